@@ -1,0 +1,100 @@
+//! The options that a user gave to a source.
+
+use std::any::type_name;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Context, anyhow, bail};
+
+use crate::Result;
+
+/// Options by key. Keys match without case.
+///
+/// Values may be secrets, so neither errors nor `Debug` show them.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Options(BTreeMap<String, String>);
+
+impl Options {
+    /// The text of an option.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(&key.to_lowercase()).map(String::as_str)
+    }
+
+    /// The text of an option that must be there.
+    pub fn require(&self, key: &str) -> Result<&str> {
+        self.get(key)
+            .with_context(|| format!("the option '{key}' is required"))
+    }
+
+    /// An option as a number or any other type that parses. Surrounding spaces are ignored.
+    pub fn parse<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
+        // The parser's own error is dropped, since it may quote the value.
+        let invalid = |_| {
+            anyhow!(
+                "the option '{key}' is not a valid {}",
+                unqualified(type_name::<T>())
+            )
+        };
+        self.get(key)
+            .map(|text| text.trim().parse().map_err(invalid))
+            .transpose()
+    }
+
+    /// An option that is `true` or `false`, in any case.
+    pub fn boolean(&self, key: &str) -> Result<Option<bool>> {
+        self.choice(key, &[("true", true), ("false", false)])
+    }
+
+    /// An option that is one of a few words, in any case.
+    pub fn choice<T: Clone>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(text) = self.get(key) else {
+            return Ok(None);
+        };
+        for (word, value) in choices {
+            if word.eq_ignore_ascii_case(text.trim()) {
+                return Ok(Some(value.clone()));
+            }
+        }
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        bail!("the option '{key}' must be one of: {}", words.join(", "))
+    }
+
+    /// Fails if there is an option other than the `known` ones, which is usually a misspelling.
+    pub fn refuse_unknown(&self, known: &[&str]) -> Result<()> {
+        let is_known = |key: &str| known.iter().any(|name| name.to_lowercase() == key);
+        match self.0.keys().find(|key| !is_known(key)) {
+            None => Ok(()),
+            Some(key) if known.is_empty() => bail!("unknown option '{key}'; there are no options"),
+            Some(key) => bail!(
+                "unknown option '{key}'; the options are: {}",
+                known.join(", ")
+            ),
+        }
+    }
+
+    /// The keys, in lower case and in order, with their values.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+}
+
+fn unqualified(name: &str) -> &str {
+    let generics = name.find('<').unwrap_or(name.len());
+    &name[name[..generics].rfind(':').map_or(0, |colon| colon + 1)..]
+}
+
+impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Options {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        let entry = |(key, value): (K, V)| (key.as_ref().to_lowercase(), value.into());
+        Self(pairs.into_iter().map(entry).collect())
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_set().entries(self.0.keys()).finish()
+    }
+}

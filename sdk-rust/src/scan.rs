@@ -1,0 +1,98 @@
+//! Planning a batch read.
+
+use arrow::datatypes::{Schema, SchemaRef};
+
+use crate::predicate::Expression;
+use crate::{ReaderFactory, Result, Source};
+
+/// A source that can be read as a batch.
+///
+/// Each scan has an instance of its own. The host offers it predicates, a limit and columns, in that
+/// order, and [`plan`](Self::plan) then gets what it accepted.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` declares the operation `scan` but does not implement `Scan`",
+    label = "add `impl Scan for {Self}`, or take `.scan()` out of its `OPERATIONS`"
+)]
+pub trait Scan: Source {
+    /// What travels to the tasks and reads the partitions.
+    type Reader: ReaderFactory;
+
+    /// Says what the readers will do with a predicate over the columns of `schema`. They must never
+    /// leave out a row that matches.
+    fn accept_predicate(&self, _predicate: &Expression, _schema: &Schema) -> PredicateUse {
+        PredicateUse::Unused
+    }
+
+    /// Says whether the readers will stop early. The host cuts off any rows beyond the limit.
+    fn accept_limit(&self, _limit: usize) -> bool {
+        false
+    }
+
+    /// Says whether batches will hold exactly these columns, in this order. With no columns, a batch
+    /// carries only a row count. If not, batches hold every column.
+    fn accept_columns(&self, _columns: &Schema) -> bool {
+        false
+    }
+
+    /// Splits the scan into partitions. It is called once.
+    fn plan(self, request: &ScanRequest) -> Result<Plan<Self::Reader>>;
+}
+
+/// What a source does with a predicate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PredicateUse {
+    /// Nothing. The predicate is left out of the [`ScanRequest`].
+    Unused,
+    /// It skips some rows that do not match.
+    Partial,
+    /// It returns only rows that match.
+    Complete,
+}
+
+/// What the host and the source agreed on. Both the planner and the readers get it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScanRequest {
+    /// The columns before pruning: the user's schema, or the supported columns of the source's own.
+    pub table_schema: SchemaRef,
+    /// The columns of each batch. Batches may use any encoding that widens to these types.
+    pub schema: SchemaRef,
+    /// For each column of `schema`, its position in `table_schema`.
+    pub projection: Vec<usize>,
+    /// The accepted predicates. A row is wanted when all of them are true for it.
+    pub predicates: Vec<Expression>,
+    /// The accepted limit.
+    pub limit: Option<usize>,
+}
+
+impl ScanRequest {
+    /// A request for every row and column, for unit tests.
+    pub fn new(schema: SchemaRef) -> Self {
+        Self {
+            projection: (0..schema.fields().len()).collect(),
+            table_schema: schema.clone(),
+            schema,
+            predicates: Vec::new(),
+            limit: None,
+        }
+    }
+}
+
+/// The partitions of a read, and what reads them.
+#[non_exhaustive]
+pub struct Plan<R: ReaderFactory> {
+    /// What all partitions share.
+    pub reader: R,
+    /// One for each task, in the order of their rows.
+    pub partitions: Vec<R::Partition>,
+}
+
+impl<R: ReaderFactory> Plan<R> {
+    /// A plan in which a copy of `reader` reads each of `partitions`.
+    pub fn new(reader: R, partitions: impl IntoIterator<Item = R::Partition>) -> Self {
+        Self {
+            reader,
+            partitions: partitions.into_iter().collect(),
+        }
+    }
+}

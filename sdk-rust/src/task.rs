@@ -1,0 +1,48 @@
+//! The task that a reader runs in.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::ensure;
+
+use crate::Result;
+
+/// Names a task and says whether it is still wanted. Clones share their state, and any thread may
+/// use one. `TaskContext::default()` is a task without a host, for unit tests.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TaskContext {
+    /// The stage, in an engine that has stages.
+    pub stage_id: i32,
+    /// How often the stage was tried before.
+    pub stage_attempt_number: i32,
+    /// The position of the partition in its plan.
+    pub partition_id: i32,
+    /// How often the partition was tried before.
+    pub attempt_number: i32,
+    /// Tells this attempt from all others of the host.
+    pub task_attempt_id: i64,
+    pub(crate) ask_host: Option<extern "C" fn(i64) -> bool>,
+    pub(crate) cancelled: Arc<AtomicBool>,
+}
+
+impl TaskContext {
+    /// Whether the task was cancelled or has ended. The SDK looks before each batch, so a reader only
+    /// needs to during long work.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+            || self.ask_host.is_some_and(|ask| ask(self.task_attempt_id))
+    }
+
+    /// Fails if the task [is cancelled](Self::is_cancelled). A cancelled reader must fail, because
+    /// one that just stops looks complete.
+    pub fn check_cancelled(&self) -> Result<()> {
+        ensure!(!self.is_cancelled(), "the task was cancelled");
+        Ok(())
+    }
+
+    /// Cancels this context and its clones, as a host would.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
