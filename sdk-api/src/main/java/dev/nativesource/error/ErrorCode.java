@@ -1,0 +1,29 @@
+package dev.nativesource.error;
+
+/** Why an operation failed. The names are stable, so programs may store and compare them. */
+public enum ErrorCode {
+  /** The library reported a failure. */
+  SOURCE_FAILED,
+  /** The library broke the contract, for example with a batch that does not match its schema. */
+  CONTRACT_VIOLATED,
+  /** No library provides the source. */
+  LIBRARY_NOT_FOUND,
+  /** The library cannot be loaded, or is not the build that was expected. */
+  INVALID_LIBRARY,
+  /** The JVM is older than Java 22. */
+  UNSUPPORTED_JAVA_VERSION,
+  /** The JVM lacks a flag, or the class path lacks a jar. */
+  JVM_MISCONFIGURED,
+  /** The source does not declare the operation. */
+  UNSUPPORTED_OPERATION,
+  /** A column has a type that the contract lacks. */
+  UNSUPPORTED_TYPE,
+  /** The request makes no sense for this source, such as an unknown column. */
+  INVALID_ARGUMENT,
+  /** A schema, reply or batch is past a stated limit. */
+  LIMIT_EXCEEDED,
+  /** The handle was used after it was closed or had finished. */
+  CLOSED,
+  /** The task was cancelled. */
+  CANCELLED
+}

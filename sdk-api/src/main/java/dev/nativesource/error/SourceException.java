@@ -1,0 +1,14 @@
+package dev.nativesource.error;
+
+import java.io.Serial;
+import org.jspecify.annotations.Nullable;
+
+/** The library reported a failure, or broke the contract. */
+public final class SourceException extends NativeSourceException {
+  @Serial private static final long serialVersionUID = 1;
+
+  SourceException(
+      ErrorCode code, String source, String action, String reason, @Nullable Throwable cause) {
+    super(code, source, action, reason, cause);
+  }
+}

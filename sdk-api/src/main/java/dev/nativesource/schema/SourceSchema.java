@@ -1,0 +1,44 @@
+package dev.nativesource.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** The columns of a source, in order. An immutable value. Two columns may have the same name. */
+public record SourceSchema(List<Column> columns) implements Serializable {
+  /** How many structs, arrays and maps may enclose a value. */
+  public static final int MAX_DEPTH = 30;
+
+  /** How many columns a schema may have, the fields of its structs included. */
+  public static final int MAX_COLUMNS = 100_000;
+
+  public SourceSchema {
+    columns = List.copyOf(columns);
+  }
+
+  /** Returns a schema of these columns. */
+  public static SourceSchema of(Column... columns) {
+    return new SourceSchema(List.of(columns));
+  }
+
+  /** Returns the names of the columns. */
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  /**
+   * Returns the Arrow schema that readers give for these columns.
+   *
+   * @throws IllegalArgumentException if a column is not {@linkplain Column#isSupported supported}
+   */
+  public Schema toArrow() {
+    return new Schema(columns.stream().map(Column::toArrow).toList());
+  }
+
+  @Override
+  public String toString() {
+    return columns.stream().map(Column::toString).collect(joining(", "));
+  }
+}

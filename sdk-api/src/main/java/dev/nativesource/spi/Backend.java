@@ -1,0 +1,43 @@
+package dev.nativesource.spi;
+
+import java.nio.file.Path;
+import java.util.ServiceLoader;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** One way to reach libraries, found with {@link ServiceLoader}. Thread-safe. */
+public interface Backend {
+  /** The longest reply that a library may send. */
+  int MAX_REPLY_BYTES = 256 << 20;
+
+  /** Loads a library for the rest of the process. The API asks once for each file. */
+  Library load(Path file, Host host);
+
+  /** The callbacks of {@code SparkDsHost}. Any thread may call them. */
+  interface Host {
+    void log(int level, String message);
+
+    boolean isInterrupted(long taskAttemptId);
+  }
+
+  /** A loaded library. Thread-safe. */
+  interface Library {
+    /** Calls {@code spark_ds_open}. */
+    Opened open(byte[] request);
+  }
+
+  /** A new handle, which the caller owns, and the reply that came with it. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would serve nobody.
+  record Opened(Handle handle, byte[] reply) {}
+
+  /** An object in a library. The API sees to it that calls on it and its stream never overlap. */
+  interface Handle {
+    /** Calls {@code spark_ds_call}. */
+    byte[] call(byte[] request);
+
+    /** Calls {@code spark_ds_stream} for its {@code out}. Batches count against the allocator. */
+    BatchStream read(byte[] request, BufferAllocator allocator);
+
+    /** Calls {@code spark_ds_close}. The API calls it once, after it has closed the stream. */
+    void close();
+  }
+}

@@ -1,0 +1,59 @@
+package dev.nativesource.spi;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import java.io.Serial;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A failure on its way up to the API, which knows the source and the action to report with it. */
+public final class Fault extends RuntimeException {
+  @Serial private static final long serialVersionUID = 1;
+
+  private final ErrorCode code;
+  private final String reason;
+
+  /** The reason continues the sentence "The source could not do this: ". */
+  public Fault(ErrorCode code, String reason) {
+    this(code, reason, null);
+  }
+
+  public Fault(ErrorCode code, String reason, @Nullable Throwable cause) {
+    super(reason, cause);
+    this.code = code;
+    this.reason = reason;
+  }
+
+  /** Returns the fault for a library that broke the contract. */
+  public static Fault violation(String reason) {
+    return new Fault(ErrorCode.CONTRACT_VIOLATED, reason);
+  }
+
+  /** Returns the fault for an array that is not what the contract or the schema promised. */
+  public static Fault inColumn(String path, Object expected, Object found) {
+    String place = path.isEmpty() ? "the batch" : "column " + path;
+    return violation("in " + place + ", expected " + expected + " but found " + found);
+  }
+
+  /** Runs an action of a source, and turns its fault into the public exception. */
+  public static <T extends @Nullable Object> T report(
+      String source, String action, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Fault fault) {
+      throw fault.toException(source, action);
+    }
+  }
+
+  public ErrorCode code() {
+    return code;
+  }
+
+  public String reason() {
+    return reason;
+  }
+
+  public NativeSourceException toException(String source, String action) {
+    return NativeSourceException.of(code, source, action, reason, getCause());
+  }
+}
