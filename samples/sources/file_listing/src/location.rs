@@ -1,0 +1,70 @@
+//! Plain paths and `file:` URIs.
+
+use std::io::{ErrorKind, Result};
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use crate::{invalid, unreadable};
+
+pub(crate) enum Location {
+    Existing(PathBuf),
+    /// Nothing has this name, though it may be a glob.
+    Missing(String),
+}
+
+pub(crate) fn resolve(path: &str) -> Result<Location> {
+    if path.is_empty() {
+        return Err(invalid("the path is empty".into()));
+    }
+    match split_scheme(path) {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => resolve_uri(rest),
+        // The rest of such a URI may hold a password, so it stays out of the message.
+        Some((scheme, rest)) if rest.starts_with('/') && !Path::new(path).exists() => Err(invalid(
+            format!("the scheme '{scheme}' is not supported: give a local path or a file: URI"),
+        )),
+        _ => look_up(path),
+    }
+}
+
+fn resolve_uri(after_scheme: &str) -> Result<Location> {
+    let path = match after_scheme.strip_prefix("//") {
+        Some(rest) => {
+            let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            if !host.is_empty() && !host.eq_ignore_ascii_case("localhost") {
+                return Err(invalid(format!(
+                    "the file: URI names the host '{host}': a local path starts with file:///"
+                )));
+            }
+            path
+        }
+        None => after_scheme,
+    };
+    // Java escapes its URIs and Hadoop does not, so `%3A` may be part of a directory's real name.
+    let decoded = look_up(&percent_decode_str(path).decode_utf8_lossy())?;
+    match decoded {
+        Location::Missing(_) if Path::new(path).exists() => look_up(path),
+        _ => Ok(decoded),
+    }
+}
+
+fn look_up(name: &str) -> Result<Location> {
+    match Path::new(name).metadata() {
+        Ok(_) => Ok(Location::Existing(name.into())),
+        Err(cause) => match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::InvalidFilename => Ok(Location::Missing(name.into())),
+            _ => Err(unreadable(Path::new(name), cause)),
+        },
+    }
+}
+
+/// One letter before the colon is a Windows drive, not a scheme.
+fn split_scheme(path: &str) -> Option<(&str, &str)> {
+    path.split_once(':').filter(|(scheme, _)| {
+        scheme.len() > 1
+            && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+            && scheme
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    })
+}

@@ -1,0 +1,76 @@
+use std::fs;
+
+use file_listing::list;
+use tempfile::TempDir;
+
+fn tree(files: &[&str]) -> TempDir {
+    let root = TempDir::new().unwrap();
+    for file in files {
+        let path = root.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "abc").unwrap();
+    }
+    root
+}
+
+/// Lists `path`, in which `@` stands for the root, and returns names relative to the root.
+fn names(root: &TempDir, path: &str) -> Vec<String> {
+    let base = root.path().to_str().unwrap();
+    let files = list(&path.replace('@', base)).unwrap();
+    let relative = files.iter().map(|f| f.path.strip_prefix(base).unwrap());
+    relative.map(|path| path.display().to_string()).collect()
+}
+
+#[test]
+fn a_directory_is_listed_in_order_without_hidden_entries() {
+    let hidden = ["_SUCCESS", ".a.crc", "_temporary/c", "d._COPYING_"];
+    let root = tree(&[&["b", "a", "_k=1/x=2/c"][..], &hidden].concat());
+    assert_eq!(names(&root, "@"), ["_k=1/x=2/c", "a", "b"]);
+    let first = &list(root.path().to_str().unwrap()).unwrap()[0];
+    assert_eq!(first.directories, ["_k=1", "x=2"]);
+    assert_eq!(first.size, 3);
+    assert_eq!(names(&root, "@/_SUCCESS"), ["_SUCCESS"]);
+}
+
+#[test]
+fn globs_match_each_visible_file_once() {
+    let root = tree(&["a.p", "b.p", "c.q", "_d.p", "e/f.p", "_t/g.p"]);
+    assert_eq!(names(&root, "@/*.p"), ["a.p", "b.p"]);
+    assert_eq!(names(&root, "@/{c,a,{a,z}}.?"), ["a.p", "c.q"]);
+    assert_eq!(names(&root, "@/**/*.p"), ["a.p", "b.p", "e/f.p"]);
+    assert_eq!(names(&root, "@/**/*"), ["a.p", "b.p", "c.q", "e/f.p"]);
+    assert_eq!(names(&root, "@/_t/*"), ["_t/g.p"]);
+}
+
+#[test]
+fn a_name_that_exists_is_not_a_glob() {
+    let root = tree(&["a[1].p", "a1.p", "d[1]{x}/b.p"]);
+    assert_eq!(names(&root, "@/a[1].p"), ["a[1].p"]);
+    assert_eq!(names(&root, "@/d[1]{x}/*.p"), ["d[1]{x}/b.p"]);
+}
+
+#[test]
+fn file_uris_work_escaped_or_not() {
+    let root = tree(&["a b", "t=1%3A2/c"]);
+    for uri in ["file:@/a%20b", "file://@/a b", "FILE://localhost@/a*"] {
+        assert_eq!(names(&root, uri), ["a b"]);
+    }
+    assert_eq!(names(&root, "file:@/t=1%3A2"), ["t=1%3A2/c"]);
+    assert_eq!(names(&root, "file:@/t=1%253A2"), ["t=1%3A2/c"]);
+}
+
+#[test]
+fn errors_name_their_cause() {
+    for (path, message) in [
+        ("", "the path is empty"),
+        ("no/such", "path does not exist: no/such"),
+        ("no/*.such", "no file matches no/*.such"),
+        ("no[such", "invalid glob no[such"),
+        ("s3a://bucket/a", "the scheme 's3a' is not supported"),
+        ("file://data/a", "names the host 'data'"),
+        (&"{a,b}".repeat(20), "more than 10000 alternatives"),
+    ] {
+        let error = list(path).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
