@@ -1,0 +1,150 @@
+#include "handle.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "script.h"
+
+/* A host that never interrupts fails its test instead of hanging it. */
+enum { LONGEST_WAIT_MILLIS = 20000 };
+
+Span handle_option(const Handle* handle, const char* key) {
+  return option(span_of_buffer(&handle->source), key);
+}
+
+void enter(Handle* handle) {
+  if (atomic_fetch_add(&handle->calls_in_progress, 1)) count(handle->ledger, OVERLAPPING_CALLS, 1);
+  if (handle->closed) count(handle->ledger, BAD_ARGUMENTS, 1);
+}
+
+void leave(Handle* handle) { atomic_fetch_sub(&handle->calls_in_progress, 1); }
+
+static void sleep_millis(int64_t millis) { usleep((useconds_t)(millis * 1000)); }
+
+static void send_reply(Call* call, const void* data, int64_t length) {
+  call->reply(call->sink, data, length);
+  call->answered = true;
+}
+
+/* Sends a reply of `size` bytes that holds one unknown field. */
+static void send_padding(Call* call, int64_t size) {
+  uint8_t* data = calloc((size_t)size, 1);
+  uint64_t rest = (uint64_t)size - 6;
+  data[0] = 15 << 3 | 2;
+  for (int i = 0; i < 5; i++) data[1 + i] = (uint8_t)((rest >> 7 * i & 127) | (i < 4 ? 128 : 0));
+  send_reply(call, data, size);
+  free(data);
+}
+
+static void await_interrupt(Handle* handle) {
+  count(handle->ledger, WAITING_CALLS, 1);
+  for (int waited = 0; waited < LONGEST_WAIT_MILLIS; waited++) {
+    if (handle->host->is_interrupted(handle->task_attempt_id)) {
+      count(handle->ledger, INTERRUPTS_SEEN, 1);
+      break;
+    }
+    sleep_millis(1);
+  }
+  count(handle->ledger, WAITING_CALLS, -1);
+}
+
+static void await_streams(Handle* handle, int64_t streams) {
+  for (int waited = 0; waited < LONGEST_WAIT_MILLIS; waited++) {
+    if (counter_value(handle->ledger, PEAK_STREAMS) >= streams) break;
+    sleep_millis(1);
+  }
+}
+
+typedef struct {
+  Handle* handle;
+  Span* script;
+  Call* call;
+  Span word;
+} Command;
+
+static void run_command(Command command);
+
+static void* run_on_thread(void* command) {
+  run_command(*(Command*)command);
+  return NULL;
+}
+
+static void* log_forever(void* host) {
+  for (;;) {
+    ((const SparkDsHost*)host)->log(SPARK_DS_LOG_TRACE, "still here");
+    sleep_millis(5);
+  }
+  return NULL;
+}
+
+static void run_command(Command command) {
+  Handle* handle = command.handle;
+  Span* script = command.script;
+  Call* call = command.call;
+  Span word = command.word;
+  pthread_t thread;
+  if (span_is(word, "reply")) {
+    Buffer bytes = take_bytes(script);
+    send_reply(call, bytes.data, (int64_t)bytes.size);
+    /* The host must have copied it. */
+    for (volatile char* byte = bytes.data; bytes.size--;) *byte++ = -1;
+    free(bytes.data);
+  } else if (span_is(word, "reply_with_length")) {
+    int64_t length = take_number(script);
+    Buffer bytes = take_bytes(script);
+    send_reply(call, bytes.data, length);
+    free(bytes.data);
+  } else if (span_is(word, "reply_padding")) {
+    send_padding(call, take_number(script));
+  } else if (span_is(word, "silence")) {
+    call->answered = true;
+  } else if (span_is(word, "withhold")) {
+    call->withheld = true;
+  } else if (span_is(word, "fail")) {
+    call->status = (int)take_number(script);
+    call->error = take_bytes(script);
+  } else if (span_is(word, "batch")) {
+    take_array(script, &handle->projection, handle->ledger, call->batch);
+  } else if (span_is(word, "log")) {
+    int32_t level = (int32_t)take_number(script);
+    Buffer message = take_bytes(script);
+    handle->host->log(level, message.data);
+    free(message.data);
+  } else if (span_is(word, "log_forever")) {
+    pthread_create(&thread, NULL, log_forever, (void*)handle->host);
+    pthread_detach(thread);
+  } else if (span_is(word, "sleep")) {
+    sleep_millis(take_number(script));
+  } else if (span_is(word, "await_interrupt")) {
+    await_interrupt(handle);
+  } else if (span_is(word, "await_streams")) {
+    await_streams(handle, take_number(script));
+  } else if (span_is(word, "ask_interrupted")) {
+    char answer = handle->host->is_interrupted(take_number(script));
+    record(handle->ledger, "interrupted", (Span){&answer, 1});
+  } else if (span_is(word, "on_thread")) {
+    command.word = take_word(script);
+    pthread_create(&thread, NULL, run_on_thread, &command);
+    pthread_join(thread, NULL);
+  } else {
+    reject_word(word);
+  }
+}
+
+void run_commands(Handle* handle, Span* script, Call* call) {
+  while (!call->status && !(call->batch && call->batch->release)) {
+    Span word = take_word(script);
+    if (!word.size) return;
+    run_command((Command){handle, script, call, word});
+  }
+}
+
+void run_step(Handle* handle, const char* step, Span request, Call* call) {
+  record(handle->ledger, step, request);
+  char key[64];
+  snprintf(key, sizeof key, "on.%s", step);
+  Span script = handle_option(handle, key);
+  run_commands(handle, &script, call);
+}
