@@ -1,0 +1,153 @@
+package dev.nativesource.predicate;
+
+import dev.nativesource.schema.ColumnType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.Period;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where filters start. Import its methods statically:
+ *
+ * <pre>{@code
+ * column("fare").greaterThan(10.0).and(not(column("pickup", "zone").in("EWR", "JFK")))
+ * }</pre>
+ */
+public final class Predicates {
+  private static final ColumnType DAY_TO_SECOND = new ColumnType.DayTimeInterval(0, 3);
+  private static final ColumnType YEAR_TO_MONTH = new ColumnType.YearMonthInterval(0, 1);
+
+  private Predicates() {}
+
+  /** Returns a column by its exact name, or a field inside it by one more name for each struct. */
+  public static ColumnReference column(String name, String... fields) {
+    List<String> path = new ArrayList<>(List.of(name));
+    path.addAll(List.of(fields));
+    return new ColumnReference(path);
+  }
+
+  /**
+   * Returns the literal for null, a {@code Boolean}, {@code Byte}, {@code Short}, {@code Integer},
+   * {@code Long}, {@code Float}, {@code Double}, {@code BigDecimal}, {@code BigInteger}, {@code
+   * String}, {@code byte[]}, {@code LocalDate}, {@code LocalDateTime}, {@code Instant}, {@code
+   * OffsetDateTime}, {@code ZonedDateTime}, {@code Duration} or {@code Period}. Times are rounded
+   * down to microseconds, as in Spark. The JVM's time zone plays no part.
+   *
+   * @throws IllegalArgumentException for another class, or a value outside the range of its type
+   */
+  public static Literal literal(@Nullable Object value) {
+    if (value == null) {
+      return Literal.of(ColumnType.NULL, null);
+    } else if (value instanceof Boolean) {
+      return Literal.of(ColumnType.BOOLEAN, value);
+    } else if (value instanceof Byte) {
+      return Literal.of(ColumnType.BYTE, value);
+    } else if (value instanceof Short) {
+      return Literal.of(ColumnType.SHORT, value);
+    } else if (value instanceof Integer) {
+      return Literal.of(ColumnType.INTEGER, value);
+    } else if (value instanceof Long) {
+      return Literal.of(ColumnType.LONG, value);
+    } else if (value instanceof Float) {
+      return Literal.of(ColumnType.FLOAT, value);
+    } else if (value instanceof Double) {
+      return Literal.of(ColumnType.DOUBLE, value);
+    } else if (value instanceof BigDecimal number) {
+      return decimal(number);
+    } else if (value instanceof BigInteger number) {
+      return decimal(new BigDecimal(number));
+    } else if (value instanceof String) {
+      return Literal.of(ColumnType.STRING, value);
+    } else if (value instanceof byte[]) {
+      return Literal.of(ColumnType.BINARY, value);
+    }
+    try {
+      return temporal(value);
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(value + " is outside the range of its SQL type", e);
+    }
+  }
+
+  /** Returns the AND of the conditions, which is true if there are none. */
+  public static Predicate and(Expression... conditions) {
+    return and(List.of(conditions));
+  }
+
+  /** Returns the AND of the conditions, which is true if there are none. */
+  public static Predicate and(List<? extends Expression> conditions) {
+    return Predicate.from(
+        conditions.isEmpty() ? literal(true) : Predicate.join(Operator.AND, conditions));
+  }
+
+  /** Returns the OR of the conditions, which is false if there are none. */
+  public static Predicate or(Expression... conditions) {
+    return or(List.of(conditions));
+  }
+
+  /** Returns the OR of the conditions, which is false if there are none. */
+  public static Predicate or(List<? extends Expression> conditions) {
+    return Predicate.from(
+        conditions.isEmpty() ? literal(false) : Predicate.join(Operator.OR, conditions));
+  }
+
+  /** Returns the opposite of a condition, which is null where the condition is null. */
+  public static Predicate not(Expression condition) {
+    return Predicate.of(Operator.NOT, condition);
+  }
+
+  private static Literal decimal(BigDecimal number) {
+    BigDecimal value =
+        digits(number) > ColumnType.Decimal.MAX_PRECISION ? number.stripTrailingZeros() : number;
+    if (digits(value) > ColumnType.Decimal.MAX_PRECISION) {
+      throw new IllegalArgumentException(number + " has more than the 38 digits of a decimal");
+    }
+    return Literal.of(
+        new ColumnType.Decimal((int) digits(value), Math.max(value.scale(), 0)), value);
+  }
+
+  private static long digits(BigDecimal number) {
+    return Math.max((long) number.precision() - number.scale(), 0) + Math.max(number.scale(), 0);
+  }
+
+  private static Literal temporal(Object value) {
+    if (value instanceof LocalDate date) {
+      return Literal.date(Math.toIntExact(date.toEpochDay()));
+    } else if (value instanceof LocalDateTime time) {
+      return Literal.timestampNtz(microseconds(time.toEpochSecond(ZoneOffset.UTC), time.getNano()));
+    } else if (value instanceof Instant time) {
+      return Literal.timestamp(microseconds(time.getEpochSecond(), time.getNano()));
+    } else if (value instanceof OffsetDateTime time) {
+      return temporal(time.toInstant());
+    } else if (value instanceof ZonedDateTime time) {
+      return temporal(time.toInstant());
+    } else if (value instanceof Duration time) {
+      return Literal.of(DAY_TO_SECOND, microseconds(time.getSeconds(), time.getNano()));
+    } else if (value instanceof Period period) {
+      if (!period.withYears(0).withMonths(0).isZero()) {
+        throw new IllegalArgumentException(
+            "A year-month interval has no days but found " + period + "; use a Duration");
+      }
+      return Literal.of(YEAR_TO_MONTH, Math.toIntExact(period.toTotalMonths()));
+    }
+    throw new IllegalArgumentException(
+        "A %s cannot be a literal; use a Boolean, a number, a String, a byte[] or a java.time value"
+            .formatted(value.getClass().getTypeName()));
+  }
+
+  private static long microseconds(long seconds, int nanoseconds) {
+    // Borrowing a second keeps the product in range for the earliest timestamps.
+    long borrowed = seconds < 0 ? 1 : 0;
+    return Math.addExact(
+        Math.multiplyExact(seconds + borrowed, 1_000_000),
+        nanoseconds / 1000 - borrowed * 1_000_000);
+  }
+}
