@@ -35,6 +35,15 @@ public final class BatchMemory implements AutoCloseable {
     held.add(memory);
   }
 
+  /** Returns how many bytes are held. */
+  public long size() {
+    long size = 0;
+    for (ReferenceManager memory : held) {
+      size += memory.getSize();
+    }
+    return size;
+  }
+
   @Override
   public void close() {
     held.forEach(ReferenceManager::release);

@@ -1,0 +1,72 @@
+package dev.nativesource.discovery;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The libraries that are named after their source, in a list of directories. */
+final class InstalledLibraries {
+  private static final Pattern FILE_NAME =
+      Pattern.compile(fileName("([a-z0-9_]+)").replace(".", "\\."));
+
+  private final List<Path> directories;
+
+  InstalledLibraries(List<Path> explicit, String libraryPath, String executablePath) {
+    Stream<Path> besideBin =
+        absolute(executablePath)
+            .filter(path -> path.endsWith("bin"))
+            .map(bin -> bin.resolveSibling("lib"));
+    directories =
+        Stream.of(explicit.stream(), absolute(libraryPath), besideBin)
+            .flatMap(paths -> paths)
+            .distinct()
+            .toList();
+  }
+
+  Optional<Path> find(String name) {
+    return directories.stream()
+        .map(directory -> directory.resolve(fileName(name)))
+        .filter(Files::isRegularFile)
+        .findFirst();
+  }
+
+  Set<String> names() {
+    Set<String> names = new TreeSet<>();
+    for (Path directory : directories) {
+      for (String file : Objects.requireNonNullElse(directory.toFile().list(), new String[0])) {
+        var match = FILE_NAME.matcher(file);
+        if (match.matches()) {
+          names.add(match.group(1));
+        }
+      }
+    }
+    return names;
+  }
+
+  String describeSearch(String name) {
+    return "there is no "
+        + fileName(name)
+        + " in "
+        + directories.stream().filter(Files::isDirectory).toList();
+  }
+
+  private static String fileName(String name) {
+    return System.mapLibraryName("spark_datasource_" + name);
+  }
+
+  /** A relative entry would let the working directory choose which code runs. */
+  private static Stream<Path> absolute(String searchPath) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(searchPath)
+        .map(File::new)
+        .filter(File::isAbsolute)
+        .map(File::toPath);
+  }
+}

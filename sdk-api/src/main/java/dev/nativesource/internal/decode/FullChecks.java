@@ -1,0 +1,81 @@
+package dev.nativesource.internal.decode;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.spi.ArrayData;
+import dev.nativesource.spi.Fault;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * The checks that read every value: offsets, views, UTF-8, indices, run ends and decimal precision.
+ */
+public final class FullChecks {
+  private FullChecks() {}
+
+  public static void check(Field field, ArrayData data) {
+    check(field, data, field.getName());
+  }
+
+  private static void check(Field field, ArrayData data, String path) {
+    DictionaryEncoding encoding = field.getDictionary();
+    if (encoding != null) {
+      DictionaryDecoder.lookUp(
+          data, Integers.of(encoding.getIndexType()), Decoder.firstRows(data.length()), path);
+    }
+    ArrayData values = encoding == null ? data : requireNonNull(data.dictionary());
+    checkValues(field, values, path);
+    for (int i = 0; i < field.getChildren().size(); i++) {
+      Field child = field.getChildren().get(i);
+      check(child, values.child(i), path + "." + child.getName());
+    }
+  }
+
+  private static void checkValues(Field field, ArrayData data, String path) {
+    ArrowType type = field.getType();
+    BytesDecoder strings = BytesDecoder.ofString(type, path);
+    BytesDecoder bytes = strings == null ? BytesDecoder.ofBinary(type, path) : strings;
+    ListDecoder.Layout list = ListDecoder.Layout.of(type);
+    int length = data.length();
+    if (bytes != null) {
+      // Offsets must be in order under nulls too, but the view of a null may hold anything.
+      int[] rows = Decoder.firstRows(length);
+      long[] addresses = new long[length];
+      int[] lengths = new int[length];
+      bytes.locate(
+          data,
+          bytes.layout() == BytesDecoder.Layout.VIEWS ? Selection.withNulls(data, rows) : rows,
+          addresses,
+          lengths);
+      for (int row = 0; strings != null && row < length; row++) {
+        if (!data.isNull(row) && !Utf8.isValid(addresses[row], lengths[row])) {
+          throw Fault.inColumn(path, "UTF-8", "other bytes at position " + row);
+        }
+      }
+    } else if (list != null) {
+      list.locate(type, data, Decoder.firstRows(length), new int[length], new int[length], path);
+    } else if (type instanceof ArrowType.RunEndEncoded) {
+      RunEndDecoder.readEnds(
+          data, Integers.of((ArrowType.Int) field.getChildren().get(0).getType()), path);
+    } else if (type instanceof ArrowType.Decimal decimal) {
+      checkPrecision(decimal, data, path);
+    }
+  }
+
+  private static void checkPrecision(ArrowType.Decimal type, ArrayData data, String path) {
+    BigInteger bound = BigInteger.TEN.pow(type.getPrecision());
+    int width = type.getBitWidth() / 8;
+    for (int row = 0; row < data.length(); row++) {
+      BigInteger value = DecimalConversion.read(data.address(0) + (long) row * width, width);
+      if (!data.isNull(row) && value.abs().compareTo(bound) >= 0) {
+        throw Fault.inColumn(
+            path,
+            "a precision of at most " + type.getPrecision() + " digits",
+            new BigDecimal(value, type.getScale()));
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.nativesource.internal.loading;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.Fault;
+import java.nio.ByteBuffer;
+import java.util.ServiceLoader;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.RootAllocator;
+
+/** Finds the backend, after the checks that turn a JVM's obscure failures into one sentence. */
+final class Backends {
+  private static final int FFM_VERSION = 22;
+  private static final String OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED";
+  private static final String ALL_FLAGS =
+      "--enable-native-access=ALL-UNNAMED "
+          + OPEN_NIO
+          + (Runtime.version().feature() > FFM_VERSION
+              ? " --sun-misc-unsafe-memory-access=allow"
+              : "");
+
+  private Backends() {}
+
+  static Backend load() {
+    int version = Runtime.version().feature();
+    if (version < FFM_VERSION) {
+      throw new Fault(
+          ErrorCode.UNSUPPORTED_JAVA_VERSION,
+          "native sources need Java "
+              + FFM_VERSION
+              + " or later, but this is Java "
+              + version
+              + ". Set JAVA_HOME to a newer JDK");
+    }
+    checkArrow();
+    return ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Fault(
+                    ErrorCode.JVM_MISCONFIGURED,
+                    "dev.nativesource:nativesource-ffm is not on the class path"));
+  }
+
+  private static void checkArrow() {
+    if (!ByteBuffer.class.getModule().isOpen("java.nio", ArrowBuf.class.getModule())) {
+      throw new Fault(
+          ErrorCode.JVM_MISCONFIGURED,
+          "Arrow needs access to java.nio. Start Java with " + ALL_FLAGS);
+    }
+    // Whether Arrow can allocate depends on its allocator, on Netty's version and on the JDK's, so
+    // try.
+    try (var allocator = new RootAllocator()) {
+      allocator.buffer(1).close();
+    } catch (LinkageError | RuntimeException e) {
+      throw new Fault(
+          ErrorCode.JVM_MISCONFIGURED,
+          "Arrow cannot allocate memory. Start Java with " + ALL_FLAGS,
+          e);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.nativesource.internal.loading;
+
+import dev.nativesource.internal.task.Tasks;
+import dev.nativesource.spi.Backend;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the calls that libraries make to their host. */
+final class HostCallbacks implements Backend.Host {
+  private static final Logger LOG = LoggerFactory.getLogger("dev.nativesource.library");
+
+  @Override
+  public void log(int level, String message) {
+    switch (level) {
+      case 1 -> LOG.error("{}", message);
+      case 2 -> LOG.warn("{}", message);
+      case 4 -> LOG.debug("{}", message);
+      case 5 -> LOG.trace("{}", message);
+      default -> LOG.info("{}", message);
+    }
+  }
+
+  @Override
+  public boolean isInterrupted(long taskAttemptId) {
+    return Tasks.isInterrupted(taskAttemptId);
+  }
+}

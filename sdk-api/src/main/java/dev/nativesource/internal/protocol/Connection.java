@@ -1,0 +1,210 @@
+package dev.nativesource.internal.protocol;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.task.Task;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.BatchStream;
+import dev.nativesource.spi.Fault;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.Locale;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One handle in a library. Thread-safe: calls take turns, and closing waits for the one in
+ * progress. Every fault leaves here as the public exception.
+ */
+public final class Connection implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final int PROTOCOL_VERSION = 1;
+  private static final ByteString OUR_EXTENSIONS =
+      Extensions.OpenRequestCompanion.newBuilder()
+          .addExtensions(Extensions.Extension.EXTENSION_ENCODINGS)
+          .build()
+          .toByteString();
+  private static final byte[] READ =
+      Messages.StreamRequest.newBuilder()
+          .setRead(Messages.Read.getDefaultInstance())
+          .build()
+          .toByteArray();
+
+  private final Endpoint endpoint;
+  private final Messages.OpenReply reply;
+  private final Resources resources;
+  private final Cleaner.Cleanable cleanable;
+
+  private Connection(Endpoint endpoint, Messages.OpenReply reply, Resources resources) {
+    this.endpoint = endpoint;
+    this.reply = reply;
+    this.resources = resources;
+    this.cleanable = CLEANER.register(this, resources::closeAbandoned);
+  }
+
+  public static Connection open(
+      Endpoint endpoint, String action, Messages.OpenRequest.Builder request) {
+    return Fault.report(endpoint.source(), action, () -> connect(endpoint, request, null));
+  }
+
+  /** Opens a handle that works for a task, and ends that task when it closes or fails to open. */
+  public static Connection open(
+      Endpoint endpoint, String action, Messages.OpenRequest.Builder request, Task task) {
+    try {
+      return Fault.report(
+          endpoint.source(), action, () -> task.run(() -> connect(endpoint, request, task)));
+    } catch (RuntimeException | Error e) {
+      task.end();
+      throw e;
+    }
+  }
+
+  private static Connection connect(
+      Endpoint endpoint, Messages.OpenRequest.Builder request, @Nullable Task task) {
+    request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(endpoint.sparkVersion());
+    byte[] bytes = request.build().toByteString().concat(OUR_EXTENSIONS).toByteArray();
+    Backend.Opened opened = endpoint.library().library().open(bytes);
+    String kind = request.getObjectCase().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    var resources = new Resources(kind + " of " + endpoint.source(), opened.handle(), task);
+    try {
+      return new Connection(
+          endpoint, parse(Messages.OpenReply.parser(), opened.reply()), resources);
+    } catch (RuntimeException | Error e) {
+      resources.close();
+      throw e;
+    }
+  }
+
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  public Messages.OpenReply reply() {
+    return reply;
+  }
+
+  public Messages.CallReply call(String action, Messages.CallRequest.Builder request) {
+    return use(
+        action,
+        () -> {
+          Messages.CallReply answer =
+              parse(
+                  Messages.CallReply.parser(),
+                  resources.handle.call(request.build().toByteArray()));
+          int answered = answer.getReplyCase().getNumber();
+          if (answered != 0 && answered != request.getCallCase().getNumber()) {
+            throw Fault.violation(
+                "expected a reply to "
+                    + request.getCallCase()
+                    + " but found one to "
+                    + answer.getReplyCase());
+          }
+          return answer;
+        });
+  }
+
+  /** Returns the state that a reader or a writer gives to its tasks. */
+  public ByteString serialize() {
+    var request =
+        Messages.CallRequest.newBuilder().setSerialize(Messages.Serialize.getDefaultInstance());
+    return call("serialize its state", request).getSerialize().getState();
+  }
+
+  /**
+   * Starts the handle's stream, which this connection closes. Call its methods inside {@link #use}.
+   */
+  public BatchStream read(BufferAllocator allocator) {
+    BatchStream stream = resources.handle.read(READ, allocator);
+    resources.stream = stream;
+    return stream;
+  }
+
+  /** Runs work that has the open handle to itself. */
+  public <T extends @Nullable Object> T use(String action, Supplier<T> work) {
+    resources.lock.lock();
+    try {
+      checkOpen(action);
+      return Fault.report(endpoint.source(), action, work);
+    } finally {
+      resources.lock.unlock();
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  public void checkOpen(String action) {
+    if (resources.closed) {
+      throw endpoint.refuse(ErrorCode.CLOSED, action, "the " + resources.name + " is closed");
+    }
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+    cleanable.clean();
+  }
+
+  private static <T> T parse(Parser<T> parser, byte[] reply) {
+    try {
+      return parser.parseFrom(reply);
+    } catch (InvalidProtocolBufferException e) {
+      // Only schemas nest, and protobuf has no exception type for its own limit.
+      if (String.valueOf(e.getMessage()).contains("levels of nesting")) {
+        throw SchemaCodec.tooDeep("the schema");
+      }
+      throw new Fault(
+          ErrorCode.CONTRACT_VIOLATED, "its reply cannot be decoded: " + e.getMessage(), e);
+    }
+  }
+
+  /** What must be freed. It does not point back at the connection, so that the cleaner can run. */
+  private static final class Resources {
+    final ReentrantLock lock = new ReentrantLock();
+    final String name;
+    final Backend.Handle handle;
+    final @Nullable Task task;
+    @Nullable BatchStream stream;
+    volatile boolean closed;
+
+    Resources(String name, Backend.Handle handle, @Nullable Task task) {
+      this.name = name;
+      this.handle = handle;
+      this.task = task;
+    }
+
+    void closeAbandoned() {
+      if (!closed) {
+        LOG.warn("A {} was never closed. It is closed now that it is unreachable.", name);
+        close();
+      }
+    }
+
+    void close() {
+      lock.lock();
+      try {
+        if (closed) {
+          return;
+        }
+        closed = true;
+        // The task ends first, because a release may wait for threads that poll is_interrupted.
+        if (task != null) {
+          task.end();
+        }
+        if (stream != null) {
+          stream.close();
+        }
+        handle.close();
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.nativesource.internal.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/**
+ * Frames a stored value: three letters for its kind, one byte for its version, its message, and a
+ * CRC-32C of all that. A message that is cut between two fields still parses, so without the
+ * checksum a partition could lose its filter unnoticed.
+ */
+public enum StoredFormat {
+  PARTITION("NSP", "partition");
+
+  private static final byte VERSION = 1;
+  private static final int HEADER = 4;
+
+  private final String magic;
+  private final String description;
+
+  StoredFormat(String magic, String description) {
+    this.magic = magic;
+    this.description = description;
+  }
+
+  public byte[] encode(MessageLite message) {
+    ByteBuffer out = ByteBuffer.allocate(HEADER + message.getSerializedSize() + Integer.BYTES);
+    out.put(magic.getBytes(UTF_8)).put(VERSION).put(message.toByteArray());
+    return out.putInt(checksum(out.array(), out.position())).array();
+  }
+
+  public <T> T decode(Parser<T> parser, byte[] bytes) {
+    int end = bytes.length - Integer.BYTES;
+    if (end < HEADER || !new String(bytes, 0, magic.length(), UTF_8).equals(magic)) {
+      throw new IllegalArgumentException("These bytes are not a NativeSource " + description);
+    }
+    if (bytes[HEADER - 1] != VERSION) {
+      throw new IllegalArgumentException(
+          "This %s has format version %d, and this release reads version %d"
+              .formatted(description, bytes[HEADER - 1], VERSION));
+    }
+    String damaged = "This " + description + " is damaged or cut short";
+    if (ByteBuffer.wrap(bytes).getInt(end) != checksum(bytes, end)) {
+      throw new IllegalArgumentException(damaged);
+    }
+    try {
+      return parser.parseFrom(bytes, HEADER, end - HEADER);
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalArgumentException(damaged, e);
+    }
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    var crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.nativesource.internal.read;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.internal.filter.RowFilter;
+import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the partitions of one plan share. Immutable. */
+public final class ReadPlan {
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  final Stored.Origin origin;
+  final ByteString readerState;
+
+  /** The columns that the library sends. */
+  final SourceSchema batchSchema;
+
+  /** The columns to return, as positions in a batch. */
+  final List<Integer> output;
+
+  final SourceSchema outputSchema;
+
+  /** The columns that {@link #rowFilter} takes, as positions in a batch. */
+  final List<Integer> filterInput;
+
+  final @Nullable RowFilter rowFilter;
+  final long limit;
+  private final List<Predicate> filter;
+
+  public ReadPlan(
+      Stored.Origin origin,
+      ByteString readerState,
+      SourceSchema batchSchema,
+      List<Integer> output,
+      List<Predicate> filter,
+      long limit) {
+    this.origin = origin;
+    this.readerState = readerState;
+    this.batchSchema = batchSchema;
+    this.output = output;
+    this.filter = filter;
+    this.limit = limit;
+    outputSchema = project(batchSchema, output);
+    Set<String> names =
+        filter.stream()
+            .flatMap(predicate -> predicate.columns().stream())
+            .collect(Collectors.toSet());
+    List<Column> columns = batchSchema.columns();
+    filterInput =
+        IntStream.range(0, columns.size())
+            .filter(i -> names.contains(columns.get(i).name()))
+            .boxed()
+            .toList();
+    rowFilter =
+        filter.isEmpty() ? null : RowFilter.compile(filter, project(batchSchema, filterInput));
+  }
+
+  public static SourceSchema project(SourceSchema schema, List<Integer> positions) {
+    return new SourceSchema(positions.stream().map(schema.columns()::get).toList());
+  }
+
+  public List<PlannedPartition> partitions(List<ByteString> parts) {
+    return IntStream.range(0, parts.size())
+        .mapToObj(i -> new PlannedPartition(this, i, parts.get(i)))
+        .toList();
+  }
+
+  static ReadPlan fromMessage(Stored.Partition message) {
+    return new ReadPlan(
+        message.getOrigin(),
+        message.getReaderState(),
+        SchemaCodec.decode(message.getBatchSchema()),
+        message.getOutputList(),
+        message.getFilterJsonList().stream().map(PredicateJson::decode).toList(),
+        message.getLimit());
+  }
+
+  Stored.Partition.Builder toMessage() {
+    return Stored.Partition.newBuilder()
+        .setOrigin(origin)
+        .setReaderState(readerState)
+        .setBatchSchema(SchemaCodec.encode(batchSchema))
+        .addAllOutput(output)
+        .addAllFilterJson(filter.stream().map(PredicateJson::encode).toList())
+        .setLimit(limit);
+  }
+}

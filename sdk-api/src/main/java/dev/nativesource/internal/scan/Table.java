@@ -1,0 +1,130 @@
+package dev.nativesource.internal.scan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.protocol.Connection;
+import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A source with the schema to read it in. Immutable. */
+public final class Table {
+  private static final int AMBIGUOUS = -1;
+  private static final int NAMES_IN_MESSAGE = 20;
+
+  private final Connection source;
+  private final Messages.DataSource dataSource;
+  private final SourceSchema schema;
+  private final SourceSchema supported;
+  private final Messages.StructType supportedMessage;
+  private final Map<String, Integer> positions = new HashMap<>();
+
+  public Table(Connection source, Messages.DataSource dataSource, SourceSchema schema) {
+    this.source = source;
+    this.dataSource = dataSource;
+    this.schema = schema;
+    // This comes first, as it refuses schemas that are too deep to walk.
+    Messages.StructType whole =
+        Fault.report(endpoint().source(), "scan", () -> SchemaCodec.encode(schema));
+    var message = Messages.StructType.newBuilder();
+    List<Column> columns = new ArrayList<>();
+    for (int i = 0; i < whole.getFieldsCount(); i++) {
+      Column column = schema.columns().get(i);
+      positions.merge(column.name(), columns.size(), (first, second) -> AMBIGUOUS);
+      if (column.isSupported()) {
+        columns.add(column);
+        message.addFields(whole.getFields(i));
+      }
+    }
+    supported = new SourceSchema(columns);
+    supportedMessage = message.build();
+  }
+
+  Endpoint endpoint() {
+    return source.endpoint();
+  }
+
+  /** Returns every column, unsupported ones included. */
+  SourceSchema schema() {
+    return schema;
+  }
+
+  /** Returns the columns that readers are opened with. Positions count these. */
+  SourceSchema supported() {
+    return supported;
+  }
+
+  Connection openBatchReader() {
+    source.checkOpen("scan");
+    var reader =
+        Messages.BatchReader.newBuilder().setDataSource(dataSource).setSchema(supportedMessage);
+    return Connection.open(
+        endpoint(), "open a reader", Messages.OpenRequest.newBuilder().setBatchReader(reader));
+  }
+
+  List<Integer> allPositions() {
+    if (supported.columns().size() < schema.columns().size()) {
+      throw unsupported(
+          schema.columns().stream()
+              .filter(column -> !column.isSupported())
+              .map(Column::name)
+              .toList());
+    }
+    return IntStream.range(0, supported.columns().size()).boxed().toList();
+  }
+
+  int position(String name) {
+    Integer position = positions.get(name);
+    if (position == null) {
+      String hint =
+          schema.names().stream()
+              .filter(name::equalsIgnoreCase)
+              .findFirst()
+              .map(other -> "Did you mean " + other + "?")
+              .orElseGet(() -> "The columns are " + abbreviate(schema.names()));
+      throw endpoint()
+          .refuse(ErrorCode.INVALID_ARGUMENT, "scan", "there is no column " + name + ". " + hint);
+    }
+    if (position == AMBIGUOUS) {
+      throw endpoint()
+          .refuse(
+              ErrorCode.INVALID_ARGUMENT,
+              "scan",
+              "column " + name + " is ambiguous: several have that name");
+    }
+    if (position == supported.columns().size()
+        || !supported.columns().get(position).name().equals(name)) {
+      throw unsupported(List.of(name));
+    }
+    return position;
+  }
+
+  private NativeSourceException unsupported(List<String> names) {
+    String subject =
+        names.size() == 1
+            ? "column " + names.get(0) + " has"
+            : "columns " + abbreviate(names) + " have";
+    return endpoint()
+        .refuse(
+            ErrorCode.UNSUPPORTED_TYPE,
+            "scan",
+            subject + " an unsupported type. Select only the other columns");
+  }
+
+  private static String abbreviate(List<String> names) {
+    String listed = names.stream().limit(NAMES_IN_MESSAGE).collect(joining(", "));
+    return names.size() > NAMES_IN_MESSAGE
+        ? listed + " and " + (names.size() - NAMES_IN_MESSAGE) + " more"
+        : listed;
+  }
+}

@@ -1,0 +1,149 @@
+package dev.nativesource.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.Capability;
+import dev.nativesource.NativeSource;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.protocol.Connection;
+import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.scan.RefinedScan;
+import dev.nativesource.internal.scan.Table;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.scan.Scan;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the library's data source handle, and refuses what it did not declare. */
+public final class OpenSource implements NativeSource {
+  private final Endpoint endpoint;
+  private final Messages.DataSource dataSource;
+  private final Connection connection;
+  private final Set<Capability> capabilities;
+  private final ReentrantLock inferring = new ReentrantLock();
+  private boolean inferred;
+  private @Nullable SourceSchema schema;
+
+  public OpenSource(Endpoint endpoint, Map<String, String> options) {
+    this.endpoint = endpoint;
+    dataSource =
+        Messages.DataSource.newBuilder()
+            .setName(endpoint.source())
+            .putAllOptions(lowerCaseKeys(endpoint, options))
+            .build();
+    connection =
+        Connection.open(
+            endpoint, "open", Messages.OpenRequest.newBuilder().setDataSource(dataSource));
+    Set<Capability> declared = EnumSet.noneOf(Capability.class);
+    for (Capability capability : Capability.values()) {
+      if (connection
+          .reply()
+          .getCapabilitiesList()
+          .contains(Messages.Capability.valueOf("CAPABILITY_" + capability))) {
+        declared.add(capability);
+      }
+    }
+    capabilities = Collections.unmodifiableSet(declared);
+  }
+
+  private static Map<String, String> lowerCaseKeys(Endpoint endpoint, Map<String, String> options) {
+    Map<String, String> result = new TreeMap<>();
+    options.forEach(
+        (key, value) -> {
+          String other = result.put(key.toLowerCase(Locale.ROOT), requireNonNull(value, key));
+          if (other != null && !other.equals(value)) {
+            throw endpoint.refuse(
+                ErrorCode.INVALID_ARGUMENT,
+                "open",
+                "option " + key + " is given twice, in different case and with different values");
+          }
+        });
+    return result;
+  }
+
+  @Override
+  public String name() {
+    return endpoint.source();
+  }
+
+  @Override
+  public Set<Capability> capabilities() {
+    return capabilities;
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return inferSchema()
+        .orElseThrow(
+            () ->
+                endpoint.refuse(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "infer a schema",
+                    "it has none of its own, so the user must give one"));
+  }
+
+  @Override
+  public Optional<SourceSchema> inferSchema() {
+    String action = "infer a schema";
+    inferring.lock();
+    try {
+      connection.checkOpen(action);
+      if (!inferred) {
+        var request =
+            Messages.CallRequest.newBuilder()
+                .setInferSchema(Messages.InferSchema.getDefaultInstance());
+        Messages.StructType reply = connection.call(action, request).getInferSchema().getSchema();
+        schema =
+            reply.getFieldsCount() == 0
+                ? null
+                : Fault.report(name(), action, () -> SchemaCodec.decode(reply));
+        inferred = true;
+      }
+      return Optional.ofNullable(schema);
+    } finally {
+      inferring.unlock();
+    }
+  }
+
+  @Override
+  public Scan scan() {
+    require(Capability.BATCH_READ, "scan");
+    return scan(schema());
+  }
+
+  @Override
+  public Scan scan(SourceSchema schema) {
+    require(Capability.BATCH_READ, "scan");
+    return RefinedScan.of(new Table(connection, dataSource, schema));
+  }
+
+  private void require(Capability capability, String action) {
+    connection.checkOpen(action);
+    if (!capabilities.contains(capability)) {
+      throw endpoint.refuse(
+          ErrorCode.UNSUPPORTED_OPERATION,
+          action,
+          "it does not declare " + capability + ", only " + capabilities);
+    }
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  @Override
+  public String toString() {
+    return "NativeSource[" + name() + ", options " + dataSource.getOptionsMap().keySet() + "]";
+  }
+}

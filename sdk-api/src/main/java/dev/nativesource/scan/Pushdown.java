@@ -1,0 +1,23 @@
+package dev.nativesource.scan;
+
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+
+/**
+ * The outcome of negotiating a scan.
+ *
+ * @param pushed the predicates with which the library skips rows
+ * @param remaining the predicates that the caller must apply. The contract has the host check
+ *     pushed ones too.
+ * @param limitPushed whether the library stops early. The caller applies the limit all the same.
+ * @param schema the columns of the partitions: the selected ones, then any others that the
+ *     remaining predicates need
+ */
+public record Pushdown(
+    List<Predicate> pushed, List<Predicate> remaining, boolean limitPushed, SourceSchema schema) {
+  public Pushdown {
+    pushed = List.copyOf(pushed);
+    remaining = List.copyOf(remaining);
+  }
+}

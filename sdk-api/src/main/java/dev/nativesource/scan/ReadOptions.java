@@ -1,0 +1,89 @@
+package dev.nativesource.scan;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.TaskContext;
+import dev.nativesource.discovery.Discovery;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How partitions are read. Immutable and thread-safe. */
+public final class ReadOptions {
+  private static final ReadOptions DEFAULTS =
+      new ReadOptions(false, false, null, null, Discovery.standard());
+
+  private final boolean fullChecks;
+  private final boolean encodingsKept;
+  private final @Nullable Cancellation cancellation;
+  private final @Nullable TaskContext task;
+  private final Discovery discovery;
+
+  private ReadOptions(
+      boolean fullChecks,
+      boolean encodingsKept,
+      @Nullable Cancellation cancellation,
+      @Nullable TaskContext task,
+      Discovery discovery) {
+    this.fullChecks = fullChecks;
+    this.encodingsKept = encodingsKept;
+    this.cancellation = cancellation;
+    this.task = task;
+    this.discovery = discovery;
+  }
+
+  /** Checks the structure and nullability of every batch, and returns the schema's Arrow types. */
+  public static ReadOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Also checks every value: offsets, views, UTF-8, dictionary indices and decimal precision. */
+  public ReadOptions withFullChecks() {
+    return new ReadOptions(true, encodingsKept, cancellation, task, discovery);
+  }
+
+  /**
+   * Leaves top-level string and binary columns as views or dictionaries where the library sends
+   * them so, and the SDK has no filter to apply. The reader's own schema tells which. Indices are
+   * checked 32-bit integers, and a row is null only if its index is. {@link Scan#read} ignores
+   * this, because each partition has its own encodings.
+   */
+  public ReadOptions withEncodingsKept() {
+    return new ReadOptions(fullChecks, true, cancellation, task, discovery);
+  }
+
+  /** Stops the read when this signal is raised. */
+  public ReadOptions withCancellation(Cancellation cancellation) {
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+  }
+
+  /** Tells the library which of the engine's tasks is reading. */
+  public ReadOptions withTask(TaskContext task) {
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+  }
+
+  /**
+   * Sets where a restored partition looks for its library, before the path that its planner used.
+   */
+  public ReadOptions withDiscovery(Discovery discovery) {
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+  }
+
+  public boolean fullChecks() {
+    return fullChecks;
+  }
+
+  public boolean encodingsKept() {
+    return encodingsKept;
+  }
+
+  public Optional<Cancellation> cancellation() {
+    return Optional.ofNullable(cancellation);
+  }
+
+  public Optional<TaskContext> task() {
+    return Optional.ofNullable(task);
+  }
+
+  public Discovery discovery() {
+    return discovery;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.nativesource.scan;
+
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/**
+ * A request for rows. Immutable and thread-safe: each step returns a new scan. It owns nothing, and
+ * works until its source is closed.
+ *
+ * <p>The order of the steps does not matter. Predicates see every column, selected or not, and the
+ * limit counts the rows that pass them. A step that names an unknown column throws {@link
+ * RequestException}.
+ */
+public interface Scan {
+  /** Keeps the rows for which this predicate is true, as well as any earlier ones. */
+  Scan where(Predicate predicate);
+
+  /** Returns these top-level columns, in this order. With none, batches carry only a row count. */
+  default Scan select(String... columns) {
+    return select(List.of(columns));
+  }
+
+  /** Returns these top-level columns, in this order. With none, batches carry only a row count. */
+  Scan select(List<String> columns);
+
+  /** Returns at most this many rows. */
+  Scan limit(long rows);
+
+  /**
+   * Makes {@link #read} use this many threads. With one, the default, the caller's thread reads the
+   * partitions in order. With more, the batches of different partitions interleave, and at most two
+   * batches for each thread are in memory besides the caller's.
+   */
+  Scan parallelism(int threads);
+
+  /** Sets the options of {@link #read}. */
+  Scan withOptions(ReadOptions options);
+
+  /** Returns the selected columns. */
+  SourceSchema schema();
+
+  /**
+   * Reads exactly the rows and columns that were asked for, whatever the library does with the
+   * pushdown. The caller closes the reader; {@link Partition#open} has its rules.
+   */
+  ArrowReader read(BufferAllocator allocator);
+
+  /**
+   * Splits the scan for other threads or machines. Each partition gives exactly the matching rows
+   * and the selected columns, and stops at the limit. The limit over all of them is the caller's to
+   * apply.
+   */
+  List<Partition> partitions();
+
+  /** Negotiates the scan for an engine that filters rows itself. The caller closes the reader. */
+  Reader reader();
+}

@@ -1,0 +1,26 @@
+package dev.nativesource.ffm;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.Fault;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+
+/** The in-process backend. The API finds it as a service; nothing else needs to name it. */
+public final class FfmBackend implements Backend {
+  @Override
+  public Library load(Path file, Host host) {
+    try {
+      // The first restricted call. Were it in a class initializer, a denial would break that class.
+      var unused = MemorySegment.NULL.reinterpret(0);
+    } catch (IllegalCallerException e) {
+      Module module = FfmBackend.class.getModule();
+      throw new Fault(
+          ErrorCode.JVM_MISCONFIGURED,
+          "native access is denied. Start Java with --enable-native-access="
+              + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
+          e);
+    }
+    return NativeLibrary.bind(file, DynamicLoader.open(file), HostStruct.create(host));
+  }
+}

@@ -1,0 +1,141 @@
+package dev.nativesource.ffm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.nativesource.ffm.CStructs.ArrowArray;
+import dev.nativesource.ffm.CStructs.ArrowArrayStream;
+import dev.nativesource.ffm.CStructs.ArrowSchema;
+import dev.nativesource.spi.Batch;
+import dev.nativesource.spi.BatchStream;
+import dev.nativesource.spi.Fault;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A library's {@code ArrowArrayStream}.
+ *
+ * <p>Its structs come from malloc. Any thread may free them, and closing a shared arena would stop
+ * every thread of the JVM.
+ */
+final class ImportedStream implements BatchStream {
+  private static final MethodHandle GET =
+      Native.downcall(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG));
+  private static final MethodHandle GET_LAST_ERROR =
+      Native.downcall(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+
+  private final long stream;
+  private final BufferAllocator allocator;
+  private final Field schema;
+  private final Layout layout;
+
+  private ImportedStream(long stream, BufferAllocator allocator) {
+    this.stream = stream;
+    this.allocator = allocator;
+    if (Native.getLong(stream + ArrowArrayStream.RELEASE) == 0) {
+      throw Fault.violation("it reported success but returned no stream");
+    }
+    long struct = allocate(ArrowSchema.SIZE);
+    try {
+      get(ArrowArrayStream.GET_SCHEMA, "get_schema", struct);
+      schema = SchemaImporter.importSchema(struct);
+    } finally {
+      free(struct, ArrowSchema.RELEASE);
+    }
+    layout = Layout.of(schema, "");
+  }
+
+  /** Has a library fill a stream at an address. */
+  static ImportedStream open(LongConsumer filler, BufferAllocator allocator) {
+    long stream = allocate(ArrowArrayStream.SIZE);
+    try {
+      filler.accept(stream);
+      return new ImportedStream(stream, allocator);
+    } catch (RuntimeException | Error e) {
+      free(stream, ArrowArrayStream.RELEASE);
+      throw e;
+    }
+  }
+
+  @Override
+  public List<Field> fields() {
+    return schema.getChildren();
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    var array = new OwnedArray(allocate(ArrowArray.SIZE));
+    try {
+      get(ArrowArrayStream.GET_NEXT, "get_next", array.struct);
+      if (Native.getLong(array.struct + ArrowArray.RELEASE) == 0) {
+        array.run();
+        return null;
+      }
+      return new BatchImporter(allocator).importBatch(layout, array.struct, array);
+    } catch (RuntimeException | Error e) {
+      array.run();
+      throw e;
+    }
+  }
+
+  private void get(int callbackOffset, String name, long out) {
+    long callback = Native.getLong(stream + callbackOffset);
+    if (callback == 0) {
+      throw Fault.violation("its stream has no " + name);
+    }
+    try {
+      int status = (int) GET.invokeExact(MemorySegment.ofAddress(callback), stream, out);
+      if (status != 0) {
+        long lastError = Native.getLong(stream + ArrowArrayStream.GET_LAST_ERROR);
+        throw Native.failure(
+            status,
+            lastError == 0
+                ? 0
+                : (long) GET_LAST_ERROR.invokeExact(MemorySegment.ofAddress(lastError), stream));
+      }
+    } catch (Throwable t) {
+      throw Native.unchecked(t);
+    }
+  }
+
+  @Override
+  public void close() {
+    free(stream, ArrowArrayStream.RELEASE);
+  }
+
+  private static long allocate(int size) {
+    long struct = MemoryUtil.allocateMemory(size);
+    MemoryUtil.setMemory(struct, size, (byte) 0);
+    return struct;
+  }
+
+  private static void free(long struct, int releaseOffset) {
+    CStructs.release(struct, releaseOffset);
+    MemoryUtil.freeMemory(struct);
+  }
+
+  /** Releases a batch once, whether its import fails or its last buffer is closed. */
+  private static final class OwnedArray implements Runnable {
+    final long struct;
+    private boolean released;
+
+    OwnedArray(long struct) {
+      this.struct = struct;
+    }
+
+    @Override
+    public void run() {
+      if (!released) {
+        released = true;
+        free(struct, ArrowArray.RELEASE);
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.nativesource.ffm;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the arrays of one field are laid out. It is worked out once for a stream, so that importing a
+ * batch looks at no Arrow type.
+ *
+ * @param width the bytes of a value or an offset, or the elements of a fixed-size list
+ * @param path the column's name in messages, and empty for the batch's own struct
+ */
+record Layout(
+    Shape shape, int width, String path, List<Layout> children, @Nullable Layout dictionary) {
+  /** A family of types that share their buffers. */
+  enum Shape {
+    NULL(0),
+    BITS(2),
+    FIXED_WIDTH(2),
+    BYTES(3),
+    /** The count is the least: data buffers come before the last one, which holds their sizes. */
+    BYTE_VIEWS(3),
+    LIST(2),
+    LIST_VIEW(3),
+    FIXED_SIZE_LIST(1),
+    STRUCT(1),
+    RUN_ENDS(0);
+
+    final int buffers;
+
+    Shape(int buffers) {
+      this.buffers = buffers;
+    }
+  }
+
+  static Layout of(Field field, String path) {
+    List<Layout> children =
+        field.getChildren().stream()
+            .map(child -> of(child, childPath(path, child.getName())))
+            .toList();
+    var values = new Layout(shape(field.getType()), width(field.getType()), path, children, null);
+    DictionaryEncoding encoding = field.getDictionary();
+    return encoding == null
+        ? values
+        : new Layout(Shape.FIXED_WIDTH, width(encoding.getIndexType()), path, List.of(), values);
+  }
+
+  static String childPath(String parent, String name) {
+    return parent.isEmpty() || name.isEmpty() ? parent + name : parent + "." + name;
+  }
+
+  private static Shape shape(ArrowType type) {
+    return switch (type.getTypeID()) {
+      case Null -> Shape.NULL;
+      case Bool -> Shape.BITS;
+      case Utf8, LargeUtf8, Binary, LargeBinary -> Shape.BYTES;
+      case Utf8View, BinaryView -> Shape.BYTE_VIEWS;
+      case List, LargeList, Map -> Shape.LIST;
+      case ListView, LargeListView -> Shape.LIST_VIEW;
+      case FixedSizeList -> Shape.FIXED_SIZE_LIST;
+      case Struct -> Shape.STRUCT;
+      case RunEndEncoded -> Shape.RUN_ENDS;
+      default -> Shape.FIXED_WIDTH;
+    };
+  }
+
+  private static int width(ArrowType type) {
+    return switch (type) {
+      case ArrowType.Int integer -> integer.getBitWidth() / Byte.SIZE;
+      case ArrowType.Decimal decimal -> decimal.getBitWidth() / Byte.SIZE;
+      case ArrowType.FixedSizeBinary binary -> binary.getByteWidth();
+      case ArrowType.FixedSizeList list -> list.getListSize();
+      case ArrowType.Date date -> date.getUnit() == DateUnit.DAY ? 4 : 8;
+      case ArrowType.FloatingPoint floating ->
+          switch (floating.getPrecision()) {
+            case HALF -> 2;
+            case SINGLE -> 4;
+            case DOUBLE -> 8;
+          };
+      case ArrowType.Interval interval ->
+          switch (interval.getUnit()) {
+            case YEAR_MONTH -> 4;
+            case DAY_TIME -> 8;
+            case MONTH_DAY_NANO -> 16;
+          };
+      default ->
+          switch (type.getTypeID()) {
+            case Utf8, Binary, List, ListView, Map -> 4;
+            case Timestamp, Duration, LargeUtf8, LargeBinary, LargeList, LargeListView -> 8;
+            case Utf8View, BinaryView -> 16;
+            default -> 0;
+          };
+    };
+  }
+}

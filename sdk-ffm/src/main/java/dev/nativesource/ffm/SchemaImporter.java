@@ -1,0 +1,99 @@
+package dev.nativesource.ffm;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.ffm.CStructs.ArrowSchema;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+
+/**
+ * Reads an {@code ArrowSchema}. Arrow's own importer has no decimal32 or decimal64, and needs JNI.
+ */
+final class SchemaImporter {
+  /** A level of the contract can take three here: a run, a map and its entries. */
+  private static final int MAX_DEPTH = 3 * SourceSchema.MAX_DEPTH + 3;
+
+  private static final int MAX_FIELDS = 1 << 22;
+
+  private int fields;
+
+  private SchemaImporter() {}
+
+  /** Returns the struct whose children are the columns. The caller releases the C struct. */
+  static Field importSchema(long schema) {
+    Field root = new SchemaImporter().field(schema, "", 0);
+    if (!(root.getType() instanceof ArrowType.Struct) || root.getDictionary() != null) {
+      throw Fault.inColumn("", "a struct of columns", root.getType());
+    }
+    return root;
+  }
+
+  private Field field(long schema, String parent, int depth) {
+    if (schema == 0 || Native.getLong(schema + ArrowSchema.RELEASE) == 0) {
+      throw Fault.inColumn(parent, "a schema", schema == 0 ? "NULL" : "one that is released");
+    }
+    if (depth > MAX_DEPTH || ++fields > MAX_FIELDS) {
+      throw new Fault(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the schema of its stream is past the limits of nesting or size");
+    }
+    String name =
+        Objects.requireNonNullElse(Native.string(Native.getLong(schema + ArrowSchema.NAME)), "");
+    String path = depth == 0 ? "" : Layout.childPath(parent, name);
+    boolean nullable =
+        (Native.getLong(schema + ArrowSchema.FLAGS) & ArrowSchema.FLAG_NULLABLE) != 0;
+    ArrowType type =
+        Formats.parse(Native.string(Native.getLong(schema + ArrowSchema.FORMAT)), path);
+    long dictionary = Native.getLong(schema + ArrowSchema.DICTIONARY);
+    if (dictionary == 0) {
+      return new Field(
+          name, new FieldType(nullable, type, null), children(schema, type, path, depth));
+    }
+    Field values = field(dictionary, path, depth + 1);
+    if (!(type instanceof ArrowType.Int indices) || values.getDictionary() != null) {
+      throw Fault.inColumn(
+          path, "integer indices into a dictionary of values", type + " into " + values);
+    }
+    var encoding = new DictionaryEncoding(fields, false, indices);
+    return new Field(
+        name, new FieldType(nullable, values.getType(), encoding), values.getChildren());
+  }
+
+  private List<Field> children(long schema, ArrowType type, String path, int depth) {
+    long count = Native.getLong(schema + ArrowSchema.N_CHILDREN);
+    long expected =
+        switch (type.getTypeID()) {
+          case Struct -> Math.max(0, count);
+          case RunEndEncoded -> 2;
+          case List, LargeList, FixedSizeList, ListView, LargeListView, Map -> 1;
+          default -> 0;
+        };
+    long pointers = Native.getLong(schema + ArrowSchema.CHILDREN);
+    if (count != expected || (count > 0 && pointers == 0)) {
+      throw Fault.inColumn(
+          path, expected + " children in the schema", count == expected ? "NULL" : count);
+    }
+    List<Field> children = new ArrayList<>();
+    for (long i = 0; i < count; i++) {
+      children.add(field(Native.pointerAt(pointers, i), path, depth + 1));
+    }
+    if (type instanceof ArrowType.RunEndEncoded && !isRunEnds(children.getFirst())) {
+      throw Fault.inColumn(path, "run ends of int16, int32 or int64", children.getFirst());
+    }
+    return children;
+  }
+
+  private static boolean isRunEnds(Field field) {
+    return field.getType() instanceof ArrowType.Int type
+        && type.getIsSigned()
+        && type.getBitWidth() > Byte.SIZE
+        && field.getDictionary() == null;
+  }
+}
