@@ -77,6 +77,11 @@ final class Binder {
     boolean floating = domain == Domain.FLOATING;
     if (floating) {
       children.replaceAll(child -> child instanceof Literal n ? Casts.toDouble(n) : child);
+      if (Domain.of(target) == Domain.EXACT
+          && children.stream().filter(child -> !(child instanceof Literal)).count() > 1) {
+        // The doubles decide how the columns compare with each other.
+        return;
+      }
     }
     List<Expression> narrowed = new ArrayList<>(children);
     narrowed.replaceAll(

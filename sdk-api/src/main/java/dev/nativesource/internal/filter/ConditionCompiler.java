@@ -68,6 +68,12 @@ final class ConditionCompiler {
     if (domain == Domain.EXACT) {
       return comparison(exactKernels(operator, operands), operator, operands);
     }
+    if (domain == Domain.LOCAL_TIME
+        && operands.stream().anyMatch(each -> typeOf(each).equals(ColumnType.DATE))
+        && operands.stream().anyMatch(each -> typeOf(each).equals(ColumnType.TIMESTAMP_NTZ))) {
+      // The microseconds of a far date's midnight do not fit in a key.
+      return comparison(new DecimalKernels(0), operator, operands);
+    }
     KeyKernels kernels = new KeyKernels(domain, 0);
     return comparison(
         kernels,

@@ -2,13 +2,14 @@ package dev.nativesource.internal.filter;
 
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
+import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * Compares the integers and decimals that {@link Keys} cannot hold.
+ * Compares what {@link Keys} cannot hold: wide or mixed decimals, and dates as microseconds.
  *
  * @param scale the scale of the operand that the constants are compared with
  */
@@ -20,7 +21,8 @@ record DecimalKernels(int scale) implements Kernels<WideDecimal> {
 
   @Override
   public WideDecimal constant(Object value, ColumnType type) {
-    return new WideDecimal(Decimals.of((Number) value), scale);
+    BigDecimal unit = BigDecimal.valueOf(WideDecimal.unitOf(type));
+    return new WideDecimal(Decimals.of((Number) value).multiply(unit), scale);
   }
 
   @Override

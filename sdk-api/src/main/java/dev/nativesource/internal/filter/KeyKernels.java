@@ -27,8 +27,7 @@ record KeyKernels(Domain domain, int scale) implements Kernels<Keys> {
         switch (domain) {
           case FLOATING -> Keys.ofDouble(number.doubleValue());
           case EXACT -> Decimals.of(number).movePointRight(scale).longValueExact();
-          default ->
-              type.equals(ColumnType.DATE) ? Keys.ofDate(number.intValue()) : number.longValue();
+          default -> number.longValue();
         });
   }
 

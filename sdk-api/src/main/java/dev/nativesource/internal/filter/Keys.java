@@ -41,12 +41,6 @@ interface Keys {
     }
     return switch (type.kind()) {
       case BOOLEAN -> ofBits(Masks.setIn(array.buffer(0), Masks.all(array.length())));
-      case DATE ->
-          (first, count, keys) -> {
-            for (int i = 0; i < count; i++) {
-              keys[i] = ofDate(getInt(address + 4L * first + 4L * i));
-            }
-          };
       case DECIMAL ->
           (first, count, keys) -> {
             for (int i = 0; i < count; i++) {
@@ -74,7 +68,7 @@ interface Keys {
               keys[i] = getShort(address + 2L * first + 2L * i);
             }
           };
-      case INTEGER, YEAR_MONTH_INTERVAL ->
+      case INTEGER, DATE, YEAR_MONTH_INTERVAL ->
           (first, count, keys) -> {
             for (int i = 0; i < count; i++) {
               keys[i] = getInt(address + 4L * first + 4L * i);
@@ -133,19 +127,5 @@ interface Keys {
     long magnitude = bits & Long.MAX_VALUE;
     long sign = bits >> 63;
     return magnitude > 0x7FF0_0000_0000_0000L ? Long.MAX_VALUE : (magnitude ^ sign) - sign;
-  }
-
-  /**
-   * Returns the microseconds of a date's midnight. Dates beyond the range of timestamps would
-   * overflow, so they take the keys that are left beyond the last midnight, in their order.
-   */
-  static long ofDate(int days) {
-    long limit = Long.MAX_VALUE / Domain.MICROSECONDS_PER_DAY;
-    if (-limit <= days && days <= limit) {
-      return days * Domain.MICROSECONDS_PER_DAY;
-    }
-    return days > 0
-        ? Long.MAX_VALUE - (Integer.MAX_VALUE - days)
-        : Long.MIN_VALUE + (days - Integer.MIN_VALUE);
   }
 }

@@ -1,5 +1,6 @@
 package dev.nativesource.internal.filter;
 
+import dev.nativesource.internal.filter.types.Domain;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.math.BigDecimal;
@@ -8,7 +9,7 @@ import java.math.RoundingMode;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
-/** An exact number in 128 bits: a constant, or a cursor over integers or decimals. */
+/** An exact number in 128 bits: a constant, or a cursor over integers, decimals or times. */
 final class WideDecimal implements Comparable<WideDecimal> {
   /** Beyond any decimal, yet within 128 bits. */
   private static final BigInteger BOUND = BigInteger.TEN.pow(ColumnType.Decimal.MAX_PRECISION);
@@ -17,6 +18,7 @@ final class WideDecimal implements Comparable<WideDecimal> {
   private final @Nullable Keys integers;
   private final long[] integer = new long[1];
   private final long address;
+  private final long unit;
   private final int scale;
 
   /** Whether a constant has more digits than the scale, so that it lies just above the words. */
@@ -32,6 +34,7 @@ final class WideDecimal implements Comparable<WideDecimal> {
     constant = value;
     integers = null;
     address = 0;
+    unit = 1;
     roundedDown = floor.compareTo(value) != 0;
     high = unscaled.shiftRight(64).longValue();
     low = unscaled.longValue();
@@ -40,16 +43,22 @@ final class WideDecimal implements Comparable<WideDecimal> {
   WideDecimal(ArrayData array, ColumnType type) {
     constant = null;
     address = array.address(0);
+    unit = unitOf(type);
     integers = type instanceof ColumnType.Decimal ? null : Keys.integers(address, type);
     scale = Decimals.scaleOf(type);
     roundedDown = false;
   }
 
+  /** Returns the factor that turns a date into microseconds, and leaves other numbers alone. */
+  static long unitOf(ColumnType type) {
+    return type.equals(ColumnType.DATE) ? Domain.MICROSECONDS_PER_DAY : 1;
+  }
+
   void moveTo(int row) {
     if (integers != null) {
       integers.read(row, 1, integer);
-      low = integer[0];
-      high = low >> 63;
+      low = integer[0] * unit;
+      high = Math.multiplyHigh(integer[0], unit);
     } else if (constant == null) {
       low = MemoryUtil.getLong(address + 16L * row);
       high = MemoryUtil.getLong(address + 16L * row + 8);
