@@ -20,6 +20,7 @@
   <modules>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

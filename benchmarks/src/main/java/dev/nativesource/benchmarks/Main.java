@@ -1,0 +1,20 @@
+package dev.nativesource.benchmarks;
+
+import java.util.List;
+
+/** Runs one benchmark by name, prints its table and stores its ratios. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) throws Exception {
+    String name = arguments[0];
+    List<Result> results =
+        switch (name) {
+          case "import" -> ImportBenchmark.run();
+          case "java-scan" -> ScanBenchmark.run();
+          case "memory" -> MemoryBenchmark.run();
+          default -> throw new IllegalArgumentException("There is no benchmark " + name);
+        };
+    Result.report(name, results);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.nativesource.benchmarks;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The medians of one case. Less is better, so the ratio is the peer's over ours. */
+record Result(String name, String peerName, double ours, double peer, String unit) {
+  static Result ofMedians(
+      String name, String peerName, List<Double> ours, List<Double> peer, String unit) {
+    return new Result(name, peerName, median(ours), median(peer), unit);
+  }
+
+  private static double median(List<Double> samples) {
+    List<Double> sorted = samples.stream().sorted().toList();
+    return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
+  }
+
+  double ratio() {
+    return peer / ours;
+  }
+
+  static void report(String benchmark, List<Result> results) throws IOException {
+    System.out.printf(
+        Locale.ROOT, "%n%-24s %-36s %13s %13s %7s%n", "case", "peer", "ours", "peer's", "ratio");
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Result result : results) {
+      System.out.printf(
+          Locale.ROOT,
+          "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n",
+          result.name,
+          result.peerName,
+          result.ours,
+          result.unit,
+          result.peer,
+          result.unit,
+          result.ratio());
+      rows.add(
+          new TreeMap<>(
+              Map.of("case", result.name, "peer", result.peerName, "ratio", result.ratio())));
+    }
+    Path directory = Files.createDirectories(Workspace.ROOT.resolve("benchmarks/results"));
+    new ObjectMapper()
+        .writerWithDefaultPrettyPrinter()
+        .writeValue(directory.resolve(benchmark + ".json").toFile(), rows);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.nativesource.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.nativesource.NativeSource;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.duckdb.DuckDBResultSet;
+
+/** All of lineitem into roots, against the library with no JVM and against DuckDB. */
+final class ScanBenchmark {
+  private static final Race RACE = new Race(5, 15);
+  private static final int BATCH_ROWS = 8192;
+
+  private interface Drain<T> {
+    T apply(ArrowReader reader) throws IOException;
+  }
+
+  private ScanBenchmark() {}
+
+  static List<Result> run() throws Exception {
+    List<Result> results = new ArrayList<>();
+    try (var allocator = new RootAllocator()) {
+      for (int threads : new int[] {2, 1}) {
+        String suffix = threads == 1 ? "-1-thread" : "";
+        results.add(againstNative("native-floor" + suffix, threads, allocator));
+        results.add(againstDuckDb("duckdb" + suffix, threads, allocator));
+      }
+    }
+    return results;
+  }
+
+  static <T> T scan(Path path, int threads, BufferAllocator allocator, Drain<T> drain)
+      throws IOException {
+    try (var source =
+            NativeSource.open(
+                "native_parquet", Map.of("path", path.toString()), Workspace.SAMPLES);
+        ArrowReader reader = source.scan().parallelism(threads).read(allocator)) {
+      return drain.apply(reader);
+    }
+  }
+
+  static List<Long> scan(Path path, int threads, BufferAllocator allocator) throws IOException {
+    return scan(path, threads, allocator, Checksums::ofFirstColumn);
+  }
+
+  private static Result againstNative(String name, int threads, BufferAllocator allocator)
+      throws Exception {
+    String library = Workspace.SAMPLES.require("native_parquet").file().toString();
+    Process drain =
+        new ProcessBuilder(
+                Workspace.RUST.resolve("drain").toString(),
+                library,
+                "native_parquet",
+                "" + threads,
+                "path=" + Workspace.LINEITEM)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try (var requests = drain.outputWriter(UTF_8);
+        var replies = drain.inputReader(UTF_8)) {
+      return RACE.run(
+          name,
+          "the library drained by a native program",
+          Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
+          () -> {
+            requests.write('\n');
+            requests.flush();
+            List<Long> reply =
+                Stream.of(replies.readLine().split(" ", -1)).map(Long::valueOf).toList();
+            return new Race.Lap(reply.getFirst(), reply.subList(1, 3));
+          });
+    }
+  }
+
+  private static Result againstDuckDb(String name, int threads, BufferAllocator allocator)
+      throws Exception {
+    var settings = new Properties();
+    settings.setProperty("threads", "" + threads);
+    settings.setProperty("jdbc_stream_results", "true");
+    // Our parallel scan does not keep the order either.
+    settings.setProperty("preserve_insertion_order", "false");
+    try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:", settings)) {
+      Race.checkEqual(
+          name,
+          scan(Workspace.LINEITEM, threads, allocator, Checksums::ofAllValues),
+          query(duckDb, allocator, Checksums::ofAllValues));
+      return RACE.run(
+          name,
+          "DuckDB JDBC's Arrow export",
+          Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
+          Race.timed(() -> query(duckDb, allocator, Checksums::ofFirstColumn)));
+    }
+  }
+
+  private static <T> T query(Connection duckDb, BufferAllocator allocator, Drain<T> drain)
+      throws SQLException, IOException {
+    try (var statement = duckDb.prepareStatement("SELECT * FROM read_parquet(?)")) {
+      statement.setString(1, Workspace.LINEITEM.toString());
+      try (var rows = (DuckDBResultSet) statement.executeQuery();
+          var reader = (ArrowReader) rows.arrowExportStream(allocator, BATCH_ROWS)) {
+        return drain.apply(reader);
+      }
+    }
+  }
+}
