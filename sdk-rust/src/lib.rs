@@ -3,18 +3,29 @@
 //! Implement [`Source`], [`Scan`] and [`ReaderFactory`], call [`export!`], and build a `cdylib` named
 //! `spark_datasource_<name>`.
 //!
-//! Coming in the next commits: `predicate::Filter::new(&[Expression], &Schema) -> Result<Filter>` with
-//! `evaluate(&RecordBatch) -> Result<BooleanArray>` and `apply(&RecordBatch) -> Result<RecordBatch>`;
-//! `schema::declared_type(&DataType) -> Option<DataType>`; `schema::convert(&ArrayRef, &DataType)`;
-//! the C functions behind `export!`.
+//! The crate re-exports the `arrow` that it was built with, and `log`, whose records go to the host.
+//! Errors are those of `anyhow`. A panic becomes an error too.
+//!
+//! ```
+#![doc = include_str!("../examples/squares.rs")]
+//! # fn main() {}
+//! ```
 #![warn(missing_docs)]
+#![deny(unsafe_code)]
 
+#[expect(unsafe_code)]
+mod abi;
+mod batch;
+mod objects;
 mod options;
 pub mod predicate;
 mod read;
 mod scan;
+pub mod schema;
 mod source;
 mod task;
+#[doc(hidden)]
+pub mod wire;
 
 pub use anyhow::{self, Context, Error, Result, bail, ensure};
 pub use {arrow, log};
@@ -25,10 +36,9 @@ pub use scan::{Plan, PredicateUse, Scan, ScanRequest};
 pub use source::{Capability, Operations, Source};
 pub use task::TaskContext;
 
-/// Defines the library's six C functions for one or more sources: `export!(First, Second);`
-#[macro_export]
-macro_rules! export {
-    ($($source:ty),+ $(,)?) => {
-        $(const _: $crate::Operations<$source> = <$source as $crate::Source>::OPERATIONS;)+
-    };
+/// What [`export!`] expands to. It is not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::abi::{ABI_VERSION, Host, Sink, call, close, last_error, open, stream};
+    pub use crate::objects::{Registration, check_names};
 }

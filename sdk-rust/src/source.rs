@@ -1,9 +1,8 @@
 //! What every source has: a name, a schema and a list of operations.
 
-use std::marker::PhantomData;
-
 use arrow::datatypes::SchemaRef;
 
+use crate::objects::ScanOperation;
 use crate::{Options, Result, Scan};
 
 /// A source with its options.
@@ -63,7 +62,7 @@ pub enum Capability {
 /// }
 /// ```
 pub struct Operations<S> {
-    pub(crate) scan: Option<PhantomData<S>>,
+    pub(crate) scan: Option<ScanOperation<S>>,
 }
 
 impl<S> Operations<S> {
@@ -78,7 +77,7 @@ impl<S> Operations<S> {
     where
         S: Scan,
     {
-        self.scan = Some(PhantomData);
+        self.scan = Some(ScanOperation::new());
         self
     }
 }

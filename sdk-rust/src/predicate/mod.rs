@@ -2,6 +2,14 @@
 //! three-valued logic, NaN equal to itself and above everything else, -0.0 equal to 0.0, and strings
 //! in the order of their UTF-8 bytes.
 
+mod column;
+mod filter;
+mod operand;
+mod parse;
+mod value_set;
+
+pub use filter::Filter;
+
 /// A node of a predicate. The host usually compares a column with a literal of the column's type, but
 /// any child can be any node.
 #[derive(Clone, Debug, PartialEq)]

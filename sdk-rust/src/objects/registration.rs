@@ -1,0 +1,105 @@
+//! The sources that a library exports.
+
+use std::sync::OnceLock;
+
+use anyhow::{Context, anyhow};
+
+use super::Object;
+use super::data_source::{self, Instance};
+use super::partition_reader::OpenPartition;
+use crate::abi::guard;
+use crate::batch::Encodings;
+use crate::{Options, ReadRequest, Result, Source, wire};
+
+/// One source, with its type erased.
+pub struct Registration {
+    name: &'static str,
+    init: fn() -> Result<()>,
+    initialized: OnceLock<Result<()>>,
+    open: fn(&Options) -> Result<Box<dyn Instance>>,
+    open_partition: Option<OpenPartition>,
+}
+
+impl Registration {
+    pub const fn of<S: Source>() -> Self {
+        Self {
+            name: S::NAME,
+            init: S::init,
+            initialized: OnceLock::new(),
+            open: data_source::open::<S>,
+            open_partition: match S::OPERATIONS.scan {
+                Some(scan) => Some(scan.open_partition),
+                None => None,
+            },
+        }
+    }
+
+    pub(super) fn open(&self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
+        (self.open)(&source.options.into_iter().collect())
+    }
+
+    pub(super) fn open_partition(
+        &self,
+        factory: &[u8],
+        partition: &[u8],
+        request: ReadRequest,
+        encodings: Encodings,
+    ) -> Result<Box<dyn Object>> {
+        let open = self
+            .open_partition
+            .with_context(|| format!("{} cannot be scanned", self.name))?;
+        open(factory, partition, request, encodings)
+    }
+}
+
+/// Finds a source, and initializes it if this is its first use.
+pub(super) fn find<'a>(sources: &'a [Registration], name: &str) -> Result<&'a Registration> {
+    let source = sources
+        .iter()
+        .find(|source| source.name.eq_ignore_ascii_case(name));
+    let source = source.with_context(|| {
+        let names: Vec<_> = sources.iter().map(|source| source.name).collect();
+        format!(
+            "this library has no source '{name}', only: {}",
+            names.join(", ")
+        )
+    })?;
+    match source.initialized.get_or_init(|| guard(source.init)) {
+        Ok(()) => Ok(source),
+        Err(error) => Err(anyhow!(
+            "{} could not be initialized: {error:#}",
+            source.name
+        )),
+    }
+}
+
+/// Runs at compile time, so that a name that no host could find is a compile error.
+pub const fn check_names(mut names: &[&str]) {
+    while let [name, rest @ ..] = names {
+        let mut letters = name.as_bytes();
+        assert!(!letters.is_empty(), "a source's NAME cannot be empty");
+        while let [letter, others @ ..] = letters {
+            assert!(
+                letter.is_ascii_alphanumeric() || *letter == b'_',
+                "a source's NAME can hold only ASCII letters, digits and underscores"
+            );
+            letters = others;
+        }
+        let mut later = rest;
+        while let [other, others @ ..] = later {
+            let same = equal_without_case(name.as_bytes(), other.as_bytes());
+            assert!(!same, "two sources have the same NAME");
+            later = others;
+        }
+        names = rest;
+    }
+}
+
+const fn equal_without_case(left: &[u8], right: &[u8]) -> bool {
+    match (left, right) {
+        ([first, left @ ..], [second, right @ ..]) => {
+            first.eq_ignore_ascii_case(second) && equal_without_case(left, right)
+        }
+        _ => left.len() == right.len(),
+    }
+}

@@ -1,0 +1,89 @@
+//! Finding the column, or the field of a struct, that a predicate names.
+
+use anyhow::{Context, bail, ensure};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::datatypes::{DataType, Field, Fields, Schema};
+
+use crate::Result;
+use crate::batch::{decode, mask};
+use crate::schema::{COLLATION_KEY, declared_field, value_type};
+
+pub(super) struct Column {
+    /// For each level, the position and the name that must stand there.
+    steps: Vec<(usize, String)>,
+    /// `None` for a type that the contract lacks.
+    declared: Option<Field>,
+}
+
+impl Column {
+    pub(super) fn find(path: &[String], schema: &Schema) -> Result<Self> {
+        let mut steps = Vec::new();
+        let mut field: Option<&Field> = None;
+        for name in path {
+            let fields = match field.map(|parent| value_type(parent.data_type())) {
+                None => schema.fields(),
+                Some(DataType::Struct(fields)) => fields,
+                Some(_) => bail!("there is no column '{}'", path.join(".")),
+            };
+            let mut named = (0..fields.len()).filter(|&position| fields[position].name() == name);
+            let position = named
+                .next()
+                .with_context(|| format!("there is no column '{}'", path.join(".")))?;
+            ensure!(
+                named.next().is_none(),
+                "the column '{}' is ambiguous",
+                path.join(".")
+            );
+            steps.push((position, name.clone()));
+            field = Some(&fields[position]);
+        }
+        let declared = declared_field(field.context("a column needs a name")?);
+        Ok(Self { steps, declared })
+    }
+
+    pub(super) fn comparable_type(&self) -> Result<&DataType> {
+        let comparable = |field: &&Field| !field.metadata().contains_key(COLLATION_KEY);
+        let field = self.declared.as_ref().filter(comparable);
+        field.map(Field::data_type).with_context(|| {
+            format!(
+                "the column '{}' has a collation or an unsupported type",
+                self.name()
+            )
+        })
+    }
+
+    /// The values, with a null wherever an enclosing struct is null.
+    pub(super) fn read(&self, batch: &RecordBatch) -> Result<ArrayRef> {
+        let child = |fields: &Fields, arrays: &[ArrayRef], (position, name): &(usize, String)| {
+            let found = fields
+                .get(*position)
+                .is_some_and(|field| field.name() == name);
+            ensure!(
+                found,
+                "the batch has no column '{}' where the schema had it",
+                self.name()
+            );
+            Ok(arrays[*position].clone())
+        };
+        let mut array = child(batch.schema_ref().fields(), batch.columns(), &self.steps[0])?;
+        for step in &self.steps[1..] {
+            let parent = decode(&array)?;
+            if parent.data_type().is_null() {
+                return Ok(parent);
+            }
+            let parent = parent
+                .as_struct_opt()
+                .with_context(|| format!("the batch has no column '{}'", self.name()))?;
+            array = child(parent.fields(), parent.columns(), step)?;
+            if let Some(nulls) = parent.nulls() {
+                array = mask(&array, nulls)?;
+            }
+        }
+        Ok(array)
+    }
+
+    fn name(&self) -> String {
+        let names: Vec<_> = self.steps.iter().map(|(_, name)| name.as_str()).collect();
+        names.join(".")
+    }
+}

@@ -1,0 +1,10 @@
+//! The messages of `proto/`, which documents them.
+//!
+//! They are spelled out so that a build needs neither `protoc` nor a build script. `tests/wire.rs`
+//! fails when they differ from the `.proto` files.
+
+mod extensions;
+mod version1;
+
+pub use extensions::*;
+pub use version1::*;
