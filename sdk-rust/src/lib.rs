@@ -13,7 +13,7 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
-#[expect(unsafe_code)]
+#[expect(unsafe_code, missing_docs)]
 mod abi;
 mod batch;
 mod objects;

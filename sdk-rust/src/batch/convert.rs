@@ -40,7 +40,7 @@ pub(super) fn convert_field(
     );
     // What lies beneath a null struct is arbitrary, and must not fail a check.
     let can_fail =
-        || array.data_type() != field.data_type() || may_break_nullability(array, field, parent);
+        || array.data_type() != field.data_type() || may_break_nullability(array, field, None);
     match parent {
         Some(parent) if can_fail() => convert_values(&mask(array, parent)?, field.data_type()),
         _ => convert_values(array, field.data_type()),

@@ -21,6 +21,7 @@ pub struct Registration {
 }
 
 impl Registration {
+    /// The entry for `S`, which is not initialized yet.
     pub const fn of<S: Source>() -> Self {
         Self {
             name: S::NAME,

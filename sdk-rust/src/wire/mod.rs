@@ -1,6 +1,6 @@
 //! The messages of `proto/`, which documents them.
 //!
-//! They are spelled out so that a build needs neither `protoc` nor a build script. `tests/wire.rs`
+//! They are spelled out so that a build needs neither `protoc` nor a build script. A test
 //! fails when they differ from the `.proto` files.
 
 mod extensions;

@@ -1,0 +1,297 @@
+//! Reads real files through the six C functions.
+
+#[expect(dead_code, reason = "the SDK's tests use the rest")]
+#[path = "../../../../sdk-rust/tests/contract/host.rs"]
+mod host;
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_ipc::CompressionType;
+use arrow_ipc::reader::StreamReader;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+use host::{Host, Outcome};
+use nativesource::arrow::array::*;
+use nativesource::arrow::datatypes::{Int8Type, Int64Type};
+use nativesource::schema::declared_field;
+use spark_datasource_native_arrow as _;
+use tempfile::tempdir;
+
+fn ids(values: impl IntoIterator<Item = i64>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values))
+}
+
+fn table<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
+    RecordBatch::try_from_iter(columns).unwrap()
+}
+
+fn sample() -> RecordBatch {
+    let colours: DictionaryArray<Int8Type> = ["red", "green", "red"].into_iter().collect();
+    table([("id", ids(0..3)), ("colour", Arc::new(colours))])
+}
+
+fn options(codec: Option<CompressionType>) -> IpcWriteOptions {
+    IpcWriteOptions::default()
+        .try_with_compression(codec)
+        .unwrap()
+}
+
+fn as_stream(batches: &[RecordBatch], codec: Option<CompressionType>) -> Vec<u8> {
+    let mut writer =
+        StreamWriter::try_new_with_options(Vec::new(), &batches[0].schema(), options(codec))
+            .unwrap();
+    batches
+        .iter()
+        .for_each(|batch| writer.write(batch).unwrap());
+    writer.into_inner().unwrap()
+}
+
+fn as_file(batches: &[RecordBatch], codec: Option<CompressionType>) -> Vec<u8> {
+    let mut writer =
+        FileWriter::try_new_with_options(Vec::new(), &batches[0].schema(), options(codec)).unwrap();
+    batches
+        .iter()
+        .for_each(|batch| writer.write(batch).unwrap());
+    writer.into_inner().unwrap()
+}
+
+fn read(host: Host, path: &Path, columns: Option<&[&str]>) -> Outcome<Vec<RecordBatch>> {
+    let mut scan = host.scan("native_arrow", &[("path", path.to_str().unwrap())])?;
+    if let Some(columns) = columns {
+        assert!(scan.prune(columns)?);
+    }
+    scan.read_all()
+}
+
+fn read_bytes(bytes: &[u8], columns: Option<&[&str]>) -> Outcome<Vec<RecordBatch>> {
+    let directory = tempdir().unwrap();
+    let path = directory.path().join("data");
+    fs::write(&path, bytes).unwrap();
+    read(Host::Extended, &path, columns)
+}
+
+#[track_caller]
+fn assert_fails<T>(outcome: Outcome<T>, cause: &str) {
+    let message = outcome.err().expect("a failure");
+    assert!(
+        message.contains(cause) && !message.contains('\n'),
+        "{message}"
+    );
+}
+
+#[test]
+fn reads_both_formats_with_each_codec_in_their_own_encodings() {
+    let batches = [sample(), sample().slice(1, 2)];
+    for codec in [
+        None,
+        Some(CompressionType::LZ4_FRAME),
+        Some(CompressionType::ZSTD),
+    ] {
+        for bytes in [as_file(&batches, codec), as_stream(&batches, codec)] {
+            assert_eq!(read_bytes(&bytes, None).unwrap(), batches);
+            let swapped = read_bytes(&bytes, Some(&["colour", "id"])).unwrap();
+            assert_eq!(swapped[0], sample().project(&[1, 0]).unwrap());
+            let counts = read_bytes(&bytes, Some(&[])).unwrap();
+            let shapes: Vec<_> = counts
+                .iter()
+                .map(|batch| (batch.num_columns(), batch.num_rows()))
+                .collect();
+            assert_eq!(shapes, [(0, 3), (0, 2)]);
+        }
+    }
+}
+
+#[test]
+fn matches_the_columns_of_several_files_by_name() {
+    let directory = tempdir().unwrap();
+    let write = |name: &str, bytes: &[u8]| fs::write(directory.path().join(name), bytes).unwrap();
+    let colours = Arc::new(StringViewArray::from(vec![None, Some("blue")]));
+    write("a", &as_file(&[sample()], None));
+    write(
+        "b",
+        &as_stream(&[table([("colour", colours), ("id", ids(3..5))])], None),
+    );
+    write("_SUCCESS", b"");
+    let batches = read(Host::Version1, directory.path(), None).unwrap();
+    let colours = batches
+        .iter()
+        .flat_map(|batch| batch.column(1).as_string::<i32>());
+    assert_eq!(
+        colours.collect::<Vec<_>>(),
+        [Some("red"), Some("green"), Some("red"), None, Some("blue")]
+    );
+
+    write("c", &as_stream(&[table([("id", ids(5..6))])], None));
+    assert_fails(
+        read(Host::Extended, directory.path(), None),
+        "/c: it has no column 'colour'",
+    );
+    write(
+        "c",
+        &as_stream(&[table([("id", ids(5..6)), ("colour", ids(0..1))])], None),
+    );
+    assert_fails(
+        read(Host::Extended, directory.path(), None),
+        "/c: column 'colour': expected Utf8 but found Int64",
+    );
+}
+
+#[test]
+fn reads_the_supported_columns_among_namesakes() {
+    let time = Arc::new(Time32SecondArray::from(vec![7]));
+    let bytes = as_stream(
+        &[table([("x", time), ("x", ids([1])), ("x", ids([2]))])],
+        None,
+    );
+    assert_eq!(
+        read_bytes(&bytes, None).unwrap()[0].columns(),
+        [ids([1]), ids([2])]
+    );
+}
+
+#[test]
+fn splits_a_large_file_between_batches() {
+    const ROWS: i64 = 1 << 20;
+    let directory = tempdir().unwrap();
+    let path = directory.path().join("large");
+    let batch = |index| table([("id", ids(index * ROWS..(index + 1) * ROWS))]);
+    let mut writer = FileWriter::try_new(File::create(&path).unwrap(), &batch(0).schema()).unwrap();
+    (0..17).for_each(|index| writer.write(&batch(index)).unwrap());
+    writer.finish().unwrap();
+
+    let mut scan = Host::Extended
+        .scan("native_arrow", &[("path", path.to_str().unwrap())])
+        .unwrap();
+    assert_eq!(scan.plan().unwrap().1.len(), 2);
+    let batches = scan.read_all().unwrap();
+    let values = batches
+        .iter()
+        .flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values());
+    assert!(values.copied().eq(0..17 * ROWS));
+}
+
+#[test]
+fn refuses_every_cut_except_between_the_messages_of_a_stream() {
+    let batches = [sample(), sample()];
+    let file = as_file(&batches, None);
+    for length in 1..file.len() {
+        assert_fails(read_bytes(&file[..length], None), "it is truncated");
+    }
+    let stream = as_stream(&batches, None);
+    let mut whole = Vec::new();
+    for length in 1..stream.len() {
+        match read_bytes(&stream[..length], None) {
+            Ok(batches) => whole.push(batches.len()),
+            failure => assert_fails(failure, "it is truncated"),
+        }
+    }
+    // After the schema, the dictionary and each batch.
+    assert_eq!(whole, [0, 0, 1, 2]);
+}
+
+#[test]
+fn names_the_cause_of_a_failure() {
+    assert_fails(
+        read_bytes(b"id,colour\n1,red\n", None),
+        "/data: it is not an Arrow IPC file or stream",
+    );
+    assert_fails(read_bytes(b"PAR1....PAR1", None), "it is a Parquet file");
+    assert_fails(read_bytes(b"", None), "it is empty");
+    assert_fails(
+        read_bytes(b"\xFF\xFF\xFF\xFF\x04\0\0\0junk", None),
+        "its Arrow schema is damaged",
+    );
+    let twice = as_stream(&[sample()], None).repeat(2);
+    assert_fails(
+        read_bytes(&twice, None),
+        "more bytes after the end of its stream",
+    );
+
+    let directory = tempdir().unwrap();
+    assert_fails(
+        read(Host::Extended, directory.path(), None),
+        "there is no file in",
+    );
+    assert_fails(
+        read(Host::Extended, &directory.path().join("absent"), None),
+        "path does not exist",
+    );
+    assert_fails(
+        Host::Extended.scan("native_arrow", &[]),
+        "the option 'path' is required",
+    );
+    assert_fails(
+        Host::Extended.scan("native_arrow", &[("pth", "x")]),
+        "unknown option 'pth'; the options are: path",
+    );
+}
+
+#[test]
+fn passes_on_the_public_integration_files() {
+    let Ok(entries) = fs::read_dir(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../../../shared/data/arrow"
+    )) else {
+        return host::report_skipped("the Arrow integration files");
+    };
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "stream")
+    });
+    assert!(!paths.is_empty());
+    for path in paths {
+        let expected = StreamReader::try_new(File::open(&path).unwrap(), None).unwrap();
+        let schema = expected.schema();
+        let supported = (0..schema.fields().len())
+            .filter(|&index| declared_field(schema.field(index)).is_some());
+        let supported: Vec<_> = supported.collect();
+        let expected: Vec<_> = expected
+            .map(|batch| batch.unwrap().project(&supported).unwrap())
+            .collect();
+        let actual = read(Host::Extended, &path, None).unwrap();
+        assert_eq!(actual.len(), expected.len(), "{path:?}");
+        for (actual, expected) in actual.iter().zip(&expected) {
+            assert_eq!(actual.columns(), expected.columns(), "{path:?}");
+        }
+
+        // Some files hold random nanoseconds and extreme seconds, which microseconds cannot.
+        if let Err(message) = read(Host::Version1, &path, None) {
+            let temporal =
+                message.contains("convert Timestamp") || message.contains("convert Duration");
+            assert!(
+                temporal && message.contains("the value"),
+                "{path:?}: {message}"
+            );
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn exports_the_six_functions_and_nothing_else() {
+    let library = std::env::current_exe()
+        .unwrap()
+        .with_file_name("libspark_datasource_native_arrow.so");
+    let mut nm = std::process::Command::new("nm");
+    let output = nm
+        .args(["--dynamic", "--defined-only"])
+        .arg(library)
+        .output()
+        .unwrap();
+    let symbols = String::from_utf8(output.stdout).unwrap();
+    let names: Vec<_> = symbols
+        .lines()
+        .flat_map(|line| line.rsplit(' ').next())
+        .collect();
+    let functions = [
+        "abi_version",
+        "call",
+        "close",
+        "last_error",
+        "open",
+        "stream",
+    ];
+    assert_eq!(names, functions.map(|name| format!("spark_ds_{name}")));
+}

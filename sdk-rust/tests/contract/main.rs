@@ -1,0 +1,19 @@
+//! Drives the six C functions as a host would.
+
+mod batches;
+mod failures;
+mod host;
+mod negotiation;
+mod predicates;
+mod random;
+mod schemas;
+mod sources;
+mod wire;
+
+nativesource::export!(sources::Scripted, sources::Broken, sources::Unreadable);
+
+#[track_caller]
+fn assert_fails<T>(outcome: host::Outcome<T>, cause: &str) {
+    let message = outcome.err().expect("a failure");
+    assert!(message.contains(cause), "{message}");
+}

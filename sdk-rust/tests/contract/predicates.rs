@@ -1,0 +1,290 @@
+use std::sync::Arc;
+
+use nativesource::arrow::array::*;
+use nativesource::arrow::datatypes::{DataType, Field, Int8Type};
+use nativesource::predicate::{Expression, Filter, Literal};
+use serde_json::{Value, json};
+
+use crate::host::{Outcome, report_skipped};
+use crate::{assert_fails, sources};
+
+fn column(path: &[&str]) -> Value {
+    json!({"type": "column", "name": path})
+}
+
+fn literal(data_type: &str, value: impl Into<Value>) -> Value {
+    json!({"type": "literal", "dataType": data_type, "value": value.into()})
+}
+
+fn call(name: &str, children: impl IntoIterator<Item = Value>) -> Value {
+    json!({"type": "function", "name": name, "children": Vec::from_iter(children)})
+}
+
+fn rows(batch: &RecordBatch, predicates: &[Value]) -> Outcome<Vec<usize>> {
+    let run = || {
+        let parsed = predicates
+            .iter()
+            .map(|json| Expression::from_json(&json.to_string()));
+        let parsed = parsed.collect::<nativesource::Result<Vec<_>>>()?;
+        Filter::new(&parsed, batch.schema_ref())?.evaluate(batch)
+    };
+    let wanted = run().map_err(|error| format!("{error:#}"))?;
+    assert_eq!((wanted.len(), wanted.null_count()), (batch.num_rows(), 0));
+    Ok(wanted.values().set_indices().collect())
+}
+
+/// The rows for which `array NAME operands` holds.
+fn test(
+    array: impl Array + 'static,
+    name: &str,
+    operands: impl IntoIterator<Item = Value>,
+) -> Outcome<Vec<usize>> {
+    let children = std::iter::once(column(&["c"])).chain(operands);
+    rows(&sources::column(Arc::new(array)), &[call(name, children)])
+}
+
+#[test]
+fn agrees_with_the_cases_of_spark() {
+    let Ok(text) = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../shared/data/predicate-cases.json"
+    )) else {
+        return report_skipped("Spark's predicate cases");
+    };
+    let file: Value = serde_json::from_str(&text).unwrap();
+    let cells = |index: usize| {
+        file["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(move |row| &row[index])
+    };
+    let ints = |index| {
+        Arc::new(Int32Array::from_iter(
+            cells(index).map(|cell| Some(cell.as_i64()? as i32)),
+        )) as ArrayRef
+    };
+    let doubles = cells(2).map(|cell| cell.as_f64().or_else(|| cell.as_str()?.parse().ok()));
+    let batch = RecordBatch::try_from_iter([
+        ("id", ints(0)),
+        ("i", ints(1)),
+        ("d", Arc::new(Float64Array::from_iter(doubles))),
+        (
+            "s",
+            Arc::new(StringArray::from_iter(cells(3).map(Value::as_str))),
+        ),
+    ])
+    .unwrap();
+    let cases = file["cases"].as_array().unwrap();
+    assert_eq!(cases.len(), 28);
+    for case in cases {
+        let found = rows(&batch, case["predicates"].as_array().unwrap()).unwrap();
+        assert_eq!(json!(found), case["rows"], "{}", case["sql"]);
+    }
+}
+
+#[test]
+fn floats_follow_spark() {
+    let floats = || Float32Array::from(vec![-0.0, -f32::NAN, 0.1, f32::INFINITY]);
+    assert_eq!(test(floats(), "=", [literal("float", 0.0)]), Ok(vec![0]));
+    assert_eq!(
+        test(
+            floats(),
+            "IN",
+            [literal("float", 0.0), literal("float", 0.1)]
+        ),
+        Ok(vec![0, 2])
+    );
+    assert_eq!(
+        test(floats(), ">", [literal("double", 0.1)]),
+        Ok(vec![1, 2, 3])
+    );
+    assert_eq!(test(floats(), "=", [column(&["c"])]), Ok(vec![0, 1, 2, 3]));
+}
+
+#[test]
+fn exact_numbers_compare_exactly_across_types() {
+    let prices = || {
+        Decimal128Array::from(vec![-150, 100, 10i128.pow(37)])
+            .with_precision_and_scale(38, 2)
+            .unwrap()
+    };
+    assert_eq!(
+        test(prices(), "=", [literal("decimal(2,1)", "-1.5")]),
+        Ok(vec![0])
+    );
+    assert_eq!(
+        test(
+            prices(),
+            ">",
+            [literal(
+                "decimal(38,37)",
+                "0.9999999999999999999999999999999999999"
+            )]
+        ),
+        Ok(vec![1, 2])
+    );
+    assert_eq!(
+        test(
+            prices(),
+            "IN",
+            [literal("int", 1), literal("decimal(4,3)", "-1.501")]
+        ),
+        Ok(vec![1])
+    );
+    assert_eq!(
+        test(
+            Int8Array::from(vec![44, 127]),
+            "<",
+            [literal("bigint", 300)]
+        ),
+        Ok(vec![0, 1])
+    );
+    assert_eq!(
+        test(
+            UInt64Array::from(vec![0, u64::MAX]),
+            ">",
+            [literal("bigint", i64::MAX)]
+        ),
+        Ok(vec![1])
+    );
+    assert_fails(
+        test(prices(), "=", [literal("double", 1.0)]),
+        "cannot compare Decimal128(38, 2) with Float64",
+    );
+}
+
+#[test]
+fn compares_dates_timestamps_and_bytes_in_any_encoding() {
+    assert_eq!(
+        test(
+            Date64Array::from(vec![-86_400_000, 0]),
+            "<",
+            [literal("date", 0)]
+        ),
+        Ok(vec![0])
+    );
+    let instants =
+        || TimestampMillisecondArray::from(vec![-2, -1]).with_timezone("America/Los_Angeles");
+    assert_eq!(
+        test(instants(), ">", [literal("timestamp", -1_500)]),
+        Ok(vec![1])
+    );
+    assert_fails(
+        test(instants(), ">", [literal("timestamp_ntz", 0)]),
+        "cannot compare Timestamp",
+    );
+    let bytes = || BinaryViewArray::from_iter_values([&[0xFF, 0][..], &[0x7F]]);
+    assert_eq!(test(bytes(), ">", [literal("binary", "gA==")]), Ok(vec![0]));
+    assert_eq!(
+        test(bytes(), "STARTS_WITH", [literal("binary", "/w==")]),
+        Ok(vec![0])
+    );
+    let words = || DictionaryArray::<Int8Type>::from_iter([Some("a%"), None, Some("ab")]);
+    assert_eq!(
+        test(words(), "ENDS_WITH", [literal("string", "%")]),
+        Ok(vec![0])
+    );
+    assert_eq!(
+        test(words(), "CONTAINS", [literal("string", "")]),
+        Ok(vec![0, 2])
+    );
+    assert_eq!(test(words(), "IS_NULL", []), Ok(vec![1]));
+}
+
+#[test]
+fn a_field_of_a_null_struct_is_null() {
+    let fields = vec![Field::new("b", DataType::Int32, false)].into();
+    let values = Arc::new(Int32Array::from(vec![1, 1, 2]));
+    let batch = sources::column(Arc::new(StructArray::new(
+        fields,
+        vec![values],
+        Some(vec![true, false, true].into()),
+    )));
+    let b = || column(&["c", "b"]);
+    assert_eq!(
+        rows(&batch, &[call("=", [b(), literal("int", 1)])]),
+        Ok(vec![0])
+    );
+    assert_eq!(rows(&batch, &[call("IS_NULL", [b()])]), Ok(vec![1]));
+    assert_eq!(
+        rows(
+            &batch,
+            &[call("NOT", [call("<=>", [b(), literal("int", 1)])])]
+        ),
+        Ok(vec![1, 2])
+    );
+    assert_eq!(
+        rows(&batch, &[call("IS_NOT_NULL", [column(&["c"])])]),
+        Ok(vec![0, 2])
+    );
+    assert_fails(
+        rows(&batch, &[call("IS_NULL", [column(&["c", "z"])])]),
+        "there is no column 'c.z'",
+    );
+}
+
+#[test]
+fn any_child_can_be_any_node() {
+    let batch = sources::column(Arc::new(Int64Array::from(vec![Some(1), None, Some(3)])));
+    let (c, number) = (|| column(&["c"]), |value: i32| literal("int", value));
+    let null = || literal("void", Value::Null);
+    let small = || call("<", [c(), number(2)]);
+    let cases = [
+        (call(">", [number(2), c()]), vec![0]),
+        (call("<", [number(1), number(2)]), vec![0, 1, 2]),
+        (call("<=>", [null(), null()]), vec![0, 1, 2]),
+        (call("IS_NULL", [small()]), vec![1]),
+        (call("=", [small(), literal("boolean", false)]), vec![2]),
+        (call("IN", [small(), literal("boolean", true)]), vec![0]),
+        (call("IN", [number(3), number(7), c()]), vec![2]),
+        (call("NOT", [call("IN", [c(), number(1), null()])]), vec![]),
+        (call("NOT", [call("IN", [c()])]), vec![0, 1, 2]),
+        (call("NOT", [call("AND", [small(), null()])]), vec![2]),
+        (
+            call(
+                "STARTS_WITH",
+                [literal("string", "ab"), literal("string", "a")],
+            ),
+            vec![0, 1, 2],
+        ),
+    ];
+    for (predicate, expected) in cases {
+        assert_eq!(
+            rows(&batch, std::slice::from_ref(&predicate)),
+            Ok(expected),
+            "{predicate}"
+        );
+    }
+}
+
+#[test]
+fn a_long_in_is_one_pass() {
+    let evens = (0..100_000).map(|half| literal("bigint", half * 2));
+    let found = test(Int64Array::from_iter_values(0..1_000_000), "IN", evens).unwrap();
+    assert!(found.into_iter().eq((0..200_000).step_by(2)));
+}
+
+#[test]
+fn a_literal_is_exact_or_does_not_parse() {
+    let parse = |data_type: &str, value: &str| {
+        let json = format!(r#"{{"type":"literal","dataType":"{data_type}","value":{value}}}"#);
+        Expression::from_json(&json).map_err(|error| format!("{error:#}"))
+    };
+    // Rounding this to a double first would give the neighbouring float.
+    assert_eq!(
+        parse("float", "7.038531E-26"),
+        Ok(Expression::Literal(Literal::Float(7.038531e-26)))
+    );
+    assert_fails(parse("tinyint", "128"), "too large");
+    assert_fails(parse("float", "1e39"), "not a finite number");
+    assert_fails(parse("decimal(3,1)", r#""1.25""#), "not a decimal(3,1)");
+    assert_fails(parse("decimal(3,1)", r#""100.0""#), "not a decimal(3,1)");
+    assert_fails(
+        parse("interval day", "1"),
+        "no literal of type interval day",
+    );
+
+    let deep = (0..100).fold(literal("boolean", true), |child, _| call("NOT", [child]));
+    assert_fails(rows(&sources::numbers(), &[deep]), "recursion limit");
+}
