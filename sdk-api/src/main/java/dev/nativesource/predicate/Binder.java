@@ -122,10 +122,7 @@ final class Binder {
                       ? "a collation other than UTF8_BINARY allows only"
                       : "its type allows only"));
     }
-    if (operator.isSearch()
-        && domain != Domain.STRING
-        && domain != Domain.BINARY
-        && domain != Domain.NULL) {
+    if (operator.isSearch() && !domain.isBytes() && domain != Domain.NULL) {
       throw new IllegalArgumentException(
           operator.symbol() + " needs strings or binaries but found " + describe(operand));
     }

@@ -122,7 +122,8 @@ public final class Predicates {
     if (value instanceof LocalDate date) {
       return Literal.date(Math.toIntExact(date.toEpochDay()));
     } else if (value instanceof LocalDateTime time) {
-      return Literal.timestampNtz(microseconds(time.toEpochSecond(ZoneOffset.UTC), time.getNano()));
+      Instant inUtc = time.toInstant(ZoneOffset.UTC);
+      return Literal.timestampNtz(microseconds(inUtc.getEpochSecond(), inUtc.getNano()));
     } else if (value instanceof Instant time) {
       return Literal.timestamp(microseconds(time.getEpochSecond(), time.getNano()));
     } else if (value instanceof OffsetDateTime time) {

@@ -1,7 +1,5 @@
 package dev.nativesource.internal.filter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.HashSet;
@@ -20,7 +18,7 @@ final class ByteKernels implements Kernels<Bytes> {
 
   @Override
   public Bytes constant(Object value, ColumnType type) {
-    return new Bytes(value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
+    return new Bytes(value);
   }
 
   @Override

@@ -1,10 +1,9 @@
 package dev.nativesource.internal.filter;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Fault;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Either equals the same bytes in the other, so a cursor can probe a hash set of constants.
  */
 final class Bytes implements Comparable<Bytes> {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
-  private final byte @Nullable [] constant;
+  private final long @Nullable [] constant;
   private final String path;
   private final long offsets;
   private final long data;
@@ -24,10 +20,14 @@ final class Bytes implements Comparable<Bytes> {
   private long start;
   private int length;
 
-  Bytes(byte[] value) {
+  /** Takes a {@code String} or a {@code byte[]}. */
+  Bytes(Object literal) {
+    byte[] value = literal instanceof String text ? text.getBytes(UTF_8) : (byte[]) literal;
     // The padding lets a word be read at any position.
-    constant = new byte[value.length + Long.BYTES];
-    System.arraycopy(value, 0, constant, 0, value.length);
+    constant = new long[value.length / 8 + 2];
+    for (int i = 0; i < value.length; i++) {
+      constant[i / 8] |= (value[i] & 0xFFL) << (i % 8 * 8);
+    }
     length = value.length;
     path = "";
     offsets = 0;
@@ -48,14 +48,37 @@ final class Bytes implements Comparable<Bytes> {
       int from = MemoryUtil.getInt(offsets + 4L * row);
       int to = MemoryUtil.getInt(offsets + 4L * row + 4);
       if (from < 0 || to < from || to > capacity) {
-        throw Fault.inColumn(
-            path,
-            "ascending offsets from 0 to " + capacity,
-            from + " and " + to + " at row " + row);
+        throw outOfRange(row, from, to);
       }
       start = from;
       length = to - from;
     }
+  }
+
+  /** Returns whether the {@link #key} holds the whole value. */
+  boolean isShort() {
+    return length < Long.BYTES;
+  }
+
+  /**
+   * Packs the first seven bytes, then the length up to eight. Keys order any value against a short
+   * one, so that codes and flags get the kernels of numbers.
+   */
+  long key() {
+    // Selects by arithmetic, since lengths vary too much for a branch.
+    int excess = length - 7;
+    int kept = 7 + (excess & excess >> 31);
+    long prefix = Long.reverseBytes(word(0) & ((1L << (8 * kept)) - 1));
+    return (prefix | (kept + (-excess >>> 31))) ^ Long.MIN_VALUE;
+  }
+
+  Keys keys() {
+    return (first, count, keys) -> {
+      for (int i = 0; i < count; i++) {
+        moveTo(first + i);
+        keys[i] = key();
+      }
+    };
   }
 
   boolean startsWith(Bytes prefix) {
@@ -77,7 +100,7 @@ final class Bytes implements Comparable<Bytes> {
     int positions = length - part.length + 1;
     for (int left = positions; left > 0; left -= 8) {
       int at = positions - left;
-      long differences = (word(at, left) ^ first) | (word(at + part.length - 1, left) ^ last);
+      long differences = (word(at) ^ first) | (word(at + part.length - 1) ^ last);
       for (long hits = (differences - ones) & ~differences & ones << 7;
           hits != 0;
           hits &= hits - 1) {
@@ -118,23 +141,33 @@ final class Bytes implements Comparable<Bytes> {
   }
 
   private boolean matchesAt(int at, Bytes part) {
-    for (int left = part.length; left > 0; left -= 8) {
-      int done = part.length - left;
-      if (word(at + done, left) != part.word(done, left)) {
+    int done = 0;
+    for (; part.length - done > 8; done += 8) {
+      if (word(at + done) != part.word(done)) {
         return false;
       }
     }
-    return true;
+    return word(at + done, part.length - done) == part.word(done, part.length - done);
   }
 
   /** Reads {@code count} bytes, or eight if that is fewer, as a little-endian word. */
   private long word(int at, int count) {
-    long mask = -1L >>> (64 - 8 * Math.min(count, 8));
+    return count >= 8 ? word(at) : word(at) & ((1L << (8 * count)) - 1);
+  }
+
+  /** Reads eight bytes, of which those past the end of the value mean nothing. */
+  private long word(int at) {
     if (constant != null) {
-      return (long) WORDS.get(constant, at) & mask;
+      int shift = (at & 7) * 8;
+      return (constant[at >>> 3] >>> shift) | ((constant[(at >>> 3) + 1] << 1) << (63 - shift));
     }
     long position = start + at;
-    return (position + 8 <= capacity ? MemoryUtil.getLong(data + position) : tail(position)) & mask;
+    return position + 8 <= capacity ? MemoryUtil.getLong(data + position) : tail(position);
+  }
+
+  private Fault outOfRange(int row, int from, int to) {
+    return Fault.inColumn(
+        path, "ascending offsets from 0 to " + capacity, from + " and " + to + " at row " + row);
   }
 
   private long tail(long position) {

@@ -62,7 +62,7 @@ final class ConditionCompiler {
 
   private Condition comparison(Operator operator, List<Expression> operands) {
     Domain domain = domainOf(operands);
-    if (domain == Domain.STRING || domain == Domain.BINARY) {
+    if (domain.isBytes() && operands.stream().filter(each -> !isShortConstant(each)).count() > 1) {
       return comparison(new ByteKernels(), operator, operands);
     }
     if (domain == Domain.EXACT) {
@@ -80,6 +80,14 @@ final class ConditionCompiler {
         each -> each instanceof Predicate ? booleanOperand(each) : operand(kernels, each),
         operator,
         operands);
+  }
+
+  private static boolean isShortConstant(Expression operand) {
+    if (!(operand instanceof Literal literal)) {
+      return false;
+    }
+    Object value = literal.value();
+    return value == null || new Bytes(value).isShort();
   }
 
   private Domain domainOf(List<Expression> operands) {

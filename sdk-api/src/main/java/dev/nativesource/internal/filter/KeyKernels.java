@@ -14,13 +14,16 @@ import java.util.List;
 record KeyKernels(Domain domain, int scale) implements Kernels<Keys> {
   @Override
   public Keys column(ArrayData array, ColumnType type, String path) {
-    return Keys.ofColumn(array, type, domain);
+    return domain.isBytes() ? new Bytes(array, path).keys() : Keys.ofColumn(array, type, domain);
   }
 
   @Override
   public Keys constant(Object value, ColumnType type) {
     if (value instanceof Boolean flag) {
       return new Keys.Constant(flag ? 1 : 0);
+    }
+    if (domain.isBytes()) {
+      return new Keys.Constant(new Bytes(value).key());
     }
     Number number = (Number) value;
     return new Keys.Constant(

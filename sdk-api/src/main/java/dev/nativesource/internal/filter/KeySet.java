@@ -42,7 +42,7 @@ final class KeySet {
     // Two rounds, since doubles and round timestamps differ only in patterns that one leaves
     // clustered.
     long mixed = key * 0x9E37_79B9_7F4A_7C15L;
-    int slot = (int) ((mixed ^ mixed >>> 32) * 0xD6E8_FEB8_6659_FD93L >>> shift);
+    int slot = (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8_FEB8_6659_FD93L) >>> shift);
     while (slots[slot] != free && slots[slot] != key) {
       slot = (slot + 1) & (slots.length - 1);
     }

@@ -11,8 +11,8 @@ import dev.nativesource.spi.ArrayData;
 import java.util.Arrays;
 
 /**
- * Reads fixed-width values as longs that are ordered as SQL orders the values. That leaves one
- * small loop for each type and one for each operator, instead of one for each pair.
+ * Reads values as longs that are ordered as SQL orders the values. That leaves one small loop for
+ * each type and one for each operator, instead of one for each pair.
  */
 interface Keys {
   /** Writes the keys of {@code count} rows, from row {@code first}, to the start of the array. */

@@ -46,8 +46,8 @@ final class NaiveEvaluator {
         yield any(true, results);
       }
       case NULL_SAFE_EQUAL ->
-          a.value() == null || b.value() == null
-              ? a.value() == null && b.value() == null
+          (a.value() == null || b.value() == null)
+              ? (a.value() == null && b.value() == null)
               : compare(a, b, doubles) == 0;
       default -> test(operator, a, b, doubles);
     };

@@ -132,6 +132,15 @@ class RowFilterTest {
   }
 
   @Test
+  void stringsThatDifferOnlyAfterSevenBytes() {
+    table.add("a", ColumnType.STRING, "123456", "123456\0", "1234567", "1234567\0", "123456789");
+    assertRows(A.equalTo("1234567"), 2);
+    assertRows(A.greaterThan("1234567"), 3, 4);
+    assertRows(A.in("123456", "1234567"), 0, 2);
+    assertRows(A.greaterThan("12345678"), 4);
+  }
+
+  @Test
   void aNullStructMakesItsFieldsNull() {
     var inner = new ColumnType.Struct(List.of(Column.required("c", ColumnType.INTEGER)));
     var outer =

@@ -40,6 +40,10 @@ public enum Domain {
     };
   }
 
+  public boolean isBytes() {
+    return this == STRING || this == BINARY;
+  }
+
   /** Returns the domain in which values of both compare, or null if there is none. */
   public @Nullable Domain with(Domain other) {
     if (this == other || other == NULL || (this == FLOATING && other == EXACT)) {
