@@ -20,6 +20,7 @@
   <modules>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
+    <module>sdk-cli</module>
     <module>benchmarks</module>
   </modules>
 
@@ -27,7 +28,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.test.skip>false</maven.test.skip>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
+    <rust.samples>${repository.root}/build/cargo/release</rust.samples>
 
     <!-- What Arrow and FFM need. The property is the one form of the Unsafe flag that every JDK accepts. -->
     <jvm.flags>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</jvm.flags>
@@ -145,6 +148,22 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.2</version>
+          <executions>
+            <execution>
+              <!-- A module whose tests load the Rust samples gives this execution a phase. -->
+              <id>rust-samples</id>
+              <phase>none</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>cargo</executable>
+                <commandlineArgs>build --release --workspace --target-dir build/cargo</commandlineArgs>
+                <workingDirectory>${repository.root}</workingDirectory>
+                <skip>${maven.test.skip}</skip>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

@@ -1,0 +1,63 @@
+package dev.nativesource.cli;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a source and give its options. */
+final class SourceArguments {
+  @Parameters(
+      index = "0",
+      paramLabel = "SOURCE",
+      description = "The source's name, such as native_parquet.")
+  private String name = "";
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "PATH",
+      description = "Short for -o path=PATH.")
+  private @Nullable String path;
+
+  // Not a map, whose conversion gives quotes a meaning and echoes secrets in its errors.
+  @Option(
+      names = {"-o", "--option"},
+      paramLabel = "KEY=VALUE",
+      description = "An option of the source.")
+  private List<String> assignments = new ArrayList<>();
+
+  @Option(
+      names = "--library",
+      paramLabel = "FILE",
+      description = "Load the source from this shared library.")
+  private @Nullable Path library;
+
+  NativeSource open() {
+    return NativeSource.open(
+        name, options(), library == null ? Launcher.discovery() : Discovery.ofLibrary(library));
+  }
+
+  private Map<String, String> options() {
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (path != null) {
+      options.put("path", path);
+    }
+    for (String assignment : assignments) {
+      String[] parts = assignment.split("=", 2);
+      if (parts.length < 2 || parts[0].isEmpty()) {
+        throw new IllegalArgumentException("-o needs KEY=VALUE");
+      }
+      if (options.put(parts[0], parts[1]) != null) {
+        throw new IllegalArgumentException("the option " + parts[0] + " is given twice");
+      }
+    }
+    return options;
+  }
+}
