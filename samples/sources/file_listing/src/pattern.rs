@@ -21,7 +21,7 @@ pub(crate) fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
         let paths = glob::glob(&escaped)
             .map_err(|cause| invalid(format!("invalid glob {pattern}: {}", cause.msg)))?;
         for path in paths {
-            let path = path.map_err(|e| unreadable(Path::new(pattern), e.into_error()))?;
+            let path = path.map_err(|e| unreadable(Path::new(pattern), e.into()))?;
             let literal = Path::new(&alternative);
             // A hidden name counts only where the pattern spells it out.
             if !path.iter().any(|name| {

@@ -1,0 +1,53 @@
+//! How many rows go into a batch.
+
+use nativesource::Result;
+use parquet::basic::Type as Physical;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+
+use super::pages;
+use crate::format::file::ParquetFile;
+use crate::format::range::BoundFile;
+
+const MAX_ROWS: u64 = 8192;
+const TARGET_BYTES: u64 = 16 << 20;
+
+pub(super) fn rows(file: &BoundFile, group: &RowGroupMetaData) -> Result<usize> {
+    let mut leaves = Vec::new();
+    for binding in &file.columns {
+        binding.collect_leaves(&mut leaves);
+    }
+    let mut bytes = 0_u64;
+    for leaf in leaves {
+        let chunk = group.column(leaf.column.index);
+        let width = leaf.conversion.target().primitive_width();
+        let width = width.max(leaf.column.width()).unwrap_or(4) as u64;
+        bytes = bytes.saturating_add(width.saturating_mul(chunk.num_values() as u64));
+        if leaf.column.physical == Physical::BYTE_ARRAY {
+            bytes = bytes.saturating_add(value_bytes(&file.file, group, chunk)?);
+        }
+    }
+    let absent = file.columns.iter().filter(|c| !c.is_in_file()).count() as u64;
+    let row_bytes = (bytes / group.num_rows() as u64).saturating_add(8 * absent);
+    Ok((TARGET_BYTES / row_bytes.max(1)).clamp(1, MAX_ROWS) as usize)
+}
+
+/// About how long all the strings of a chunk are together. The chunk's own size says little when a
+/// dictionary stands for them.
+fn value_bytes(
+    file: &ParquetFile,
+    group: &RowGroupMetaData,
+    chunk: &ColumnChunkMetaData,
+) -> Result<u64> {
+    if let Some(recorded) = chunk.unencoded_byte_array_data_bytes() {
+        return Ok(recorded as u64);
+    }
+    let (stored, values) = (chunk.uncompressed_size() as u64, chunk.num_values() as u64);
+    // Even if one entry filled the chunk, and every value used it, the batch would be small.
+    if stored.saturating_mul(values) < TARGET_BYTES {
+        return Ok(stored);
+    }
+    Ok(match pages::dictionary_size(file, group, chunk)? {
+        Some((bytes, entries)) => stored.max((bytes / entries.max(1)).saturating_mul(values)),
+        None => stored,
+    })
+}

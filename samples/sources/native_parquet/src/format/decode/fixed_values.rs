@@ -1,0 +1,110 @@
+//! Values of a fixed width. A dictionary is converted to the final type once, before it is used.
+
+use std::mem;
+
+use arrow::array::{ArrayData, ArrayRef, make_array};
+use arrow::buffer::{Buffer, NullBuffer};
+use arrow::datatypes::ArrowNativeType;
+use bytes::Bytes;
+use nativesource::{Context, Result, ensure};
+
+use super::flat::Values;
+use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
+use crate::format::schema::BoundLeaf;
+
+/// `T` is any integer as wide as the final type.
+pub(super) struct FixedValues<T> {
+    leaf: BoundLeaf,
+    dictionary: Vec<T>,
+    /// What is left of a plain page, in the final type and at any alignment.
+    plain: Buffer,
+    batch: Vec<T>,
+}
+
+impl<T: ArrowNativeType> FixedValues<T> {
+    pub fn new(leaf: &BoundLeaf) -> Self {
+        Self {
+            leaf: leaf.clone(),
+            dictionary: Vec::new(),
+            plain: Buffer::default(),
+            batch: Vec::new(),
+        }
+    }
+
+    fn convert(&self, plain: Bytes) -> Result<Buffer> {
+        if self.leaf.conversion.keeps_bytes() {
+            return Ok(plain.into());
+        }
+        let array = self.leaf.column.plain_array(plain)?;
+        Ok(self.leaf.conversion.apply(&array)?.to_data().buffers()[0].clone())
+    }
+}
+
+impl<T: ArrowNativeType> Values for FixedValues<T> {
+    fn set_dictionary(&mut self, plain: Bytes, entries: usize) -> Result<()> {
+        self.dictionary.clear();
+        let converted = self.convert(plain)?;
+        append(&mut self.dictionary, &converted, entries)
+    }
+
+    fn set_plain_page(&mut self, plain: Bytes) -> Result<()> {
+        self.plain = self.convert(plain)?;
+        Ok(())
+    }
+
+    fn start_batch(&mut self, rows: usize) {
+        self.batch = Vec::with_capacity(rows);
+    }
+
+    fn append_plain(&mut self, count: usize) -> Result<()> {
+        append(&mut self.batch, &self.plain, count)?;
+        self.skip_plain(count)
+    }
+
+    fn skip_plain(&mut self, count: usize) -> Result<()> {
+        ensure!(count * size_of::<T>() <= self.plain.len(), PAGE_TOO_SHORT);
+        self.plain.advance(count * size_of::<T>());
+        Ok(())
+    }
+
+    fn append_entries(&mut self, indices: &[u32]) -> Result<()> {
+        let dictionary = &self.dictionary[..];
+        check_indices(indices, dictionary.len())?;
+        // SAFETY: each index was just checked.
+        let entry = |&index: &u32| unsafe { *dictionary.get_unchecked(index as usize) };
+        self.batch.extend(indices.iter().map(entry));
+        Ok(())
+    }
+
+    fn finish_batch(&mut self, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+        let mut values = mem::take(&mut self.batch);
+        if let Some(nulls) = &nulls {
+            let mut spread = vec![T::default(); nulls.len()];
+            for (row, value) in nulls.valid_indices().zip(values) {
+                spread[row] = value;
+            }
+            values = spread;
+        }
+        let data = ArrayData::builder(self.leaf.conversion.target().clone()).len(values.len());
+        let data = data.add_buffer(Buffer::from_vec(values)).nulls(nulls);
+        Ok(make_array(data.build()?))
+    }
+}
+
+/// One pass without branches, which the compiler vectorizes.
+pub(super) fn check_indices(indices: &[u32], entries: usize) -> Result<()> {
+    let entries = u32::try_from(entries).unwrap_or(u32::MAX);
+    let beyond = indices.iter().fold(false, |any, &i| any | (i >= entries));
+    ensure!(!beyond, BAD_INDEX);
+    Ok(())
+}
+
+fn append<T: ArrowNativeType>(values: &mut Vec<T>, bytes: &[u8], count: usize) -> Result<()> {
+    let bytes = bytes
+        .get(..count * size_of::<T>())
+        .context(PAGE_TOO_SHORT)?;
+    // SAFETY: each chunk is as long as a `T`, and any bytes are a valid `ArrowNativeType`.
+    let value = |chunk: &[u8]| unsafe { chunk.as_ptr().cast::<T>().read_unaligned() };
+    values.extend(bytes.chunks_exact(size_of::<T>()).map(value));
+    Ok(())
+}

@@ -1,0 +1,229 @@
+//! Nested columns, booleans and the rarer encodings, through the `parquet` crate's Arrow reader.
+//!
+//! The reader is given a schema of our own making, with the same levels as the file's: only the wanted
+//! leaves, without annotations, and every list and map as a standard list. So the crate assembles
+//! physical values, and what they mean is decided in one place for all columns.
+
+use std::iter;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::datatypes::DataType;
+use nativesource::{Context, Result, bail};
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelection};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
+use parquet::basic::{ConvertedType, Repetition};
+use parquet::column::page::{PageIterator, PageReader};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
+use parquet::file::page_index::index_reader::decode_offset_index;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::{in_column, pages, row_count};
+use crate::format::file::ParquetFile;
+use crate::format::range::BoundFile;
+use crate::format::schema::{Binding, BoundLeaf};
+
+pub(super) struct GeneralColumns {
+    /// Ascending positions in the schema.
+    positions: Vec<usize>,
+    reader: Option<ParquetRecordBatchReader>,
+    batch: Option<RecordBatch>,
+    /// Batches are decoded only once a column of them, or of a later one, is asked for.
+    behind: usize,
+}
+
+impl GeneralColumns {
+    pub fn new(
+        file: &BoundFile,
+        group: usize,
+        positions: Vec<usize>,
+        rows: &[Range<usize>],
+        batch_rows: usize,
+    ) -> Result<Self> {
+        let bindings: Vec<_> = positions.iter().map(|&at| &file.columns[at]).collect();
+        let group = file.file.metadata.row_group(group);
+        let reader =
+            (!bindings.is_empty()).then(|| open(&file.file, group, &bindings, rows, batch_rows));
+        Ok(Self {
+            reader: reader.transpose()?,
+            positions,
+            batch: None,
+            behind: 0,
+        })
+    }
+
+    pub fn has(&self, at: usize) -> bool {
+        self.positions.binary_search(&at).is_ok()
+    }
+
+    pub fn advance(&mut self) {
+        self.behind += 1;
+    }
+
+    /// A column of the current batch.
+    pub fn column(
+        &mut self,
+        file: &BoundFile,
+        at: usize,
+        binding: &Binding,
+        rows: usize,
+    ) -> Result<ArrayRef> {
+        for _ in 0..std::mem::take(&mut self.behind) {
+            self.batch = self.reader.as_mut().and_then(Iterator::next).transpose()?;
+        }
+        let array = match (&self.batch, self.positions.binary_search(&at)) {
+            (Some(batch), Ok(slot)) if batch.num_rows() == rows => {
+                convert(batch.column(slot), binding)
+            }
+            _ => Err(nativesource::Error::msg(pages::TOO_FEW_ROWS)),
+        };
+        array.with_context(|| in_column(file, at))
+    }
+}
+
+fn open(
+    file: &ParquetFile,
+    group: &RowGroupMetaData,
+    bindings: &[&Binding],
+    rows: &[Range<usize>],
+    batch_rows: usize,
+) -> Result<ParquetRecordBatchReader> {
+    let mut leaves = Vec::new();
+    for binding in bindings {
+        binding.collect_leaves(&mut leaves);
+    }
+    let columns = bindings.iter().map(|binding| layout(binding));
+    let root = Type::group_type_builder("root").with_fields(columns.collect::<Result<_>>()?);
+    let schema = SchemaDescriptor::new(Arc::new(root.build()?));
+    let levels = parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), None)?;
+
+    let total = group.num_rows() as usize;
+    let skips = row_count(rows) < total;
+    let selection =
+        skips.then(|| RowSelection::from_consecutive_ranges(rows.iter().cloned(), total));
+    let chunks = Chunks {
+        file,
+        group,
+        leaves,
+        skips,
+    };
+    let reader =
+        ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, batch_rows, selection);
+    Ok(reader?)
+}
+
+fn layout(binding: &Binding) -> Result<TypePtr> {
+    let group = |name, repetition, annotation, fields| -> Result<TypePtr> {
+        let group = Type::group_type_builder(name).with_repetition(repetition);
+        let group = group.with_converted_type(annotation).with_fields(fields);
+        Ok(Arc::new(group.build()?))
+    };
+    let parts = binding.parts().map(layout).collect::<Result<_>>()?;
+    match binding {
+        Binding::Leaf(leaf) => leaf.column.bare(leaf.repetition),
+        Binding::Struct { repetition, .. } => {
+            group("value", *repetition, ConvertedType::NONE, parts)
+        }
+        Binding::List { repetition, .. } => {
+            let repeated = group("list", Repetition::REPEATED, ConvertedType::NONE, parts)?;
+            group("value", *repetition, ConvertedType::LIST, vec![repeated])
+        }
+        Binding::Missing(_) | Binding::Constant(_) => bail!("the column is not in the file"),
+    }
+}
+
+fn convert(array: &ArrayRef, binding: &Binding) -> Result<ArrayRef> {
+    let nulls = array.nulls().cloned();
+    Ok(match binding {
+        Binding::Leaf(leaf) => leaf.conversion.apply(array)?,
+        Binding::Struct {
+            fields, children, ..
+        } => {
+            let mut decoded = array.as_struct().columns().iter();
+            let columns = children.iter().map(|child| match child {
+                Binding::Missing(data_type) => Ok(new_null_array(data_type, array.len())),
+                _ => convert(decoded.next().context("a field was not decoded")?, child),
+            });
+            let columns = columns.collect::<Result<_>>()?;
+            Arc::new(StructArray::try_new_with_length(
+                fields.clone(),
+                columns,
+                nulls,
+                array.len(),
+            )?)
+        }
+        Binding::List {
+            data_type, element, ..
+        } => {
+            let list = array.as_list::<i32>();
+            let (offsets, values) = (list.offsets().clone(), convert(list.values(), element)?);
+            match data_type {
+                DataType::Map(field, sorted) => {
+                    let entries = values.as_struct().clone();
+                    Arc::new(MapArray::try_new(
+                        field.clone(),
+                        offsets,
+                        entries,
+                        nulls,
+                        *sorted,
+                    )?)
+                }
+                DataType::List(field) => {
+                    Arc::new(ListArray::try_new(field.clone(), offsets, values, nulls)?)
+                }
+                other => bail!("{other} is not a list"),
+            }
+        }
+        Binding::Missing(_) | Binding::Constant(_) => bail!("the column is not in the file"),
+    })
+}
+
+/// The chunks of one row group, numbered as the leaves of our schema are.
+struct Chunks<'a> {
+    file: &'a ParquetFile,
+    group: &'a RowGroupMetaData,
+    leaves: Vec<&'a BoundLeaf>,
+    skips: bool,
+}
+
+impl RowGroups for Chunks<'_> {
+    fn num_rows(&self) -> usize {
+        self.group.num_rows() as usize
+    }
+
+    fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
+        let chunk = self.group.column(self.leaves[leaf].column.index);
+        // Only the offset index says how many rows a page of a list holds.
+        let locations = chunk
+            .offset_index_range()
+            .filter(|_| self.skips)
+            .and_then(|range| {
+                let index = decode_offset_index(&self.file.input.read(range).ok()?).ok()?;
+                Some(index.page_locations().clone())
+            });
+        let pages = pages::open(self.file, self.group, chunk, locations)?;
+        Ok(Box::new(OneChunk(Some(pages))))
+    }
+
+    fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
+        Box::new(iter::once(self.group))
+    }
+
+    fn metadata(&self) -> &ParquetMetaData {
+        &self.file.metadata
+    }
+}
+
+struct OneChunk(Option<Box<dyn PageReader>>);
+
+impl Iterator for OneChunk {
+    type Item = Result<Box<dyn PageReader>, ParquetError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.take().map(Ok)
+    }
+}
+
+impl PageIterator for OneChunk {}

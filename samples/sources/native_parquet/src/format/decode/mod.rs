@@ -1,0 +1,180 @@
+//! Decoding one row group.
+//!
+//! Top-level columns in the PLAIN and dictionary encodings, which are nearly all data, go through
+//! `flat`. The rest goes through the `parquet` crate's Arrow reader, in `general`.
+
+mod batch_size;
+mod bytes_values;
+mod fixed_values;
+mod flat;
+mod general;
+mod hybrid;
+mod pages;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use arrow::array::{
+    ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions, UInt32Array, new_null_array,
+};
+use arrow::buffer::BooleanBuffer;
+use arrow::compute::{FilterBuilder, take};
+use nativesource::{Context, Result};
+
+use super::range::BoundFile;
+use super::schema::Binding;
+use flat::FlatColumn;
+use general::GeneralColumns;
+
+/// Reading runs of matching rows beats filtering a whole column while there are at least this many
+/// rows for each run.
+const ROWS_PER_RUN: usize = 16;
+
+pub(super) struct RowGroupReader {
+    /// The rows that are still to be read.
+    pending: VecDeque<Range<usize>>,
+    batch_rows: usize,
+    /// The positions of the predicates to test rows with.
+    predicates: Vec<usize>,
+    /// By position in the schema.
+    flat: Vec<Option<FlatColumn>>,
+    general: GeneralColumns,
+}
+
+impl RowGroupReader {
+    pub fn new(
+        file: &BoundFile,
+        index: usize,
+        rows: Vec<Range<usize>>,
+        predicates: Vec<usize>,
+        wanted: usize,
+    ) -> Result<Self> {
+        let group = file.file.metadata.row_group(index);
+        let mut batch_rows = batch_size::rows(file, group)?;
+        if predicates.is_empty() {
+            batch_rows = batch_rows.min(wanted);
+        }
+        let mut flat = Vec::with_capacity(file.columns.len());
+        let mut others = Vec::new();
+        for (at, binding) in file.columns.iter().enumerate() {
+            flat.push(match binding {
+                Binding::Leaf(leaf) => FlatColumn::new(&file.file, group, leaf)?,
+                _ => None,
+            });
+            if flat[at].is_none() && binding.is_in_file() {
+                others.push(at);
+            }
+        }
+        Ok(Self {
+            general: GeneralColumns::new(file, index, others, &rows, batch_rows)?,
+            pending: rows.into(),
+            batch_rows,
+            predicates,
+            flat,
+        })
+    }
+
+    /// Decodes the columns of the predicates first, and of the others only the rows that match.
+    pub fn next(&mut self, file: &BoundFile) -> Result<Option<RecordBatch>> {
+        let runs = self.next_runs();
+        let rows = row_count(&runs);
+        if rows == 0 {
+            return Ok(None);
+        }
+        self.general.advance();
+        let schema = &file.decoder.schema;
+        let mut decoded: Vec<Option<ArrayRef>> = vec![None; file.columns.len()];
+        let mut matches = BooleanBuffer::new_set(rows);
+        for at in 0..self.predicates.len() {
+            let predicate = &file.decoder.predicates[self.predicates[at]];
+            let mut inputs = Vec::with_capacity(predicate.inputs.len());
+            for &column in &predicate.inputs {
+                if decoded[column].is_none() {
+                    decoded[column] = Some(self.column(file, column, &runs)?);
+                }
+                inputs.extend(decoded[column].clone());
+            }
+            matches = &matches & &predicate.matches(inputs, rows)?;
+            if matches.count_set_bits() == 0 {
+                return Ok(Some(RecordBatch::new_empty(schema.clone())));
+            }
+        }
+
+        let kept = matches.count_set_bits();
+        let narrowed = narrow(&runs, &matches);
+        let filter = (kept < rows).then(|| {
+            let matches = BooleanArray::new(matches, None);
+            FilterBuilder::new(&matches).optimize().build()
+        });
+        let mut columns = Vec::with_capacity(decoded.len());
+        for (at, decoded) in decoded.into_iter().enumerate() {
+            let whole = match (decoded, &narrowed) {
+                (Some(array), _) => array,
+                (None, Some(narrowed)) if !self.general.has(at) => {
+                    columns.push(self.column(file, at, narrowed)?);
+                    continue;
+                }
+                (None, _) => self.column(file, at, &runs)?,
+            };
+            columns.push(match &filter {
+                Some(filter) => filter.filter(&whole)?,
+                None => whole,
+            });
+        }
+        let options = RecordBatchOptions::new().with_row_count(Some(kept));
+        let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options)?;
+        Ok(Some(batch))
+    }
+
+    fn next_runs(&mut self) -> Vec<Range<usize>> {
+        let (mut runs, mut room) = (Vec::new(), self.batch_rows);
+        while room > 0
+            && let Some(mut run) = self.pending.pop_front()
+        {
+            if run.len() > room {
+                self.pending.push_front(run.start + room..run.end);
+                run.end = run.start + room;
+            }
+            room -= run.len();
+            runs.push(run);
+        }
+        runs
+    }
+
+    fn column(&mut self, file: &BoundFile, at: usize, runs: &[Range<usize>]) -> Result<ArrayRef> {
+        let array = match (&mut self.flat[at], &file.columns[at]) {
+            (Some(flat), _) => flat.read(runs),
+            (_, Binding::Missing(data_type)) => Ok(new_null_array(data_type, row_count(runs))),
+            (_, Binding::Constant(value)) => {
+                let zeros = UInt32Array::from_value(0, row_count(runs));
+                Ok(take(value, &zeros, None)?)
+            }
+            (_, binding) => return self.general.column(file, at, binding, row_count(runs)),
+        };
+        array.with_context(|| in_column(file, at))
+    }
+}
+
+fn in_column(file: &BoundFile, at: usize) -> String {
+    format!("column '{}'", file.decoder.schema.field(at).name())
+}
+
+fn row_count(runs: &[Range<usize>]) -> usize {
+    runs.iter().map(Range::len).sum()
+}
+
+/// The parts of `runs` that match, unless they are too many to be worth reading one by one.
+fn narrow(runs: &[Range<usize>], matches: &BooleanBuffer) -> Option<Vec<Range<usize>>> {
+    let mut narrowed = Vec::new();
+    let mut offset = 0;
+    for run in runs {
+        for (start, end) in matches.slice(offset, run.len()).set_slices() {
+            if narrowed.len() > matches.len() / ROWS_PER_RUN {
+                return None;
+            }
+            narrowed.push(run.start + start..run.start + end);
+        }
+        offset += run.len();
+    }
+    Some(narrowed)
+}

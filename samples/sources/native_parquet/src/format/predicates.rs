@@ -1,0 +1,59 @@
+//! Each predicate in its two forms: one for statistics and one for rows.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::{Schema, SchemaRef};
+use nativesource::Result;
+use nativesource::predicate::{Expression, Filter};
+
+use crate::pruning::{ColumnPath, Condition, Outcomes, Zone};
+
+pub(super) struct Predicate {
+    /// The positions of the columns that it reads.
+    pub inputs: Vec<usize>,
+    input_schema: SchemaRef,
+    condition: Condition,
+    filter: Filter,
+}
+
+pub(super) fn prepare(predicates: &[Expression], schema: &Schema) -> Vec<Predicate> {
+    let positions: HashMap<_, _> = schema.fields().iter().map(|f| f.name()).zip(0..).collect();
+    let prepare = |expression: &Expression| {
+        let columns = expression.columns().into_iter();
+        let inputs = columns.map(|names| positions.get(names.first()?).copied());
+        let inputs = Vec::from_iter(inputs.collect::<Option<BTreeSet<usize>>>()?);
+        let input_schema = Arc::new(schema.project(&inputs).ok()?);
+        let mut condition = Condition::new(expression, input_schema.fields());
+        for path in &mut condition.columns {
+            path[0] = inputs[path[0]];
+        }
+        Some(Predicate {
+            filter: Filter::new(std::slice::from_ref(expression), &input_schema).ok()?,
+            inputs,
+            input_schema,
+            condition,
+        })
+    };
+    predicates.iter().filter_map(prepare).collect()
+}
+
+impl Predicate {
+    pub fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    pub fn outcomes(&self, zone: impl Fn(&ColumnPath) -> Zone) -> Outcomes {
+        let zones: Vec<_> = self.condition.columns.iter().map(zone).collect();
+        self.condition.evaluate(&zones)
+    }
+
+    /// The rows for which the predicate is true, given the arrays of its inputs.
+    pub fn matches(&self, inputs: Vec<ArrayRef>, rows: usize) -> Result<BooleanBuffer> {
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        let batch = RecordBatch::try_new_with_options(self.input_schema.clone(), inputs, &options)?;
+        Ok(self.filter.evaluate(&batch)?.into_parts().0)
+    }
+}

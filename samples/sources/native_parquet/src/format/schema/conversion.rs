@@ -1,0 +1,242 @@
+//! From a column's physical values to the type that a scan asks for.
+//!
+//! The pairs of types are those that Spark's reader allows. Where Spark would wrap a value that does
+//! not fit, this fails.
+
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::compute::{CastOptions, cast_with_options};
+use arrow::datatypes::*;
+use arrow::error::ArrowError;
+use nativesource::{Context, Result, ensure};
+use parquet::basic::Type as Physical;
+
+use super::calendar::{Calendar, Calendars, MICROS_PER_DAY, YEAR_1900};
+use super::leaf::{Leaf, Stored};
+use crate::pruning::Value;
+
+#[derive(Clone)]
+pub(crate) struct Conversion {
+    step: Step,
+    target: DataType,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    /// The same bytes under another type.
+    Relabel,
+    Cast,
+    /// The values are dropped.
+    Null,
+    Unsigned,
+    /// To a decimal, after multiplying by this power of ten.
+    Decimal(i128),
+    Date(Calendar),
+    Timestamp(TimeUnit, Calendar),
+    Int96(Calendar),
+}
+
+impl Conversion {
+    pub(super) fn new(leaf: &Leaf, target: &DataType, calendars: Calendars) -> Option<Self> {
+        use {DataType as T, Physical as P};
+        // Spark never wrote a timestamp without a zone in the hybrid calendar.
+        let calendar =
+            |zone: &Option<_>, of_file| zone.as_ref().map_or(Calendar::Gregorian, |_| of_file);
+        let step = match (leaf.physical, &leaf.stored, target) {
+            (_, _, T::Null) => Step::Null,
+            (_, _, &T::Decimal128(precision, scale)) => decimal_step(leaf, precision, scale)?,
+            (P::INT32 | P::INT64, Stored::Decimal { scale: 1.., .. }, _) => return None,
+            (
+                _,
+                Stored::Unsigned(32 | 64),
+                T::Int8 | T::Int16 | T::Int32 | T::Int64 | T::Float64,
+            ) => Step::Unsigned,
+            (P::INT32, _, T::Date32) if calendars.other == Calendar::Gregorian => Step::Relabel,
+            (P::INT32, _, T::Date32) | (P::INT32, Stored::Date, T::Timestamp(_, None)) => {
+                Step::Date(calendars.other)
+            }
+            (P::INT64, &Stored::Timestamp { unit, .. }, T::Timestamp(_, zone)) => {
+                match (unit, calendar(zone, calendars.other)) {
+                    (TimeUnit::Microsecond, Calendar::Gregorian) => Step::Relabel,
+                    (unit, calendar) => Step::Timestamp(unit, calendar),
+                }
+            }
+            (P::INT96, _, T::Timestamp(_, zone)) => Step::Int96(calendar(zone, calendars.int96)),
+            (P::INT32, _, T::Interval(IntervalUnit::YearMonth))
+            | (P::INT64, _, T::Duration(TimeUnit::Microsecond)) => Step::Relabel,
+            (P::INT32, _, T::Int8 | T::Int16 | T::Int64 | T::Float64)
+            | (P::FLOAT, _, T::Float64)
+            | (P::BYTE_ARRAY, _, T::Utf8)
+            | (P::FIXED_LEN_BYTE_ARRAY, _, T::Binary) => Step::Cast,
+            _ if *target == leaf.physical_type() => Step::Relabel,
+            _ => return None,
+        };
+        let target = target.clone();
+        Some(Self { step, target })
+    }
+
+    pub fn target(&self) -> &DataType {
+        &self.target
+    }
+
+    pub fn keeps_bytes(&self) -> bool {
+        self.step == Step::Relabel
+    }
+
+    /// Whether values from this converted one upwards keep their order. Rebasing moves the Julian
+    /// 29 February of some years onto 1 March, which mixes the hours of the two days.
+    pub fn keeps_order(&self, from: &Value) -> bool {
+        match self.step {
+            Step::Timestamp(_, Calendar::HybridInUtc) => *from >= Value::Integer(YEAR_1900.into()),
+            _ => true,
+        }
+    }
+
+    /// Converts an array of the leaf's physical type.
+    pub fn apply(&self, array: &ArrayRef) -> Result<ArrayRef> {
+        let target = &self.target;
+        match self.step {
+            Step::Relabel => relabel(array, target),
+            Step::Cast if *target == DataType::Utf8 => {
+                let text = StringArray::try_from_binary(array.as_binary::<i32>().clone());
+                Ok(Arc::new(text.ok().context(NOT_UTF8)?))
+            }
+            Step::Null => Ok(new_null_array(target, array.len())),
+            Step::Cast => cast(array, target),
+            Step::Unsigned => match array.data_type() {
+                DataType::Int32 => cast(&relabel(array, &DataType::UInt32)?, target),
+                _ => cast(&relabel(array, &DataType::UInt64)?, target),
+            },
+            Step::Decimal(1) => relabel(&unscaled(array)?, target),
+            Step::Decimal(factor) => {
+                let scaled = unscaled(array)?.try_unary(|value| value.mul_checked(factor));
+                relabel::<Decimal128Array>(&scaled?, target)
+            }
+            Step::Date(calendar) => {
+                let days = array.as_primitive::<Int32Type>();
+                let rebase = |days: i32| calendar.rebase_days(days.into());
+                match target {
+                    DataType::Date32 => {
+                        Ok(Arc::new(days.unary::<_, Date32Type>(|d| rebase(d) as i32)))
+                    }
+                    _ => {
+                        let micros = days.try_unary(|d| rebase(d).mul_checked(MICROS_PER_DAY));
+                        relabel::<Int64Array>(&micros?, target)
+                    }
+                }
+            }
+            Step::Timestamp(unit, calendar) => {
+                let values = array.as_primitive::<Int64Type>();
+                let micros = values.try_unary(|value| calendar.rebase_micros(micros(value, unit)?));
+                relabel::<Int64Array>(&micros?, target)
+            }
+            Step::Int96(calendar) => {
+                let micros = Int64Array::from_unary(array.as_fixed_size_binary(), int96_micros);
+                match calendar {
+                    Calendar::Gregorian => relabel(&micros, target),
+                    _ => relabel::<Int64Array>(
+                        &micros.try_unary(|m| calendar.rebase_micros(m))?,
+                        target,
+                    ),
+                }
+            }
+        }
+    }
+}
+
+pub(crate) const NOT_UTF8: &str =
+    "it holds a string that is not UTF-8; a schema with the type binary can read it";
+
+/// A decimal may gain digits on either side of the point, and never lose any.
+fn decimal_step(leaf: &Leaf, precision: u8, scale: i8) -> Option<Step> {
+    let (own_precision, own_scale) = match (&leaf.stored, leaf.physical) {
+        (&Stored::Decimal { precision, scale }, _) => (precision, scale),
+        (Stored::Unsigned(64), _) if precision as i8 - scale >= 20 => return Some(Step::Unsigned),
+        (Stored::Plain | Stored::Signed(_), Physical::INT32) => (10, 0),
+        (Stored::Plain | Stored::Signed(_), Physical::INT64) => (20, 0),
+        _ => return None,
+    };
+    let shift = u32::try_from(i32::from(scale) - own_scale).ok()?;
+    let fits = i32::from(precision) - own_precision >= shift as i32;
+    Some(Step::Decimal(10_i128.checked_pow(shift).filter(|_| fits)?))
+}
+
+fn relabel<A: Array>(array: &A, target: &DataType) -> Result<ArrayRef> {
+    let data = array.to_data().into_builder().data_type(target.clone());
+    Ok(make_array(data.build()?))
+}
+
+fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
+    let checked = CastOptions {
+        safe: false,
+        ..CastOptions::default()
+    };
+    Ok(cast_with_options(array, target, &checked)?)
+}
+
+fn unscaled(array: &ArrayRef) -> Result<Decimal128Array> {
+    Ok(match array.data_type() {
+        DataType::Int32 => array.as_primitive::<Int32Type>().unary(i128::from),
+        DataType::Int64 => array.as_primitive::<Int64Type>().unary(i128::from),
+        DataType::FixedSizeBinary(..=16) => {
+            Decimal128Array::from_unary(array.as_fixed_size_binary(), big_endian)
+        }
+        _ => {
+            let array = cast(array, &DataType::Binary)?;
+            let values = array.as_binary::<i32>().iter();
+            let values = values.map(|bytes| bytes.map(long_big_endian).transpose());
+            values.collect::<Result<_>>()?
+        }
+    })
+}
+
+fn long_big_endian(bytes: &[u8]) -> Result<i128> {
+    let (excess, bytes) = bytes.split_at(bytes.len().saturating_sub(16));
+    let value = big_endian(bytes);
+    let fits = excess.iter().all(|&byte| byte == (value >> 127) as u8);
+    ensure!(fits, "it holds a decimal of more than 38 digits");
+    Ok(value)
+}
+
+/// Two's complement, in at most 16 bytes.
+fn big_endian(bytes: &[u8]) -> i128 {
+    let sign = bytes.first().map_or(0, |&first| first as i8 >> 7);
+    match bytes.split_last_chunk() {
+        Some((high, low)) => {
+            let high = high
+                .iter()
+                .fold(i64::from(sign), |v, &b| v << 8 | i64::from(b));
+            i128::from(high) << 64 | i128::from(u64::from_be_bytes(*low))
+        }
+        None => bytes
+            .iter()
+            .fold(i64::from(sign), |v, &b| v << 8 | i64::from(b))
+            .into(),
+    }
+}
+
+fn micros(value: i64, unit: TimeUnit) -> Result<i64, ArrowError> {
+    match unit {
+        TimeUnit::Millisecond => value.mul_checked(1000),
+        TimeUnit::Nanosecond if value % 1000 == 0 => Ok(value / 1000),
+        TimeUnit::Nanosecond => Err(ArrowError::CastError(
+            "it holds a timestamp finer than a microsecond; a schema with the type bigint can read it"
+                .into(),
+        )),
+        _ => Ok(value),
+    }
+}
+
+/// Nanoseconds of the day, then the Julian day number. Spark's writer overflows on the most distant
+/// timestamps, and wrapping in the same way restores them.
+fn int96_micros(bytes: &[u8]) -> i64 {
+    const JULIAN_DAY_OF_EPOCH: i64 = 2_440_588;
+    let (nanos, day) = bytes
+        .first_chunk()
+        .zip(bytes.last_chunk())
+        .expect("12 bytes");
+    let days = i64::from(i32::from_le_bytes(*day)) - JULIAN_DAY_OF_EPOCH;
+    let micros = i64::from_le_bytes(*nanos) / 1000;
+    days.wrapping_mul(MICROS_PER_DAY).wrapping_add(micros)
+}

@@ -1,0 +1,94 @@
+//! Skipping row groups and pages by their statistics.
+
+mod leaf;
+
+use std::ops::Range;
+
+use parquet::file::metadata::RowGroupMetaData;
+
+use super::range::BoundFile;
+use super::schema::Binding;
+use crate::pruning::{ColumnPath, Zone};
+use leaf::LeafStatistics;
+
+/// The positions of the predicates that the row group's rows must still be tested with, or `None` if
+/// no row matches.
+pub(super) fn undecided_predicates(
+    file: &BoundFile,
+    group: &RowGroupMetaData,
+) -> Option<Vec<usize>> {
+    let mut undecided = Vec::new();
+    for (at, predicate) in file.decoder.predicates.iter().enumerate() {
+        match predicate.outcomes(|path| chunk_zone(file, group, path)) {
+            outcomes if !outcomes.may_be_true => return None,
+            outcomes if outcomes.is_always_true() => {}
+            _ => undecided.push(at),
+        }
+    }
+    Some(undecided)
+}
+
+/// The ascending runs of rows that the page index does not rule out.
+pub(super) fn candidate_rows(
+    file: &BoundFile,
+    group: &RowGroupMetaData,
+    predicates: &[usize],
+) -> Vec<Range<usize>> {
+    let rows = group.num_rows() as usize;
+    let mut excluded = Vec::new();
+    for &at in predicates {
+        let condition = file.decoder.predicates[at].condition();
+        // Columns start their pages at different rows, so zones change one at a time.
+        let mut zones = Vec::new();
+        let mut changes = Vec::new();
+        for (slot, path) in condition.columns.iter().enumerate() {
+            zones.push(chunk_zone(file, group, path));
+            if let Some(Binding::Leaf(leaf)) = binding(file, path)
+                && let Some(pages) = LeafStatistics::new(&file.file, group, leaf).page_zones()
+            {
+                changes.extend(pages.into_iter().map(|(row, zone)| (row, slot, zone)));
+            }
+        }
+        changes.sort_by_key(|(row, ..)| *row);
+        let mut changes = changes.into_iter().peekable();
+        while let Some((start, slot, zone)) = changes.next() {
+            zones[slot] = zone;
+            let end = changes.peek().map_or(rows, |(row, ..)| *row);
+            if start < end && !condition.evaluate(&zones).may_be_true {
+                excluded.push(start..end);
+            }
+        }
+    }
+    complement(excluded, rows)
+}
+
+fn complement(mut excluded: Vec<Range<usize>>, rows: usize) -> Vec<Range<usize>> {
+    excluded.push(rows..rows);
+    excluded.sort_unstable_by_key(|range| range.start);
+    let (mut kept, mut next) = (Vec::new(), 0);
+    for range in excluded {
+        if next < range.start {
+            kept.push(next..range.start);
+        }
+        next = next.max(range.end);
+    }
+    kept
+}
+
+fn chunk_zone(file: &BoundFile, group: &RowGroupMetaData, path: &ColumnPath) -> Zone {
+    match binding(file, path) {
+        Some(Binding::Leaf(leaf)) => LeafStatistics::new(&file.file, group, leaf).chunk_zone(),
+        Some(Binding::Constant(value)) => Zone::constant(value),
+        Some(Binding::Missing(_)) => Zone::ALL_NULL,
+        _ => Zone::UNKNOWN,
+    }
+}
+
+fn binding<'a>(file: &'a BoundFile, path: &ColumnPath) -> Option<&'a Binding> {
+    let mut fields = path[1..].iter();
+    fields.try_fold(&file.columns[path[0]], |parent, &at| match parent {
+        Binding::Struct { children, .. } => Some(&children[at]),
+        Binding::Missing(_) => Some(parent),
+        _ => None,
+    })
+}

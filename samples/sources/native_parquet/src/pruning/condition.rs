@@ -1,0 +1,224 @@
+//! A predicate, prepared for evaluation over zones.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use arrow::datatypes::{DataType, Fields};
+use nativesource::predicate::{Comparison, Expression, Literal};
+
+use super::{Outcomes, Value, Zone};
+
+/// The position of a column, then that of a field at each level of nesting.
+pub(crate) type ColumnPath = Vec<usize>;
+
+pub(crate) struct Condition {
+    /// The columns whose zones [`evaluate`](Self::evaluate) takes.
+    pub columns: Vec<ColumnPath>,
+    root: Node,
+}
+
+enum Node {
+    Fixed(Outcomes),
+    IsNull(usize),
+    /// Null for a null, and otherwise true or false.
+    Test(usize, Test),
+    And(Box<Node>, Box<Node>),
+    Or(Box<Node>, Box<Node>),
+    Not(Box<Node>),
+}
+
+enum Test {
+    Below(Value),
+    AtMost(Value),
+    /// In ascending order.
+    OneOf(Vec<Value>),
+    StartsWith(Vec<u8>),
+    EndsWith(Vec<u8>),
+    Contains(String),
+}
+
+impl Condition {
+    /// Whatever bounds cannot decide, such as a comparison of two columns, may have any outcome.
+    pub fn new(predicate: &Expression, fields: &Fields) -> Self {
+        let mut compiler = Compiler {
+            fields,
+            slots: HashMap::new(),
+            columns: Vec::new(),
+        };
+        let root = compiler.node(predicate);
+        let columns = compiler.columns;
+        Self { columns, root }
+    }
+
+    pub fn evaluate(&self, zones: &[Zone]) -> Outcomes {
+        self.root.evaluate(zones)
+    }
+}
+
+impl Node {
+    fn evaluate(&self, zones: &[Zone]) -> Outcomes {
+        match self {
+            Self::Fixed(outcomes) => *outcomes,
+            Self::IsNull(slot) => {
+                let zone = &zones[*slot];
+                Outcomes::new(zone.may_have_null, zone.may_have_value, false)
+            }
+            Self::Test(slot, test) => {
+                let zone = &zones[*slot];
+                let (may_pass, may_fail) = match &zone.bounds {
+                    _ if !zone.may_have_value => (false, false),
+                    Some((min, max)) => test.evaluate(min, max),
+                    None => (true, true),
+                };
+                // NaN fails every test, since no literal is NaN.
+                Outcomes::new(may_pass, may_fail || zone.may_have_nan, zone.may_have_null)
+            }
+            Self::And(left, right) => left.evaluate(zones).and(right.evaluate(zones)),
+            Self::Or(left, right) => left.evaluate(zones).or(right.evaluate(zones)),
+            Self::Not(child) => child.evaluate(zones).not(),
+        }
+    }
+
+    fn not(self) -> Self {
+        Self::Not(self.into())
+    }
+}
+
+impl Test {
+    /// Whether a value within the bounds may pass, and whether one may fail.
+    fn evaluate(&self, min: &Value, max: &Value) -> (bool, bool) {
+        let certainly = |passes: bool| (passes, !passes);
+        match (self, min, max) {
+            (Self::Below(limit), ..) => (min < limit, max >= limit),
+            (Self::AtMost(limit), ..) => (min <= limit, max > limit),
+            (Self::OneOf(values), ..) => {
+                let first = values.get(values.partition_point(|value| value < min));
+                let may_pass = first.is_some_and(|value| value <= max);
+                (may_pass, !may_pass || min != max)
+            }
+            (Self::StartsWith(prefix), Value::Bytes(min), Value::Bytes(max)) => (
+                max >= prefix && (min < prefix || min.starts_with(prefix)),
+                !(min.starts_with(prefix) && max.starts_with(prefix)),
+            ),
+            (Self::EndsWith(suffix), Value::Bytes(only), _) if min == max => {
+                certainly(only.ends_with(suffix))
+            }
+            (Self::Contains(part), Value::Bytes(only), _) if min == max => {
+                str::from_utf8(only).map_or((true, true), |only| certainly(only.contains(part)))
+            }
+            _ => (true, true),
+        }
+    }
+}
+
+struct Compiler<'a> {
+    fields: &'a Fields,
+    slots: HashMap<&'a [String], (usize, &'a DataType)>,
+    columns: Vec<ColumnPath>,
+}
+
+impl<'a> Compiler<'a> {
+    fn node(&mut self, expression: &'a Expression) -> Node {
+        let node = self.try_node(expression);
+        node.unwrap_or(Node::Fixed(Outcomes::ANY))
+    }
+
+    fn try_node(&mut self, expression: &'a Expression) -> Option<Node> {
+        use Expression as E;
+        match expression {
+            E::And(left, right) => Some(Node::And(self.node(left).into(), self.node(right).into())),
+            E::Or(left, right) => Some(Node::Or(self.node(left).into(), self.node(right).into())),
+            E::Not(child) => Some(self.node(child).not()),
+            E::IsNull(child) => Some(Node::IsNull(self.column(child)?.0)),
+            E::IsNotNull(child) => Some(Node::IsNull(self.column(child)?.0).not()),
+            E::Column(_) => self.compare(Comparison::Equal, expression, &Literal::Boolean(true)),
+            E::Compare(comparison, left, right) => match (&**left, &**right) {
+                (_, E::Literal(literal)) => self.compare(*comparison, left, literal),
+                (E::Literal(literal), _) => self.compare(comparison.swapped(), right, literal),
+                _ => None,
+            },
+            E::In(column, candidates) => self.one_of(column, candidates),
+            E::StartsWith(column, text) => self.text(column, text, |t| Test::StartsWith(t.into())),
+            E::EndsWith(column, text) => self.text(column, text, |t| Test::EndsWith(t.into())),
+            E::Contains(column, text) => self.text(column, text, Test::Contains),
+            _ => None,
+        }
+    }
+
+    fn compare(&mut self, by: Comparison, column: &'a Expression, to: &Literal) -> Option<Node> {
+        let (slot, data_type) = self.column(column)?;
+        let value = match (to, by) {
+            (Literal::Null, Comparison::NullSafeEqual) => return Some(Node::IsNull(slot)),
+            (Literal::Null, _) => return Some(Node::Fixed(Outcomes::NULL)),
+            _ => Value::of_literal(to, data_type)?,
+        };
+        let test = |test| Node::Test(slot, test);
+        Some(match by {
+            Comparison::Less => test(Test::Below(value)),
+            Comparison::LessOrEqual => test(Test::AtMost(value)),
+            Comparison::Greater => test(Test::AtMost(value)).not(),
+            Comparison::GreaterOrEqual => test(Test::Below(value)).not(),
+            Comparison::Equal => test(Test::OneOf(vec![value])),
+            Comparison::NotEqual => test(Test::OneOf(vec![value])).not(),
+            Comparison::NullSafeEqual => {
+                let is_not_null = Node::IsNull(slot).not();
+                Node::And(is_not_null.into(), test(Test::OneOf(vec![value])).into())
+            }
+        })
+    }
+
+    fn one_of(&mut self, column: &'a Expression, candidates: &[Expression]) -> Option<Node> {
+        let (slot, data_type) = self.column(column).filter(|_| !candidates.is_empty())?;
+        let mut values = Vec::with_capacity(candidates.len());
+        for candidate in candidates {
+            match candidate {
+                Expression::Literal(Literal::Null) => {}
+                Expression::Literal(literal) => values.push(Value::of_literal(literal, data_type)?),
+                _ => return None,
+            }
+        }
+        let has_null = values.len() < candidates.len();
+        values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        let test = Node::Test(slot, Test::OneOf(values));
+        Some(match has_null {
+            true => Node::Or(test.into(), Node::Fixed(Outcomes::NULL).into()),
+            false => test,
+        })
+    }
+
+    fn text(
+        &mut self,
+        column: &'a Expression,
+        text: &Expression,
+        test: fn(String) -> Test,
+    ) -> Option<Node> {
+        let Expression::Literal(Literal::String(text)) = text else {
+            return None;
+        };
+        Some(Node::Test(self.column(column)?.0, test(text.clone())))
+    }
+
+    fn column(&mut self, expression: &'a Expression) -> Option<(usize, &'a DataType)> {
+        let Expression::Column(names) = expression else {
+            return None;
+        };
+        if let Some(known) = self.slots.get(names.as_slice()) {
+            return Some(*known);
+        }
+        let (mut path, mut data_type) = (Vec::new(), None);
+        for name in names {
+            let fields = match data_type {
+                None => self.fields,
+                Some(&DataType::Struct(ref fields)) => fields,
+                Some(_) => return None,
+            };
+            let (at, field) = fields.find(name)?;
+            path.push(at);
+            data_type = Some(field.data_type());
+        }
+        let column = (self.columns.len(), data_type?);
+        self.columns.push(path);
+        self.slots.insert(names, column);
+        Some(column)
+    }
+}

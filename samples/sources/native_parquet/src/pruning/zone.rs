@@ -1,0 +1,124 @@
+//! What is known about one column in a run of rows.
+
+use arrow::array::{Array, AsArray};
+use arrow::datatypes::*;
+use nativesource::predicate::Literal;
+
+/// A value of a column. Only values of one column are compared, and none is NaN, so the derived order
+/// is Spark's: -0.0 equals 0.0, and bytes are unsigned.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Value {
+    Integer(i128),
+    Float(f64),
+    Bytes(Vec<u8>),
+}
+
+impl Value {
+    /// The value at a position that is not null.
+    pub fn of_array(array: &dyn Array, at: usize) -> Option<Self> {
+        fn integer<T>(array: &dyn Array, at: usize) -> Option<Value>
+        where
+            T: ArrowPrimitiveType<Native: Into<i128>>,
+        {
+            Some(Value::Integer(array.as_primitive::<T>().value(at).into()))
+        }
+        match array.data_type() {
+            DataType::Boolean => Some(Self::Integer(array.as_boolean().value(at).into())),
+            DataType::Int8 => integer::<Int8Type>(array, at),
+            DataType::Int16 => integer::<Int16Type>(array, at),
+            DataType::Int32 => integer::<Int32Type>(array, at),
+            DataType::Int64 => integer::<Int64Type>(array, at),
+            DataType::Date32 => integer::<Date32Type>(array, at),
+            DataType::Timestamp(..) => integer::<TimestampMicrosecondType>(array, at),
+            DataType::Decimal128(..) => integer::<Decimal128Type>(array, at),
+            DataType::Float32 => Self::float(array.as_primitive::<Float32Type>().value(at).into()),
+            DataType::Float64 => Self::float(array.as_primitive::<Float64Type>().value(at)),
+            DataType::Utf8 => Some(Self::Bytes(array.as_string::<i32>().value(at).into())),
+            DataType::Binary => Some(Self::Bytes(array.as_binary::<i32>().value(at).into())),
+            _ => None,
+        }
+    }
+
+    /// The literal as a value of the column, if the two compare with no rounding.
+    pub(super) fn of_literal(literal: &Literal, column: &DataType) -> Option<Self> {
+        use DataType as T;
+        let exact = |unscaled: i128, scale: i8| {
+            let column_scale = match column {
+                T::Int8 | T::Int16 | T::Int32 | T::Int64 => 0,
+                T::Decimal128(_, scale) => *scale,
+                _ => return None,
+            };
+            let shift = u32::try_from(column_scale.checked_sub(scale)?).ok()?;
+            let factor = 10_i128.checked_pow(shift)?;
+            unscaled.checked_mul(factor).map(Self::Integer)
+        };
+        match (literal, column) {
+            (&Literal::Byte(value), _) => exact(value.into(), 0),
+            (&Literal::Short(value), _) => exact(value.into(), 0),
+            (&Literal::Integer(value), T::Float64) => Self::float(value.into()),
+            (&Literal::Integer(value), _) => exact(value.into(), 0),
+            (&Literal::Long(value), _) => exact(value.into(), 0),
+            (
+                &Literal::Decimal {
+                    unscaled, scale, ..
+                },
+                _,
+            ) => exact(unscaled, scale),
+            (&Literal::Boolean(value), T::Boolean) => Some(Self::Integer(value.into())),
+            (&Literal::Float(value), T::Float32 | T::Float64) => Self::float(value.into()),
+            (&Literal::Double(value), T::Float32 | T::Float64) => Self::float(value),
+            (&Literal::Date(days), T::Date32) => Some(Self::Integer(days.into())),
+            (&Literal::Timestamp(micros), T::Timestamp(_, Some(_)))
+            | (&Literal::TimestampNtz(micros), T::Timestamp(_, None)) => {
+                Some(Self::Integer(micros.into()))
+            }
+            (Literal::String(text), T::Utf8) => Some(Self::Bytes(text.clone().into())),
+            (Literal::Binary(bytes), T::Binary) => Some(Self::Bytes(bytes.clone())),
+            _ => None,
+        }
+    }
+
+    fn float(value: f64) -> Option<Self> {
+        (!value.is_nan()).then_some(Self::Float(value))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Zone {
+    pub may_have_null: bool,
+    pub may_have_value: bool,
+    /// NaN is above every other value, but writers leave it out of the bounds.
+    pub may_have_nan: bool,
+    /// No value is below the first or above the second. They need not occur themselves.
+    pub bounds: Option<(Value, Value)>,
+}
+
+impl Zone {
+    pub const UNKNOWN: Self = Self {
+        may_have_null: true,
+        may_have_value: true,
+        may_have_nan: true,
+        bounds: None,
+    };
+
+    pub const ALL_NULL: Self = Self {
+        may_have_null: true,
+        may_have_value: false,
+        may_have_nan: false,
+        bounds: None,
+    };
+
+    /// Rows that all hold the array's one value.
+    pub fn constant(array: &dyn Array) -> Self {
+        if array.logical_null_count() > 0 {
+            return Self::ALL_NULL;
+        }
+        let value = Value::of_array(array, 0);
+        Self {
+            may_have_null: false,
+            may_have_value: true,
+            may_have_nan: value.is_none(),
+            bounds: value.map(|value| (value.clone(), value)),
+        }
+    }
+}

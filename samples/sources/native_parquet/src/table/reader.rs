@@ -1,0 +1,85 @@
+//! Reading the files of one partition, one after the other.
+
+use std::ops::Range;
+use std::{iter, vec};
+
+use arrow::array::RecordBatch;
+use nativesource::{Batches, ReadRequest, ReaderFactory, Result, TaskContext};
+use serde::{Deserialize, Serialize};
+
+use super::directories::{DataFile, DirectoryColumns};
+use crate::format::{Decoder, RangeReader};
+
+/// What all partitions of a scan share.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TableReader {
+    pub(super) keys: Vec<String>,
+    pub(super) time_zone: Option<String>,
+}
+
+/// A byte range of a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Split {
+    pub(super) file: DataFile,
+    pub(super) range: Range<u64>,
+}
+
+impl ReaderFactory for TableReader {
+    type Partition = Vec<Split>;
+
+    fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
+        let scan = request.scan;
+        let time_zone = self.time_zone.as_deref();
+        let mut reader = PartitionReader {
+            directories: DirectoryColumns::new(&self.keys, &scan.schema, time_zone)?,
+            decoder: Decoder::new(scan.schema, &scan.predicates),
+            splits: splits.into_iter(),
+            current: None,
+            wanted: scan.limit.unwrap_or(usize::MAX),
+            task: request.task,
+        };
+        Ok(iter::from_fn(move || reader.next().transpose()))
+    }
+}
+
+struct PartitionReader {
+    directories: DirectoryColumns,
+    decoder: Decoder,
+    splits: vec::IntoIter<Split>,
+    current: Option<RangeReader>,
+    wanted: usize,
+    task: TaskContext,
+}
+
+impl PartitionReader {
+    fn next(&mut self) -> Result<Option<RecordBatch>> {
+        while self.wanted > 0 {
+            let Some(current) = &mut self.current else {
+                let Some(Split { file, range }) = self.splits.next() else {
+                    break;
+                };
+                let constants = self.directories.constants(&file)?;
+                let reader = self.decoder.open(&file.path, file.size, range, &constants);
+                self.current = Some(reader?);
+                continue;
+            };
+            match current.next(self.wanted)? {
+                Some(batch) if batch.num_rows() > 0 => {
+                    let rows = batch.num_rows().min(self.wanted);
+                    self.wanted -= rows;
+                    let is_whole = rows == batch.num_rows();
+                    return Ok(Some(if is_whole {
+                        batch
+                    } else {
+                        batch.slice(0, rows)
+                    }));
+                }
+                Some(_) => {}
+                None => self.current = None,
+            }
+            // A selective filter can go on for long without a batch.
+            self.task.check_cancelled()?;
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,92 @@
+//! `key=value` directories. The expected types and values are those that Spark gives.
+
+use std::fs;
+
+use arrow::array::AsArray;
+use arrow::datatypes::{DataType, TimeUnit, TimestampMicrosecondType};
+use nativesource::predicate::{Comparison, Literal};
+
+use crate::files::{Folder, longs};
+use crate::scan::{compare, query};
+
+fn table(directories: &[&str]) -> Folder {
+    let folder = Folder::new();
+    for (id, directory) in (0..).zip(directories) {
+        folder.write(&format!("{directory}/f"), vec![("id", longs([id]))]);
+    }
+    folder
+}
+
+#[test]
+fn types_are_inferred_from_all_values() {
+    use DataType::*;
+    for (directories, data_type, rows) in [
+        (
+            &["k=007", "k=__HIVE_DEFAULT_PARTITION__"][..],
+            Int32,
+            "0|7 1|null",
+        ),
+        (&["k=1", "k=3000000000"], Int64, "0|1 1|3000000000"),
+        (&["k=1", "k=1.5"], Float64, "0|1.0 1|1.5"),
+        (&["k=1.5", "k=3000000000"], Utf8, "0|1.5 1|3000000000"),
+        (&["k=1", "k=1e3"], Decimal128(10, 0), "0|1 1|1000"),
+        (&["k=2024-02-29"], Date32, "0|2024-02-29"),
+        (&["k=2023-02-29"], Utf8, "0|2023-02-29"),
+        (
+            &["k=a%2Fb%3D%25 %zz", "k=inf", "k=true"],
+            Utf8,
+            "0|a/b=% %zz 1|inf 2|true",
+        ),
+        (&["k=__HIVE_DEFAULT_PARTITION__"], Null, "0|null"),
+    ] {
+        let folder = table(directories);
+        assert_eq!(
+            query(&folder).schema().unwrap().field(1).data_type(),
+            &data_type
+        );
+        assert_eq!(query(&folder).rows().join(" "), rows);
+    }
+}
+
+#[test]
+fn timestamps_are_in_the_given_zone() {
+    let folder = table(&["t=1970-01-01 09%3A00%3A01", "t=1970-01-02"]);
+    let batch = query(&folder).option("timeZone", "UTC").batch();
+    let micros = batch.column(1).as_primitive::<TimestampMicrosecondType>();
+    assert_eq!(micros.values(), &[32_401_000_000, 86_400_000_000]);
+    let local = [("t", DataType::Timestamp(TimeUnit::Microsecond, None))];
+    assert_eq!(
+        query(&folder).columns(&local).rows(),
+        ["1970-01-01T09:00:01", "1970-01-02T00:00:00"]
+    );
+}
+
+#[test]
+fn a_users_schema_gives_the_types() {
+    let folder = table(&["k=007/j=x"]);
+    let scan = query(&folder).columns(&[("K", DataType::Utf8), ("id", DataType::Int64)]);
+    assert_eq!(scan.rows(), ["007|0"]);
+    let scan = query(&folder).columns(&[("j", DataType::Int32)]);
+    scan.fails_with("the directory value 'x' does not fit the column 'j'");
+}
+
+#[test]
+fn a_directory_overrides_a_column_of_the_file() {
+    assert_eq!(query(&table(&["id=x"])).rows(), ["x"]);
+}
+
+#[test]
+fn files_in_other_directories_are_not_opened() {
+    let folder = table(&["k=1", "k=2"]);
+    fs::write(folder.as_ref().join("k=2/f"), "broken").unwrap();
+    let scan = query(&folder).filter(compare("k", Comparison::Less, Literal::Integer(2)));
+    assert_eq!(scan.rows(), ["0|1"]);
+    query(&folder).fails_with("k=2/f: it is not a Parquet file");
+}
+
+#[test]
+fn conflicting_directories_are_refused() {
+    query(&table(&["a=1", "b=1"])).fails_with(r#"conflicting columns: ["a"] for"#);
+    query(&table(&["a=1/A=2"])).fails_with("two directories give the column 'A'");
+    query(&table(&["a="])).fails_with("'a=' needs both a key and a value");
+}

@@ -1,0 +1,82 @@
+//! Bad options and bad files.
+
+use std::fs;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, StringArray};
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+
+use crate::files::{Folder, longs};
+use crate::scan::{Query, query};
+
+#[test]
+fn bad_options_are_named() {
+    Query::default().fails_with("the option 'path' is required");
+    query("f")
+        .option("paht", "x")
+        .fails_with("unknown option 'paht'");
+    query("f")
+        .option("partitionBytes", "0")
+        .fails_with("'partitionBytes' must be a whole number");
+    query("f")
+        .option("timeZone", "Mars")
+        .fails_with("'timeZone' must name a zone");
+    query("no/such").fails_with("path does not exist: no/such");
+    let empty = Folder::new();
+    query(&empty).fails_with("there are no files in");
+}
+
+#[test]
+fn bad_files_are_named_with_the_cause() {
+    let folder = Folder::new();
+    let path = folder.write("f", vec![("id", longs(0..100))]);
+    let whole = fs::read(&path).unwrap();
+    for (bytes, message) in [
+        (&whole[..whole.len() - 1], "f: it is truncated"),
+        (b"PAR1", "f: it is truncated"),
+        (b"", "f: it is empty"),
+        (b"id,name\n1,a\n2,b\n", "f: it is not a Parquet file"),
+        (b"PARE....PARE", "f: it is encrypted"),
+        (
+            b"PAR1\xff\xff\0\0PAR1",
+            "f: it is corrupt: its footer claims 65535 bytes",
+        ),
+        (b"PAR1\xff\x01\0\0\0PAR1", "f: its footer is corrupt"),
+    ] {
+        fs::write(&path, bytes).unwrap();
+        query(&path).fails_with(message);
+    }
+}
+
+/// Damage may go unnoticed, since values have no checksum. But it never yields an invalid array.
+#[test]
+fn damaged_pages_give_an_error_or_valid_arrays() {
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(3);
+    let text = (0..400).map(|n| (n % 7 > 0).then(|| "é".repeat(n % 40)));
+    let text: ArrayRef = Arc::new(StringArray::from_iter(text));
+    let mut failures = 0;
+    for case in 0..8 {
+        let properties = WriterProperties::builder()
+            .set_dictionary_enabled(case % 2 == 0)
+            .set_compression([Compression::SNAPPY, Compression::UNCOMPRESSED][case / 4]);
+        let columns = vec![
+            ("id", longs((0..400).map(|n| n % 11))),
+            ("text", text.clone()),
+        ];
+        let path = folder.write_with("f", columns, properties);
+        let whole = fs::read(&path).unwrap();
+        let footer = u32::from_le_bytes(whole[whole.len() - 8..][..4].try_into().unwrap());
+        for _ in 0..250 {
+            let mut bytes = whole.clone();
+            bytes[random.usize(4..whole.len() - 8 - footer as usize)] = random.u8(..);
+            fs::write(&path, bytes).unwrap();
+            if let Err(error) = query(&path).partitions() {
+                assert!(format!("{error:#}").contains("/f: column '"), "{error:#}");
+                failures += 1;
+            }
+        }
+    }
+    assert!(failures > 500, "{failures}");
+}

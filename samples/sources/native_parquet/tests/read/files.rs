@@ -1,0 +1,80 @@
+//! Writing the files that tests read.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch};
+use parquet::arrow::ArrowWriter;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+use tempfile::TempDir;
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn write(&self, name: &str, columns: Vec<(&str, ArrayRef)>) -> PathBuf {
+        self.write_with(name, columns, WriterProperties::builder())
+    }
+
+    pub fn write_with(
+        &self,
+        name: &str,
+        columns: Vec<(&str, ArrayRef)>,
+        properties: WriterPropertiesBuilder,
+    ) -> PathBuf {
+        let batch = RecordBatch::try_from_iter(columns).unwrap();
+        let (path, file) = self.create(name);
+        let mut writer =
+            ArrowWriter::try_new(file, batch.schema(), Some(properties.build())).unwrap();
+        writer.write(&batch).unwrap();
+        writer.close().unwrap();
+        path
+    }
+
+    /// For schemas that no Arrow type leads to.
+    pub fn write_raw(
+        &self,
+        schema: &str,
+        columns: impl FnOnce(&mut SerializedRowGroupWriter<File>),
+    ) -> PathBuf {
+        let schema = parse_message_type(&format!("message m {{ {schema} }}")).unwrap();
+        let (path, file) = self.create("raw");
+        let mut writer = SerializedFileWriter::new(file, schema.into(), Arc::default()).unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        columns(&mut group);
+        group.close().unwrap();
+        writer.close().unwrap();
+        path
+    }
+
+    fn create(&self, name: &str) -> (PathBuf, File) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let file = File::create(&path).unwrap();
+        (path, file)
+    }
+}
+
+impl AsRef<Path> for Folder {
+    fn as_ref(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+pub fn longs(values: impl IntoIterator<Item = i64>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values))
+}
+
+pub fn with_footer(pairs: &[(&str, &str)]) -> WriterPropertiesBuilder {
+    let pair = |(key, value): &(&str, &str)| {
+        KeyValue::new(format!("org.apache.spark.{key}"), value.to_string())
+    };
+    WriterProperties::builder().set_key_value_metadata(Some(pairs.iter().map(pair).collect()))
+}

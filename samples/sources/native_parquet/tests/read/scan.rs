@@ -1,0 +1,124 @@
+//! A host in miniature.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::compute::concat_batches;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::util::display::{ArrayFormatter, FormatOptions};
+use nativesource::predicate::{Comparison, Expression, Literal};
+use nativesource::schema::declared_field;
+use nativesource::{ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source, TaskContext};
+use spark_datasource_native_parquet::NativeParquet;
+
+#[derive(Clone, Default)]
+pub struct Query {
+    options: Vec<(String, String)>,
+    schema: Option<SchemaRef>,
+    predicates: Vec<Expression>,
+    limit: Option<usize>,
+}
+
+pub fn query(path: impl AsRef<Path>) -> Query {
+    Query::default().option("path", path.as_ref().to_str().unwrap())
+}
+
+impl Query {
+    pub fn option(mut self, key: &str, value: &str) -> Self {
+        self.options.push((key.into(), value.into()));
+        self
+    }
+
+    pub fn columns(mut self, columns: &[(&str, DataType)]) -> Self {
+        let fields = columns
+            .iter()
+            .map(|(name, t)| Field::new(*name, t.clone(), true));
+        self.schema = Some(Arc::new(Schema::new(fields.collect::<Vec<_>>())));
+        self
+    }
+
+    pub fn filter(mut self, predicate: Expression) -> Self {
+        self.predicates.push(predicate);
+        self
+    }
+
+    pub fn limit(mut self, limit: usize) -> Self {
+        self.limit = Some(limit);
+        self
+    }
+
+    fn open(&self) -> Result<NativeParquet> {
+        NativeParquet::open(&self.options.iter().cloned().collect())
+    }
+
+    /// The user's schema, or the supported columns of the source's.
+    pub fn schema(&self) -> Result<SchemaRef> {
+        if let Some(schema) = &self.schema {
+            return Ok(schema.clone());
+        }
+        let own = self.open()?.schema()?.unwrap();
+        let fields = own
+            .fields()
+            .iter()
+            .filter_map(|field| declared_field(field));
+        Ok(Arc::new(Schema::new(fields.collect::<Vec<_>>())))
+    }
+
+    /// The batches of each partition, fully validated.
+    pub fn partitions(&self) -> Result<Vec<Vec<RecordBatch>>> {
+        let mut request = ScanRequest::new(self.schema()?);
+        (request.predicates, request.limit) = (self.predicates.clone(), self.limit);
+        let plan = self.open()?.plan(&request)?;
+        let read = |partition| {
+            let request = ReadRequest::new(request.clone(), TaskContext::default());
+            let batches = plan.reader.clone().read(partition, request)?;
+            let batches = batches.collect::<Result<Vec<_>>>()?;
+            for column in batches.iter().flat_map(RecordBatch::columns) {
+                column.to_data().validate_full().unwrap();
+            }
+            Ok(batches)
+        };
+        plan.partitions.into_iter().map(read).collect()
+    }
+
+    pub fn batch(&self) -> RecordBatch {
+        concat_batches(
+            &self.schema().unwrap(),
+            &self.partitions().unwrap().concat(),
+        )
+        .unwrap()
+    }
+
+    /// Each row as its values with `|` between them.
+    pub fn rows(&self) -> Vec<String> {
+        let batch = self.batch();
+        let options = FormatOptions::new().with_null("null");
+        let formatter = |column| ArrayFormatter::try_new(column, &options).unwrap();
+        let columns: Vec<_> = batch
+            .columns()
+            .iter()
+            .map(|c| formatter(c.as_ref()))
+            .collect();
+        let row = |row| Vec::from_iter(columns.iter().map(|c| c.value(row).to_string())).join("|");
+        (0..batch.num_rows()).map(row).collect()
+    }
+
+    #[track_caller]
+    pub fn fails_with(&self, expected: &str) {
+        let message = format!("{:#}", self.partitions().expect_err(expected));
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+pub fn column(name: &str) -> Box<Expression> {
+    Expression::Column(name.split('.').map(String::from).collect()).into()
+}
+
+pub fn compare(name: &str, comparison: Comparison, literal: Literal) -> Expression {
+    Expression::Compare(
+        comparison,
+        column(name),
+        Expression::Literal(literal).into(),
+    )
+}

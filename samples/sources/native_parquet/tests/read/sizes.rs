@@ -1,0 +1,91 @@
+//! Partitions, batches and limits, and inputs that would take far too long in quadratic time.
+
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::datatypes::DataType;
+use nativesource::predicate::{Expression, Literal};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+
+use crate::files::{Folder, longs};
+use crate::scan::{Query, column, query};
+
+fn batch_sizes(query: &Query) -> Vec<Vec<usize>> {
+    let sizes = |batches: Vec<RecordBatch>| batches.iter().map(RecordBatch::num_rows).collect();
+    query.partitions().unwrap().into_iter().map(sizes).collect()
+}
+
+#[test]
+fn large_files_are_split_by_row_group() {
+    let folder = Folder::new();
+    let properties = WriterProperties::builder().set_max_row_group_row_count(Some(10_000));
+    let path = folder.write_with("f", vec![("id", longs(0..25_000))], properties);
+    let split = query(&path).option("partitionBytes", "1000");
+    assert_eq!(
+        batch_sizes(&split),
+        [vec![8192, 1808], vec![8192, 1808], vec![5000]]
+    );
+    assert_eq!(split.batch().column(0), &longs(0..25_000));
+    assert_eq!(batch_sizes(&query(&path).limit(8200)), [[8192, 8]]);
+    assert_eq!(
+        batch_sizes(&query(&path).columns(&[]))
+            .concat()
+            .iter()
+            .sum::<usize>(),
+        25_000
+    );
+}
+
+#[test]
+fn small_files_share_partitions() {
+    let folder = Folder::new();
+    for id in 0..1000 {
+        folder.write(&format!("{id:04}"), vec![("id", longs([id]))]);
+    }
+    std::fs::write(folder.as_ref().join("0000-empty"), "").unwrap();
+    assert!(batch_sizes(&query(&folder)).len() <= 20);
+    assert_eq!(query(&folder).batch().column(0), &longs(0..1000));
+}
+
+#[test]
+fn wide_rows_make_short_batches_even_from_a_dictionary() {
+    let folder = Folder::new();
+    let value = "x".repeat(100_000);
+    let values: ArrayRef = Arc::new(StringArray::from(vec![&value[..]; 500]));
+    for statistics in [EnabledStatistics::None, EnabledStatistics::Page] {
+        let properties = WriterProperties::builder().set_statistics_enabled(statistics);
+        let path = folder.write_with("f", vec![("v", values.clone())], properties);
+        assert_eq!(batch_sizes(&query(path)), [[167, 167, 166]]);
+    }
+}
+
+#[test]
+fn ten_thousand_columns_each_with_a_predicate() {
+    let folder = Folder::new();
+    let names: Vec<_> = (0..10_000).map(|n| format!("c{n}")).collect();
+    let flags: ArrayRef = Arc::new(BooleanArray::from(vec![Some(true), None]));
+    let kinds = [longs([1, 2]), flags];
+    let columns = names.iter().zip(kinds.iter().cycle());
+    let path = folder.write(
+        "f",
+        columns
+            .map(|(name, values)| (&name[..], values.clone()))
+            .collect(),
+    );
+    let filter = |scan: Query, name: &String| scan.filter(Expression::IsNotNull(column(name)));
+    let batch = names.iter().fold(query(path), filter).batch();
+    assert_eq!((batch.num_rows(), batch.num_columns()), (1, 10_000));
+}
+
+#[test]
+fn a_long_in_over_many_row_groups() {
+    let folder = Folder::new();
+    let properties = WriterProperties::builder().set_max_row_group_row_count(Some(100));
+    let path = folder.write_with("f", vec![("id", longs(0..100_000))], properties);
+    let candidates = (0..100_000)
+        .rev()
+        .map(|n| Expression::Literal(Literal::Long(n * 250)));
+    let scan = query(path).columns(&[("id", DataType::Int64)]);
+    let scan = scan.filter(Expression::In(column("id"), candidates.collect()));
+    assert_eq!(scan.batch().column(0), &longs((0..400).map(|n| n * 250)));
+}
