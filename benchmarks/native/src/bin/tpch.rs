@@ -49,7 +49,10 @@ fn generate(table: &str, scale: f64) -> Result<Box<dyn RecordBatchReader>> {
         "partsupp" => Box::new(PartSuppArrow::new(PartSuppGenerator::new(scale, 1, 1))),
         "region" => Box::new(RegionArrow::new(RegionGenerator::new(scale, 1, 1))),
         "supplier" => Box::new(SupplierArrow::new(SupplierGenerator::new(scale, 1, 1))),
-        _ => bail!("unknown table '{table}'; the tables are: {}", TABLES.join(", ")),
+        _ => bail!(
+            "unknown table '{table}'; the tables are: {}",
+            TABLES.join(", ")
+        ),
     })
 }
 

@@ -51,11 +51,16 @@ impl Library {
         unsafe {
             let library = libloading::Library::new(path);
             // A library is never unloaded.
-            let library = Box::leak(Box::new(library.with_context(|| format!("cannot load {path}"))?));
+            let library = Box::leak(Box::new(
+                library.with_context(|| format!("cannot load {path}"))?,
+            ));
             let version = library.get::<extern "C" fn() -> i32>(b"spark_ds_abi_version")?();
             ensure!(version == 1, "expected ABI version 1 but found {version}");
             Ok(Self {
-                last_error: library.get(b"spark_ds_last_error").ok().map(|symbol| *symbol),
+                last_error: library
+                    .get(b"spark_ds_last_error")
+                    .ok()
+                    .map(|symbol| *symbol),
                 open: *library.get(b"spark_ds_open")?,
                 call: *library.get(b"spark_ds_call")?,
                 stream: *library.get(b"spark_ds_stream")?,
@@ -68,12 +73,16 @@ impl Library {
         let request = OpenRequest::new(object).encode_to_vec();
         let (data, length) = (request.as_ptr(), request.len() as i64);
         let mut raw = ptr::null_mut();
-        self.check(unsafe { (self.open)(&HOST, data, length, collect, &mut Vec::new(), &mut raw) })?;
+        self.check(unsafe {
+            (self.open)(&HOST, data, length, collect, &mut Vec::new(), &mut raw)
+        })?;
         Ok(Handle { library: self, raw })
     }
 
     fn check(&self, status: c_int) -> Result<()> {
-        check(status, || self.last_error.map_or(ptr::null(), |get| unsafe { get() }))
+        check(status, || {
+            self.last_error.map_or(ptr::null(), |get| unsafe { get() })
+        })
     }
 }
 
@@ -82,7 +91,10 @@ fn check(status: c_int, message: impl FnOnce() -> *const c_char) -> Result<()> {
         return Ok(());
     }
     let message = message();
-    ensure!(!message.is_null(), "the library failed with status {status}");
+    ensure!(
+        !message.is_null(),
+        "the library failed with status {status}"
+    );
     anyhow::bail!("{}", unsafe { CStr::from_ptr(message) }.to_string_lossy())
 }
 
@@ -105,7 +117,8 @@ impl Handle<'_> {
         let request = StreamRequest { read: Some(()) }.encode_to_vec();
         let (data, length) = (request.as_ptr(), request.len() as i64);
         let mut out = Stream::default();
-        let status = unsafe { (self.library.stream)(self.raw, data, length, ptr::null_mut(), &mut out) };
+        let status =
+            unsafe { (self.library.stream)(self.raw, data, length, ptr::null_mut(), &mut out) };
         self.library.check(status)?;
         Ok(out)
     }
@@ -147,7 +160,10 @@ impl Stream<'_> {
     }
 
     fn check(&mut self, status: c_int) -> Result<()> {
-        check(status, || self.get_last_error.map_or(ptr::null(), |get| unsafe { get(self) }))
+        check(status, || {
+            self.get_last_error
+                .map_or(ptr::null(), |get| unsafe { get(self) })
+        })
     }
 }
 

@@ -30,7 +30,9 @@ fn main() -> Result<()> {
     let threads = threads.parse().ok().filter(|&threads| threads > 0);
     let threads = threads.context("THREADS must be a whole number above zero")?;
     let options = options.iter().map(|option| {
-        let (key, value) = option.split_once('=').context("an option is not KEY=VALUE")?;
+        let (key, value) = option
+            .split_once('=')
+            .context("an option is not KEY=VALUE")?;
         Ok((key.to_lowercase(), value.to_owned()))
     });
     let source = DataSource {
@@ -48,10 +50,15 @@ fn main() -> Result<()> {
 }
 
 fn scan(library: &Library, source: &DataSource, threads: usize) -> Result<Totals> {
-    let schema = library.open(Object::DataSource(source.clone()))?.call(Call::InferSchema(()))?;
+    let schema = library
+        .open(Object::DataSource(source.clone()))?
+        .call(Call::InferSchema(()))?;
     let reader = library.open(Object::BatchReader(BatchReader {
         data_source: Some(source.clone()),
-        schema: schema.into_iter().next().context("the source has no schema")?,
+        schema: schema
+            .into_iter()
+            .next()
+            .context("the source has no schema")?,
     }))?;
     let partitions = reader.call(Call::PlanPartitions(()))?;
     let state = reader.call(Call::Serialize(()))?.concat();
@@ -67,7 +74,10 @@ fn scan(library: &Library, source: &DataSource, threads: usize) -> Result<Totals
             }))?;
             let mut stream = reader.read()?;
             let schema = stream.schema()?;
-            let is_bigint = schema.children().next().is_some_and(|first| first.format() == "l");
+            let is_bigint = schema
+                .children()
+                .next()
+                .is_some_and(|first| first.format() == "l");
             ensure!(is_bigint, "the first column is not a plain bigint");
             while let Some(batch) = stream.next_batch()? {
                 totals.add(batch.len(), sum_of_first_column(&batch));

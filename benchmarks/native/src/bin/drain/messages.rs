@@ -97,7 +97,10 @@ struct Payloads {
 
 impl CallReply {
     pub fn payloads(self) -> Vec<Vec<u8>> {
-        let reply = self.infer_schema.or(self.plan_partitions).or(self.serialize);
+        let reply = self
+            .infer_schema
+            .or(self.plan_partitions)
+            .or(self.serialize);
         reply.unwrap_or_default().payloads
     }
 }
