@@ -34,7 +34,7 @@ fn encode_field(field: &Field, depth: usize) -> Result<wire::StructField> {
         data_type: Some(wire::DataType {
             kind: kind_of(field, depth)?,
         }),
-        nullable: field.is_nullable(),
+        nullable: allows_nulls(field),
     })
 }
 
@@ -101,7 +101,7 @@ fn kind_of(field: &Field, depth: usize) -> Result<Option<Kind>> {
             Kind::Map(wire::MapType {
                 key_type,
                 value_type,
-                value_contains_null: value.is_nullable(),
+                value_contains_null: allows_nulls(value),
             })
         }
         other => {
@@ -114,10 +114,15 @@ fn kind_of(field: &Field, depth: usize) -> Result<Option<Kind>> {
             }
             Kind::Array(wire::ArrayType {
                 element_type,
-                contains_null: element.is_nullable(),
+                contains_null: allows_nulls(element),
             })
         }
     }))
+}
+
+/// Writers mark fields of the null type either way.
+fn allows_nulls(field: &Field) -> bool {
+    field.is_nullable() || value_type(field.data_type()).is_null()
 }
 
 fn child_type(child: &Field, depth: usize) -> Result<Option<Box<wire::DataType>>> {

@@ -94,7 +94,8 @@ fn check(status: c_int) -> Outcome<()> {
 
 /// The harness has no skipping at run time, and captures `eprintln!`.
 pub fn report_skipped(what: &str) {
-    writeln!(std::io::stderr(), "SKIPPED: {what} are not there").unwrap();
+    let line = format!("SKIPPED: {what} are not there\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -30,6 +30,10 @@ fn field(data_type: DataType, metadata: &[(&str, &str)]) -> Field {
 #[test]
 fn maps_each_type_to_one_that_holds_it() {
     let cases = [
+        (
+            DataType::new_list(Null, false),
+            DataType::new_list(Null, true),
+        ),
         (UInt8, Int16),
         (UInt16, Int32),
         (UInt32, Int64),
