@@ -20,6 +20,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
@@ -44,9 +45,7 @@ final class Vectors {
       DictionaryEncoding encoding = field.getDictionary();
       Node values = null;
       if (encoding != null) {
-        values =
-            new Node(
-                Field.nullable(field.getName(), field.getType()).createVector(allocator), null);
+        values = Node.create(Field.nullable(field.getName(), field.getType()), allocator, null);
         dictionaries.put(encoding.getId(), new Dictionary(values.vector, encoding));
         field =
             new Field(
@@ -55,7 +54,7 @@ final class Vectors {
                 null);
       }
       rootFields.add(field);
-      columns[i] = new Node(field.createVector(allocator), values);
+      columns[i] = Node.create(field, allocator, values);
     }
     root =
         new VectorSchemaRoot(
@@ -94,19 +93,33 @@ final class Vectors {
 
   private static final class Node {
     final FieldVector vector;
+    private final List<Field> childFields;
     private final @Nullable Node dictionary;
     private final Node[] children;
 
-    Node(FieldVector vector, @Nullable Node dictionary) {
+    private Node(FieldVector vector, Field field, @Nullable Node dictionary) {
       this.vector = vector;
       this.dictionary = dictionary;
-      children =
-          vector.getChildrenFromFields().stream()
-              .map(child -> new Node(child, null))
-              .toArray(Node[]::new);
+      childFields = field.getChildren();
+      children = new Node[childFields.size()];
+      findChildren();
+    }
+
+    static Node create(Field field, BufferAllocator allocator, @Nullable Node dictionary) {
+      return new Node(field.createVector(allocator), field, dictionary);
+    }
+
+    private void findChildren() {
+      List<FieldVector> vectors = vector.getChildrenFromFields();
+      Arrays.setAll(children, i -> new Node(vectors.get(i), childFields.get(i), null));
     }
 
     void load(ArrayData data, AllValid allValid) {
+      // A struct vector forgets its fields when it is closed, and callers do close batches.
+      if (children.length > 0 && vector instanceof StructVector struct && struct.size() == 0) {
+        struct.initializeChildrenFromFields(childFields);
+        findChildren();
+      }
       var buffers = new ArrowBuf[vector instanceof NullVector ? 0 : 1 + data.buffers().size()];
       for (int i = 0; i < buffers.length; i++) {
         buffers[i] =
