@@ -55,7 +55,8 @@ final class Backends {
     } catch (LinkageError | RuntimeException e) {
       throw new Fault(
           ErrorCode.JVM_MISCONFIGURED,
-          "Arrow cannot allocate memory. Start Java with " + ALL_FLAGS,
+          "Arrow cannot allocate memory. Put arrow-memory-netty on the class path, and start Java with "
+              + ALL_FLAGS,
           e);
     }
   }
