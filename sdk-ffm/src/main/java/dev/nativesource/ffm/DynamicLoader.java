@@ -6,16 +6,11 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Fault;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +29,7 @@ final class DynamicLoader {
   private DynamicLoader() {}
 
   static SymbolLookup open(Path file) {
+    ElfHeader.check(file);
     resolveNow(file);
     try {
       return SymbolLookup.libraryLookup(file, Arena.global());
@@ -75,18 +71,6 @@ final class DynamicLoader {
   }
 
   private static String explain(Path file, String reason) {
-    String machine = System.getProperty("os.arch").replace("amd64", "x86_64");
-    String builtFor = elfArchitecture(file);
-    if (builtFor != null && !builtFor.equals(machine)) {
-      // The system's own words for this are "No such file or directory".
-      return file
-          + " is built for "
-          + builtFor
-          + ", but this machine is "
-          + machine
-          + ". Use a build for "
-          + machine;
-    }
     String cure;
     if (reason.contains("failed to map segment")) {
       cure = "Its directory may be mounted noexec: move it to one that is not";
@@ -99,22 +83,5 @@ final class DynamicLoader {
       cure = "Use a shared library that was built for this platform";
     }
     return "the system cannot load " + file + ": " + reason + ". " + cure;
-  }
-
-  private static @Nullable String elfArchitecture(Path file) {
-    ByteBuffer header;
-    try (InputStream in = Files.newInputStream(file)) {
-      header = ByteBuffer.wrap(in.readNBytes(20)).order(ByteOrder.LITTLE_ENDIAN);
-    } catch (IOException e) {
-      throw new Fault(ErrorCode.INVALID_LIBRARY, "cannot read " + file + ": " + e, e);
-    }
-    if (header.limit() < 20 || header.getInt(0) != 0x464c457f) {
-      return null;
-    }
-    return switch (header.getShort(18)) {
-      case 62 -> "x86_64";
-      case 183 -> "aarch64";
-      default -> "another architecture";
-    };
   }
 }
