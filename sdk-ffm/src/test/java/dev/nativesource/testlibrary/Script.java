@@ -1,0 +1,84 @@
+package dev.nativesource.testlibrary;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.wire.Messages.CallReply;
+import dev.nativesource.internal.wire.Messages.InferSchemaReply;
+import dev.nativesource.internal.wire.Messages.StructType;
+import dev.nativesource.schema.Column;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** The options that tell the test library what to do, with a ledger of their own. */
+public final class Script {
+  private final Map<String, String> options = new HashMap<>();
+  private final String ledger = UUID.randomUUID().toString();
+  private Discovery discovery = TestLibrary.discovery();
+
+  public Script() {
+    options.put("ledger", ledger);
+  }
+
+  public Script option(String key, Object value) {
+    options.put(key, value.toString());
+    return this;
+  }
+
+  /** Uses another build or copy of the library. */
+  public Script in(Discovery discovery) {
+    this.discovery = discovery;
+    return this;
+  }
+
+  /** Sets the commands of a step, such as {@code plan_partitions}. */
+  public Script on(String step, String... commands) {
+    return option("on." + step, String.join(" ", commands));
+  }
+
+  /** Sets the schema that the source reports. */
+  public Script declares(Column... columns) {
+    return declares(WireSchemas.of(List.of(columns)));
+  }
+
+  public Script declares(StructType schema) {
+    var answer = InferSchemaReply.newBuilder().setSchema(schema);
+    return on("infer_schema", Commands.reply(CallReply.newBuilder().setInferSchema(answer)));
+  }
+
+  /** Sets the schema of the streams. */
+  public Script arrowSchema(RawArray batch) {
+    return option("arrow_schema", batch.schemaScript());
+  }
+
+  /** Has each partition send these batches, under the schema of the first. */
+  public Script sends(RawArray... batches) {
+    return arrowSchema(batches[0]).stream(
+        Arrays.stream(batches).map(Commands::send).toArray(String[]::new));
+  }
+
+  /** Sets the commands of every partition's stream. */
+  public Script stream(String... commands) {
+    return option("stream", String.join(" ", commands));
+  }
+
+  /** Sets the commands of one partition's stream. */
+  public Script stream(int partition, String... commands) {
+    return option("stream." + partition, String.join(" ", commands));
+  }
+
+  public Map<String, String> options() {
+    return Map.copyOf(options);
+  }
+
+  public NativeSource open() {
+    return NativeSource.open(TestLibrary.NAME, options, discovery);
+  }
+
+  /** Asks the library what it has seen of this script so far. */
+  public Ledger ledger() {
+    return Ledger.read(ledger, discovery);
+  }
+}
