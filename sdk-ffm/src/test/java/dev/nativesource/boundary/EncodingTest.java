@@ -1,5 +1,7 @@
 package dev.nativesource.boundary;
 
+import org.junit.jupiter.params.provider.MethodSource;
+import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.schema.Column.optional;
 import static dev.nativesource.schema.ColumnType.BINARY;
 import static dev.nativesource.schema.ColumnType.INTEGER;
@@ -160,6 +162,13 @@ class EncodingTest extends BoundaryTest {
   void aZoneLabelDoesNotMoveTheInstants(String zone) {
     assertThat(read(TIMESTAMP, fixed("tsu:" + zone, 8, -1, 1_700_000_000_000_000L)))
         .isEqualTo(values(-1, 1_700_000_000_000_000L));
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.nativesource.boundary.SliceTest#everyType")
+  void theNullTypeStandsForNullsOfAnyType(ColumnType type) {
+    assertThat(read(type, nulls(9).slice(3, 2))).containsExactly(null, null);
+    assertThat(read(arrayOf(type), list(nulls(3), 1, 3))).containsExactly(values(null, null));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.nativesource.boundary;
 
+import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.error.ErrorCode.CONTRACT_VIOLATED;
 import static dev.nativesource.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.nativesource.predicate.Predicates.column;
@@ -108,6 +109,7 @@ class MalformedBatchTest extends BoundaryTest {
         fault("negative offset", LONG, longs(1).offset(-1), "offset", "-1"),
         fault("offset that overflows", LONG, longs(1).offset(Long.MAX_VALUE)),
         fault("null count below -1", LONG, longs(1).nullsAt().nullCount(-2), "-2"),
+        fault("null count unlike the bitmap", LONG, longs(1).nullsAt(0).nullCount(0), "null count"),
         fault("more nulls than rows", LONG, longs(1).nullsAt(0).nullCount(9), "9"),
         fault("negative first offset", STRING, strings("a").buffer(1, pack(4, -3, 1)), "-3"),
         fault("last offset before the first", arrayOf(LONG), list(range(0, 9), 5, 2), "5", "2"),
@@ -181,7 +183,8 @@ class MalformedBatchTest extends BoundaryTest {
             "offset"),
         fault("list offsets that go back", arrayOf(LONG), list(range(0, 3), 0, 2, 1, 3), "offset"),
         fault("negative list offset", arrayOf(LONG), list(range(0, 3), 0, -9, 3), "offset"),
-        fault("stray byte", STRING, binaries("u", List.of(new byte[] {-1})), "UTF-8"),
+        fault("too many digits", new ColumnType.Decimal(2, 1), fixed("d:2,1", 16, 100), "10.0"),
+        fault("stray byte",  STRING, binaries("u", List.of(new byte[] {-1})), "UTF-8"),
         fault("overlong NUL", STRING, binaries("U", List.of(pack(1, 0xc0, 0x80))), "UTF-8"),
         fault("surrogate", STRING, binaries("vu", List.of(pack(1, 0xed, 0xa0, 0x80))), "UTF-8"),
         fault(
@@ -224,7 +227,7 @@ class MalformedBatchTest extends BoundaryTest {
 
   static Stream<RawArray> nullsInAnyEncoding() {
     return Stream.of(
-        range(0, 2).nullsAt(1),
+        nulls(2), range(0, 2).nullsAt(1),
         range(0, 2).nullsAt(1).nullCount(-1),
         ints(0, 0).nullsAt(1).dictionary(longs(1)),
         ints(0, 1).dictionary(range(0, 2).nullsAt(1)),
@@ -285,5 +288,7 @@ class MalformedBatchTest extends BoundaryTest {
     assertFails(LIMIT_EXCEEDED, () -> rows(scan), "2147483648");
     RawArray bytes = stringsAs("U", "a").buffer(1, pack(8, 0, 1L << 32));
     assertFails(LIMIT_EXCEEDED, () -> read(STRING, bytes), "column c");
+    RawArray expanding = fixed("c", 1, new long[1 << 16]).dictionary(strings("a".repeat(1 << 15)));
+    assertFails(LIMIT_EXCEEDED, () -> read(STRING, expanding), "column c");
   }
 }
