@@ -12,7 +12,7 @@ public final class FfmBackend implements Backend {
   public Library load(Path file, Host host) {
     try {
       // The first restricted call. Were it in a class initializer, a denial would break that class.
-      var unused = MemorySegment.NULL.reinterpret(0);
+      var _ = MemorySegment.NULL.reinterpret(0);
     } catch (IllegalCallerException e) {
       Module module = FfmBackend.class.getModule();
       throw new Fault(

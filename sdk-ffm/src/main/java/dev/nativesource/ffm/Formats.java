@@ -18,8 +18,16 @@ final class Formats {
   private static final Pattern FIXED_SIZE = Pattern.compile("(\\+?)w:(\\d{1,9})");
   private static final Pattern TIMESTAMP = Pattern.compile("ts([smun]):(.*)");
 
-  /** In the order of {@link TimeUnit}. */
-  private static final String UNITS = "smun";
+  private static final Map<String, TimeUnit> UNITS =
+      Map.of(
+          "s",
+          TimeUnit.SECOND,
+          "m",
+          TimeUnit.MILLISECOND,
+          "u",
+          TimeUnit.MICROSECOND,
+          "n",
+          TimeUnit.NANOSECOND);
 
   private static final Map<String, ArrowType> WITHOUT_PARAMETERS =
       Map.ofEntries(
@@ -80,7 +88,7 @@ final class Formats {
     if (timestamp.matches()) {
       String zone = timestamp.group(2);
       return new ArrowType.Timestamp(
-          TimeUnit.values()[UNITS.indexOf(timestamp.group(1))], zone.isEmpty() ? null : zone);
+          Objects.requireNonNull(UNITS.get(timestamp.group(1))), zone.isEmpty() ? null : zone);
     }
     var fixed = FIXED_SIZE.matcher(format);
     if (fixed.matches()) {
