@@ -1,7 +1,5 @@
 package dev.nativesource.boundary;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.schema.Column.optional;
 import static dev.nativesource.schema.ColumnType.BINARY;
 import static dev.nativesource.schema.ColumnType.INTEGER;
@@ -17,6 +15,7 @@ import static dev.nativesource.testlibrary.RawArrays.list;
 import static dev.nativesource.testlibrary.RawArrays.listAs;
 import static dev.nativesource.testlibrary.RawArrays.listView;
 import static dev.nativesource.testlibrary.RawArrays.longs;
+import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.runs;
@@ -40,6 +39,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Layouts other than the declared type's own, which readers convert. */

@@ -1,6 +1,5 @@
 package dev.nativesource.boundary;
 
-import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.error.ErrorCode.CONTRACT_VIOLATED;
 import static dev.nativesource.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.nativesource.predicate.Predicates.column;
@@ -23,6 +22,7 @@ import static dev.nativesource.testlibrary.RawArrays.listAs;
 import static dev.nativesource.testlibrary.RawArrays.listView;
 import static dev.nativesource.testlibrary.RawArrays.longs;
 import static dev.nativesource.testlibrary.RawArrays.map;
+import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.runs;
@@ -184,7 +184,7 @@ class MalformedBatchTest extends BoundaryTest {
         fault("list offsets that go back", arrayOf(LONG), list(range(0, 3), 0, 2, 1, 3), "offset"),
         fault("negative list offset", arrayOf(LONG), list(range(0, 3), 0, -9, 3), "offset"),
         fault("too many digits", new ColumnType.Decimal(2, 1), fixed("d:2,1", 16, 100), "10.0"),
-        fault("stray byte",  STRING, binaries("u", List.of(new byte[] {-1})), "UTF-8"),
+        fault("stray byte", STRING, binaries("u", List.of(new byte[] {-1})), "UTF-8"),
         fault("overlong NUL", STRING, binaries("U", List.of(pack(1, 0xc0, 0x80))), "UTF-8"),
         fault("surrogate", STRING, binaries("vu", List.of(pack(1, 0xed, 0xa0, 0x80))), "UTF-8"),
         fault(
@@ -227,7 +227,8 @@ class MalformedBatchTest extends BoundaryTest {
 
   static Stream<RawArray> nullsInAnyEncoding() {
     return Stream.of(
-        nulls(2), range(0, 2).nullsAt(1),
+        nulls(2),
+        range(0, 2).nullsAt(1),
         range(0, 2).nullsAt(1).nullCount(-1),
         ints(0, 0).nullsAt(1).dictionary(longs(1)),
         ints(0, 1).dictionary(range(0, 2).nullsAt(1)),

@@ -1,10 +1,9 @@
 package dev.nativesource.boundary;
 
-import static dev.nativesource.schema.ColumnType.CALENDAR_INTERVAL;
-import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.error.ErrorCode.CONTRACT_VIOLATED;
 import static dev.nativesource.schema.Column.optional;
 import static dev.nativesource.schema.ColumnType.BYTE;
+import static dev.nativesource.schema.ColumnType.CALENDAR_INTERVAL;
 import static dev.nativesource.schema.ColumnType.DATE;
 import static dev.nativesource.schema.ColumnType.DOUBLE;
 import static dev.nativesource.schema.ColumnType.FLOAT;
@@ -16,6 +15,7 @@ import static dev.nativesource.schema.ColumnType.TIMESTAMP_NTZ;
 import static dev.nativesource.testlibrary.RawArrays.fixed;
 import static dev.nativesource.testlibrary.RawArrays.ints;
 import static dev.nativesource.testlibrary.RawArrays.list;
+import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.testlibrary.Rows.values;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -61,8 +61,12 @@ class WideningTest extends BoundaryTest {
         arguments(TIMESTAMP_NTZ, fixed("tsn:", 8, -1000, 2000), values(-1, 2)),
         arguments(DURATION, fixed("tDs", 8, -1, 2), values(-1_000_000, 2_000_000)),
         arguments(DURATION, fixed("tDm", 8, -1, 2), values(-1000, 2000)),
-        arguments(CALENDAR_INTERVAL, fixed("tiM", 4, -1, 2), values(values(-1, 0, 0), values(2, 0, 0))),
-        arguments(CALENDAR_INTERVAL, new RawArray("tiD", 2, null, pack(4, -1, -2, 3, 4)), values(values(0, -1, -2_000_000), values(0, 3, 4_000_000))),
+        arguments(
+            CALENDAR_INTERVAL, fixed("tiM", 4, -1, 2), values(values(-1, 0, 0), values(2, 0, 0))),
+        arguments(
+            CALENDAR_INTERVAL,
+            new RawArray("tiD", 2, null, pack(4, -1, -2, 3, 4)),
+            values(values(0, -1, -2_000_000), values(0, 3, 4_000_000))),
         arguments(MONEY, fixed("d:9,2,32", 4, -1, 250), money("-0.01", "2.50")),
         arguments(MONEY, fixed("d:10,2,64", 8, -1, 250), money("-0.01", "2.50")),
         arguments(MONEY, fixed("d:10,2,128", 16, -1, 250), money("-0.01", "2.50")),

@@ -86,7 +86,7 @@ public final class RawArray {
     }
     int valid =
         buffers.isEmpty() ? 0 : BitSet.valueOf(buffers.getFirst()).get(start, end).cardinality();
-    return end - start - valid;
+    return (long) end - start - valid;
   }
 
   /** Replaces a buffer, or adds one after the last. */
