@@ -1,12 +1,17 @@
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use file_listing::list;
-use tempfile::TempDir;
 
-fn tree(files: &[&str]) -> TempDir {
-    let root = TempDir::new().unwrap();
+fn tree(name: &str, files: &[&str]) -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("file_listing")
+        .join(name);
+    if root.exists() {
+        fs::remove_dir_all(&root).unwrap();
+    }
     for file in files {
-        let path = root.path().join(file);
+        let path = root.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, "abc").unwrap();
     }
@@ -14,8 +19,8 @@ fn tree(files: &[&str]) -> TempDir {
 }
 
 /// Lists `path`, in which `@` stands for the root, and returns names relative to the root.
-fn names(root: &TempDir, path: &str) -> Vec<String> {
-    let base = root.path().to_str().unwrap();
+fn names(root: &Path, path: &str) -> Vec<String> {
+    let base = root.to_str().unwrap();
     let files = list(&path.replace('@', base)).unwrap();
     let relative = files.iter().map(|f| f.path.strip_prefix(base).unwrap());
     relative.map(|path| path.display().to_string()).collect()
@@ -24,9 +29,12 @@ fn names(root: &TempDir, path: &str) -> Vec<String> {
 #[test]
 fn a_directory_is_listed_in_order_without_hidden_entries() {
     let hidden = ["_SUCCESS", ".a.crc", "_temporary/c", "d._COPYING_"];
-    let root = tree(&[&["b", "a", "_k=1/x=2/c"][..], &hidden].concat());
+    let root = tree(
+        "directory",
+        &[&["b", "a", "_k=1/x=2/c"][..], &hidden].concat(),
+    );
     assert_eq!(names(&root, "@"), ["_k=1/x=2/c", "a", "b"]);
-    let first = &list(root.path().to_str().unwrap()).unwrap()[0];
+    let first = &list(root.to_str().unwrap()).unwrap()[0];
     assert_eq!(first.directories, ["_k=1", "x=2"]);
     assert_eq!(first.size, 3);
     assert_eq!(names(&root, "@/_SUCCESS"), ["_SUCCESS"]);
@@ -34,7 +42,7 @@ fn a_directory_is_listed_in_order_without_hidden_entries() {
 
 #[test]
 fn globs_match_each_visible_file_once() {
-    let root = tree(&["a.p", "b.p", "c.q", "_d.p", "e/f.p", "_t/g.p"]);
+    let root = tree("globs", &["a.p", "b.p", "c.q", "_d.p", "e/f.p", "_t/g.p"]);
     assert_eq!(names(&root, "@/*.p"), ["a.p", "b.p"]);
     assert_eq!(names(&root, "@/{c,a,{a,z}}.?"), ["a.p", "c.q"]);
     assert_eq!(names(&root, "@/**/*.p"), ["a.p", "b.p", "e/f.p"]);
@@ -44,14 +52,14 @@ fn globs_match_each_visible_file_once() {
 
 #[test]
 fn a_name_that_exists_is_not_a_glob() {
-    let root = tree(&["a[1].p", "a1.p", "d[1]{x}/b.p"]);
+    let root = tree("literal", &["a[1].p", "a1.p", "d[1]{x}/b.p"]);
     assert_eq!(names(&root, "@/a[1].p"), ["a[1].p"]);
     assert_eq!(names(&root, "@/d[1]{x}/*.p"), ["d[1]{x}/b.p"]);
 }
 
 #[test]
 fn file_uris_work_escaped_or_not() {
-    let root = tree(&["a b", "t=1%3A2/c"]);
+    let root = tree("uris", &["a b", "t=1%3A2/c"]);
     for uri in ["file:@/a%20b", "file://@/a b", "FILE://localhost@/a*"] {
         assert_eq!(names(&root, uri), ["a b"]);
     }

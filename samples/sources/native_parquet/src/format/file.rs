@@ -62,6 +62,7 @@ fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
     if let Some((_, metadata)) = recent().iter().find(|(known, _)| *known == bytes) {
         return Ok(metadata.clone());
     }
+    super::nesting::check(&bytes)?;
     let metadata = ParquetMetaDataReader::decode_metadata(&bytes);
     let metadata = Arc::new(metadata.context("its footer is corrupt")?);
     for group in metadata.row_groups() {

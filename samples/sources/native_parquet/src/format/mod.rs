@@ -2,6 +2,7 @@
 
 mod decode;
 mod file;
+mod nesting;
 mod predicates;
 mod range;
 mod schema;
@@ -9,13 +10,14 @@ mod statistics;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Field, SchemaRef};
 use nativesource::predicate::Expression;
-use nativesource::{Context, Result, ensure};
+use nativesource::{Context, Result, bail, ensure};
 
 use crate::pruning::Zone;
 use file::ParquetFile;
@@ -28,7 +30,9 @@ pub(crate) type Constants = HashMap<usize, ArrayRef>;
 
 /// The columns that Spark would find in the file.
 pub(crate) fn infer_fields(path: &Path) -> Result<Vec<Field>> {
-    in_file(path, || schema::infer(&ParquetFile::open(path)?.metadata))
+    in_file(path, || {
+        Ok(schema::infer(&ParquetFile::open(path)?.metadata))
+    })
 }
 
 /// A schema and predicates, prepared once for any number of files.
@@ -86,6 +90,12 @@ impl Decoder {
     }
 }
 
+/// Names the file in any failure. The `parquet` crate panics on some kinds of damage.
 fn in_file<T>(path: &Path, action: impl FnOnce() -> Result<T>) -> Result<T> {
-    action().with_context(|| format!("cannot read {}", path.display()))
+    let result = catch_unwind(AssertUnwindSafe(action)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied());
+        bail!("it seems corrupt: {}", text.unwrap_or("the decoder failed"))
+    });
+    result.with_context(|| format!("cannot read {}", path.display()))
 }

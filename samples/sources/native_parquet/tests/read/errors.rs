@@ -49,6 +49,18 @@ fn bad_files_are_named_with_the_cause() {
     }
 }
 
+#[test]
+fn a_schema_that_would_overflow_the_stack_is_refused() {
+    let folder = Folder::new();
+    // The version, then a list of 131,072 required groups that have one child each.
+    let group = b"\x35\x00\x18\x01g\x15\x02\x00";
+    let footer = [&b"\x15\x02\x19\xfc\x80\x80\x08"[..], &group.repeat(1 << 17)].concat();
+    let length = (footer.len() as u32).to_le_bytes();
+    let path = folder.as_ref().join("f");
+    fs::write(&path, [b"PAR1", &footer[..], &length, b"PAR1"].concat()).unwrap();
+    query(path).fails_with("its schema nests more than 100 groups deep");
+}
+
 /// Damage may go unnoticed, since values have no checksum. But it never yields an invalid array.
 #[test]
 fn damaged_pages_give_an_error_or_valid_arrays() {
@@ -73,7 +85,7 @@ fn damaged_pages_give_an_error_or_valid_arrays() {
             bytes[random.usize(4..whole.len() - 8 - footer as usize)] = random.u8(..);
             fs::write(&path, bytes).unwrap();
             if let Err(error) = query(&path).partitions() {
-                assert!(format!("{error:#}").contains("/f: column '"), "{error:#}");
+                assert!(format!("{error:#}").contains("/f: "), "{error:#}");
                 failures += 1;
             }
         }

@@ -10,13 +10,23 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
-use tempfile::TempDir;
 
-pub struct Folder(TempDir);
+/// A directory of this test's own. The `tempfile` crate would turn on a feature of one of Arrow's
+/// dependencies, and so make the tests compile Arrow a second time.
+pub struct Folder(PathBuf);
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        fs::remove_dir_all(&self.0).unwrap();
+    }
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let name = format!("parquet-{:x}", fastrand::u64(..));
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        fs::create_dir(&path).unwrap();
+        Self(path)
     }
 
     pub fn write(&self, name: &str, columns: Vec<(&str, ArrayRef)>) -> PathBuf {
@@ -55,7 +65,7 @@ impl Folder {
     }
 
     fn create(&self, name: &str) -> (PathBuf, File) {
-        let path = self.0.path().join(name);
+        let path = self.0.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let file = File::create(&path).unwrap();
         (path, file)
@@ -64,7 +74,7 @@ impl Folder {
 
 impl AsRef<Path> for Folder {
     fn as_ref(&self) -> &Path {
-        self.0.path()
+        &self.0
     }
 }
 

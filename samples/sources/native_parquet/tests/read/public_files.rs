@@ -9,8 +9,10 @@ use arrow::compute::concat_batches;
 use arrow::datatypes::{DataType, Int32Type, TimestampMicrosecondType};
 use nativesource::predicate::Expression;
 use nativesource::schema::convert;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::file::properties::WriterProperties;
+use parquet::file::reader::{FileReader, SerializedFileReader};
 use serde_json::Value;
 
 use crate::files::Folder;
@@ -47,9 +49,15 @@ fn each_file_has_the_values_that_the_parquet_crate_finds() {
         if path.extension().unwrap() != "parquet" || path.ends_with("int96_from_spark.parquet") {
             continue;
         }
-        let builder = ParquetRecordBatchReaderBuilder::try_new(File::open(&path).unwrap()).unwrap();
-        let schema = builder.schema().clone();
-        let batches: Vec<_> = builder.build().unwrap().map(Result::unwrap).collect();
+        // Unlike the crate's builder, this believes the row groups when the footer counts no rows.
+        let file: Arc<dyn FileReader> =
+            Arc::new(SerializedFileReader::new(File::open(&path).unwrap()).unwrap());
+        let columns = file.metadata().file_metadata().schema_descr();
+        let levels = parquet_to_arrow_field_levels(columns, ProjectionMask::all(), None).unwrap();
+        let reader =
+            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &file, 1024, None).unwrap();
+        let schema = reader.schema();
+        let batches: Vec<_> = reader.map(Result::unwrap).collect();
         let expected = concat_batches(&schema, &batches).unwrap();
         let found = query(&path).batch();
         assert_eq!(found.num_columns(), expected.num_columns(), "{path:?}");

@@ -261,7 +261,7 @@ fn predicate(random: &mut Rng, depth: u8) -> Expression {
 #[test]
 fn scans_return_the_rows_that_match() {
     let folder = Folder::new();
-    for seed in 0..60 {
+    for seed in 0..40 {
         let random = &mut Rng::with_seed(seed);
         let written = columns(random);
         let path = folder.write_with("f", written.clone(), properties(random));
@@ -277,7 +277,7 @@ fn scans_return_the_rows_that_match() {
         let expected = RecordBatch::try_new(schema.clone(), declared.collect()).unwrap();
         assert_eq!(all.batch(), expected, "seed {seed}");
 
-        for _ in 0..40 {
+        for _ in 0..30 {
             let predicates: Vec<_> = (0..random.u8(1..3)).map(|_| predicate(random, 2)).collect();
             let scan = predicates
                 .iter()

@@ -40,6 +40,7 @@ struct Dictionary {
     /// The start and the length of each entry.
     entries: Vec<(u32, u32)>,
     longest: usize,
+    has_empty: bool,
     is_utf8: bool,
 }
 
@@ -74,6 +75,15 @@ impl BytesValues {
         }
     }
 
+    /// Entries of one byte each lie five bytes apart, and their offsets just count.
+    fn append_flags(&mut self, indices: &[u32]) {
+        let (entries, start) = (&self.dictionary.data[4..], self.data.len());
+        self.data
+            .extend(indices.iter().map(|&index| entries[index as usize * 5]));
+        self.offsets
+            .extend((start..self.data.len()).map(|at| (at + 1) as i32));
+    }
+
     fn check_size(&self) -> Result<()> {
         ensure!(
             i32::try_from(self.data.len()).is_ok(),
@@ -99,6 +109,7 @@ impl Values for BytesValues {
         };
         self.dictionary = Dictionary {
             is_utf8: self.is_text && (plain.is_ascii() || entries.iter().all(is_utf8)),
+            has_empty: entries.iter().any(|&(_, length)| length == 0),
             data: [&plain[..], &[0; MAX_BLOCK]].concat(),
             entries,
             longest,
@@ -146,6 +157,7 @@ impl Values for BytesValues {
         check_indices(indices, self.dictionary.entries.len())?;
         self.is_unchecked |= !self.dictionary.is_utf8;
         match self.dictionary.longest {
+            1 if !self.dictionary.has_empty => self.append_flags(indices),
             // SAFETY, for these three: the indices were just checked, and the block is long enough.
             ..=16 => unsafe { self.append_short_entries::<16>(indices) },
             17..=32 => unsafe { self.append_short_entries::<32>(indices) },

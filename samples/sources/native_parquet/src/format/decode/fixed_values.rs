@@ -3,7 +3,7 @@
 use std::mem;
 
 use arrow::array::{ArrayData, ArrayRef, make_array};
-use arrow::buffer::{Buffer, NullBuffer};
+use arrow::buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow::datatypes::ArrowNativeType;
 use bytes::Bytes;
 use nativesource::{Context, Result, ensure};
@@ -13,9 +13,9 @@ use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
 use crate::format::schema::BoundLeaf;
 
 /// `T` is any integer as wide as the final type.
-pub(super) struct FixedValues<T> {
+pub(super) struct FixedValues<T: ArrowNativeType> {
     leaf: BoundLeaf,
-    dictionary: Vec<T>,
+    dictionary: ScalarBuffer<T>,
     /// What is left of a plain page, in the final type and at any alignment.
     plain: Buffer,
     batch: Vec<T>,
@@ -25,7 +25,7 @@ impl<T: ArrowNativeType> FixedValues<T> {
     pub fn new(leaf: &BoundLeaf) -> Self {
         Self {
             leaf: leaf.clone(),
-            dictionary: Vec::new(),
+            dictionary: Vec::new().into(),
             plain: Buffer::default(),
             batch: Vec::new(),
         }
@@ -42,9 +42,13 @@ impl<T: ArrowNativeType> FixedValues<T> {
 
 impl<T: ArrowNativeType> Values for FixedValues<T> {
     fn set_dictionary(&mut self, plain: Bytes, entries: usize) -> Result<()> {
-        self.dictionary.clear();
-        let converted = self.convert(plain)?;
-        append(&mut self.dictionary, &converted, entries)
+        let mut values = self.convert(plain)?;
+        ensure!(entries * size_of::<T>() <= values.len(), PAGE_TOO_SHORT);
+        if !values.as_ptr().cast::<T>().is_aligned() {
+            values = Buffer::from_slice_ref(values.as_slice());
+        }
+        self.dictionary = ScalarBuffer::new(values, 0, entries);
+        Ok(())
     }
 
     fn set_plain_page(&mut self, plain: Bytes) -> Result<()> {

@@ -71,7 +71,7 @@ impl Hybrid {
     }
 
     /// Passes over as many of the wanted values as one run has.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, wanted: usize) -> Result<(Run, usize)> {
         while self.left == 0 {
             self.next_run()?;
@@ -84,7 +84,7 @@ impl Hybrid {
         Ok((run, count))
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_run(&mut self) -> Result<()> {
         let header = self.header()?;
         let (start, count) = (self.next_header, header >> 1);
@@ -107,7 +107,7 @@ impl Hybrid {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn header(&mut self) -> Result<usize> {
         let mut header = 0;
         for shift in [0, 7, 14, 21, 28] {

@@ -10,6 +10,7 @@ mod flat;
 mod general;
 mod hybrid;
 mod pages;
+mod snappy;
 
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -1,12 +1,14 @@
 //! The pages of a column chunk, read and decompressed one at a time.
 
-use parquet::column::page::{Page, PageReader};
-use parquet::errors::Result;
+use parquet::basic::Compression;
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use crate::format::file::ParquetFile;
+use super::snappy;
+use crate::format::file::{Input, ParquetFile};
 
 pub(super) const TOO_FEW_ROWS: &str = "it is corrupt: it has fewer rows than its row group";
 pub(super) const PAGE_TOO_SHORT: &str = "it is corrupt: a page ends before its last value";
@@ -19,8 +21,14 @@ pub(super) fn open(
     locations: Option<Vec<PageLocation>>,
 ) -> Result<Box<dyn PageReader>> {
     let rows = group.num_rows() as usize;
-    let pages = SerializedPageReader::new(file.input.clone(), chunk, rows, locations)?;
-    Ok(Box::new(pages))
+    let open = |chunk| SerializedPageReader::new(file.input.clone(), chunk, rows, locations);
+    if chunk.compression() != Compression::SNAPPY {
+        return Ok(Box::new(open(chunk)?));
+    }
+    // Told that there is no compression, the crate hands over the pages as they are stored.
+    let stored = chunk.clone().into_builder();
+    let stored = stored.set_compression(Compression::UNCOMPRESSED).build()?;
+    Ok(Box::new(SnappyPages(open(&stored)?)))
 }
 
 /// The bytes and the entries of the chunk's dictionary.
@@ -35,4 +43,70 @@ pub(super) fn dictionary_size(
     }
     let size = |page: Page| (page.buffer().len() as u64, page.num_values().into());
     Ok(pages.get_next_page()?.map(size))
+}
+
+struct SnappyPages(SerializedPageReader<Input>);
+
+impl PageReader for SnappyPages {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        self.0.get_next_page()?.map(decompress).transpose()
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.0.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.0.skip_next_page()
+    }
+
+    fn supports_deferred_dictionary(&self) -> bool {
+        self.0.supports_deferred_dictionary()
+    }
+
+    fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
+        self.0
+            .take_deferred_dictionary()?
+            .map(decompress)
+            .transpose()
+    }
+
+    fn at_record_boundary(&mut self) -> Result<bool> {
+        self.0.at_record_boundary()
+    }
+}
+
+impl Iterator for SnappyPages {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Result<Page>> {
+        self.get_next_page().transpose()
+    }
+}
+
+fn decompress(mut page: Page) -> Result<Page> {
+    let (buffer, level_bytes) = match &mut page {
+        Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
+        Page::DataPageV2 {
+            is_compressed: false,
+            ..
+        } => return Ok(page),
+        Page::DataPageV2 {
+            buf,
+            rep_levels_byte_len,
+            def_levels_byte_len,
+            ..
+        } => (
+            buf,
+            *rep_levels_byte_len as usize + *def_levels_byte_len as usize,
+        ),
+    };
+    // A page of nulls may have nothing after its levels.
+    if level_bytes != buffer.len() {
+        let parts = buffer.split_at_checked(level_bytes);
+        let plain = parts.and_then(|(levels, values)| snappy::decompress(levels, values));
+        let corrupt = || ParquetError::General("a page holds corrupt snappy data".into());
+        *buffer = plain.ok_or_else(corrupt)?.into();
+    }
+    Ok(page)
 }

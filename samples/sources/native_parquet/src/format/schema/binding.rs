@@ -47,7 +47,7 @@ pub(crate) fn bind(
     fields: &Fields,
     constants: &Constants,
 ) -> Result<Vec<Binding>> {
-    let nodes = tree::parse(metadata.file_metadata().schema())?;
+    let nodes = tree::parse(metadata.file_metadata().schema());
     let nodes = ByName::new(&nodes);
     let binder = Binder(Calendars::of(metadata));
     let bind = |(at, field): (usize, &FieldRef)| match constants.get(&at) {

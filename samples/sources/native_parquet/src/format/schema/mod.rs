@@ -8,7 +8,6 @@ mod spark_footer;
 mod tree;
 
 use arrow::datatypes::{DataType, Field, Fields, TimeUnit, UnionFields, UnionMode};
-use nativesource::Result;
 use parquet::file::metadata::ParquetMetaData;
 
 pub(super) use binding::{Binding, BoundLeaf, bind};
@@ -16,11 +15,11 @@ pub(super) use conversion::NOT_UTF8;
 pub(super) use leaf::Stored;
 
 /// Spark believes the schema that it left in the footer, which knows intervals and collations.
-pub(super) fn infer(metadata: &ParquetMetaData) -> Result<Vec<Field>> {
-    let columns = tree::parse(metadata.file_metadata().schema())?;
+pub(super) fn infer(metadata: &ParquetMetaData) -> Vec<Field> {
+    let columns = tree::parse(metadata.file_metadata().schema());
     let recorded = footer_value(metadata, "org.apache.spark.sql.parquet.row.metadata");
     let recorded = recorded.and_then(spark_footer::fields);
-    Ok(recorded.unwrap_or_else(|| columns.iter().map(tree::Node::field).collect()))
+    recorded.unwrap_or_else(|| columns.iter().map(tree::Node::field).collect())
 }
 
 fn footer_value<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {

@@ -1,15 +1,11 @@
 //! A file's schema with Parquet's many spellings of lists and maps resolved, by Spark's rules.
 
 use arrow::datatypes::{DataType, Field};
-use nativesource::{Result, ensure};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::{Type, TypePtr};
 
 use super::leaf::Leaf;
 use super::{map, unsupported};
-
-/// Far more than the contract's 30 levels can take, and few enough for any thread's stack.
-const MAX_DEPTH: usize = 100;
 
 pub(super) struct Node<'a> {
     pub name: &'a str,
@@ -27,70 +23,62 @@ pub(super) enum Shape<'a> {
     Unsupported,
 }
 
-pub(super) fn parse(root: &Type) -> Result<Vec<Node<'_>>> {
+pub(super) fn parse(root: &Type) -> Vec<Node<'_>> {
     Parser::default().nodes(root.get_fields())
 }
 
 #[derive(Default)]
 struct Parser {
     next_leaf: usize,
-    depth: usize,
 }
 
 impl Parser {
-    fn nodes<'a>(&mut self, columns: &'a [TypePtr]) -> Result<Vec<Node<'a>>> {
-        self.depth += 1;
-        ensure!(
-            self.depth <= MAX_DEPTH,
-            "its schema nests more than {MAX_DEPTH} groups deep"
-        );
-        let nodes = columns.iter().map(|column| self.node(column)).collect();
-        self.depth -= 1;
-        nodes
+    fn nodes<'a>(&mut self, columns: &'a [TypePtr]) -> Vec<Node<'a>> {
+        columns.iter().map(|column| self.node(column)).collect()
     }
 
     /// A repeated column is read as a required list of required elements, which has the same levels.
-    fn node<'a>(&mut self, column: &'a Type) -> Result<Node<'a>> {
+    fn node<'a>(&mut self, column: &'a Type) -> Node<'a> {
         let node = |repetition, shape| Node {
             name: column.name(),
             repetition,
             shape,
         };
-        let shape = self.shape(column)?;
-        Ok(match column.get_basic_info().repetition() {
+        let shape = self.shape(column);
+        match column.get_basic_info().repetition() {
             Repetition::REPEATED => {
                 let element = node(Repetition::REQUIRED, shape);
                 node(Repetition::REQUIRED, Shape::List(element.into()))
             }
             repetition => node(repetition, shape),
-        })
+        }
     }
 
-    fn shape<'a>(&mut self, column: &'a Type) -> Result<Shape<'a>> {
+    fn shape<'a>(&mut self, column: &'a Type) -> Shape<'a> {
         if column.is_primitive() {
             self.next_leaf += 1;
-            return Ok(Shape::Leaf(Leaf::new(self.next_leaf - 1, column)));
+            return Shape::Leaf(Leaf::new(self.next_leaf - 1, column));
         }
         let info = column.get_basic_info();
         let repeated = match column.get_fields() {
             [only] if only.get_basic_info().repetition() == Repetition::REPEATED => Some(only),
             _ => None,
         };
-        Ok(match (info.converted_type(), repeated) {
+        match (info.converted_type(), repeated) {
             (ConvertedType::LIST, Some(repeated)) if is_element(repeated, column.name()) => {
-                self.nodes(column.get_fields())?.remove(0).shape
+                self.nodes(column.get_fields()).remove(0).shape
             }
             (ConvertedType::LIST, Some(repeated)) => {
-                Shape::List(self.nodes(repeated.get_fields())?.remove(0).into())
+                Shape::List(self.nodes(repeated.get_fields()).remove(0).into())
             }
             (ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, Some(entries))
                 if entries.is_group() =>
             {
-                let entries = self.nodes(entries.get_fields())?.try_into();
+                let entries = self.nodes(entries.get_fields()).try_into();
                 entries.map_or(Shape::Unsupported, Shape::Map)
             }
             (converted, _) => {
-                let fields = self.nodes(column.get_fields())?;
+                let fields = self.nodes(column.get_fields());
                 let is_plain =
                     converted == ConvertedType::NONE && info.logical_type_ref().is_none();
                 match is_plain && !fields.is_empty() {
@@ -98,7 +86,7 @@ impl Parser {
                     false => Shape::Unsupported,
                 }
             }
-        })
+        }
     }
 }
 
