@@ -21,6 +21,7 @@
     <module>sdk-api</module>
     <module>sdk-ffm</module>
     <module>sdk-cli</module>
+    <module>samples/sources/tests</module>
     <module>benchmarks</module>
   </modules>
 
@@ -35,6 +36,7 @@
     <!-- What Arrow and FFM need. The property is the one form of the Unsafe flag that every JDK accepts. -->
     <jvm.flags>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</jvm.flags>
     <test.jvm.flags/>
+    <spark.jvm.flags>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
 
     <arrow.version>19.0.0</arrow.version>
     <duckdb.version>2.0.0.1</duckdb.version>

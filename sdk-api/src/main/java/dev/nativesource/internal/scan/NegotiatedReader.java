@@ -74,10 +74,7 @@ final class NegotiatedReader implements Reader {
   }
 
   private List<Predicate> pushPredicates() {
-    List<Predicate> offered =
-        scan.filter().stream()
-            .filter(predicate -> PredicateJson.isPushable(predicate, scan.table().schema()))
-            .toList();
+    List<Predicate> offered = PredicateJson.pushable(scan.filter(), scan.table().schema());
     if (offered.isEmpty()) {
       return List.of();
     }

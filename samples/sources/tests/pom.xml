@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.nativesource</groupId>
+    <artifactId>nativesource-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>nativesource-source-tests</artifactId>
+  <name>NativeSource sample source tests</name>
+  <description>Reads the sample sources from Java, and compares them with Spark and with public test files</description>
+
+  <properties>
+    <maven.compiler.release>22</maven.compiler.release>
+    <maven.install.skip>true</maven.install.skip>
+    <test.jvm.flags>${spark.jvm.flags}</test.jvm.flags>
+  </properties>
+
+  <dependencies>
+    <!-- First, so that Spark's versions of Jackson and Netty win over Arrow's. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-ffm</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
