@@ -36,6 +36,11 @@
     <!-- What Arrow and FFM need. The property is the one form of the Unsafe flag that every JDK accepts. -->
     <jvm.flags>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</jvm.flags>
     <test.jvm.flags/>
+    <!-- Tests are short, so the optimizing compiler would cost them more than it saves. -->
+    <quick.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</quick.jvm.flags>
+    <skipTests>false</skipTests>
+    <!-- Whether to leave the native samples as they are. Only tests need them. -->
+    <native.skip>${skipTests}</native.skip>
     <spark.jvm.flags>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
 
     <arrow.version>19.0.0</arrow.version>
@@ -162,7 +167,7 @@
                 <executable>cargo</executable>
                 <commandlineArgs>build --release --workspace --target-dir build/cargo</commandlineArgs>
                 <workingDirectory>${repository.root}</workingDirectory>
-                <skip>${maven.test.skip}</skip>
+                <skip>${native.skip}</skip>
               </configuration>
             </execution>
           </executions>

@@ -17,7 +17,7 @@
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
-    <test.jvm.flags>${spark.jvm.flags}</test.jvm.flags>
+    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags}</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -34,4 +34,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

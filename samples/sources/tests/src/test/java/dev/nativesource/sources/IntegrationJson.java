@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Period;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -101,7 +102,14 @@ final class IntegrationJson {
           IntStream.range(0, field.get("children").size())
               .mapToObj(i -> value(field.get("children").get(i), array.get("children").get(i), row))
               .toList();
-      case "list", "largelist", "map" ->
+      case "map" ->
+          new HashSet<>(
+              elements(
+                  field,
+                  array,
+                  array.get("OFFSET").get(row).asInt(),
+                  array.get("OFFSET").get(row + 1).asInt()));
+      case "list", "largelist" ->
           elements(
               field,
               array,

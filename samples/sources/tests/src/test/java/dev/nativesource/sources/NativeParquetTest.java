@@ -23,6 +23,7 @@ import java.time.Period;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,9 @@ class NativeParquetTest {
         SparkSession.builder()
             .master("local[1]")
             .config("spark.ui.enabled", false)
+            // Spark's vectorized reader fails on decimals that are stored as byte arrays.
+            .config("spark.sql.parquet.enableVectorizedReader", false)
+            .config("spark.sql.codegen.wholeStage", false)
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.sql.session.timeZone", "UTC")
             .config("spark.sql.datetime.java8API.enabled", true)
@@ -254,6 +258,7 @@ class NativeParquetTest {
       case Duration duration -> duration.toNanos() / 1_000;
       case Row row -> plain(row.toSeq());
       case scala.Tuple2<?, ?> entry -> Arrays.asList(plain(entry._1()), plain(entry._2()));
+      case scala.collection.Map<?, ?> entries -> new HashSet<>(plainList(entries));
       case scala.collection.Iterable<?> values -> plainList(values);
       default -> value;
     };

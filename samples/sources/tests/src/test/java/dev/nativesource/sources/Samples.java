@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -74,7 +76,10 @@ final class Samples {
     return vectors.stream().map(vector -> value(vector, row)).toList();
   }
 
-  /** Integers, dates and times become longs, binaries hexadecimal, and nested values lists. */
+  /**
+   * Integers, dates and times become longs, binaries hexadecimal, maps sets, and other nested
+   * values lists.
+   */
   private static Object value(FieldVector vector, int row) {
     if (vector.isNull(row)) {
       return null;
@@ -88,11 +93,15 @@ final class Samples {
       case VarCharVector strings -> new String(strings.get(row), UTF_8);
       case VarBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
       case StructVector structs -> values(structs.getChildrenFromFields(), row);
-      case ListVector lists ->
-          IntStream.range(lists.getElementStartIndex(row), lists.getElementEndIndex(row))
-              .mapToObj(element -> value(lists.getDataVector(), element))
-              .toList();
+      case MapVector maps -> new HashSet<>(elements(maps, row));
+      case ListVector lists -> elements(lists, row);
       default -> vector.getObject(row);
     };
+  }
+
+  private static List<Object> elements(ListVector lists, int row) {
+    return IntStream.range(lists.getElementStartIndex(row), lists.getElementEndIndex(row))
+        .mapToObj(element -> value(lists.getDataVector(), element))
+        .toList();
   }
 }
