@@ -216,8 +216,8 @@ class CancellationTest extends BoundaryTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void closeMayRaceWithAReaderAtAnyPoint(int parallelism) throws Exception {
-    Script script = script().option("shape", "mixed16").option("partitions", 5000);
-    Scan scan = open(script.option("batches", 20)).scan().parallelism(parallelism);
+    Script script = script().option("shape", "mixed16").option("partitions", 20_000);
+    Scan scan = open(script.option("batches", 200)).scan().parallelism(parallelism);
     var random = new Random(1);
     for (int round = 0; round < 40; round++) {
       ArrowReader reader = scan.read(allocator);

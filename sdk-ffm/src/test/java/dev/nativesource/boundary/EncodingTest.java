@@ -22,7 +22,7 @@ import static dev.nativesource.testlibrary.RawArrays.runs;
 import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.stringsAs;
 import static dev.nativesource.testlibrary.RawArrays.struct;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.schema.ColumnType;
@@ -82,9 +82,9 @@ class EncodingTest extends BoundaryTest {
   void fixedSizeLists() {
     RawArray lists = fixedSizeList(2, 4, range(0, 9).nullsAt(7).slice(1, 8));
     assertThat(read(arrayOf(LONG), lists.nullsAt(2).slice(1, 3)))
-        .containsExactly(values(3, 4), null, values(null, 8));
+        .containsExactly(listOf(3, 4), null, listOf(null, 8));
     assertThat(read(arrayOf(LONG), fixedSizeList(0, 2, longs())))
-        .containsExactly(values(), values());
+        .containsExactly(listOf(), listOf());
   }
 
   @ParameterizedTest
@@ -94,7 +94,7 @@ class EncodingTest extends BoundaryTest {
         listView(
             format, strings("a", "b", "c"), new long[] {0, 1, 0, 3, 0}, new long[] {1, 2, 3, 0, 1});
     assertThat(read(arrayOf(STRING), lists.nullsAt(4).slice(1, 4)))
-        .containsExactly(values("b", "c"), values("a", "b", "c"), values(), null);
+        .containsExactly(listOf("b", "c"), listOf("a", "b", "c"), listOf(), null);
   }
 
   @Test
@@ -110,7 +110,7 @@ class EncodingTest extends BoundaryTest {
                     ints(0, 2).dictionary(strings("x", "y", "z")).named("s"),
                     ints(1, 0).dictionary(longs(8, 9)).named("n")));
     assertThat(rows(script))
-        .containsExactly(values("b", 7), values("a", 7), values("x", 9), values("z", 8));
+        .containsExactly(listOf("b", 7), listOf("a", 7), listOf("x", 9), listOf("z", 8));
   }
 
   @ParameterizedTest
@@ -126,7 +126,7 @@ class EncodingTest extends BoundaryTest {
   })
   void everyTypeOfIndex(String format, int width, int highest) {
     RawArray indices = fixed(format, width, highest, 0).dictionary(range(0, highest + 1));
-    assertThat(read(LONG, indices)).isEqualTo(values(highest, 0));
+    assertThat(read(LONG, indices)).isEqualTo(listOf(highest, 0));
   }
 
   @Test
@@ -140,14 +140,14 @@ class EncodingTest extends BoundaryTest {
 
   @Test
   void anUnusedNullInTheDictionarySuitsARequiredColumn() {
-    assertThat(read(ID, ints(1, 1).dictionary(range(0, 2).nullsAt(0)))).isEqualTo(values(1, 1));
+    assertThat(read(ID, ints(1, 1).dictionary(range(0, 2).nullsAt(0)))).isEqualTo(listOf(1, 1));
   }
 
   @Test
   void dictionariesInsideAndAroundNestedTypes() {
     RawArray words = ints(1, 1, 0).dictionary(strings("a", "b"));
     assertThat(read(arrayOf(STRING), ints(1, 0, 1).dictionary(list(words, 0, 2, 3))))
-        .containsExactly(values("a"), values("b", "b"), values("a"));
+        .containsExactly(listOf("a"), listOf("b", "b"), listOf("a"));
   }
 
   @ParameterizedTest
@@ -161,32 +161,32 @@ class EncodingTest extends BoundaryTest {
   @ValueSource(strings = {"UTC", "+05:30", "America/Los_Angeles", "Etc/UTC"})
   void aZoneLabelDoesNotMoveTheInstants(String zone) {
     assertThat(read(TIMESTAMP, fixed("tsu:" + zone, 8, -1, 1_700_000_000_000_000L)))
-        .isEqualTo(values(-1, 1_700_000_000_000_000L));
+        .isEqualTo(listOf(-1, 1_700_000_000_000_000L));
   }
 
   @ParameterizedTest
   @MethodSource("dev.nativesource.boundary.SliceTest#everyType")
   void theNullTypeStandsForNullsOfAnyType(ColumnType type) {
     assertThat(read(type, nulls(9).slice(3, 2))).containsExactly(null, null);
-    assertThat(read(arrayOf(type), list(nulls(3), 1, 3))).containsExactly(values(null, null));
+    assertThat(read(arrayOf(type), list(nulls(3), 1, 3))).containsExactly(listOf(null, null));
   }
 
   @Test
   void theChildrenOfMapsAndListsMayHaveAnyName() {
     RawArray entries = struct(strings("k").named("keys"), longs(1).named("values"));
     assertThat(read(mapOf(STRING, LONG), listAs("+m", entries, 0, 1)))
-        .containsExactly(values(values("k", 1)));
+        .containsExactly(listOf(listOf("k", 1)));
     RawArray unnamed = list(longs(1), 0, 1);
     unnamed.child(0).named(null);
-    assertThat(read(arrayOf(LONG), unnamed)).containsExactly(values(1));
+    assertThat(read(arrayOf(LONG), unnamed)).containsExactly(listOf(1));
   }
 
   @Test
   void aStructKeepsTwoFieldsOfOneName() {
     ColumnType twice = structOf(optional("a", LONG), optional("a", STRING));
     RawArray structs = struct(longs(1).named("a"), strings("x").named("a"));
-    assertThat(read(twice, structs)).containsExactly(values(1, "x"));
-    assertThat(read(arrayOf(twice), list(structs, 0, 1))).containsExactly(values(values(1, "x")));
+    assertThat(read(twice, structs)).containsExactly(listOf(1, "x"));
+    assertThat(read(arrayOf(twice), list(structs, 0, 1))).containsExactly(listOf(listOf(1, "x")));
   }
 
   @ParameterizedTest
@@ -212,7 +212,7 @@ class EncodingTest extends BoundaryTest {
             .option("partitions", 2)
             .option("arrow_schema.1", views.schemaScript())
             .stream(1, send(views));
-    assertThat(rows(script)).containsExactly(values("a"), values("b"));
+    assertThat(rows(script)).containsExactly(listOf("a"), listOf("b"));
   }
 
   @Test

@@ -13,7 +13,7 @@ import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.testlibrary.Rows.drain;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,7 +49,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who owns handles and memory, and until when. */
 class LifetimeTest extends BoundaryTest {
-  private static final List<Object> ROW = values(1, "b", values(7), values(3));
+  private static final List<Object> ROW = listOf(1, "b", listOf(7), listOf(3));
 
   /** Returns two batches that take several allocations each. The second row is {@link #ROW}. */
   private Script mixed() {
@@ -170,7 +170,7 @@ class LifetimeTest extends BoundaryTest {
       for (int batch = 0; batch < 3; batch++) {
         assertThat(reader.loadNextBatch()).isTrue();
         assertThat(Rows.of(reader.getVectorSchemaRoot().getVector(0)))
-            .containsExactly(values(values(1, "x"), values(values(2))));
+            .containsExactly(listOf(listOf(1, "x"), listOf(listOf(2))));
         reader.getVectorSchemaRoot().close();
       }
     }
@@ -184,9 +184,9 @@ class LifetimeTest extends BoundaryTest {
       VectorSchemaRoot root = reader.getVectorSchemaRoot();
       assertThat(reader.loadNextBatch()).isTrue();
       root.getVector("a").setNull(0);
-      assertThat(Rows.of(root)).containsExactly(values(null, 0), values(1, 1));
+      assertThat(Rows.of(root)).containsExactly(listOf(null, 0), listOf(1, 1));
       assertThat(reader.loadNextBatch()).isTrue();
-      assertThat(Rows.of(root)).containsExactly(values(0, 0), values(1, 1));
+      assertThat(Rows.of(root)).containsExactly(listOf(0, 0), listOf(1, 1));
     }
   }
 
@@ -217,11 +217,11 @@ class LifetimeTest extends BoundaryTest {
       source.close();
       partitions = reader.planPartitions();
     }
-    assertThat(firstColumn(batches)).isEqualTo(values(0, 1, 0, 1));
-    assertThat(firstColumn(partitions.getLast().open(allocator))).isEqualTo(values(0, 1));
+    assertThat(firstColumn(batches)).isEqualTo(listOf(0, 1, 0, 1));
+    assertThat(firstColumn(partitions.getLast().open(allocator))).isEqualTo(listOf(0, 1));
   }
 
-  private enum Abandoned {
+  enum Abandoned {
     SOURCE,
     READER,
     PARTITION,

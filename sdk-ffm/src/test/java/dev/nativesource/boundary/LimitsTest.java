@@ -10,7 +10,7 @@ import static dev.nativesource.testlibrary.RawArrays.map;
 import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.internal.wire.Messages.CallRequest;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is past a stated limit is refused, and what is just below it works. */
 class LimitsTest extends BoundaryTest {
-  private enum Nesting {
+  enum Nesting {
     STRUCT,
     ARRAY,
     MAP;
@@ -157,7 +157,7 @@ class LimitsTest extends BoundaryTest {
     List<Long> evens = LongStream.range(0, 100_000).map(i -> 2 * i).boxed().toList();
     Script script = ids().stream(idBatch(-2, 3), idBatch(199_997, 200_002));
     assertThat(firsts(open(script).scan().where(column("id").in(evens))))
-        .isEqualTo(values(0, 2, 199_998));
+        .isEqualTo(listOf(0, 2, 199_998));
     CallRequest pushed = script.ledger().request("push_predicates", CallRequest.parser());
     assertThat(pushed.getPushPredicates().getPredicatesJson(0)).endsWith("199998}]}");
   }

@@ -3,7 +3,7 @@ package dev.nativesource.boundary;
 import static dev.nativesource.error.ErrorCode.INVALID_LIBRARY;
 import static dev.nativesource.error.ErrorCode.LIBRARY_NOT_FOUND;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -168,8 +168,8 @@ class LoadingTest extends BoundaryTest {
   void twoLibrariesKeepTheirOwnSymbols() {
     Script first = ids().in(TestLibrary.discovery("-DBUILD_TAG=1")).stream(idBatch(1, 2));
     Script second = ids().stream(idBatch(2, 3));
-    assertThat(rows(first)).containsExactly(values(1));
-    assertThat(rows(second)).containsExactly(values(2));
+    assertThat(rows(first)).containsExactly(listOf(1));
+    assertThat(rows(second)).containsExactly(listOf(2));
     assertThat(first.ledger().count("build_tag")).isOne();
     assertThat(second.ledger().count("build_tag")).isZero();
   }

@@ -29,7 +29,7 @@ import static dev.nativesource.testlibrary.RawArrays.runs;
 import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.stringsAs;
 import static dev.nativesource.testlibrary.RawArrays.struct;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
@@ -245,11 +245,11 @@ class MalformedBatchTest extends BoundaryTest {
   void aNullThatItsParentHidesSuitsARequiredField() {
     RawArray hidden = range(0, 2).nullsAt(0);
     assertThat(read(structOf(required("x", LONG)), struct(hidden.named("x")).nullsAt(0)))
-        .containsExactly(null, values(1));
+        .containsExactly(null, listOf(1));
     assertThat(read(new ColumnType.Array(LONG, false), list(hidden, 0, 1, 2).nullsAt(0)))
-        .containsExactly(null, values(1));
+        .containsExactly(null, listOf(1));
     assertThat(read(new ColumnType.Array(LONG, false), fixedSizeList(1, 2, hidden).nullsAt(0)))
-        .containsExactly(null, values(1));
+        .containsExactly(null, listOf(1));
   }
 
   static Stream<Arguments> faultsOfTheBatch() {

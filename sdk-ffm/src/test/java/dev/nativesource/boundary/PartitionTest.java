@@ -13,7 +13,7 @@ import static dev.nativesource.testlibrary.RawArrays.stringsAs;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.testlibrary.Rows.drain;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -59,7 +59,7 @@ class PartitionTest extends BoundaryTest {
     List<Partition> partitions = named().partitions();
     assertThat(partitions).map(Partition::index).containsExactly(0, 1);
     for (int time = 0; time < 2; time++) {
-      assertThat(drain(partitions.get(0).open(allocator))).containsExactly(values("c"));
+      assertThat(drain(partitions.get(0).open(allocator))).containsExactly(listOf("c"));
       assertThat(firstColumn(partitions.get(1).open(allocator))).containsExactly("d", "e");
     }
   }
@@ -70,7 +70,7 @@ class PartitionTest extends BoundaryTest {
       Partition partition = reader.planPartitions().getFirst();
       assertThat(partition.schema()).isEqualTo(reader.pushdown().schema());
       assertThat(drain(partition.open(allocator)))
-          .containsExactly(values("a", 0), values("b", 1), values("c", 2));
+          .containsExactly(listOf("a", 0), listOf("b", 1), listOf("c", 2));
     }
   }
 
@@ -86,7 +86,7 @@ class PartitionTest extends BoundaryTest {
     for (Partition copy :
         List.of((Partition) deserialized, Partition.fromBytes(partition.toBytes()))) {
       assertThat(copy).isEqualTo(partition).hasSameHashCodeAs(partition);
-      assertThat(drain(copy.open(allocator))).containsExactly(values("d"), values("e"));
+      assertThat(drain(copy.open(allocator))).containsExactly(listOf("d"), listOf("e"));
     }
   }
 

@@ -25,7 +25,7 @@ import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.internal.wire.Messages.CallReply;
@@ -85,7 +85,7 @@ class PushdownTest extends BoundaryTest {
     answer.getPushPredicatesBuilder().addUsesValue(use);
     Script script = people().option("prune", prunes).on("push_predicates", reply(answer));
     Scan scan = open(script).scan().where(column("id").in(1, 2, 4)).select("name");
-    assertThat(rows(scan)).containsExactly(values("bo"), values((Object) null), values("di"));
+    assertThat(rows(scan)).containsExactly(listOf("bo"), listOf((Object) null), listOf("di"));
     try (Reader reader = scan.reader()) {
       assertThat(reader.pushdown().pushed()).hasSize(use == 0 ? 0 : 1);
       assertThat(reader.pushdown().remaining()).hasSize(1);
@@ -98,7 +98,7 @@ class PushdownTest extends BoundaryTest {
   void aClaimedLimitIsAppliedAnyway(long limit) {
     Script script = people().option("partitions", 2).on("push_limit", replyLimitApplied());
     assertThat(firsts(open(script).scan().limit(limit)))
-        .isEqualTo(values(0, 1, 2, 3, 4, 0, 1, 2, 3, 4).stream().limit(limit).toList());
+        .isEqualTo(listOf(0, 1, 2, 3, 4, 0, 1, 2, 3, 4).stream().limit(limit).toList());
     assertThat(script.ledger().requests("push_limit", CallRequest.parser()))
         .allMatch(request -> request.getPushLimit().getLimit() == limit);
   }
@@ -118,7 +118,7 @@ class PushdownTest extends BoundaryTest {
   void aLimitCountsMatchingRowsAndIsNotPushedWithAFilter() {
     Script script = people();
     assertThat(firsts(open(script).scan().limit(2).where(column("id").greaterThan(1))))
-        .isEqualTo(values(2, 3));
+        .isEqualTo(listOf(2, 3));
     assertThat(script.ledger().steps()).contains("push_predicates").doesNotContain("push_limit");
   }
 
@@ -127,7 +127,7 @@ class PushdownTest extends BoundaryTest {
   void columnsComeAsSelectedWhetherOrNotTheLibraryPrunes(boolean prunes) {
     Scan scan = open(people().option("prune", prunes)).scan();
     assertThat(rows(scan.select("name", "id", "name").limit(2)))
-        .containsExactly(values("ann", 0, "ann"), values("bo", 1, "bo"));
+        .containsExactly(listOf("ann", 0, "ann"), listOf("bo", 1, "bo"));
     assertThat(rows(scan.select())).hasSize(5).containsOnly(List.of());
     assertThat(rows(scan.select().where(column("name").isNotNull()))).hasSize(4);
   }
@@ -194,10 +194,10 @@ class PushdownTest extends BoundaryTest {
   void aPredicateThatJsonCannotHoldIsAppliedButNotPushed() {
     Script script = people();
     Scan scan = open(script).scan().where(column("score").equalTo(Double.NaN)).limit(1);
-    assertThat(firsts(scan)).isEqualTo(values(1));
+    assertThat(firsts(scan)).isEqualTo(listOf(1));
     assertThat(script.ledger().steps()).doesNotContain("push_predicates", "push_limit");
     assertThat(firsts(Partition.fromBytes(scan.partitions().getFirst().toBytes())))
-        .isEqualTo(values(1));
+        .isEqualTo(listOf(1));
   }
 
   private List<Object> firsts(Partition partition) {
@@ -206,17 +206,17 @@ class PushdownTest extends BoundaryTest {
 
   @Test
   void nanIsAboveEverythingAndTheZerosAreEqual() {
-    assertThat(idsWhere(column("score").greaterThan(5))).isEqualTo(values(1, 3));
-    assertThat(idsWhere(column("score").lessThanOrEqualTo(5))).isEqualTo(values(0, 2));
-    assertThat(idsWhere(column("score").equalTo(0))).isEqualTo(values(2));
-    assertThat(idsWhere(column("score").in(0.0, 7.0))).isEqualTo(values(2, 3));
+    assertThat(idsWhere(column("score").greaterThan(5))).isEqualTo(listOf(1, 3));
+    assertThat(idsWhere(column("score").lessThanOrEqualTo(5))).isEqualTo(listOf(0, 2));
+    assertThat(idsWhere(column("score").equalTo(0))).isEqualTo(listOf(2));
+    assertThat(idsWhere(column("score").in(0.0, 7.0))).isEqualTo(listOf(2, 3));
     assertThat(idsWhere(column("score").lessThan(0.0))).isEmpty();
   }
 
   @Test
   void onlyNullSafeEqualityKeepsANullUnderNot() {
-    assertThat(idsWhere(not(column("score").nullSafeEqualTo(1)))).isEqualTo(values(1, 2, 3, 4));
-    assertThat(idsWhere(not(column("score").equalTo(1)))).isEqualTo(values(1, 2, 3));
+    assertThat(idsWhere(not(column("score").nullSafeEqualTo(1)))).isEqualTo(listOf(1, 2, 3, 4));
+    assertThat(idsWhere(not(column("score").equalTo(1)))).isEqualTo(listOf(1, 2, 3));
     assertThat(idsWhere(not(column("score").in(1.0, null)))).isEmpty();
   }
 
@@ -238,7 +238,7 @@ class PushdownTest extends BoundaryTest {
   private void assertCutsAtMinusOne(ColumnType type, String format, int width, Object minusOne) {
     Script script = oneColumn(optional("t", type), fixed(format, width, -2, -1, 0));
     assertThat(firsts(open(script).scan().where(column("t").lessThanOrEqualTo(minusOne))))
-        .isEqualTo(values(-2, -1));
+        .isEqualTo(listOf(-2, -1));
     assertThat(request(script, "push_predicates").getPushPredicates().getPredicatesJson(0))
         .contains("\"value\":-1}");
   }
@@ -248,7 +248,7 @@ class PushdownTest extends BoundaryTest {
     RawArray structs = struct(range(0, 3).named("a"), longs(5, 5, 6).named("b")).nullsAt(0);
     Column column = optional("s", structOf(required("a", LONG), required("b", LONG)));
     Scan scan = open(oneColumn(column, structs)).scan();
-    assertThat(firsts(scan.where(column("s", "b").equalTo(5)))).containsExactly(values(1, 5));
+    assertThat(firsts(scan.where(column("s", "b").equalTo(5)))).containsExactly(listOf(1, 5));
     assertThat(firsts(scan.where(column("s", "b").isNull()))).containsExactly((Object) null);
   }
 
@@ -256,7 +256,7 @@ class PushdownTest extends BoundaryTest {
   void aScanIsImmutableAndReadsAnyNumberOfTimes() {
     Scan all = open(people()).scan();
     Scan some = all.where(column("id").greaterThan(2)).select("id").limit(1);
-    assertThat(firsts(some)).isEqualTo(firsts(some)).isEqualTo(values(3));
+    assertThat(firsts(some)).isEqualTo(firsts(some)).isEqualTo(listOf(3));
     assertThat(rows(all)).hasSize(5).allMatch(row -> row.size() == 3);
   }
 

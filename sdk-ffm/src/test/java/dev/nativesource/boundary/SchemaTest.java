@@ -15,7 +15,7 @@ import static dev.nativesource.testlibrary.RawArrays.longs;
 import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.struct;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.NativeSource;
@@ -106,7 +106,7 @@ class SchemaTest extends BoundaryTest {
     assertFails(UNSUPPORTED_TYPE, () -> scan.select("id", "variant"), "column variant");
     assertFails(UNSUPPORTED_TYPE, () -> scan.where(column("variant").isNull()), "column variant");
 
-    assertThat(firsts(scan.select("id").where(column("id").equalTo(1)))).isEqualTo(values(1));
+    assertThat(firsts(scan.select("id").where(column("id").equalTo(1)))).isEqualTo(listOf(1));
     assertThat(readerSchema(script)).isEqualTo(WireSchemas.of(List.of(ID)));
   }
 
@@ -120,7 +120,7 @@ class SchemaTest extends BoundaryTest {
                     longs(7, 8).named("a"), strings("x", "y").named("a"), range(0, 2).named("id")))
             .option("prune", true);
     Scan scan = open(script).scan();
-    assertThat(rows(scan.where(column("id").equalTo(1)))).containsExactly(values(8, "y", 1));
+    assertThat(rows(scan.where(column("id").equalTo(1)))).containsExactly(listOf(8, "y", 1));
     assertThat(firsts(scan.select("id"))).isEqualTo(idRange(0, 2));
     assertFails(INVALID_ARGUMENT, () -> scan.select("a"), "column a is ambiguous");
     assertFails(INVALID_ARGUMENT, () -> scan.where(column("a").isNull()), "column a is ambiguous");
@@ -135,7 +135,7 @@ class SchemaTest extends BoundaryTest {
             .sends(struct(range(0, 2).named("id"), longs(5, 6).named(name)))
             .option("prune", true);
     assertThat(rows(open(script).scan().select(name).where(column(name).equalTo(6))))
-        .containsExactly(values(6));
+        .containsExactly(listOf(6));
   }
 
   @Test

@@ -16,7 +16,7 @@ import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.runs;
 import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.struct;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -47,7 +47,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SliceTest extends BoundaryTest {
   @Test
   void anOffsetSelectsTheLaterValues() {
-    assertThat(read(LONG, range(0, 10).slice(8, 2))).isEqualTo(values(8, 9));
+    assertThat(read(LONG, range(0, 10).slice(8, 2))).isEqualTo(listOf(8, 9));
   }
 
   static Stream<ColumnType> everyType() {
@@ -66,7 +66,7 @@ class SliceTest extends BoundaryTest {
   void anOffsetOnTheColumnOrOnTheBatchSlicesValuesAndNulls(ColumnType type) {
     Column column = optional("c", type);
     List<List<Object>> all =
-        new RandomValues(new Random(1)).values(column, 160).stream().map(Rows::values).toList();
+        new RandomValues(new Random(1)).values(column, 160).stream().map(Rows::listOf).toList();
     List<RawArray> batches = new ArrayList<>();
     List<List<Object>> expected = new ArrayList<>();
     for (int offset : new int[] {0, 1, 7, 8, 13, 64, 67}) {
@@ -89,7 +89,7 @@ class SliceTest extends BoundaryTest {
     RawArray batch = struct(inner.named("c")).slice(3, 3);
     Column column = optional("c", structOf(optional("x", LONG)));
     assertThat(rows(script().declares(column).sends(batch)))
-        .containsExactly(values(values(6)), values(values((Object) null)), values(values(8)));
+        .containsExactly(listOf(listOf(6)), listOf(listOf((Object) null)), listOf(listOf(8)));
   }
 
   @Test
@@ -110,13 +110,13 @@ class SliceTest extends BoundaryTest {
   void listsMayStartPastTheirFirstElement(String format) {
     RawArray elements = range(0, 20).nullsAt(6).slice(2, 18);
     assertThat(read(arrayOf(LONG), listAs(format, elements, 3, 5, 5, 6)))
-        .containsExactly(values(5, null), values(), values(7));
+        .containsExactly(listOf(5, null), listOf(), listOf(7));
   }
 
   @Test
   void mapsMayStartPastTheirFirstEntry() {
     assertThat(read(mapOf(STRING, LONG), map(strings("a", "b", "c"), range(0, 3), 1, 2)))
-        .containsExactly(values(values("b", 1)));
+        .containsExactly(listOf(listOf("b", 1)));
   }
 
   @Test
@@ -126,7 +126,7 @@ class SliceTest extends BoundaryTest {
       assertThat(reader.loadNextBatch()).isTrue();
       FieldVector vector = reader.getVectorSchemaRoot().getVector(0);
       assertThat(vector.getNullCount()).isEqualTo(2);
-      assertThat(Rows.of(vector)).isEqualTo(values(0, null, null, 3));
+      assertThat(Rows.of(vector)).isEqualTo(listOf(0, null, null, 3));
     }
   }
 

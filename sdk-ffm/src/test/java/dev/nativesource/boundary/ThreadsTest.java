@@ -3,7 +3,7 @@ package dev.nativesource.boundary;
 import static dev.nativesource.predicate.Predicates.column;
 import static dev.nativesource.testlibrary.Commands.fail;
 import static dev.nativesource.testlibrary.Commands.log;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,7 +63,7 @@ class ThreadsTest extends BoundaryTest {
                 log(3, Logs.BREAKS_THE_LOGGER),
                 idBatch(0, 1))
             .on("close", log(3, "closing"));
-    assertThat(firsts(open(script).scan())).isEqualTo(values(0));
+    assertThat(firsts(open(script).scan())).isEqualTo(listOf(0));
     assertThat(libraryLogs())
         .anyMatch(line -> line.endsWith("\ufffd"))
         .anyMatch(line -> line.endsWith("closing"));

@@ -17,7 +17,7 @@ import static dev.nativesource.testlibrary.RawArrays.ints;
 import static dev.nativesource.testlibrary.RawArrays.list;
 import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.testlibrary.RawArrays.struct;
-import static dev.nativesource.testlibrary.Rows.values;
+import static dev.nativesource.testlibrary.Rows.listOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -40,33 +40,33 @@ class WideningTest extends BoundaryTest {
 
   static Stream<Arguments> valuesThatFit() {
     return Stream.of(
-        arguments(SHORT, fixed("c", 1, -128, 127), values(-128, 127)),
-        arguments(SHORT, fixed("C", 1, 0, 255), values(0, 255)),
-        arguments(INTEGER, fixed("s", 2, -32768, 32767), values(-32768, 32767)),
-        arguments(INTEGER, fixed("S", 2, 0, 65535), values(0, 65535)),
-        arguments(LONG, fixed("c", 1, -1, 1), values(-1, 1)),
-        arguments(LONG, ints(Integer.MIN_VALUE, 1), values(Integer.MIN_VALUE, 1)),
-        arguments(LONG, fixed("I", 4, 0, 0xffffffffL), values(0, 0xffffffffL)),
-        arguments(LONG, fixed("L", 8, 0, Long.MAX_VALUE), values(0, Long.MAX_VALUE)),
+        arguments(SHORT, fixed("c", 1, -128, 127), listOf(-128, 127)),
+        arguments(SHORT, fixed("C", 1, 0, 255), listOf(0, 255)),
+        arguments(INTEGER, fixed("s", 2, -32768, 32767), listOf(-32768, 32767)),
+        arguments(INTEGER, fixed("S", 2, 0, 65535), listOf(0, 65535)),
+        arguments(LONG, fixed("c", 1, -1, 1), listOf(-1, 1)),
+        arguments(LONG, ints(Integer.MIN_VALUE, 1), listOf(Integer.MIN_VALUE, 1)),
+        arguments(LONG, fixed("I", 4, 0, 0xffffffffL), listOf(0, 0xffffffffL)),
+        arguments(LONG, fixed("L", 8, 0, Long.MAX_VALUE), listOf(0, Long.MAX_VALUE)),
         arguments(
             new ColumnType.Decimal(20, 0),
             fixed("L", 8, 1, -1),
-            values(BigDecimal.ONE, new BigDecimal("18446744073709551615"))),
-        arguments(FLOAT, fixed("e", 2, 0x3e00, 0x7e00), values(1.5f, Float.NaN)),
-        arguments(DOUBLE, fixed("f", 4, 0x3dcccccd, 0x80000000L), values((double) 0.1f, -0.0)),
-        arguments(DATE, fixed("tdm", 8, -DAY_MILLIS, 2 * DAY_MILLIS), values(-1, 2)),
-        arguments(TIMESTAMP, fixed("tss:UTC", 8, -1, 2), values(-1_000_000, 2_000_000)),
-        arguments(TIMESTAMP, fixed("tsm:UTC", 8, -1, 2), values(-1000, 2000)),
-        arguments(TIMESTAMP_NTZ, fixed("tsm:", 8, -1, 2), values(-1000, 2000)),
-        arguments(TIMESTAMP_NTZ, fixed("tsn:", 8, -1000, 2000), values(-1, 2)),
-        arguments(DURATION, fixed("tDs", 8, -1, 2), values(-1_000_000, 2_000_000)),
-        arguments(DURATION, fixed("tDm", 8, -1, 2), values(-1000, 2000)),
+            listOf(BigDecimal.ONE, new BigDecimal("18446744073709551615"))),
+        arguments(FLOAT, fixed("e", 2, 0x3e00, 0x7e00), listOf(1.5f, Float.NaN)),
+        arguments(DOUBLE, fixed("f", 4, 0x3dcccccd, 0x80000000L), listOf((double) 0.1f, -0.0)),
+        arguments(DATE, fixed("tdm", 8, -DAY_MILLIS, 2 * DAY_MILLIS), listOf(-1, 2)),
+        arguments(TIMESTAMP, fixed("tss:UTC", 8, -1, 2), listOf(-1_000_000, 2_000_000)),
+        arguments(TIMESTAMP, fixed("tsm:UTC", 8, -1, 2), listOf(-1000, 2000)),
+        arguments(TIMESTAMP_NTZ, fixed("tsm:", 8, -1, 2), listOf(-1000, 2000)),
+        arguments(TIMESTAMP_NTZ, fixed("tsn:", 8, -1000, 2000), listOf(-1, 2)),
+        arguments(DURATION, fixed("tDs", 8, -1, 2), listOf(-1_000_000, 2_000_000)),
+        arguments(DURATION, fixed("tDm", 8, -1, 2), listOf(-1000, 2000)),
         arguments(
-            CALENDAR_INTERVAL, fixed("tiM", 4, -1, 2), values(values(-1, 0, 0), values(2, 0, 0))),
+            CALENDAR_INTERVAL, fixed("tiM", 4, -1, 2), listOf(listOf(-1, 0, 0), listOf(2, 0, 0))),
         arguments(
             CALENDAR_INTERVAL,
             new RawArray("tiD", 2, null, pack(4, -1, -2, 3, 4)),
-            values(values(0, -1, -2_000_000), values(0, 3, 4_000_000))),
+            listOf(listOf(0, -1, -2_000_000), listOf(0, 3, 4_000_000))),
         arguments(MONEY, fixed("d:9,2,32", 4, -1, 250), money("-0.01", "2.50")),
         arguments(MONEY, fixed("d:10,2,64", 8, -1, 250), money("-0.01", "2.50")),
         arguments(MONEY, fixed("d:10,2,128", 16, -1, 250), money("-0.01", "2.50")),

@@ -33,7 +33,7 @@ public final class Rows {
   private Rows() {}
 
   /** Returns a list that may hold nulls, with each {@code Integer} as a {@code Long}. */
-  public static List<Object> values(Object... values) {
+  public static List<Object> listOf(Object... values) {
     return Arrays.stream(values)
         .map(value -> value instanceof Integer number ? (Object) number.longValue() : value)
         .toList();
@@ -92,7 +92,7 @@ public final class Rows {
       case IntervalMonthDayNanoVector intervals -> {
         ArrowBuf data = intervals.getDataBuffer();
         long start = 16L * row;
-        yield values(data.getInt(start), data.getInt(start + 4), data.getLong(start + 8));
+        yield listOf(data.getInt(start), data.getInt(start + 4), data.getLong(start + 8));
       }
       case BaseFixedWidthVector integers -> integer(integers, row);
       case ListVector lists ->
