@@ -22,6 +22,7 @@
     <module>sdk-ffm</module>
     <module>sdk-cli</module>
     <module>samples/sources/tests</module>
+    <module>samples/java</module>
     <module>benchmarks</module>
   </modules>
 
@@ -165,7 +166,7 @@
               </goals>
               <configuration>
                 <executable>cargo</executable>
-                <commandlineArgs>build --release --workspace --target-dir build/cargo</commandlineArgs>
+                <commandlineArgs>build --release --target-dir build/cargo</commandlineArgs>
                 <workingDirectory>${repository.root}</workingDirectory>
                 <skip>${native.skip}</skip>
               </configuration>

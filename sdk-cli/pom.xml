@@ -73,6 +73,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <phase>package</phase>
             <goals>
               <goal>copy-dependencies</goal>
             </goals>

@@ -45,6 +45,7 @@ final class Skeleton {
   /** From where each token starts in the skeleton to where it starts in the SQL. */
   private final NavigableMap<Integer, Integer> origins = new TreeMap<>();
 
+  private String previous = "";
   private int depth;
 
   Skeleton(String sql, ColumnNames columns) {
@@ -59,7 +60,8 @@ final class Skeleton {
       }
       if (!token.group().isBlank()) {
         origins.put(text.length(), start);
-        text.append(translate(token)).append(' ');
+        previous = translate(token);
+        text.append(previous).append(' ');
       }
     }
     if (origins.isEmpty()) {
@@ -95,8 +97,10 @@ final class Skeleton {
     String suffix = token.group("suffix");
     if (string != null) {
       String value = ColumnNames.unquote(string);
-      return placeholder(
+      String name = placeholder(
           () -> Operand.of(type == null ? literal(value) : Literals.typed(type, value)));
+      // After ESCAPE, anything but a string would take the rest of the condition with it.
+      return previous.equals("ESCAPE") ? "'" + name + "'" : name;
     }
     if (digits != null) {
       return placeholder(() -> Operand.of(Literals.number(digits, suffix)));

@@ -16,6 +16,7 @@ import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.NullValue;
+import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
@@ -56,6 +57,10 @@ public final class WhereClause {
       return clause.condition(clause.tree()).bind(schema);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("--where: " + e.getMessage(), e);
+    } catch (StackOverflowError e) {
+      // Operators such as NOT nest without parentheses, and the parser has no limit for them.
+      throw new IllegalArgumentException(
+          "--where: a condition may be nested at most " + Predicate.MAX_DEPTH + " deep", e);
     }
   }
 
@@ -95,6 +100,8 @@ public final class WhereClause {
   private Operand operand(Expression node) {
     if (node instanceof Column placeholder) {
       return skeleton.operand(placeholder.getColumnName());
+    } else if (node instanceof StringValue placeholder) {
+      return skeleton.operand(placeholder.getValue());
     } else if (node instanceof NullValue) {
       return Operand.of(Predicates.literal(null));
     } else if (node instanceof ExpressionList<?> parentheses && parentheses.size() == 1) {
