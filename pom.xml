@@ -30,7 +30,6 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
-    <maven.test.skip>false</maven.test.skip>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <rust.samples>${repository.root}/build/cargo/release</rust.samples>
 

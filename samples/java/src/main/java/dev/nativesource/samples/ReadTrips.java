@@ -9,7 +9,7 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
-/** Prints the first hundred trips with a fare above 10, from the Parquet file that it is given. */
+/** Prints up to 100 trips with a fare above 10, from the Parquet file that it is given. */
 public final class ReadTrips {
   private ReadTrips() {}
 

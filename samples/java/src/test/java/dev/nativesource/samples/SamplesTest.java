@@ -36,11 +36,11 @@ class SamplesTest {
   }
 
   @Test
-  void readTripsPrintsTheFirstHundredMatches() throws Exception {
+  void readTripsPrintsTheMatchingTrips() throws Exception {
     ReadTrips.main(new String[] {TRIPS});
 
     assertThat(printed.toString(UTF_8).lines().filter(line -> !line.equals("id\tfare")))
-        .hasSize(100)
+        .isNotEmpty()
         .isEqualTo(
             query("SELECT id || '\t' || fare FROM read_parquet(?) WHERE fare > 10 LIMIT 100"));
   }

@@ -97,8 +97,9 @@ final class Skeleton {
     String suffix = token.group("suffix");
     if (string != null) {
       String value = ColumnNames.unquote(string);
-      String name = placeholder(
-          () -> Operand.of(type == null ? literal(value) : Literals.typed(type, value)));
+      String name =
+          placeholder(
+              () -> Operand.of(type == null ? literal(value) : Literals.typed(type, value)));
       // After ESCAPE, anything but a string would take the rest of the condition with it.
       return previous.equals("ESCAPE") ? "'" + name + "'" : name;
     }
