@@ -7,9 +7,18 @@ import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.source.OpenSource;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.stream.MicroBatchStream;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.Epoch;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
+import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
  * A source with its options. The caller owns it and closes it. It is thread-safe, and what it has
@@ -60,6 +69,33 @@ public interface NativeSource extends AutoCloseable {
 
   /** Starts a scan of all rows with the user's schema in place of the inferred one. */
   Scan scan(SourceSchema schema);
+
+  /** Opens a stream of all rows and columns. {@link Scan#stream} opens one of fewer. */
+  default MicroBatchStream stream() {
+    return scan().stream();
+  }
+
+  /**
+   * Writes every batch of a reader, or nothing, and returns the number of rows. It does not close
+   * the reader. The columns are those of {@link SourceSchema#fromArrow}.
+   */
+  default long write(ArrowReader batches, WriteMode mode) throws IOException {
+    SourceSchema schema =
+        SourceSchema.fromArrow(batches.getVectorSchemaRoot().getSchema(), batches);
+    try (Writer writer = writer(schema, mode);
+        TaskWriter task = writer.taskFactory().open(0)) {
+      task.writeAll(batches);
+      CommitMessage message = task.commit();
+      writer.commit(List.of(message));
+      return message.rowCount();
+    }
+  }
+
+  /** Starts a batch write. The caller closes the writer. */
+  Writer writer(SourceSchema schema, WriteMode mode);
+
+  /** Starts the write of one epoch of a streaming query. The caller closes the writer. */
+  Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch);
 
   /** Frees the library's handle. Closing twice does nothing. */
   @Override

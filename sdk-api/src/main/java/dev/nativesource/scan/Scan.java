@@ -2,6 +2,7 @@ package dev.nativesource.scan;
 
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.stream.MicroBatchStream;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -57,4 +58,7 @@ public interface Scan {
 
   /** Negotiates the scan for an engine that filters rows itself. The caller closes the reader. */
   Reader reader();
+
+  /** Opens the matching rows and selected columns as a stream. The caller closes it. */
+  MicroBatchStream stream();
 }

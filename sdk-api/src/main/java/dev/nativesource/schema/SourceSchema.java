@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.Serializable;
 import java.util.List;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The columns of a source, in order. An immutable value. Two columns may have the same name. */
@@ -21,6 +22,19 @@ public record SourceSchema(List<Column> columns) implements Serializable {
   /** Returns a schema of these columns. */
   public static SourceSchema of(Column... columns) {
     return new SourceSchema(List.of(columns));
+  }
+
+  /**
+   * Returns the columns that hold the values of an Arrow schema without loss, such as bigint for
+   * uint32 and string for large strings. A type that has no such match becomes {@link
+   * ColumnType#UNSUPPORTED}.
+   *
+   * @param dictionaries gives the types of dictionary-encoded fields. An {@code ArrowReader} is
+   *     one.
+   */
+  public static SourceSchema fromArrow(Schema schema, DictionaryProvider dictionaries) {
+    return new SourceSchema(
+        schema.getFields().stream().map(field -> ArrowColumns.of(field, dictionaries, 0)).toList());
   }
 
   /** Returns the names of the columns. */

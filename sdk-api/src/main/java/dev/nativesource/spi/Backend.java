@@ -37,6 +37,12 @@ public interface Backend {
     /** Calls {@code spark_ds_stream} for its {@code out}. Batches count against the allocator. */
     BatchStream read(byte[] request, BufferAllocator allocator);
 
+    /**
+     * Calls {@code spark_ds_stream} with plain batches for its {@code in}. It is done with each
+     * batch before it asks for the next. If they throw, so does this, whatever the library answers.
+     */
+    void write(byte[] request, BatchStream batches);
+
     /** Calls {@code spark_ds_close}. The API calls it once, after it has closed the stream. */
     void close();
   }

@@ -59,6 +59,7 @@ final class CStructs {
     static final int GET_NEXT = 8;
     static final int GET_LAST_ERROR = 16;
     static final int RELEASE = 24;
+    static final int PRIVATE_DATA = 32;
     static final int SIZE = 40;
 
     private ArrowArrayStream() {}

@@ -1,9 +1,12 @@
 package dev.nativesource.ffm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.spi.Fault;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.IntervalUnit;
@@ -67,6 +70,10 @@ final class Formats {
           Map.entry("+m", new ArrowType.Map(false)),
           Map.entry("+r", ArrowType.RunEndEncoded.INSTANCE));
 
+  private static final Map<ArrowType, String> FORMATS =
+      WITHOUT_PARAMETERS.entrySet().stream()
+          .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
+
   private Formats() {}
 
   /** Parses the formats that can hold a type of the contract, and refuses the others. */
@@ -98,5 +105,14 @@ final class Formats {
           : new ArrowType.FixedSizeList(size);
     }
     throw Fault.inColumn(path, "the format of a type in the contract", "\"" + format + "\"");
+  }
+
+  /** Returns the format of a plain type of the contract. */
+  static String format(ArrowType type) {
+    return switch (type) {
+      case ArrowType.Decimal decimal -> "d:" + decimal.getPrecision() + "," + decimal.getScale();
+      case ArrowType.Timestamp timestamp -> "tsu:" + Objects.toString(timestamp.getTimezone(), "");
+      default -> requireNonNull(FORMATS.get(type));
+    };
   }
 }

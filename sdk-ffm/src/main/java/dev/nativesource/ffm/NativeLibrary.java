@@ -166,6 +166,11 @@ final class NativeLibrary implements Backend.Library {
       return ImportedStream.open(out -> stream(request, 0, out), allocator);
     }
 
+    @Override
+    public void write(byte[] request, BatchStream batches) {
+      ExportedStream.lend(batches, in -> stream(request, in, 0));
+    }
+
     private void stream(byte[] request, long in, long out) {
       try (var arena = Arena.ofConfined()) {
         check(

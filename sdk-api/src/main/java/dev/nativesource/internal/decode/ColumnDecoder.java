@@ -10,6 +10,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a column the type and the nullability that were declared for it. Immutable. */
 public final class ColumnDecoder {
@@ -76,5 +77,12 @@ public final class ColumnDecoder {
   /** Decodes some rows of an array into new buffers. */
   public ArrayData take(ArrayData data, int[] rows, BatchMemory memory) {
     return nullCheck.check(decoder.take(data, rows, memory));
+  }
+
+  /** Decodes these rows, or all of them for null, and checks every value of the result. */
+  public ArrayData checked(ArrayData data, int @Nullable [] rows, BatchMemory memory) {
+    ArrayData plain = rows == null ? all(data, memory) : take(data, rows, memory);
+    FullChecks.check(field, plain);
+    return plain;
   }
 }

@@ -6,6 +6,7 @@ import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Fault;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -41,6 +42,9 @@ public final class FullChecks {
     ListDecoder.Layout list = ListDecoder.Layout.of(type);
     int length = data.length();
     if (bytes != null) {
+      if (bytes.layout() == BytesDecoder.Layout.OFFSETS && isSoundAsAWhole(data, strings != null)) {
+        return;
+      }
       // Offsets must be in order under nulls too, but the view of a null may hold anything.
       int[] rows = Decoder.firstRows(length);
       long[] addresses = new long[length];
@@ -65,11 +69,47 @@ public final class FullChecks {
     }
   }
 
+  /**
+   * Clears most arrays in two passes. The others are checked row by row, which finds the culprit.
+   */
+  private static boolean isSoundAsAWhole(ArrayData data, boolean text) {
+    long offsets = data.address(0);
+    int end = MemoryUtil.getInt(offsets + 4L * data.length());
+    int signs = MemoryUtil.getInt(offsets);
+    for (int row = 0; row < data.length(); row++) {
+      int next = MemoryUtil.getInt(offsets + 4L * row + 4);
+      signs |= next | (next - MemoryUtil.getInt(offsets + 4L * row));
+    }
+    if (signs < 0 || end > data.buffer(1).capacity()) {
+      return false;
+    }
+    long values = data.address(1);
+    if (!text || Utf8.isAscii(values, end)) {
+      return true;
+    }
+    for (int row = 0; row < data.length(); row++) {
+      int start = MemoryUtil.getInt(offsets + 4L * row);
+      if (start < end && Utf8.isContinuation(MemoryUtil.getByte(values + start))) {
+        return false;
+      }
+    }
+    return Utf8.isValid(values, end);
+  }
+
   private static void checkPrecision(ArrowType.Decimal type, ArrayData data, String path) {
     BigInteger bound = BigInteger.TEN.pow(type.getPrecision());
     int width = type.getBitWidth() / 8;
+    long longBound = bound.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+    long values = data.address(0);
     for (int row = 0; row < data.length(); row++) {
-      BigInteger value = DecimalConversion.read(data.address(0) + (long) row * width, width);
+      long address = values + (long) row * width;
+      if (width == 16) {
+        long low = MemoryUtil.getLong(address);
+        if (MemoryUtil.getLong(address + 8) == low >> 63 && low < longBound && low > -longBound) {
+          continue;
+        }
+      }
+      BigInteger value = DecimalConversion.read(address, width);
       if (!data.isNull(row) && value.abs().compareTo(bound) >= 0) {
         throw Fault.inColumn(
             path,

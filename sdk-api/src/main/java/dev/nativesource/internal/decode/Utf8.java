@@ -25,4 +25,8 @@ final class Utf8 {
     }
     return (bits & HIGH_BITS) == 0;
   }
+
+  static boolean isContinuation(byte value) {
+    return (value & 0xC0) == 0x80;
+  }
 }

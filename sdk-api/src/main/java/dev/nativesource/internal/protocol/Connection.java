@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Messages;
@@ -36,6 +37,12 @@ public final class Connection implements AutoCloseable {
   private static final byte[] READ =
       Messages.StreamRequest.newBuilder()
           .setRead(Messages.Read.getDefaultInstance())
+          .build()
+          .toByteArray();
+
+  private static final byte[] WRITE =
+      Messages.StreamRequest.newBuilder()
+          .setWrite(Messages.Write.getDefaultInstance())
           .build()
           .toByteArray();
 
@@ -112,6 +119,24 @@ public final class Connection implements AutoCloseable {
         });
   }
 
+  /**
+   * Makes a commit, and closes the handle unless the library reports that it failed. So a commit
+   * that went through cannot be aborted, not even if its reply was bad.
+   */
+  public Messages.CallReply finish(String action, Messages.CallRequest.Builder request) {
+    boolean failed = false;
+    try {
+      return call(action, request);
+    } catch (NativeSourceException e) {
+      failed = e.code() == ErrorCode.SOURCE_FAILED;
+      throw e;
+    } finally {
+      if (!failed) {
+        close();
+      }
+    }
+  }
+
   /** Returns the state that a reader or a writer gives to its tasks. */
   public ByteString serialize() {
     var request =
@@ -128,6 +153,11 @@ public final class Connection implements AutoCloseable {
     return stream;
   }
 
+  /** Lets the library pull batches. Call it inside {@link #use}. */
+  public void write(BatchStream batches) {
+    resources.handle.write(WRITE, batches);
+  }
+
   /** Runs work that has the open handle to itself. */
   public <T extends @Nullable Object> T use(String action, Supplier<T> work) {
     resources.lock.lock();
@@ -138,6 +168,10 @@ public final class Connection implements AutoCloseable {
       resources.lock.unlock();
       Reference.reachabilityFence(this);
     }
+  }
+
+  public boolean isOpen() {
+    return !resources.closed;
   }
 
   public void checkOpen(String action) {

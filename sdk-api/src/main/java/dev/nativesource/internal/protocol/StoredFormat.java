@@ -14,7 +14,9 @@ import java.util.zip.CRC32C;
  * checksum a partition could lose its filter unnoticed.
  */
 public enum StoredFormat {
-  PARTITION("NSP", "partition");
+  PARTITION("NSP", "partition"),
+  TASK_WRITER_FACTORY("NSF", "task writer factory"),
+  COMMIT_MESSAGE("NSC", "commit message");
 
   private static final byte VERSION = 1;
   private static final int HEADER = 4;

@@ -11,6 +11,7 @@ import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.stream.MicroBatchStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -94,6 +95,14 @@ public record RefinedScan(
   @Override
   public Reader reader() {
     return NegotiatedReader.open(this);
+  }
+
+  @Override
+  public MicroBatchStream stream() {
+    if (limit != ReadPlan.NO_LIMIT) {
+      throw invalid("a stream cannot have a limit");
+    }
+    return new OpenStream(this);
   }
 
   List<Integer> selected() {

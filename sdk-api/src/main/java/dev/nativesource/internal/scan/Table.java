@@ -2,6 +2,7 @@ package dev.nativesource.internal.scan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.nativesource.Capability;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.protocol.Connection;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** A source with the schema to read it in. Immutable. */
@@ -24,12 +26,19 @@ public final class Table {
 
   private final Connection source;
   private final Messages.DataSource dataSource;
+  private final BiConsumer<Capability, String> require;
   private final SourceSchema schema;
   private final SourceSchema supported;
   private final Messages.StructType supportedMessage;
   private final Map<String, Integer> positions = new HashMap<>();
 
-  public Table(Connection source, Messages.DataSource dataSource, SourceSchema schema) {
+  /** {@code require} refuses an action unless the source is open and declares a capability. */
+  public Table(
+      Connection source,
+      Messages.DataSource dataSource,
+      SourceSchema schema,
+      BiConsumer<Capability, String> require) {
+    this.require = require;
     this.source = source;
     this.dataSource = dataSource;
     this.schema = schema;
@@ -65,11 +74,19 @@ public final class Table {
   }
 
   Connection openBatchReader() {
-    source.checkOpen("scan");
+    require.accept(Capability.BATCH_READ, "scan");
     var reader =
         Messages.BatchReader.newBuilder().setDataSource(dataSource).setSchema(supportedMessage);
     return Connection.open(
         endpoint(), "open a reader", Messages.OpenRequest.newBuilder().setBatchReader(reader));
+  }
+
+  Connection openStreamReader() {
+    require.accept(Capability.MICRO_BATCH_READ, "stream");
+    var reader =
+        Messages.StreamReader.newBuilder().setDataSource(dataSource).setSchema(supportedMessage);
+    return Connection.open(
+        endpoint(), "open a stream", Messages.OpenRequest.newBuilder().setStreamReader(reader));
   }
 
   List<Integer> allPositions() {

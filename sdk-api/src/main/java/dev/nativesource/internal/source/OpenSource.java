@@ -11,9 +11,13 @@ import dev.nativesource.internal.protocol.SchemaCodec;
 import dev.nativesource.internal.scan.RefinedScan;
 import dev.nativesource.internal.scan.Table;
 import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.write.Coordinator;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.write.Epoch;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Locale;
@@ -117,14 +121,42 @@ public final class OpenSource implements NativeSource {
 
   @Override
   public Scan scan() {
-    require(Capability.BATCH_READ, "scan");
+    requireReading();
     return scan(schema());
   }
 
   @Override
   public Scan scan(SourceSchema schema) {
-    require(Capability.BATCH_READ, "scan");
-    return RefinedScan.of(new Table(connection, dataSource, schema));
+    requireReading();
+    return RefinedScan.of(new Table(connection, dataSource, schema, this::require));
+  }
+
+  @Override
+  public Writer writer(SourceSchema schema, WriteMode mode) {
+    return writer(Capability.BATCH_WRITE, schema, mode, null);
+  }
+
+  @Override
+  public Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch) {
+    return writer(Capability.STREAMING_WRITE, schema, mode, epoch);
+  }
+
+  private Writer writer(
+      Capability capability, SourceSchema schema, WriteMode mode, @Nullable Epoch epoch) {
+    require(capability, "write");
+    if (mode == WriteMode.TRUNCATE) {
+      require(Capability.TRUNCATE, "overwrite");
+    }
+    return Coordinator.open(endpoint, dataSource, schema, mode, epoch);
+  }
+
+  /** A scan can end as a batch read or as a stream, and asks for the one that it needs then. */
+  private void requireReading() {
+    require(
+        capabilities.contains(Capability.MICRO_BATCH_READ)
+            ? Capability.MICRO_BATCH_READ
+            : Capability.BATCH_READ,
+        "scan");
   }
 
   private void require(Capability capability, String action) {

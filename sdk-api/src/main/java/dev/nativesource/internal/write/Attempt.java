@@ -1,0 +1,176 @@
+package dev.nativesource.internal.write;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.TaskContext;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.protocol.Connection;
+import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.task.Task;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.wire.Messages.CallRequest;
+import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.TaskWriter;
+import java.io.IOException;
+import java.io.Serial;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+
+/** A data writer handle in a library. */
+final class Attempt implements TaskWriter {
+  private static final String WRITE = "write";
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final WritePlan plan;
+  private final int partitionId;
+  private final Cancellation stop;
+  private final Task task;
+  private final Connection connection;
+  private final BufferAllocator scratch = new RootAllocator();
+  private final Encoder encoder;
+  private long rows;
+  private boolean written;
+  private @Nullable Throwable failure;
+
+  Attempt(WritePlan plan, Endpoint endpoint, TaskContext context, Cancellation cancellation) {
+    this.plan = plan;
+    partitionId = context.partitionId();
+    encoder = new Encoder(plan.schema(), scratch);
+    stop = Cancellation.when(cancellation::isCancelled);
+    task = Task.start(context, stop::isCancelled);
+    var writer =
+        Messages.DataWriter.newBuilder()
+            .setTask(task.toMessage())
+            .setWriterState(plan.state())
+            .setEpochId(plan.epochId());
+    connection =
+        Connection.open(
+            endpoint,
+            "open a task writer",
+            Messages.OpenRequest.newBuilder().setDataWriter(writer),
+            task);
+  }
+
+  @Override
+  public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
+    Iterator<VectorSchemaRoot> once = List.of(batch).iterator();
+    step(WRITE, () -> send(() -> once.hasNext() ? once.next() : null, dictionaries));
+  }
+
+  @Override
+  public void writeAll(ArrowReader batches) throws IOException {
+    try {
+      step(WRITE, () -> send(() -> nextOf(batches), batches));
+    } catch (InputFailure e) {
+      throw e.exception;
+    }
+  }
+
+  private static @Nullable VectorSchemaRoot nextOf(ArrowReader batches) {
+    try {
+      return batches.loadNextBatch() ? batches.getVectorSchemaRoot() : null;
+    } catch (IOException e) {
+      throw new InputFailure(e);
+    }
+  }
+
+  private long send(Supplier<@Nullable VectorSchemaRoot> roots, DictionaryProvider dictionaries) {
+    try (var input = new Input(roots, dictionaries, encoder, task)) {
+      written = true;
+      connection.write(input);
+      // A library that was interrupted may have stopped early.
+      task.checkNotCancelled();
+      input.checkDrained();
+      rows += input.rows();
+      return rows;
+    }
+  }
+
+  @Override
+  public CommitMessage commit() {
+    String action = "commit a task";
+    return step(
+        action,
+        () -> {
+          if (!written) {
+            // The contract promises at least one Write.
+            send(() -> null, new DictionaryProvider.MapDictionaryProvider());
+          }
+          var request =
+              CallRequest.newBuilder()
+                  .setCommitDataWriter(Messages.CommitDataWriter.getDefaultInstance());
+          return new FinishedTask(
+              Stored.CommitMessage.newBuilder()
+                  .setSource(plan.origin().getSource())
+                  .setEpochId(plan.epochId())
+                  .setPartitionId(partitionId)
+                  .setRows(rows)
+                  .setMessage(connection.finish(action, request).getCommitDataWriter().getMessage())
+                  .build());
+        });
+  }
+
+  /** After a failure nobody knows which rows the library has, so the attempt must never commit. */
+  private <T> T step(String action, Supplier<T> work) {
+    lock.lock();
+    try {
+      connection.checkOpen(action);
+      if (failure != null) {
+        throw NativeSourceException.of(
+            ErrorCode.CLOSED,
+            plan.origin().getSource(),
+            action,
+            "the task writer has failed before",
+            failure);
+      }
+      try {
+        return connection.use(action, () -> task.run(work));
+      } catch (RuntimeException | Error e) {
+        failure = e;
+        throw e;
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!lock.tryLock()) {
+      stop.cancel();
+      lock.lock();
+    }
+    try (scratch;
+        connection) {
+      if (connection.isOpen()) {
+        connection.call(
+            "abort a task",
+            CallRequest.newBuilder()
+                .setAbortDataWriter(Messages.AbortDataWriter.getDefaultInstance()));
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Carries a reader's checked exception through the library's call. */
+  private static final class InputFailure extends RuntimeException {
+    @Serial private static final long serialVersionUID = 1;
+
+    final IOException exception;
+
+    InputFailure(IOException exception) {
+      super(exception.toString(), exception);
+      this.exception = exception;
+    }
+  }
+}

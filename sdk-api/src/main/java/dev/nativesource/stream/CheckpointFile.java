@@ -1,0 +1,124 @@
+package dev.nativesource.stream;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.nativesource.write.Epoch;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A checkpoint as a JSON file that one follower holds, and replaces atomically. */
+final class CheckpointFile implements AutoCloseable {
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  /**
+   * Closing any channel to a file drops the process's locks on it, so a second one is never opened.
+   */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path file;
+  private final Path directory;
+  private final FileChannel lock;
+
+  private CheckpointFile(Path file, Path directory, FileChannel lock) {
+    this.file = file;
+    this.directory = directory;
+    this.lock = lock;
+  }
+
+  static CheckpointFile lock(Path path) throws IOException {
+    Path directory =
+        Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent())).toRealPath();
+    Path file = directory.resolve(path.getFileName());
+    if (HELD.add(file)) {
+      FileChannel channel = null;
+      try {
+        channel = FileChannel.open(Path.of(file + ".lock"), CREATE, WRITE);
+        if (channel.tryLock() != null) {
+          return new CheckpointFile(file, directory, channel);
+        }
+      } catch (IOException e) {
+        release(file, channel);
+        throw e;
+      }
+      release(file, channel);
+    }
+    throw new IOException("Another follower is using the checkpoint " + path);
+  }
+
+  private static void release(Path file, @Nullable FileChannel channel) throws IOException {
+    try (channel) {
+      HELD.remove(file);
+    }
+  }
+
+  @Nullable Checkpoint read() throws IOException {
+    try {
+      JsonNode json = JSON.readTree(Files.readAllBytes(file));
+      if (json.required("version").asInt() != VERSION) {
+        throw new IOException(
+            "The checkpoint "
+                + file
+                + " has format version "
+                + json.get("version")
+                + ", and this release reads version "
+                + VERSION);
+      }
+      if (!json.required("epoch").isIntegralNumber()) {
+        throw new IllegalArgumentException("its epoch is not a whole number");
+      }
+      JsonNode end = json.required("end");
+      return new Checkpoint(
+          new Epoch(json.required("queryId").asText(), json.get("epoch").asLong()),
+          new Offset(json.required("start").asText()),
+          end.isNull() ? null : new Offset(end.asText()));
+    } catch (NoSuchFileException e) {
+      return null;
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      throw new IOException("The checkpoint " + file + " is damaged: " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns the checkpoint once it is on the disk. */
+  Checkpoint write(Checkpoint checkpoint) throws IOException {
+    JsonNode json =
+        JSON.createObjectNode()
+            .put("version", VERSION)
+            .put("queryId", checkpoint.epoch().queryId())
+            .put("epoch", checkpoint.epoch().id())
+            .put("start", checkpoint.start().json())
+            .put("end", checkpoint.end() == null ? null : checkpoint.end().json());
+    Path draft =
+        Files.writeString(
+            Path.of(file + ".new"), json + "\n", CREATE, TRUNCATE_EXISTING, WRITE, SYNC);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    try (FileChannel entries = FileChannel.open(directory)) {
+      entries.force(true);
+    }
+    return checkpoint;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (lock.isOpen()) {
+      lock.close();
+      HELD.remove(file);
+    }
+  }
+}
