@@ -205,11 +205,12 @@ impl<'a> Compiler<'a> {
         if let Some(known) = self.slots.get(names.as_slice()) {
             return Some(*known);
         }
-        let (mut path, mut data_type) = (Vec::new(), None);
+        let mut path = Vec::new();
+        let mut data_type: Option<&DataType> = None;
         for name in names {
             let fields = match data_type {
                 None => self.fields,
-                Some(&DataType::Struct(ref fields)) => fields,
+                Some(DataType::Struct(fields)) => fields,
                 Some(_) => return None,
             };
             let (at, field) = fields.find(name)?;

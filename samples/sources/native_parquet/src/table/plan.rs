@@ -26,7 +26,14 @@ pub(crate) fn plan(
     request: &ScanRequest,
 ) -> Result<Plan<TableReader>> {
     let decoder = Decoder::new(request.schema.clone(), &request.predicates);
-    let time_zone = settings.time_zone.clone();
+    // Tasks on other machines must read directory names in the zone that pruned them here.
+    let system_zone = || {
+        jiff::tz::TimeZone::try_system()
+            .ok()?
+            .iana_name()
+            .map(str::to_owned)
+    };
+    let time_zone = settings.time_zone.clone().or_else(system_zone);
     let directories = DirectoryColumns::new(&table.keys, &request.schema, time_zone.as_deref())?;
 
     let mut files = Vec::new();

@@ -72,7 +72,8 @@ fn a_users_schema_gives_the_types() {
 
 #[test]
 fn a_directory_overrides_a_column_of_the_file() {
-    assert_eq!(query(&table(&["id=x"])).rows(), ["x"]);
+    let folder = table(&["id=x"]);
+    assert_eq!(query(&folder).rows(), ["x"]);
 }
 
 #[test]
@@ -86,7 +87,12 @@ fn files_in_other_directories_are_not_opened() {
 
 #[test]
 fn conflicting_directories_are_refused() {
-    query(&table(&["a=1", "b=1"])).fails_with(r#"conflicting columns: ["a"] for"#);
-    query(&table(&["a=1/A=2"])).fails_with("two directories give the column 'A'");
-    query(&table(&["a="])).fails_with("'a=' needs both a key and a value");
+    for (directories, message) in [
+        (&["a=1", "b=1"][..], r#"conflicting columns: ["a"] for"#),
+        (&["a=1/A=2"], "two directories give the column 'A'"),
+        (&["a="], "'a=' needs both a key and a value"),
+    ] {
+        let folder = table(directories);
+        query(&folder).fails_with(message);
+    }
 }

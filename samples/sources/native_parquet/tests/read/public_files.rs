@@ -1,6 +1,7 @@
 //! Apache's public test files, where they lie beside the repository.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,13 +19,15 @@ use serde_json::Value;
 use crate::files::Folder;
 use crate::scan::query;
 
+#[expect(
+    clippy::explicit_write,
+    reason = "the harness hides what a passing test prints"
+)]
 fn public(name: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../../../shared/data")
         .join(name);
     if !path.exists() {
-        // Unlike `eprintln!`, this shows when the test passes.
-        use std::io::Write;
         writeln!(std::io::stderr(), "skipped: there is no {}", path.display()).unwrap();
     }
     path.exists().then_some(path)

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use arrow::array::*;
 use nativesource::predicate::Comparison::*;
-use nativesource::predicate::{Expression, Literal};
+use nativesource::predicate::{Expression, Filter, Literal};
 use parquet::file::metadata::*;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::statistics::Statistics;
 
 use crate::files::{Folder, longs};
-use crate::scan::{compare, query};
+use crate::scan::{column, compare, query};
 
 fn metadata(path: &Path) -> ParquetMetaData {
     let file = fs::File::open(path).unwrap();
@@ -130,4 +130,41 @@ fn nulls_are_kept_when_their_count_is_missing() {
         query(path).filter(Expression::Not(is_one.into())).rows(),
         ["null"]
     );
+}
+
+#[test]
+fn all_kinds_of_column_stay_in_step_over_many_batches_of_scattered_pages() {
+    let folder = Folder::new();
+    let ids = || 0..40_000_i64;
+    let lists = ids().map(|id| (id % 5 > 0).then(|| (0..id % 3).map(move |n| Some(id + n))));
+    let lists = ListArray::from_iter_primitive::<arrow::datatypes::Int64Type, _, _>(lists);
+    let flags: BooleanArray = ids().map(|id| Some(id % 3 == 0)).collect();
+    let text: StringArray = ids()
+        .map(|id| (id % 7 > 0).then(|| id.to_string()))
+        .collect();
+    for page_rows in [4, 500] {
+        let columns: Vec<(_, ArrayRef)> = vec![
+            ("page", longs(ids().map(|id| id / page_rows % 4))),
+            (
+                "late",
+                longs(ids().map(|id| id * (id % 2) + 50_000 * i64::from(id % 4 == 2))),
+            ),
+            ("list", Arc::new(lists.clone())),
+            ("flag", Arc::new(flags.clone())),
+            ("text", Arc::new(text.clone())),
+        ];
+        let properties = WriterProperties::builder()
+            .set_write_batch_size(page_rows as usize)
+            .set_data_page_row_count_limit(page_rows as usize);
+        let all = query(folder.write_with("f", columns, properties));
+        let some_pages = compare("page", Greater, Literal::Long(0));
+        // Bounds cannot rule this out, so whole batches are passed over.
+        let late = [30_005, 30_505].map(|id| Expression::Literal(Literal::Long(id)));
+        let few_rows = Expression::In(column("late"), late.into());
+        for predicates in [vec![some_pages.clone()], vec![some_pages, few_rows]] {
+            let filter = Filter::new(&predicates, &all.schema().unwrap()).unwrap();
+            let scan = predicates.into_iter().fold(all.clone(), |q, p| q.filter(p));
+            assert!(scan.batch() == filter.apply(&all.batch()).unwrap());
+        }
+    }
 }

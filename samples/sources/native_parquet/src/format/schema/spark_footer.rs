@@ -64,7 +64,7 @@ fn simple_field(name: &str, type_name: &str, collation: Option<&str>) -> Option<
         "interval" => match words.next() {
             Some(start) => {
                 note(START_FIELD_KEY, start);
-                note(END_FIELD_KEY, words.last().unwrap_or(start));
+                note(END_FIELD_KEY, words.next_back().unwrap_or(start));
                 match start {
                     "year" | "month" => DataType::Interval(IntervalUnit::YearMonth),
                     _ => DataType::Duration(TimeUnit::Microsecond),
