@@ -183,12 +183,15 @@ impl Values for BytesValues {
             ensure!(is_whole, NOT_UTF8);
         }
         if let Some(nulls) = &nulls {
-            let mut values = 0;
-            let ends = nulls.iter().map(|is_valid| {
-                values += usize::from(is_valid);
-                offsets[values]
-            });
-            offsets = [0].into_iter().chain(ends).collect();
+            let (mut spread, mut values) = (vec![0; nulls.len() + 1], 0);
+            let words = nulls.inner().bit_chunks().iter_padded();
+            for (ends, word) in spread[1..].chunks_mut(64).zip(words) {
+                for (bit, end) in ends.iter_mut().enumerate() {
+                    values += (word >> bit & 1) as usize;
+                    *end = offsets[values];
+                }
+            }
+            offsets = spread;
         }
         self.expected_length = data.len() / offsets.len() + 2;
         // SAFETY: the offsets ascend from zero to the length of the data, there is one for each row

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arrow::array::{ArrayRef, BooleanBufferBuilder, NullBufferBuilder};
+use arrow::array::{ArrayRef, NullBufferBuilder};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::DataType;
 use bytes::Bytes;
@@ -169,11 +169,8 @@ impl FlatColumn {
         };
         self.page = start..start + count;
         self.next_row = start;
-        self.validity = None;
         if self.is_optional {
-            let mut valid = BooleanBufferBuilder::new(count);
-            Hybrid::new(levels, 1)?.read_bits(count, &mut valid)?;
-            self.validity = Some(valid.finish()).filter(|valid| valid.count_set_bits() < count);
+            self.validity = Hybrid::new(levels, 1)?.into_bits(count)?;
         }
         self.indices = match encoding {
             Encoding::PLAIN => {

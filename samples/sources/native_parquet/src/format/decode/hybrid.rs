@@ -1,6 +1,6 @@
 //! Parquet's mix of repeated and bit-packed runs, which holds levels and dictionary indices.
 
-use arrow::array::BooleanBufferBuilder;
+use arrow::buffer::{BooleanBuffer, Buffer};
 use bytes::Bytes;
 use nativesource::{Context, Result, bail, ensure};
 
@@ -50,17 +50,33 @@ impl Hybrid {
         Ok(())
     }
 
-    /// Reads values that are one bit wide.
-    pub fn read_bits(&mut self, mut wanted: usize, out: &mut BooleanBufferBuilder) -> Result<()> {
-        while wanted > 0 {
-            let (run, count) = self.take(wanted)?;
-            match run {
-                Run::Repeated(value) => out.append_n(count, value != 0),
-                Run::Packed(bit) => out.append_packed_range(bit..bit + count, &self.data),
+    /// Reads values that are one bit wide. `None` stands for all ones.
+    pub fn into_bits(mut self, length: usize) -> Result<Option<BooleanBuffer>> {
+        let mut words = Vec::new();
+        // Runs are short where nulls are scattered, so bits gather in a register.
+        let (mut word, mut done) = (0_u64, 0);
+        while done < length {
+            let (run, count) = self.take(length - done)?;
+            if count == length && matches!(run, Run::Repeated(1)) {
+                return Ok(None);
             }
-            wanted -= count;
+            for start in (0..count).step_by(32) {
+                let (width, shift) = ((count - start).min(32), done % 64);
+                let bits = match run {
+                    Run::Repeated(value) => u64::from(value != 0) * ((1 << width) - 1),
+                    Run::Packed(bit) => value_at(&self.data, bit + start, width).into(),
+                };
+                word |= bits << shift;
+                if shift + width >= 64 {
+                    words.push(word.to_le());
+                    word = bits >> (64 - shift);
+                }
+                done += width;
+            }
         }
-        Ok(())
+        words.push(word.to_le());
+        let bits = BooleanBuffer::new(Buffer::from_vec(words), 0, length);
+        Ok(Some(bits).filter(|bits| bits.count_set_bits() < length))
     }
 
     pub fn skip(&mut self, mut count: usize) -> Result<()> {

@@ -179,9 +179,7 @@ fn unscaled(array: &ArrayRef) -> Result<Decimal128Array> {
     Ok(match array.data_type() {
         DataType::Int32 => array.as_primitive::<Int32Type>().unary(i128::from),
         DataType::Int64 => array.as_primitive::<Int64Type>().unary(i128::from),
-        DataType::FixedSizeBinary(..=16) => {
-            Decimal128Array::from_unary(array.as_fixed_size_binary(), big_endian)
-        }
+        DataType::FixedSizeBinary(1..=16) => fixed_big_endian(array.as_fixed_size_binary()),
         _ => {
             let array = cast(array, &DataType::Binary)?;
             let values = array.as_binary::<i32>().iter();
@@ -189,6 +187,19 @@ fn unscaled(array: &ArrayRef) -> Result<Decimal128Array> {
             values.collect::<Result<_>>()?
         }
     })
+}
+
+/// Loads 16 bytes wherever there are that many, and shifts out those of the following values.
+fn fixed_big_endian(array: &FixedSizeBinaryArray) -> Decimal128Array {
+    let (bytes, width) = (array.value_data(), array.value_length() as usize);
+    let value = |row: usize| match bytes[row * width..].first_chunk() {
+        Some(window) => i128::from_be_bytes(*window) >> (128 - 8 * width),
+        None => big_endian(array.value(row)),
+    };
+    Decimal128Array::new(
+        (0..array.len()).map(value).collect(),
+        array.nulls().cloned(),
+    )
 }
 
 fn long_big_endian(bytes: &[u8]) -> Result<i128> {
@@ -202,18 +213,9 @@ fn long_big_endian(bytes: &[u8]) -> Result<i128> {
 /// Two's complement, in at most 16 bytes.
 fn big_endian(bytes: &[u8]) -> i128 {
     let sign = bytes.first().map_or(0, |&first| first as i8 >> 7);
-    match bytes.split_last_chunk() {
-        Some((high, low)) => {
-            let high = high
-                .iter()
-                .fold(i64::from(sign), |v, &b| v << 8 | i64::from(b));
-            i128::from(high) << 64 | i128::from(u64::from_be_bytes(*low))
-        }
-        None => bytes
-            .iter()
-            .fold(i64::from(sign), |v, &b| v << 8 | i64::from(b))
-            .into(),
-    }
+    bytes
+        .iter()
+        .fold(sign.into(), |value, &byte| value << 8 | i128::from(byte))
 }
 
 fn micros(value: i64, unit: TimeUnit) -> Result<i64, ArrowError> {
