@@ -21,6 +21,7 @@
     <module>sdk-api</module>
     <module>sdk-ffm</module>
     <module>sdk-cli</module>
+    <module>sdk-spark</module>
     <module>samples/sources/tests</module>
     <module>samples/java</module>
     <module>benchmarks</module>

@@ -20,7 +20,7 @@ import org.duckdb.DuckDBResultSet;
 
 /** All of lineitem into roots, against the library with no JVM and against DuckDB. */
 final class ScanBenchmark {
-  private static final Race RACE = new Race(5, 15);
+  private static final Race RACE = new Race(4, 21);
   private static final int BATCH_ROWS = 8192;
 
   private interface Drain<T> {
@@ -95,9 +95,7 @@ final class ScanBenchmark {
           name,
           scan(Workspace.LINEITEM, threads, allocator, Checksums::ofAllValues),
           query(duckDb, allocator, Checksums::ofAllValues));
-      return RACE.run(
-          name,
-          "DuckDB JDBC's Arrow export",
+      return new Race(2, 5).run(name, "DuckDB JDBC's Arrow export",
           Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
           Race.timed(() -> query(duckDb, allocator, Checksums::ofFirstColumn)));
     }

@@ -4,90 +4,204 @@ import static java.util.stream.Collectors.joining;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.LoadException;
-import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where to look for libraries. Immutable and thread-safe. Looking loads nothing. */
+/**
+ * Where to look for libraries, and how to load them. Immutable and thread-safe. Looking loads
+ * nothing.
+ *
+ * <p>Packages come first, wherever they are. Then come the directories, and last the installed
+ * libraries.
+ */
 public final class Discovery {
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_]+");
-  private static final Discovery STANDARD = new Discovery(null, List.of());
+  private static final Discovery STANDARD =
+      new Discovery(null, List.of(), List.of(), null, null, "");
 
   private final @Nullable Path library;
   private final List<Path> directories;
+  private final List<Path> packages;
+  private final @Nullable List<ClassLoader> classLoaders;
+  private final @Nullable Path extractionDirectory;
+  private final String sparkVersion;
 
-  private Discovery(@Nullable Path library, List<Path> directories) {
+  private Discovery(
+      @Nullable Path library,
+      List<Path> directories,
+      List<Path> packages,
+      @Nullable List<ClassLoader> classLoaders,
+      @Nullable Path extractionDirectory,
+      String sparkVersion) {
     this.library = library;
     this.directories = directories;
+    this.packages = packages;
+    this.classLoaders = classLoaders;
+    this.extractionDirectory = extractionDirectory;
+    this.sparkVersion = sparkVersion;
   }
 
   /**
-   * Finds installed libraries: {@code libspark_datasource_NAME.so}, or the platform's equivalent,
-   * in {@code java.library.path} and then in the {@code lib} beside each {@code bin} on {@code
-   * PATH}.
+   * Finds package jars on the class path, and installed libraries: {@code
+   * libspark_datasource_NAME.so}, or the platform's equivalent, in {@code java.library.path} and
+   * then in the {@code lib} beside each {@code bin} on {@code PATH}.
    */
   public static Discovery standard() {
     return STANDARD;
   }
 
-  /** Finds every source in this one file, whatever it is called. */
+  /**
+   * Finds every source in this one shared library, whatever it is called, and looks nowhere else.
+   */
   public static Discovery ofLibrary(Path file) {
-    return new Discovery(file.toAbsolutePath(), List.of());
+    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "");
   }
 
-  /** Returns a discovery that looks in these directories before the standard ones. */
+  /** Also looks for libraries in these directories, before the standard ones. */
   public Discovery withDirectories(List<Path> directories) {
-    return new Discovery(library, directories.stream().map(Path::toAbsolutePath).toList());
-  }
-
-  /** Returns the library of a source, if there is one. The name ignores case. */
-  public Optional<SourceLibrary> find(String name) {
-    if (!NAME.matcher(name).matches()) {
-      return Optional.empty();
-    }
-    String lowerCase = name.toLowerCase(Locale.ROOT);
-    Optional<Path> file =
-        library == null
-            ? installed().find(lowerCase)
-            : Optional.of(library).filter(Files::isRegularFile);
-    return file.map(found -> new SourceLibrary(lowerCase, found));
+    return new Discovery(
+        library, absolute(directories), packages, classLoaders, extractionDirectory, sparkVersion);
   }
 
   /**
-   * Returns the library of a source.
+   * Also looks in these packages, and in the packages that are directly inside these directories.
+   */
+  public Discovery withPackages(List<Path> packages) {
+    return new Discovery(
+        library, directories, absolute(packages), classLoaders, extractionDirectory, sparkVersion);
+  }
+
+  /** Looks for package jars in these class loaders, in place of the SDK's and the thread's. */
+  public Discovery withClassLoaders(List<ClassLoader> classLoaders) {
+    return new Discovery(
+        library,
+        directories,
+        packages,
+        List.copyOf(classLoaders),
+        extractionDirectory,
+        sparkVersion);
+  }
+
+  /**
+   * Extracts packages under this directory. The default is the system property {@code
+   * nativesource.extractionDirectory}, or else {@code java.io.tmpdir}.
+   */
+  public Discovery withExtractionDirectory(Path directory) {
+    return new Discovery(
+        library, directories, packages, classLoaders, directory.toAbsolutePath(), sparkVersion);
+  }
+
+  /** Tells libraries that they run under this version of Spark. */
+  public Discovery withSparkVersion(String version) {
+    return new Discovery(
+        library, directories, packages, classLoaders, extractionDirectory, version);
+  }
+
+  private static List<Path> absolute(List<Path> paths) {
+    return paths.stream().map(Path::toAbsolutePath).toList();
+  }
+
+  public Path extractionDirectory() {
+    return extractionDirectory != null
+        ? extractionDirectory
+        : Path.of(
+            System.getProperty(
+                "nativesource.extractionDirectory", System.getProperty("java.io.tmpdir")));
+  }
+
+  public String sparkVersion() {
+    return sparkVersion;
+  }
+
+  /**
+   * Returns where a source comes from, if anywhere. The name ignores case.
    *
-   * @throws LoadException if there is none, with the places that were searched
+   * @throws LoadException if two different packages have the name
+   */
+  public Optional<SourceLibrary> find(String name) {
+    if (library != null) {
+      return Optional.of(library)
+          .filter(file -> InstalledLibraries.isName(name) && Files.isRegularFile(file))
+          .map(
+              file ->
+                  new SourceLibrary(
+                      name.toLowerCase(Locale.ROOT), file, SourceLibrary.Form.LIBRARY));
+    }
+    return Fault.report(name, "be found", () -> packaged().find(name))
+        .or(() -> installed().find(name));
+  }
+
+  /**
+   * Returns where a source comes from.
+   *
+   * @throws LoadException if nothing provides it, with the broken packages or the places that were
+   *     searched
    */
   public SourceLibrary require(String name) {
-    return find(name)
-        .orElseThrow(
-            () ->
-                NativeSourceException.of(
-                    ErrorCode.LIBRARY_NOT_FOUND, name, "be found", whyMissing(name), null));
+    return find(name).orElseThrow(() -> whyMissing(name).toException(name, "be found"));
   }
 
-  /** Returns every source that can be found by name, in order of name. */
+  /** Returns whether a package is broken, so that it may hold a source which cannot be found. */
+  public boolean hasBrokenPackages() {
+    return library == null && !packaged().problems().isEmpty();
+  }
+
+  /** Returns every source that has a name, in order. A name that two packages claim comes twice. */
   public List<SourceLibrary> list() {
-    return library == null
-        ? installed().names().stream().flatMap(name -> find(name).stream()).toList()
-        : List.of();
+    if (library != null) {
+      return List.of();
+    }
+    List<SourceLibrary> packaged = packaged().list();
+    Set<String> taken =
+        packaged.stream()
+            .map(source -> source.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    return Stream.concat(
+            packaged.stream(),
+            installed().list().stream().filter(source -> !taken.contains(source.name())))
+        .sorted(Comparator.comparing(SourceLibrary::name, String.CASE_INSENSITIVE_ORDER))
+        .toList();
   }
 
-  private String whyMissing(String name) {
-    if (!NAME.matcher(name).matches()) {
-      return "a source's name has only letters, digits and underscores";
+  private Fault whyMissing(String name) {
+    if (hasBrokenPackages()) {
+      return new Fault(ErrorCode.INVALID_PACKAGE, String.join("; ", packaged().problems()));
+    }
+    if (!InstalledLibraries.isName(name)) {
+      return new Fault(
+          ErrorCode.LIBRARY_NOT_FOUND,
+          "no package has it, and a library's name has only letters, digits and underscores");
     }
     if (library != null) {
-      return "there is no library file " + library;
+      return new Fault(ErrorCode.LIBRARY_NOT_FOUND, "there is no library file " + library);
     }
     String known = list().stream().map(SourceLibrary::name).collect(joining(", "));
-    return installed().describeSearch(name.toLowerCase(Locale.ROOT))
-        + (known.isEmpty() ? "" : ". Known sources: " + known);
+    return new Fault(
+        ErrorCode.LIBRARY_NOT_FOUND,
+        "no package has it, and "
+            + installed().describeSearch(name)
+            + (known.isEmpty() ? "" : ". Known sources: " + known));
+  }
+
+  private PackagedLibraries packaged() {
+    return new PackagedLibraries(
+        packages,
+        classLoaders != null
+            ? classLoaders
+            : Stream.of(
+                    Discovery.class.getClassLoader(),
+                    Thread.currentThread().getContextClassLoader())
+                .filter(Objects::nonNull)
+                .toList());
   }
 
   private InstalledLibraries installed() {

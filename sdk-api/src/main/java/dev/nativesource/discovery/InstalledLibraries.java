@@ -4,6 +4,7 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 
 /** The libraries that are named after their source, in a list of directories. */
 final class InstalledLibraries {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_]+");
   private static final Pattern FILE_NAME =
       Pattern.compile(fileName("([a-z0-9_]+)").replace(".", "\\."));
 
@@ -30,14 +32,27 @@ final class InstalledLibraries {
             .toList();
   }
 
-  Optional<Path> find(String name) {
-    return directories.stream()
-        .map(directory -> directory.resolve(fileName(name)))
-        .filter(Files::isRegularFile)
-        .findFirst();
+  static boolean isName(String name) {
+    return NAME.matcher(name).matches();
   }
 
-  Set<String> names() {
+  Optional<SourceLibrary> find(String name) {
+    if (!isName(name)) {
+      return Optional.empty();
+    }
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    return directories.stream()
+        .map(directory -> directory.resolve(fileName(lowerCase)))
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(file -> new SourceLibrary(lowerCase, file, SourceLibrary.Form.LIBRARY));
+  }
+
+  List<SourceLibrary> list() {
+    return names().stream().flatMap(name -> find(name).stream()).toList();
+  }
+
+  private Set<String> names() {
     Set<String> names = new TreeSet<>();
     for (Path directory : directories) {
       for (String file : Objects.requireNonNullElse(directory.toFile().list(), new String[0])) {
@@ -52,7 +67,7 @@ final class InstalledLibraries {
 
   String describeSearch(String name) {
     return "there is no "
-        + fileName(name)
+        + fileName(name.toLowerCase(Locale.ROOT))
         + " in "
         + directories.stream().filter(Files::isDirectory).toList();
   }

@@ -1,6 +1,24 @@
 package dev.nativesource.discovery;
 
+import dev.nativesource.internal.packaging.Digests;
+import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 
-/** A source's name, as its library spells it, and the file of that library. */
-public record SourceLibrary(String name, Path file) {}
+/**
+ * Where a source comes from.
+ *
+ * @param name the source's name, as its library spells it
+ * @param file a shared library, or the package that holds one
+ */
+public record SourceLibrary(String name, Path file, Form form) {
+  /** What kind of file provides a source. */
+  public enum Form {
+    LIBRARY,
+    PACKAGE
+  }
+
+  /** Returns the SHA-256 of the file in hexadecimal, which is its identity. */
+  public String sha256() {
+    return Fault.report(name, "be loaded", () -> Digests.sha256(file));
+  }
+}

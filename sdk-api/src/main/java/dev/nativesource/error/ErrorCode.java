@@ -10,6 +10,10 @@ public enum ErrorCode {
   LIBRARY_NOT_FOUND,
   /** The library cannot be loaded, or is not the build that was expected. */
   INVALID_LIBRARY,
+  /** A package is damaged, or is not the one that was expected. */
+  INVALID_PACKAGE,
+  /** Two different packages have the same source. */
+  PACKAGE_CONFLICT,
   /** The JVM is older than Java 22. */
   UNSUPPORTED_JAVA_VERSION,
   /** The JVM lacks a flag, or the class path lacks a jar. */

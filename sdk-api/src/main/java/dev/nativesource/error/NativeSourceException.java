@@ -29,7 +29,12 @@ public abstract sealed class NativeSourceException extends RuntimeException
     return switch (code) {
       case SOURCE_FAILED, CONTRACT_VIOLATED ->
           new SourceException(code, source, action, reason, cause);
-      case LIBRARY_NOT_FOUND, INVALID_LIBRARY, UNSUPPORTED_JAVA_VERSION, JVM_MISCONFIGURED ->
+      case LIBRARY_NOT_FOUND,
+          INVALID_LIBRARY,
+          INVALID_PACKAGE,
+          PACKAGE_CONFLICT,
+          UNSUPPORTED_JAVA_VERSION,
+          JVM_MISCONFIGURED ->
           new LoadException(code, source, action, reason, cause);
       case UNSUPPORTED_OPERATION, UNSUPPORTED_TYPE, INVALID_ARGUMENT, LIMIT_EXCEEDED, CLOSED ->
           new RequestException(code, source, action, reason, cause);

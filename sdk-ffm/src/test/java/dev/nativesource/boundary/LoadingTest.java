@@ -62,7 +62,8 @@ class LoadingTest extends BoundaryTest {
 
     assertThat(discovery.list())
         .containsSubsequence(
-            new SourceLibrary("other", other), new SourceLibrary(TestLibrary.NAME, first))
+            new SourceLibrary("other", other, SourceLibrary.Form.LIBRARY),
+            new SourceLibrary(TestLibrary.NAME, first, SourceLibrary.Form.LIBRARY))
         .noneMatch(found -> found.file().equals(shadowed));
     assertThat(script().in(discovery).ledger().count("build_tag")).isOne();
     try (var source = NativeSource.open("OtHeR", Map.of(), discovery)) {

@@ -19,7 +19,9 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
   public static Endpoint find(String name, Discovery discovery) {
     SourceLibrary found = discovery.require(name);
     return new Endpoint(
-        found.name(), Fault.report(name, LOAD, () -> Libraries.load(found.file())), "");
+        found.name(),
+        Fault.report(name, LOAD, () -> Libraries.load(found, discovery)),
+        discovery.sparkVersion());
   }
 
   /** Finds the very build that planned some work, perhaps in another process. */
@@ -29,34 +31,42 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
             .orElseGet(
                 () ->
                     Fault.report(
-                        origin.getSource(), LOAD, () -> Libraries.load(locate(origin, discovery))));
+                        origin.getSource(),
+                        LOAD,
+                        () -> Libraries.load(locate(origin, discovery), discovery)));
     return new Endpoint(origin.getSource(), library, origin.getSparkVersion());
   }
 
-  private static Path locate(Stored.Origin origin, Discovery discovery) {
-    List<Path> candidates =
-        Stream.concat(
-                discovery.find(origin.getSource()).map(SourceLibrary::file).stream(),
-                Stream.of(Path.of(origin.getFile())))
-            .filter(Files::isRegularFile)
+  private static SourceLibrary locate(Stored.Origin origin, Discovery discovery) {
+    var planners =
+        new SourceLibrary(
+            origin.getSource(),
+            Path.of(origin.getFile()),
+            origin.getPackaged() ? SourceLibrary.Form.PACKAGE : SourceLibrary.Form.LIBRARY);
+    List<SourceLibrary> candidates =
+        Stream.concat(discovery.find(origin.getSource()).stream(), Stream.of(planners))
+            .filter(found -> Files.isRegularFile(found.file()))
             .toList();
-    for (Path file : candidates) {
-      if (Libraries.sha256(file).equals(origin.getSha256())) {
-        return file;
+    for (SourceLibrary candidate : candidates) {
+      if (candidate.sha256().equals(origin.getSha256())) {
+        return candidate;
       }
     }
-    Path other =
-        candidates.isEmpty() ? discovery.require(origin.getSource()).file() : candidates.get(0);
+    SourceLibrary other =
+        candidates.isEmpty() ? discovery.require(origin.getSource()) : candidates.get(0);
     throw new Fault(
-        ErrorCode.INVALID_LIBRARY,
+        other.form() == SourceLibrary.Form.PACKAGE
+            ? ErrorCode.INVALID_PACKAGE
+            : ErrorCode.INVALID_LIBRARY,
         "%s is not the build that planned this work: expected SHA-256 %s but found %s"
-            .formatted(other, origin.getSha256(), Libraries.sha256(other)));
+            .formatted(other.file(), origin.getSha256(), other.sha256()));
   }
 
   public Stored.Origin origin() {
     return Stored.Origin.newBuilder()
         .setSource(source)
         .setFile(library.file().toString())
+        .setPackaged(library.form() == SourceLibrary.Form.PACKAGE)
         .setSha256(library.sha256())
         .setSparkVersion(sparkVersion)
         .build();

@@ -1,0 +1,115 @@
+package dev.nativesource.discovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.internal.packaging.Manifest;
+import dev.nativesource.internal.packaging.PackageFile;
+import dev.nativesource.internal.packaging.Platforms;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** Builds a package. The same names and files always give the same bytes. Not thread-safe. */
+public final class PackageWriter {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_-]*");
+
+  /** A local time, so that the zone of the machine does not show in the bytes. */
+  private static final LocalDateTime TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
+
+  private final List<String> names;
+  private final Map<String, String> libraries = new TreeMap<>();
+  private final Map<String, Path> files = new TreeMap<>();
+
+  /** Starts a package for a library that has these sources. */
+  public PackageWriter(List<String> names) {
+    for (String name : names) {
+      if (!NAME.matcher(name).matches()) {
+        throw new IllegalArgumentException(
+            "A source's name has only letters, digits, underscores and hyphens, unlike " + name);
+      }
+    }
+    this.names = names.stream().distinct().sorted().toList();
+  }
+
+  /** Returns this machine's platform, such as {@code linux-x86_64}. */
+  public static String currentPlatform() {
+    return Platforms.CURRENT;
+  }
+
+  /**
+   * Adds a file for a platform. The first is the source's library. Later ones are the shared
+   * libraries that it needs, and are extracted beside it under their own names.
+   */
+  public PackageWriter add(String platform, Path file) {
+    if (!Platforms.ALL.contains(platform)) {
+      throw new IllegalArgumentException(
+          "There is no platform " + platform + ". Use one of " + String.join(", ", Platforms.ALL));
+    }
+    if (!Files.isRegularFile(file)) {
+      throw new IllegalArgumentException("There is no library file " + file);
+    }
+    String entry = "native/" + platform + "/" + file.getFileName();
+    if (libraries.putIfAbsent(platform, entry) != null && !PackageFile.isSharedLibrary(entry)) {
+      throw new IllegalArgumentException(file + " is not named like a shared library");
+    }
+    if (files.putIfAbsent(entry, file) != null) {
+      throw new IllegalArgumentException(
+          "Two files for " + platform + " are named " + file.getFileName());
+    }
+    return this;
+  }
+
+  /**
+   * Replaces a file with the package. A name that ends in {@code .jar} gives one for the class
+   * path.
+   */
+  public void write(Path output) throws IOException {
+    String fileName = String.valueOf(output.getFileName()).toLowerCase(Locale.ROOT);
+    if (!fileName.endsWith(".jar") && !fileName.endsWith(".sparkpkg")) {
+      throw new IllegalArgumentException(
+          "A package's name ends in .sparkpkg or .jar, unlike " + output);
+    }
+    if (names.isEmpty() || libraries.isEmpty()) {
+      throw new IllegalArgumentException("A package needs at least one source and one library");
+    }
+    Path directory = Files.createDirectories(requireNonNull(output.toAbsolutePath().getParent()));
+    Path draft = directory.resolve("." + UUID.randomUUID());
+    try {
+      try (var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+        zip.setLevel(Deflater.BEST_SPEED);
+        start(zip, Manifest.ENTRY).write(new Manifest(names, libraries).toJson());
+        for (var file : files.entrySet()) {
+          Files.copy(file.getValue(), start(zip, file.getKey()));
+        }
+        for (String name : names) {
+          if (fileName.endsWith(".jar") && SparkEntryClass.isPossible(name)) {
+            start(zip, SparkEntryClass.resourceName(name)).write(SparkEntryClass.bytes(name));
+          }
+        }
+      }
+      Files.move(draft, output, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  private static OutputStream start(ZipOutputStream zip, String name) throws IOException {
+    var entry = new ZipEntry(name);
+    entry.setTimeLocal(TIME);
+    zip.putNextEntry(entry);
+    return zip;
+  }
+}

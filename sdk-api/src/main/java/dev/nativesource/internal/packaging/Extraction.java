@@ -1,0 +1,90 @@
+package dev.nativesource.internal.packaging;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+
+/**
+ * Puts code on the disk where no other user can change it, and where any number of JVMs may race.
+ */
+final class Extraction {
+  private static final String OWNER_ONLY = "rwx------";
+
+  private Extraction() {}
+
+  static Path directory(Path parent, String name) throws IOException {
+    UserPrincipal user = currentUser(Files.createDirectories(parent));
+    Path root = parent.resolve("nativesource-" + user.getName().replaceAll("[^\\w.-]", "_"));
+    if (parent.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      var ownerOnly = PosixFilePermissions.fromString(OWNER_ONLY);
+      Files.createDirectories(root, PosixFilePermissions.asFileAttribute(ownerOnly));
+      var found = Files.readAttributes(root, PosixFileAttributes.class, NOFOLLOW_LINKS);
+      if (!found.isDirectory()
+          || !found.owner().equals(user)
+          || !found.permissions().equals(ownerOnly)) {
+        throw new IOException(
+            root + " is not a directory that only " + user.getName() + " can use");
+      }
+    }
+    return Files.createDirectories(root.resolve(name));
+  }
+
+  /** The owner of a new file, because a container's user often has no name to look up. */
+  private static UserPrincipal currentUser(Path directory) throws IOException {
+    Path probe = Files.createTempFile(directory, "nativesource", null);
+    try {
+      return Files.getOwner(probe);
+    } finally {
+      Files.delete(probe);
+    }
+  }
+
+  /** A file appears whole or not at all. One that a cleaner or a crash has damaged is replaced. */
+  static void extract(ZipFile zip, ZipEntry entry, Path target) throws IOException {
+    if (Files.isRegularFile(target)
+        && matches(entry, Files.newInputStream(target), OutputStream.nullOutputStream())) {
+      return;
+    }
+    Path draft = Files.createTempFile(target.getParent(), ".draft", null);
+    try {
+      try (OutputStream out = Files.newOutputStream(draft)) {
+        if (!matches(entry, zip.getInputStream(entry), out)) {
+          throw new ZipException(
+              "its entry " + entry.getName() + " does not have its stated size and checksum");
+        }
+      }
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  /** Copies and closes a stream. It stops soon after the stated size, which a bomb understates. */
+  private static boolean matches(ZipEntry entry, InputStream source, OutputStream out)
+      throws IOException {
+    try (var in = new CheckedInputStream(source, new CRC32())) {
+      byte[] buffer = new byte[1 << 16];
+      long size = 0;
+      for (int count = in.read(buffer);
+          count >= 0 && size <= entry.getSize();
+          count = in.read(buffer)) {
+        out.write(buffer, 0, count);
+        size += count;
+      }
+      return size == entry.getSize() && in.getChecksum().getValue() == entry.getCrc();
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.nativesource.internal.packaging;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.spi.Fault;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+
+/** A package whose manifest and entries have been checked. */
+public record PackageFile(Path file, Manifest manifest) {
+  private static final int MAX_MANIFEST_BYTES = 1 << 20;
+  private static final long MAX_EXTRACTED_BYTES = 4L << 30;
+
+  /** Libraries shrink to about a quarter. Anything near this was made to fill a disk. */
+  private static final int MAX_EXPANSION = 100;
+
+  private static final Pattern SHARED_LIBRARY = Pattern.compile(".*\\.(so(\\.[\\d.]+)?|dylib|dll)");
+  private static final Pattern ESCAPES =
+      Pattern.compile("^([/\\\\]|[A-Za-z]:)|(^|[/\\\\])\\.\\.([/\\\\]|$)");
+
+  public static PackageFile read(Path file) {
+    try (var zip = new ZipFile(file.toFile())) {
+      Optional<String> escaping =
+          zip.stream().map(ZipEntry::getName).filter(ESCAPES.asPredicate()).findFirst();
+      if (escaping.isPresent()) {
+        throw new IOException("its entry " + escaping.get() + " points outside the package");
+      }
+      Manifest manifest = readManifest(zip);
+      for (String entry : manifest.libraries().values()) {
+        if (zip.getEntry(entry) == null || zip.getEntry(entry).isDirectory()) {
+          throw new IOException("it lacks the entry " + entry + " that its manifest names");
+        }
+      }
+      return new PackageFile(file, manifest);
+    } catch (NoSuchFileException e) {
+      throw invalid(file, "there is no such file", e);
+    } catch (ZipException e) {
+      throw invalid(file, "it is not a whole zip file: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw invalid(file, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Manifest readManifest(ZipFile zip) throws IOException {
+    ZipEntry entry = zip.getEntry(Manifest.ENTRY);
+    if (entry == null) {
+      throw new IOException("it has no " + Manifest.ENTRY + " at its root");
+    }
+    try (InputStream in = zip.getInputStream(entry)) {
+      byte[] bytes = in.readNBytes(MAX_MANIFEST_BYTES + 1);
+      if (bytes.length > MAX_MANIFEST_BYTES) {
+        throw new IOException("its manifest is past the limit of 1 MiB");
+      }
+      return Manifest.parse(bytes);
+    }
+  }
+
+  public static boolean hasManifest(Path jar) {
+    try (var zip = new ZipFile(jar.toFile())) {
+      return zip.getEntry(Manifest.ENTRY) != null;
+    } catch (IOException e) {
+      // It may have been a package, and reading it says what is wrong.
+      return true;
+    }
+  }
+
+  public static boolean isSharedLibrary(String name) {
+    return SHARED_LIBRARY.matcher(name).matches();
+  }
+
+  /**
+   * Extracts this platform's library, with the shared libraries beside it, and returns its path.
+   */
+  public Path extract(Path parent) {
+    String library = manifest.libraries().get(Platforms.CURRENT);
+    if (library == null) {
+      throw new Fault(
+          ErrorCode.LIBRARY_NOT_FOUND,
+          file
+              + " has no library for "
+              + Platforms.CURRENT
+              + ", only for "
+              + manifest.libraries().keySet());
+    }
+    int nameStart = library.lastIndexOf('/') + 1;
+    String folder = library.substring(0, nameStart);
+    try (var zip = new ZipFile(file.toFile())) {
+      List<? extends ZipEntry> entries =
+          zip.stream()
+              .filter(
+                  entry ->
+                      entry.getName().startsWith(folder)
+                          && entry.getName().indexOf('/', nameStart) < 0)
+              .filter(entry -> entry.getName().equals(library) || isSharedLibrary(entry.getName()))
+              .toList();
+      double bytes = entries.stream().mapToDouble(ZipEntry::getSize).sum();
+      if (bytes > MAX_EXTRACTED_BYTES || bytes > (double) MAX_EXPANSION * Files.size(file)) {
+        throw new ZipException(
+            "it would expand to "
+                + (long) bytes
+                + " bytes, and the limit is 4 GiB or "
+                + MAX_EXPANSION
+                + " times its size");
+      }
+      Path directory = Extraction.directory(parent, Digests.sha256(file) + "-" + Platforms.CURRENT);
+      for (ZipEntry entry : entries) {
+        Extraction.extract(zip, entry, directory.resolve(entry.getName().substring(nameStart)));
+      }
+      return directory.resolve(library.substring(nameStart));
+    } catch (ZipException | InvalidPathException e) {
+      throw invalid(file, String.valueOf(e.getMessage()), e);
+    } catch (IOException e) {
+      throw new Fault(
+          ErrorCode.INVALID_LIBRARY,
+          "cannot extract "
+              + file
+              + ": "
+              + e
+              + ". Set the property nativesource.extractionDirectory to another directory",
+          e);
+    }
+  }
+
+  private static Fault invalid(Path file, String reason, Exception cause) {
+    return new Fault(
+        ErrorCode.INVALID_PACKAGE, "the package " + file + " is invalid: " + reason, cause);
+  }
+}

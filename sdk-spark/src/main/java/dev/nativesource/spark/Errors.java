@@ -1,0 +1,82 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.error.NativeSourceException;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Gives the SDK's failures their Spark conditions.
+ *
+ * @param secrets the option values that Spark redacts. A library may quote one in its message.
+ */
+record Errors(List<String> secrets) implements Serializable {
+  static final Errors PLAIN = new Errors(List.of());
+
+  private static final String REDACTED = "*********(redacted)";
+
+  static Errors redacting(Map<String, String> options, SQLConf conf) {
+    Map<String, String> shown =
+        CollectionConverters.asJava(
+            conf.redactOptions(
+                scala.collection.immutable.Map.from(CollectionConverters.asScala(options))));
+    return new Errors(
+        options.entrySet().stream()
+            .filter(
+                option ->
+                    !option.getValue().isEmpty()
+                        && !option.getValue().equals(shown.get(option.getKey())))
+            .map(Map.Entry::getValue)
+            .sorted(Comparator.comparing(String::length).reversed())
+            .toList());
+  }
+
+  <T> T get(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (NativeSourceException e) {
+      throw translate(e);
+    }
+  }
+
+  void run(Runnable work) {
+    try {
+      work.run();
+    } catch (NativeSourceException e) {
+      throw translate(e);
+    }
+  }
+
+  NativeSparkException translate(NativeSourceException failure) {
+    String original = String.valueOf(failure.getMessage());
+    String message = original;
+    for (String secret : secrets) {
+      message = message.replace(secret, REDACTED);
+    }
+    String condition =
+        switch (failure.code()) {
+          case LIBRARY_NOT_FOUND -> NativeSparkException.LIBRARY_NOT_FOUND;
+          case PACKAGE_CONFLICT -> "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT";
+          case UNSUPPORTED_JAVA_VERSION -> "NATIVE_DATA_SOURCE_UNSUPPORTED_JAVA_VERSION";
+          case INVALID_PACKAGE -> "INVALID_NATIVE_DATA_SOURCE_PACKAGE";
+          case INVALID_LIBRARY -> "INVALID_NATIVE_DATA_SOURCE_LIBRARY";
+          default -> NativeSparkException.ERROR;
+        };
+    // A cause may quote a secret that this message does not, so none is kept when there are
+    // secrets.
+    return new NativeSparkException(condition, message, secrets.isEmpty() ? failure : null);
+  }
+
+  /**
+   * Throws any exception as it is. Scala code neither declares checked ones nor expects them
+   * wrapped.
+   */
+  @SuppressWarnings("unchecked")
+  static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
+    throw (T) thrown;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.schema.SourceSchema;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Collects Spark's pushdown. Spark keeps every filter and the limit, as the contract has the host
+ * do.
+ */
+final class NativeScanBuilder
+    implements SupportsPushDownV2Filters, SupportsPushDownLimit, SupportsPushDownRequiredColumns {
+  private final SourceCall call;
+  private final StructType table;
+  private final SourceSchema schema;
+  private final List<Predicate> offered = new ArrayList<>();
+  private final List<dev.nativesource.predicate.Predicate> filter = new ArrayList<>();
+  private OptionalInt limit = OptionalInt.empty();
+  private StructType output;
+
+  NativeScanBuilder(SourceCall call, StructType table) {
+    this.call = call;
+    this.table = table;
+    this.output = table;
+    schema = SparkTypes.fromSpark(table);
+  }
+
+  @Override
+  public Predicate[] pushPredicates(Predicate[] predicates) {
+    for (Predicate predicate : predicates) {
+      SparkPredicates.translate(predicate, schema)
+          .ifPresent(
+              translated -> {
+                offered.add(predicate);
+                filter.add(translated);
+              });
+    }
+    return predicates;
+  }
+
+  @Override
+  public Predicate[] pushedPredicates() {
+    return offered.toArray(Predicate[]::new);
+  }
+
+  /** Spark offers a limit only where no filter stands between it and the scan. */
+  @Override
+  public boolean pushLimit(int rows) {
+    // A limit plus an offset can overflow.
+    limit = rows < 0 ? OptionalInt.empty() : OptionalInt.of(rows);
+    return limit.isPresent();
+  }
+
+  /**
+   * Spark may ask for a part of a struct. The contract prunes whole columns, and the scan says so.
+   */
+  @Override
+  public void pruneColumns(StructType required) {
+    Set<String> names = new HashSet<>(List.of(required.fieldNames()));
+    output =
+        new StructType(
+            Stream.of(table.fields())
+                .filter(field -> names.contains(field.name()))
+                .toArray(StructField[]::new));
+  }
+
+  @Override
+  public NativeScan build() {
+    return new NativeScan(call, schema, output, List.copyOf(filter), limit);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.stream.MicroBatchStream;
+import java.util.function.Function;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.jspecify.annotations.Nullable;
+
+/** The micro-batches of a native source, for one run of a query. Thread-safe. */
+final class NativeStream
+    implements org.apache.spark.sql.connector.read.streaming.MicroBatchStream,
+        SupportsTriggerAvailableNow {
+  private final SourceCall call;
+  private final Function<NativeSource, MicroBatchStream> opener;
+  private final InitialOffsetFile initialOffsetFile;
+
+  /**
+   * Opened at its first use, because Spark does not stop the streams of a query that fails to
+   * start.
+   */
+  private @Nullable MicroBatchStream stream;
+
+  private @Nullable Offset initialOffset;
+  private @Nullable Offset availableNow;
+
+  NativeStream(
+      SourceCall call,
+      Function<NativeSource, MicroBatchStream> opener,
+      InitialOffsetFile initialOffsetFile) {
+    this.call = call;
+    this.opener = opener;
+    this.initialOffsetFile = initialOffsetFile;
+  }
+
+  private synchronized MicroBatchStream stream() {
+    if (stream == null) {
+      stream = call.apply(opener);
+    }
+    return stream;
+  }
+
+  @Override
+  public synchronized Offset initialOffset() {
+    if (initialOffset == null) {
+      initialOffset =
+          deserializeOffset(
+              initialOffsetFile.readOrWrite(
+                  () -> call.errors().get(stream()::initialOffset).json()));
+    }
+    return initialOffset;
+  }
+
+  @Override
+  public synchronized void prepareForTriggerAvailableNow() {
+    // A library that has no checkpoint is asked for its initial offset first.
+    initialOffset();
+    availableNow = latestOffset();
+  }
+
+  @Override
+  public Offset latestOffset() {
+    return deserializeOffset(call.errors().get(stream()::latestOffset).json());
+  }
+
+  @Override
+  public synchronized Offset latestOffset(Offset start, ReadLimit limit) {
+    return availableNow == null ? latestOffset() : availableNow;
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    return ReaderFactory.wrap(
+        call.errors().get(() -> stream().planPartitions(unwrap(start), unwrap(end))));
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return new ReaderFactory(call.shipment());
+  }
+
+  @Override
+  public Offset deserializeOffset(String json) {
+    return new JsonOffset(json);
+  }
+
+  @Override
+  public void commit(Offset end) {
+    call.errors().run(() -> stream().commit(unwrap(end)));
+  }
+
+  @Override
+  public synchronized void stop() {
+    if (stream != null) {
+      stream.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "NativeStream[" + call + "]";
+  }
+
+  private static dev.nativesource.stream.Offset unwrap(Offset offset) {
+    return new dev.nativesource.stream.Offset(offset.json());
+  }
+
+  private static final class JsonOffset extends Offset {
+    private final String json;
+
+    JsonOffset(String json) {
+      this.json = json;
+    }
+
+    @Override
+    public String json() {
+      return json;
+    }
+  }
+}

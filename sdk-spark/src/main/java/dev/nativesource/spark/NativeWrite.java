@@ -1,0 +1,143 @@
+package dev.nativesource.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.row.BatchLimits;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.Epoch;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.jspecify.annotations.Nullable;
+
+/** A write, or one epoch of a streaming one, as Spark plans it. */
+record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMode mode)
+    implements SupportsTruncate, Write {
+  @Override
+  public WriteBuilder truncate() {
+    return new NativeWrite(call, schema, queryId, WriteMode.TRUNCATE);
+  }
+
+  @Override
+  public Write build() {
+    return this;
+  }
+
+  @Override
+  public BatchWrite toBatch() {
+    return new Job(this);
+  }
+
+  @Override
+  public StreamingWrite toStreaming() {
+    return new Job(this);
+  }
+
+  @Override
+  public String toString() {
+    return "NativeWrite[" + call + ", " + mode + "]";
+  }
+
+  /**
+   * The library's writer. It opens only when Spark asks for the task factory, because from then on
+   * Spark always commits or aborts. A plan that fails earlier, or is only explained, opens nothing.
+   */
+  private static final class Job implements BatchWrite, StreamingWrite {
+    private final NativeWrite write;
+    private @Nullable Writer writer;
+
+    Job(NativeWrite write) {
+      this.write = write;
+    }
+
+    @Override
+    public boolean useCommitCoordinator() {
+      return true;
+    }
+
+    @Override
+    public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+      return open(source -> source.writer(write.schema, write.mode));
+    }
+
+    /** Spark names the epoch only to the tasks and at the end. */
+    @Override
+    public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
+      return open(source -> source.writer(write.schema, write.mode, new Epoch(write.queryId, 0)));
+    }
+
+    private WriterFactory open(Function<NativeSource, Writer> opener) {
+      Shipment shipment = write.call.shipment();
+      var conf = write.call.session().sessionState().conf();
+      var limits = new BatchLimits(conf.arrowMaxRecordsPerBatch(), conf.arrowMaxBytesPerBatch());
+      writer = write.call.apply(opener);
+      return new WriterFactory(writer.taskFactory(), shipment, limits);
+    }
+
+    @Override
+    public void commit(WriterCommitMessage[] messages) {
+      write
+          .call
+          .errors()
+          .run(
+              () ->
+                  requireNonNull(writer)
+                      .commit(Stream.of(messages).map(WriterFactory::unwrap).toList()));
+    }
+
+    @Override
+    public void commit(long epochId, WriterCommitMessage[] messages) {
+      requireNonNull(writer).setEpochId(epochId);
+      commit(messages);
+    }
+
+    @Override
+    public void abort(WriterCommitMessage[] messages) {
+      abort(OptionalLong.empty(), messages);
+    }
+
+    @Override
+    public void abort(long epochId, WriterCommitMessage[] messages) {
+      abort(OptionalLong.of(epochId), messages);
+    }
+
+    private void abort(OptionalLong epochId, WriterCommitMessage[] messages) {
+      Writer open = requireNonNull(writer);
+      List<@Nullable CommitMessage> finished = new ArrayList<>();
+      for (WriterCommitMessage message : messages) {
+        finished.add(message == null ? null : WriterFactory.unwrap(message));
+      }
+      try {
+        epochId.ifPresent(open::setEpochId);
+        open.abort(finished);
+      } catch (NativeSourceException e) {
+        // A writer is closed once its commit has gone through, and then there is nothing to abort.
+        if (e.code() != ErrorCode.CLOSED) {
+          throw write.call.errors().translate(e);
+        }
+      }
+    }
+
+    @Override
+    public String toString() {
+      return write.toString();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.discovery.Discovery;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+
+/** Reads Spark's settings. */
+final class Settings {
+  private static final String ENABLED = "spark.sql.dataSource.native.enabled";
+  private static final String PATHS = "spark.sql.dataSource.native.paths";
+  private static final String EXTRACTION_DIRECTORY =
+      "spark.sql.dataSource.native.extractionDirectory";
+
+  private Settings() {}
+
+  /** It reads the process's own configuration, which no SET can change. */
+  static void checkEnabled(String source) {
+    if (!SparkEnv.get().conf().getBoolean(ENABLED, true)) {
+      throw new NativeSparkException(
+          NativeSparkException.ERROR,
+          source + " could not be loaded: " + ENABLED + " is false",
+          null);
+    }
+  }
+
+  /** Returns what the driver and the executors have in common. */
+  static Discovery processDiscovery() {
+    String directory = SparkEnv.get().conf().get(EXTRACTION_DIRECTORY, "");
+    return directory.isEmpty()
+        ? Discovery.standard()
+        : Discovery.standard().withExtractionDirectory(Path.of(directory));
+  }
+
+  /** Returns the sources of one session, which has package jars and paths of its own. */
+  static Discovery discovery(SparkSession session) {
+    List<Path> paths =
+        Stream.of(session.conf().get(PATHS, "").split(",", -1))
+            .map(String::strip)
+            .filter(path -> !path.isEmpty())
+            .map(
+                path ->
+                    Path.of(
+                        path.startsWith("file:")
+                            ? new org.apache.hadoop.fs.Path(path).toUri().getPath()
+                            : path))
+            .toList();
+    ClassLoader artifacts =
+        ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader();
+    return processDiscovery()
+        .withPackages(paths)
+        .withClassLoaders(List.of(artifacts, Utils.getContextOrSparkClassLoader()))
+        .withSparkVersion(session.version());
+  }
+}

@@ -1,0 +1,79 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.SourceLibrary;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a source to the executors. A package travels as a broadcast, which needs no shared file
+ * system and belongs to no session's class path. A plain library must be installed on each
+ * executor.
+ */
+record Shipment(String source, String sha256, @Nullable Broadcast<byte[]> contents, Errors errors)
+    implements Serializable {
+  /** On the driver, by SHA-256. Guarded by itself. */
+  private static final Map<SparkContext, Map<String, Broadcast<byte[]>>> SENT = new WeakHashMap<>();
+
+  /** On an executor, by SHA-256. */
+  private static final Map<String, Path> RECEIVED = new ConcurrentHashMap<>();
+
+  static Shipment of(SourceLibrary library, String sha256, SparkContext context, Errors errors) {
+    if (library.form() == SourceLibrary.Form.LIBRARY || context.isLocal()) {
+      return new Shipment(library.name(), sha256, null, errors);
+    }
+    synchronized (SENT) {
+      Broadcast<byte[]> contents =
+          SENT.computeIfAbsent(context, unused -> new HashMap<>())
+              .computeIfAbsent(
+                  sha256,
+                  unused ->
+                      JavaSparkContext.fromSparkContext(context).broadcast(read(library.file())));
+      return new Shipment(library.name(), sha256, contents, errors);
+    }
+  }
+
+  private static byte[] read(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns where a task finds the source. The SDK checks its SHA-256 before it loads anything. */
+  Discovery discovery() {
+    Settings.checkEnabled(source);
+    Discovery discovery = Settings.processDiscovery().withClassLoaders(List.of());
+    return contents == null
+        ? discovery
+        : discovery.withPackages(
+            List.of(RECEIVED.computeIfAbsent(sha256, unused -> store(contents.value()))));
+  }
+
+  private static Path store(byte[] bytes) {
+    try {
+      // Spark removes its local directories, also after an executor is killed.
+      Path directory = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
+      Path file = Files.createTempFile(directory, "nativesource", ".sparkpkg");
+      file.toFile().deleteOnExit();
+      return Files.write(file, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

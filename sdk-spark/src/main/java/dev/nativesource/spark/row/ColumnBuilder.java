@@ -1,0 +1,278 @@
+package dev.nativesource.spark.row;
+
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.CalendarInterval;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects one column of a batch.
+ *
+ * <p>One class switches on the type, because a call that could reach a class for each type would be
+ * a virtual call for every value.
+ */
+final class ColumnBuilder implements AutoCloseable {
+  private static final int FIRST_CAPACITY = 64;
+
+  private final Column column;
+  private final ColumnType.Kind kind;
+
+  /** The bytes of a value, or of an offset. */
+  private final int width;
+
+  private final Buffer validity;
+
+  /** Values, or offsets. */
+  private final Buffer slots;
+
+  /** The contents of strings and binaries. */
+  private final Buffer bytes;
+
+  private final ColumnBuilder[] children;
+  private int capacity;
+  private int count;
+  private int nulls;
+
+  /** The last offset. */
+  private int end;
+
+  ColumnBuilder(Column column, BufferAllocator allocator) {
+    this.column = column;
+    kind = column.type().kind();
+    width =
+        switch (kind) {
+          case NULL, STRUCT, UNSUPPORTED -> 0;
+          case BOOLEAN, BYTE -> 1;
+          case SHORT -> 2;
+          case INTEGER, FLOAT, DATE, YEAR_MONTH_INTERVAL, STRING, BINARY, ARRAY, MAP -> 4;
+          case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL -> 8;
+          case DECIMAL, CALENDAR_INTERVAL -> 16;
+        };
+    validity = new Buffer(allocator);
+    slots = new Buffer(allocator);
+    bytes = new Buffer(allocator);
+    children =
+        column.children().stream()
+            .map(child -> new ColumnBuilder(child, allocator))
+            .toArray(ColumnBuilder[]::new);
+    grow();
+  }
+
+  /** Appends one value, and returns about how many bytes it takes. */
+  long append(SpecializedGetters row, int ordinal) {
+    if (row.isNullAt(ordinal)) {
+      return appendNull();
+    }
+    long slot = nextSlot();
+    switch (kind) {
+      case LONG, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL ->
+          Platform.putLong(null, slot, row.getLong(ordinal));
+      case INTEGER, DATE, YEAR_MONTH_INTERVAL -> Platform.putInt(null, slot, row.getInt(ordinal));
+      case DOUBLE -> Platform.putDouble(null, slot, row.getDouble(ordinal));
+      case STRING -> {
+        UTF8String text = row.getUTF8String(ordinal);
+        return appendBytes(slot, text.getBaseObject(), text.getBaseOffset(), text.numBytes());
+      }
+      default -> {
+        return appendOther(row, ordinal, slot);
+      }
+    }
+    return width;
+  }
+
+  /** These are apart so that the common types stay small enough to inline. */
+  private long appendOther(SpecializedGetters row, int ordinal, long slot) {
+    switch (kind) {
+      case BOOLEAN -> setBit(slots, count - 1, row.getBoolean(ordinal));
+      case BYTE -> Platform.putByte(null, slot, row.getByte(ordinal));
+      case SHORT -> Platform.putShort(null, slot, row.getShort(ordinal));
+      case FLOAT -> Platform.putFloat(null, slot, row.getFloat(ordinal));
+      case DECIMAL -> putDecimal(row, ordinal, slot);
+      case CALENDAR_INTERVAL -> putInterval(row.getInterval(ordinal), slot);
+      case BINARY -> {
+        byte[] value = row.getBinary(ordinal);
+        return appendBytes(slot, value, Platform.BYTE_ARRAY_OFFSET, value.length);
+      }
+      case ARRAY -> {
+        ArrayData elements = row.getArray(ordinal);
+        advance(slot, elements.numElements());
+        return width + children[0].appendAll(elements);
+      }
+      case MAP -> {
+        MapData map = row.getMap(ordinal);
+        advance(slot, map.numElements());
+        ColumnBuilder entries = children[0];
+        for (int i = 0; i < map.numElements(); i++) {
+          entries.nextSlot();
+        }
+        return width
+            + entries.children[0].appendAll(map.keyArray())
+            + entries.children[1].appendAll(map.valueArray());
+      }
+      case STRUCT -> {
+        InternalRow fields = row.getStruct(ordinal, children.length);
+        long size = 0;
+        for (int i = 0; i < children.length; i++) {
+          size += children[i].append(fields, i);
+        }
+        return size;
+      }
+      default -> throw new AssertionError(column);
+    }
+    return width;
+  }
+
+  private long appendAll(ArrayData elements) {
+    long size = 0;
+    for (int i = 0; i < elements.numElements(); i++) {
+      size += append(elements, i);
+    }
+    return size;
+  }
+
+  private long appendNull() {
+    long slot = nextSlot();
+    setBit(validity, count - 1, false);
+    nulls++;
+    long size = width;
+    switch (kind) {
+      case STRING, BINARY, ARRAY, MAP -> advance(slot, 0);
+      case BOOLEAN -> setBit(slots, count - 1, false);
+      case STRUCT -> {
+        for (ColumnBuilder child : children) {
+          size += child.appendNull();
+        }
+      }
+      default -> Platform.setMemory(slot, (byte) 0, width);
+    }
+    return size;
+  }
+
+  /** Adds a value that is not null, and returns the address of its slot. */
+  private long nextSlot() {
+    if (count == capacity) {
+      grow();
+    }
+    return slots.address + (long) width * count++;
+  }
+
+  /** Validity starts as all ones, so that only a null costs a write. */
+  private void grow() {
+    int larger = Math.max(FIRST_CAPACITY, Math.multiplyExact(capacity, 2));
+    validity.reserve(larger / Byte.SIZE);
+    Platform.setMemory(
+        validity.address + capacity / Byte.SIZE, (byte) -1, (larger - capacity) / Byte.SIZE);
+    slots.reserve(width * (larger + 1L));
+    if (capacity == 0) {
+      Platform.setMemory(slots.address, (byte) 0, width);
+    }
+    capacity = larger;
+  }
+
+  private static void setBit(Buffer bitmap, int index, boolean value) {
+    long address = bitmap.address + (index >>> 3);
+    int mask = 1 << (index & 7);
+    int old = Platform.getByte(null, address);
+    Platform.putByte(null, address, (byte) (value ? old | mask : old & ~mask));
+  }
+
+  private long appendBytes(long slot, @Nullable Object base, long offset, int length) {
+    int start = end;
+    advance(slot, length);
+    bytes.reserve(end);
+    Platform.copyMemory(base, offset, null, bytes.address + start, length);
+    return width + (long) length;
+  }
+
+  /** Writes the offset after a slot. */
+  private void advance(long slot, int length) {
+    end += length;
+    if (end < 0) {
+      throw new IllegalArgumentException(
+          "A value of column " + column.name() + " is too large for an Arrow batch");
+    }
+    Platform.putInt(null, slot + width, end);
+  }
+
+  private void putDecimal(SpecializedGetters row, int ordinal, long slot) {
+    var type = (ColumnType.Decimal) column.type();
+    Decimal value = row.getDecimal(ordinal, type.precision(), type.scale());
+    if (type.precision() <= Decimal.MAX_LONG_DIGITS() && value.scale() == type.scale()) {
+      long unscaled = value.toUnscaledLong();
+      Platform.putLong(null, slot, unscaled);
+      Platform.putLong(null, slot + 8, unscaled >> 63);
+    } else {
+      BigInteger unscaled = value.toJavaBigDecimal().setScale(type.scale()).unscaledValue();
+      Platform.putLong(null, slot, unscaled.longValue());
+      Platform.putLong(null, slot + 8, unscaled.shiftRight(Long.SIZE).longValue());
+    }
+  }
+
+  private void putInterval(CalendarInterval value, long slot) {
+    long nanoseconds = value.microseconds * 1_000;
+    if (nanoseconds / 1_000 != value.microseconds) {
+      throw new IllegalArgumentException(
+          "The time part of "
+              + value
+              + " in column "
+              + column.name()
+              + " does not fit Arrow's nanoseconds");
+    }
+    Platform.putInt(null, slot, value.months);
+    Platform.putInt(null, slot + 4, value.days);
+    Platform.putLong(null, slot + 8, nanoseconds);
+  }
+
+  /** Lends the values to a vector until the next append, and starts again. */
+  void finish(FieldVector vector) {
+    // A vector makes its own validity when there are no nulls, and ours can then stay as it is.
+    ArrowBuf bits =
+        nulls == 0 ? vector.getAllocator().getEmpty() : copyValidity(vector.getAllocator());
+    List<ArrowBuf> buffers =
+        switch (kind) {
+          case NULL -> List.of();
+          case STRUCT -> List.of(bits);
+          case STRING, BINARY -> List.of(bits, slots.memory(), bytes.memory());
+          default -> List.of(bits, slots.memory());
+        };
+    try (bits) {
+      vector.loadFieldBuffers(new ArrowFieldNode(count, nulls), buffers);
+    }
+    for (int i = 0; i < children.length; i++) {
+      children[i].finish(vector.getChildrenFromFields().get(i));
+    }
+    count = 0;
+    nulls = 0;
+    end = 0;
+  }
+
+  private ArrowBuf copyValidity(BufferAllocator allocator) {
+    long size = (count + 7L) / Byte.SIZE;
+    ArrowBuf copy = allocator.buffer(size);
+    copy.setBytes(0, validity.memory(), 0, size);
+    Platform.setMemory(validity.address, (byte) -1, size);
+    return copy;
+  }
+
+  @Override
+  public void close() {
+    validity.close();
+    slots.close();
+    bytes.close();
+    Stream.of(children).forEach(ColumnBuilder::close);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.nativesource.spark.vector;
+
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Strings and binaries in each of their encodings. A string points into the batch. */
+abstract class BytesView extends View {
+  BytesView(DataType type, FieldVector vector) {
+    super(type, vector);
+  }
+
+  @Override
+  public byte @Nullable [] getBinary(int row) {
+    UTF8String bytes = getUTF8String(row);
+    return bytes == null ? null : bytes.getBytes();
+  }
+
+  private static UTF8String at(long offsets, long values, int index) {
+    int start = Platform.getInt(null, offsets + 4L * index);
+    return UTF8String.fromAddress(
+        null, values + start, Platform.getInt(null, offsets + 4L * index + 4) - start);
+  }
+
+  static final class Offsets extends BytesView {
+    private final long offsets;
+    private final long values;
+
+    Offsets(DataType type, FieldVector vector) {
+      super(type, vector);
+      offsets = vector.getOffsetBuffer().memoryAddress();
+      values = vector.getDataBuffer().memoryAddress();
+    }
+
+    @Override
+    public @Nullable UTF8String getUTF8String(int row) {
+      return isNullAt(row) ? null : at(offsets, values, row);
+    }
+  }
+
+  static final class Dictionary extends BytesView {
+    private final long indices;
+    private final long offsets;
+    private final long values;
+
+    Dictionary(DataType type, FieldVector vector, FieldVector dictionary) {
+      super(type, vector);
+      indices = vector.getDataBuffer().memoryAddress();
+      offsets = dictionary.getOffsetBuffer().memoryAddress();
+      values = dictionary.getDataBuffer().memoryAddress();
+    }
+
+    @Override
+    public @Nullable UTF8String getUTF8String(int row) {
+      return isNullAt(row) ? null : at(offsets, values, Platform.getInt(null, indices + 4L * row));
+    }
+  }
+
+  static final class Views extends BytesView {
+    private static final int LONGEST_INLINE = 12;
+
+    private final long views;
+    private final long[] buffers;
+
+    Views(DataType type, BaseVariableWidthViewVector vector) {
+      super(type, vector);
+      views = vector.getDataBuffer().memoryAddress();
+      buffers = vector.getDataBuffers().stream().mapToLong(ArrowBuf::memoryAddress).toArray();
+    }
+
+    @Override
+    public @Nullable UTF8String getUTF8String(int row) {
+      if (isNullAt(row)) {
+        return null;
+      }
+      long view = views + 16L * row;
+      int length = Platform.getInt(null, view);
+      long address =
+          length <= LONGEST_INLINE
+              ? view + 4
+              : buffers[Platform.getInt(null, view + 8)] + Platform.getInt(null, view + 12);
+      return UTF8String.fromAddress(null, address, length);
+    }
+  }
+}

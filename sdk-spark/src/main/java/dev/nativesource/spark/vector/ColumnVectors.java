@@ -1,0 +1,56 @@
+package dev.nativesource.spark.vector;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+
+/** Chooses the view of an Arrow vector. */
+public final class ColumnVectors {
+  private ColumnVectors() {}
+
+  /** Returns a view of the batch that a vector holds now. It owns nothing, and copies nothing. */
+  public static ColumnVector of(
+      DataType type, FieldVector vector, DictionaryProvider dictionaries) {
+    DictionaryEncoding encoding = vector.getField().getDictionary();
+    if (encoding != null) {
+      return new BytesView.Dictionary(
+          type, vector, dictionaries.lookup(encoding.getId()).getVector());
+    }
+    if (vector instanceof BaseVariableWidthVector) {
+      return new BytesView.Offsets(type, vector);
+    }
+    if (vector instanceof BaseVariableWidthViewVector views) {
+      return new BytesView.Views(type, views);
+    }
+    List<FieldVector> children = vector.getChildrenFromFields();
+    if (type instanceof ArrayType array) {
+      return new NestedView(type, vector, of(array.elementType(), children.get(0), dictionaries));
+    }
+    if (type instanceof MapType map) {
+      List<FieldVector> entries = children.get(0).getChildrenFromFields();
+      return new NestedView(
+          type,
+          vector,
+          of(map.keyType(), entries.get(0), dictionaries),
+          of(map.valueType(), entries.get(1), dictionaries));
+    }
+    if (type instanceof StructType struct) {
+      var fields = new ColumnVector[children.size()];
+      Arrays.setAll(fields, i -> of(struct.fields()[i].dataType(), children.get(i), dictionaries));
+      return new NestedView(type, vector, fields);
+    }
+    return vector instanceof NullVector
+        ? new View.Nulls(type, vector)
+        : new FixedWidthView(type, vector);
+  }
+}

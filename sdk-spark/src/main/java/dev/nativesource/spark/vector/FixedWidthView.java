@@ -1,0 +1,93 @@
+package dev.nativesource.spark.vector;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.CalendarInterval;
+import org.jspecify.annotations.Nullable;
+
+/** Booleans, numbers, dates, times and intervals. */
+final class FixedWidthView extends View {
+  private final long values;
+
+  FixedWidthView(DataType type, FieldVector vector) {
+    super(type, vector);
+    values = vector.getDataBuffer().memoryAddress();
+  }
+
+  @Override
+  public boolean getBoolean(int row) {
+    return bit(values, row);
+  }
+
+  @Override
+  public byte getByte(int row) {
+    return Platform.getByte(null, values + row);
+  }
+
+  @Override
+  public short getShort(int row) {
+    return Platform.getShort(null, values + 2L * row);
+  }
+
+  @Override
+  public int getInt(int row) {
+    return Platform.getInt(null, values + 4L * row);
+  }
+
+  @Override
+  public long getLong(int row) {
+    return Platform.getLong(null, values + 8L * row);
+  }
+
+  @Override
+  public float getFloat(int row) {
+    return Platform.getFloat(null, values + 4L * row);
+  }
+
+  @Override
+  public double getDouble(int row) {
+    return Platform.getDouble(null, values + 8L * row);
+  }
+
+  @Override
+  public @Nullable Decimal getDecimal(int row, int precision, int scale) {
+    if (isNullAt(row)) {
+      return null;
+    }
+    long low = Platform.getLong(null, values + 16L * row);
+    if (precision <= Decimal.MAX_LONG_DIGITS()) {
+      return Decimal.createUnsafe(low, precision, scale);
+    }
+    long high = Platform.getLong(null, values + 16L * row + 8);
+    BigDecimal value =
+        high == low >> 63
+            ? BigDecimal.valueOf(low, scale)
+            : new BigDecimal(
+                new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
+    return Decimal.apply(value, precision, scale);
+  }
+
+  @Override
+  public @Nullable CalendarInterval getInterval(int row) {
+    if (isNullAt(row)) {
+      return null;
+    }
+    long address = values + 16L * row;
+    long nanoseconds = Platform.getLong(null, address + 8);
+    if (nanoseconds % 1_000 != 0) {
+      throw new ArithmeticException(
+          "Spark's intervals hold whole microseconds, but one in column "
+              + name()
+              + " has "
+              + nanoseconds
+              + " nanoseconds");
+    }
+    return new CalendarInterval(
+        Platform.getInt(null, address), Platform.getInt(null, address + 4), nanoseconds / 1_000);
+  }
+}

@@ -1,0 +1,140 @@
+package dev.nativesource.spark.vector;
+
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarMap;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nulls of a column, and a refusal for each getter that a subclass does not have.
+ *
+ * <p>Arrow's getters check bounds, a reference count and the validity again for every value. Spark
+ * has the row count and asks for nulls itself, so these are single loads.
+ */
+abstract class View extends ColumnVector {
+  private final FieldVector vector;
+  private final boolean hasNull;
+  private final long validity;
+
+  View(DataType type, FieldVector vector) {
+    super(type);
+    this.vector = vector;
+    hasNull = vector.getNullCount() > 0;
+    validity = vector instanceof NullVector ? 0 : vector.getValidityBuffer().memoryAddress();
+  }
+
+  static boolean bit(long address, int index) {
+    return (Platform.getByte(null, address + (index >>> 3)) & (1 << (index & 7))) != 0;
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return hasNull && !bit(validity, row);
+  }
+
+  @Override
+  public boolean hasNull() {
+    return hasNull;
+  }
+
+  @Override
+  public int numNulls() {
+    return vector.getNullCount();
+  }
+
+  /** Spark closes each batch, but the reader owns the memory and refills the vectors. */
+  @Override
+  public void close() {}
+
+  @Override
+  public boolean getBoolean(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public byte getByte(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public short getShort(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public int getInt(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public long getLong(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public float getFloat(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public double getDouble(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public @Nullable Decimal getDecimal(int row, int precision, int scale) {
+    throw wrongType();
+  }
+
+  @Override
+  public @Nullable UTF8String getUTF8String(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public byte @Nullable [] getBinary(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public @Nullable ColumnarArray getArray(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public @Nullable ColumnarMap getMap(int row) {
+    throw wrongType();
+  }
+
+  @Override
+  public ColumnVector getChild(int ordinal) {
+    throw wrongType();
+  }
+
+  String name() {
+    return vector.getName();
+  }
+
+  private UnsupportedOperationException wrongType() {
+    return new UnsupportedOperationException(
+        "Column " + name() + " has the type " + type.simpleString());
+  }
+
+  /** The null type, which has no buffers. */
+  static final class Nulls extends View {
+    Nulls(DataType type, FieldVector vector) {
+      super(type, vector);
+    }
+
+    @Override
+    public boolean isNullAt(int row) {
+      return true;
+    }
+  }
+}
