@@ -31,7 +31,7 @@ record Errors(List<String> secrets) implements Serializable {
                     !option.getValue().isEmpty()
                         && !option.getValue().equals(shown.get(option.getKey())))
             .map(Map.Entry::getValue)
-            .sorted(Comparator.comparing(String::length).reversed())
+            .sorted(Comparator.comparingInt(String::length).reversed())
             .toList());
   }
 
