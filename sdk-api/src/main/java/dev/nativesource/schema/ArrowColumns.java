@@ -36,7 +36,10 @@ final class ArrowColumns {
     Dictionary dictionary =
         field.getDictionary() == null ? null : dictionaries.lookup(field.getDictionary().getId());
     Field values = dictionary == null ? field : dictionary.getVector().getField();
-    ArrowType type = values.getType();
+    ArrowType type =
+        values.getType() instanceof ArrowType.ExtensionType extension
+            ? extension.storageType()
+            : values.getType();
     List<Field> children = values.getChildren();
     return switch (type.getTypeID()) {
       case Null -> ColumnType.NULL;

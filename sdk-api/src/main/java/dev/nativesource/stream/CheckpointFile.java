@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class CheckpointFile implements AutoCloseable {
   private static final int VERSION = 1;
   private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+      new ObjectMapper()
+          .enable(
+              DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+              DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
   /**
    * Closing any channel to a file drops the process's locks on it, so a second one is never opened.
@@ -43,9 +46,13 @@ final class CheckpointFile implements AutoCloseable {
   }
 
   static CheckpointFile lock(Path path) throws IOException {
-    Path directory =
-        Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent())).toRealPath();
-    Path file = directory.resolve(path.getFileName());
+    // A link and its target are one checkpoint, with one lock.
+    Path target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+    Path directory = requireNonNull(target.getParent());
+    directory =
+        (Files.isDirectory(directory) ? directory : Files.createDirectories(directory))
+            .toRealPath();
+    Path file = directory.resolve(target.getFileName());
     if (HELD.add(file)) {
       FileChannel channel = null;
       try {
@@ -53,7 +60,7 @@ final class CheckpointFile implements AutoCloseable {
         if (channel.tryLock() != null) {
           return new CheckpointFile(file, directory, channel);
         }
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException e) {
         release(file, channel);
         throw e;
       }
@@ -63,7 +70,11 @@ final class CheckpointFile implements AutoCloseable {
   }
 
   private static void release(Path file, @Nullable FileChannel channel) throws IOException {
-    try (channel) {
+    try {
+      if (channel != null) {
+        channel.close();
+      }
+    } finally {
       HELD.remove(file);
     }
   }
@@ -71,7 +82,7 @@ final class CheckpointFile implements AutoCloseable {
   @Nullable Checkpoint read() throws IOException {
     try {
       JsonNode json = JSON.readTree(Files.readAllBytes(file));
-      if (json.required("version").asInt() != VERSION) {
+      if (number(json, "version") != VERSION) {
         throw new IOException(
             "The checkpoint "
                 + file
@@ -80,19 +91,30 @@ final class CheckpointFile implements AutoCloseable {
                 + ", and this release reads version "
                 + VERSION);
       }
-      if (!json.required("epoch").isIntegralNumber()) {
-        throw new IllegalArgumentException("its epoch is not a whole number");
-      }
-      JsonNode end = json.required("end");
       return new Checkpoint(
-          new Epoch(json.required("queryId").asText(), json.get("epoch").asLong()),
-          new Offset(json.required("start").asText()),
-          end.isNull() ? null : new Offset(end.asText()));
+          new Epoch(text(json, "queryId"), number(json, "epoch")),
+          new Offset(text(json, "start")),
+          json.required("end").isNull() ? null : new Offset(text(json, "end")));
     } catch (NoSuchFileException e) {
       return null;
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new IOException("The checkpoint " + file + " is damaged: " + e.getMessage(), e);
     }
+  }
+
+  private static long number(JsonNode json, String key) {
+    JsonNode value = json.required(key);
+    if (!value.isInt() && !value.isLong()) {
+      throw new IllegalArgumentException("its " + key + " is not a whole number");
+    }
+    return value.longValue();
+  }
+
+  private static String text(JsonNode json, String key) {
+    if (!json.required(key).isTextual()) {
+      throw new IllegalArgumentException("its " + key + " is not a string");
+    }
+    return json.get(key).textValue();
   }
 
   /** Returns the checkpoint once it is on the disk. */
@@ -117,8 +139,7 @@ final class CheckpointFile implements AutoCloseable {
   @Override
   public void close() throws IOException {
     if (lock.isOpen()) {
-      lock.close();
-      HELD.remove(file);
+      release(file, lock);
     }
   }
 }

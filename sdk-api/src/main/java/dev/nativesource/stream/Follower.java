@@ -13,6 +13,7 @@ import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -85,7 +86,7 @@ public final class Follower implements AutoCloseable {
           Thread.sleep(pause.toMillis());
         }
       }
-    } catch (InterruptedException e) {
+    } catch (InterruptedException | ClosedByInterruptException e) {
       Thread.currentThread().interrupt();
     } catch (CancelledException stopped) {
       // The range is in the checkpoint, so the next run writes it.

@@ -97,6 +97,7 @@ public final class Coordinator implements Writer {
     whileOpen(
         "note a task",
         () -> {
+          requireOurs("note a task", message);
           while (finished.size() <= message.partitionId()) {
             finished.add(null);
           }
@@ -112,14 +113,7 @@ public final class Coordinator implements Writer {
         () -> {
           var commit = Messages.Commit.newBuilder().setEpochId(plan.epochId());
           for (CommitMessage message : messages) {
-            if (!belongsHere(message)) {
-              throw connection
-                  .endpoint()
-                  .refuse(
-                      ErrorCode.INVALID_ARGUMENT,
-                      action,
-                      "expected a message of epoch " + plan.epochId() + " but found " + message);
-            }
+            requireOurs(action, message);
             commit.addMessages(toTaskMessage(message));
           }
           finished = new ArrayList<>(messages);
@@ -142,7 +136,12 @@ public final class Coordinator implements Writer {
 
   @Override
   public void detach() {
-    connection.close();
+    lock.lock();
+    try {
+      connection.close();
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override
@@ -164,6 +163,17 @@ public final class Coordinator implements Writer {
       work.run();
     } finally {
       lock.unlock();
+    }
+  }
+
+  private void requireOurs(String action, CommitMessage message) {
+    if (!belongsHere(message)) {
+      throw connection
+          .endpoint()
+          .refuse(
+              ErrorCode.INVALID_ARGUMENT,
+              action,
+              "expected a message of epoch " + plan.epochId() + " but found " + message);
     }
   }
 

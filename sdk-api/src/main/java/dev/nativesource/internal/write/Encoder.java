@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts the caller's vectors to the plain arrays of the schema, and checks every value. */
 final class Encoder {
+  /** Each piece is held twice while it is copied, so halves of 2 GiB would still be too large. */
+  private static final int CUTS = 256;
+
   private final SourceSchema schema;
   private final List<Field> fields;
   private final BufferAllocator allocator;
@@ -99,7 +102,7 @@ final class Encoder {
               || !(e instanceof Fault fault && fault.code() == ErrorCode.LIMIT_EXCEEDED)) {
             throw blameCaller(e);
           }
-          pieceRows = (count + 1) / 2;
+          pieceRows = (count - 1) / CUTS + 1;
         }
       }
       return null;

@@ -8,8 +8,10 @@ import dev.nativesource.spi.Bitmaps;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.complex.RunEndEncodedVector;
@@ -34,13 +36,14 @@ public final class VectorArrays {
    * Returns a vector's field as a {@link BatchStream} describes it: with the type of its values.
    */
   public static Field encoding(Field field, DictionaryProvider dictionaries) {
-    if (field.getDictionary() == null && field.getChildren().isEmpty()) {
-      return field;
-    }
     Field values = field.getDictionary() == null ? field : valuesOf(field, dictionaries).getField();
+    ArrowType type =
+        values.getType() instanceof ArrowType.ExtensionType extension
+            ? extension.storageType()
+            : values.getType();
     return new Field(
-        field.getName(),
-        new FieldType(field.isNullable(), values.getType(), field.getDictionary()),
+        Objects.requireNonNullElse(field.getName(), ""),
+        new FieldType(field.isNullable(), type, field.getDictionary()),
         values.getChildren().stream().map(child -> encoding(child, dictionaries)).toList());
   }
 
@@ -65,6 +68,9 @@ public final class VectorArrays {
   }
 
   private ArrayData array(FieldVector vector, String column) {
+    if (vector instanceof ExtensionTypeVector<?> extension) {
+      return array(extension.getUnderlyingVector(), column);
+    }
     int length = vector.getValueCount();
     if (vector instanceof NullVector) {
       return ArrayData.nulls(length);
