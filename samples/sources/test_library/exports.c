@@ -15,8 +15,9 @@ SPARK_DS_EXPORT const void* spark_ds_init(void) { return NULL; }
 
 /* Field numbers of OpenRequest and CallRequest. */
 enum { DATA_SOURCE = 10, BATCH_READER, STREAM_READER, WRITER, PARTITION_READER, DATA_WRITER };
-enum { PRUNE_COLUMNS = 4, PLAN_PARTITIONS, SERIALIZE, LAST_CALL = 14 };
-/* A reader's state is a message of these two. */
+enum { PRUNE_COLUMNS = 4, PLAN_PARTITIONS, SERIALIZE, INITIAL_OFFSET, LATEST_OFFSET };
+enum { PLAN_STREAM_PARTITIONS = 9, COMMIT_DATA_WRITER = 13, LAST_CALL };
+/* A reader's or a writer's state is a message of these two. */
 enum { STATE_SOURCE = 1, STATE_PRUNE_COLUMNS };
 
 static const char* const open_steps[] = {
@@ -52,11 +53,14 @@ static int finish(const Call* call, Buffer usual_reply) {
 }
 
 static void free_contents(Handle* handle) {
+  if (handle->input) let_go(handle->input);
+  handle->input = NULL;
+  free(handle->task_name.data);
   free(handle->source.data);
   free(handle->prune_columns.data);
   free(handle->projection.columns);
   free(handle->stream_error.data);
-  handle->source = handle->prune_columns = handle->stream_error = (Buffer){0};
+  handle->task_name = handle->source = handle->prune_columns = handle->stream_error = (Buffer){0};
   handle->projection = (Projection){0};
 }
 
@@ -76,6 +80,17 @@ static Handle* new_handle(const SparkDsHost* host, Field object) {
     handle->partition = span_to_number(find_field(object.bytes, 3).bytes);
   }
   handle->ledger = ledger_named(handle_option(handle, "ledger"));
+  if (object.number == DATA_WRITER) {
+    Span task = find_field(object.bytes, 1).bytes;
+    append_format(&handle->task_name, "%d/%d", (int)find_field(task, 3).value,
+                  (int)find_field(task, 4).value);
+    handle->input = new_input(handle->ledger);
+    append_option(&handle->source, "on.write", span_of("pull -1"));
+    Buffer epoch = {0};
+    append_format(&epoch, "%lld", (long long)find_field(object.bytes, 3).value);
+    record(handle->ledger, "task_epoch", span_of_buffer(&epoch));
+    free(epoch.data);
+  }
   handle->shape = shape_named(handle_option(handle, "shape"));
   /* A task finds the script of a built-in source in its state. */
   if (object.number < PARTITION_READER) {
@@ -84,6 +99,14 @@ static Handle* new_handle(const SparkDsHost* host, Field object) {
     if (handle->shape) script_shape(handle->shape, &handle->source);
   }
   return handle;
+}
+
+static void append_capabilities(Buffer* reply, Span data_source) {
+  Span numbers = option(data_source, "capabilities");
+  if (!numbers.data) numbers = span_of("1");
+  for (int64_t number; (number = take_number(&numbers));) {
+    append_varint_field(reply, 1, (uint64_t)number);
+  }
 }
 
 int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t length, SparkDsSink reply,
@@ -117,9 +140,16 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     *out = handle;
   }
   Buffer usual_reply = {0};
-  if (object.number == DATA_SOURCE) append_varint_field(&usual_reply, 1, 1); /* batch read */
-  append_varint_field(&usual_reply, 1000, 1);                                /* encodings */
+  if (object.number == DATA_SOURCE) append_capabilities(&usual_reply, object.bytes);
+  append_varint_field(&usual_reply, 1000, 1); /* encodings */
   return finish(&call, usual_reply);
+}
+
+static void append_number_field(Buffer* message, int64_t number) {
+  Buffer digits = {0};
+  append_format(&digits, "%lld", (long long)number);
+  append_bytes_field(message, 1, span_of_buffer(&digits));
+  free(digits.data);
 }
 
 static Buffer usual_answer(Handle* handle, Field request) {
@@ -130,11 +160,19 @@ static Buffer usual_answer(Handle* handle, Field request) {
   } else if (request.number == PLAN_PARTITIONS) {
     int64_t partitions = number_option(span_of_buffer(&handle->source), "partitions", 1);
     for (int64_t partition = 0; partition < partitions; partition++) {
-      Buffer digits = {0};
-      append_format(&digits, "%lld", (long long)partition);
-      append_bytes_field(&answer, 1, span_of_buffer(&digits));
-      free(digits.data);
+      append_number_field(&answer, partition);
     }
+  } else if (request.number == INITIAL_OFFSET) {
+    append_number_field(&answer, 0);
+  } else if (request.number == LATEST_OFFSET) {
+    append_number_field(&answer, number_option(span_of_buffer(&handle->source), "partitions", 1));
+  } else if (request.number == PLAN_STREAM_PARTITIONS) {
+    int64_t end = span_to_number(find_field(request.bytes, 2).bytes);
+    for (int64_t next = span_to_number(find_field(request.bytes, 1).bytes); next < end; next++) {
+      append_number_field(&answer, next);
+    }
+  } else if (request.number == COMMIT_DATA_WRITER) {
+    append_bytes_field(&answer, 1, span_of_buffer(&handle->task_name));
   } else if (request.number == SERIALIZE) {
     append_bytes_field(&answer, STATE_SOURCE, span_of_buffer(&handle->source));
     if (handle->prune_columns.data) {
@@ -168,14 +206,18 @@ int spark_ds_stream(void* opaque, const uint8_t* request, int64_t length,
   enter(handle);
   Span message = {(const char*)request, (size_t)length};
   Call call = {0};
-  if (!find_field(message, 1).number || in || !out || handle->streaming) {
+  if (handle->input && find_field(message, 2).number && in && !out) {
+    offer_stream(handle->input, in);
+    run_step(handle, "write", message, &call);
+    offer_stream(handle->input, NULL);
+  } else if (!find_field(message, 1).number || in || !out || handle->streaming) {
     count(handle->ledger, BAD_ARGUMENTS, 1);
     call.status = 1;
-    append(&call.error, span_of("expected one Read, with `out` and without `in`"));
+    append(&call.error, span_of("expected one Read, with only `out`, or a Write, with only `in`"));
   } else {
     run_step(handle, "read", message, &call);
+    if (!call.status && !call.withheld) start_stream(handle, out);
   }
-  if (!call.status && !call.withheld) start_stream(handle, out);
   leave(handle);
   return finish(&call, (Buffer){0});
 }

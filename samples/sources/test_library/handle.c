@@ -79,6 +79,17 @@ static void* log_forever(void* host) {
   return NULL;
 }
 
+static void* let_go_later(void* input) {
+  sleep_millis(50);
+  let_go(input);
+  return NULL;
+}
+
+static void pull_or_fail(Handle* handle, Call* call, int64_t limit, bool keep) {
+  call->status = pull(handle->input, limit, keep);
+  if (call->status) append(&call->error, span_of("the input failed"));
+}
+
 static void run_command(Command command) {
   Handle* handle = command.handle;
   Span* script = command.script;
@@ -124,6 +135,20 @@ static void run_command(Command command) {
   } else if (span_is(word, "ask_interrupted")) {
     char answer = handle->host->is_interrupted(take_number(script));
     record(handle->ledger, "interrupted", (Span){&answer, 1});
+  } else if (span_is(word, "pull")) {
+    pull_or_fail(handle, call, take_number(script), true);
+  } else if (span_is(word, "discard")) {
+    pull_or_fail(handle, call, -1, false);
+  } else if (span_is(word, "try_pull")) {
+    pull(handle->input, take_number(script), true);
+  } else if (span_is(word, "take_stream")) {
+    take_stream(handle->input);
+  } else if (span_is(word, "move_children")) {
+    move_children(handle->input);
+  } else if (span_is(word, "let_go_later")) {
+    pthread_create(&thread, NULL, let_go_later, handle->input);
+    pthread_detach(thread);
+    handle->input = NULL;
   } else if (span_is(word, "on_thread")) {
     command.word = take_word(script);
     pthread_create(&thread, NULL, run_on_thread, &command);

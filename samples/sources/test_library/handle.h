@@ -4,6 +4,7 @@
 
 #include "arrays.h"
 #include "builtin.h"
+#include "input.h"
 
 /* The struct itself is never freed, so that a second close is counted. */
 typedef struct {
@@ -16,8 +17,12 @@ typedef struct {
   atomic_int calls_in_progress;
   atomic_bool closed;
 
-  /* Only a partition reader has the rest. */
   int64_t task_attempt_id;
+  /* A data writer's commit message, and what it has been given. */
+  Buffer task_name;
+  Input* input;
+
+  /* Only a partition reader has the rest. */
   int64_t partition;
   bool streaming;
   Projection projection;

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.ffm.ExportedMemory;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.Column;
@@ -51,6 +52,7 @@ abstract class BoundaryTest {
     sources.forEach(NativeSource::close);
     scripts.forEach(script -> script.ledger().assertClean());
     assertThat(allocator.getAllocatedMemory()).as("allocated bytes").isZero();
+    assertThat(ExportedMemory.blocks()).as("exported blocks").isZero();
     assertThat(allocator.getChildAllocators()).isEmpty();
     allocator.close();
   }

@@ -13,6 +13,7 @@ import dev.nativesource.internal.wire.Messages.OpenRequest;
 import dev.nativesource.internal.wire.Messages.PartitionReader;
 import dev.nativesource.internal.wire.Messages.Read;
 import dev.nativesource.internal.wire.Messages.StreamRequest;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -23,6 +24,7 @@ import java.util.List;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Reads a script with arrow-c-data and none of the SDK, for a second opinion. */
 public final class ArrowImporter {
@@ -45,7 +47,17 @@ public final class ArrowImporter {
     return Linker.nativeLinker().downcallHandle(LIBRARY.find(symbol).orElseThrow(), signature);
   }
 
+  /** Work on a reader, which it closes. */
+  public interface Use<T> {
+    T apply(ArrowReader reader) throws IOException;
+  }
+
   public static List<List<Object>> read(Script script, BufferAllocator allocator) throws Throwable {
+    return use(script, allocator, Rows::drain);
+  }
+
+  /** Lends a reader whose vectors have the types that the script sends. */
+  public static <T> T use(Script script, BufferAllocator allocator, Use<T> work) throws Throwable {
     // Silence spares us a sink. The library's state is a message with the source as its field 1.
     var source =
         DataSource.newBuilder()
@@ -67,7 +79,7 @@ public final class ArrowImporter {
       try {
         MemorySegment out = MemorySegment.ofAddress(stream.memoryAddress());
         assertThat((int) STREAM.invokeExact(handle, read, read.byteSize(), NULL, out)).isZero();
-        return Rows.drain(Data.importArrayStream(allocator, stream));
+        return work.apply(Data.importArrayStream(allocator, stream));
       } finally {
         CLOSE.invokeExact(handle);
       }

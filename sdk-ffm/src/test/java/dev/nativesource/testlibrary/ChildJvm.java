@@ -97,9 +97,14 @@ public final class ChildJvm {
 
   /** Returns what the program printed, once it has exited by itself and without a crash. */
   public String run(List<String> arguments) throws IOException {
+    return run(ChildMain.class, arguments);
+  }
+
+  /** Like {@link #run(List)}, for another program. */
+  public String run(Class<?> program, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(java.toString(), "-cp", joinedClassPath()));
     command.addAll(flags);
-    command.add(ChildMain.class.getName());
+    command.add(program.getName());
     command.addAll(arguments);
     Process child = process.command(command).start();
     try {

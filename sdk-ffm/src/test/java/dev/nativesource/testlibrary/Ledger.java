@@ -6,6 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -67,6 +68,10 @@ public final class Ledger {
         .filter(event -> event.step().equals(step))
         .map(event -> HexFormat.of().parseHex(event.hex()))
         .toList();
+  }
+
+  public List<String> texts(String step) {
+    return details(step).stream().map(bytes -> new String(bytes, StandardCharsets.UTF_8)).toList();
   }
 
   public <T> List<T> requests(String step, Parser<T> parser) {
