@@ -1,7 +1,7 @@
 //! Write a data source in Rust that Java, Spark, Flink and Trino can read.
 //!
 //! Implement [`Source`], [`Scan`] and [`ReaderFactory`], call [`export!`], and build a `cdylib` named
-//! `spark_datasource_<name>`.
+//! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, and [`Sink`] for writes.
 //!
 //! The crate re-exports the `arrow` that it was built with, and `log`, whose records go to the host.
 //! Errors are those of `anyhow`. A panic becomes an error too.
@@ -22,10 +22,13 @@ pub mod predicate;
 mod read;
 mod scan;
 pub mod schema;
+mod sink;
 mod source;
+mod stream;
 mod task;
 #[doc(hidden)]
 pub mod wire;
+mod write;
 
 pub use anyhow::{self, Context, Error, Result, bail, ensure};
 pub use {arrow, log};
@@ -33,8 +36,11 @@ pub use {arrow, log};
 pub use options::Options;
 pub use read::{Batches, ReadRequest, ReaderFactory};
 pub use scan::{Plan, PredicateUse, Scan, ScanRequest};
+pub use sink::{CommitRequest, Sink, WriteMode, WriteRequest};
 pub use source::{Capability, Operations, Source};
+pub use stream::{MicroBatchStream, RangeRequest};
 pub use task::TaskContext;
+pub use write::{TaskRequest, TaskWriter, WriterFactory};
 
 /// What [`export!`] expands to. It is not part of the API.
 #[doc(hidden)]

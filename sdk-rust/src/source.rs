@@ -2,12 +2,12 @@
 
 use arrow::datatypes::SchemaRef;
 
-use crate::objects::ScanOperation;
-use crate::{Options, Result, Scan};
+use crate::objects::{ReadOperation, WriteOperation};
+use crate::{MicroBatchStream, Options, Result, Scan, Sink};
 
 /// A source with its options.
 ///
-/// The host opens an instance to ask for the schema and another for each scan, so `open` should be
+/// The host opens an instance to ask for the schema and another for each operation, so `open` should be
 /// cheap. Calls on one instance never overlap, but they may come from different threads.
 pub trait Source: Sized + Send + 'static {
     /// The name that users give, in letters, digits and underscores. Case is ignored.
@@ -16,7 +16,7 @@ pub trait Source: Sized + Send + 'static {
     /// What the source implements, such as `Operations::new().scan()`.
     const OPERATIONS: Operations<Self>;
 
-    /// Runs once in each process, before the source opens an instance or a partition there. If it
+    /// Runs once in each process, before the source opens an instance or a task there. If it
     /// fails, every use of the source in that process fails with its error.
     fn init() -> Result<()> {
         Ok(())
@@ -43,6 +43,14 @@ pub trait Source: Sized + Send + 'static {
 pub enum Capability {
     /// A batch read, through [`Scan`].
     Scan,
+    /// A read in micro-batches, through [`MicroBatchStream`].
+    Stream,
+    /// A single write, through [`Sink`].
+    BatchWrite,
+    /// A write for each epoch of a streaming query, through [`Sink`].
+    StreamingWrite,
+    /// A write of either kind that replaces the existing data.
+    Truncate,
 }
 
 /// The operations of a source. Declaring one without implementing its trait does not compile:
@@ -62,14 +70,24 @@ pub enum Capability {
 /// }
 /// ```
 pub struct Operations<S> {
-    pub(crate) scan: Option<ScanOperation<S>>,
+    pub(crate) scan: Option<ReadOperation<S>>,
+    pub(crate) stream: Option<ReadOperation<S>>,
+    pub(crate) batch_write: Option<WriteOperation<S>>,
+    pub(crate) streaming_write: Option<WriteOperation<S>>,
+    pub(crate) truncate: bool,
 }
 
 impl<S> Operations<S> {
     /// No operations yet.
     #[expect(clippy::new_without_default, reason = "only constants call it")]
     pub const fn new() -> Self {
-        Self { scan: None }
+        Self {
+            scan: None,
+            stream: None,
+            batch_write: None,
+            streaming_write: None,
+            truncate: false,
+        }
     }
 
     /// Adds batch reads.
@@ -77,7 +95,43 @@ impl<S> Operations<S> {
     where
         S: Scan,
     {
-        self.scan = Some(ScanOperation::new());
+        self.scan = Some(ReadOperation::scan());
+        self
+    }
+
+    /// Adds reads in micro-batches.
+    pub const fn stream(mut self) -> Self
+    where
+        S: MicroBatchStream,
+    {
+        self.stream = Some(ReadOperation::stream());
+        self
+    }
+
+    /// Adds batch writes that append.
+    pub const fn batch_write(mut self) -> Self
+    where
+        S: Sink,
+    {
+        self.batch_write = Some(WriteOperation::new());
+        self
+    }
+
+    /// Adds streaming writes that append. The sink must commit each epoch of a query only once.
+    pub const fn streaming_write(mut self) -> Self
+    where
+        S: Sink,
+    {
+        self.streaming_write = Some(WriteOperation::new());
+        self
+    }
+
+    /// Lets the declared writes replace the existing data.
+    pub const fn truncate(mut self) -> Self
+    where
+        S: Sink,
+    {
+        self.truncate = true;
         self
     }
 }

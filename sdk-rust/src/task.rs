@@ -1,4 +1,4 @@
-//! The task that a reader runs in.
+//! The task that a reader or a writer runs in.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -9,12 +9,13 @@
 use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_int, c_void};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use arrow::ffi_stream::FFI_ArrowArrayStream;
 use prost::Message;
 
 use super::failure::{describe, dispose, guard};
 use super::host::Host;
+use super::input::HostStream;
 use crate::objects::{self, Object, Registration};
 use crate::{Result, wire};
 
@@ -93,21 +94,29 @@ pub unsafe fn stream(
     handle: *mut c_void,
     request: *const u8,
     length: i64,
-    _input: *mut FFI_ArrowArrayStream,
+    input: *mut FFI_ArrowArrayStream,
     output: *mut FFI_ArrowArrayStream,
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open and not in another call, and the request lasts for this one.
         let (object, request) = unsafe { (object(handle)?, bytes(request, length)?) };
         let request = wire::StreamRequest::decode(request).context("malformed StreamRequest")?;
-        let Some(wire::Stream::Read(_)) = request.stream else {
-            bail!("this handle can only be read");
-        };
-        ensure!(!output.is_null(), "the host passed no stream to fill");
-        let stream = super::stream::export(object.read()?);
-        // SAFETY: `output` is writable, and `write` does not look at what it held.
-        unsafe { output.write(stream) };
-        Ok(())
+        let direction = request.stream;
+        match direction.context("this library does not know the kind of stream")? {
+            wire::Stream::Read(_) => {
+                ensure!(!output.is_null(), "the host passed no stream to fill");
+                let stream = super::stream::export(object.read()?);
+                // SAFETY: `output` is writable, and `write` does not look at what it held.
+                unsafe { output.write(stream) };
+                Ok(())
+            }
+            wire::Stream::Write(_) => {
+                ensure!(!input.is_null(), "the host passed no stream to write");
+                // SAFETY: `input` is an Arrow stream that lasts for the call.
+                let batches = unsafe { HostStream::new(&mut *input) };
+                object.write(&mut batches.fuse())
+            }
+        }
     })
 }
 

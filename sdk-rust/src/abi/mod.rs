@@ -3,6 +3,7 @@
 mod failure;
 mod functions;
 mod host;
+mod input;
 mod stream;
 
 pub(crate) use failure::guard;

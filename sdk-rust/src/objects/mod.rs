@@ -1,23 +1,31 @@
 //! The objects behind handles. Each answers the contract's messages by calling an author's traits.
 
 mod data_source;
+mod data_writer;
 mod partition_reader;
 mod planner;
 mod registration;
 mod state;
+mod stream_planner;
+mod writer;
 
 use anyhow::{Context, bail, ensure};
+use arrow::array::RecordBatch;
 use prost::Message;
 
 use crate::batch::Encodings;
-use crate::{Result, TaskContext, wire};
+use crate::{Result, TaskContext, TaskRequest, wire};
 pub(crate) use partition_reader::PartitionBatches;
-pub(crate) use planner::ScanOperation;
+pub(crate) use planner::ReadOperation;
 use registration::find;
 pub use registration::{Registration, check_names};
-use state::ReaderState;
+use state::{ReaderState, WriteTerms, WriterState};
+pub(crate) use writer::WriteOperation;
 
 const PROTOCOL_VERSION: i32 = 1;
+
+/// The input of a `Write`, in the host's own types.
+pub(crate) type HostBatches<'host> = dyn Iterator<Item = Result<RecordBatch>> + 'host;
 
 /// What a handle stands for.
 pub(crate) trait Object: Send {
@@ -29,6 +37,11 @@ pub(crate) trait Object: Send {
     /// Answers `Read`.
     fn read(&mut self) -> Result<PartitionBatches> {
         bail!("only a partition reader can be read")
+    }
+
+    /// Answers `Write`.
+    fn write(&mut self, _batches: &mut HostBatches) -> Result<()> {
+        bail!("only a data writer can be written to")
     }
 }
 
@@ -75,12 +88,29 @@ pub(crate) fn open(
                 state::decode(&reader.reader_state).context("the reader's state")?;
             let request =
                 crate::ReadRequest::new(state.terms.request()?, task(reader.task, ask_host));
-            let source = find(sources, &state.source)?;
-            source.open_partition(&state.factory, &reader.partition, request, encodings)?
+            let open = find(sources, &state.source)?.partition_opener(state.kind)?;
+            open(&state.factory, &reader.partition, request, encodings)?
         }
-        wire::Object::StreamReader(_) => bail!("this library cannot be read as a stream"),
-        wire::Object::Writer(_) | wire::Object::DataWriter(_) => {
-            bail!("this library cannot be written to")
+        wire::Object::StreamReader(reader) => {
+            let source = reader.data_source.unwrap_or_default();
+            let instance = find(sources, &source.name)?.open(source)?;
+            instance.stream(reader.schema.unwrap_or_default())?
+        }
+        wire::Object::Writer(writer) => {
+            let terms = WriteTerms::new(&writer)?;
+            let source = writer.data_source.unwrap_or_default();
+            find(sources, &source.name)?.open(source)?.writer(terms)?
+        }
+        wire::Object::DataWriter(writer) => {
+            let state: WriterState =
+                state::decode(&writer.writer_state).context("the writer's state")?;
+            let request = TaskRequest {
+                write: state.terms.request()?,
+                epoch: state.terms.epoch(writer.epoch_id)?,
+                task: task(writer.task, ask_host),
+            };
+            let open = find(sources, &state.source)?.task_opener()?;
+            open(&state.factory, request)?
         }
     };
     Ok((

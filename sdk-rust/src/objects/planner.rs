@@ -8,21 +8,21 @@ use prost::Message;
 
 use super::Object;
 use super::partition_reader::{self, OpenPartition};
-use super::state::{self, ReaderState, Terms};
+use super::state::{ReadKind, SerializedPlan, Terms};
 use crate::abi::guard;
 use crate::predicate::Expression;
 use crate::schema::decode_schema;
 use crate::wire::{self, Call, Reply};
 use crate::{PredicateUse, Result, Scan};
 
-/// The entry points of [`Scan`], for code that knows only that `S` is a source.
-pub(crate) struct ScanOperation<S> {
+/// The entry points of a scan or a stream, for code that knows only that `S` is a source.
+pub(crate) struct ReadOperation<S> {
     pub(super) open_planner: fn(S, wire::StructType) -> Result<Box<dyn Object>>,
     pub(super) open_partition: OpenPartition,
 }
 
-impl<S: Scan> ScanOperation<S> {
-    pub(crate) const fn new() -> Self {
+impl<S: Scan> ReadOperation<S> {
+    pub(crate) const fn scan() -> Self {
         Self {
             open_planner: Planner::open,
             open_partition: partition_reader::open::<S::Reader>,
@@ -37,11 +37,6 @@ struct Planner<S> {
     terms: Terms,
     /// The outcome of planning, which is not repeated even if it failed.
     plan: Option<Result<SerializedPlan>>,
-}
-
-struct SerializedPlan {
-    state: Vec<u8>,
-    partitions: Vec<Vec<u8>>,
 }
 
 impl<S: Scan> Planner<S> {
@@ -119,16 +114,7 @@ impl<S: Scan> Planner<S> {
 
 fn plan<S: Scan>(source: S, terms: Terms) -> Result<SerializedPlan> {
     let plan = source.plan(&terms.request()?)?;
-    let factory = state::encode(&plan.reader).context("the reader factory")?;
-    let partitions = plan.partitions.iter().map(state::encode);
-    Ok(SerializedPlan {
-        state: state::encode(&ReaderState {
-            source: S::NAME.to_owned(),
-            terms,
-            factory,
-        })?,
-        partitions: partitions.collect::<Result<_>>().context("a partition")?,
-    })
+    SerializedPlan::new(S::NAME, ReadKind::Scan, terms, &plan)
 }
 
 impl<S: Scan> Object for Planner<S> {

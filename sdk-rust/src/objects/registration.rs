@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
 
-use super::Object;
 use super::data_source::{self, Instance};
+use super::data_writer::OpenTask;
 use super::partition_reader::OpenPartition;
+use super::state::ReadKind;
 use crate::abi::guard;
-use crate::batch::Encodings;
-use crate::{Options, ReadRequest, Result, Source, wire};
+use crate::{Options, Result, Source, wire};
 
 /// One source, with its type erased.
 pub struct Registration {
@@ -17,7 +17,9 @@ pub struct Registration {
     init: fn() -> Result<()>,
     initialized: OnceLock<Result<()>>,
     open: fn(&Options) -> Result<Box<dyn Instance>>,
-    open_partition: Option<OpenPartition>,
+    open_scan_partition: Option<OpenPartition>,
+    open_stream_partition: Option<OpenPartition>,
+    open_task: Option<OpenTask>,
 }
 
 impl Registration {
@@ -28,9 +30,17 @@ impl Registration {
             init: S::init,
             initialized: OnceLock::new(),
             open: data_source::open::<S>,
-            open_partition: match S::OPERATIONS.scan {
+            open_scan_partition: match S::OPERATIONS.scan {
                 Some(scan) => Some(scan.open_partition),
                 None => None,
+            },
+            open_stream_partition: match S::OPERATIONS.stream {
+                Some(stream) => Some(stream.open_partition),
+                None => None,
+            },
+            open_task: match (S::OPERATIONS.batch_write, S::OPERATIONS.streaming_write) {
+                (Some(write), _) | (_, Some(write)) => Some(write.open_task),
+                (None, None) => None,
             },
         }
     }
@@ -39,17 +49,17 @@ impl Registration {
         (self.open)(&source.options.into_iter().collect())
     }
 
-    pub(super) fn open_partition(
-        &self,
-        factory: &[u8],
-        partition: &[u8],
-        request: ReadRequest,
-        encodings: Encodings,
-    ) -> Result<Box<dyn Object>> {
-        let open = self
-            .open_partition
-            .with_context(|| format!("{} cannot be scanned", self.name))?;
-        open(factory, partition, request, encodings)
+    pub(super) fn partition_opener(&self, kind: ReadKind) -> Result<OpenPartition> {
+        let open = match kind {
+            ReadKind::Scan => self.open_scan_partition,
+            ReadKind::Stream => self.open_stream_partition,
+        };
+        open.with_context(|| format!("{} cannot read this kind of partition", self.name))
+    }
+
+    pub(super) fn task_opener(&self) -> Result<OpenTask> {
+        self.open_task
+            .with_context(|| format!("{} cannot be written to", self.name))
     }
 }
 

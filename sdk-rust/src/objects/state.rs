@@ -1,30 +1,64 @@
-//! The bytes that travel from a planner to its tasks.
+//! The bytes that travel between a planner or a writer and its tasks.
 
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use prost::Message;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::predicate::Expression;
 use crate::schema::decode_schema;
-use crate::{Result, ScanRequest, wire};
+use crate::{Plan, ReaderFactory, Result, ScanRequest, WriteMode, WriteRequest, wire};
 
-/// The first byte of every state and partition. Postcard follows it.
+/// The first byte of every state, partition and commit message. Postcard follows it.
 const FORMAT_VERSION: u8 = 1;
 
-/// The reply to `Serialize`.
+/// A plan as the host gets it.
+pub(super) struct SerializedPlan {
+    pub state: Vec<u8>,
+    pub partitions: Vec<Vec<u8>>,
+}
+
+impl SerializedPlan {
+    pub(super) fn new<R: ReaderFactory>(
+        source: &str,
+        kind: ReadKind,
+        terms: Terms,
+        plan: &Plan<R>,
+    ) -> Result<Self> {
+        let partitions = plan.partitions.iter().map(encode);
+        Ok(Self {
+            state: encode(&ReaderState {
+                source: source.to_owned(),
+                kind,
+                terms,
+                factory: encode(&plan.reader).context("the reader factory")?,
+            })?,
+            partitions: partitions.collect::<Result<_>>().context("a partition")?,
+        })
+    }
+}
+
+/// A source's scans and streams may have different types of factory.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum ReadKind {
+    Scan,
+    Stream,
+}
+
+/// A reader's reply to `Serialize`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ReaderState {
     /// The request that opens a partition names no source.
     pub source: String,
+    pub kind: ReadKind,
     pub terms: Terms,
     pub factory: Vec<u8>,
 }
 
 /// What was negotiated, in the forms that the host sent.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Terms {
     pub table_schema: Vec<u8>,
     pub projection: Option<Vec<usize>>,
@@ -47,6 +81,59 @@ impl Terms {
         request.predicates = predicates.collect::<Result<_>>()?;
         request.limit = self.limit;
         Ok(request)
+    }
+}
+
+/// A writer's reply to `Serialize`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WriterState {
+    /// The request that opens a data writer names no source.
+    pub source: String,
+    pub terms: WriteTerms,
+    pub factory: Vec<u8>,
+}
+
+/// What a writer was opened with.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct WriteTerms {
+    pub schema: Vec<u8>,
+    pub truncate: bool,
+    pub query_id: Option<String>,
+}
+
+impl WriteTerms {
+    pub(super) fn new(writer: &wire::Writer) -> Result<Self> {
+        // Prost's accessor would take a mode from a later host for an append.
+        let Ok(mode) = wire::WriteMode::try_from(writer.mode) else {
+            bail!("this library does not know write mode {}", writer.mode);
+        };
+        Ok(Self {
+            schema: writer.schema.clone().unwrap_or_default().encode_to_vec(),
+            truncate: mode == wire::WriteMode::Truncate,
+            query_id: Some(writer.query_id.clone()).filter(|id| !id.is_empty()),
+        })
+    }
+
+    pub(super) fn request(&self) -> Result<WriteRequest> {
+        Ok(WriteRequest {
+            schema: decode_schema(&wire::StructType::decode(self.schema.as_slice())?)?,
+            mode: if self.truncate {
+                WriteMode::Truncate
+            } else {
+                WriteMode::Append
+            },
+            query_id: self.query_id.clone(),
+        })
+    }
+
+    /// A sink can rely on an epoch and a query coming together.
+    pub(super) fn epoch(&self, id: i64) -> Result<Option<i64>> {
+        match (&self.query_id, id) {
+            (None, -1) => Ok(None),
+            (None, _) => bail!("expected epoch -1 for a batch write but found {id}"),
+            (Some(_), 0..) => Ok(Some(id)),
+            (Some(_), _) => bail!("expected the epoch of a streaming write but found {id}"),
+        }
     }
 }
 
