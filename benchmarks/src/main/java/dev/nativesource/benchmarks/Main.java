@@ -12,6 +12,7 @@ public final class Main {
         switch (name) {
           case "import" -> ImportBenchmark.run();
           case "java-scan" -> ScanBenchmark.run();
+          case "write" -> WriteBenchmark.run();
           case "memory" -> MemoryBenchmark.run();
           default -> throw new IllegalArgumentException("There is no benchmark " + name);
         };

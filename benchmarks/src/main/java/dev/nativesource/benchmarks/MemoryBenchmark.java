@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.memory.RootAllocator;
 
 /**
@@ -19,7 +20,7 @@ public final class MemoryBenchmark {
 
   static List<Result> run() throws Exception {
     List<Result> results = new ArrayList<>();
-    for (String job : List.of("scan")) {
+    for (String job : List.of("scan", "write")) {
       results.add(
           new Result(
               job + "-10x",
@@ -53,16 +54,25 @@ public final class MemoryBenchmark {
     }
   }
 
+  private static Path copiesOfLineitem(int times) throws IOException {
+    Path copies = Files.createDirectories(Workspace.BUILT.resolve("lineitem-" + times));
+    for (int i = 0; i < times; i++) {
+      Files.deleteIfExists(copies.resolve(i + ".parquet"));
+      Files.createLink(copies.resolve(i + ".parquet"), Workspace.LINEITEM);
+    }
+    return copies;
+  }
+
   /** Does a job some number of times over, and prints the process's peak in kilobytes. */
   public static void main(String[] arguments) throws IOException {
     int times = Integer.parseInt(arguments[1]);
     try (var allocator = new RootAllocator()) {
-      Path copies = Files.createDirectories(Workspace.BUILT.resolve("lineitem-" + times));
-      for (int i = 0; i < times; i++) {
-        Files.deleteIfExists(copies.resolve(i + ".parquet"));
-        Files.createLink(copies.resolve(i + ".parquet"), Workspace.LINEITEM);
+      if (arguments[0].equals("write")) {
+        WriteBenchmark.ours(
+            Map.of("on.write", "discard"), new GeneratedBatches(allocator, 1000 * times, true));
+      } else {
+        ScanBenchmark.scan(copiesOfLineitem(times), 2, allocator);
       }
-      ScanBenchmark.scan(copies, 2, allocator);
     }
     Files.readAllLines(Path.of("/proc/self/status")).stream()
         .filter(line -> line.startsWith("VmHWM:"))
