@@ -8,6 +8,7 @@ use arrow::datatypes::{DataType, TimeUnit};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use nativesource::{Context, Result};
+use percent_encoding::percent_decode_str;
 
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
@@ -17,8 +18,12 @@ pub(super) fn time_zone(name: Option<&str>) -> Result<TimeZone> {
         .context("the option 'timeZone' must name a zone, such as UTC or Europe/Paris")
 }
 
-/// As in Hive, `%E9` is the character U+00E9 and not a byte of UTF-8.
+/// Arrow and DuckDB escape bytes of UTF-8, and Spark escapes only ASCII, so one reading serves all.
+/// Where the bytes are not UTF-8, `%E9` is the character U+00E9, as in Hive.
 pub(super) fn unescape(text: &str) -> String {
+    if let Ok(plain) = percent_decode_str(text).decode_utf8() {
+        return plain.into_owned();
+    }
     let mut parts = text.split('%');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {

@@ -9,3 +9,4 @@ mod scan;
 mod sizes;
 mod statistics;
 mod types;
+mod writers;

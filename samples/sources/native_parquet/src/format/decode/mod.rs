@@ -11,6 +11,7 @@ mod general;
 mod hybrid;
 mod pages;
 mod snappy;
+mod wide_deltas;
 
 use std::collections::VecDeque;
 use std::ops::Range;

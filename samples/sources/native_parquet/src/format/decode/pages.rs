@@ -7,7 +7,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::snappy;
+use super::{snappy, wide_deltas};
 use crate::format::file::{Input, ParquetFile};
 
 pub(super) const TOO_FEW_ROWS: &str = "it is corrupt: it has fewer rows than its row group";
@@ -22,13 +22,17 @@ pub(super) fn open(
 ) -> Result<Box<dyn PageReader>> {
     let rows = group.num_rows() as usize;
     let open = |chunk| SerializedPageReader::new(file.input.clone(), chunk, rows, locations);
-    if chunk.compression() != Compression::SNAPPY {
-        return Ok(Box::new(open(chunk)?));
+    let steps = Steps {
+        snappy: chunk.compression() == Compression::SNAPPY,
+        wide_deltas: wide_deltas::level_runs(file, chunk),
+    };
+    if !steps.snappy {
+        return Ok(Box::new(Pages(open(chunk)?, steps)));
     }
     // Told that there is no compression, the crate hands over the pages as they are stored.
     let stored = chunk.clone().into_builder();
     let stored = stored.set_compression(Compression::UNCOMPRESSED).build()?;
-    Ok(Box::new(SnappyPages(open(&stored)?)))
+    Ok(Box::new(Pages(open(&stored)?, steps)))
 }
 
 /// The bytes and the entries of the chunk's dictionary.
@@ -45,11 +49,30 @@ pub(super) fn dictionary_size(
     Ok(pages.get_next_page()?.map(size))
 }
 
-struct SnappyPages(SerializedPageReader<Input>);
+/// What is done to each page that the crate hands over.
+struct Steps {
+    snappy: bool,
+    wide_deltas: Option<usize>,
+}
 
-impl PageReader for SnappyPages {
+impl Steps {
+    fn apply(&self, page: Page) -> Result<Page> {
+        let page = if self.snappy { decompress(page)? } else { page };
+        match self.wide_deltas {
+            Some(level_runs) => wide_deltas::make_plain(page, level_runs),
+            None => Ok(page),
+        }
+    }
+}
+
+struct Pages(SerializedPageReader<Input>, Steps);
+
+impl PageReader for Pages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
-        self.0.get_next_page()?.map(decompress).transpose()
+        self.0
+            .get_next_page()?
+            .map(|page| self.1.apply(page))
+            .transpose()
     }
 
     fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
@@ -67,7 +90,7 @@ impl PageReader for SnappyPages {
     fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
         self.0
             .take_deferred_dictionary()?
-            .map(decompress)
+            .map(|page| self.1.apply(page))
             .transpose()
     }
 
@@ -76,7 +99,7 @@ impl PageReader for SnappyPages {
     }
 }
 
-impl Iterator for SnappyPages {
+impl Iterator for Pages {
     type Item = Result<Page>;
 
     fn next(&mut self) -> Option<Result<Page>> {
