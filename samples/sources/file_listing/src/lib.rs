@@ -1,13 +1,16 @@
-//! Turns the option `path` of a file source into a list of local files.
+//! Turns the options `path` and `paths` of a file source into a list of local files.
 //!
-//! `path` names a file, a directory or a glob, as a plain path or as a `file:` URI.
+//! Each path names a file, a directory or a glob, as a plain path or as a `file:` URI.
 
 mod location;
+mod paths;
 mod pattern;
 
 use std::fs::{self, Metadata};
 use std::io::{Error, ErrorKind, Result};
 use std::path::{Path, PathBuf};
+
+pub use paths::Paths;
 
 /// A file to read.
 #[derive(Clone, Debug, PartialEq, Eq)]

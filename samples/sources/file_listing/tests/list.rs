@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use file_listing::list;
+use file_listing::{Paths, list};
 
 fn tree(name: &str, files: &[&str]) -> PathBuf {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR"))
@@ -65,6 +65,39 @@ fn file_uris_work_escaped_or_not() {
     }
     assert_eq!(names(&root, "file:@/t=1%3A2"), ["t=1%3A2/c"]);
     assert_eq!(names(&root, "file:@/t=1%253A2"), ["t=1%3A2/c"]);
+}
+
+#[test]
+fn several_paths_are_listed_in_the_order_given() {
+    let root = tree("paths", &["a", "b,c", "k=1/j=2/d"]);
+    let base = root.to_str().unwrap();
+    let paths = r#"["@/k=1", "file:@/b,c", "@/a*"]"#.replace('@', base);
+    let paths = Paths::from_options(Some(&format!("{base}/a")), Some(&paths));
+    let files = paths.unwrap().list().unwrap();
+    let found: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+    assert_eq!(
+        found,
+        ["k=1/j=2/d", "b,c", "a", "a"].map(|name| root.join(name))
+    );
+    assert_eq!(files[0].directories, ["j=2"]);
+}
+
+#[test]
+fn bad_options_are_refused() {
+    for (paths, message) in [
+        (None, "the option 'path' is required"),
+        (Some("[]"), "the option 'paths' holds no path"),
+        (Some("a,b"), "must be a JSON array of strings"),
+        (Some("[null]"), "must be a JSON array of strings"),
+        (
+            Some(r#"["src", "no/such"]"#),
+            "path does not exist: no/such",
+        ),
+    ] {
+        let files = Paths::from_options(None, paths).and_then(|paths| paths.list());
+        let error = files.unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
 }
 
 #[test]

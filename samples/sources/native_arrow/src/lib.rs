@@ -7,7 +7,7 @@ mod ipc;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use file_listing::ListedFile;
+use file_listing::{ListedFile, Paths};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Batches, Context, Operations, Options, Plan, ReadRequest, ReaderFactory, Result, Scan,
@@ -23,7 +23,7 @@ const PARTITION_BYTES: u64 = 128 << 20;
 nativesource::export!(NativeArrow);
 
 struct NativeArrow {
-    path: String,
+    paths: Paths,
 }
 
 impl Source for NativeArrow {
@@ -31,16 +31,16 @@ impl Source for NativeArrow {
     const OPERATIONS: Operations<Self> = Operations::new().scan();
 
     fn open(options: &Options) -> Result<Self> {
-        options.refuse_unknown(&["path"])?;
+        options.refuse_unknown(&["path", "paths"])?;
         Ok(Self {
-            path: options.require("path")?.to_owned(),
+            paths: Paths::from_options(options.get("path"), options.get("paths"))?,
         })
     }
 
     fn schema(&self) -> Result<Option<SchemaRef>> {
-        let files = file_listing::list(&self.path)?;
+        let files = self.paths.list()?;
         let first = files.first().with_context(|| {
-            format!("there is no file in {} to take the schema from", self.path)
+            format!("there is no file in {} to take the schema from", self.paths)
         })?;
         let schema = IpcFile::open(&first.path)
             .with_context(|| cannot_read(&first.path))?
@@ -62,7 +62,7 @@ impl Scan for NativeArrow {
 
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {
         let mut partitions = Vec::new();
-        for file in file_listing::list(&self.path)? {
+        for file in self.paths.list()? {
             let count = share_count(&file).with_context(|| cannot_read(&file.path))?;
             partitions.extend((0..count).map(|index| (file.path.clone(), Share { index, count })));
         }

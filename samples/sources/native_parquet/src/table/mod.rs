@@ -9,6 +9,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use arrow::datatypes::{Field, Schema, SchemaRef};
+use file_listing::Paths;
 use nativesource::{Context, Options, Result, ensure};
 
 use crate::format;
@@ -17,19 +18,19 @@ pub(crate) use plan::plan;
 pub use reader::TableReader;
 
 pub(crate) struct Settings {
-    path: String,
+    paths: Paths,
     partition_bytes: Option<NonZeroU64>,
     time_zone: Option<String>,
 }
 
 impl Settings {
     pub fn parse(options: &Options) -> Result<Self> {
-        options.refuse_unknown(&["path", "partitionBytes", "timeZone"])?;
+        options.refuse_unknown(&["path", "paths", "partitionBytes", "timeZone"])?;
         let partition_bytes = options.parse("partitionBytes").ok();
         let time_zone = options.get("timeZone");
         directory_value::time_zone(time_zone)?;
         Ok(Self {
-            path: options.require("path")?.to_owned(),
+            paths: Paths::from_options(options.get("path"), options.get("paths"))?,
             partition_bytes: partition_bytes
                 .context("the option 'partitionBytes' must be a whole number above zero")?,
             time_zone: time_zone.map(str::to_owned),
@@ -38,7 +39,7 @@ impl Settings {
 }
 
 pub(crate) struct Table {
-    path: String,
+    paths: Paths,
     /// The names of the columns that directories give.
     keys: Vec<String>,
     files: Vec<DataFile>,
@@ -46,14 +47,14 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn list(settings: &Settings) -> Result<Self> {
-        let mut listed = file_listing::list(&settings.path)?;
+        let mut listed = settings.paths.list()?;
         // Spark passes over empty files. If there is nothing else, they are reported as cut off.
         if listed.iter().any(|file| file.size > 0) {
             listed.retain(|file| file.size > 0);
         }
         let (keys, files) = directories::parse(listed)?;
         Ok(Self {
-            path: settings.path.clone(),
+            paths: settings.paths.clone(),
             keys,
             files,
         })
@@ -65,7 +66,7 @@ impl Table {
         ensure!(
             !self.files.is_empty(),
             "there are no files in {}, so its schema is unknown",
-            self.path
+            self.paths
         );
         let mut fields = format::infer_fields(&self.files[0].path)?;
         for (at, key) in self.keys.iter().enumerate() {

@@ -7,7 +7,7 @@ use arrow::datatypes::{DataType, TimeUnit, TimestampMicrosecondType};
 use nativesource::predicate::{Comparison, Literal};
 
 use crate::files::{Folder, longs};
-use crate::scan::{compare, query};
+use crate::scan::{Query, compare, query};
 
 fn table(directories: &[&str]) -> Folder {
     let folder = Folder::new();
@@ -83,6 +83,18 @@ fn files_in_other_directories_are_not_opened() {
     let scan = query(&folder).filter(compare("k", Comparison::Less, Literal::Integer(2)));
     assert_eq!(scan.rows(), ["0|1"]);
     query(&folder).fails_with("k=2/f: it is not a Parquet file");
+}
+
+#[test]
+fn each_of_several_paths_gives_only_the_directories_below_it() {
+    let folder = table(&["a=1/k=1", "a=2/k=x"]);
+    let scan = |paths: &str| {
+        let paths = paths.replace('@', folder.as_ref().to_str().unwrap());
+        Query::default().option("paths", &paths)
+    };
+    assert_eq!(scan(r#"["@/a=2/k=x", "@/a=1/k=1/f"]"#).rows(), ["1", "0"]);
+    assert_eq!(scan(r#"["@/a=1", "@/a=2"]"#).rows(), ["0|1", "1|x"]);
+    scan(r#"["@/a=1", "@/a=2/k=x"]"#).fails_with("conflicting columns");
 }
 
 #[test]
