@@ -82,6 +82,9 @@ final class CheckpointFile implements AutoCloseable {
   @Nullable Checkpoint read() throws IOException {
     try {
       JsonNode json = JSON.readTree(Files.readAllBytes(file));
+      if (!json.isObject()) {
+        throw new IllegalArgumentException("it holds no JSON object");
+      }
       if (number(json, "version") != VERSION) {
         throw new IOException(
             "The checkpoint "
@@ -98,7 +101,11 @@ final class CheckpointFile implements AutoCloseable {
     } catch (NoSuchFileException e) {
       return null;
     } catch (JsonProcessingException | IllegalArgumentException e) {
-      throw new IOException("The checkpoint " + file + " is damaged: " + e.getMessage(), e);
+      String problem =
+          e instanceof JsonProcessingException syntax
+              ? syntax.getOriginalMessage()
+              : e.getMessage();
+      throw new IOException("The checkpoint " + file + " is damaged: " + problem, e);
     }
   }
 

@@ -191,7 +191,7 @@ class StreamTest extends SinkTest {
 
   static Stream<Arguments> damaged() {
     return Stream.of(
-        arguments("", "is damaged"),
+        arguments("", "holds no JSON object"),
         arguments(SAVED.substring(0, 30), "is damaged"),
         arguments(SAVED + SAVED, "is damaged"),
         arguments(SAVED.replace(":1,", ":2,"), "format version 2"),
