@@ -48,3 +48,7 @@ pub mod __private {
     pub use crate::abi::{ABI_VERSION, Host, Sink, call, close, last_error, open, stream};
     pub use crate::objects::{Registration, check_names};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

@@ -218,6 +218,24 @@ impl Handle {
     }
 
     pub fn call(&mut self, call: Call) -> Outcome<Reply> {
+        self.send(call).map(Option::unwrap)
+    }
+
+    pub fn write(&mut self, mut input: FFI_ArrowArrayStream) -> Outcome<()> {
+        let stream = Some(wire::Stream::Write(wire::Write {}));
+        let request = wire::StreamRequest { stream }.encode_to_vec();
+        let (bytes, length) = (request.as_ptr(), request.len() as i64);
+        check(unsafe { spark_ds_stream(self.pointer, bytes, length, &mut input, ptr::null_mut()) })
+    }
+
+    pub fn state(&mut self) -> Outcome<Vec<u8>> {
+        let Reply::Serialize(reply) = self.call(Call::Serialize(wire::Serialize {}))? else {
+            panic!("not the reply to Serialize");
+        };
+        Ok(reply.state)
+    }
+
+    pub fn send(&mut self, call: Call) -> Outcome<Option<Reply>> {
         let request = wire::CallRequest { call: Some(call) }.encode_to_vec();
         let mut reply = Vec::<u8>::new();
         let sink = (&raw mut reply).cast();
@@ -230,7 +248,7 @@ impl Handle {
                 sink,
             )
         })?;
-        Ok(wire::CallReply::decode(&*reply).unwrap().reply.unwrap())
+        Ok(wire::CallReply::decode(&*reply).unwrap().reply)
     }
 
     pub fn schema(&mut self) -> Outcome<Option<wire::StructType>> {

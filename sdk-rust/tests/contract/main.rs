@@ -8,9 +8,17 @@ mod predicates;
 mod random;
 mod schemas;
 mod sources;
+mod streams;
 mod wire;
+mod writes;
 
-nativesource::export!(sources::Scripted, sources::Broken, sources::Unreadable);
+nativesource::export!(
+    sources::Scripted,
+    sources::Broken,
+    sources::Unreadable,
+    streams::Counter,
+    writes::Ledger
+);
 
 #[track_caller]
 fn assert_fails<T>(outcome: host::Outcome<T>, cause: &str) {
