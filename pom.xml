@@ -25,6 +25,7 @@
     <module>samples/sources/tests</module>
     <module>samples/java</module>
     <module>benchmarks</module>
+    <module>benchmarks/spark</module>
   </modules>
 
   <properties>

@@ -27,13 +27,16 @@ struct Shape {
   /* The columns repeat these types. */
   int type_count;
   Type types[8];
+  bool nulls;
   struct ArrowArray batch;
 };
 
 static Shape shapes[] = {
-    {"int64x16", 16, 1, {LONG}, {0}},
-    {"int64x200", 200, 1, {LONG}, {0}},
-    {"mixed16", 16, 8, {LONG, INT, DOUBLE, STRING, DECIMAL, DATE, DOUBLE, STRING}, {0}},
+    {"int64x16", 16, 1, {LONG}, false, {0}},
+    {"int64x200", 200, 1, {LONG}, false, {0}},
+    {"mixed16", 16, 8, {LONG, INT, DOUBLE, STRING, DECIMAL, DATE, DOUBLE, STRING}, false, {0}},
+    {"nulls4", 4, 1, {LONG}, true, {0}},
+    {"string1", 1, 1, {STRING}, false, {0}},
 };
 
 static Type type_of(const Shape* shape, int column) {
@@ -79,6 +82,18 @@ static struct ArrowArray* build_column(Type type, int column) {
   return array;
 }
 
+/* Makes about a tenth of the rows null, in no pattern. */
+static void add_nulls(struct ArrowArray* array, int column) {
+  uint8_t* validity = calloc(ROWS / 8, 1);
+  for (int row = 0; row < ROWS; row++) {
+    uint32_t mixed = (uint32_t)(row * 4 + column) * 2654435761u;
+    bool valid = ((mixed ^ mixed >> 15) * 2246822519u >> 16) % 10 != 0;
+    validity[row / 8] |= (uint8_t)(valid << row % 8);
+    array->null_count += !valid;
+  }
+  array->buffers[0] = validity;
+}
+
 static void release_shape(struct ArrowArray* batch) {
   count(batch->private_data, LIVE_BATCHES, -1);
   batch->release = NULL;
@@ -89,6 +104,7 @@ static void build_batch(Shape* shape) {
   struct ArrowArray** children = calloc((size_t)shape->columns, sizeof *children);
   for (int column = 0; column < shape->columns; column++) {
     children[column] = build_column(type_of(shape, column), column);
+    if (shape->nulls) add_nulls(children[column], column);
   }
   shape->batch = (struct ArrowArray){.length = ROWS,
                                      .n_buffers = 1,
@@ -164,7 +180,7 @@ void script_shape(const Shape* shape, Buffer* data_source) {
 SPARK_DS_EXPORT int test_library_build_tag(void) { return BUILD_TAG; }
 
 void script_report(Ledger* ledger, Buffer* data_source) {
-  static const Shape one_string = {"report", 1, 1, {STRING}, {0}};
+  static const Shape one_string = {"report", 1, 1, {STRING}, false, {0}};
   script_shape(&one_string, data_source);
   Buffer report = {0};
   append_format(&report, "build_tag %d\n", test_library_build_tag());

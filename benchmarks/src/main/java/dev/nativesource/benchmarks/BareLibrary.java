@@ -18,9 +18,14 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
+import java.util.Map;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** A library bound with nothing but FFM, so that peers can hand its streams to arrow-c-data. */
-final class BareLibrary {
+public final class BareLibrary {
   private static final Linker LINKER = Linker.nativeLinker();
   private static final FunctionDescriptor SINK =
       FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG);
@@ -37,7 +42,7 @@ final class BareLibrary {
   private final MethodHandle stream;
   private final MethodHandle close;
 
-  BareLibrary(Path file) {
+  public BareLibrary(Path file) {
     SymbolLookup symbols = SymbolLookup.libraryLookup(file, Arena.global());
     open =
         bind(
@@ -57,7 +62,7 @@ final class BareLibrary {
    * Opens a partition that the SDK has planned, and fills the stream at an address. Returns the
    * handle.
    */
-  long read(Partition partition, long out) {
+  public long read(Partition partition, long out) {
     Stored.Partition stored =
         StoredFormat.PARTITION.decode(Stored.Partition.parser(), partition.toBytes());
     var reader =
@@ -73,7 +78,27 @@ final class BareLibrary {
     return handle;
   }
 
-  long open(Messages.OpenRequest.Builder request) {
+  /** Exports a reader to a data writer of the test library, and closes the reader. */
+  public void write(Map<String, String> script, ArrowReader batches, BufferAllocator allocator) {
+    // The library's state is a message with the source as its field 1.
+    var state =
+        Messages.Writer.newBuilder()
+            .setDataSource(Messages.DataSource.newBuilder().putAllOptions(script));
+    var writer = Messages.DataWriter.newBuilder().setWriterState(state.build().toByteString());
+    long handle = open(Messages.OpenRequest.newBuilder().setDataWriter(writer));
+    try (var stream = ArrowArrayStream.allocateNew(allocator)) {
+      Data.exportArrayStream(allocator, batches, stream);
+      stream(
+          handle,
+          Messages.StreamRequest.newBuilder().setWrite(Messages.Write.getDefaultInstance()),
+          stream.memoryAddress(),
+          0);
+      close(handle);
+      stream.release();
+    }
+  }
+
+  private long open(Messages.OpenRequest.Builder request) {
     try (var arena = Arena.ofConfined()) {
       MemorySegment bytes =
           arena.allocateFrom(JAVA_BYTE, request.setProtocolVersion(1).build().toByteArray());
@@ -83,14 +108,14 @@ final class BareLibrary {
     }
   }
 
-  void stream(long handle, Messages.StreamRequest.Builder request, long in, long out) {
+  private void stream(long handle, Messages.StreamRequest.Builder request, long in, long out) {
     try (var arena = Arena.ofConfined()) {
       MemorySegment bytes = arena.allocateFrom(JAVA_BYTE, request.build().toByteArray());
       invoke(stream, handle, bytes, bytes.byteSize(), in, out);
     }
   }
 
-  void close(long handle) {
+  public void close(long handle) {
     invoke(close, handle);
   }
 

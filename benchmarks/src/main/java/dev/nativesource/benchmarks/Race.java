@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.concurrent.Callable;
 
 /** Times our side and a peer in turns, so that a change in the machine's load hits both. */
-record Race(int warmUps, int rounds) {
+public record Race(int warmUps, int rounds) {
   /** One run: how long it took, and an answer that both sides must agree on. */
-  record Lap(long nanoseconds, Object answer) {}
+  public record Lap(long nanoseconds, Object answer) {}
 
-  static Callable<Lap> timed(Callable<?> work) {
+  public static Callable<Lap> timed(Callable<?> work) {
     return () -> {
       long start = System.nanoTime();
       Object answer = work.call();
@@ -17,14 +17,14 @@ record Race(int warmUps, int rounds) {
     };
   }
 
-  static void checkEqual(String name, Object ours, Object peer) {
+  public static void checkEqual(String name, Object ours, Object peer) {
     if (!ours.equals(peer)) {
       throw new IllegalStateException(
           "In case " + name + ", we give " + ours + " and the peer gives " + peer);
     }
   }
 
-  Result run(String name, String peerName, Callable<Lap> ours, Callable<Lap> peer)
+  public Result run(String name, String peerName, Callable<Lap> ours, Callable<Lap> peer)
       throws Exception {
     List<Double> ourTimes = new ArrayList<>();
     List<Double> peerTimes = new ArrayList<>();

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The medians of one case. Less is better, so the ratio is the peer's over ours. */
-record Result(String name, String peerName, double ours, double peer, String unit) {
-  static Result ofMedians(
+public record Result(String name, String peerName, double ours, double peer, String unit) {
+  public static Result ofMedians(
       String name, String peerName, List<Double> ours, List<Double> peer, String unit) {
     return new Result(name, peerName, median(ours), median(peer), unit);
   }
@@ -22,11 +22,11 @@ record Result(String name, String peerName, double ours, double peer, String uni
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
-  double ratio() {
+  public double ratio() {
     return peer / ours;
   }
 
-  static void report(String benchmark, List<Result> results) throws IOException {
+  public static void report(String benchmark, List<Result> results) throws IOException {
     System.out.printf(
         Locale.ROOT, "%n%-24s %-36s %13s %13s %7s%n", "case", "peer", "ours", "peer's", "ratio");
     List<Map<String, Object>> rows = new ArrayList<>();

@@ -23,7 +23,7 @@ final class ScanBenchmark {
   private static final Race RACE = new Race(4, 21);
   private static final int BATCH_ROWS = 8192;
 
-  private interface Drain<T> {
+  interface Drain<T> {
     T apply(ArrowReader reader) throws IOException;
   }
 
@@ -95,9 +95,12 @@ final class ScanBenchmark {
           name,
           scan(Workspace.LINEITEM, threads, allocator, Checksums::ofAllValues),
           query(duckDb, allocator, Checksums::ofAllValues));
-      return new Race(2, 5).run(name, "DuckDB JDBC's Arrow export",
-          Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
-          Race.timed(() -> query(duckDb, allocator, Checksums::ofFirstColumn)));
+      return new Race(2, 5)
+          .run(
+              name,
+              "DuckDB JDBC's Arrow export",
+              Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
+              Race.timed(() -> query(duckDb, allocator, Checksums::ofFirstColumn)));
     }
   }
 

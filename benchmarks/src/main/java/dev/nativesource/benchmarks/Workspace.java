@@ -5,14 +5,15 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The files that benchmarks/run has built. */
-final class Workspace {
-  static final Path ROOT = Path.of(System.getProperty("repository.root"));
-  static final Path RUST = ROOT.resolve("build/cargo/release");
-  static final Path BUILT = ROOT.resolve("build/benchmarks");
-  static final Path TEST_LIBRARY =
+public final class Workspace {
+  public static final Path ROOT = Path.of(System.getProperty("repository.root"));
+  public static final Path RUST = ROOT.resolve("build/cargo/release");
+  public static final Path BUILT = ROOT.resolve("build/benchmarks");
+  public static final Path TEST_LIBRARY =
       BUILT.resolve(System.mapLibraryName("spark_datasource_test_library"));
-  static final Path LINEITEM = BUILT.resolve("tpch/lineitem.parquet");
-  static final Discovery SAMPLES = Discovery.standard().withDirectories(List.of(RUST, BUILT));
+  public static final Path LINEITEM = BUILT.resolve("tpch/lineitem.parquet");
+  public static final Discovery SAMPLES =
+      Discovery.standard().withDirectories(List.of(RUST, BUILT));
 
   private Workspace() {}
 }

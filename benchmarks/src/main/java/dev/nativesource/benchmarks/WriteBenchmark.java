@@ -4,15 +4,12 @@ import static dev.nativesource.write.WriteMode.APPEND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.NativeSource;
-import dev.nativesource.internal.wire.Messages;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -115,21 +112,6 @@ final class WriteBenchmark {
   }
 
   private void peer(Map<String, String> script, ArrowReader batches) {
-    // The library's state is a message with the source as its field 1.
-    var state =
-        Messages.Writer.newBuilder()
-            .setDataSource(Messages.DataSource.newBuilder().putAllOptions(script));
-    var writer = Messages.DataWriter.newBuilder().setWriterState(state.build().toByteString());
-    long handle = bare.open(Messages.OpenRequest.newBuilder().setDataWriter(writer));
-    try (var stream = ArrowArrayStream.allocateNew(allocator)) {
-      Data.exportArrayStream(allocator, batches, stream);
-      bare.stream(
-          handle,
-          Messages.StreamRequest.newBuilder().setWrite(Messages.Write.getDefaultInstance()),
-          stream.memoryAddress(),
-          0);
-      bare.close(handle);
-      stream.release();
-    }
+    bare.write(script, batches, allocator);
   }
 }
