@@ -1,0 +1,22 @@
+# The C++ samples and the tests of the C++ SDK. scripts/build-cpp and scripts/test-cpp run this.
+cmake_minimum_required(VERSION 3.25)
+project(nativesource LANGUAGES CXX)
+
+option(NATIVESOURCE_TESTS "Build the tests of the C++ SDK" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
+add_compile_options(-Wall -Wextra)
+
+include(include/nativesource/cmake/NativeSource.cmake)
+
+nativesource_add_library(cpp_range samples/sources/cpp_range/library.cc)
+nativesource_add_library(cpp_jsonl samples/sources/cpp_jsonl/library.cc)
+
+if(NATIVESOURCE_TESTS)
+  enable_testing()
+  add_subdirectory(sdk-cpp)
+endif()

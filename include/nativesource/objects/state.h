@@ -1,0 +1,113 @@
+// The bytes that travel between a coordinator and its tasks.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "nativesource/objects/object.h"
+#include "nativesource/predicate/parse.h"
+#include "nativesource/read.h"
+#include "nativesource/schema/codec.h"
+
+namespace nativesource::detail {
+
+/// The first byte of every state, partition and commit message.
+inline constexpr char format_version = 1;
+
+inline std::string_view strip_version(std::string_view bytes) {
+  if (bytes.empty()) fail("it is empty");
+  if (bytes[0] != format_version)
+    fail("expected format version ", +format_version, " but found ", +static_cast<std::uint8_t>(bytes[0]));
+  return bytes.substr(1);
+}
+
+template <class T>
+nlohmann::json to_document(const T& value) {
+  if constexpr (std::is_empty_v<T>) {
+    return nlohmann::json::object();
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+T from_document(const nlohmann::json& document) {
+  if constexpr (std::is_empty_v<T>) {
+    return T{};
+  } else {
+    return document.get<T>();
+  }
+}
+
+/// CBOR keeps what JSON text would not: NaN, and strings that are not UTF-8.
+template <class T>
+std::string serialize(const T& value) {
+  std::string bytes(1, format_version);
+  nlohmann::json::to_cbor(to_document(value), bytes);
+  return bytes;
+}
+
+template <class T>
+T deserialize(std::string_view what, std::string_view bytes) {
+  return with_context(what,
+                      [&] { return from_document<T>(nlohmann::json::from_cbor(strip_version(bytes))); });
+}
+
+/// The fields of a reply to Serialize. The request that opens a task names no source, so this does.
+struct State {
+  enum {
+    Source = 1,
+    Operation,
+    Factory,
+    Schema,
+    Pruned,
+    Projection,
+    Predicates,
+    Limited,
+    Limit,
+    Mode,
+    QueryId
+  };
+};
+
+/// `terms` holds the fields from Schema on.
+inline wire::Builder state_reply(std::string_view source, Capability operation, std::string_view factory,
+                                 wire::Builder terms) {
+  terms.bytes(State::Source, source)
+      .integer(State::Operation, static_cast<int>(operation))
+      .bytes(State::Factory, factory);
+  return bytes_reply(format_version + terms.str());
+}
+
+inline ScanRequest scan_request(const wire::Message& state) {
+  ScanRequest request(decode_schema(state.bytes(State::Schema)));
+  if (state.boolean(State::Pruned)) {
+    request.projection = state.repeated_int32(State::Projection);
+    arrow::FieldVector fields;
+    for (const int position : request.projection)
+      fields.push_back(request.table_schema->fields().at(position));
+    request.schema = arrow::schema(std::move(fields));
+  }
+  for (const auto json : state.repeated_bytes(State::Predicates))
+    request.predicates.push_back(parse_predicate(json));
+  if (state.boolean(State::Limited)) request.limit = state.int64(State::Limit);
+  return request;
+}
+
+/// The replies to a plan's two calls.
+struct PlanReplies {
+  wire::Builder partitions;
+  wire::Builder state;
+};
+
+template <class Reader>
+PlanReplies plan_replies(std::string_view source, Capability operation, const Plan<Reader>& plan,
+                         const wire::Builder& terms) {
+  PlanReplies replies{{}, state_reply(source, operation, serialize(plan.reader), terms)};
+  for (const auto& partition : plan.partitions)
+    replies.partitions.bytes(wire::only_field, serialize<typename Reader::Partition>(partition));
+  return replies;
+}
+
+}  // namespace nativesource::detail

@@ -1,0 +1,76 @@
+// The handle that plans micro-batches.
+#pragma once
+
+#include "nativesource/micro_batch.h"
+#include "nativesource/objects/data_source.h"
+#include "nativesource/objects/state.h"
+
+namespace nativesource::detail {
+
+template <class S>
+using StreamOf = decltype(std::declval<S&>().stream(std::declval<const ScanRequest&>()));
+
+template <class S, class Offset = const typename StreamOf<S>::Offset&>
+using StreamReaderOf = typename decltype(std::declval<StreamOf<S>&>().plan(std::declval<Offset>(),
+                                                                           std::declval<Offset>()))::Reader;
+
+template <class S>
+class StreamReaderObject final : public Object {
+ public:
+  StreamReaderObject(const Options& options, std::string_view schema)
+      : source_(options),
+        request_(decode_schema(schema)),
+        stream_(require(source_, Capability::MicroBatch).stream(request_)) {
+    terms_.bytes(State::Schema, schema);
+  }
+
+  std::optional<wire::Builder> call(int call, const wire::Message& request) override {
+    switch (call) {
+      case wire::Call::InitialOffset: return offset_reply(stream_.initial_offset());
+      case wire::Call::LatestOffset: return offset_reply(stream_.latest_offset());
+      case wire::Call::PlanStreamPartitions: return plan(request);
+      case wire::Call::Serialize:
+        if (!state_) fail("no micro-batch is planned");
+        return state_;
+      case wire::Call::CommitOffset:
+        if constexpr (requires { &StreamOf<S>::commit; })
+          stream_.commit(parse_offset(request.bytes(wire::only_field)));
+        return std::nullopt;
+      default: refuse(call);
+    }
+  }
+
+ private:
+  using Offset = typename StreamOf<S>::Offset;
+
+  /// Keys are sorted, so equal offsets have equal text.
+  static wire::Builder offset_reply(const Offset& offset) {
+    const auto document = to_document(offset);
+    const auto text = document.dump();
+    if (nlohmann::json::parse(text) != document)
+      fail("the offset ", text, " loses a value in JSON, such as NaN");
+    return bytes_reply(text);
+  }
+
+  static Offset parse_offset(std::string_view text) {
+    return with_context(concatenate("the offset ", text, " is not one of this source"),
+                        [&] { return from_document<Offset>(nlohmann::json::parse(text)); });
+  }
+
+  wire::Builder plan(const wire::Message& request) {
+    state_.reset();
+    const auto start = parse_offset(request.bytes(wire::PlanStreamPartitions::Start));
+    const auto end = parse_offset(request.bytes(wire::PlanStreamPartitions::End));
+    auto replies = plan_replies(S::name, Capability::MicroBatch, stream_.plan(start, end), terms_);
+    state_ = std::move(replies.state);
+    return std::move(replies.partitions);
+  }
+
+  S source_;
+  const ScanRequest request_;
+  StreamOf<S> stream_;
+  wire::Builder terms_;
+  std::optional<wire::Builder> state_;
+};
+
+}  // namespace nativesource::detail

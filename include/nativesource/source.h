@@ -1,0 +1,55 @@
+// What every source has: a name, a constructor and a list of operations.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string_view>
+#include <type_traits>
+
+#include "nativesource/options.h"
+
+namespace nativesource {
+
+/// Something that a host may ask of a source. The numbers are those of the contract.
+enum class Capability : std::uint8_t { Scan = 1, MicroBatch, BatchWrite, StreamingWrite, Truncate };
+
+/// What a source implements, such as `Operations{.scan = true}`.
+struct Operations {
+  bool scan = false;
+  bool micro_batch = false;
+  bool batch_write = false;
+  bool streaming_write = false;
+  /// Whether a write may replace the existing data.
+  bool truncate = false;
+};
+
+/// A value that can travel to another process: an empty struct, or whatever nlohmann/json converts both
+/// ways. For a struct, NLOHMANN_DEFINE_TYPE_INTRUSIVE is enough.
+template <class T>
+concept Serializable = (std::is_empty_v<T> && std::default_initializable<T>) ||
+                       requires(const T& value, const nlohmann::json& json) {
+                         nlohmann::json(value);
+                         json.template get<T>();
+                       };
+
+/// A source with its options. The host makes an instance to ask for the schema and another for each
+/// scan, stream or write, so the constructor should be cheap. Calls on one instance never overlap, but
+/// they may come from different threads.
+///
+/// These members are optional, and must not be overloads or templates:
+///
+///     // Runs once in each process, before anything else of the source. If it throws, every use of the
+///     // source in that process fails with its error.
+///     static void init();
+///     // The columns, or null if the user must give them.
+///     std::shared_ptr<arrow::Schema> schema();
+///     // Lets an instance withdraw an operation that `operations` declares.
+///     bool supports(Capability);
+template <class S>
+concept Source = std::constructible_from<S, const Options&> && requires {
+  { S::name } -> std::convertible_to<std::string_view>;
+  { S::operations } -> std::convertible_to<Operations>;
+};
+
+}  // namespace nativesource

@@ -1,0 +1,48 @@
+// The task that a reader or a data writer runs in.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "nativesource/error.h"
+
+namespace nativesource {
+
+/// Names a task and says whether it is still wanted. Copies share their state, and any thread may use
+/// one. `TaskContext()` is a task without a host, for unit tests.
+class TaskContext {
+ public:
+  TaskContext() = default;
+  explicit TaskContext(bool (*ask_host)(std::int64_t)) : ask_host_(ask_host) {}
+
+  /// The stage, in an engine that has stages.
+  std::int32_t stage_id = 0;
+  std::int32_t stage_attempt_number = 0;
+  /// The position of the partition in its plan.
+  std::int32_t partition_id = 0;
+  /// How often the partition was tried before.
+  std::int32_t attempt_number = 0;
+  /// Tells this attempt from all others of the host.
+  std::int64_t task_attempt_id = 0;
+
+  /// Whether the task was cancelled or has ended. The SDK looks before each batch, so a source only
+  /// needs to during long work.
+  bool is_cancelled() const {
+    return cancelled_->load() || (ask_host_ != nullptr && ask_host_(task_attempt_id));
+  }
+
+  /// A cancelled reader must throw, because one that just stops looks complete.
+  void check_cancelled() const {
+    if (is_cancelled()) fail("the task was cancelled");
+  }
+
+  /// Cancels this context and its copies, as a host would.
+  void cancel() const { cancelled_->store(true); }
+
+ private:
+  bool (*ask_host_)(std::int64_t) = nullptr;
+  std::shared_ptr<std::atomic<bool>> cancelled_ = std::make_shared<std::atomic<bool>>(false);
+};
+
+}  // namespace nativesource

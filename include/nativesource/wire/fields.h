@@ -1,0 +1,41 @@
+// The field numbers of spark_datasource.proto and nativesource_extensions.proto.
+#pragma once
+
+namespace nativesource::wire {
+
+inline constexpr int protocol_version = 1;
+inline constexpr int extension_encodings = 1;
+/// The field of a request or a reply that has only one.
+inline constexpr int only_field = 1;
+
+// clang-format off
+struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, StreamReader, Writer, PartitionReader, DataWriter,
+                            Extensions = 1000 }; };
+struct OpenReply { enum { Capabilities = 1, Extensions = 1000 }; };
+struct DataSource { enum { Name = 1, Options }; };
+struct MapEntry { enum { Key = 1, Value }; };
+/// BatchReader, StreamReader and Writer.
+struct Coordinator { enum { DataSource = 1, Schema, Mode, QueryId }; };
+/// PartitionReader and DataWriter.
+struct Worker { enum { Task = 1, State, Partition, EpochId = 3 }; };
+struct Task { enum { StageId = 1, StageAttemptNumber, PartitionId, AttemptNumber, TaskAttemptId }; };
+
+/// CallRequest and CallReply.
+struct Call { enum { InferSchema = 1, PushPredicates, PushLimit, PruneColumns, PlanPartitions, Serialize, InitialOffset,
+                     LatestOffset, PlanStreamPartitions, CommitOffset, Commit, Abort, CommitDataWriter, AbortDataWriter }; };
+struct PlanStreamPartitions { enum { Start = 1, End }; };
+/// Commit and Abort.
+struct Outcome { enum { EpochId = 1, Messages }; };
+struct TaskMessage { enum { Committed = 1, Message }; };
+struct StreamRequest { enum { Read = 1, Write }; };
+
+struct StructField { enum { Name = 1, DataType, Nullable }; };
+struct Kind { enum { Null = 1, Boolean, Byte, Short, Integer, Long, Float, Double, Decimal, String, Binary, Date, Timestamp,
+                     TimestampNtz, YearMonthInterval, DayTimeInterval, CalendarInterval, Array, Map, Struct }; };
+struct DecimalType { enum { Precision = 1, Scale }; };
+struct IntervalType { enum { StartField = 1, EndField }; };
+struct ArrayType { enum { ElementType = 1, ContainsNull }; };
+struct MapType { enum { KeyType = 1, ValueType, ValueContainsNull }; };
+// clang-format on
+
+}  // namespace nativesource::wire

@@ -1,0 +1,3 @@
+#include "sink.h"
+
+NATIVESOURCE_EXPORT(cpp_jsonl::Sink);

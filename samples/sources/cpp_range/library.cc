@@ -1,0 +1,3 @@
+#include "range.h"
+
+NATIVESOURCE_EXPORT(cpp_range::Range);
