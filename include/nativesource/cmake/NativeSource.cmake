@@ -2,7 +2,7 @@
 #
 #   nativesource_add_library(NAME SOURCE...)
 #
-# It adds the target NAME, which builds libspark_datasource_NAME.so. The target nativesource::sdk has the
+# It adds the target spark_datasource_NAME, a shared library. The target nativesource::sdk has the
 # headers and their dependencies, for an author's unit tests.
 include_guard(GLOBAL)
 
@@ -19,14 +19,13 @@ endblock()
 
 function(nativesource_add_library name)
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
-  string(TOLOWER "${name}" lower_name)
-  add_library(${name} MODULE ${ARGN})
-  target_link_libraries(${name} PRIVATE nativesource::sdk)
+  string(TOLOWER "spark_datasource_${name}" target)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE nativesource::sdk)
   # Hidden visibility alone leaves the standard library's templates exported, some as GNU unique symbols,
   # which the loader shares among all libraries of a process.
-  target_link_options(${name} PRIVATE "-Xlinker" "--version-script=${exports}" "LINKER:--no-undefined,--as-needed")
-  set_target_properties(${name} PROPERTIES
-    OUTPUT_NAME "spark_datasource_${lower_name}"
+  target_link_options(${target} PRIVATE "-Xlinker" "--version-script=${exports}" "LINKER:--no-undefined,--as-needed")
+  set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
     LINK_DEPENDS "${exports}"

@@ -1,0 +1,5 @@
+#include "samples/sources/cpp_jsonl/sink.h"
+#include "samples/sources/cpp_range/range.h"
+#include "scripted.h"
+
+NATIVESOURCE_EXPORT(cpp_range::Range, cpp_jsonl::Sink, Scripted);

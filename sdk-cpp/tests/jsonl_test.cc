@@ -1,0 +1,143 @@
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include "host.h"
+
+namespace jsonl {
+
+namespace fs = std::filesystem;
+
+class Jsonl : public testing::Test {
+ protected:
+  ~Jsonl() override { fs::remove_all(directory); }
+
+  static std::string text_of(const fs::path& path) {
+    return ns::detail::concatenate(std::ifstream(path).rdbuf());
+  }
+
+  /// Each call opens a new writer, as a two-phase commit does.
+  Handle writer(const std::string& query = "", int mode = 0) const {
+    const auto source =
+        data_source("cpp_jsonl", {{"path", "file://" + directory.parent_path().string() + "/%6A" +
+                                               directory.filename().string().substr(1)}});
+    return {13,
+            coordinator(source, arrow::schema({arrow::field("c", type)})).integer(3, mode).bytes(4, query)};
+  }
+
+  std::string task(const std::string& json, const std::string& query = "", std::int64_t epoch = -1) const {
+    const Handle handle(15, Builder().bytes(2, writer(query).ask(6)).integer(3, epoch));
+    handle.write(batch_of(array(type, json)));
+    return handle.ask(13);
+  }
+
+  /// The values of the listed files, each followed by a space.
+  std::string values() const {
+    std::string found;
+    const auto manifest = nlohmann::json::parse(text_of(directory / "_manifest.json"));
+    for (const auto& name : manifest["files"]) {
+      std::ifstream file(directory / name.get<std::string>());
+      for (std::string line; std::getline(file, line);) found += line.substr(5, line.size() - 6) + ' ';
+    }
+    return found;
+  }
+
+  std::vector<fs::path> data_files() const {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::directory_iterator(directory)) {
+      if (entry.path().extension() == ".jsonl") files.push_back(entry.path());
+    }
+    return files;
+  }
+
+  std::string written(std::shared_ptr<arrow::DataType> of, const std::string& json) {
+    type = std::move(of);
+    writer("", 1).call(11, outcome(-1, {task(json)}));
+    return values();
+  }
+
+  fs::path directory = fs::temp_directory_path() / ("jsonl-test-" + std::to_string(std::random_device()()));
+  std::shared_ptr<arrow::DataType> type = arrow::int64();
+};
+
+TEST_F(Jsonl, WritesEveryType) {
+  constexpr auto micros = arrow::TimeUnit::MICRO;
+  EXPECT_EQ(written(arrow::null(), "[null]"), "null ");
+  EXPECT_EQ(written(arrow::float64(), "[0.1,-0.0,100,1e300,1.5e-7,NaN,-Inf]"),
+            R"(0.1 -0.0 100.0 1.0E300 1.5E-7 "NaN" "-Infinity" )");
+  EXPECT_EQ(written(arrow::decimal128(38, 2), R"(["-0.05","0.00","100000000000000000000000.50"])"),
+            R"("-0.05" "0.00" "100000000000000000000000.50" )");
+  EXPECT_EQ(written(arrow::utf8(), R"(["a long \"é\" \\ line\n\u001f",""])"),
+            R"("a long \"é\" \\ line\n\u001F" "" )");
+  EXPECT_EQ(written(arrow::binary(), R"(["a","ab","abc"])"), R"("YQ==" "YWI=" "YWJj" )");
+  EXPECT_EQ(written(arrow::date32(), "[-1,2147483647,-719529]"),
+            R"("1969-12-31" "+5881580-07-11" "-0001-12-31" )");
+  EXPECT_EQ(written(arrow::timestamp(micros, "UTC"), "[-1,250000]"),
+            R"("1969-12-31T23:59:59.999999Z" "1970-01-01T00:00:00.250Z" )");
+  EXPECT_EQ(written(arrow::timestamp(micros), "[0]"), R"("1970-01-01T00:00:00" )");
+  EXPECT_EQ(written(arrow::month_interval(), "[14,0]"), R"("P1Y2M" "P0D" )");
+  EXPECT_EQ(written(arrow::duration(micros), "[5400000000,-500000,0]"), R"("PT1H30M" "PT-0.5S" "PT0S" )");
+  EXPECT_EQ(written(arrow::month_day_nano_interval(), "[[1,2,3000000000]]"), R"("P1M2DT3S" )");
+  EXPECT_EQ(written(arrow::map(arrow::int8(), arrow::list(arrow::boolean())), "[[[1,[true,null]]],null]"),
+            R"([{"key":1,"value":[true,null]}] null )");
+  EXPECT_EQ(data_files().size(), 1U);
+}
+
+TEST_F(Jsonl, ReplaysAndAbortsRemoveOnlyTheirOwnFiles) {
+  const auto first = outcome(0, {task("[1]", "q", 0), task("[]", "q", 0)});
+  for (const int call : {11, 11, 12}) writer("q").call(call, first);
+  writer("q", 1).call(11, outcome(0, {task("[2]", "q", 0)}));
+  writer("q").call(11, outcome(1, {}));
+  writer("q").call(11, outcome(1, {task("[3]", "q", 1)}));
+  writer().call(12, outcome(-1, {task("[4]")}));
+  EXPECT_EQ(values(), "1 ");
+  EXPECT_EQ(data_files().size(), 1U);
+}
+
+TEST_F(Jsonl, ARepeatedOrFailedOverwriteLosesNothing) {
+  const auto lost = outcome(-1, {task("[9]")});
+  fs::remove(data_files().at(0));
+  const auto overwrite = outcome(-1, {task("[1]")});
+  writer("", 1).call(11, overwrite);
+  writer().call(11, outcome(-1, {task("[2]")}));
+  writer("", 1).call(11, overwrite);
+  EXPECT_FAILS(writer("", 1).call(11, lost), "is missing");
+  EXPECT_EQ(values(), "1 2 ");
+}
+
+TEST_F(Jsonl, TwoQueriesShareADirectory) {
+  const auto run = [&](const std::string& query) {
+    for (int epoch = 0; epoch < 20; ++epoch)
+      writer(query).call(11, outcome(epoch, {task("[" + query + "]", query, epoch)}));
+  };
+  std::thread other(run, "1");
+  run("2");
+  other.join();
+  EXPECT_EQ(std::ranges::count(values(), '1'), 20);
+  EXPECT_EQ(std::ranges::count(values(), '2'), 20);
+}
+
+TEST_F(Jsonl, ADamagedManifestIsLeftAlone) {
+  const auto commit = outcome(-1, {task("[1]")});
+  const auto open = writer("", 1);
+  const Settings damages{
+      {"", "parse error"},
+      {R"({"version":1,"files":[)", "parse error"},
+      {R"({"version":2})", "expected version 1 but found 2"},
+      {R"({"version":1,"files":["../a.jsonl"],"epochs":{}})", "not the name of a .jsonl file"},
+      {R"({"version":1,"files":[],"files":[],"epochs":{}})", "stands twice"},
+      {R"({"version":1,"files":[],"epochs":{"q":1.5}})", "expected an epoch"}};
+  for (const auto& [text, message] : damages) {
+    std::ofstream(directory / "_manifest.json") << text;
+    EXPECT_FAILS(open.call(11, commit), message);
+    EXPECT_FAILS(open.call(12, commit), message);
+    EXPECT_EQ(text_of(directory / "_manifest.json"), text);
+  }
+  std::ofstream(directory / "_manifest.json")
+      << "\xEF\xBB\xBF{\r\n\"epochs\": {}, \"files\": [], \"version\": 1}\r\n";
+  open.call(11, commit);
+  EXPECT_EQ(values(), "1 ");
+}
+
+}  // namespace jsonl

@@ -1,0 +1,55 @@
+// A source that does what the running test says.
+#pragma once
+
+#include <nativesource/nativesource.h>
+
+namespace ns = nativesource;
+
+struct Script {
+  std::shared_ptr<arrow::Schema> schema{};
+  std::function<ns::Batches(const ns::ReadRequest&)> read{};
+  int plans = 0;
+  int task_commits = 0;
+  std::vector<std::optional<std::int64_t>> aborted{};
+};
+
+inline Script script;
+
+struct Scripted {
+  static constexpr std::string_view name = "scripted";
+  static constexpr ns::Operations operations{.scan = true, .batch_write = true};
+
+  struct Reader {
+    using Partition = int;
+    static ns::Batches read(int /*partition*/, const ns::ReadRequest& request) {
+      return script.read(request);
+    }
+  };
+
+  struct Counter {
+    void write(const ns::Batch& batch) { rows += batch->num_rows(); }
+    std::int64_t commit() const {
+      ++script.task_commits;
+      return rows;
+    }
+    void abort() {}
+    std::int64_t rows = 0;
+  };
+
+  struct Writer {
+    static Writer factory() { return {}; }
+    static Counter open(const ns::DataWriterRequest& /*request*/) { return {}; }
+    static void commit(const ns::CommitRequest<std::int64_t>& /*request*/) { ns::fail("the disk is full"); }
+    static void abort(const ns::AbortRequest<std::int64_t>& request) { script.aborted = request.messages; }
+  };
+
+  explicit Scripted(const ns::Options& options) : read_only(options.boolean("read_only").value_or(false)) {}
+  bool supports(ns::Capability capability) const { return !read_only || capability == ns::Capability::Scan; }
+  static std::shared_ptr<arrow::Schema> schema() { return script.schema; }
+  static ns::Plan<Reader> plan(const ns::ScanRequest& /*request*/) {
+    return {.partitions = {++script.plans}};
+  }
+  static Writer writer(const ns::WriteRequest& /*request*/) { return {}; }
+
+  bool read_only;
+};
