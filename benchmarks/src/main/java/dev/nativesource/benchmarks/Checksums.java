@@ -1,8 +1,8 @@
 package dev.nativesource.benchmarks;
 
 import java.io.IOException;
-import java.nio.ByteOrder;
 import java.util.List;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -17,19 +17,18 @@ final class Checksums {
     long sum = 0;
     while (reader.loadNextBatch()) {
       VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-      var values =
-          batch
-              .getVector(0)
-              .getDataBuffer()
-              .nioBuffer(0, batch.getRowCount() * Long.BYTES)
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .asLongBuffer();
-      for (int row = 0; row < values.limit(); row++) {
-        sum += values.get(row);
-      }
+      sum += sum(batch.getVector(0).getDataBuffer().memoryAddress(), batch.getRowCount());
       rows += batch.getRowCount();
     }
     return List.of(rows, sum);
+  }
+
+  private static long sum(long address, int count) {
+    long sum = 0;
+    for (int row = 0; row < count; row++) {
+      sum += MemoryUtil.getLong(address + 8L * row);
+    }
+    return sum;
   }
 
   /** Returns a hash of every value. */

@@ -20,7 +20,7 @@ import org.duckdb.DuckDBResultSet;
 
 /** All of lineitem into roots, against the library with no JVM and against DuckDB. */
 final class ScanBenchmark {
-  private static final Race RACE = new Race(4, 21);
+  private static final Race RACE = new Race(20, 21);
   private static final int BATCH_ROWS = 8192;
 
   interface Drain<T> {

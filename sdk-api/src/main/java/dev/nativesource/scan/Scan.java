@@ -31,9 +31,9 @@ public interface Scan {
   Scan limit(long rows);
 
   /**
-   * Makes {@link #read} use this many threads. With one, the default, the caller's thread reads the
-   * partitions in order. With more, the batches of different partitions interleave, and at most two
-   * batches for each thread are in memory besides the caller's.
+   * Makes {@link #read} use this many threads, the caller's included. With one, the default, the
+   * caller's thread reads the partitions in order. With more, the batches of different partitions
+   * interleave, and at most two batches for each thread are in memory besides the caller's.
    */
   Scan parallelism(int threads);
 

@@ -1,6 +1,7 @@
 package dev.nativesource.internal.read;
 
 import dev.nativesource.Cancellation;
+import dev.nativesource.error.CancelledException;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spi.Batch;
@@ -12,47 +13,68 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Merges lanes of batches that threads of its own read ahead, by a bounded amount. */
+/**
+ * Merges lanes of batches. Threads read all lanes but one ahead, by a bounded amount.
+ *
+ * <p>The caller reads the last lane whenever no batch is waiting. Were it to sleep instead, each
+ * batch would cost two context switches, which made a scan on two cores a tenth slower.
+ */
 final class ParallelBatches implements Batches {
   private static final int BATCHES_FOR_EACH_LANE = 2;
   private static final Logger LOG = LoggerFactory.getLogger(ParallelBatches.class);
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final String source;
+  private final Batches own;
   private final Lanes lanes;
   private final Cleaner.Cleanable cleanable;
+  private boolean ownEnded;
   private int running;
 
-  /** What a lane reports: a batch, or its end, perhaps with a failure. */
-  private record Event(@Nullable Batch batch, @Nullable Throwable failure) {}
-
-  ParallelBatches(String source, int count, Supplier<Batches> lane, Cancellation stop) {
+  /** Each lane is given a signal that stops it when another fails, or when this is closed. */
+  ParallelBatches(
+      String source, int count, Function<Cancellation, Batches> lane, Cancellation stop) {
     this.source = source;
-    running = count;
-    lanes = new Lanes(source, count, lane, stop);
+    running = count - 1;
+    lanes = new Lanes(source, count, lane, Cancellation.when(stop::isCancelled));
+    own = lane.apply(lanes.stop);
     cleanable = CLEANER.register(this, lanes::closeAbandoned);
     lanes.threads.forEach(Thread::start);
   }
 
   @Override
   public @Nullable Batch next() {
-    while (running > 0) {
-      Event event = take();
-      if (event.batch() != null) {
+    try {
+      return nextOfAnyLane();
+    } catch (CancelledException e) {
+      lanes.rethrowFailure();
+      throw e;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private @Nullable Batch nextOfAnyLane() {
+    while (running > 0 || !ownEnded) {
+      Event event = ownEnded ? take() : lanes.events.poll();
+      if (event == null) {
+        Batch batch = own.next();
+        if (batch != null) {
+          return batch;
+        }
+        ownEnded = true;
+      } else if (event.batch() != null) {
         lanes.room.release();
         return event.batch();
-      }
-      running--;
-      if (event.failure() instanceof Error error) {
-        throw error;
-      }
-      if (event.failure() instanceof RuntimeException exception) {
-        throw exception;
+      } else {
+        running--;
+        lanes.rethrowFailure();
       }
     }
     return null;
@@ -65,52 +87,65 @@ final class ParallelBatches implements Batches {
       Thread.currentThread().interrupt();
       throw NativeSourceException.of(
           ErrorCode.CANCELLED, source, "scan", "the thread was interrupted", e);
-    } finally {
-      Reference.reachabilityFence(this);
     }
   }
 
   @Override
   public void close() {
     lanes.close();
+    own.close();
     cleanable.clean();
   }
+
+  /** What a thread reports: a batch, or null for its end. */
+  private record Event(@Nullable Batch batch) {}
 
   /** The threads do not point back at the reader, so that the cleaner can stop them. */
   private static final class Lanes {
     final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     final Semaphore room;
     final List<Thread> threads = new ArrayList<>();
+    final Cancellation stop;
     private final Semaphore finished = new Semaphore(0);
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
     private final String source;
-    private final Cancellation stop;
 
-    Lanes(String source, int count, Supplier<Batches> lane, Cancellation stop) {
+    Lanes(String source, int count, Function<Cancellation, Batches> lane, Cancellation stop) {
       this.source = source;
       this.stop = stop;
       room = new Semaphore(count * BATCHES_FOR_EACH_LANE);
-      for (int i = 0; i < count; i++) {
+      for (int i = 1; i < count; i++) {
         var thread = new Thread(() -> run(lane), "nativesource-" + source + "-" + i);
         thread.setDaemon(true);
         threads.add(thread);
       }
     }
 
-    private void run(Supplier<Batches> lane) {
-      Throwable failure = null;
-      try (Batches batches = lane.get()) {
+    private void run(Function<Cancellation, Batches> lane) {
+      try (Batches batches = lane.apply(stop)) {
         room.acquireUninterruptibly();
         for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          events.add(new Event(batch, null));
+          events.add(new Event(batch));
           room.acquireUninterruptibly();
         }
       } catch (RuntimeException | Error e) {
-        failure = e;
+        firstFailure.compareAndSet(null, e);
+        stop.cancel();
       } finally {
         room.release();
-        events.add(new Event(null, failure));
+        events.add(new Event(null));
         finished.release();
+      }
+    }
+
+    void rethrowFailure() {
+      Throwable failure = firstFailure.get();
+      if (failure instanceof Error error) {
+        throw error;
+      }
+      if (failure instanceof RuntimeException exception) {
+        throw exception;
       }
     }
 

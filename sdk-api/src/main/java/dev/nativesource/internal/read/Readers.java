@@ -6,7 +6,7 @@ import dev.nativesource.schema.SourceSchema;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -38,15 +38,15 @@ public final class Readers {
       ReadOptions options) {
     Cancellation stop = linkedTo(options);
     Queue<PlannedPartition> waiting = new ConcurrentLinkedQueue<>(partitions);
-    Supplier<Batches> lane =
-        () ->
+    Function<Cancellation, Batches> lane =
+        signal ->
             new PartitionSequence(
                 waiting,
                 partition ->
                     PartitionBatches.open(
-                        partition, allocator, options, Conformer.Encodings.PLAIN, stop));
+                        partition, allocator, options, Conformer.Encodings.PLAIN, signal));
     int lanes = Math.min(threads, partitions.size());
-    Batches batches = lanes > 1 ? new ParallelBatches(source, lanes, lane, stop) : lane.get();
+    Batches batches = lanes > 1 ? new ParallelBatches(source, lanes, lane, stop) : lane.apply(stop);
     return new BatchReader(source, schema.toArrow().getFields(), batches, limit, stop, allocator);
   }
 
