@@ -16,7 +16,7 @@ const OPEN_COST: u64 = 64 << 10;
 const MIN_PARTITION_BYTES: u64 = 4 << 20;
 const MAX_PARTITION_BYTES: u64 = 128 << 20;
 /// With several partitions for each core, no core waits long for the last one.
-const PARTITIONS_PER_CORE: u64 = 4;
+const PARTITIONS_PER_CORE: u64 = 12;
 
 /// Packs small files together and cuts large ones between row groups, keeping the order of the rows.
 /// Only the footers of the large files are read here.
