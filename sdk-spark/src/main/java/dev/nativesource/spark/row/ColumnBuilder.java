@@ -72,6 +72,79 @@ final class ColumnBuilder implements AutoCloseable {
     grow();
   }
 
+  /** Appends one field of some rows, and returns about how many bytes it takes. */
+  long append(StagedRows rows, int field) {
+    boolean holdsBytes = kind == ColumnType.Kind.STRING || kind == ColumnType.Kind.BINARY;
+    boolean holdsWords =
+        width == Long.BYTES || (width == Integer.BYTES && !holdsBytes && children.length == 0);
+    if (!holdsBytes && !holdsWords) {
+      long size = 0;
+      for (int i = 0; i < rows.count; i++) {
+        size += append(rows.row(i), field);
+      }
+      return size;
+    }
+    while (count + rows.count > capacity) {
+      grow();
+    }
+    if (rows.hasNull(field)) {
+      for (int i = 0; i < rows.count; i++) {
+        if (rows.isNull(i, field)) {
+          setBit(validity, count + i, false);
+          nulls++;
+          // Zero is an empty value of each of these types.
+          rows.words[rows.starts[i] + rows.nullWords + field] = 0;
+        }
+      }
+    }
+    long slot = slots.address + (long) width * count;
+    count += rows.count;
+    long size = (long) width * rows.count;
+    if (holdsBytes) {
+      return size + copyBytes(rows, rows.nullWords + field, slot);
+    }
+    copyWords(rows, rows.nullWords + field, slot);
+    return size;
+  }
+
+  private void copyWords(StagedRows rows, int word, long slot) {
+    long[] words = rows.words;
+    int[] starts = rows.starts;
+    int length = rows.count;
+    if (width == Long.BYTES) {
+      for (int i = 0; i < length; i++) {
+        Platform.putLong(null, slot + 8L * i, words[starts[i] + word]);
+      }
+    } else {
+      for (int i = 0; i < length; i++) {
+        Platform.putInt(null, slot + 4L * i, (int) words[starts[i] + word]);
+      }
+    }
+  }
+
+  /** A row pads each value to whole words, and the next value overwrites that padding here. */
+  private long copyBytes(StagedRows rows, int word, long slot) {
+    long[] words = rows.words;
+    int[] starts = rows.starts;
+    int length = rows.count;
+    bytes.reserve(end + (long) Long.BYTES * starts[length]);
+    long target = bytes.address;
+    int position = end;
+    for (int i = 0; i < length; i++) {
+      long offsetAndSize = words[starts[i] + word];
+      int from = starts[i] + (int) (offsetAndSize >>> Integer.SIZE) / Long.BYTES;
+      int size = (int) offsetAndSize;
+      for (int copied = 0; copied < size; copied += Long.BYTES) {
+        Platform.putLong(null, target + position + copied, words[from++]);
+      }
+      position += size;
+      Platform.putInt(null, slot + 4L * i + 4, position);
+    }
+    long added = position - end;
+    end = position;
+    return added;
+  }
+
   /** Appends one value, and returns about how many bytes it takes. */
   long append(SpecializedGetters row, int ordinal) {
     if (row.isNullAt(ordinal)) {

@@ -19,6 +19,7 @@ public final class RowBatches extends ArrowReader {
   private final BatchLimits limits;
   private final VectorSchemaRoot root;
   private final ColumnBuilder[] columns;
+  private final StagedRows staged;
   private long bytesRead;
 
   /** Carries whatever the query threw, checked or not, through the library's call. */
@@ -42,6 +43,7 @@ public final class RowBatches extends ArrowReader {
     super(allocator);
     this.rows = rows;
     this.limits = limits;
+    staged = new StagedRows(schema.columns().size());
     root = VectorSchemaRoot.create(schema.toArrow(), allocator);
     columns =
         schema.columns().stream()
@@ -68,11 +70,12 @@ public final class RowBatches extends ArrowReader {
     int count = 0;
     long bytes = 0;
     while (count < limits.rows() && bytes < limits.bytes() && rows.hasNext()) {
-      InternalRow row = rows.next();
+      InternalRow other = staged.fill(rows, limits.rows() - count, limits.bytes() - bytes);
       for (int i = 0; i < columns.length; i++) {
-        bytes += columns[i].append(row, i);
+        bytes += staged.count == 0 ? 0 : columns[i].append(staged, i);
+        bytes += other == null ? 0 : columns[i].append(other, i);
       }
-      count++;
+      count += staged.count + (other == null ? 0 : 1);
     }
     bytesRead += bytes;
     return count;
