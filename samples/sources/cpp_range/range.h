@@ -14,7 +14,8 @@ struct Settings {
         partitions(options.parse<std::int64_t>("partitions").value_or(1)),
         rows_per_second(options.parse<std::int64_t>("rows_per_second").value_or(0)),
         start_time(options.parse<std::int64_t>("start_time")) {
-    options.refuse_unknown({"start", "end", "partitions", "rows_per_second", "start_time"});
+    // Spark passes a location, as `path`, for every table in its catalog.
+    options.refuse_unknown({"start", "end", "partitions", "rows_per_second", "start_time", "path"});
     if (partitions < 1 || partitions > 1'000'000)
       ns::fail("the option 'partitions' must be from 1 to 1000000");
     const bool has_rate = options.get("rows_per_second").has_value();

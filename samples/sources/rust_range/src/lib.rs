@@ -35,6 +35,8 @@ impl Source for RustRange {
             "partitions",
             "rows_per_second",
             "start_time",
+            // Spark passes a location for every table in its catalog.
+            "path",
         ];
         options.refuse_unknown(&known)?;
         let start = options.parse("start")?.unwrap_or(0);
