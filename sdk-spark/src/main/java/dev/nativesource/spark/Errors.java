@@ -1,11 +1,14 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.spark.error.Condition;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -52,23 +55,31 @@ record Errors(List<String> secrets) implements Serializable {
   }
 
   NativeSparkException translate(NativeSourceException failure) {
-    String original = String.valueOf(failure.getMessage());
-    String message = original;
+    String message = String.valueOf(failure.getMessage());
     for (String secret : secrets) {
       message = message.replace(secret, REDACTED);
     }
-    String condition =
+    Condition condition =
         switch (failure.code()) {
-          case LIBRARY_NOT_FOUND -> NativeSparkException.LIBRARY_NOT_FOUND;
-          case PACKAGE_CONFLICT -> "NATIVE_DATA_SOURCE_PACKAGE_CONFLICT";
-          case UNSUPPORTED_JAVA_VERSION -> "NATIVE_DATA_SOURCE_UNSUPPORTED_JAVA_VERSION";
-          case INVALID_PACKAGE -> "INVALID_NATIVE_DATA_SOURCE_PACKAGE";
-          case INVALID_LIBRARY -> "INVALID_NATIVE_DATA_SOURCE_LIBRARY";
-          default -> NativeSparkException.ERROR;
+          case LIBRARY_NOT_FOUND -> Condition.NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND;
+          case PACKAGE_CONFLICT -> Condition.NATIVE_DATA_SOURCE_PACKAGE_CONFLICT;
+          case UNSUPPORTED_JAVA_VERSION -> Condition.NATIVE_DATA_SOURCE_UNSUPPORTED_JAVA_VERSION;
+          case INVALID_PACKAGE -> Condition.INVALID_NATIVE_DATA_SOURCE_PACKAGE;
+          case INVALID_LIBRARY -> Condition.INVALID_NATIVE_DATA_SOURCE_LIBRARY;
+          default -> Condition.NATIVE_DATA_SOURCE_ERROR;
         };
-    // A cause may quote a secret that this message does not, so none is kept when there are
-    // secrets.
+    // A cause may quote a secret that this message does not.
     return new NativeSparkException(condition, message, secrets.isEmpty() ? failure : null);
+  }
+
+  /** Throws what Spark throws for an operation that a table lacks. */
+  static RuntimeException undeclared(String source, String operation) {
+    Map<String, String> parameters =
+        Map.of("tableName", "`" + source + "`", "operation", operation);
+    return rethrow(
+        new AnalysisException(
+            "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+            scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters))));
   }
 
   /**

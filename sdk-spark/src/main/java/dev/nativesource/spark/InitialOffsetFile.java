@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.nativesource.spark.error.NativeSparkException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -37,7 +38,7 @@ record InitialOffsetFile(String checkpointLocation, SparkSession session) {
       try (InputStream in = files.open(file)) {
         String text = new String(in.readAllBytes(), UTF_8);
         if (!text.startsWith(VERSION)) {
-          throw new IOException(
+          throw new NativeSparkException(
               file + " is damaged or comes from a later release: expected its first line to be v1");
         }
         return text.substring(VERSION.length());

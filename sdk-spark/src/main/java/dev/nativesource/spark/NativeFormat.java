@@ -1,7 +1,7 @@
 package dev.nativesource.spark;
 
-import java.util.HashMap;
-import java.util.Map;
+import dev.nativesource.spark.error.Condition;
+import dev.nativesource.spark.error.NativeSparkException;
 import org.apache.spark.sql.sources.DataSourceRegister;
 
 /** The general form: {@code format("native").option("source", NAME)}. */
@@ -14,15 +14,24 @@ public final class NativeFormat extends Provider implements DataSourceRegister {
   }
 
   @Override
-  SourceCall call(Map<String, String> options) {
-    Map<String, String> others = new HashMap<>(options);
-    String name = others.remove(SOURCE);
+  String format() {
+    return shortName();
+  }
+
+  @Override
+  String sourceName(Options options) {
+    String name = options.get(SOURCE);
     if (name == null) {
       throw new NativeSparkException(
-          NativeSparkException.LIBRARY_NOT_FOUND,
+          Condition.NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND,
           "The format native needs the option source, with the name of a native source",
           null);
     }
-    return SourceCall.inActiveSession(name, others);
+    return name;
+  }
+
+  @Override
+  Options forSource(Options options) {
+    return options.without(SOURCE);
   }
 }

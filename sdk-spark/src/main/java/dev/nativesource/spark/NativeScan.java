@@ -1,50 +1,70 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.NativeSource;
-import dev.nativesource.predicate.Predicate;
-import dev.nativesource.predicate.Predicates;
+import dev.nativesource.scan.Partition;
+import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
-import dev.nativesource.scan.Scan;
-import dev.nativesource.schema.SourceSchema;
 import java.util.List;
-import java.util.OptionalInt;
+import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** One scan of a native source. Spark reuses the results of scans that are equal. */
-record NativeScan(
-    SourceCall call,
-    SourceSchema schema,
-    StructType readSchema,
-    List<Predicate> filter,
-    OptionalInt limit)
-    implements org.apache.spark.sql.connector.read.Scan, org.apache.spark.sql.connector.read.Batch {
-
+/** One scan of a native source. Spark reuses the results of scans that are equal. Thread-safe. */
+final class NativeScan implements Scan, Batch {
   private static final int LONGEST_FILTER_TEXT = 1000;
 
-  private Scan refine(NativeSource source) {
-    Scan scan = source.scan(schema);
-    if (readSchema.size() < schema.columns().size()) {
-      scan = scan.select(readSchema.fieldNames());
-    }
-    if (!filter.isEmpty()) {
-      scan = scan.where(Predicates.and(filter));
-    }
-    return limit.isPresent() ? scan.limit(limit.getAsInt()) : scan;
+  private record Plan(Pushdown pushdown, List<Partition> partitions) {}
+
+  private final ScanRequest request;
+  private volatile boolean streaming;
+  private @Nullable Plan plan;
+
+  NativeScan(ScanRequest request) {
+    this.request = request;
   }
 
-  /** Shows what the library is offered. Spark asks often, so this makes no native call. */
+  /**
+   * Spark describes a scan many times, and may never run it. One reader answers for the description
+   * and the partitions, and is closed at once.
+   */
+  private synchronized Plan plan() {
+    if (plan == null) {
+      plan =
+          request
+              .call()
+              .apply(
+                  source -> {
+                    try (Reader reader = request.refine(source).reader()) {
+                      return new Plan(reader.pushdown(), reader.planPartitions());
+                    }
+                  });
+    }
+    return plan;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return request.readSchema();
+  }
+
+  /** Shows the filters and the limit that the library took. A stream is offered neither. */
   @Override
   public String description() {
-    String filters = filter.toString();
+    String columns = "ReadSchema: " + readSchema().simpleString();
+    if (streaming) {
+      return columns;
+    }
+    Pushdown pushdown = plan().pushdown();
+    String filters = pushdown.pushed().toString();
     return "PushedFilters: "
         + (filters.length() > LONGEST_FILTER_TEXT
             ? filters.substring(0, LONGEST_FILTER_TEXT) + "...]"
             : filters)
-        + (limit.isPresent() ? ", PushedLimit: LIMIT " + limit.getAsInt() : "")
-        + ", ReadSchema: "
-        + readSchema.simpleString();
+        + (pushdown.limitPushed() ? ", PushedLimit: LIMIT " + request.limit().getAsInt() : "")
+        + ", "
+        + columns;
   }
 
   @Override
@@ -53,35 +73,39 @@ record NativeScan(
   }
 
   @Override
-  public NativeScan toBatch() {
+  public Batch toBatch() {
     return this;
   }
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return call.apply(
-        source -> {
-          try (Reader reader = refine(source).reader()) {
-            return ReaderFactory.wrap(reader.planPartitions());
-          }
-        });
+    return ReaderFactory.wrap(plan().partitions());
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new ReaderFactory(call.shipment());
+    return new ReaderFactory(request.call().shipment());
   }
 
   @Override
   public NativeStream toMicroBatchStream(String checkpointLocation) {
+    streaming = true;
     return new NativeStream(
-        call,
-        source -> refine(source).stream(),
-        new InitialOffsetFile(checkpointLocation, call.session()));
+        request, new InitialOffsetFile(checkpointLocation, request.call().session()));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NativeScan that && request.equals(that.request);
+  }
+
+  @Override
+  public int hashCode() {
+    return request.hashCode();
   }
 
   @Override
   public String toString() {
-    return call + " " + description();
+    return "NativeScan[" + request.call() + "]";
   }
 }

@@ -13,6 +13,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.SchemaUtils;
 
 /**
  * Collects Spark's pushdown. Spark keeps every filter and the limit, as the contract has the host
@@ -76,6 +77,8 @@ final class NativeScanBuilder
 
   @Override
   public NativeScan build() {
-    return new NativeScan(call, schema, output, List.copyOf(filter), limit);
+    // Spark's optimizer finds fields by name, and would read one of two namesakes for both.
+    SchemaUtils.checkSchemaColumnNameDuplication(output, /* caseSensitiveAnalysis= */ true);
+    return new NativeScan(new ScanRequest(call, schema, output, List.copyOf(filter), limit));
   }
 }

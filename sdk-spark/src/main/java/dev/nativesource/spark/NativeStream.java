@@ -1,8 +1,6 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.NativeSource;
 import dev.nativesource.stream.MicroBatchStream;
-import java.util.function.Function;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.streaming.Offset;
@@ -15,7 +13,7 @@ final class NativeStream
     implements org.apache.spark.sql.connector.read.streaming.MicroBatchStream,
         SupportsTriggerAvailableNow {
   private final SourceCall call;
-  private final Function<NativeSource, MicroBatchStream> opener;
+  private final ScanRequest request;
   private final InitialOffsetFile initialOffsetFile;
 
   /**
@@ -27,18 +25,15 @@ final class NativeStream
   private @Nullable Offset initialOffset;
   private @Nullable Offset availableNow;
 
-  NativeStream(
-      SourceCall call,
-      Function<NativeSource, MicroBatchStream> opener,
-      InitialOffsetFile initialOffsetFile) {
-    this.call = call;
-    this.opener = opener;
+  NativeStream(ScanRequest request, InitialOffsetFile initialOffsetFile) {
+    this.call = request.call();
+    this.request = request;
     this.initialOffsetFile = initialOffsetFile;
   }
 
   private synchronized MicroBatchStream stream() {
     if (stream == null) {
-      stream = call.apply(opener);
+      stream = call.apply(source -> request.refine(source).stream());
     }
     return stream;
   }

@@ -1,7 +1,9 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.Capability;
+import dev.nativesource.NativeSource;
 import dev.nativesource.write.WriteMode;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -12,10 +14,32 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
-/** A native source as a table. Spark refuses at analysis whatever the source does not declare. */
-record NativeTable(SourceCall call, StructType sparkSchema, Set<Capability> declared)
-    implements SupportsRead, SupportsWrite {
+/**
+ * A native source as a table. Spark refuses at analysis whatever the source does not declare, and
+ * finds cached rows by the equality of tables. Thread-safe.
+ */
+final class NativeTable implements SupportsRead, SupportsWrite {
+  private final Provider provider;
+  private final SourceCall call;
+  private final StructType schema;
+  private final Map<String, String> properties;
+
+  /**
+   * Asked for at the first use. A managed table has no location yet when it is created, and a table
+   * whose options the source refuses must still be described, altered and dropped.
+   */
+  private @Nullable Set<TableCapability> capabilities;
+
+  NativeTable(
+      Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
+    this.provider = provider;
+    this.call = call;
+    this.schema = schema;
+    this.properties = properties;
+  }
+
   @Override
   public String name() {
     return call.name();
@@ -24,28 +48,54 @@ record NativeTable(SourceCall call, StructType sparkSchema, Set<Capability> decl
   @Override
   @SuppressWarnings("deprecation") // Spark derives the columns from this, with their metadata.
   public StructType schema() {
-    return sparkSchema;
+    return schema;
   }
 
   @Override
-  public Set<TableCapability> capabilities() {
-    return declared.stream()
-        .map(capability -> TableCapability.valueOf(capability.name()))
-        .collect(Collectors.toSet());
+  public Map<String, String> properties() {
+    return properties;
+  }
+
+  @Override
+  public synchronized Set<TableCapability> capabilities() {
+    if (capabilities == null) {
+      capabilities =
+          call.apply(NativeSource::capabilities).stream()
+              .map(capability -> TableCapability.valueOf(capability.name()))
+              .collect(Collectors.toUnmodifiableSet());
+    }
+    return capabilities;
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new NativeScanBuilder(call.withOptions(options), sparkSchema);
+    return new NativeScanBuilder(with(options), schema);
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     return new NativeWrite(
-        call.withOptions(info.options()),
+        with(info.options()),
         SparkTypes.fromSpark(info.schema()),
         info.queryId(),
         WriteMode.APPEND);
+  }
+
+  /** Adds the options of one query. Outside a catalog they are the table's own. */
+  private SourceCall with(CaseInsensitiveStringMap options) {
+    return call.withOptions(provider.forSource(Options.of(options.asCaseSensitiveMap())));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NativeTable that
+        && call.equals(that.call)
+        && schema.equals(that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(call, schema);
   }
 
   @Override

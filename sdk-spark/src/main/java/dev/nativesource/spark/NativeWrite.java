@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -25,6 +27,7 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** A write, or one epoch of a streaming one, as Spark plans it. */
@@ -32,6 +35,10 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     implements SupportsTruncate, Write {
   @Override
   public WriteBuilder truncate() {
+    // Spark checks this for a batch write, but not for a stream in complete mode.
+    if (!call.apply(NativeSource::capabilities).contains(Capability.TRUNCATE)) {
+      throw Errors.undeclared(call.name(), "replacing its data");
+    }
     return new NativeWrite(call, schema, queryId, WriteMode.TRUNCATE);
   }
 
@@ -60,6 +67,8 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
    * Spark always commits or aborts. A plan that fails earlier, or is only explained, opens nothing.
    */
   private static final class Job implements BatchWrite, StreamingWrite {
+    private static final String IS_CONTINUOUS = "__is_continuous_processing";
+
     private final NativeWrite write;
     private @Nullable Writer writer;
 
@@ -80,12 +89,21 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     /** Spark names the epoch only to the tasks and at the end. */
     @Override
     public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
+      // Such a query has one writer for all of its epochs, and never says when it ends.
+      if (Boolean.parseBoolean(context().getLocalProperty(IS_CONTINUOUS))) {
+        throw Errors.undeclared(write.call.name(), "continuous processing");
+      }
       return open(source -> source.writer(write.schema, write.mode, new Epoch(write.queryId, 0)));
     }
 
+    private SparkContext context() {
+      return write.call.session().sparkContext();
+    }
+
     private WriterFactory open(Function<NativeSource, Writer> opener) {
+      UpstreamShuffles.await(context());
       Shipment shipment = write.call.shipment();
-      var conf = write.call.session().sessionState().conf();
+      SQLConf conf = SQLConf.get();
       var limits = new BatchLimits(conf.arrowMaxRecordsPerBatch(), conf.arrowMaxBytesPerBatch());
       writer = write.call.apply(opener);
       return new WriterFactory(writer.taskFactory(), shipment, limits);

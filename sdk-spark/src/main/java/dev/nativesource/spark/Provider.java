@@ -1,19 +1,22 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.AnalysisException;
+import java.util.Set;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.sources.BaseRelation;
@@ -32,10 +35,19 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 abstract class Provider
     implements TableProvider, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
-  private static final String OPTION_PREFIX = "option.";
+  private static final String PATH = "path";
+  private static final Set<Capability> READS =
+      Set.of(Capability.BATCH_READ, Capability.MICRO_BATCH_READ);
 
-  /** Takes options whose keys are in lower case. */
-  abstract SourceCall call(Map<String, String> options);
+  /** Returns the name that {@code format} and {@code USING} know this provider by. */
+  abstract String format();
+
+  abstract String sourceName(Options options);
+
+  /** Leaves out the options that are meant for this provider. */
+  Options forSource(Options options) {
+    return options;
+  }
 
   @Override
   public boolean supportsExternalMetadata() {
@@ -44,10 +56,14 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return call(sourceOptions(options)).apply(Provider::infer);
+    return call(options.asCaseSensitiveMap()).apply(Provider::infer);
   }
 
   private static StructType infer(NativeSource source) {
+    // A sink has no schema, and asking the user for one would not help a read.
+    if (Collections.disjoint(source.capabilities(), READS) && source.inferSchema().isEmpty()) {
+      throw Errors.undeclared(source.name(), "reading or schema inference");
+    }
     SourceSchema schema = source.schema();
     List<String> unsupported =
         schema.columns().stream()
@@ -70,36 +86,55 @@ abstract class Provider
   @Override
   public Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    SourceCall call = call(sourceOptions(properties));
+    SourceCall call = call(properties);
     if (partitioning.length > 0) {
-      throw refuse(call, "partitioning, bucketing or clustering");
+      throw Errors.undeclared(call.name(), "partitioning, bucketing or clustering");
     }
-    return new NativeTable(call, schema, call.apply(NativeSource::capabilities));
+    // DESCRIBE and SHOW CREATE TABLE ask the table, not its catalog, and redact what they get.
+    Options given = Options.of(properties);
+    return new NativeTable(
+        this, call, schema, isFromCatalog(given) ? given.without(PATH).asMap() : Map.of());
+  }
+
+  private SourceCall call(Map<String, String> properties) {
+    Options given = Options.of(properties);
+    Options options = isFromCatalog(given) ? optionsOfTable(given) : given;
+    return SourceCall.inActiveSession(sourceName(options), forSource(options));
   }
 
   /**
-   * The session catalog passes all that it knows of a table, such as its owner and comment. Of
-   * that, the source gets the OPTIONS, which have a prefix, and the location.
+   * Spark passes a query's options and a catalog table's properties in the same argument. Only the
+   * latter have an owner and name this very provider.
    */
-  private static Map<String, String> sourceOptions(Map<String, String> properties) {
-    var all = new CaseInsensitiveStringMap(properties);
-    boolean fromCatalog = all.containsKey("provider") && all.containsKey("owner");
+  private boolean isFromCatalog(Options given) {
+    String provider = given.get(TableCatalog.PROP_PROVIDER);
+    return given.get(TableCatalog.PROP_OWNER) != null
+        && (format().equalsIgnoreCase(provider) || getClass().getName().equals(provider));
+  }
+
+  /** Picks the OPTIONS, which have a prefix, and the location. The owner and the like stay out. */
+  private static Options optionsOfTable(Options properties) {
+    String prefix = TableCatalog.OPTION_PREFIX;
     Map<String, String> options = new HashMap<>();
-    all.forEach(
-        (key, value) -> {
-          if (value != null && (!fromCatalog || key.equals("path"))) {
-            options.put(key, value);
-          } else if (value != null && key.startsWith(OPTION_PREFIX)) {
-            options.putIfAbsent(key.substring(OPTION_PREFIX.length()), value);
-          }
-        });
-    return options;
+    properties
+        .asMap()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(prefix)) {
+                options.put(key.substring(prefix.length()), value);
+              }
+            });
+    String location = properties.get(PATH);
+    if (location != null) {
+      options.put(PATH, Locations.plain(location));
+    }
+    return Options.of(options);
   }
 
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
-    throw refuse(call(sourceOptions(CollectionConverters.asJava(options))), "batch scan");
+    throw Errors.undeclared(call(CollectionConverters.asJava(options)).name(), "batch scan");
   }
 
   @Override
@@ -116,15 +151,6 @@ abstract class Provider
       SaveMode mode,
       scala.collection.immutable.Map<String, String> options,
       Dataset<Row> rows) {
-    throw refuse(call(sourceOptions(CollectionConverters.asJava(options))), "batch write");
-  }
-
-  private static RuntimeException refuse(SourceCall call, String operation) {
-    Map<String, String> parameters =
-        Map.of("tableName", "`" + call.name() + "`", "operation", operation);
-    return Errors.rethrow(
-        new AnalysisException(
-            "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-            scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters))));
+    throw Errors.undeclared(call(CollectionConverters.asJava(options)).name(), "batch write");
   }
 }

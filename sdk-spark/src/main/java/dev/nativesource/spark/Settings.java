@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,10 +21,7 @@ final class Settings {
   /** It reads the process's own configuration, which no SET can change. */
   static void checkEnabled(String source) {
     if (!SparkEnv.get().conf().getBoolean(ENABLED, true)) {
-      throw new NativeSparkException(
-          NativeSparkException.ERROR,
-          source + " could not be loaded: " + ENABLED + " is false",
-          null);
+      throw new NativeSparkException(source + " could not be loaded: " + ENABLED + " is false");
     }
   }
 
@@ -41,12 +39,8 @@ final class Settings {
         Stream.of(session.conf().get(PATHS, "").split(",", -1))
             .map(String::strip)
             .filter(path -> !path.isEmpty())
-            .map(
-                path ->
-                    Path.of(
-                        path.startsWith("file:")
-                            ? new org.apache.hadoop.fs.Path(path).toUri().getPath()
-                            : path))
+            .map(Locations::plain)
+            .map(Path::of)
             .toList();
     ClassLoader artifacts =
         ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader();

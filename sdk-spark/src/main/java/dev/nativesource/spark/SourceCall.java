@@ -3,12 +3,9 @@ package dev.nativesource.spark;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +17,7 @@ final class SourceCall {
   private final SourceLibrary library;
   private final String sha256;
   private final Discovery discovery;
-  private final Map<String, String> options;
+  private final Options options;
   private final Errors errors;
 
   private SourceCall(
@@ -28,16 +25,16 @@ final class SourceCall {
       SourceLibrary library,
       String sha256,
       Discovery discovery,
-      Map<String, String> options) {
+      Options options) {
     this.session = session;
     this.library = library;
     this.sha256 = sha256;
     this.discovery = discovery;
-    this.options = Map.copyOf(options);
-    this.errors = Errors.redacting(options, session.sessionState().conf());
+    this.options = options;
+    this.errors = Errors.redacting(options.asMap(), session.sessionState().conf());
   }
 
-  static SourceCall inActiveSession(String name, Map<String, String> options) {
+  static SourceCall inActiveSession(String name, Options options) {
     Settings.checkEnabled(name);
     SparkSession session = SparkSession.active();
     Discovery discovery = Settings.discovery(session);
@@ -48,23 +45,8 @@ final class SourceCall {
         });
   }
 
-  /**
-   * Adds the options of one query to those of a table. For a table outside a catalog they are the
-   * same.
-   */
-  SourceCall withOptions(CaseInsensitiveStringMap more) {
-    Map<String, String> all = new HashMap<>(options);
-    more.forEach(
-        (key, value) -> {
-          boolean namesSource =
-              key.equals("source")
-                  && !options.containsKey(key)
-                  && library.name().equalsIgnoreCase(value);
-          if (value != null && !namesSource) {
-            all.put(key, value);
-          }
-        });
-    return new SourceCall(session, library, sha256, discovery, all);
+  SourceCall withOptions(Options overrides) {
+    return new SourceCall(session, library, sha256, discovery, options.with(overrides));
   }
 
   String name() {
@@ -83,7 +65,7 @@ final class SourceCall {
   <T> T apply(Function<NativeSource, T> work) {
     return errors.get(
         () -> {
-          try (var source = NativeSource.open(name(), options, discovery)) {
+          try (var source = NativeSource.open(name(), options.asMap(), discovery)) {
             return work.apply(source);
           }
         });

@@ -14,6 +14,7 @@ import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
@@ -44,13 +45,13 @@ final class SparkTypes {
   private SparkTypes() {}
 
   static StructType toSpark(List<Column> columns) {
-    return DataTypes.createStructType(
+    return new StructType(
         columns.stream()
             .map(
                 column ->
                     DataTypes.createStructField(
                         column.name(), toSpark(column.type()), column.nullable()))
-            .toList());
+            .toArray(StructField[]::new));
   }
 
   static DataType toSpark(ColumnType type) {

@@ -2,6 +2,7 @@ package dev.nativesource.spark.row;
 
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +31,7 @@ final class ColumnBuilder implements AutoCloseable {
 
   private final Column column;
   private final ColumnType.Kind kind;
+  private final BufferAllocator allocator;
 
   /** The bytes of a value, or of an offset. */
   private final int width;
@@ -52,6 +54,7 @@ final class ColumnBuilder implements AutoCloseable {
 
   ColumnBuilder(Column column, BufferAllocator allocator) {
     this.column = column;
+    this.allocator = allocator;
     kind = column.type().kind();
     width =
         switch (kind) {
@@ -245,7 +248,10 @@ final class ColumnBuilder implements AutoCloseable {
 
   /** Validity starts as all ones, so that only a null costs a write. */
   private void grow() {
-    int larger = Math.max(FIRST_CAPACITY, Math.multiplyExact(capacity, 2));
+    if (capacity > Integer.MAX_VALUE / 2) {
+      throw tooLarge();
+    }
+    int larger = Math.max(FIRST_CAPACITY, 2 * capacity);
     validity.reserve(larger / Byte.SIZE);
     Platform.setMemory(
         validity.address + capacity / Byte.SIZE, (byte) -1, (larger - capacity) / Byte.SIZE);
@@ -275,10 +281,14 @@ final class ColumnBuilder implements AutoCloseable {
   private void advance(long slot, int length) {
     end += length;
     if (end < 0) {
-      throw new IllegalArgumentException(
-          "A value of column " + column.name() + " is too large for an Arrow batch");
+      throw tooLarge();
     }
     Platform.putInt(null, slot + width, end);
+  }
+
+  private NativeSparkException tooLarge() {
+    return new NativeSparkException(
+        "A value of column " + column.name() + " is too large for an Arrow batch");
   }
 
   private void putDecimal(SpecializedGetters row, int ordinal, long slot) {
@@ -298,7 +308,7 @@ final class ColumnBuilder implements AutoCloseable {
   private void putInterval(CalendarInterval value, long slot) {
     long nanoseconds = value.microseconds * 1_000;
     if (nanoseconds / 1_000 != value.microseconds) {
-      throw new IllegalArgumentException(
+      throw new NativeSparkException(
           "The time part of "
               + value
               + " in column "
@@ -313,8 +323,7 @@ final class ColumnBuilder implements AutoCloseable {
   /** Lends the values to a vector until the next append, and starts again. */
   void finish(FieldVector vector) {
     // A vector makes its own validity when there are no nulls, and ours can then stay as it is.
-    ArrowBuf bits =
-        nulls == 0 ? vector.getAllocator().getEmpty() : copyValidity(vector.getAllocator());
+    ArrowBuf bits = nulls == 0 ? allocator.getEmpty() : copyValidity();
     List<ArrowBuf> buffers =
         switch (kind) {
           case NULL -> List.of();
@@ -333,7 +342,7 @@ final class ColumnBuilder implements AutoCloseable {
     end = 0;
   }
 
-  private ArrowBuf copyValidity(BufferAllocator allocator) {
+  private ArrowBuf copyValidity() {
     long size = (count + 7L) / Byte.SIZE;
     ArrowBuf copy = allocator.buffer(size);
     copy.setBytes(0, validity.memory(), 0, size);

@@ -1,5 +1,6 @@
 package dev.nativesource.spark.vector;
 
+import dev.nativesource.spark.error.NativeSparkException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -80,7 +81,7 @@ final class FixedWidthView extends View {
     long address = values + 16L * row;
     long nanoseconds = Platform.getLong(null, address + 8);
     if (nanoseconds % 1_000 != 0) {
-      throw new ArithmeticException(
+      throw new NativeSparkException(
           "Spark's intervals hold whole microseconds, but one in column "
               + name()
               + " has "

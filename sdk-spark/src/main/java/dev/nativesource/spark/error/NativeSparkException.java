@@ -1,4 +1,4 @@
-package dev.nativesource.spark;
+package dev.nativesource.spark.error;
 
 import java.io.Serial;
 import java.util.Map;
@@ -11,15 +11,17 @@ import org.jspecify.annotations.Nullable;
  * list those, so this answers for itself whatever Spark would look up.
  */
 public final class NativeSparkException extends RuntimeException implements SparkThrowable {
-  static final String ERROR = "NATIVE_DATA_SOURCE_ERROR";
-  static final String LIBRARY_NOT_FOUND = "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND";
-
   @Serial private static final long serialVersionUID = 1;
 
-  private final String condition;
+  private final Condition condition;
   private final String reason;
 
-  NativeSparkException(String condition, String reason, @Nullable Throwable cause) {
+  /** Creates a failure with the general condition. */
+  public NativeSparkException(String reason) {
+    this(Condition.NATIVE_DATA_SOURCE_ERROR, reason, null);
+  }
+
+  public NativeSparkException(Condition condition, String reason, @Nullable Throwable cause) {
     super("[" + condition + "] " + reason, cause);
     this.condition = condition;
     this.reason = reason;
@@ -27,7 +29,7 @@ public final class NativeSparkException extends RuntimeException implements Spar
 
   @Override
   public String getCondition() {
-    return condition;
+    return condition.name();
   }
 
   /** Returns the standard's state for a failure in an external routine. */

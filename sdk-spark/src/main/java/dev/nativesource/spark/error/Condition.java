@@ -1,0 +1,11 @@
+package dev.nativesource.spark.error;
+
+/** The contract's error conditions, by their names in Spark. */
+public enum Condition {
+  NATIVE_DATA_SOURCE_ERROR,
+  NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND,
+  NATIVE_DATA_SOURCE_PACKAGE_CONFLICT,
+  NATIVE_DATA_SOURCE_UNSUPPORTED_JAVA_VERSION,
+  INVALID_NATIVE_DATA_SOURCE_PACKAGE,
+  INVALID_NATIVE_DATA_SOURCE_LIBRARY
+}
