@@ -14,7 +14,9 @@
   <description>Native data sources as Spark Data Source V2 tables</description>
 
   <properties>
-    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags}</test.jvm.flags>
+    <maven.compiler.testRelease>22</maven.compiler.testRelease>
+    <!-- The binding's tests have an SLF4J provider of their own. -->
+    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -34,10 +36,44 @@
       <artifactId>nativesource-ffm</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-ffm</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+          <execution>
+            <id>cpp-samples</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${repository.root}/scripts/build-cpp</executable>
+              <skip>${native.skip}</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
