@@ -24,7 +24,6 @@ final class NativeScanBuilder
   private final SourceCall call;
   private final StructType table;
   private final SourceSchema schema;
-  private final List<Predicate> offered = new ArrayList<>();
   private final List<dev.nativesource.predicate.Predicate> filter = new ArrayList<>();
   private OptionalInt limit = OptionalInt.empty();
   private StructType output;
@@ -39,19 +38,18 @@ final class NativeScanBuilder
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
     for (Predicate predicate : predicates) {
-      SparkPredicates.translate(predicate, schema)
-          .ifPresent(
-              translated -> {
-                offered.add(predicate);
-                filter.add(translated);
-              });
+      SparkPredicates.translate(predicate, schema).ifPresent(filter::add);
     }
     return predicates;
   }
 
+  /**
+   * The library has seen none yet, and the scan reports those that it takes. Spark only logs these,
+   * and version 4.2 fails when it prints a null binary.
+   */
   @Override
   public Predicate[] pushedPredicates() {
-    return offered.toArray(Predicate[]::new);
+    return new Predicate[0];
   }
 
   /** Spark offers a limit only where no filter stands between it and the scan. */

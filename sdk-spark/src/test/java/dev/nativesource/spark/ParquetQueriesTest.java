@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** Seeded random queries, against Spark's own Parquet reader. {@code -Dqueries=N} runs more. */
 class ParquetQueriesTest extends SparkTest {
-  private static final int QUERIES = Integer.getInteger("queries", 40);
+  private static final int QUERIES = Integer.getInteger("queries", 60);
   private static final int ROWS = 600;
 
   /** A column, and the values that its rows and the queries draw from, roughly in order. */

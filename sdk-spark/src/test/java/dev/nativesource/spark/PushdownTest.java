@@ -10,6 +10,7 @@ import dev.nativesource.internal.wire.Messages.PredicateUse;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Commands;
+import dev.nativesource.testlibrary.RawArrays;
 import dev.nativesource.testlibrary.Script;
 import java.util.List;
 import java.util.Map;
@@ -144,6 +145,14 @@ class PushdownTest extends SparkTest {
     assertThat(firstColumn(collated.where("s = 'A'"))).containsExactly("a", "A");
     assertThat(firstColumn(plain.where("s = 'A' COLLATE UTF8_LCASE"))).containsExactly("a", "A");
     assertThat(offered(source)).noneMatch(json -> json.contains("literal"));
+  }
+
+  @Test
+  void comparesWithANullBinary() {
+    Script source = new Script().sends(struct(RawArrays.stringsAs("z", "a", "b").named("x")));
+
+    assertThat(reader(source).schema("x BINARY").load().where("x IN (X'61', NULL)").count())
+        .isEqualTo(1);
   }
 
   @Test

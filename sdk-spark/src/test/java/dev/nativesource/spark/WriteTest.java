@@ -9,6 +9,7 @@ import dev.nativesource.spark.row.BatchLimits;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.TaskContext;
@@ -85,6 +86,23 @@ class WriteTest extends SparkTest {
     writer(range(7, 1).selectExpr("array(struct(repeat(string(id), 1000))) AS a"), sink).save();
 
     assertThat(batchSizes(sink)).containsExactly(3, 3, 1);
+  }
+
+  @Test
+  void keepsTheOrderAndTheNullsOfWideRowsOfAnySize() {
+    String[] values = {"id", "int(id)", "string(id)", "repeat('é', if(id % 50 = 7, 3000, id % 9))"};
+    String[] columns = new String[70];
+    Arrays.setAll(
+        columns,
+        i ->
+            "if(hash(id, %d) %% 5 = 0, NULL, %s) AS c%1$d"
+                .formatted(i, values[i < 66 ? i % 3 : i % 4]));
+    Dataset<Row> rows = range(400, 1).selectExpr(columns);
+    Script sink = capable();
+
+    writer(rows, sink).save();
+
+    assertThat(received(sink, rows.schema()).collectAsList()).isEqualTo(rows.collectAsList());
   }
 
   @Test
