@@ -28,10 +28,20 @@ pub(crate) use range::RangeReader;
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;
 
-/// The columns that Spark would find in the file.
-pub(crate) fn infer_fields(path: &Path) -> Result<Vec<Field>> {
-    in_file(path, || {
-        Ok(schema::infer(&ParquetFile::open(path)?.metadata))
+/// The columns that Spark would find in the first file. The others give the types that it lacks.
+pub(crate) fn infer_fields<'a>(
+    first: &Path,
+    others: impl Iterator<Item = &'a Path>,
+) -> Result<Vec<Field>> {
+    // A bad file is reported by the scans that read it.
+    let others = others.filter_map(|path| {
+        in_file(path, || {
+            Ok(schema::own_fields(&ParquetFile::open(path)?.metadata))
+        })
+        .ok()
+    });
+    in_file(first, || {
+        Ok(schema::infer(&ParquetFile::open(first)?.metadata, others))
     })
 }
 

@@ -50,8 +50,8 @@ fn pairs(file: &ListedFile) -> Result<(Vec<String>, Vec<String>)> {
     let path = file.path.display();
     for (key, value) in file.directories.iter().filter_map(|d| d.split_once('=')) {
         ensure!(
-            !key.is_empty() && !value.is_empty(),
-            "the directory '{key}={value}' needs both a key and a value, in {path}"
+            !key.is_empty(),
+            "the directory '{key}={value}' needs a key, in {path}"
         );
         let key = directory_value::unescape(key);
         ensure!(

@@ -68,7 +68,8 @@ impl Table {
             "there are no files in {}, so its schema is unknown",
             self.paths
         );
-        let mut fields = format::infer_fields(&self.files[0].path)?;
+        let others = self.files[1..].iter().map(|file| file.path.as_path());
+        let mut fields = format::infer_fields(&self.files[0].path, others)?;
         for (at, key) in self.keys.iter().enumerate() {
             let values = self.files.iter().map(|file| file.values[at].as_str());
             let column = Field::new(key, directory_value::infer_type(values), true);

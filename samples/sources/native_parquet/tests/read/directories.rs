@@ -30,6 +30,7 @@ fn types_are_inferred_from_all_values() {
         (&["k=1", "k=1.5"], Float64, "0|1.0 1|1.5"),
         (&["k=1.5", "k=3000000000"], Utf8, "0|1.5 1|3000000000"),
         (&["k=1", "k=1e3"], Decimal128(10, 0), "0|1 1|1000"),
+        (&["k=", "k=x"], Utf8, "0| 1|x"),
         (&["k=2024-02-29"], Date32, "0|2024-02-29"),
         (&["k=2023-02-29"], Utf8, "0|2023-02-29"),
         (
@@ -102,7 +103,7 @@ fn conflicting_directories_are_refused() {
     for (directories, message) in [
         (&["a=1", "b=1"][..], r#"conflicting columns: ["a"] for"#),
         (&["a=1/A=2"], "two directories give the column 'A'"),
-        (&["a="], "'a=' needs both a key and a value"),
+        (&["=a"], "'=a' needs a key"),
     ] {
         let folder = table(directories);
         query(&folder).fails_with(message);

@@ -1,9 +1,10 @@
 //! Bad options and bad files.
 
 use std::fs;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use arrow::array::{ArrayRef, StringArray};
+use arrow::array::{ArrayRef, BooleanArray, StringArray, TimestampNanosecondArray};
+use nativesource::log;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
@@ -91,4 +92,42 @@ fn damaged_pages_give_an_error_or_valid_arrays() {
         }
     }
     assert!(failures > 500, "{failures}");
+}
+
+#[test]
+fn a_damaged_page_of_booleans_is_laid_to_its_column() {
+    let folder = Folder::new();
+    let flags: ArrayRef = Arc::new(BooleanArray::from(vec![true; 100]));
+    let path = folder.write("f", vec![("first", flags.clone()), ("second", flags)]);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[4..12].fill(0xff);
+    fs::write(&path, bytes).unwrap();
+    query(&path).fails_with("column 'first'");
+}
+
+#[test]
+fn nanosecond_timestamps_get_one_warning() {
+    struct Records(Mutex<Vec<String>>);
+    impl log::Log for Records {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+        fn log(&self, record: &log::Record) {
+            self.0.lock().unwrap().push(record.args().to_string());
+        }
+        fn flush(&self) {}
+    }
+    static RECORDS: Records = Records(Mutex::new(Vec::new()));
+    log::set_logger(&RECORDS).unwrap();
+    log::set_max_level(log::LevelFilter::Warn);
+    let folder = Folder::new();
+    for name in ["a", "b"] {
+        let nanos = Arc::new(TimestampNanosecondArray::from(vec![1]));
+        folder.write(name, vec![("id", longs([1])), ("seen_at", nanos)]);
+    }
+    query(&folder).partitions().unwrap();
+    let mut records = RECORDS.0.lock().unwrap().clone();
+    records.retain(|record| record.contains("seen_at"));
+    assert_eq!(records.len(), 1);
+    assert!(records[0].contains("TIMESTAMP(NANOS)") && records[0].contains("bigint"));
 }

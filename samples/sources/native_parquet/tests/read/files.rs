@@ -39,7 +39,11 @@ impl Folder {
         columns: Vec<(&str, ArrayRef)>,
         properties: WriterPropertiesBuilder,
     ) -> PathBuf {
-        let batch = RecordBatch::try_from_iter(columns).unwrap();
+        let columns = columns.into_iter().map(|(name, array)| {
+            let is_nullable = array.logical_null_count() > 0;
+            (name, array, is_nullable)
+        });
+        let batch = RecordBatch::try_from_iter_with_nullable(columns).unwrap();
         let (path, file) = self.create(name);
         let mut writer =
             ArrowWriter::try_new(file, batch.schema(), Some(properties.build())).unwrap();

@@ -9,4 +9,5 @@ mod scan;
 mod sizes;
 mod statistics;
 mod types;
+mod untyped;
 mod writers;

@@ -20,82 +20,51 @@ use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::{in_column, pages, row_count};
+use super::{pages, row_count};
 use crate::format::file::ParquetFile;
-use crate::format::range::BoundFile;
 use crate::format::schema::{Binding, BoundLeaf};
 
-pub(super) struct GeneralColumns {
-    /// Ascending positions in the schema.
-    positions: Vec<usize>,
-    reader: Option<ParquetRecordBatchReader>,
-    batch: Option<RecordBatch>,
-    /// Batches are decoded only once a column of them, or of a later one, is asked for.
-    behind: usize,
+/// Each column has a reader of its own, so that a failure can be laid to it.
+pub(super) struct GeneralColumn {
+    reader: ParquetRecordBatchReader,
+    /// Batches are decoded only once they, or later ones, are asked for.
+    decoded: usize,
 }
 
-impl GeneralColumns {
+impl GeneralColumn {
     pub fn new(
-        file: &BoundFile,
-        group: usize,
-        positions: Vec<usize>,
+        file: &ParquetFile,
+        group: &RowGroupMetaData,
+        binding: &Binding,
         rows: &[Range<usize>],
         batch_rows: usize,
     ) -> Result<Self> {
-        let bindings: Vec<_> = positions.iter().map(|&at| &file.columns[at]).collect();
-        let group = file.file.metadata.row_group(group);
-        let reader =
-            (!bindings.is_empty()).then(|| open(&file.file, group, &bindings, rows, batch_rows));
-        Ok(Self {
-            reader: reader.transpose()?,
-            positions,
-            batch: None,
-            behind: 0,
-        })
+        let reader = open(file, group, binding, rows, batch_rows)?;
+        Ok(Self { reader, decoded: 0 })
     }
 
-    pub fn has(&self, at: usize) -> bool {
-        self.positions.binary_search(&at).is_ok()
-    }
-
-    pub fn advance(&mut self) {
-        self.behind += 1;
-    }
-
-    /// A column of the current batch.
-    pub fn column(
-        &mut self,
-        file: &BoundFile,
-        at: usize,
-        binding: &Binding,
-        rows: usize,
-    ) -> Result<ArrayRef> {
-        for _ in 0..std::mem::take(&mut self.behind) {
-            self.batch = self.reader.as_mut().and_then(Iterator::next).transpose()?;
+    /// Reads the batch with this number, counting from one. Numbers must ascend.
+    pub fn read(&mut self, number: usize, binding: &Binding, rows: usize) -> Result<ArrayRef> {
+        let mut batch = None;
+        while self.decoded < number {
+            batch = self.reader.next().transpose()?;
+            self.decoded += 1;
         }
-        let array = match (&self.batch, self.positions.binary_search(&at)) {
-            (Some(batch), Ok(slot)) if batch.num_rows() == rows => {
-                convert(batch.column(slot), binding)
-            }
-            _ => Err(nativesource::Error::msg(pages::TOO_FEW_ROWS)),
-        };
-        array.with_context(|| in_column(file, at))
+        let batch = batch.filter(|batch| batch.num_rows() == rows);
+        convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding)
     }
 }
 
 fn open(
     file: &ParquetFile,
     group: &RowGroupMetaData,
-    bindings: &[&Binding],
+    binding: &Binding,
     rows: &[Range<usize>],
     batch_rows: usize,
 ) -> Result<ParquetRecordBatchReader> {
     let mut leaves = Vec::new();
-    for binding in bindings {
-        binding.collect_leaves(&mut leaves);
-    }
-    let columns = bindings.iter().map(|binding| layout(binding));
-    let root = Type::group_type_builder("root").with_fields(columns.collect::<Result<_>>()?);
+    binding.collect_leaves(&mut leaves);
+    let root = Type::group_type_builder("root").with_fields(vec![layout(binding)?]);
     let schema = SchemaDescriptor::new(Arc::new(root.build()?));
     let levels = parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), None)?;
 

@@ -26,7 +26,7 @@ use nativesource::{Context, Result};
 use super::range::BoundFile;
 use super::schema::Binding;
 use flat::FlatColumn;
-use general::GeneralColumns;
+use general::GeneralColumn;
 
 /// Reading runs of matching rows beats filtering a whole column while there are at least this many
 /// rows for each run.
@@ -40,7 +40,9 @@ pub(super) struct RowGroupReader {
     predicates: Vec<usize>,
     /// By position in the schema.
     flat: Vec<Option<FlatColumn>>,
-    general: GeneralColumns,
+    general: Vec<Option<GeneralColumn>>,
+    /// How many batches have been started.
+    batches: usize,
 }
 
 impl RowGroupReader {
@@ -57,18 +59,22 @@ impl RowGroupReader {
             batch_rows = batch_rows.min(wanted);
         }
         let mut flat = Vec::with_capacity(file.columns.len());
-        let mut others = Vec::new();
+        let mut general = Vec::with_capacity(file.columns.len());
         for (at, binding) in file.columns.iter().enumerate() {
+            let context = || in_column(file, at);
             flat.push(match binding {
-                Binding::Leaf(leaf) => FlatColumn::new(&file.file, group, leaf)?,
+                Binding::Leaf(leaf) => {
+                    FlatColumn::new(&file.file, group, leaf).with_context(context)?
+                }
                 _ => None,
             });
-            if flat[at].is_none() && binding.is_in_file() {
-                others.push(at);
-            }
+            let column = (flat[at].is_none() && binding.is_in_file())
+                .then(|| GeneralColumn::new(&file.file, group, binding, &rows, batch_rows));
+            general.push(column.transpose().with_context(context)?);
         }
         Ok(Self {
-            general: GeneralColumns::new(file, index, others, &rows, batch_rows)?,
+            general,
+            batches: 0,
             pending: rows.into(),
             batch_rows,
             predicates,
@@ -83,7 +89,7 @@ impl RowGroupReader {
         if rows == 0 {
             return Ok(None);
         }
-        self.general.advance();
+        self.batches += 1;
         let schema = &file.decoder.schema;
         let mut decoded: Vec<Option<ArrayRef>> = vec![None; file.columns.len()];
         let mut matches = BooleanBuffer::new_set(rows);
@@ -112,7 +118,7 @@ impl RowGroupReader {
         for (at, decoded) in decoded.into_iter().enumerate() {
             let whole = match (decoded, &narrowed) {
                 (Some(array), _) => array,
-                (None, Some(narrowed)) if !self.general.has(at) => {
+                (None, Some(narrowed)) if self.general[at].is_none() => {
                     columns.push(self.column(file, at, narrowed)?);
                     continue;
                 }
@@ -144,14 +150,17 @@ impl RowGroupReader {
     }
 
     fn column(&mut self, file: &BoundFile, at: usize, runs: &[Range<usize>]) -> Result<ArrayRef> {
-        let array = match (&mut self.flat[at], &file.columns[at]) {
-            (Some(flat), _) => flat.read(runs),
-            (_, Binding::Missing(data_type)) => Ok(new_null_array(data_type, row_count(runs))),
-            (_, Binding::Constant(value)) => {
+        let array = match (&mut self.flat[at], &mut self.general[at], &file.columns[at]) {
+            (Some(flat), ..) => flat.read(runs),
+            (_, Some(general), binding) => general.read(self.batches, binding, row_count(runs)),
+            (.., Binding::Constant(value)) => {
                 let zeros = UInt32Array::from_value(0, row_count(runs));
                 Ok(take(value, &zeros, None)?)
             }
-            (_, binding) => return self.general.column(file, at, binding, row_count(runs)),
+            _ => Ok(new_null_array(
+                file.decoder.schema.field(at).data_type(),
+                row_count(runs),
+            )),
         };
         array.with_context(|| in_column(file, at))
     }

@@ -16,7 +16,7 @@ use crate::format::Constants;
 
 /// Where the values of a requested column, or of a part of one, come from.
 pub(crate) enum Binding {
-    /// The file lacks it, so it is null.
+    /// The file lacks it or gives it no type, so it is null.
     Missing(DataType),
     Constant(ArrayRef),
     Leaf(BoundLeaf),
@@ -93,8 +93,9 @@ struct Binder(Calendars);
 
 impl Binder {
     fn field(&self, field: &Field, nodes: &ByName) -> Result<Binding> {
+        let is_untyped = |node: &Node| matches!(&node.shape, Shape::Leaf(leaf) if leaf.is_untyped);
         match nodes.find(field.name())? {
-            Some(node) if *field.data_type() != DataType::Null => {
+            Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
                 self.node(node, field.data_type())
             }
             _ => Ok(Binding::Missing(field.data_type().clone())),

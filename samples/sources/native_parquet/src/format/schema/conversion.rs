@@ -44,6 +44,7 @@ impl Conversion {
         let calendar =
             |zone: &Option<_>, of_file| zone.as_ref().map_or(Calendar::Gregorian, |_| of_file);
         let step = match (leaf.physical, &leaf.stored, target) {
+            _ if leaf.is_untyped => Step::Null,
             (_, _, T::Null) => Step::Null,
             (_, _, &T::Decimal128(precision, scale)) => decimal_step(leaf, precision, scale)?,
             (P::INT32 | P::INT64, Stored::Decimal { scale: 1.., .. }, _) => return None,

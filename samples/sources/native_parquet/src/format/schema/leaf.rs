@@ -18,6 +18,8 @@ pub(crate) struct Leaf {
     pub index: usize,
     pub physical: Physical,
     pub stored: Stored,
+    /// Parquet's UNKNOWN: the writer had only nulls, and so no type.
+    pub is_untyped: bool,
     /// Of a fixed-length byte array.
     length: i32,
 }
@@ -53,13 +55,15 @@ impl Leaf {
             index,
             physical: column.get_physical_type(),
             stored: Stored::of(column),
+            is_untyped: column.get_basic_info().logical_type_ref() == Some(&LogicalType::Unknown),
             length,
         }
     }
 
-    /// The type that Spark infers.
+    /// The type that Spark infers, or `Null` while that is left to other files.
     pub(super) fn data_type(&self) -> DataType {
         match self.stored {
+            _ if self.is_untyped => DataType::Null,
             Stored::Plain => match self.physical {
                 Physical::INT96 => timestamp(true),
                 Physical::FIXED_LEN_BYTE_ARRAY => DataType::Binary,
@@ -139,7 +143,7 @@ impl fmt::Display for Leaf {
 }
 
 impl Stored {
-    fn of(column: &Type) -> Self {
+    pub(super) fn of(column: &Type) -> Self {
         let info = column.get_basic_info();
         let timestamp = |unit, is_instant| Self::Timestamp { unit, is_instant };
         // The crate derives the converted type from the logical one wherever there is one to derive.

@@ -6,8 +6,10 @@ mod conversion;
 mod leaf;
 mod spark_footer;
 mod tree;
+mod untyped;
 
 use arrow::datatypes::{DataType, Field, Fields, TimeUnit, UnionFields, UnionMode};
+use nativesource::log;
 use parquet::file::metadata::ParquetMetaData;
 
 pub(super) use binding::{Binding, BoundLeaf, bind};
@@ -15,11 +17,51 @@ pub(super) use conversion::NOT_UTF8;
 pub(super) use leaf::Stored;
 
 /// Spark believes the schema that it left in the footer, which knows intervals and collations.
-pub(super) fn infer(metadata: &ParquetMetaData) -> Vec<Field> {
-    let columns = tree::parse(metadata.file_metadata().schema());
+/// The other files are opened only while a column has no type.
+pub(super) fn infer(
+    metadata: &ParquetMetaData,
+    mut others: impl Iterator<Item = Fields>,
+) -> Vec<Field> {
     let recorded = footer_value(metadata, "org.apache.spark.sql.parquet.row.metadata");
-    let recorded = recorded.and_then(spark_footer::fields);
-    recorded.unwrap_or_else(|| columns.iter().map(tree::Node::field).collect())
+    recorded.and_then(spark_footer::fields).unwrap_or_else(|| {
+        warn_of_nanoseconds(metadata);
+        let mut fields = own_fields(metadata);
+        while untyped::remains(&fields)
+            && let Some(other) = others.next()
+        {
+            fields = untyped::fill(&fields, &other);
+        }
+        untyped::settle(&fields)
+            .iter()
+            .map(|field| Field::clone(field))
+            .collect()
+    })
+}
+
+pub(super) fn own_fields(metadata: &ParquetMetaData) -> Fields {
+    let columns = tree::parse(metadata.file_metadata().schema());
+    columns.iter().map(tree::Node::field).collect()
+}
+
+/// The host can only say that the type is unsupported, and pandas writes it by default.
+fn warn_of_nanoseconds(metadata: &ParquetMetaData) {
+    let columns = metadata.file_metadata().schema_descr().columns().iter();
+    let columns = columns.filter(|column| {
+        matches!(
+            Stored::of(column.self_type()),
+            Stored::Timestamp {
+                unit: TimeUnit::Nanosecond,
+                ..
+            }
+        )
+    });
+    let names: Vec<_> = columns.map(|column| column.path().string()).collect();
+    if !names.is_empty() {
+        log::warn!(
+            "the columns {names:?} have the unsupported Parquet type INT64 (TIMESTAMP(NANOS)); \
+             to read them, give a schema with the type bigint, or timestamp if they hold whole microseconds"
+        );
+    }
 }
 
 fn footer_value<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {

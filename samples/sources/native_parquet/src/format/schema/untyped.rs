@@ -1,0 +1,56 @@
+//! Columns that held only nulls when their file was written. Other files may know their types.
+
+use std::collections::HashMap;
+
+use arrow::datatypes::{DataType, FieldRef, Fields};
+
+pub(super) fn remains(fields: &Fields) -> bool {
+    fields
+        .iter()
+        .any(|field| field.data_type().is_null() || remains(&children(field)))
+}
+
+/// Takes the missing types from the fields of the same names in another file.
+pub(super) fn fill(fields: &Fields, others: &Fields) -> Fields {
+    let others: HashMap<_, _> = others
+        .iter()
+        .map(|f| (f.name().to_lowercase(), f))
+        .collect();
+    let filled = |field: &FieldRef| match others.get(&field.name().to_lowercase()) {
+        Some(other) if field.data_type().is_null() => with_type(field, other.data_type().clone()),
+        Some(other) => with_children(field, fill(&children(field), &children(other))),
+        None => field.clone(),
+    };
+    fields.iter().map(filled).collect()
+}
+
+/// Where no file has a type, Spark sees the integers that writers declare.
+pub(super) fn settle(fields: &Fields) -> Fields {
+    let settled = |field: &FieldRef| match field.data_type() {
+        DataType::Null => with_type(field, DataType::Int32),
+        _ => with_children(field, settle(&children(field))),
+    };
+    fields.iter().map(settled).collect()
+}
+
+fn children(field: &FieldRef) -> Fields {
+    match field.data_type() {
+        DataType::Struct(fields) => fields.clone(),
+        DataType::List(child) | DataType::Map(child, _) => vec![child.clone()].into(),
+        _ => Fields::empty(),
+    }
+}
+
+fn with_children(field: &FieldRef, children: Fields) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Struct(_) => DataType::Struct(children),
+        DataType::List(_) => DataType::List(children[0].clone()),
+        DataType::Map(_, sorted) => DataType::Map(children[0].clone(), *sorted),
+        _ => return field.clone(),
+    };
+    with_type(field, data_type)
+}
+
+fn with_type(field: &FieldRef, data_type: DataType) -> FieldRef {
+    field.as_ref().clone().with_data_type(data_type).into()
+}
