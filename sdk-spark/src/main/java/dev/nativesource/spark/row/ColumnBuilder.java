@@ -143,7 +143,7 @@ final class ColumnBuilder implements AutoCloseable {
       position += size;
       Platform.putInt(null, slot + 4L * i + 4, position);
     }
-    long added = position - end;
+    int added = position - end;
     end = position;
     return added;
   }
