@@ -295,3 +295,17 @@ fn exports_the_six_functions_and_nothing_else() {
     ];
     assert_eq!(names, functions.map(|name| format!("spark_ds_{name}")));
 }
+
+#[test]
+fn reads_only_the_files_that_the_option_paths_lists() {
+    let directory = tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    for (name, id) in [("a", 1), ("b", 2), ("c", 3)] {
+        fs::write(path(name), as_file(&[table([("id", ids([id]))])], None)).unwrap();
+    }
+    let paths = format!("{:?}", [path("c"), path("a")]);
+    let scan = Host::Extended.scan("native_arrow", &[("paths", &paths)]);
+    let batches = scan.unwrap().read_all().unwrap();
+    let columns: Vec<_> = batches.iter().map(RecordBatch::columns).collect();
+    assert_eq!(columns.concat(), [ids([3]), ids([1])]);
+}
