@@ -5,7 +5,7 @@
 mod host;
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_ipc::CompressionType;
@@ -16,7 +16,14 @@ use nativesource::arrow::array::*;
 use nativesource::arrow::datatypes::{Int8Type, Int64Type};
 use nativesource::schema::declared_field;
 use spark_datasource_native_arrow as _;
-use tempfile::tempdir;
+
+/// The `tempfile` crate would turn on features of Arrow's dependencies, and so compile Arrow twice.
+fn empty_directory(test: u32) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("arrow-{test}"));
+    let _ = fs::remove_dir_all(&path);
+    fs::create_dir(&path).unwrap();
+    path
+}
 
 fn ids(values: impl IntoIterator<Item = i64>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values))
@@ -65,8 +72,8 @@ fn read(host: Host, path: &Path, columns: Option<&[&str]>) -> Outcome<Vec<Record
 }
 
 fn read_bytes(bytes: &[u8], columns: Option<&[&str]>) -> Outcome<Vec<RecordBatch>> {
-    let directory = tempdir().unwrap();
-    let path = directory.path().join("data");
+    let directory = empty_directory(line!());
+    let path = directory.join("data");
     fs::write(&path, bytes).unwrap();
     read(Host::Extended, &path, columns)
 }
@@ -104,8 +111,8 @@ fn reads_both_formats_with_each_codec_in_their_own_encodings() {
 
 #[test]
 fn matches_the_columns_of_several_files_by_name() {
-    let directory = tempdir().unwrap();
-    let write = |name: &str, bytes: &[u8]| fs::write(directory.path().join(name), bytes).unwrap();
+    let directory = empty_directory(line!());
+    let write = |name: &str, bytes: &[u8]| fs::write(directory.join(name), bytes).unwrap();
     let colours = Arc::new(StringViewArray::from(vec![None, Some("blue")]));
     write("a", &as_file(&[sample()], None));
     write(
@@ -113,7 +120,7 @@ fn matches_the_columns_of_several_files_by_name() {
         &as_stream(&[table([("colour", colours), ("id", ids(3..5))])], None),
     );
     write("_SUCCESS", b"");
-    let batches = read(Host::Version1, directory.path(), None).unwrap();
+    let batches = read(Host::Version1, &directory, None).unwrap();
     let colours = batches
         .iter()
         .flat_map(|batch| batch.column(1).as_string::<i32>());
@@ -124,7 +131,7 @@ fn matches_the_columns_of_several_files_by_name() {
 
     write("c", &as_stream(&[table([("id", ids(5..6))])], None));
     assert_fails(
-        read(Host::Extended, directory.path(), None),
+        read(Host::Extended, &directory, None),
         "/c: it has no column 'colour'",
     );
     write(
@@ -132,7 +139,7 @@ fn matches_the_columns_of_several_files_by_name() {
         &as_stream(&[table([("id", ids(5..6)), ("colour", ids(0..1))])], None),
     );
     assert_fails(
-        read(Host::Extended, directory.path(), None),
+        read(Host::Extended, &directory, None),
         "/c: column 'colour': expected Utf8 but found Int64",
     );
 }
@@ -153,8 +160,8 @@ fn reads_the_supported_columns_among_namesakes() {
 #[test]
 fn splits_a_large_file_between_batches() {
     const ROWS: i64 = 1 << 20;
-    let directory = tempdir().unwrap();
-    let path = directory.path().join("large");
+    let directory = empty_directory(line!());
+    let path = directory.join("large");
     let batch = |index| table([("id", ids(index * ROWS..(index + 1) * ROWS))]);
     let mut writer = FileWriter::try_new(File::create(&path).unwrap(), &batch(0).schema()).unwrap();
     (0..17).for_each(|index| writer.write(&batch(index)).unwrap());
@@ -208,13 +215,13 @@ fn names_the_cause_of_a_failure() {
         "more bytes after the end of its stream",
     );
 
-    let directory = tempdir().unwrap();
+    let directory = empty_directory(line!());
     assert_fails(
-        read(Host::Extended, directory.path(), None),
+        read(Host::Extended, &directory, None),
         "there is no file in",
     );
     assert_fails(
-        read(Host::Extended, &directory.path().join("absent"), None),
+        read(Host::Extended, &directory.join("absent"), None),
         "path does not exist",
     );
     assert_fails(
@@ -298,8 +305,8 @@ fn exports_the_six_functions_and_nothing_else() {
 
 #[test]
 fn reads_only_the_files_that_the_option_paths_lists() {
-    let directory = tempdir().unwrap();
-    let path = |name: &str| directory.path().join(name);
+    let directory = empty_directory(line!());
+    let path = |name: &str| directory.join(name);
     for (name, id) in [("a", 1), ("b", 2), ("c", 3)] {
         fs::write(path(name), as_file(&[table([("id", ids([id]))])], None)).unwrap();
     }
