@@ -140,6 +140,14 @@ public final class Discovery {
         .or(() -> installed().find(name));
   }
 
+  /** Returns all that provide a source: each different package, and then the installed library. */
+  public List<SourceLibrary> findAll(String name) {
+    return library != null
+        ? find(name).stream().toList()
+        : Stream.concat(packaged().findAll(name).stream(), installed().find(name).stream())
+            .toList();
+  }
+
   /**
    * Returns where a source comes from.
    *
@@ -152,7 +160,12 @@ public final class Discovery {
 
   /** Returns whether a package is broken, so that it may hold a source which cannot be found. */
   public boolean hasBrokenPackages() {
-    return library == null && !packaged().problems().isEmpty();
+    return !brokenPackages().isEmpty();
+  }
+
+  /** Returns what is wrong with each package that cannot be read. */
+  public List<String> brokenPackages() {
+    return library == null ? List.copyOf(packaged().problems()) : List.of();
   }
 
   /** Returns every source that has a name, in order. A name that two packages claim comes twice. */
@@ -173,8 +186,9 @@ public final class Discovery {
   }
 
   private Fault whyMissing(String name) {
-    if (hasBrokenPackages()) {
-      return new Fault(ErrorCode.INVALID_PACKAGE, String.join("; ", packaged().problems()));
+    List<String> broken = brokenPackages();
+    if (!broken.isEmpty()) {
+      return new Fault(ErrorCode.INVALID_PACKAGE, String.join("; ", broken));
     }
     if (!InstalledLibraries.isName(name)) {
       return new Fault(

@@ -88,9 +88,13 @@ final class PackagedLibraries {
     return problems;
   }
 
+  List<SourceLibrary> findAll(String name) {
+    return distinct(
+        sources.stream().filter(source -> source.name().equalsIgnoreCase(name)).toList());
+  }
+
   Optional<SourceLibrary> find(String name) {
-    List<SourceLibrary> found =
-        distinct(sources.stream().filter(source -> source.name().equalsIgnoreCase(name)).toList());
+    List<SourceLibrary> found = findAll(name);
     if (found.size() > 1) {
       throw new Fault(
           ErrorCode.PACKAGE_CONFLICT,

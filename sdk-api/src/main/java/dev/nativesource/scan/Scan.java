@@ -13,7 +13,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  *
  * <p>The order of the steps does not matter. Predicates see every column, selected or not, and the
  * limit counts the rows that pass them. A step that names an unknown column throws {@link
- * RequestException}.
+ * dev.nativesource.error.RequestException}.
  */
 public interface Scan {
   /** Keeps the rows for which this predicate is true, as well as any earlier ones. */

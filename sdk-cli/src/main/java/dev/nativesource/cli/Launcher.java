@@ -16,6 +16,12 @@ final class Launcher {
         .withDirectories(samples == null ? List.of() : List.of(Path.of(samples)));
   }
 
+  /** Returns where a distribution keeps its samples. A checkout has no such place. */
+  static List<Path> samplePackages() {
+    String directory = System.getProperty("nativesource.samplePackages");
+    return directory == null ? List.of() : List.of(Path.of(directory));
+  }
+
   /** Returns the samples that the launcher builds when a command names them. */
   static List<String> sampleNames() {
     return Arrays.stream(System.getProperty("nativesource.sampleNames", "").split(" ", -1))

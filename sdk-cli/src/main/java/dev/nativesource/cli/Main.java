@@ -59,6 +59,7 @@ public final class Main {
         .addSubcommand(new ReadCommand(out))
         .addSubcommand(new SchemaCommand(out))
         .addSubcommand(new ListCommand(out))
+        .addSubcommand(new PackageCommand())
         .setOut(writer(out))
         .setErr(main.err)
         .setExpandAtFiles(false)

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,9 +40,11 @@ final class SourceArguments {
       description = "Load the source from this shared library.")
   private @Nullable Path library;
 
+  @Mixin private PackageArguments packages = new PackageArguments();
+
   NativeSource open() {
     return NativeSource.open(
-        name, options(), library == null ? Launcher.discovery() : Discovery.ofLibrary(library));
+        name, options(), library == null ? packages.discovery(name) : Discovery.ofLibrary(library));
   }
 
   private Map<String, String> options() {

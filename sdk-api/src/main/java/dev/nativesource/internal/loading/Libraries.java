@@ -38,7 +38,9 @@ public final class Libraries {
             unused -> {
               Backend backend = Backends.load();
               Path library =
-                  packaged ? PackageFile.read(file).extract(discovery.extractionDirectory()) : file;
+                  packaged
+                      ? PackageFile.read(file).extract(discovery.extractionDirectory(), sha256)
+                      : file;
               return new Loaded(
                   file, source.form(), sha256, backend.load(library, new HostCallbacks()));
             });

@@ -47,6 +47,7 @@ public record Manifest(List<String> dataSources, Map<String, String> libraries) 
     List<String> names = new ArrayList<>();
     for (JsonNode name : sources) {
       expect(name.isTextual() && !name.asText().isBlank(), "a name in dataSources", name);
+      expect(name.asText().equals(name.asText().strip()), "a name without spaces around it", name);
       names.add(name.asText());
     }
     JsonNode platforms = json.path("libraries");

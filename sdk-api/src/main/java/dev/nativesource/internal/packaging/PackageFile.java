@@ -23,6 +23,9 @@ public record PackageFile(Path file, Manifest manifest) {
   /** Libraries shrink to about a quarter. Anything near this was made to fill a disk. */
   private static final int MAX_EXPANSION = 100;
 
+  /** A linker may pad a tiny library with megabytes of zeros. */
+  private static final long ALWAYS_ALLOWED_BYTES = 16L << 20;
+
   private static final Pattern SHARED_LIBRARY = Pattern.compile(".*\\.(so(\\.[\\d.]+)?|dylib|dll)");
   private static final Pattern ESCAPES =
       Pattern.compile("^([/\\\\]|[A-Za-z]:)|(^|[/\\\\])\\.\\.([/\\\\]|$)");
@@ -79,8 +82,10 @@ public record PackageFile(Path file, Manifest manifest) {
 
   /**
    * Extracts this platform's library, with the shared libraries beside it, and returns its path.
+   *
+   * @param sha256 the digest that the package had before it was read
    */
-  public Path extract(Path parent) {
+  public Path extract(Path parent, String sha256) {
     String library = manifest.libraries().get(Platforms.CURRENT);
     if (library == null) {
       throw new Fault(
@@ -103,7 +108,10 @@ public record PackageFile(Path file, Manifest manifest) {
               .filter(entry -> entry.getName().equals(library) || isSharedLibrary(entry.getName()))
               .toList();
       double bytes = entries.stream().mapToDouble(ZipEntry::getSize).sum();
-      if (bytes > MAX_EXTRACTED_BYTES || bytes > (double) MAX_EXPANSION * Files.size(file)) {
+      if (bytes
+          > Math.min(
+              MAX_EXTRACTED_BYTES,
+              Math.max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * Files.size(file)))) {
         throw new ZipException(
             "it would expand to "
                 + (long) bytes
@@ -111,7 +119,10 @@ public record PackageFile(Path file, Manifest manifest) {
                 + MAX_EXPANSION
                 + " times its size");
       }
-      Path directory = Extraction.directory(parent, Digests.sha256(file) + "-" + Platforms.CURRENT);
+      if (!Digests.sha256(file).equals(sha256)) {
+        throw new ZipException("it was replaced while it was being read");
+      }
+      Path directory = Extraction.directory(parent, sha256 + "-" + Platforms.CURRENT);
       for (ZipEntry entry : entries) {
         Extraction.extract(zip, entry, directory.resolve(entry.getName().substring(nameStart)));
       }
@@ -125,7 +136,8 @@ public record PackageFile(Path file, Manifest manifest) {
               + file
               + ": "
               + e
-              + ". Set the property nativesource.extractionDirectory to another directory",
+              + ". Choose another directory with the property nativesource.extractionDirectory, or on"
+              + " Spark with spark.sql.dataSource.native.extractionDirectory",
           e);
     }
   }

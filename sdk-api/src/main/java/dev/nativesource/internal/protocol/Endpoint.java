@@ -43,8 +43,9 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
             origin.getSource(),
             Path.of(origin.getFile()),
             origin.getPackaged() ? SourceLibrary.Form.PACKAGE : SourceLibrary.Form.LIBRARY);
+    // Two packages with the name are no conflict here, because the digest chooses between them.
     List<SourceLibrary> candidates =
-        Stream.concat(discovery.find(origin.getSource()).stream(), Stream.of(planners))
+        Stream.concat(discovery.findAll(origin.getSource()).stream(), Stream.of(planners))
             .filter(found -> Files.isRegularFile(found.file()))
             .toList();
     for (SourceLibrary candidate : candidates) {
