@@ -172,6 +172,17 @@
                 <skip>${native.skip}</skip>
               </configuration>
             </execution>
+            <execution>
+              <id>cpp-samples</id>
+              <phase>none</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${repository.root}/scripts/build-cpp</executable>
+                <skip>${native.skip}</skip>
+              </configuration>
+            </execution>
           </executions>
         </plugin>
         <plugin>

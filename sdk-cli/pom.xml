@@ -56,13 +56,17 @@
             <id>rust-samples</id>
             <phase>process-test-classes</phase>
           </execution>
+          <execution>
+            <id>cpp-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
         </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <nativesource.samples>${rust.samples}</nativesource.samples>
+            <nativesource.samples>${rust.samples}${path.separator}${repository.root}/build/cpp/lib</nativesource.samples>
           </systemPropertyVariables>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>

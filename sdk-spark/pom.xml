@@ -64,13 +64,6 @@
           <execution>
             <id>cpp-samples</id>
             <phase>process-test-classes</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${repository.root}/scripts/build-cpp</executable>
-              <skip>${native.skip}</skip>
-            </configuration>
           </execution>
         </executions>
       </plugin>

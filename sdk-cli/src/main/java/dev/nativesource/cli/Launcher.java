@@ -1,9 +1,13 @@
 package dev.nativesource.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.discovery.Discovery;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What the launcher script says through system properties. */
 final class Launcher {
@@ -13,7 +17,10 @@ final class Launcher {
   static Discovery discovery() {
     String samples = System.getProperty("nativesource.samples");
     return Discovery.standard()
-        .withDirectories(samples == null ? List.of() : List.of(Path.of(samples)));
+        .withDirectories(
+            samples == null
+                ? List.of()
+                : Stream.of(samples.split(File.pathSeparator, -1)).map(Path::of).toList());
   }
 
   /** Returns where a distribution keeps its samples. A checkout has no such place. */
@@ -32,5 +39,17 @@ final class Launcher {
   /** Java can only tell whether input and output are both terminals. */
   static boolean outputIsTerminal() {
     return Boolean.getBoolean("nativesource.terminal");
+  }
+
+  static boolean errorsGoToTerminal() {
+    return Boolean.getBoolean("nativesource.errorTerminal");
+  }
+
+  /** Returns the directory that holds sdk-rust and include. */
+  static Path sdk() {
+    return Path.of(
+            requireNonNull(
+                System.getProperty("nativesource.sdk"), "the launcher's nativesource.sdk"))
+        .toAbsolutePath();
   }
 }

@@ -25,7 +25,7 @@ import picocli.CommandLine.ScopeType;
 /** Runs a subcommand, and turns its failure into a message and an exit status. */
 @Command(
     name = "nativesource",
-    description = "Reads data sources that are written in Rust, C++ or C.",
+    description = "Reads and writes data sources that are written in Rust, C++ or C.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
@@ -57,6 +57,8 @@ public final class Main {
     }
     return new CommandLine(main)
         .addSubcommand(new ReadCommand(out))
+        .addSubcommand(new CopyCommand(main.err))
+        .addSubcommand(new NewCommand(writer(out)))
         .addSubcommand(new SchemaCommand(out))
         .addSubcommand(new ListCommand(out))
         .addSubcommand(new PackageCommand())

@@ -3,6 +3,7 @@ package dev.nativesource.cli;
 import dev.nativesource.NativeSource;
 import dev.nativesource.cli.output.Format;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.stream.MicroBatchStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.Callable;
@@ -26,6 +27,9 @@ final class ReadCommand implements Callable<Integer> {
       description = "table (the default), jsonl, or arrow for an Arrow IPC stream.")
   private Format format = Format.TABLE;
 
+  @Option(names = "--follow", description = "Read the source as a stream, and wait for more rows.")
+  private boolean follow;
+
   ReadCommand(OutputStream out) {
     this.out = out;
   }
@@ -38,7 +42,12 @@ final class ReadCommand implements Callable<Integer> {
     try (NativeSource source = sourceArguments.open();
         var allocator = new RootAllocator()) {
       Scan scan = scanArguments.scan(source);
-      try (ArrowReader batches = scan.read(allocator)) {
+      long limit = scanArguments.limit().orElse(Long.MAX_VALUE);
+      try (MicroBatchStream stream = follow ? scan.stream() : null;
+          ArrowReader batches =
+              stream == null
+                  ? scan.limit(limit).read(allocator)
+                  : new FollowedStream(stream, limit, allocator)) {
         format.write(scan.schema(), batches, out);
       }
     }

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,7 +26,6 @@ final class SourceArguments {
       description = "Short for -o path=PATH.")
   private @Nullable String path;
 
-  // Not a map, whose conversion gives quotes a meaning and echoes secrets in its errors.
   @Option(
       names = {"-o", "--option"},
       paramLabel = "KEY=VALUE",
@@ -47,20 +45,12 @@ final class SourceArguments {
         name, options(), library == null ? packages.discovery(name) : Discovery.ofLibrary(library));
   }
 
+  /** Returns where to look for another source of the same command. */
+  Discovery discovery(String source) {
+    return Launcher.discovery();
+  }
+
   private Map<String, String> options() {
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    if (path != null) {
-      options.put("path", path);
-    }
-    for (String assignment : assignments) {
-      String[] parts = assignment.split("=", 2);
-      if (parts.length < 2 || parts[0].isEmpty()) {
-        throw new IllegalArgumentException("-o needs KEY=VALUE");
-      }
-      if (options.put(parts[0], parts[1]) != null) {
-        throw new IllegalArgumentException("the option " + parts[0] + " is given twice");
-      }
-    }
-    return options;
+    return Assignments.parse("-o", assignments, path == null ? Map.of() : Map.of("path", path));
   }
 }

@@ -1,0 +1,86 @@
+package dev.nativesource.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Streams rust_range into cpp_jsonl from processes that are killed. {@code -Dkills=50} makes a
+ * longer run.
+ */
+class CrashTest {
+  private static final int KILLS = Integer.getInteger("kills", 5);
+  private static final long ROWS_PER_SECOND = 20_000;
+
+  @TempDir Path directory;
+
+  private Child follow(JsonlDirectory sink, String checkpoint, long startTime, long start, long end)
+      throws IOException {
+    return Child.start(
+        "copy",
+        "rust_range",
+        "-o",
+        "start=" + start,
+        "-o",
+        "end=" + end,
+        "-o",
+        "partitions=3",
+        "-o",
+        "rows_per_second=" + ROWS_PER_SECOND,
+        "-o",
+        "start_time=" + startTime,
+        "--to",
+        "cpp_jsonl",
+        "--to-option",
+        sink.option(),
+        "--follow",
+        directory.resolve(checkpoint));
+  }
+
+  /**
+   * The stream advances between any two calls, so a follower is always in the middle of an epoch.
+   */
+  @Test
+  void everyIdIsThereOnceAfterKillsAtRandomPoints() throws Exception {
+    var sink = new JsonlDirectory(directory.resolve("out"));
+    var random = new Random(20);
+    long startTime = System.currentTimeMillis();
+    for (int kill = 0; kill < KILLS; kill++) {
+      int files = sink.files().size();
+      try (Child child = follow(sink, "checkpoint", startTime, 0, Long.MAX_VALUE)) {
+        child.await(() -> sink.files().size() > files);
+        Thread.sleep(random.nextInt(200));
+      }
+    }
+    long end = (System.currentTimeMillis() - startTime + 1) * ROWS_PER_SECOND / 1000;
+    try (Child child = follow(sink, "checkpoint", startTime, 0, end)) {
+      child.await(() -> hasReached("checkpoint", end));
+    }
+    assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, end).toArray());
+  }
+
+  @Test
+  void twoQueriesInOneDirectoryLoseNothing() throws Exception {
+    var sink = new JsonlDirectory(directory.resolve("out"));
+    long startTime = System.currentTimeMillis();
+    long each = 5 * ROWS_PER_SECOND;
+    try (Child first = follow(sink, "first", startTime, 0, each);
+        Child second = follow(sink, "second", startTime, each, 2 * each)) {
+      first.await(() -> hasReached("first", each));
+      second.await(() -> hasReached("second", 2 * each));
+    }
+    assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, 2 * each).toArray());
+  }
+
+  private boolean hasReached(String checkpoint, long id) throws IOException {
+    Path file = directory.resolve(checkpoint);
+    return Files.exists(file)
+        && Files.readString(file).contains("\"start\":\"{\\\"next\\\":" + id + "}\"");
+  }
+}
