@@ -3,10 +3,12 @@ package dev.nativesource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.error.RequestException;
+import dev.nativesource.internal.loading.Backends;
 import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.source.OpenSource;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
@@ -45,6 +47,20 @@ public interface NativeSource extends AutoCloseable {
   /** Opens a source that this discovery finds. Option keys ignore case. */
   static NativeSource open(String name, Map<String, String> options, Discovery discovery) {
     return new OpenSource(Endpoint.find(name, discovery), options);
+  }
+
+  /**
+   * Checks this JVM's version and flags, as {@link #open} does. A task that opens only partitions
+   * calls it before it creates an allocator, which would fail without naming the missing flag.
+   *
+   * @param name the source that the task is about to use, for the message
+   */
+  static void checkJvm(String name) {
+    try {
+      Backends.checkJvm();
+    } catch (Fault fault) {
+      throw fault.toException(name, "be loaded");
+    }
   }
 
   /** Returns the source's name, as the library spells it. */

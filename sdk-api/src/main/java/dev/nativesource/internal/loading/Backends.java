@@ -9,7 +9,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.RootAllocator;
 
 /** Finds the backend, after the checks that turn a JVM's obscure failures into one sentence. */
-final class Backends {
+public final class Backends {
   private static final int FFM_VERSION = 22;
   private static final String OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED";
   private static final String ALL_FLAGS =
@@ -21,7 +21,8 @@ final class Backends {
 
   private Backends() {}
 
-  static Backend load() {
+  /** Throws a {@link Fault} with the cure if this JVM cannot load libraries. */
+  public static void checkJvm() {
     int version = Runtime.version().feature();
     if (version < FFM_VERSION) {
       throw new Fault(
@@ -33,6 +34,10 @@ final class Backends {
               + ". Set JAVA_HOME to a newer JDK");
     }
     checkArrow();
+  }
+
+  static Backend load() {
+    checkJvm();
     return ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
         .findFirst()
         .orElseThrow(
