@@ -41,6 +41,8 @@
     <!-- Tests are short, so the optimizing compiler would cost them more than it saves. -->
     <quick.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</quick.jvm.flags>
     <skipTests>false</skipTests>
+    <!-- A module that is published, with sources and Javadoc, turns this off. -->
+    <unpublished>true</unpublished>
     <!-- Whether to leave the native samples as they are. Only tests need them. -->
     <native.skip>${skipTests}</native.skip>
     <spark.jvm.flags>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
@@ -291,6 +293,49 @@
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>${error-prone} -XepOpt:NullAway:OnlyNullMarked -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Sources, Javadoc, the archive, and the tests that start real Spark clusters. -->
+      <id>distribution</id>
+      <modules>
+        <module>distribution</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <skipSource>${unpublished}</skipSource>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <skip>${unpublished}</skip>
+                  <excludePackageNames>dev.nativesource.internal:dev.nativesource.internal.*</excludePackageNames>
+                  <doclint>all,-missing</doclint>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
                 </configuration>
               </execution>
             </executions>

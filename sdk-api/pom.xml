@@ -13,6 +13,10 @@
   <name>NativeSource API</name>
   <description>Typed handles for native data sources</description>
 
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.arrow</groupId>

@@ -16,6 +16,7 @@
   <properties>
     <!-- A zone and a locale in which output that depended on them would differ. -->
     <test.jvm.flags>-Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm.flags>
+    <unpublished>false</unpublished>
   </properties>
 
   <dependencies>

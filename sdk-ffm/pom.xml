@@ -15,6 +15,7 @@
 
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
+    <unpublished>false</unpublished>
   </properties>
 
   <dependencies>

@@ -17,6 +17,7 @@
     <maven.compiler.testRelease>22</maven.compiler.testRelease>
     <!-- The binding's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
+    <unpublished>false</unpublished>
   </properties>
 
   <dependencies>

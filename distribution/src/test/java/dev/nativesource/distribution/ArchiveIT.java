@@ -1,0 +1,90 @@
+package dev.nativesource.distribution;
+
+import static dev.nativesource.distribution.Program.ROOT;
+import static dev.nativesource.distribution.Program.VERSION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Uses the archive and the Maven artifacts from outside the checkout. */
+class ArchiveIT {
+  @TempDir static Path directory;
+  private static Path home;
+
+  @BeforeAll
+  static void unpack() throws Exception {
+    String name = "nativesource-" + VERSION;
+    run("tar", "xf", ROOT.resolve("distribution/target/" + name + ".tar.gz"));
+    home = directory.resolve("my tools");
+    run("mv", name, home);
+  }
+
+  @Test
+  void theCommandReadsTheSamplePackages() throws Exception {
+    assertThat(nativesource("list"))
+        .contains("cpp_jsonl", "cpp_range", "native_arrow", "native_parquet", "rust_range");
+    assertThat(nativesource("read", "cpp_range", "-o", "end=2", "--format", "jsonl").lines())
+        .containsExactly("{\"id\":0}", "{\"id\":1}");
+    assertThat(entries(home.resolve("packages/cpp_range.jar")))
+        .anyMatch(name -> name.contains("/libarrow.so"));
+  }
+
+  @Test
+  void anAuthorHasTheSdks() throws Exception {
+    assertThat(home.resolve("include").toFile().list())
+        .contains("spark_datasource.h", "spark_datasource.proto", "nativesource");
+    assertThat(home.resolve("LICENSE")).hasSameTextualContentAs(ROOT.resolve("LICENSE"));
+  }
+
+  @Test
+  void aNewMavenProjectReadsFromAPackageJar() throws Exception {
+    Path project = directory.resolve("consumer");
+    run("cp", "-R", ROOT.resolve("distribution/src/test/consumer"), project);
+    String output =
+        Program.run(
+            project,
+            Map.of("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"),
+            List.of(Path.of(System.getProperty("maven.home"), "bin/mvn"), "--batch-mode", "-q"),
+            "-Dmaven.repo.local=" + ROOT.resolve("distribution/target/repository"),
+            "-Dnativesource.version=" + VERSION,
+            "org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file",
+            "-Dfile=" + home.resolve("packages/rust_range.jar"),
+            List.of("-DgroupId=com.example", "-DartifactId=rust-range", "-Dversion=1"),
+            "-Dpackaging=jar",
+            "org.apache.maven.plugins:maven-compiler-plugin:3.14.1:compile",
+            "org.codehaus.mojo:exec-maven-plugin:3.6.2:exec");
+    assertThat(output).contains("ids: [5, 6, 7]");
+  }
+
+  @Test
+  void theApiHasSourcesAndJavadocOfItsPublicPackages() throws IOException {
+    String api = "sdk-api/target/nativesource-api-" + VERSION;
+    assertThat(entries(ROOT.resolve(api + "-sources.jar")))
+        .contains("dev/nativesource/NativeSource.java");
+    assertThat(entries(ROOT.resolve(api + "-javadoc.jar")))
+        .contains("dev/nativesource/NativeSource.html")
+        .noneMatch(name -> name.contains("/internal/"));
+  }
+
+  private static List<String> entries(Path jar) throws IOException {
+    try (var zip = new ZipFile(jar.toFile())) {
+      return zip.stream().map(ZipEntry::getName).toList();
+    }
+  }
+
+  private static String nativesource(String... arguments) throws Exception {
+    return run(home.resolve("bin/nativesource"), List.of(arguments));
+  }
+
+  private static String run(Object... command) throws IOException, InterruptedException {
+    return Program.run(directory, Map.of(), command);
+  }
+}

@@ -1,0 +1,36 @@
+"""A client of a Spark Connect server that has the bundle and no package."""
+
+import sys
+import unittest
+
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+url, packages = sys.argv[1:]
+owner = SparkSession.builder.remote(url).create()
+owner.addArtifact(f"{packages}/rust_range.jar")
+
+
+class Connect(unittest.TestCase):
+    def condition(self, reader):
+        with self.assertRaises(PySparkException) as caught:
+            reader.load().collect()
+        return caught.exception.getCondition(), str(caught.exception)
+
+    def test_a_package_belongs_to_the_session_that_added_it(self):
+        rows = owner.read.format("rust_range").option("end", 3).load().collect()
+        self.assertEqual([row.id for row in rows], [0, 1, 2])
+
+        other = SparkSession.builder.remote(url).create()
+        by_name = other.read.format("rust_range").option("end", 3)
+        self.assertEqual(self.condition(by_name)[0], "DATA_SOURCE_NOT_FOUND")
+        general = other.read.format("native").options(source="rust_range", end=3)
+        self.assertEqual(self.condition(general)[0], "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")
+
+    def test_an_error_keeps_its_condition(self):
+        condition, message = self.condition(owner.read.format("rust_range").options(end=3, colour="red"))
+        self.assertEqual(condition, "NATIVE_DATA_SOURCE_ERROR")
+        self.assertIn("colour", message)
+
+
+unittest.main(argv=["connect", "--verbose"])
