@@ -155,7 +155,7 @@ class PackageTest {
   }
 
   @Test
-  void aCarriedLibraryIsFoundBesideTheSource() throws IOException {
+  void aCarriedLibraryIsFoundBesideTheSourceAndNeverMistakenForAnother() throws IOException {
     Path source = Files.writeString(directory.resolve("carried.c"), "int carried;");
     Path carried = directory.resolve("libcarried.so.1");
     TestLibrary.compile(carried, List.of(source.toString(), "-Wl,-soname,libcarried.so.1"));
@@ -169,6 +169,15 @@ class PackageTest {
     assertRefused(in(file), ErrorCode.INVALID_LIBRARY, "libcarried.so.1");
     writer.add(PLATFORM, carried).write(file);
     assertReads(in(file));
+
+    Path same = directory.resolve("same.jar");
+    writer.write(same);
+    assertReads(in(same));
+    Files.writeString(source, "int carried = 2;");
+    TestLibrary.compile(carried, List.of(source.toString(), "-Wl,-soname,libcarried.so.1"));
+    Path other = directory.resolve("other.jar");
+    writer.write(other);
+    assertRefused(in(other), ErrorCode.PACKAGE_CONFLICT, "carries libcarried.so.1, but another");
   }
 
   @Test

@@ -37,12 +37,8 @@ public final class Libraries {
             packaged ? sha256 : file.toString(),
             unused -> {
               Backend backend = Backends.load();
-              Path library =
-                  packaged
-                      ? PackageFile.read(file).extract(discovery.extractionDirectory(), sha256)
-                      : file;
-              return new Loaded(
-                  file, source.form(), sha256, backend.load(library, new HostCallbacks()));
+              Backend.Library library = packaged ? PackageLoader.load(backend, file, sha256, discovery.extractionDirectory()) : backend.load(file, new HostCallbacks());
+              return new Loaded(file, source.form(), sha256, library);
             });
     if (!loaded.sha256().equals(sha256)) {
       throw new Fault(

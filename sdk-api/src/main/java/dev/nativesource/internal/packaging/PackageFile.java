@@ -9,7 +9,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -29,6 +31,13 @@ public record PackageFile(Path file, Manifest manifest) {
   private static final Pattern SHARED_LIBRARY = Pattern.compile(".*\\.(so(\\.[\\d.]+)?|dylib|dll)");
   private static final Pattern ESCAPES =
       Pattern.compile("^([/\\\\]|[A-Za-z]:)|(^|[/\\\\])\\.\\.([/\\\\]|$)");
+
+  /**
+   * A library on the disk.
+   *
+   * @param carried the CRC-32 of each shared library beside it, by file name
+   */
+  public record Extracted(Path library, Map<String, Long> carried) {}
 
   public static PackageFile read(Path file) {
     try (var zip = new ZipFile(file.toFile())) {
@@ -81,11 +90,11 @@ public record PackageFile(Path file, Manifest manifest) {
   }
 
   /**
-   * Extracts this platform's library, with the shared libraries beside it, and returns its path.
+   * Extracts this platform's library, with the shared libraries beside it.
    *
    * @param sha256 the digest that the package had before it was read
    */
-  public Path extract(Path parent, String sha256) {
+  public Extracted extract(Path parent, String sha256) {
     String library = manifest.libraries().get(Platforms.CURRENT);
     if (library == null) {
       throw new Fault(
@@ -105,7 +114,7 @@ public record PackageFile(Path file, Manifest manifest) {
                   entry ->
                       entry.getName().startsWith(folder)
                           && entry.getName().indexOf('/', nameStart) < 0)
-              .filter(entry -> entry.getName().equals(library) || isSharedLibrary(entry.getName()))
+              .filter(entry -> entry.getName().equals(library) || isCarried(entry.getName()))
               .toList();
       double bytes = entries.stream().mapToDouble(ZipEntry::getSize).sum();
       if (bytes
@@ -123,10 +132,15 @@ public record PackageFile(Path file, Manifest manifest) {
         throw new ZipException("it was replaced while it was being read");
       }
       Path directory = Extraction.directory(parent, sha256 + "-" + Platforms.CURRENT);
+      Map<String, Long> carried = new TreeMap<>();
       for (ZipEntry entry : entries) {
-        Extraction.extract(zip, entry, directory.resolve(entry.getName().substring(nameStart)));
+        String name = entry.getName().substring(nameStart);
+        Extraction.extract(zip, entry, directory.resolve(name));
+        if (isCarried(entry.getName())) {
+          carried.put(name, entry.getCrc());
+        }
       }
-      return directory.resolve(library.substring(nameStart));
+      return new Extracted(directory.resolve(library.substring(nameStart)), carried);
     } catch (ZipException | InvalidPathException e) {
       throw invalid(file, String.valueOf(e.getMessage()), e);
     } catch (IOException e) {
@@ -140,6 +154,10 @@ public record PackageFile(Path file, Manifest manifest) {
               + " Spark with spark.sql.dataSource.native.extractionDirectory",
           e);
     }
+  }
+
+  private boolean isCarried(String entry) {
+    return isSharedLibrary(entry) && !manifest.libraries().containsValue(entry);
   }
 
   private static Fault invalid(Path file, String reason, Exception cause) {
