@@ -78,6 +78,8 @@
             <configuration>
               <shadedArtifactAttached>true</shadedArtifactAttached>
               <shadedClassifierName>bundle</shadedClassifierName>
+              <!-- The plain jar shares the POM, and needs all of its dependencies. -->
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- Spark has Arrow, Jackson and SLF4J. -->
               <artifactSet>
                 <includes>

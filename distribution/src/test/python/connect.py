@@ -23,9 +23,10 @@ class Connect(unittest.TestCase):
 
         other = SparkSession.builder.remote(url).create()
         by_name = other.read.format("rust_range").option("end", 3)
-        self.assertEqual(self.condition(by_name)[0], "DATA_SOURCE_NOT_FOUND")
         general = other.read.format("native").options(source="rust_range", end=3)
-        self.assertEqual(self.condition(general)[0], "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")
+        # The name's class outlives its first use, so the adapter answers in place of Spark.
+        for reader in by_name, general:
+            self.assertEqual(self.condition(reader)[0], "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")
 
     def test_an_error_keeps_its_condition(self):
         condition, message = self.condition(owner.read.format("rust_range").options(end=3, colour="red"))

@@ -65,6 +65,14 @@ class ArchiveIT {
   }
 
   @Test
+  void thePlainSparkJarKeepsItsDependencies() {
+    String pom = "dev/nativesource/nativesource-spark/%1$s/nativesource-spark-%1$s.pom";
+    assertThat(ROOT.resolve("distribution/target/repository/" + pom.formatted(VERSION)))
+        .content()
+        .contains("nativesource-api");
+  }
+
+  @Test
   void theApiHasSourcesAndJavadocOfItsPublicPackages() throws IOException {
     String api = "sdk-api/target/nativesource-api-" + VERSION;
     assertThat(entries(ROOT.resolve(api + "-sources.jar")))
