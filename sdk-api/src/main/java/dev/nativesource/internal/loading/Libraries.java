@@ -4,7 +4,6 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.packaging.Digests;
-import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
 import java.io.IOException;
@@ -37,7 +36,10 @@ public final class Libraries {
             packaged ? sha256 : file.toString(),
             unused -> {
               Backend backend = Backends.load();
-              Backend.Library library = packaged ? PackageLoader.load(backend, file, sha256, discovery.extractionDirectory()) : backend.load(file, new HostCallbacks());
+              Backend.Library library =
+                  packaged
+                      ? PackageLoader.load(backend, file, sha256, discovery.extractionDirectory())
+                      : backend.load(file, new HostCallbacks());
               return new Loaded(file, source.form(), sha256, library);
             });
     if (!loaded.sha256().equals(sha256)) {
