@@ -38,10 +38,26 @@ class ArchiveIT {
   }
 
   @Test
+  void theCommandCopiesBetweenPackages() throws Exception {
+    nativesource(
+        "copy", "rust_range", "-o", "end=1", "--to", "cpp_jsonl", "--to-option", "path=out");
+    assertThat(run("sh", "-c", "cat out/part-*").lines()).containsExactly("{\"id\":0}");
+  }
+
+  @Test
   void anAuthorHasTheSdks() throws Exception {
     assertThat(home.resolve("include").toFile().list())
         .contains("spark_datasource.h", "spark_datasource.proto", "nativesource");
     assertThat(home.resolve("LICENSE")).hasSameTextualContentAs(ROOT.resolve("LICENSE"));
+
+    nativesource("new", "cpp", "in_cpp");
+    assertThat(directory.resolve("in_cpp/CMakeLists.txt")).content().contains(home + "/include/");
+    assertThat(home.resolve("include/nativesource/cmake/NativeSource.cmake")).exists();
+
+    // Building would compile Arrow again. Resolving shows that the SDK's manifest stands alone.
+    nativesource("new", "rust", "in_rust");
+    assertThat(run("cargo", "tree", "--offline", "--depth=1", "--manifest-path=in_rust/Cargo.toml"))
+        .contains(home + "/sdk-rust");
   }
 
   @Test
@@ -66,8 +82,9 @@ class ArchiveIT {
 
   @Test
   void thePlainSparkJarKeepsItsDependencies() {
-    String pom = "dev/nativesource/nativesource-spark/%1$s/nativesource-spark-%1$s.pom";
-    assertThat(ROOT.resolve("distribution/target/repository/" + pom.formatted(VERSION)))
+    String pom =
+        "dev/nativesource/nativesource-spark/%1$s/nativesource-spark-%1$s.pom".formatted(VERSION);
+    assertThat(ROOT.resolve("distribution/target/repository/" + pom))
         .content()
         .contains("nativesource-api");
   }

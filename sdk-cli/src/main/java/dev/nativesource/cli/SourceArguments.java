@@ -47,7 +47,7 @@ final class SourceArguments {
 
   /** Returns where to look for another source of the same command. */
   Discovery discovery(String source) {
-    return Launcher.discovery();
+    return packages.discovery(source);
   }
 
   private Map<String, String> options() {
