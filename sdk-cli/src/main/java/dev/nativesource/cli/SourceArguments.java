@@ -42,10 +42,10 @@ final class SourceArguments {
 
   NativeSource open() {
     return NativeSource.open(
-        name, options(), library == null ? packages.discovery(name) : Discovery.ofLibrary(library));
+        name, options(), library == null ? discovery(name) : Discovery.ofLibrary(library));
   }
 
-  /** Returns where to look for another source of the same command. */
+  /** Returns where this command looks for a source or a sink. */
   Discovery discovery(String source) {
     return packages.discovery(source);
   }
