@@ -108,7 +108,7 @@ final class ParallelBatches implements Batches {
     final Cancellation stop;
     private final Semaphore finished = new Semaphore(0);
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
+    private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
     private final String source;
 
     Lanes(String source, int count, Function<Cancellation, Batches> lane, Cancellation stop) {
