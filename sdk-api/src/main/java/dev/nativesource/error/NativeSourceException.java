@@ -1,6 +1,12 @@
 package dev.nativesource.error;
 
 import java.io.Serial;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,5 +61,28 @@ public abstract sealed class NativeSourceException extends RuntimeException
   /** Returns what the source was asked to do, such as {@code "plan partitions"}. */
   public String action() {
     return action;
+  }
+
+  /**
+   * Returns the message with {@code <key>} in place of each of these options' values. A library may
+   * quote an option, and an engine's users may not be meant to see it.
+   */
+  public String redactedMessage(Map<String, String> options) {
+    String message = String.valueOf(getMessage());
+    Map<String, String> keys = new HashMap<>();
+    options.forEach((key, value) -> keys.put(value, key));
+    keys.remove("");
+    if (keys.isEmpty()) {
+      return message;
+    }
+    // The longest goes first, since one value may begin with another.
+    String values =
+        keys.keySet().stream()
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .map(Pattern::quote)
+            .collect(Collectors.joining("|"));
+    return Pattern.compile(values)
+        .matcher(message)
+        .replaceAll(value -> Matcher.quoteReplacement("<" + keys.get(value.group()) + ">"));
   }
 }
