@@ -52,6 +52,7 @@
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>
+    <trino.version>483</trino.version>
   </properties>
 
   <dependencyManagement>
@@ -235,6 +236,17 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- Trino needs Java 25, so Maven leaves these out when it runs on an older JDK. -->
+      <id>trino</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <modules>
+        <module>samples/trino</module>
+        <module>benchmarks/trino</module>
+      </modules>
     </profile>
     <profile>
       <!-- The formatter, Error Prone and NullAway. Maven itself must run on JDK 22 or later. -->

@@ -1,0 +1,123 @@
+package dev.nativesource.trino.catalog;
+
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.schema.SourceSchema;
+import io.trino.spi.TrinoException;
+import io.trino.spi.type.TypeManager;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A catalog's properties. They alone name sources, libraries and options. Immutable. */
+public final class Catalog {
+  private static final String DIRECTORIES = "library-directories";
+  private static final String PACKAGES = "packages";
+  private static final String OPTION = "option.";
+  private static final Pattern TABLE_PROPERTY =
+      Pattern.compile("table\\.([^.]+)\\.(source|columns|option\\..+)");
+
+  private final Map<String, TableDefinition> tables;
+  private final Types types;
+
+  private Catalog(Map<String, TableDefinition> tables, Types types) {
+    this.tables = tables;
+    this.types = types;
+  }
+
+  /** Checks the properties. It loads no library, so a broken source cannot stop a server. */
+  public static Catalog parse(Map<String, String> properties, TypeManager typeManager) {
+    var types = new Types(typeManager);
+    Discovery discovery =
+        Discovery.standard()
+            .withDirectories(paths(properties.getOrDefault(DIRECTORIES, "")))
+            .withPackages(paths(properties.getOrDefault(PACKAGES, "")));
+    Map<String, TableDefinition> tables = new TreeMap<>();
+    byTable(properties)
+        .forEach((name, own) -> tables.put(name, define(name, own, discovery, types)));
+    return new Catalog(Collections.unmodifiableMap(tables), types);
+  }
+
+  private static List<Path> paths(String list) {
+    return Stream.of(list.split(",", -1))
+        .map(String::strip)
+        .filter(path -> !path.isEmpty())
+        .map(Path::of)
+        .toList();
+  }
+
+  private static Map<String, Map<String, String>> byTable(Map<String, String> properties) {
+    Map<String, Map<String, String>> tables = new HashMap<>();
+    properties.forEach(
+        (key, value) -> {
+          Matcher parts = TABLE_PROPERTY.matcher(key);
+          if (parts.matches()) {
+            tables.computeIfAbsent(parts.group(1), _ -> new HashMap<>()).put(parts.group(2), value);
+          } else if (!key.equals(DIRECTORIES) && !key.equals(PACKAGES)) {
+            throw invalid(
+                "Unknown property %s. Expected %s, %s, table.NAME.source, table.NAME.columns or table.NAME.option.KEY"
+                    .formatted(key, DIRECTORIES, PACKAGES));
+          }
+        });
+    return tables;
+  }
+
+  private static TableDefinition define(
+      String name, Map<String, String> properties, Discovery discovery, Types types) {
+    if (!name.equals(name.toLowerCase(Locale.ROOT))) {
+      throw invalid("Table " + name + " needs a name in lower case, as Trino has no others");
+    }
+    String source = properties.get("source");
+    if (source == null) {
+      throw invalid("Table " + name + " needs the property table." + name + ".source");
+    }
+    Map<String, String> options = new HashMap<>();
+    properties.forEach(
+        (key, value) -> {
+          if (key.startsWith(OPTION)) {
+            options.put(key.substring(OPTION.length()), value);
+          }
+        });
+    Optional<SourceSchema> columns;
+    try {
+      columns = Optional.ofNullable(properties.get("columns")).map(types::parseColumns);
+    } catch (RuntimeException e) {
+      throw new TrinoException(
+          CONFIGURATION_INVALID, "Invalid table." + name + ".columns: " + e.getMessage(), e);
+    }
+    return new TableDefinition(name, source, options, columns, discovery);
+  }
+
+  private static TrinoException invalid(String message) {
+    return new TrinoException(CONFIGURATION_INVALID, message);
+  }
+
+  public Set<String> names() {
+    return tables.keySet();
+  }
+
+  public TableDefinition definition(String name) {
+    TableDefinition definition = tables.get(name);
+    if (definition == null) {
+      throw new TrinoException(TABLE_NOT_FOUND, "This node's catalog has no table " + name);
+    }
+    return definition;
+  }
+
+  /** Returns a table with the columns that it has now. */
+  public Table describe(String name) {
+    TableDefinition definition = definition(name);
+    return new Table(definition, definition.schema(), types);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.nativesource.trino.catalog;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** A table with the columns that it had at one moment. Immutable. */
+public final class Table {
+  private final TableDefinition definition;
+  private final SourceSchema schema;
+
+  /** By the names that Trino uses, which are in lower case. */
+  private final Map<String, TableColumn> columns = new LinkedHashMap<>();
+
+  Table(TableDefinition definition, SourceSchema schema, Types types) {
+    this.definition = definition;
+    this.schema = schema;
+    for (Column column : schema.columns()) {
+      columns.merge(
+          key(column.name()),
+          describe(column, types),
+          (first, _) ->
+              TableColumn.refused(first.column(), "several columns have that name, ignoring case"));
+    }
+  }
+
+  private static String key(String name) {
+    return name.toLowerCase(Locale.ENGLISH);
+  }
+
+  private static TableColumn describe(Column column, Types types) {
+    return types
+        .toTrino(column.type())
+        .map(type -> new TableColumn(column, type, Optional.empty()))
+        .orElseGet(
+            () -> TableColumn.refused(column, "Trino has no match for its type, " + column.type()));
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  public TableDefinition definition() {
+    return definition;
+  }
+
+  public SourceSchema schema() {
+    return schema;
+  }
+
+  public TableColumn column(NativeColumnHandle handle) {
+    return requireNonNull(columns.get(key(handle.name())), handle.name());
+  }
+
+  public List<NativeColumnHandle> handles() {
+    return columns.values().stream().map(TableColumn::handle).toList();
+  }
+
+  public Map<String, ColumnHandle> handlesByName() {
+    Map<String, ColumnHandle> handles = new LinkedHashMap<>();
+    columns.forEach((name, column) -> handles.put(name, column.handle()));
+    return handles;
+  }
+
+  public List<ColumnMetadata> metadata() {
+    return columns.values().stream().map(TableColumn::metadata).toList();
+  }
+
+  /** Refuses the first of these columns that cannot be read or written. */
+  public void checkUsable(List<NativeColumnHandle> handles) {
+    for (NativeColumnHandle handle : handles) {
+      Optional<String> refusal = column(handle).refusal();
+      if (refusal.isPresent()) {
+        throw new TrinoException(
+            NOT_SUPPORTED,
+            "Column %s of table %s cannot be used: %s".formatted(handle, name(), refusal.get()));
+      }
+    }
+  }
+}

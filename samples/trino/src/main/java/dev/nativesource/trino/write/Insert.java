@@ -1,0 +1,89 @@
+package dev.nativesource.trino.write;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.trino.catalog.NativeColumnHandle;
+import dev.nativesource.trino.catalog.Table;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
+import io.airlift.slice.Slice;
+import io.trino.spi.TrinoException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The coordinator's side of an insert. Closing it before a commit has succeeded aborts it. */
+public final class Insert implements AutoCloseable {
+  private final Table table;
+  private final Writer writer;
+  private @Nullable List<CommitMessage> messages;
+
+  private Insert(Table table, Writer writer) {
+    this.table = table;
+    this.writer = writer;
+  }
+
+  public static Insert begin(Table table) {
+    table.checkUsable(table.handles());
+    return new Insert(
+        table,
+        table.definition().withSource(source -> source.writer(table.schema(), WriteMode.APPEND)));
+  }
+
+  /** Trino gives sinks every column of the table, with nulls in those that the statement omits. */
+  public NativeInsertHandle handle() {
+    return new NativeInsertHandle(
+        UUID.randomUUID(),
+        table.name(),
+        table.handles().stream().map(NativeColumnHandle::type).toList());
+  }
+
+  public WriterCredentials credentials() {
+    return new WriterCredentials(writer.taskFactory().toBytes());
+  }
+
+  /** Takes the sinks' results. Nothing is published yet, since the query can still fail. */
+  public void finish(Collection<Slice> fragments) {
+    List<CommitMessage> sorted =
+        fragments.stream()
+            .map(fragment -> CommitMessage.fromBytes(fragment.getBytes()))
+            .sorted(Comparator.comparingInt(CommitMessage::partitionId))
+            .toList();
+    for (int i = 0; i < sorted.size(); i++) {
+      if (sorted.get(i).partitionId() != i) {
+        run(() -> writer.abort(sorted));
+        throw new TrinoException(
+            NOT_SUPPORTED,
+            "Several nodes wrote to table %s, so nothing was inserted. Set redistribute_writes to true"
+                .formatted(table.name()));
+      }
+    }
+    run(() -> sorted.forEach(writer::taskCommitted));
+    messages = sorted;
+  }
+
+  /** Publishes the rows, unless the insert was only explained. */
+  public void commit() {
+    List<CommitMessage> finished = messages;
+    if (finished != null) {
+      run(() -> writer.commit(finished));
+    }
+  }
+
+  @Override
+  public void close() {
+    run(writer::close);
+  }
+
+  private void run(Runnable step) {
+    try {
+      step.run();
+    } catch (NativeSourceException e) {
+      throw table.definition().translate(e);
+    }
+  }
+}

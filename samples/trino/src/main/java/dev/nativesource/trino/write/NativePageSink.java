@@ -1,0 +1,115 @@
+package dev.nativesource.trino.write;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.TaskContext;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.trino.block.Vectors;
+import dev.nativesource.trino.catalog.TableDefinition;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.TaskWriterFactory;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.trino.spi.Page;
+import io.trino.spi.connector.ConnectorPageSink;
+import io.trino.spi.type.Type;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of an insert. Trino makes sinks that get no rows, and those open nothing. */
+final class NativePageSink implements ConnectorPageSink {
+  /** A page of repeated values can be far larger as a batch than it is in Trino's memory. */
+  private static final long MOST_BATCH_BYTES = 64L << 20;
+
+  private final TableDefinition table;
+  private final TaskWriterFactory factory;
+  private final List<Type> types;
+  private final IntSupplier nextPartition;
+  private final BufferAllocator allocator = new RootAllocator();
+  private final VectorSchemaRoot batch;
+
+  private @Nullable TaskWriter writer;
+  private long bytes;
+
+  NativePageSink(
+      TableDefinition table,
+      TaskWriterFactory factory,
+      List<Type> types,
+      IntSupplier nextPartition) {
+    this.table = table;
+    this.factory = factory;
+    this.types = types;
+    this.nextPartition = nextPartition;
+    batch = VectorSchemaRoot.create(factory.schema().toArrow(), allocator);
+  }
+
+  @Override
+  public CompletableFuture<?> appendPage(Page page) {
+    try {
+      if (writer == null) {
+        batch.allocateNew();
+        writer =
+            factory.open(
+                TaskContext.of(nextPartition.getAsInt(), 0), new Cancellation(), table.discovery());
+      }
+      write(writer, page);
+      return NOT_BLOCKED;
+    } catch (NativeSourceException e) {
+      throw table.translate(e);
+    }
+  }
+
+  private void write(TaskWriter open, Page page) {
+    int rows = page.getPositionCount();
+    if (rows > 1 && page.getSizeInBytes() > MOST_BATCH_BYTES) {
+      write(open, page.getRegion(0, rows / 2));
+      write(open, page.getRegion(rows / 2, rows - rows / 2));
+      return;
+    }
+    for (int i = 0; i < types.size(); i++) {
+      Vectors.fill(batch.getVector(i), types.get(i), page.getBlock(i));
+    }
+    batch.setRowCount(rows);
+    open.write(batch);
+    bytes += page.getSizeInBytes();
+  }
+
+  @Override
+  public CompletableFuture<Collection<Slice>> finish() {
+    try (allocator;
+        batch;
+        TaskWriter open = writer) {
+      return CompletableFuture.completedFuture(
+          open == null ? List.of() : List.of(Slices.wrappedBuffer(open.commit().toBytes())));
+    } catch (NativeSourceException e) {
+      throw table.translate(e);
+    }
+  }
+
+  @Override
+  public void abort() {
+    try (allocator;
+        batch) {
+      if (writer != null) {
+        writer.close();
+      }
+    } catch (NativeSourceException e) {
+      throw table.translate(e);
+    }
+  }
+
+  @Override
+  public long getCompletedBytes() {
+    return bytes;
+  }
+
+  @Override
+  public long getMemoryUsage() {
+    return allocator.getAllocatedMemory();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.nativesource.trino.write;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import dev.nativesource.trino.catalog.Catalog;
+import dev.nativesource.write.TaskWriterFactory;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorInsertTableHandle;
+import io.trino.spi.connector.ConnectorOutputTableHandle;
+import io.trino.spi.connector.ConnectorPageSink;
+import io.trino.spi.connector.ConnectorPageSinkId;
+import io.trino.spi.connector.ConnectorPageSinkProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Opens sinks on a worker. */
+public final class NativePageSinkProvider implements ConnectorPageSinkProvider {
+  private final Catalog catalog;
+
+  /**
+   * The next partition of each insert. Trino gives all sinks of a task the same id, so they number
+   * themselves. An entry lasts as long as its task holds the handle.
+   */
+  private final Map<NativeInsertHandle, AtomicInteger> partitions =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  public NativePageSinkProvider(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  @Override
+  public ConnectorPageSink createPageSink(
+      ConnectorTransactionHandle transaction,
+      ConnectorSession session,
+      ConnectorInsertTableHandle handle,
+      Optional<ConnectorTableCredentials> credentials,
+      ConnectorPageSinkId id) {
+    var insert = (NativeInsertHandle) handle;
+    return new NativePageSink(
+        catalog.definition(insert.table()),
+        TaskWriterFactory.fromBytes(((WriterCredentials) credentials.orElseThrow()).factory()),
+        insert.types(),
+        partitions.computeIfAbsent(insert, _ -> new AtomicInteger())::getAndIncrement);
+  }
+
+  @Override
+  public ConnectorPageSink createPageSink(
+      ConnectorTransactionHandle transaction,
+      ConnectorSession session,
+      ConnectorOutputTableHandle handle,
+      Optional<ConnectorTableCredentials> credentials,
+      ConnectorPageSinkId id) {
+    throw new TrinoException(NOT_SUPPORTED, "This connector does not support creating tables");
+  }
+}
