@@ -24,8 +24,10 @@
     <module>sdk-spark</module>
     <module>samples/sources/tests</module>
     <module>samples/java</module>
+    <module>samples/flink</module>
     <module>benchmarks</module>
     <module>benchmarks/spark</module>
+    <module>benchmarks/flink</module>
   </modules>
 
   <properties>
@@ -49,6 +51,7 @@
 
     <arrow.version>19.0.0</arrow.version>
     <duckdb.version>2.0.0.1</duckdb.version>
+    <flink.version>2.3.0</flink.version>
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>

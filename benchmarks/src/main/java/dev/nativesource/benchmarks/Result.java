@@ -1,5 +1,9 @@
 package dev.nativesource.benchmarks;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +21,18 @@ public record Result(String name, String peerName, double ours, double peer, Str
     return new Result(name, peerName, median(ours), median(peer), unit);
   }
 
+  /** Returns the cases that other JVMs have reported. */
+  static List<Result> collected(String benchmark) throws IOException {
+    try (MappingIterator<Result> results =
+        new ObjectMapper().readerFor(Result.class).readValues(partialFile(benchmark).toFile())) {
+      return results.readAll();
+    }
+  }
+
+  private static Path partialFile(String benchmark) {
+    return Workspace.BUILT.resolve(benchmark + ".partial");
+  }
+
   private static double median(List<Double> samples) {
     List<Double> sorted = samples.stream().sorted().toList();
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
@@ -26,7 +42,18 @@ public record Result(String name, String peerName, double ours, double peer, Str
     return peer / ours;
   }
 
+  /**
+   * Prints a table and writes the benchmark's file. A JVM that runs only some of the cases has the
+   * property {@code partial}, and leaves them for {@link #collected}.
+   */
   public static void report(String benchmark, List<Result> results) throws IOException {
+    if (Boolean.getBoolean("partial")) {
+      for (Result result : results) {
+        Files.writeString(
+            partialFile(benchmark), new ObjectMapper().writeValueAsString(result), CREATE, APPEND);
+      }
+      return;
+    }
     System.out.printf(
         Locale.ROOT, "%n%-24s %-36s %13s %13s %7s%n", "case", "peer", "ours", "peer's", "ratio");
     List<Map<String, Object>> rows = new ArrayList<>();

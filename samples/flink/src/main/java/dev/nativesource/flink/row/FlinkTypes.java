@@ -1,0 +1,161 @@
+package dev.nativesource.flink.row;
+
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.DayTimeIntervalType;
+import org.apache.flink.table.types.logical.DayTimeIntervalType.DayTimeResolution;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.DoubleType;
+import org.apache.flink.table.types.logical.FloatType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.SmallIntType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.TinyIntType;
+import org.apache.flink.table.types.logical.VarBinaryType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.logical.YearMonthIntervalType;
+import org.apache.flink.table.types.logical.YearMonthIntervalType.YearMonthResolution;
+
+/** Matches the types of Flink and of the contract. One with no match is refused by its column. */
+public final class FlinkTypes {
+  private static final int MICROSECONDS = 6;
+  private static final int MILLISECONDS = 3;
+
+  private FlinkTypes() {}
+
+  public static SourceSchema toSchema(RowType row) {
+    return new SourceSchema(toColumns(row, ""));
+  }
+
+  private static List<Column> toColumns(RowType row, String prefix) {
+    return row.getFields().stream()
+        .map(
+            field ->
+                new Column(
+                    field.getName(),
+                    toContract(field.getType(), prefix + field.getName()),
+                    field.getType().isNullable()))
+        .toList();
+  }
+
+  private static ColumnType toContract(LogicalType type, String column) {
+    return switch (type.getTypeRoot()) {
+      case BOOLEAN -> ColumnType.BOOLEAN;
+      case TINYINT -> ColumnType.BYTE;
+      case SMALLINT -> ColumnType.SHORT;
+      case INTEGER -> ColumnType.INTEGER;
+      case BIGINT -> ColumnType.LONG;
+      case FLOAT -> ColumnType.FLOAT;
+      case DOUBLE -> ColumnType.DOUBLE;
+      case DECIMAL -> {
+        var decimal = (DecimalType) type;
+        yield new ColumnType.Decimal(decimal.getPrecision(), decimal.getScale());
+      }
+      case CHAR, VARCHAR -> ColumnType.STRING;
+      case BINARY, VARBINARY -> ColumnType.BINARY;
+      case DATE -> ColumnType.DATE;
+      case TIMESTAMP_WITHOUT_TIME_ZONE -> ColumnType.TIMESTAMP_NTZ;
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> ColumnType.TIMESTAMP;
+      case INTERVAL_YEAR_MONTH -> new ColumnType.YearMonthInterval(0, 1);
+      case INTERVAL_DAY_TIME -> new ColumnType.DayTimeInterval(0, 3);
+      case ARRAY -> {
+        LogicalType element = ((ArrayType) type).getElementType();
+        yield new ColumnType.Array(toContract(element, column), element.isNullable());
+      }
+      case MAP -> {
+        var map = (MapType) type;
+        yield new ColumnType.Map(
+            toContract(map.getKeyType(), column),
+            toContract(map.getValueType(), column),
+            map.getValueType().isNullable());
+      }
+      case ROW -> new ColumnType.Struct(toColumns((RowType) type, column + "."));
+      default ->
+          throw new ValidationException(
+              "Column %s has the type %s, which native sources do not have"
+                  .formatted(column, type.asSummaryString()));
+    };
+  }
+
+  public static RowType toRowType(SourceSchema schema) {
+    return new RowType(false, toFields(schema.columns(), ""));
+  }
+
+  public static void requireMatch(Column column) {
+    toFlink(column.type(), column.name());
+  }
+
+  private static List<RowType.RowField> toFields(List<Column> columns, String prefix) {
+    return columns.stream()
+        .map(
+            column ->
+                new RowType.RowField(
+                    column.name(),
+                    toFlink(column.type(), prefix + column.name()).copy(column.nullable())))
+        .toList();
+  }
+
+  private static LogicalType toFlink(ColumnType type, String column) {
+    return switch (type.kind()) {
+      case BOOLEAN -> new BooleanType();
+      case BYTE -> new TinyIntType();
+      case SHORT -> new SmallIntType();
+      case INTEGER -> new IntType();
+      case LONG -> new BigIntType();
+      case FLOAT -> new FloatType();
+      case DOUBLE -> new DoubleType();
+      case DECIMAL -> {
+        var decimal = (ColumnType.Decimal) type;
+        yield new DecimalType(decimal.precision(), decimal.scale());
+      }
+      case STRING -> {
+        if (!type.equals(ColumnType.STRING)) {
+          throw noMatch(type, column);
+        }
+        yield VarCharType.STRING_TYPE;
+      }
+      case BINARY -> new VarBinaryType(VarBinaryType.MAX_LENGTH);
+      case DATE -> new DateType();
+      case TIMESTAMP -> new LocalZonedTimestampType(MICROSECONDS);
+      case TIMESTAMP_NTZ -> new TimestampType(MICROSECONDS);
+      // The planner takes intervals in these two forms only.
+      case YEAR_MONTH_INTERVAL -> new YearMonthIntervalType(YearMonthResolution.MONTH);
+      case DAY_TIME_INTERVAL ->
+          new DayTimeIntervalType(
+              DayTimeResolution.SECOND, DayTimeIntervalType.DEFAULT_DAY_PRECISION, MILLISECONDS);
+      case ARRAY -> {
+        var array = (ColumnType.Array) type;
+        yield new ArrayType(toFlink(array.element(), column).copy(array.containsNull()));
+      }
+      case MAP -> {
+        var map = (ColumnType.Map) type;
+        yield new MapType(
+            toFlink(map.key(), column), toFlink(map.value(), column).copy(map.valueContainsNull()));
+      }
+      case STRUCT -> {
+        List<Column> fields = ((ColumnType.Struct) type).fields();
+        if (fields.stream().map(Column::name).distinct().count() < fields.size()) {
+          throw noMatch(type, column);
+        }
+        yield new RowType(toFields(fields, column + "."));
+      }
+      case NULL, CALENDAR_INTERVAL, UNSUPPORTED -> throw noMatch(type, column);
+    };
+  }
+
+  private static ValidationException noMatch(ColumnType type, String column) {
+    return new ValidationException(
+        "Column %s has the type %s, which Flink has no match for".formatted(column, type));
+  }
+}

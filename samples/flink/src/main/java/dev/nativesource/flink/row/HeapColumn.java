@@ -1,0 +1,268 @@
+package dev.nativesource.flink.row;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.columnar.ColumnarArrayData;
+import org.apache.flink.table.data.columnar.ColumnarMapData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.ArrayColumnVector;
+import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
+import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
+import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
+import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
+import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
+import org.apache.flink.table.data.columnar.vector.IntColumnVector;
+import org.apache.flink.table.data.columnar.vector.LongColumnVector;
+import org.apache.flink.table.data.columnar.vector.MapColumnVector;
+import org.apache.flink.table.data.columnar.vector.RowColumnVector;
+import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
+import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+
+/**
+ * An Arrow vector's buffers, copied whole to the heap. Immutable.
+ *
+ * <p>Flink never says when it is done with a record, and its strings must be heap arrays anyway. A
+ * row over these columns is valid for as long as anybody holds it. One class serves every type, so
+ * that the calls which all of Flink's columnar rows share have one target and are inlined.
+ */
+public final class HeapColumn
+    implements BooleanColumnVector,
+        ByteColumnVector,
+        ShortColumnVector,
+        IntColumnVector,
+        LongColumnVector,
+        FloatColumnVector,
+        DoubleColumnVector,
+        DecimalColumnVector,
+        BytesColumnVector,
+        TimestampColumnVector,
+        ArrayColumnVector,
+        MapColumnVector,
+        RowColumnVector {
+  private static final int LONG_DIGITS = 18;
+
+  /** The microseconds in the last digit of a timestamp, by its precision. */
+  private static final int[] TICKS = {1_000_000, 100_000, 10_000, 1_000, 100, 10};
+
+  private final String name;
+  private final boolean hasNulls;
+  private final boolean isDuration;
+  private final VectorizedColumnBatch children;
+  private byte[] validity = {};
+  private byte[] bytes = {};
+  private short[] shorts = {};
+  private int[] ints = {};
+  private long[] longs = {};
+
+  /** Copies a batch whose vectors have the contract's plain types. */
+  public static VectorizedColumnBatch copyOf(VectorSchemaRoot root) {
+    return copyOf(root.getFieldVectors(), root.getRowCount(), "");
+  }
+
+  private static VectorizedColumnBatch copyOf(List<FieldVector> vectors, int rows, String prefix) {
+    var batch =
+        new VectorizedColumnBatch(
+            vectors.stream()
+                .map(vector -> new HeapColumn(vector, prefix + vector.getName()))
+                .toArray(ColumnVector[]::new));
+    batch.setNumRows(rows);
+    return batch;
+  }
+
+  private HeapColumn(FieldVector vector, String name) {
+    this.name = name;
+    ArrowType type = vector.getField().getType();
+    int count = vector.getValueCount();
+    hasNulls = vector.getNullCount() > 0;
+    isDuration = type instanceof ArrowType.Duration;
+    children = copyOf(vector.getChildrenFromFields(), count, name + ".");
+    if (hasNulls) {
+      validity = copyBits(vector.getValidityBuffer(), count);
+    }
+    if (count == 0) {
+      return;
+    }
+    switch (type.getTypeID()) {
+      case Bool -> bytes = copyBits(vector.getDataBuffer(), count);
+      case Int -> copyValues(vector.getDataBuffer(), count, ((ArrowType.Int) type).getBitWidth());
+      case FloatingPoint ->
+          copyValues(
+              vector.getDataBuffer(),
+              count,
+              vector instanceof Float4Vector ? Float.SIZE : Double.SIZE);
+      case Date, Interval -> copyValues(vector.getDataBuffer(), count, Integer.SIZE);
+      case Timestamp, Duration -> copyValues(vector.getDataBuffer(), count, Long.SIZE);
+      case Decimal -> copyDecimals(vector.getDataBuffer(), count, (ArrowType.Decimal) type);
+      case Utf8, Binary -> copyStrings(vector, count);
+      case List, Map -> copyValues(vector.getOffsetBuffer(), count + 1, Integer.SIZE);
+      case Struct -> {}
+      default -> throw new IllegalArgumentException("Column " + name + " has the type " + type);
+    }
+  }
+
+  private static byte[] copyBits(ArrowBuf buffer, int count) {
+    var bits = new byte[(int) ((count + 7L) / Byte.SIZE)];
+    buffer.getBytes(0, bits);
+    return bits;
+  }
+
+  private void copyValues(ArrowBuf buffer, int count, int bits) {
+    ByteBuffer values =
+        buffer.nioBuffer(0, Math.multiplyExact(count, bits / 8)).order(ByteOrder.nativeOrder());
+    switch (bits) {
+      case Byte.SIZE -> {
+        bytes = new byte[count];
+        values.get(bytes);
+      }
+      case Short.SIZE -> {
+        shorts = new short[count];
+        values.asShortBuffer().get(shorts);
+      }
+      case Integer.SIZE -> {
+        ints = new int[count];
+        values.asIntBuffer().get(ints);
+      }
+      default -> {
+        longs = new long[count];
+        values.asLongBuffer().get(longs);
+      }
+    }
+  }
+
+  private void copyDecimals(ArrowBuf buffer, int count, ArrowType.Decimal type) {
+    if (type.getPrecision() > LONG_DIGITS) {
+      copyValues(buffer, 2 * count, Long.SIZE);
+      return;
+    }
+    longs = new long[count];
+    for (int i = 0; i < count; i++) {
+      longs[i] = buffer.getLong(16L * i);
+    }
+  }
+
+  /** A slice of a long array does not start at offset 0, and only its own bytes are copied. */
+  private void copyStrings(FieldVector vector, int count) {
+    copyValues(vector.getOffsetBuffer(), count + 1, Integer.SIZE);
+    bytes = new byte[ints[count] - ints[0]];
+    if (bytes.length > 0) {
+      vector.getDataBuffer().getBytes(ints[0], bytes);
+    }
+  }
+
+  private static boolean isSet(byte[] bits, int i) {
+    return (bits[i >>> 3] & (1 << (i & 7))) != 0;
+  }
+
+  @Override
+  public boolean isNullAt(int i) {
+    return hasNulls && !isSet(validity, i);
+  }
+
+  @Override
+  public boolean getBoolean(int i) {
+    return isSet(bytes, i);
+  }
+
+  @Override
+  public byte getByte(int i) {
+    return bytes[i];
+  }
+
+  @Override
+  public short getShort(int i) {
+    return shorts[i];
+  }
+
+  @Override
+  public int getInt(int i) {
+    return ints[i];
+  }
+
+  /** Flink counts day-time intervals in milliseconds. */
+  @Override
+  public long getLong(int i) {
+    return isDuration ? microseconds(i, 3) / 1_000 : longs[i];
+  }
+
+  @Override
+  public float getFloat(int i) {
+    return Float.intBitsToFloat(ints[i]);
+  }
+
+  @Override
+  public double getDouble(int i) {
+    return Double.longBitsToDouble(longs[i]);
+  }
+
+  @Override
+  public DecimalData getDecimal(int i, int precision, int scale) {
+    return precision <= LONG_DIGITS
+        ? DecimalData.fromUnscaledLong(longs[i], precision, scale)
+        : wideDecimal(i, precision, scale);
+  }
+
+  private DecimalData wideDecimal(int i, int precision, int scale) {
+    byte[] bigEndian =
+        ByteBuffer.allocate(16).putLong(longs[2 * i + 1]).putLong(longs[2 * i]).array();
+    var value = new BigDecimal(new BigInteger(bigEndian), scale);
+    DecimalData decimal = DecimalData.fromBigDecimal(value, precision, scale);
+    if (decimal == null) {
+      throw new ArithmeticException(
+          "Column %s holds %s, which has more than %d digits".formatted(name, value, precision));
+    }
+    return decimal;
+  }
+
+  @Override
+  public Bytes getBytes(int i) {
+    return new Bytes(bytes, ints[i] - ints[0], ints[i + 1] - ints[i]);
+  }
+
+  @Override
+  public TimestampData getTimestamp(int i, int precision) {
+    long value = microseconds(i, precision);
+    return TimestampData.fromEpochMillis(
+        Math.floorDiv(value, 1_000), Math.floorMod(value, 1_000) * 1_000);
+  }
+
+  /** Flink would drop the digits beyond a type's precision in some operators and not in others. */
+  private long microseconds(int i, int precision) {
+    if (precision < TICKS.length && longs[i] % TICKS[precision] != 0 && !isNullAt(i)) {
+      throw new ArithmeticException(
+          "Column %s holds %d microseconds, which its type cannot hold in %d fractional digits"
+              .formatted(name, longs[i], precision));
+    }
+    return longs[i];
+  }
+
+  @Override
+  public ArrayData getArray(int i) {
+    return new ColumnarArrayData(children.columns[0], ints[i], ints[i + 1] - ints[i]);
+  }
+
+  @Override
+  public MapData getMap(int i) {
+    ColumnVector[] entry = ((HeapColumn) children.columns[0]).children.columns;
+    return new ColumnarMapData(entry[0], entry[1], ints[i], ints[i + 1] - ints[i]);
+  }
+
+  @Override
+  public ColumnarRowData getRow(int i) {
+    return new ColumnarRowData(children, i);
+  }
+}

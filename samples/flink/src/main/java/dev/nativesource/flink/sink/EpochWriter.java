@@ -1,0 +1,110 @@
+package dev.nativesource.flink.sink;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.NativeSource;
+import dev.nativesource.TaskContext;
+import dev.nativesource.flink.row.BatchBuilder;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.TaskWriterFactory;
+import dev.nativesource.write.Writer;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one subtask's part of each epoch. An epoch in which it gets no row has no part. */
+final class EpochWriter
+    implements StatefulSinkWriter<RowData, Lineage>, CommittingSinkWriter<RowData, Delivery> {
+  private final Target target;
+  private final Lineage lineage;
+  private final TaskInfo task;
+  private final NativeSource source;
+  private final BufferAllocator allocator;
+  private final BatchBuilder batch;
+  private long lastCheckpoint;
+  private @Nullable TaskWriter part;
+
+  EpochWriter(Target target, Lineage lineage, WriterInitContext context) {
+    this.target = target;
+    this.lineage = lineage;
+    task = context.getTaskInfo();
+    lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+    source = target.table().open();
+    allocator = new RootAllocator();
+    batch = new BatchBuilder(target.columns(), allocator);
+  }
+
+  @Override
+  public void write(RowData row, Context context) {
+    if (row.getRowKind() != RowKind.INSERT) {
+      throw new IllegalArgumentException(
+          "Expected only inserts for %s but found %s".formatted(target.table(), row.getRowKind()));
+    }
+    batch.add(row);
+    if (batch.isFull()) {
+      batch.drainTo(part()::write);
+    }
+  }
+
+  private TaskWriter part() {
+    if (part == null) {
+      Writer writer = target.openWriter(source, lineage.epochAfter(lastCheckpoint));
+      TaskWriterFactory factory = writer.taskFactory();
+      writer.detach();
+      // Flink cancels by interrupting the thread, which the SDK passes on to the library.
+      part =
+          factory.open(
+              TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber()),
+              new Cancellation(),
+              target.table().discovery());
+    }
+    return part;
+  }
+
+  @Override
+  public void flush(boolean endOfInput) {
+    if (!endOfInput && !target.hasEpochs(source)) {
+      throw target.cannotCheckpoint();
+    }
+    if (!batch.isEmpty()) {
+      batch.drainTo(part()::write);
+    } else if (endOfInput) {
+      // A job with no rows still commits, so that an overwrite empties the table.
+      part();
+    }
+  }
+
+  @Override
+  public Collection<Delivery> prepareCommit() {
+    if (part == null) {
+      return List.of();
+    }
+    try (TaskWriter finished = part) {
+      part = null;
+      return List.of(new Delivery(lineage.epochAfter(lastCheckpoint), finished.commit()));
+    }
+  }
+
+  /** Flink deals the entries out when it rescales, and every new subtask needs one. */
+  @Override
+  public List<Lineage> snapshotState(long checkpointId) {
+    lastCheckpoint = checkpointId;
+    int copies = 1 + task.getMaxNumberOfParallelSubtasks() / task.getNumberOfParallelSubtasks();
+    return Collections.nCopies(copies, lineage);
+  }
+
+  /** Aborts the part in progress, which no checkpoint holds. */
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(part, batch, allocator, source);
+  }
+}

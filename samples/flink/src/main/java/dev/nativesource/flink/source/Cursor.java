@@ -1,0 +1,70 @@
+package dev.nativesource.flink.source;
+
+import dev.nativesource.flink.row.HeapColumn;
+import dev.nativesource.scan.ReadOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The batches of a split that are still to be read. The contract cannot seek, so a restored split
+ * is read from its start, and the rows before its position are dropped.
+ */
+final class Cursor implements AutoCloseable {
+  private final Split split;
+  private final BufferAllocator allocator;
+  private final ReadOptions options;
+  private @Nullable ArrowReader batches;
+  private long toSkip;
+
+  /** The rows of a batch from {@code first} on. */
+  record Rows(VectorizedColumnBatch batch, int first) {}
+
+  Cursor(Split split, BufferAllocator allocator, ReadOptions options) {
+    this.split = split;
+    this.allocator = allocator;
+    this.options = options;
+    toSkip = split.rowsRead();
+  }
+
+  /** Returns null after the last batch. The first call opens the partition. */
+  @Nullable Rows next() {
+    try {
+      if (batches == null) {
+        batches = split.partition().open(allocator, options);
+      }
+      while (batches.loadNextBatch()) {
+        VectorSchemaRoot root = batches.getVectorSchemaRoot();
+        int skipped = (int) Math.min(toSkip, root.getRowCount());
+        toSkip -= skipped;
+        if (skipped < root.getRowCount()) {
+          return new Rows(HeapColumn.copyOf(root), skipped);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    close();
+    if (toSkip > 0) {
+      throw new IllegalStateException(
+          "%s has changed since the checkpoint: expected %d rows or more but found %d"
+              .formatted(split.partition(), split.rowsRead(), split.rowsRead() - toSkip));
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (batches != null) {
+        batches.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.nativesource.flink.source;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.flink.NativeTable;
+import dev.nativesource.flink.row.FlinkTypes;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.stream.MicroBatchStream;
+import java.io.Serial;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a native source in Flink, as a bounded scan or as a stream. Immutable: each step returns a
+ * new source.
+ *
+ * <pre>{@code
+ * var trips = NativeTable.of("native_parquet", Map.of("path", "/data/trips"));
+ * env.fromSource(NativeFlinkSource.of(trips).select(List.of("id", "fare")), noWatermarks(), "trips");
+ * }</pre>
+ */
+public final class NativeFlinkSource
+    implements Source<RowData, Split, Backlog>, ResultTypeQueryable<RowData> {
+  @Serial private static final long serialVersionUID = 1;
+
+  private final Query query;
+  private final @Nullable Duration pollInterval;
+
+  private NativeFlinkSource(Query query, @Nullable Duration pollInterval) {
+    this.query = query;
+    this.pollInterval = pollInterval;
+  }
+
+  /** Scans the columns that the source infers, on this machine. */
+  public static NativeFlinkSource of(NativeTable table) {
+    try (NativeSource source = table.open()) {
+      return of(table, FlinkTypes.toRowType(source.schema()));
+    }
+  }
+
+  /** Scans these columns. The library is not loaded until the job runs. */
+  public static NativeFlinkSource of(NativeTable table, RowType columns) {
+    FlinkTypes.toSchema(columns);
+    return new NativeFlinkSource(
+        new Query(table, columns, columns, List.of(), Query.NO_LIMIT), null);
+  }
+
+  /** Returns these columns, in this order. */
+  public NativeFlinkSource select(List<String> columns) {
+    RowType declared = query.declared();
+    if (!declared.getFieldNames().containsAll(columns)) {
+      throw new IllegalArgumentException(
+          "Expected columns among " + declared.getFieldNames() + " but found " + columns);
+    }
+    var selected =
+        new RowType(
+            false,
+            columns.stream().map(declared::getFieldIndex).map(declared.getFields()::get).toList());
+    return new NativeFlinkSource(
+        new Query(query.table(), declared, selected, query.filters(), query.limit()), pollInterval);
+  }
+
+  /** Keeps the rows for which this predicate is true by the SDK's rules, which are not Flink's. */
+  public NativeFlinkSource where(Predicate predicate) {
+    SourceSchema schema = FlinkTypes.toSchema(query.declared());
+    List<String> filters =
+        Stream.concat(
+                query.filters().stream(), Stream.of(PredicateJson.encode(predicate.bind(schema))))
+            .toList();
+    return new NativeFlinkSource(
+        new Query(query.table(), query.declared(), query.selected(), filters, query.limit()),
+        pollInterval);
+  }
+
+  /** Stops each partition of a bounded scan after this many rows. */
+  public NativeFlinkSource limitEachPartition(long rows) {
+    return new NativeFlinkSource(
+        new Query(query.table(), query.declared(), query.selected(), query.filters(), rows),
+        pollInterval);
+  }
+
+  /** Reads an unbounded stream, and looks for a new micro-batch this often. */
+  public NativeFlinkSource stream(Duration pollInterval) {
+    if (pollInterval.toMillis() < 1) {
+      throw new IllegalArgumentException(
+          "Expected a poll interval of 1 ms or more but found " + pollInterval);
+    }
+    return new NativeFlinkSource(query, pollInterval);
+  }
+
+  public RowType rowType() {
+    return query.selected();
+  }
+
+  @Override
+  public TypeInformation<RowData> getProducedType() {
+    return InternalTypeInfo.of(rowType());
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return pollInterval == null ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
+    try (NativeSource source = query.table().open()) {
+      if (pollInterval == null) {
+        return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions()));
+      }
+      MicroBatchStream stream = query.scan(source).stream();
+      try {
+        var start = new Backlog(List.of(), stream.initialOffset(), 0);
+        return new StreamEnumerator(context, stream, start, pollInterval);
+      } catch (RuntimeException e) {
+        stream.close();
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public SplitEnumerator<Split, Backlog> restoreEnumerator(
+      SplitEnumeratorContext<Split> context, Backlog backlog) {
+    if ((pollInterval == null) != (backlog.end() == null)) {
+      throw new IllegalStateException(
+          "A stream and a bounded scan of %s cannot restore each other's state"
+              .formatted(query.table().source()));
+    }
+    if (pollInterval == null) {
+      return new ScanEnumerator(context, backlog.splits());
+    }
+    try (NativeSource source = query.table().open()) {
+      return new StreamEnumerator(context, query.scan(source).stream(), backlog, pollInterval);
+    }
+  }
+
+  @Override
+  public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+    NativeSource.checkJvm(query.table().source());
+    return new SplitReader(context, query);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Split> getSplitSerializer() {
+    return Split.FORMAT;
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Backlog> getEnumeratorCheckpointSerializer() {
+    return Backlog.FORMAT;
+  }
+}

@@ -1,0 +1,192 @@
+package dev.nativesource.flink.source;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.flink.row.FlinkTypes;
+import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.schema.SourceSchema;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits the rows of one split after another. The library runs a batch ahead on a thread of its own,
+ * because the task's thread must stay free for checkpoints.
+ */
+final class SplitReader implements SourceReader<RowData, Split> {
+  private final SourceReaderContext context;
+  private final SourceSchema schema;
+  private final Cancellation stop = new Cancellation();
+  private final ReadOptions options;
+  private final BufferAllocator allocator = new RootAllocator();
+  private final ExecutorService fetcher =
+      Executors.newSingleThreadExecutor(new ExecutorThreadFactory("native-source-fetcher"));
+  private final Deque<Split> queued = new ArrayDeque<>();
+
+  /** Incomplete while a request for a split awaits its answer. */
+  private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
+
+  private boolean noMoreSplits;
+  private @Nullable OpenSplit current;
+
+  SplitReader(SourceReaderContext context, Query query) {
+    this.context = context;
+    schema = FlinkTypes.toSchema(query.selected());
+    options =
+        ReadOptions.defaults().withCancellation(stop).withDiscovery(query.table().discovery());
+  }
+
+  private final class OpenSplit {
+    final Split split;
+    final Cursor cursor;
+    final SourceOutput<RowData> output;
+    CompletableFuture<Optional<Cursor.Rows>> fetched;
+    VectorizedColumnBatch batch = new VectorizedColumnBatch(new ColumnVector[0]);
+    int row;
+    long rowsRead;
+
+    OpenSplit(Split split, SourceOutput<RowData> output) {
+      this.split = split;
+      this.output = output;
+      cursor = new Cursor(split, allocator, options);
+      rowsRead = split.rowsRead();
+      fetched = fetch(cursor);
+    }
+
+    boolean hasRow() {
+      return row < batch.getNumRows();
+    }
+  }
+
+  private CompletableFuture<Optional<Cursor.Rows>> fetch(Cursor cursor) {
+    return CompletableFuture.supplyAsync(() -> Optional.ofNullable(cursor.next()), fetcher);
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<RowData> output)
+      throws ExecutionException, InterruptedException {
+    OpenSplit open = current;
+    if (open == null) {
+      return openNextSplit(output);
+    }
+    if (!open.hasRow()) {
+      return takeNextBatch(open, output);
+    }
+    open.rowsRead++;
+    open.output.collect(new ColumnarRowData(open.batch, open.row++));
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  private InputStatus openNextSplit(ReaderOutput<RowData> output) {
+    Split split = queued.poll();
+    if (split != null) {
+      current = new OpenSplit(split, output.createOutputForSplit(split.splitId()));
+      return InputStatus.MORE_AVAILABLE;
+    }
+    if (noMoreSplits) {
+      return InputStatus.END_OF_INPUT;
+    }
+    if (answer.isDone()) {
+      answer = new CompletableFuture<>();
+      context.sendSplitRequest();
+    }
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  private InputStatus takeNextBatch(OpenSplit open, ReaderOutput<RowData> output)
+      throws ExecutionException, InterruptedException {
+    if (!open.fetched.isDone()) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    Optional<Cursor.Rows> rows = open.fetched.get();
+    if (rows.isPresent()) {
+      open.batch = rows.get().batch();
+      open.row = rows.get().first();
+      open.fetched = fetch(open.cursor);
+    } else {
+      output.releaseOutputForSplit(open.split.splitId());
+      current = null;
+    }
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    if (current == null) {
+      return answer;
+    }
+    // A failed fetch makes the reader available too, so that pollNext throws.
+    return current.hasRow()
+        ? CompletableFuture.completedFuture(null)
+        : CompletableFuture.allOf(current.fetched.handle((rows, failure) -> true));
+  }
+
+  @Override
+  public void addSplits(List<Split> splits) {
+    for (Split split : splits) {
+      if (!split.partition().schema().equals(schema)) {
+        throw new IllegalStateException(
+            "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
+                .formatted(schema, split.partition().schema()));
+      }
+    }
+    queued.addAll(splits);
+    answer.complete(null);
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    noMoreSplits = true;
+    answer.complete(null);
+  }
+
+  /** One split is read at a time, so watermark alignment needs only to pause the whole reader. */
+  @Override
+  public void pauseOrResumeSplits(Collection<String> pause, Collection<String> resume) {}
+
+  @Override
+  public List<Split> snapshotState(long checkpointId) {
+    List<Split> splits = new ArrayList<>();
+    if (current != null) {
+      splits.add(
+          new Split(current.split.microBatch(), current.split.partition(), current.rowsRead));
+    }
+    splits.addAll(queued);
+    return splits;
+  }
+
+  @Override
+  public void close() {
+    stop.cancel();
+    try (allocator) {
+      if (current != null) {
+        // It queues behind the fetch in progress, and join ignores Flink's interrupts.
+        CompletableFuture.runAsync(current.cursor::close, fetcher).join();
+      }
+    } finally {
+      fetcher.shutdown();
+    }
+  }
+}

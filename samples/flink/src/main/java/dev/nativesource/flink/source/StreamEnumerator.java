@@ -1,0 +1,162 @@
+package dev.nativesource.flink.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.scan.Partition;
+import dev.nativesource.stream.MicroBatchStream;
+import dev.nativesource.stream.Offset;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans a stream one micro-batch at a time. A reader asks for a split only when it has none, so a
+ * micro-batch has been read when none of its splits is left and every reader is waiting.
+ *
+ * <p>The fields belong to Flink's coordinator thread. The library is called on its worker thread.
+ */
+final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
+  private final SplitEnumeratorContext<Split> context;
+  private final MicroBatchStream stream;
+  private final Duration pollInterval;
+  private final Deque<Split> splits;
+  private final NavigableSet<Integer> waiting = new TreeSet<>();
+
+  /** What each checkpoint in progress lets the source forget. */
+  private final NavigableMap<Long, Offset> readAtCheckpoint = new TreeMap<>();
+
+  private Offset planned;
+  private long microBatches;
+  private boolean planning;
+  private @Nullable Offset read;
+  private @Nullable Offset committed;
+
+  private record MicroBatch(Offset end, List<Partition> partitions) {}
+
+  StreamEnumerator(
+      SplitEnumeratorContext<Split> context,
+      MicroBatchStream stream,
+      Backlog backlog,
+      Duration pollInterval) {
+    this.context = context;
+    this.stream = stream;
+    this.pollInterval = pollInterval;
+    splits = new ArrayDeque<>(backlog.splits());
+    planned = requireNonNull(backlog.end());
+    microBatches = backlog.microBatches();
+  }
+
+  @Override
+  public void start() {
+    context.callAsync(() -> true, (tick, failure) -> poll(), 0, pollInterval.toMillis());
+  }
+
+  private void poll() {
+    assign();
+    if (planning || !splits.isEmpty() || waiting.size() < context.currentParallelism()) {
+      return;
+    }
+    Offset start = planned;
+    if (microBatches > 0) {
+      read = start;
+    }
+    planning = true;
+    callLibrary(() -> planFrom(start), this::add);
+  }
+
+  private MicroBatch planFrom(Offset start) {
+    Offset end = stream.latestOffset();
+    return new MicroBatch(end, end.equals(start) ? List.of() : stream.planPartitions(start, end));
+  }
+
+  private void add(MicroBatch batch) {
+    planning = false;
+    if (!batch.end().equals(planned)) {
+      planned = batch.end();
+      splits.addAll(Split.of(microBatches++, batch.partitions()));
+      assign();
+    }
+  }
+
+  private void assign() {
+    waiting.retainAll(context.registeredReaders().keySet());
+    while (!splits.isEmpty() && !waiting.isEmpty()) {
+      // Taking turns spreads micro-batches that have fewer partitions than there are readers.
+      Split split = splits.remove();
+      long turn = (split.microBatch() + split.partition().index()) % context.currentParallelism();
+      int subtask = waiting.contains((int) turn) ? (int) turn : waiting.first();
+      waiting.remove(subtask);
+      context.assignSplit(split, subtask);
+    }
+  }
+
+  @Override
+  public void addReader(int subtask) {}
+
+  @Override
+  public void handleSplitRequest(int subtask, @Nullable String host) {
+    waiting.add(subtask);
+    assign();
+  }
+
+  /** Flink calls this for every reader that goes back to a checkpoint, even with no splits. */
+  @Override
+  public void addSplitsBack(List<Split> returned, int subtask) {
+    waiting.remove(subtask);
+    read = null;
+    readAtCheckpoint.clear();
+    splits.addAll(returned);
+  }
+
+  @Override
+  public Backlog snapshotState(long checkpointId) {
+    if (read != null) {
+      readAtCheckpoint.put(checkpointId, read);
+    }
+    return new Backlog(List.copyOf(splits), planned, microBatches);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    Map.Entry<Long, Offset> done = readAtCheckpoint.floorEntry(checkpointId);
+    Offset end = done == null ? null : done.getValue();
+    readAtCheckpoint.headMap(checkpointId, true).clear();
+    if (end != null && !end.equals(committed)) {
+      committed = end;
+      callLibrary(
+          () -> {
+            stream.commit(end);
+            return end;
+          },
+          unused -> {});
+    }
+  }
+
+  private <T> void callLibrary(Callable<T> call, Consumer<T> then) {
+    context.callAsync(
+        call,
+        (result, failure) -> {
+          if (failure != null) {
+            ExceptionUtils.rethrow(failure);
+          }
+          then.accept(result);
+        });
+  }
+
+  @Override
+  public void close() {
+    stream.close();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.nativesource.flink.table;
+
+import static org.apache.flink.configuration.ConfigOptions.key;
+import static org.apache.flink.table.factories.FactoryUtil.CONNECTOR;
+import static org.apache.flink.table.factories.FactoryUtil.PROPERTY_VERSION;
+import static org.apache.flink.table.factories.FactoryUtil.SINK_PARALLELISM;
+import static org.apache.flink.table.factories.FactoryUtil.SOURCE_PARALLELISM;
+
+import dev.nativesource.flink.NativeTable;
+import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.write.WriteMode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The connector {@code native}. Every option that is not its own goes to the library. */
+public final class NativeTableFactory
+    implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  private static final ConfigOption<String> SOURCE = key("source").stringType().noDefaultValue();
+  private static final ConfigOption<List<String>> DIRECTORIES =
+      key("source.directories").stringType().asList().defaultValues();
+  private static final ConfigOption<List<String>> PACKAGES =
+      key("source.packages").stringType().asList().defaultValues();
+  private static final ConfigOption<Duration> POLL_INTERVAL =
+      key("scan.poll-interval").durationType().noDefaultValue();
+  private static final ConfigOption<Boolean> FILTER_PUSHDOWN =
+      key("scan.filter-pushdown").booleanType().defaultValue(true);
+
+  @Override
+  public String factoryIdentifier() {
+    return "native";
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of(SOURCE);
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of(
+        DIRECTORIES,
+        PACKAGES,
+        POLL_INTERVAL,
+        FILTER_PUSHDOWN,
+        SOURCE_PARALLELISM,
+        SINK_PARALLELISM);
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    Configuration options = options(context);
+    NativeFlinkSource scan = NativeFlinkSource.of(table(options), columns(context));
+    return new NativeTableSource(
+        options.get(SOURCE),
+        options.getOptional(POLL_INTERVAL).map(scan::stream).orElse(scan),
+        options.get(FILTER_PUSHDOWN),
+        options.get(SOURCE_PARALLELISM));
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    Configuration options = options(context);
+    return new NativeTableSink(
+        table(options), columns(context), WriteMode.APPEND, options.get(SINK_PARALLELISM));
+  }
+
+  private Configuration options(Context context) {
+    Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
+    FactoryUtil.validateFactoryOptions(this, options);
+    return options;
+  }
+
+  private NativeTable table(Configuration options) {
+    Map<String, String> forLibrary = new HashMap<>(options.toMap());
+    Stream.concat(Stream.of(CONNECTOR, PROPERTY_VERSION, SOURCE), optionalOptions().stream())
+        .forEach(own -> forLibrary.remove(own.key()));
+    return new NativeTable(
+        options.get(SOURCE), forLibrary, options.get(DIRECTORIES), options.get(PACKAGES));
+  }
+
+  private static RowType columns(Context context) {
+    return (RowType) context.getPhysicalRowDataType().getLogicalType();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.nativesource.flink.table;
+
+import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.predicate.Predicate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the planner's pushdown. Flink applies every filter and the limit again. */
+final class NativeTableSource
+    implements ScanTableSource,
+        SupportsFilterPushDown,
+        SupportsProjectionPushDown,
+        SupportsLimitPushDown {
+  private final String name;
+  private final boolean pushesFilters;
+  private final @Nullable Integer parallelism;
+  private NativeFlinkSource source;
+
+  NativeTableSource(
+      String name, NativeFlinkSource source, boolean pushesFilters, @Nullable Integer parallelism) {
+    this.name = name;
+    this.source = source;
+    this.pushesFilters = pushesFilters;
+    this.parallelism = parallelism;
+  }
+
+  @Override
+  public Result applyFilters(List<ResolvedExpression> filters) {
+    List<ResolvedExpression> accepted = new ArrayList<>();
+    for (ResolvedExpression filter : pushesFilters ? filters : List.<ResolvedExpression>of()) {
+      Optional<Predicate> predicate = Filters.translate(filter);
+      if (predicate.isPresent()) {
+        source = source.where(predicate.get());
+        accepted.add(filter);
+      }
+    }
+    return Result.of(accepted, filters);
+  }
+
+  @Override
+  public boolean supportsNestedProjection() {
+    return false;
+  }
+
+  @Override
+  public void applyProjection(int[][] fields, DataType producedType) {
+    List<String> names = source.rowType().getFieldNames();
+    source = source.select(Arrays.stream(fields).map(path -> names.get(path[0])).toList());
+  }
+
+  @Override
+  public void applyLimit(long limit) {
+    if (source.getBoundedness() == Boundedness.BOUNDED) {
+      source = source.limitEachPartition(limit);
+    }
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    return SourceProvider.of(source, parallelism);
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    return new NativeTableSource(name, source, pushesFilters, parallelism);
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "native " + name;
+  }
+}

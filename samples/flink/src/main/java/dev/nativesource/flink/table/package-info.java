@@ -1,0 +1,5 @@
+/** The SQL connector {@code native}. */
+@NullMarked
+package dev.nativesource.flink.table;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package dev.nativesource.flink;
+
+import static dev.nativesource.flink.Cluster.await;
+import static dev.nativesource.flink.Samples.scripted;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.flink.Controls.Mishap;
+import dev.nativesource.flink.sink.NativeFlinkSink;
+import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.testlibrary.Commands;
+import dev.nativesource.testlibrary.Script;
+import dev.nativesource.write.WriteMode;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Test;
+
+class LifetimeTest {
+  private final Script source = new Script().option("shape", "string1").option("partitions", 2);
+  private final Script sink = new Script().option("capabilities", 4).on("write", "discard");
+
+  /** Each job has a class loader of its own, with the SDK on its path too, as in a fat jar. */
+  private StreamExecutionEnvironment copyJob() {
+    String classPath =
+        Stream.of(NativeSource.class, NativeFlinkSource.class, RootAllocator.class)
+            .map(type -> "'" + type.getProtectionDomain().getCodeSource().getLocation() + "'")
+            .collect(Collectors.joining(";"));
+    StreamExecutionEnvironment environment =
+        Cluster.environment(Map.of("pipeline.classpaths", classPath));
+    NativeFlinkSource rows = NativeFlinkSource.of(scripted(source));
+    environment
+        .fromSource(rows, WatermarkStrategy.noWatermarks(), "rows")
+        .sinkTo(new NativeFlinkSink(scripted(sink), rows.rowType(), WriteMode.APPEND));
+    return environment;
+  }
+
+  /** Returns each loaded class of the SDK and of Arrow, once for each time that it is loaded. */
+  private static List<String> loadedClasses() throws JMException {
+    Object hierarchy =
+        ManagementFactory.getPlatformMBeanServer()
+            .invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "vmClassHierarchy",
+                new Object[] {new String[0]},
+                new String[] {String[].class.getName()});
+    return hierarchy
+        .toString()
+        .lines()
+        .map(line -> line.replaceFirst("^[| -]*", ""))
+        .filter(
+            name -> name.startsWith("dev.nativesource.") || name.startsWith("org.apache.arrow."))
+        // The JVM makes these for each lambda and pattern switch, under one name.
+        .filter(name -> !name.contains("$$"))
+        .map(name -> name.substring(0, name.indexOf('/')))
+        .toList();
+  }
+
+  /** Flink closes an enumerator on another thread, perhaps after the job's result is known. */
+  private void assertNothingIsLeft() throws Exception {
+    for (Script script : List.of(source, sink)) {
+      await("the last handle", () -> script.ledger().count("live_handles") == 0);
+      script.ledger().assertClean();
+    }
+    await(
+        "the last fetcher",
+        () ->
+            Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().startsWith("native-source-fetcher")));
+  }
+
+  @Test
+  void fiftyJobsLeaveNothingBehindAndLoadTheSdkOnce() throws Exception {
+    for (int job = 0; job < 50; job++) {
+      copyJob().execute();
+    }
+    assertThat(sink.ledger().texts("commit")).hasSize(50);
+    assertThat(sink.ledger().texts("abort")).isEmpty();
+    assertNothingIsLeft();
+    assertThat(loadedClasses())
+        .contains("dev.nativesource.ffm.NativeLibrary", NativeFlinkSink.class.getName())
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void cancellingInterruptsTheLibrary() throws Exception {
+    source.on("read", "await_interrupt");
+    JobClient job = copyJob().executeAsync();
+    await("a read", () -> source.ledger().steps().contains("read"));
+    job.cancel().get();
+    Cluster.FLINK.requestJobResult(job.getJobID()).get();
+    assertThat(sink.ledger().steps()).doesNotContain("commit");
+    assertNothingIsLeft();
+  }
+
+  @Test
+  void aFailedCommitGivesTheLibrarysMessageAndIsNotAborted() throws Exception {
+    sink.on("commit", Commands.fail("the disk is full"));
+    assertThatThrownBy(() -> copyJob().execute())
+        .rootCause()
+        .hasMessageContaining("the disk is full");
+    assertThat(sink.ledger().steps()).doesNotContain("abort");
+    assertNothingIsLeft();
+  }
+
+  @Test
+  void aStreamCommitsAnOffsetOnlyWhenACheckpointHasAllOfItsRows() throws Exception {
+    source.option("capabilities", 2);
+    NativeFlinkSource stream = NativeFlinkSource.of(scripted(source)).stream(Duration.ofMillis(10));
+    try (var job = new SteeredJob(stream, scripted(sink), SteeredJob.CHECKPOINTS)) {
+      job.emit(100, 100);
+      job.checkpoint();
+      job.suffer(Mishap.WHILE_READING);
+      job.checkpoint();
+      assertThat(source.ledger().steps()).doesNotContain("commit_offset");
+      job.releaseAll();
+      job.checkpointUntil("the offset", () -> source.ledger().steps().contains("commit_offset"));
+    }
+    assertThat(source.ledger().texts("initial_offset")).hasSize(1);
+    assertNothingIsLeft();
+  }
+
+  @Test
+  void stateOfAnUnknownVersionIsRefused() {
+    NativeFlinkSource rows = NativeFlinkSource.of(scripted(source));
+    var writes = new NativeFlinkSink(scripted(sink), rows.rowType(), WriteMode.APPEND);
+    Map.of(
+            "split", rows.getSplitSerializer(),
+            "enumerator state", rows.getEnumeratorCheckpointSerializer(),
+            "writer state", writes.getWriterStateSerializer(),
+            "committable", writes.getCommittableSerializer())
+        .forEach(
+            (kind, format) ->
+                assertThatThrownBy(() -> format.deserialize(2, new byte[0]))
+                    .isInstanceOf(IOException.class)
+                    .hasMessage(
+                        "This %s has format version 2, and this release reads version 1", kind));
+  }
+}

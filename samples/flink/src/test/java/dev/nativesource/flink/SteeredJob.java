@@ -1,0 +1,291 @@
+package dev.nativesource.flink;
+
+import static dev.nativesource.flink.Cluster.FLINK;
+import static dev.nativesource.flink.Cluster.PATIENCE;
+import static dev.nativesource.flink.Cluster.await;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.nativesource.flink.Controls.Mishap;
+import dev.nativesource.flink.sink.Delivery;
+import dev.nativesource.flink.sink.NativeFlinkSink;
+import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.write.WriteMode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.CopyableValue;
+
+/** A job from a source into a sink that reads, checkpoints and fails only when it is told to. */
+final class SteeredJob implements AutoCloseable {
+  /** Checkpoints on request only. The pause also delays the first periodic one. */
+  static final Map<String, String> CHECKPOINTS =
+      Map.of(
+          "execution.checkpointing.interval",
+          "100 d",
+          "execution.checkpointing.min-pause",
+          "100 d");
+
+  private final Controls controls = Controls.install();
+  private final boolean hasCheckpoints;
+  private final JobID id;
+  private final CompletableFuture<JobResult> result;
+
+  SteeredJob(NativeFlinkSource source, NativeTable sink, Map<String, String> settings)
+      throws Exception {
+    hasCheckpoints = settings.keySet().containsAll(CHECKPOINTS.keySet());
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("restart-strategy.type", "fixed-delay");
+    all.put("restart-strategy.fixed-delay.attempts", "10");
+    all.put("restart-strategy.fixed-delay.delay", "10 ms");
+    all.put("execution.checkpointing.tolerable-failed-checkpoints", "1000");
+    StreamExecutionEnvironment environment = Cluster.environment(all);
+    environment
+        .fromSource(
+            new SteeredSource(source),
+            WatermarkStrategy.noWatermarks(),
+            "source",
+            source.getProducedType())
+        .uid("source")
+        .map(new Meter(), source.getProducedType())
+        .uid("meter")
+        .sinkTo(new SteeredSink(sink, source.rowType()))
+        .uid("sink");
+    id = environment.executeAsync().getJobID();
+    result = FLINK.requestJobResult(id);
+  }
+
+  /** Lets the first subtasks emit this many rows each, and waits until they have. */
+  void emit(long... rows) throws Exception {
+    for (int subtask = 0; subtask < rows.length; subtask++) {
+      controls.allowance.addAndGet(subtask, rows[subtask]);
+    }
+    for (int subtask = 0; subtask < rows.length; subtask++) {
+      int index = subtask;
+      awaitWhileRunning("rows", () -> rows[index] == 0 || controls.allowance.get(index) == 0);
+    }
+  }
+
+  /** Lets one subtask run, and waits until it has no more input. */
+  void exhaust(int subtask) throws Exception {
+    controls.allowance.set(subtask, Long.MAX_VALUE);
+    awaitWhileRunning("the end of its input", () -> controls.exhausted.contains(subtask));
+  }
+
+  void releaseAll() {
+    for (int subtask = 0; subtask < Controls.SUBTASKS; subtask++) {
+      controls.allowance.set(subtask, Long.MAX_VALUE);
+    }
+  }
+
+  void arm(Mishap mishap) {
+    controls.arm(mishap);
+  }
+
+  /** Takes checkpoints until a mishap has happened, and waits for the restart that it causes. */
+  void suffer(Mishap mishap) throws Exception {
+    int attempt = attempt();
+    arm(mishap);
+    awaitWhileRunning(
+        mishap.toString(),
+        () -> {
+          if (mishap != Mishap.WHILE_READING && controls.isArmed()) {
+            tryCheckpoint();
+          }
+          return !controls.isArmed();
+        });
+    if (mishap != Mishap.WHILE_STORING_STATE) {
+      awaitWhileRunning("a restart", () -> attempts().min().orElseThrow() > attempt);
+    }
+  }
+
+  private int attempt() throws Exception {
+    return attempts().max().orElse(0);
+  }
+
+  private IntStream attempts() throws Exception {
+    return tasks().mapToInt(task -> task.getCurrentExecutionAttempt().getAttemptNumber());
+  }
+
+  private Stream<? extends AccessExecutionVertex> tasks() throws Exception {
+    var graph = FLINK.getExecutionGraph(id).get();
+    return StreamSupport.stream(graph.getAllExecutionVertices().spliterator(), false);
+  }
+
+  /** Flink declines while a task is starting or ending, and may not answer once the job ends. */
+  private boolean tryCheckpoint() throws Exception {
+    try {
+      CompletableFuture.anyOf(FLINK.triggerCheckpoint(id), result)
+          .get(PATIENCE.toSeconds(), SECONDS);
+      return !result.isDone();
+    } catch (ExecutionException declined) {
+      return false;
+    }
+  }
+
+  void checkpoint() throws Exception {
+    awaitWhileRunning("a checkpoint", this::tryCheckpoint);
+  }
+
+  void checkpointUntil(String what, Callable<Boolean> condition) throws Exception {
+    awaitWhileRunning(what, () -> tryCheckpoint() && condition.call());
+  }
+
+  void checkpointUntilASubtaskHasFinished() throws Exception {
+    checkpointUntil(
+        "a finished subtask",
+        () -> tasks().anyMatch(task -> task.getExecutionState() == ExecutionState.FINISHED));
+  }
+
+  /** A savepoint commits nothing, so the job that restores it has to. */
+  String savepoint(Path directory) throws Exception {
+    awaitWhileRunning(
+        "every task", () -> tasks().allMatch(t -> t.getExecutionState() == ExecutionState.RUNNING));
+    return FLINK
+        .triggerSavepoint(id, directory.toUri().toString(), false, SavepointFormatType.CANONICAL)
+        .get(PATIENCE.toSeconds(), SECONDS);
+  }
+
+  /** Lets a bounded job run to its end. */
+  void finish() throws Exception {
+    releaseAll();
+    await(
+        "the end of the job",
+        () -> {
+          if (hasCheckpoints) {
+            tryCheckpoint();
+          }
+          return result.isDone();
+        });
+    result.get().toJobExecutionResult(getClass().getClassLoader());
+    assertThat(controls.isArmed()).as("a planned failure is still to come").isFalse();
+  }
+
+  private void awaitWhileRunning(String what, Callable<Boolean> condition) throws Exception {
+    await(
+        what,
+        () -> {
+          if (result.isDone()) {
+            result.get().toJobExecutionResult(getClass().getClassLoader());
+            throw new AssertionError("The job ended before " + what);
+          }
+          return condition.call();
+        });
+  }
+
+  @Override
+  public void close() {
+    if (!result.isDone()) {
+      FLINK.cancelJob(id).join();
+    }
+    result.join();
+  }
+
+  /** Counts rows against the allowance, and fails in snapshots. */
+  private static final class Meter extends RichMapFunction<RowData, RowData>
+      implements CheckpointedFunction {
+    @Override
+    public RowData map(RowData row) {
+      int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+      Controls.current.allowance.decrementAndGet(subtask);
+      return row;
+    }
+
+    @Override
+    public void initializeState(FunctionInitializationContext context) throws Exception {
+      context
+          .getOperatorStateStore()
+          .getListState(new ListStateDescriptor<>("tripwire", Tripwire.class))
+          .update(List.of(new Tripwire()));
+    }
+
+    @Override
+    public void snapshotState(FunctionSnapshotContext context) {
+      Controls.current.reach(Mishap.DURING_SNAPSHOT);
+    }
+  }
+
+  /** State that can fail in the asynchronous part of a snapshot. */
+  public static final class Tripwire implements CopyableValue<Tripwire> {
+    @Override
+    public void write(DataOutputView out) throws IOException {
+      Controls.current.reach(Mishap.WHILE_STORING_STATE);
+      out.writeByte(0);
+    }
+
+    @Override
+    public void read(DataInputView in) throws IOException {
+      in.skipBytesToRead(1);
+    }
+
+    @Override
+    public int getBinaryLength() {
+      return 1;
+    }
+
+    @Override
+    public void copyTo(Tripwire target) {}
+
+    @Override
+    public Tripwire copy() {
+      return this;
+    }
+
+    @Override
+    public void copy(DataInputView in, DataOutputView out) throws IOException {
+      out.write(in, 1);
+    }
+  }
+
+  private static final class SteeredSink extends NativeFlinkSink {
+    SteeredSink(NativeTable table, RowType columns) {
+      super(table, columns, WriteMode.APPEND);
+    }
+
+    @Override
+    public Committer<Delivery> createCommitter(CommitterInitContext context) {
+      Committer<Delivery> real = super.createCommitter(context);
+      return new Committer<>() {
+        @Override
+        public void commit(Collection<CommitRequest<Delivery>> requests)
+            throws IOException, InterruptedException {
+          Controls.current.reach(Mishap.BEFORE_COMMIT);
+          real.commit(requests);
+          Controls.current.reach(Mishap.AFTER_COMMIT);
+        }
+
+        @Override
+        public void close() throws Exception {
+          real.close();
+        }
+      };
+    }
+  }
+}

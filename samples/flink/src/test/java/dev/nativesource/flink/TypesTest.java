@@ -1,0 +1,241 @@
+package dev.nativesource.flink;
+
+import static dev.nativesource.flink.Cluster.BATCH;
+import static dev.nativesource.flink.Cluster.query;
+import static dev.nativesource.flink.Cluster.update;
+import static dev.nativesource.flink.Samples.ddl;
+import static dev.nativesource.flink.Samples.descriptor;
+import static dev.nativesource.flink.Samples.jsonl;
+import static dev.nativesource.flink.Samples.lines;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.testlibrary.Script;
+import dev.nativesource.write.WriteMode;
+import java.math.BigDecimal;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.Period;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.DurationVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntervalYearVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowFileWriter;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TypesTest {
+  private static final String EVERY_TYPE =
+      """
+      WITH filled AS (
+        SELECT i, i % 2 = 0 AS b, (i - 128)::TINYINT AS t, (i - 32768)::SMALLINT AS sm, (i * -70000)::INT AS n,
+          9223372036854775807 - i AS l, (i + 0.5)::FLOAT AS f, (i - 0.25)::DOUBLE AS d,
+          (i - 12.34)::DECIMAL(10,2) AS narrow,
+          (i - 12345678901234567890123456.0123456789)::DECIMAL(38,10) AS wide,
+          repeat('é😀', i + 1) AS s, '\\xFF\\x00'::BLOB AS bin, DATE '1969-12-31' + i::INT AS dt,
+          TIMESTAMP '1969-12-31 23:59:59.999999' + to_seconds(i) AS ts,
+          TIMESTAMPTZ '2024-03-10 10:00:00.000001+00' AS tz,
+          [[i::INT, NULL], [], NULL][1 : 3 - i % 4] AS arr, MAP {'k': i::INT, 'none': NULL} AS m,
+          {'a': i::INT, 'b': CASE WHEN i % 3 = 0 THEN ['x', ''] END} AS st
+        FROM range(200) r(i))
+      SELECT r.i AS id, filled.* EXCLUDE (i)
+      FROM range(200) r(i) LEFT JOIN filled ON r.i = filled.i AND r.i % 7 <> 1 ORDER BY id
+      """;
+
+  private static final String LINEITEM =
+      """
+      SELECT i // 4 AS l_orderkey, i * 7919 % 2000 AS l_partkey, i * 31 % 100 AS l_suppkey,
+        (i % 4)::INT AS l_linenumber, (1 + i % 50)::DECIMAL(15,2) AS l_quantity,
+        (i * 1.37)::DECIMAL(15,2) AS l_extendedprice, (i % 11 * 0.01)::DECIMAL(15,2) AS l_discount,
+        (i % 9 * 0.01)::DECIMAL(15,2) AS l_tax, ['A', 'N', 'R'][1 + i % 3] AS l_returnflag,
+        ['F', 'O'][1 + i % 2] AS l_linestatus, DATE '1992-01-02' + (i % 2500)::INT AS l_shipdate,
+        DATE '1992-02-01' + (i % 2400)::INT AS l_commitdate,
+        DATE '1992-01-09' + (i % 2500)::INT AS l_receiptdate,
+        ['NONE', 'COLLECT COD'][1 + i % 2] AS l_shipinstruct, ['AIR', 'RAIL', 'SHIP'][1 + i % 3] AS l_shipmode,
+        md5(i::VARCHAR)[1 : 10 + i % 20] AS l_comment
+      FROM range(30000) r(i)
+      """;
+
+  @TempDir Path directory;
+
+  /** Parquet has no intervals, so they are added on the way into an Arrow file. */
+  private NativeTable everyType() throws Exception {
+    Path file = directory.resolve("types.arrow");
+    Column months = Column.optional("months", new ColumnType.YearMonthInterval(0, 1));
+    Column elapsed = Column.optional("elapsed", new ColumnType.DayTimeInterval(0, 3));
+    try (var source = Samples.parquet(directory.resolve("types.parquet"), EVERY_TYPE).open();
+        var allocator = new RootAllocator();
+        ArrowReader batches = source.scan().read(allocator);
+        var monthVector = (IntervalYearVector) months.toArrow().createVector(allocator);
+        var elapsedVector = (DurationVector) elapsed.toArrow().createVector(allocator)) {
+      assertThat(batches.loadNextBatch()).isTrue();
+      monthVector.setSafe(0, -14);
+      elapsedVector.setSafe(0, -1_500_000);
+      monthVector.setValueCount(200);
+      elapsedVector.setValueCount(200);
+      List<FieldVector> vectors = new ArrayList<>(batches.getVectorSchemaRoot().getFieldVectors());
+      vectors.addAll(List.of(monthVector, elapsedVector));
+      try (var writer =
+          new ArrowFileWriter(
+              new VectorSchemaRoot(vectors), null, FileChannel.open(file, CREATE, WRITE))) {
+        writer.writeBatch();
+      }
+    }
+    return Samples.table("native_arrow", Map.of("path", file.toString()));
+  }
+
+  /** Copies a table into JSON with plain Java and with Flink, and compares the two. */
+  private TableEnvironment assertSameRowsAsPlainJava(
+      NativeTable table, int rows, Map<String, String> settings) throws Exception {
+    try (var source = table.open();
+        var sink = jsonl(directory.resolve("java")).open();
+        var allocator = new RootAllocator();
+        ArrowReader batches = source.scan().read(allocator)) {
+      assertThat(sink.write(batches, WriteMode.APPEND)).isEqualTo(rows);
+    }
+    RowType columns = Samples.columns(table);
+    TableEnvironment tables = Cluster.tables(settings);
+    tables.createTemporaryTable("t", descriptor(table, columns).build());
+    tables.createTemporaryTable(
+        "json", descriptor(jsonl(directory.resolve("flink")), columns).build());
+    update(tables, "INSERT INTO `json` SELECT * FROM t");
+    assertThat(lines(directory.resolve("flink")).stream().sorted().toList())
+        .isEqualTo(lines(directory.resolve("java")).stream().sorted().toList());
+    return tables;
+  }
+
+  @Test
+  void everyTypeGivesTheSameRowsAsPlainJava() throws Exception {
+    TableEnvironment tables = assertSameRowsAsPlainJava(everyType(), 200, Map.of());
+
+    List<Row> rows = query(tables, "SELECT * FROM t");
+    Map<String, Integer> map = new HashMap<>(Map.of("k", 0));
+    map.put("none", null);
+    assertThat(rows.get(0))
+        .isEqualTo(
+            Row.of(
+                0L,
+                true,
+                Byte.MIN_VALUE,
+                Short.MIN_VALUE,
+                0,
+                Long.MAX_VALUE,
+                0.5f,
+                -0.25,
+                new BigDecimal("-12.34"),
+                new BigDecimal("-12345678901234567890123456.0123456789"),
+                "é😀",
+                new byte[] {-1, 0},
+                LocalDate.of(1969, 12, 31),
+                LocalDateTime.parse("1969-12-31T23:59:59.999999"),
+                Instant.parse("2024-03-10T10:00:00.000001Z"),
+                new Integer[][] {{0, null}, {}, null},
+                map,
+                Row.of(0, new String[] {"x", ""}),
+                Period.ofMonths(-14),
+                Duration.ofMillis(-1_500)));
+    List<Object> nulls = new ArrayList<>(Collections.nCopies(20, null));
+    nulls.set(0, 1L);
+    assertThat(rows.get(1)).isEqualTo(Row.of(nulls.toArray()));
+  }
+
+  @Test
+  void lineitemGivesTheSameRowsAsPlainJava() throws Exception {
+    NativeTable lineitem = Samples.parquet(directory.resolve("lineitem.parquet"), LINEITEM);
+    TableEnvironment tables = assertSameRowsAsPlainJava(lineitem, 30_000, BATCH);
+    assertThat(query(tables, "SELECT l_linestatus, SUM(l_quantity) FROM t GROUP BY l_linestatus"))
+        .containsExactlyInAnyOrder(
+            Row.of("F", new BigDecimal("375000.00")), Row.of("O", new BigDecimal("390000.00")));
+    assertThat(query(tables, "SELECT COUNT(*) FROM t")).containsExactly(Row.of(30_000L));
+  }
+
+  private static final List<RowData> KEPT = Collections.synchronizedList(new ArrayList<>());
+
+  @Test
+  void aRecordThatIsKeptStaysValidAfterItsJob() throws Exception {
+    var environment = Cluster.environment(Map.of("pipeline.object-reuse", "true"));
+    NativeFlinkSource source = NativeFlinkSource.of(Samples.range(20_000, 1));
+    environment.fromSource(source, WatermarkStrategy.noWatermarks(), "range").map(TypesTest::keep);
+    environment.execute();
+    assertThat(KEPT.stream().mapToLong(row -> row.getLong(0)).toArray())
+        .isEqualTo(LongStream.range(0, 20_000).toArray());
+  }
+
+  private static boolean keep(RowData row) {
+    return KEPT.add(row);
+  }
+
+  @Test
+  void typesWithoutAMatchAreRefusedByColumn() {
+    for (ColumnType type :
+        List.of(
+            ColumnType.NULL,
+            ColumnType.CALENDAR_INTERVAL,
+            new ColumnType.Text("UTF8_LCASE"),
+            new ColumnType.Array(ColumnType.CALENDAR_INTERVAL, true))) {
+      NativeTable table = Samples.scripted(new Script().declares(Column.optional("odd", type)));
+      assertThatThrownBy(() -> NativeFlinkSource.of(table))
+          .isInstanceOf(ValidationException.class)
+          .hasMessageMatching("Column odd has the type .*, which Flink has no match for");
+    }
+    TableEnvironment tables = Cluster.tables(BATCH);
+    tables.executeSql(ddl("t", "nested ROW<noon TIME>", jsonl(directory)));
+    for (String sql :
+        List.of("SELECT * FROM t", "INSERT INTO t VALUES (ROW(ROW(TIME '12:00:00')))")) {
+      assertThatThrownBy(() -> tables.explainSql(sql))
+          .hasStackTraceContaining(
+              "Column nested.noon has the type TIME(0), which native sources do not have");
+    }
+  }
+
+  @Test
+  void aDeclarationThatTheDataDoesNotFitIsRefusedByColumn() throws Exception {
+    NativeTable table =
+        Samples.parquet(
+            directory.resolve("t.parquet"),
+            "SELECT NULL::INT AS gap, TIMESTAMP '2024-01-01 00:00:00.000001' AS fine, 'x' AS word");
+    TableEnvironment tables = Cluster.tables(BATCH);
+    Map.of(
+            "gap INT NOT NULL", "gap",
+            "fine TIMESTAMP(3)", "Column fine holds 1704067200000001 microseconds",
+            "word INT", "word",
+            "wrod STRING", "native_parquet has no column wrod")
+        .forEach(
+            (column, message) -> {
+              tables.executeSql("DROP TABLE IF EXISTS t");
+              tables.executeSql(ddl("t", column, table));
+              assertThatThrownBy(() -> query(tables, "SELECT * FROM t"))
+                  .rootCause()
+                  .hasMessageContaining(message);
+            });
+    tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", jsonl(directory.resolve("out"))));
+    assertThatThrownBy(
+            () ->
+                update(
+                    tables, "INSERT INTO nanos VALUES (TIMESTAMP '1970-01-01 00:00:00.000000001')"))
+        .hasStackTraceContaining("Column fine holds 0 ms and 1 ns");
+  }
+}
