@@ -7,9 +7,17 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.trino.catalog.Catalog;
+import dev.nativesource.trino.write.Insert;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.TaskWriterFactory;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -88,6 +96,35 @@ class InsertTest {
     assertThat(sink.ledger().steps())
         .contains("abort", "abort_data_writer")
         .doesNotContain("commit");
+  }
+
+  /** The server has one node, so this plays the part of two that each number a partition 0. */
+  @Test
+  void sinksOnSeveralNodesAreRefused() {
+    Catalog catalog =
+        Catalog.parse(
+            Map.of(
+                "library-directories",
+                Trino.SAMPLES.require("cpp_jsonl").file().getParent().toString(),
+                "table.t.source",
+                "cpp_jsonl",
+                "table.t.option.path",
+                directory.toString(),
+                "table.t.columns",
+                "id bigint"),
+            Trino.RUNNER.getPlannerContext().getTypeManager());
+    try (Insert insert = Insert.begin(catalog.describe("t"))) {
+      var factory = TaskWriterFactory.fromBytes(insert.credentials().factory());
+      List<Slice> fragments = new ArrayList<>();
+      for (int node = 0; node < 2; node++) {
+        try (TaskWriter task = factory.open(0)) {
+          fragments.add(Slices.wrappedBuffer(task.commit().toBytes()));
+        }
+      }
+      assertThatThrownBy(() -> insert.finish(fragments))
+          .hasMessageStartingWith("Several nodes wrote to table t, so nothing was inserted");
+    }
+    assertThat(directory).isDirectoryNotContaining("glob:**.{json,jsonl}");
   }
 
   @Test

@@ -7,6 +7,8 @@ import dev.nativesource.benchmarks.Workspace;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.ToLongFunction;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -21,16 +23,19 @@ public final class Main {
 
   public static void main(String[] arguments) throws Exception {
     var pages = new PageScan();
-    Race.checkEqual(
-        CASE, pages.sum(THREADS, Checksums::ofAllValues), plainScan(Checksums::ofAllValues));
-    Result result =
-        new Race(8, 15)
-            .run(
-                CASE,
-                "the plain Java scan",
-                Race.timed(() -> pages.sum(THREADS, Checksums::ofFirstColumn)),
-                Race.timed(() -> plainScan(Checksums::ofFirstColumn)));
-    Result.report("engines", List.of(result));
+    // The threads outlive a scan, as those of a Trino worker do.
+    try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
+      Race.checkEqual(
+          CASE, pages.sum(threads, Checksums::ofAllValues), plainScan(Checksums::ofAllValues));
+      Result result =
+          new Race(10, 15)
+              .run(
+                  CASE,
+                  "the plain Java scan",
+                  Race.timed(() -> pages.sum(threads, Checksums::ofFirstColumn)),
+                  Race.timed(() -> plainScan(Checksums::ofFirstColumn)));
+      Result.report("engines", List.of(result));
+    }
   }
 
   private static long plainScan(ToLongFunction<VectorSchemaRoot> function) throws IOException {

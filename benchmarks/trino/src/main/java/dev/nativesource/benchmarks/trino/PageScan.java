@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.ToLongFunction;
 
@@ -68,7 +67,7 @@ final class PageScan {
   }
 
   /** Returns the sum of a function over all pages, each with all its blocks loaded. */
-  long sum(int threads, ToLongFunction<Page> function) throws Exception {
+  long sum(ExecutorService threads, ToLongFunction<Page> function) throws Exception {
     ConnectorTransactionHandle transaction =
         connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
     ConnectorMetadata metadata = connector.getMetadata(SESSION, transaction);
@@ -80,18 +79,17 @@ final class PageScan {
                 Optional.empty(),
                 Optional.empty()));
     List<ColumnHandle> columns = List.copyOf(metadata.getColumnHandles(SESSION, table).values());
-    try (ExecutorService pool = Executors.newFixedThreadPool(threads);
-        ConnectorSplitSource splits =
-            connector
-                .getSplitManager()
-                .getSplits(transaction, SESSION, table, Set.of(), Constraint.alwaysTrue())) {
+    try (ConnectorSplitSource splits =
+        connector
+            .getSplitManager()
+            .getSplits(transaction, SESSION, table, Set.of(), Constraint.alwaysTrue())) {
       List<Callable<Long>> tasks =
           splits.getNextBatch(Integer.MAX_VALUE, DynamicFilterSnapshot.EMPTY).get().stream()
               .<Callable<Long>>map(
                   split -> () -> drain(open(transaction, table, split, columns), function))
               .toList();
       long sum = 0;
-      for (Future<Long> part : pool.invokeAll(tasks)) {
+      for (Future<Long> part : threads.invokeAll(tasks)) {
         sum += part.get();
       }
       return sum;
