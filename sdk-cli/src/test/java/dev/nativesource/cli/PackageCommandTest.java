@@ -9,10 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PackageCommandTest {
-  private static final Path LIBRARY =
-      Path.of(
-          System.getProperty("nativesource.samples"),
-          System.mapLibraryName("spark_datasource_rust_range"));
+  private static final Path LIBRARY = Launcher.discovery().require("rust_range").file();
 
   @TempDir Path directory;
 
