@@ -5,17 +5,21 @@ import dev.nativesource.benchmarks.Result;
 import dev.nativesource.benchmarks.Workspace;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.CollectionUtil;
 
-/** Times a pricing summary over lineitem, from the SQL text to the last row. */
+/**
+ * Times an aggregate over lineitem, by the job's own clock, which leaves out starting a cluster.
+ */
 public final class Main {
   private Main() {}
 
@@ -36,12 +40,12 @@ public final class Main {
             .build());
     tables.createTemporaryTable("peer", lineitem("filesystem").format("parquet").build());
     Result result =
-        new Race(2, 5)
+        new Race(1, 5)
             .run(
                 "flink",
                 "Flink's filesystem and Parquet",
-                Race.timed(() -> summary(tables, "ours")),
-                Race.timed(() -> summary(tables, "peer")));
+                () -> summary(tables, "ours"),
+                () -> summary(tables, "peer"));
     Result.report(arguments[0], List.of(result));
   }
 
@@ -51,8 +55,8 @@ public final class Main {
             .column("l_quantity", DataTypes.DECIMAL(15, 2))
             .column("l_extendedprice", DataTypes.DECIMAL(15, 2))
             .column("l_discount", DataTypes.DECIMAL(15, 2))
-            .column("l_returnflag", DataTypes.STRING())
-            .column("l_linestatus", DataTypes.STRING())
+            .column("l_orderkey", DataTypes.BIGINT())
+            .column("l_shipmode", DataTypes.STRING())
             .column("l_shipdate", DataTypes.DATE())
             .build();
     return TableDescriptor.forConnector(connector)
@@ -60,21 +64,21 @@ public final class Main {
         .option("path", Workspace.LINEITEM.toString());
   }
 
-  private static Set<String> summary(TableEnvironment tables, String table) throws Exception {
-    // Flink sorts every row to sum decimals, which would take most of the time on both sides.
+  private static Race.Lap summary(TableEnvironment tables, String table) throws Exception {
+    // Grouping would take Flink most of the time on both sides, and hide the scan.
     String query =
         """
-        SELECT l_returnflag, l_linestatus, SUM(CAST(l_quantity AS DOUBLE)),
-          MAX(l_extendedprice), MIN(l_discount), COUNT(*)
+        SELECT COUNT(*), SUM(l_orderkey), SUM(CAST(l_quantity AS DOUBLE)), MAX(l_extendedprice),
+          MIN(l_discount), MAX(CHAR_LENGTH(l_shipmode))
         FROM %s
         WHERE l_shipdate <= DATE '1998-09-02'
-        GROUP BY l_returnflag, l_linestatus
         """
             .formatted(table);
-    Set<String> groups = new TreeSet<>();
-    try (CloseableIterator<Row> rows = tables.executeSql(query).collect()) {
-      rows.forEachRemaining(row -> groups.add(row.toString()));
+    TableResult result = tables.executeSql(query);
+    try (CloseableIterator<Row> rows = result.collect()) {
+      List<Row> answer = CollectionUtil.iteratorToList(rows);
+      JobExecutionResult job = result.getJobClient().orElseThrow().getJobExecutionResult().get();
+      return new Race.Lap(job.getNetRuntime(TimeUnit.NANOSECONDS), answer);
     }
-    return groups;
   }
 }
