@@ -58,19 +58,29 @@ class StreamReaderObject final : public Object {
   }
 
   wire::Builder plan(const wire::Message& request) {
-    state_.reset();
-    const auto start = parse_offset(request.bytes(wire::PlanStreamPartitions::Start));
-    const auto end = parse_offset(request.bytes(wire::PlanStreamPartitions::End));
-    auto replies = plan_replies(S::name, Capability::MicroBatch, stream_.plan(start, end), terms_);
-    state_ = std::move(replies.state);
-    return std::move(replies.partitions);
+    const std::string start(request.bytes(wire::PlanStreamPartitions::Start));
+    const std::string end(request.bytes(wire::PlanStreamPartitions::End));
+    if (!state_ || start != start_ || end != end_) {
+      state_.reset();
+      auto planned = stream_.plan(parse_offset(start), parse_offset(end));
+      auto replies = plan_replies(S::name, Capability::MicroBatch, std::move(planned), terms_);
+      state_ = std::move(replies.state);
+      partitions_ = std::move(replies.partitions);
+      start_ = start;
+      end_ = end;
+    }
+    return partitions_;
   }
 
   S source_;
   const ScanRequest request_;
   StreamOf<S> stream_;
   wire::Builder terms_;
+  /// The last plan, since a host may ask for one range several times.
   std::optional<wire::Builder> state_;
+  wire::Builder partitions_;
+  std::string start_;
+  std::string end_;
 };
 
 }  // namespace nativesource::detail

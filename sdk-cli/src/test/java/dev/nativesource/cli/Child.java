@@ -38,7 +38,7 @@ record Child(Process process) implements AutoCloseable {
     while (!condition.call()) {
       assertThat(process.isAlive()).as(() -> "alive, but it said " + output()).isTrue();
       assertThat(System.nanoTime()).as("the time").isLessThan(deadline);
-      Thread.sleep(10);
+      Thread.sleep(1);
     }
   }
 

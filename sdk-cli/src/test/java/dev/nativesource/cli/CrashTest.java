@@ -44,7 +44,7 @@ class CrashTest {
   }
 
   /**
-   * The stream advances between any two calls, so a follower is always in the middle of an epoch.
+   * Each kill comes a few milliseconds after an epoch has begun, which is about how long one takes.
    */
   @Test
   void everyIdIsThereOnceAfterKillsAtRandomPoints() throws Exception {
@@ -55,7 +55,8 @@ class CrashTest {
       int files = sink.files().size();
       try (Child child = follow(sink, "checkpoint", startTime, 0, Long.MAX_VALUE)) {
         child.await(() -> sink.files().size() > files);
-        Thread.sleep(random.nextInt(200));
+        child.await(() -> !Files.readString(directory.resolve("checkpoint")).contains("\"end\":null"));
+Thread.sleep(random.nextInt(12));
       }
     }
     long end = (System.currentTimeMillis() - startTime + 1) * ROWS_PER_SECOND / 1000;
@@ -83,4 +84,13 @@ class CrashTest {
     return Files.exists(file)
         && Files.readString(file).contains("\"start\":\"{\\\"next\\\":" + id + "}\"");
   }
+
+@Test
+void aRangeThatTheSourceRefusesDoesNotBlockLaterRuns() throws Exception {
+  var sink = new JsonlDirectory(directory.resolve("out"));
+  try (Child child = follow(sink, "checkpoint", 0, 0, 100)) { child.await(() -> hasReached("checkpoint", 100)); }
+  try (Child child = follow(sink, "checkpoint", 0, 0, 10)) { assertThat(child.output()).contains("could not plan a micro-batch"); }
+  try (Child child = follow(sink, "checkpoint", 0, 0, 200)) { child.await(() -> hasReached("checkpoint", 200)); }
+  assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, 200).toArray());
+}
 }
