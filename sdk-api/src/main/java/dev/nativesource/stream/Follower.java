@@ -75,14 +75,15 @@ public final class Follower implements AutoCloseable {
   }
 
   /**
-   * Copies until the signal is raised or the thread is interrupted, with a pause after each look at the stream. A longer pause makes fewer and larger epochs.
+   * Copies until the signal is raised or the thread is interrupted, with a pause after each look at
+   * the stream. A longer pause makes fewer and larger epochs.
    */
   public void follow(BufferAllocator allocator, Duration pause, Cancellation stop)
       throws IOException {
     try {
       while (!stop.isCancelled()) {
         copyNext(allocator, stop);
-Thread.sleep(pause.toMillis());
+        Thread.sleep(pause.toMillis());
       }
     } catch (InterruptedException | ClosedByInterruptException e) {
       Thread.currentThread().interrupt();
@@ -98,10 +99,13 @@ Thread.sleep(pause.toMillis());
       if (end.equals(checkpoint.start())) {
         return OptionalLong.empty();
       }
-      }
-// Planning comes first, so that a range which the source refuses does not stay in the checkpoint.
-List<Partition> partitions = stream.planPartitions(checkpoint.start(), end);
-if (checkpoint.end() == null) { checkpoint = file.write(new Checkpoint(checkpoint.epoch(), checkpoint.start(), end)); }
+    }
+    // Planning comes first, so that a range which the source refuses does not stay in the
+    // checkpoint.
+    List<Partition> partitions = stream.planPartitions(checkpoint.start(), end);
+    if (checkpoint.end() == null) {
+      checkpoint = file.write(new Checkpoint(checkpoint.epoch(), checkpoint.start(), end));
+    }
     Epoch epoch = checkpoint.epoch();
     long rows = write(partitions, epoch, allocator, stop);
     checkpoint = file.write(new Checkpoint(new Epoch(epoch.queryId(), epoch.id() + 1), end, null));

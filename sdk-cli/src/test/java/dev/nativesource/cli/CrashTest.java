@@ -55,8 +55,9 @@ class CrashTest {
       int files = sink.files().size();
       try (Child child = follow(sink, "checkpoint", startTime, 0, Long.MAX_VALUE)) {
         child.await(() -> sink.files().size() > files);
-        child.await(() -> !Files.readString(directory.resolve("checkpoint")).contains("\"end\":null"));
-Thread.sleep(random.nextInt(12));
+        child.await(
+            () -> !Files.readString(directory.resolve("checkpoint")).contains("\"end\":null"));
+        Thread.sleep(random.nextInt(12));
       }
     }
     long end = (System.currentTimeMillis() - startTime + 1) * ROWS_PER_SECOND / 1000;
@@ -85,12 +86,18 @@ Thread.sleep(random.nextInt(12));
         && Files.readString(file).contains("\"start\":\"{\\\"next\\\":" + id + "}\"");
   }
 
-@Test
-void aRangeThatTheSourceRefusesDoesNotBlockLaterRuns() throws Exception {
-  var sink = new JsonlDirectory(directory.resolve("out"));
-  try (Child child = follow(sink, "checkpoint", 0, 0, 100)) { child.await(() -> hasReached("checkpoint", 100)); }
-  try (Child child = follow(sink, "checkpoint", 0, 0, 10)) { assertThat(child.output()).contains("could not plan a micro-batch"); }
-  try (Child child = follow(sink, "checkpoint", 0, 0, 200)) { child.await(() -> hasReached("checkpoint", 200)); }
-  assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, 200).toArray());
-}
+  @Test
+  void aRangeThatTheSourceRefusesDoesNotBlockLaterRuns() throws Exception {
+    var sink = new JsonlDirectory(directory.resolve("out"));
+    try (Child child = follow(sink, "checkpoint", 0, 0, 100)) {
+      child.await(() -> hasReached("checkpoint", 100));
+    }
+    try (Child child = follow(sink, "checkpoint", 0, 0, 10)) {
+      assertThat(child.output()).contains("could not plan a micro-batch");
+    }
+    try (Child child = follow(sink, "checkpoint", 0, 0, 200)) {
+      child.await(() -> hasReached("checkpoint", 200));
+    }
+    assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, 200).toArray());
+  }
 }

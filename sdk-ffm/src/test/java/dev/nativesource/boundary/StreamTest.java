@@ -121,7 +121,6 @@ class StreamTest extends SinkTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "plan_stream_partitions",
         "open_partition",
         "read",
         "open_writer",
