@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.flink.Controls.Mishap;
 import dev.nativesource.flink.sink.NativeFlinkSink;
 import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.testlibrary.Script;
 import dev.nativesource.write.WriteMode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -181,6 +183,30 @@ class ExactlyOnceTest {
     assertThat(manifest(out).path("epochs")).hasSize(1);
   }
 
+  @Test
+  void anIdleSubtaskKeepsItsPositionInACommitAndInItsReplays() throws Exception {
+    Script sink = new Script().option("capabilities", 4).on("write", "discard");
+    String savepoint;
+    try (var job = new SteeredJob(scan(2), Samples.scripted(sink), CHECKPOINTS)) {
+      job.emit(0, 10);
+      savepoint = job.savepoint(directory);
+      job.checkpointUntil("the commit", () -> commits(sink).size() == 1);
+    }
+    try (var job = new SteeredJob(scan(2), Samples.scripted(sink), restoring(savepoint, 1))) {
+      job.checkpointUntil("its replay", () -> commits(sink).size() == 2);
+    }
+    // The library's message is the partition and the attempt.
+    assertThat(commits(sink)).containsExactly(List.of("0/0", "1/0"), List.of("0/0", "1/0"));
+    assertThat(sink.ledger().texts("open_data_writer")).hasSize(2);
+  }
+
+  private static List<List<String>> commits(Script sink) {
+    return sink.ledger().requests("commit", Messages.CallRequest.parser()).stream()
+        .map(call -> call.getCommit().getMessagesList())
+        .map(tasks -> tasks.stream().map(task -> task.getMessage().toStringUtf8()).toList())
+        .toList();
+  }
+
   /** Returns the table with another build of its library, in a new directory. */
   private NativeTable rebuilt(NativeTable table) throws IOException {
     Path library = table.discovery().require(table.source()).file();
@@ -208,14 +234,16 @@ class ExactlyOnceTest {
 
   @Test
   void goingBackToAnOldSavepointRepeatsRowsAndLosesNone() throws Exception {
+    // Even if both jobs are built from one sink object.
+    var sink = new NativeFlinkSink(jsonl(out), scan(2).rowType(), WriteMode.APPEND);
     String savepoint;
-    try (var job = new SteeredJob(scan(2), jsonl(out), CHECKPOINTS)) {
+    try (var job = new SteeredJob(scan(2), sink, CHECKPOINTS)) {
       job.emit(10, 10);
       savepoint = job.savepoint(directory);
       job.emit(1, 1);
       job.checkpointUntil("a later commit", () -> ids(out).size() == 22);
     }
-    try (var job = new SteeredJob(scan(2), jsonl(out), restoring(savepoint, 2))) {
+    try (var job = new SteeredJob(scan(2), sink, restoring(savepoint, 2))) {
       job.finish();
     }
     assertThat(ids(out).size()).isEqualTo(ROWS + 2);

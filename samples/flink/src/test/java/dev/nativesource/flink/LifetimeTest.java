@@ -8,26 +8,41 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.Controls.Mishap;
 import dev.nativesource.flink.sink.NativeFlinkSink;
+import dev.nativesource.flink.source.Backlog;
 import dev.nativesource.flink.source.NativeFlinkSource;
+import dev.nativesource.flink.source.Split;
+import dev.nativesource.stream.Offset;
 import dev.nativesource.testlibrary.Commands;
+import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.write.WriteMode;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.flink.api.common.eventtime.NoWatermarksGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
 
 class LifetimeTest {
+  private static final Set<ClassLoader> JOB_LOADERS = ConcurrentHashMap.newKeySet();
+
   private final Script source = new Script().option("shape", "string1").option("partitions", 2);
   private final Script sink = new Script().option("capabilities", 4).on("write", "discard");
 
@@ -41,9 +56,16 @@ class LifetimeTest {
         Cluster.environment(Map.of("pipeline.classpaths", classPath));
     NativeFlinkSource rows = NativeFlinkSource.of(scripted(source));
     environment
-        .fromSource(rows, WatermarkStrategy.noWatermarks(), "rows")
+        .fromSource(rows, notingTheLoader(), "rows")
         .sinkTo(new NativeFlinkSink(scripted(sink), rows.rowType(), WriteMode.APPEND));
     return environment;
+  }
+
+  private static WatermarkStrategy<RowData> notingTheLoader() {
+    return context -> {
+      JOB_LOADERS.add(Thread.currentThread().getContextClassLoader());
+      return new NoWatermarksGenerator<>();
+    };
   }
 
   /** Returns each loaded class of the SDK and of Arrow, once for each time that it is loaded. */
@@ -74,14 +96,15 @@ class LifetimeTest {
       script.ledger().assertClean();
     }
     await(
-        "the last fetcher",
+        "the last thread",
         () ->
             Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().startsWith("native-source-fetcher")));
+                .noneMatch(thread -> thread.getName().startsWith("native-source-")));
   }
 
   @Test
   void fiftyJobsLeaveNothingBehindAndLoadTheSdkOnce() throws Exception {
+    JOB_LOADERS.clear();
     for (int job = 0; job < 50; job++) {
       copyJob().execute();
     }
@@ -91,6 +114,58 @@ class LifetimeTest {
     assertThat(loadedClasses())
         .contains("dev.nativesource.ffm.NativeLibrary", NativeFlinkSink.class.getName())
         .doesNotHaveDuplicates();
+
+    // A loader's metaspace is freed with it. A thread that starts once may keep its first job's.
+    Set<ClassLoader> loaders = Collections.newSetFromMap(new WeakHashMap<>());
+    loaders.addAll(JOB_LOADERS);
+    assertThat(loaders.size()).isEqualTo(50);
+    JOB_LOADERS.clear();
+    await(
+        "the collection of the jobs' class loaders",
+        () -> {
+          System.gc();
+          return loaders.size() <= 10;
+        });
+  }
+
+  /** Returns a context with no readers, whose timer fires once. */
+  @SuppressWarnings("unchecked")
+  private static SplitEnumeratorContext<Split> contextWithoutReaders() {
+    return (SplitEnumeratorContext<Split>)
+        Proxy.newProxyInstance(
+            LifetimeTest.class.getClassLoader(),
+            new Class<?>[] {SplitEnumeratorContext.class},
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "currentParallelism" -> 0;
+                  case "registeredReaders" -> Map.of();
+                  case "callAsync" -> {
+                    ((BiConsumer<Object, Throwable>) arguments[1]).accept(true, null);
+                    yield null;
+                  }
+                  default -> null;
+                });
+  }
+
+  @Test
+  void anEnumeratorOpensNothingUntilItStartsAndClosesWhileTheLibraryIsStuck() throws Exception {
+    source.option("capabilities", "1 2").on("latest_offset", "await_streams 1");
+    var enumerator =
+        NativeFlinkSource.of(scripted(source)).stream(Duration.ofMillis(10))
+            .restoreEnumerator(contextWithoutReaders(), new Backlog(List.of(), new Offset("0"), 0));
+    assertThat(source.ledger().count("live_handles")).isZero();
+
+    enumerator.start();
+    await("the call", () -> source.ledger().steps().contains("latest_offset"));
+    enumerator.close();
+    assertThat(source.ledger().count("live_handles")).isOne();
+
+    // Reading a partition lets the call return.
+    try (var allocator = new RootAllocator();
+        NativeSource other = source.open()) {
+      assertThat(Rows.drain(other.scan().read(allocator))).isNotEmpty();
+    }
+    assertNothingIsLeft();
   }
 
   @Test

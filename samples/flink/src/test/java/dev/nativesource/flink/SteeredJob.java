@@ -60,6 +60,11 @@ final class SteeredJob implements AutoCloseable {
 
   SteeredJob(NativeFlinkSource source, NativeTable sink, Map<String, String> settings)
       throws Exception {
+    this(source, new SteeredSink(sink, source.rowType()), settings);
+  }
+
+  SteeredJob(NativeFlinkSource source, NativeFlinkSink sink, Map<String, String> settings)
+      throws Exception {
     hasCheckpoints = settings.keySet().containsAll(CHECKPOINTS.keySet());
     Map<String, String> all = new HashMap<>(settings);
     all.put("restart-strategy.type", "fixed-delay");
@@ -76,7 +81,7 @@ final class SteeredJob implements AutoCloseable {
         .uid("source")
         .map(new Meter(), source.getProducedType())
         .uid("meter")
-        .sinkTo(new SteeredSink(sink, source.rowType()))
+        .sinkTo(sink)
         .uid("sink");
     id = environment.executeAsync().getJobID();
     result = FLINK.requestJobResult(id);

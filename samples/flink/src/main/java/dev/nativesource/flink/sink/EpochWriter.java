@@ -1,12 +1,9 @@
 package dev.nativesource.flink.sink;
 
-import dev.nativesource.Cancellation;
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.flink.row.BatchBuilder;
 import dev.nativesource.write.TaskWriter;
-import dev.nativesource.write.TaskWriterFactory;
-import dev.nativesource.write.Writer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -57,15 +54,8 @@ final class EpochWriter
 
   private TaskWriter part() {
     if (part == null) {
-      Writer writer = target.openWriter(source, lineage.epochAfter(lastCheckpoint));
-      TaskWriterFactory factory = writer.taskFactory();
-      writer.detach();
-      // Flink cancels by interrupting the thread, which the SDK passes on to the library.
-      part =
-          factory.open(
-              TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber()),
-              new Cancellation(),
-              target.table().discovery());
+      TaskContext attempt = TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber());
+      part = target.openPart(source, lineage.epochAfter(lastCheckpoint), attempt);
     }
     return part;
   }

@@ -1,14 +1,22 @@
 package dev.nativesource.flink.sink;
 
+import dev.nativesource.NativeSource;
+import dev.nativesource.TaskContext;
+import dev.nativesource.write.Epoch;
+import dev.nativesource.write.TaskWriter;
 import java.io.Serial;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes all parts of an epoch reach the committer in one call.
@@ -17,17 +25,29 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * finishes early or misses an aborted checkpoint. A library would ignore all but the first commit.
  * When a barrier arrives here, every subtask has delivered the epochs before it or has finished, so
  * they all go on under its id. Nothing older than a checkpoint stays, so there is no state.
+ *
+ * <p>A library takes the parts by position, so an idle or finished subtask below the last that
+ * delivered gets an empty one. They are made here, before the checkpoint, so that a replay at any
+ * parallelism commits the very same messages.
  */
 final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>>
     implements OneInputStreamOperator<CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
   @Serial private static final long serialVersionUID = 1;
 
+  private final Target target;
   private final List<CommittableWithLineage<Delivery>> pending = new ArrayList<>();
 
   /** The first checkpoint that covers everything so far, and whose barrier has not passed. */
   private long nextCheckpoint;
 
   private boolean finished;
+
+  /** Opened for the first gap. */
+  private transient @Nullable NativeSource source;
+
+  Gatherer(Target target) {
+    this.target = target;
+  }
 
   @Override
   public void processElement(StreamRecord<CommittableMessage<Delivery>> element) {
@@ -53,14 +73,52 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
 
   /** Later parts overtake a barrier only in at-least-once mode, and wait for their own. */
   private void release(long checkpointId) {
-    List<CommittableWithLineage<Delivery>> due =
-        pending.stream().filter(part -> part.getCheckpointId() <= checkpointId).toList();
+    List<Delivery> due = new ArrayList<>();
+    pending.stream()
+        .filter(part -> part.getCheckpointId() <= checkpointId)
+        .forEach(part -> due.add(part.getCommittable()));
     pending.removeIf(part -> part.getCheckpointId() <= checkpointId);
+    fillGaps(due);
     emit(new CommittableSummary<>(0, 1, checkpointId, due.size(), 0));
-    due.forEach(part -> emit(new CommittableWithLineage<>(part.getCommittable(), checkpointId, 0)));
+    due.forEach(part -> emit(new CommittableWithLineage<>(part, checkpointId, 0)));
+  }
+
+  private void fillGaps(List<Delivery> parts) {
+    Map<Epoch, BitSet> delivered = new HashMap<>();
+    for (Delivery part : parts) {
+      delivered
+          .computeIfAbsent(part.epoch(), unused -> new BitSet())
+          .set(part.message().partitionId());
+    }
+    delivered.forEach(
+        (epoch, partitions) -> {
+          for (int partition = 0; partition < partitions.length(); partition++) {
+            if (!partitions.get(partition)) {
+              parts.add(emptyPart(epoch, partition));
+            }
+          }
+        });
+  }
+
+  private Delivery emptyPart(Epoch epoch, int partition) {
+    if (source == null) {
+      source = target.table().open();
+    }
+    int attempt = getRuntimeContext().getTaskInfo().getAttemptNumber();
+    try (TaskWriter part = target.openPart(source, epoch, TaskContext.of(partition, attempt))) {
+      return new Delivery(epoch, part.commit());
+    }
   }
 
   private void emit(CommittableMessage<Delivery> message) {
     output.collect(new StreamRecord<>(message));
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (source != null) {
+      source.close();
+    }
+    super.close();
   }
 }

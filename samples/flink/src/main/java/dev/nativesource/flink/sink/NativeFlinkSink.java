@@ -31,7 +31,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Writes to a native source exactly once. Immutable. Build a new one for each job that you submit.
+ * Writes to a native source exactly once. One sink may serve many jobs.
  *
  * <p>The rows between two checkpoints are an epoch. Each subtask writes its part, one {@link
  * Gatherer} collects the parts, and one committer publishes them together when the later checkpoint
@@ -45,7 +45,9 @@ public class NativeFlinkSink
   @Serial private static final long serialVersionUID = 1;
 
   private final Target target;
-  private final long builtAt = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+
+  /** When Flink last built a job graph with this sink, which it serializes afterwards. */
+  private volatile long builtAt;
 
   public NativeFlinkSink(NativeTable table, RowType columns, WriteMode mode) {
     FlinkTypes.toSchema(columns);
@@ -77,6 +79,7 @@ public class NativeFlinkSink
   @Override
   public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
       DataStream<CommittableMessage<Delivery>> deliveries) {
+    builtAt = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     StreamExecutionEnvironment environment = deliveries.getExecutionEnvironment();
     if (environment.getCheckpointConfig().isCheckpointingEnabled()
         && environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
@@ -90,7 +93,7 @@ public class NativeFlinkSink
     // Flink gives the committer the writers' parallelism, so all goes to its first subtask.
     return deliveries
         .global()
-        .transform("Gatherer", deliveries.getType(), new Gatherer())
+        .transform("Gatherer", deliveries.getType(), new Gatherer(target))
         .forceNonParallel()
         .global();
   }

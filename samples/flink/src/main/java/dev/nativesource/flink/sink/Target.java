@@ -1,11 +1,15 @@
 package dev.nativesource.flink.sink;
 
+import dev.nativesource.Cancellation;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.TaskContext;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.Epoch;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.TaskWriterFactory;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
 import java.io.Serializable;
@@ -22,6 +26,15 @@ record Target(NativeTable table, RowType columns, WriteMode mode) implements Ser
   Writer openWriter(NativeSource source, Epoch epoch) {
     SourceSchema schema = FlinkTypes.toSchema(columns);
     return hasEpochs(source) ? source.writer(schema, mode, epoch) : source.writer(schema, mode);
+  }
+
+  /** Opens one partition of an epoch. The caller closes it. */
+  TaskWriter openPart(NativeSource source, Epoch epoch, TaskContext task) {
+    Writer writer = openWriter(source, epoch);
+    TaskWriterFactory factory = writer.taskFactory();
+    writer.detach();
+    // Flink cancels by interrupting the thread, which the SDK passes on to the library.
+    return factory.open(task, new Cancellation(), table.discovery());
   }
 
   IllegalStateException cannotCheckpoint() {

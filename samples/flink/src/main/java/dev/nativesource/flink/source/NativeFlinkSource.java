@@ -123,13 +123,9 @@ public final class NativeFlinkSource
       if (pollInterval == null) {
         return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions()));
       }
-      MicroBatchStream stream = query.scan(source).stream();
-      try {
+      try (MicroBatchStream stream = query.scan(source).stream()) {
         var start = new Backlog(List.of(), stream.initialOffset(), 0);
-        return new StreamEnumerator(context, stream, start, pollInterval);
-      } catch (RuntimeException e) {
-        stream.close();
-        throw e;
+        return new StreamEnumerator(context, query, start, pollInterval);
       }
     }
   }
@@ -145,9 +141,7 @@ public final class NativeFlinkSource
     if (pollInterval == null) {
       return new ScanEnumerator(context, backlog.splits());
     }
-    try (NativeSource source = query.table().open()) {
-      return new StreamEnumerator(context, query.scan(source).stream(), backlog, pollInterval);
-    }
+    return new StreamEnumerator(context, query, backlog, pollInterval);
   }
 
   @Override

@@ -14,22 +14,19 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a stream one micro-batch at a time. A reader asks for a split only when it has none, so a
  * micro-batch has been read when none of its splits is left and every reader is waiting.
  *
- * <p>The fields belong to Flink's coordinator thread. The library is called on its worker thread.
+ * <p>The fields belong to Flink's coordinator thread.
  */
 final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private final SplitEnumeratorContext<Split> context;
-  private final MicroBatchStream stream;
+  private final StreamThread library;
   private final Duration pollInterval;
   private final Deque<Split> splits;
   private final NavigableSet<Integer> waiting = new TreeSet<>();
@@ -46,20 +43,19 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private record MicroBatch(Offset end, List<Partition> partitions) {}
 
   StreamEnumerator(
-      SplitEnumeratorContext<Split> context,
-      MicroBatchStream stream,
-      Backlog backlog,
-      Duration pollInterval) {
+      SplitEnumeratorContext<Split> context, Query query, Backlog backlog, Duration pollInterval) {
     this.context = context;
-    this.stream = stream;
+    library = new StreamThread(query, context::runInCoordinatorThread);
     this.pollInterval = pollInterval;
     splits = new ArrayDeque<>(backlog.splits());
     planned = requireNonNull(backlog.end());
     microBatches = backlog.microBatches();
   }
 
+  /** Opens the stream only now, since Flink does not close an enumerator that it never started. */
   @Override
   public void start() {
+    library.run(opened -> {});
     context.callAsync(() -> true, (tick, failure) -> poll(), 0, pollInterval.toMillis());
   }
 
@@ -73,10 +69,10 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
       read = start;
     }
     planning = true;
-    callLibrary(() -> planFrom(start), this::add);
+    library.call(stream -> planFrom(stream, start), this::add);
   }
 
-  private MicroBatch planFrom(Offset start) {
+  private static MicroBatch planFrom(MicroBatchStream stream, Offset start) {
     Offset end = stream.latestOffset();
     return new MicroBatch(end, end.equals(start) ? List.of() : stream.planPartitions(start, end));
   }
@@ -135,28 +131,12 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
     readAtCheckpoint.headMap(checkpointId, true).clear();
     if (end != null && !end.equals(committed)) {
       committed = end;
-      callLibrary(
-          () -> {
-            stream.commit(end);
-            return end;
-          },
-          unused -> {});
+      library.run(stream -> stream.commit(end));
     }
-  }
-
-  private <T> void callLibrary(Callable<T> call, Consumer<T> then) {
-    context.callAsync(
-        call,
-        (result, failure) -> {
-          if (failure != null) {
-            ExceptionUtils.rethrow(failure);
-          }
-          then.accept(result);
-        });
   }
 
   @Override
   public void close() {
-    stream.close();
+    library.close();
   }
 }
