@@ -60,6 +60,15 @@ public final class TableDefinition {
     }
   }
 
+  /** Names a missing JVM flag. A worker calls it before it creates an allocator. */
+  public void checkJvm() {
+    try {
+      NativeSource.checkJvm(source);
+    } catch (NativeSourceException e) {
+      throw translate(e);
+    }
+  }
+
   SourceSchema schema() {
     return columns
         .or(() -> withSource(NativeSource::inferSchema))

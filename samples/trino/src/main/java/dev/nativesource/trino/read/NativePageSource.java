@@ -32,7 +32,7 @@ final class NativePageSource implements ConnectorPageSource {
   private final List<NativeColumnHandle> columns;
   private final int[] positions;
   private final MemoryContext memory;
-  private final BufferAllocator allocator = new RootAllocator();
+  private final BufferAllocator allocator;
   private final ArrowReader reader;
 
   private int batchRows;
@@ -45,6 +45,8 @@ final class NativePageSource implements ConnectorPageSource {
       Partition partition,
       List<NativeColumnHandle> columns,
       MemoryContext memory) {
+    table.checkJvm();
+    allocator = new RootAllocator();
     this.table = table;
     this.columns = columns;
     this.memory = memory;

@@ -30,7 +30,7 @@ final class NativePageSink implements ConnectorPageSink {
   private final TaskWriterFactory factory;
   private final List<Type> types;
   private final IntSupplier nextPartition;
-  private final BufferAllocator allocator = new RootAllocator();
+  private final BufferAllocator allocator;
   private final VectorSchemaRoot batch;
 
   private @Nullable TaskWriter writer;
@@ -41,6 +41,8 @@ final class NativePageSink implements ConnectorPageSink {
       TaskWriterFactory factory,
       List<Type> types,
       IntSupplier nextPartition) {
+    table.checkJvm();
+    allocator = new RootAllocator();
     this.table = table;
     this.factory = factory;
     this.types = types;
