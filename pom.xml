@@ -99,6 +99,11 @@
         <artifactId>duckdb_jdbc</artifactId>
         <version>${duckdb.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.trino.tpch</groupId>
+        <artifactId>tpch</artifactId>
+        <version>1.2</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

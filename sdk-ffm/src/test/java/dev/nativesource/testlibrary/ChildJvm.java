@@ -80,6 +80,12 @@ public final class ChildJvm {
     return this;
   }
 
+  public ChildJvm withClassPath(List<String> entries) {
+    classPath.clear();
+    classPath.addAll(entries);
+    return this;
+  }
+
   public ChildJvm withoutOnClassPath(String part) {
     assertThat(classPath.removeIf(entry -> entry.contains(part))).as(part).isTrue();
     return this;

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.testlibrary.Lineitem;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.write.WriteMode;
 import java.math.BigDecimal;
@@ -63,20 +64,6 @@ class TypesTest {
         FROM range(200) r(i))
       SELECT r.i AS id, filled.* EXCLUDE (i)
       FROM range(200) r(i) LEFT JOIN filled ON r.i = filled.i AND r.i % 7 <> 1 ORDER BY id
-      """;
-
-  private static final String LINEITEM =
-      """
-      SELECT i // 4 AS l_orderkey, i * 7919 % 2000 AS l_partkey, i * 31 % 100 AS l_suppkey,
-        (i % 4)::INT AS l_linenumber, (1 + i % 50)::DECIMAL(15,2) AS l_quantity,
-        (i * 1.37)::DECIMAL(15,2) AS l_extendedprice, (i % 11 * 0.01)::DECIMAL(15,2) AS l_discount,
-        (i % 9 * 0.01)::DECIMAL(15,2) AS l_tax, ['A', 'N', 'R'][1 + i % 3] AS l_returnflag,
-        ['F', 'O'][1 + i % 2] AS l_linestatus, DATE '1992-01-02' + (i % 2500)::INT AS l_shipdate,
-        DATE '1992-02-01' + (i % 2400)::INT AS l_commitdate,
-        DATE '1992-01-09' + (i % 2500)::INT AS l_receiptdate,
-        ['NONE', 'COLLECT COD'][1 + i % 2] AS l_shipinstruct, ['AIR', 'RAIL', 'SHIP'][1 + i % 3] AS l_shipmode,
-        md5(i::VARCHAR)[1 : 10 + i % 20] AS l_comment
-      FROM range(30000) r(i)
       """;
 
   @TempDir Path directory;
@@ -164,12 +151,13 @@ class TypesTest {
 
   @Test
   void lineitemGivesTheSameRowsAsPlainJava() throws Exception {
-    NativeTable lineitem = Samples.parquet(directory.resolve("lineitem.parquet"), LINEITEM);
-    TableEnvironment tables = assertSameRowsAsPlainJava(lineitem, 30_000, BATCH);
-    assertThat(query(tables, "SELECT l_linestatus, SUM(l_quantity) FROM t GROUP BY l_linestatus"))
-        .containsExactlyInAnyOrder(
-            Row.of("F", new BigDecimal("375000.00")), Row.of("O", new BigDecimal("390000.00")));
-    assertThat(query(tables, "SELECT COUNT(*) FROM t")).containsExactly(Row.of(30_000L));
+    NativeTable lineitem =
+        Samples.table("native_parquet", Lineitem.write(directory.resolve("lineitem")));
+    TableEnvironment tables = assertSameRowsAsPlainJava(lineitem, Lineitem.ROWS, BATCH);
+    assertThat(query(tables, Lineitem.query6("t")))
+        .containsExactly(Row.of(Lineitem.REVENUE_OF_QUERY_6));
+    assertThat(query(tables, "SELECT COUNT(*) FROM t"))
+        .containsExactly(Row.of((long) Lineitem.ROWS));
   }
 
   private static final List<RowData> KEPT = Collections.synchronizedList(new ArrayList<>());
