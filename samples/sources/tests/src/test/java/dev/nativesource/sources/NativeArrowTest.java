@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 class NativeArrowTest {
   @TestFactory
+  @EnabledIf("dev.nativesource.sources.Samples#hasPublicData")
   Stream<DynamicTest> publicFilesMatchTheirJson() throws IOException {
     return Samples.publicFiles("arrow", ".stream").stream()
         .map(file -> dynamicTest(file.getFileName().toString(), () -> compare(file)));

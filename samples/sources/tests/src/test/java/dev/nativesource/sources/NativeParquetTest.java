@@ -39,6 +39,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,6 +84,7 @@ class NativeParquetTest {
   }
 
   @TestFactory
+  @EnabledIf("dev.nativesource.sources.Samples#hasPublicData")
   Stream<DynamicTest> publicFilesReadAsInSpark() throws IOException {
     return Samples.publicFiles("parquet", ".parquet").stream()
         .map(file -> dynamicTest(file.getFileName().toString(), () -> compareWithSpark(file)));

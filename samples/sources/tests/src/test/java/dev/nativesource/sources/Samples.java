@@ -44,6 +44,11 @@ final class Samples {
     return NativeSource.open(name, Map.of("path", path.toString()), DISCOVERY);
   }
 
+  /** For test factories, which Surefire does not count as skipped when an assumption fails. */
+  static boolean hasPublicData() {
+    return Files.isDirectory(ROOT.resolveSibling("shared/data"));
+  }
+
   /** Skips the test when the public files are not beside the repository. */
   static Path publicData(String name) {
     Path path = ROOT.resolveSibling("shared/data").resolve(name);
