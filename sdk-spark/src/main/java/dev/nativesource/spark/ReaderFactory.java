@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
@@ -49,6 +50,7 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
             .withTask(task.context())
             .withCancellation(task.cancellation())
             .withDiscovery(shipment.discovery());
+    shipment.errors().run(() -> NativeSource.checkJvm(shipment.source()));
     var allocator = new RootAllocator();
     ArrowReader reader = shipment.errors().get(() -> partition.open(allocator, options));
     return new BatchReader(schema, reader, allocator, shipment.errors());
