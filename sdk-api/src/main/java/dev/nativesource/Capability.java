@@ -1,11 +1,21 @@
 package dev.nativesource;
 
-/** An operation that a source declares. */
+/** What a source declares that it can do. */
 public enum Capability {
   BATCH_READ,
   MICRO_BATCH_READ,
   BATCH_WRITE,
   STREAMING_WRITE,
   /** A write may replace the existing data. */
-  TRUNCATE
+  TRUNCATE,
+  /** It may know the size of a scan. */
+  STATISTICS,
+  /** It asks to be trusted with the predicates that it applies completely. */
+  EXACT_FILTERS,
+  /** Its stream can be cut into micro-batches of a given number of rows. */
+  ADMISSION_CONTROL,
+  /** It decodes files that the host names. */
+  FILE_READ,
+  /** It encodes files that the host names. */
+  FILE_WRITE
 }

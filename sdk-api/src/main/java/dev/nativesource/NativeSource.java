@@ -3,9 +3,11 @@ package dev.nativesource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.error.RequestException;
+import dev.nativesource.file.FileFormat;
 import dev.nativesource.internal.loading.Backends;
 import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.source.OpenSource;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
@@ -69,6 +71,9 @@ public interface NativeSource extends AutoCloseable {
   /** Returns what the source can do with these options. Anything else is refused. */
   Set<Capability> capabilities();
 
+  /** Returns what the source's tasks measure. */
+  List<Metric> metrics();
+
   /**
    * Returns the columns that the source infers, unsupported ones included. It asks the library
    * once.
@@ -112,6 +117,14 @@ public interface NativeSource extends AutoCloseable {
 
   /** Starts the write of one epoch of a streaming query. The caller closes the writer. */
   Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch);
+
+  /**
+   * Returns the source's way with single files. Its options need not name a path for this.
+   *
+   * @throws RequestException if the source declares neither {@code FILE_READ} nor {@code
+   *     FILE_WRITE}
+   */
+  FileFormat fileFormat();
 
   /** Frees the library's handle. Closing twice does nothing. */
   @Override

@@ -8,8 +8,8 @@ import java.util.List;
  * The outcome of negotiating a scan.
  *
  * @param pushed the predicates with which the library skips rows
- * @param remaining the predicates that the caller must apply. The contract has the host check
- *     pushed ones too.
+ * @param remaining the predicates that the caller must apply. They include the pushed ones, except
+ *     those that a source with {@code EXACT_FILTERS} applies completely.
  * @param limitPushed whether the library stops early. The caller applies the limit all the same.
  * @param schema the columns of the partitions: the selected ones, then any others that the
  *     remaining predicates need

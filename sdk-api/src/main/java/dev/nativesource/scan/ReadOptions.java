@@ -3,18 +3,20 @@ package dev.nativesource.scan;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.metric.Metrics;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How partitions are read. Immutable and thread-safe. */
 public final class ReadOptions {
   private static final ReadOptions DEFAULTS =
-      new ReadOptions(false, false, null, null, Discovery.standard());
+      new ReadOptions(false, false, null, null, null, Discovery.standard());
 
   private final boolean fullChecks;
   private final boolean encodingsKept;
   private final @Nullable Cancellation cancellation;
   private final @Nullable TaskContext task;
+  private final @Nullable Metrics metrics;
   private final Discovery discovery;
 
   private ReadOptions(
@@ -22,11 +24,13 @@ public final class ReadOptions {
       boolean encodingsKept,
       @Nullable Cancellation cancellation,
       @Nullable TaskContext task,
+      @Nullable Metrics metrics,
       Discovery discovery) {
     this.fullChecks = fullChecks;
     this.encodingsKept = encodingsKept;
     this.cancellation = cancellation;
     this.task = task;
+    this.metrics = metrics;
     this.discovery = discovery;
   }
 
@@ -37,7 +41,7 @@ public final class ReadOptions {
 
   /** Also checks every value: offsets, views, UTF-8, dictionary indices and decimal precision. */
   public ReadOptions withFullChecks() {
-    return new ReadOptions(true, encodingsKept, cancellation, task, discovery);
+    return new ReadOptions(true, encodingsKept, cancellation, task, metrics, discovery);
   }
 
   /**
@@ -47,24 +51,29 @@ public final class ReadOptions {
    * this, because each partition has its own encodings.
    */
   public ReadOptions withEncodingsKept() {
-    return new ReadOptions(fullChecks, true, cancellation, task, discovery);
+    return new ReadOptions(fullChecks, true, cancellation, task, metrics, discovery);
   }
 
   /** Stops the read when this signal is raised. */
   public ReadOptions withCancellation(Cancellation cancellation) {
-    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, metrics, discovery);
   }
 
   /** Tells the library which of the engine's tasks is reading. */
   public ReadOptions withTask(TaskContext task) {
-    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, metrics, discovery);
+  }
+
+  /** Adds the library's metrics to these: between batches, and finally when a partition ends. */
+  public ReadOptions withMetrics(Metrics metrics) {
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, metrics, discovery);
   }
 
   /**
    * Sets where a restored partition looks for its library, before the path that its planner used.
    */
   public ReadOptions withDiscovery(Discovery discovery) {
-    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, discovery);
+    return new ReadOptions(fullChecks, encodingsKept, cancellation, task, metrics, discovery);
   }
 
   public boolean fullChecks() {
@@ -81,6 +90,10 @@ public final class ReadOptions {
 
   public Optional<TaskContext> task() {
     return Optional.ofNullable(task);
+  }
+
+  public Optional<Metrics> metrics() {
+    return Optional.ofNullable(metrics);
   }
 
   public Discovery discovery() {

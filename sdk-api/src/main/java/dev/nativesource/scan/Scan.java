@@ -43,6 +43,9 @@ public interface Scan {
   /** Returns the selected columns. */
   SourceSchema schema();
 
+  /** Returns the source's estimates for this scan. It asks the library each time. */
+  Statistics statistics();
+
   /**
    * Reads exactly the rows and columns that were asked for, whatever the library does with the
    * pushdown. The caller closes the reader; {@link Partition#open} has its rules.

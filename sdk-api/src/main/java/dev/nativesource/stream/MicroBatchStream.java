@@ -19,6 +19,13 @@ public interface MicroBatchStream extends AutoCloseable {
   Offset latestOffset();
 
   /**
+   * Returns the last offset up to {@code end} with at most {@code maxRows} rows after {@code
+   * start}. If there is none, it is the first after {@code start}, so a stream always advances. The
+   * source must declare {@code ADMISSION_CONTROL}.
+   */
+  Offset limit(Offset start, Offset end, long maxRows);
+
+  /**
    * Plans the rows after {@code start}, up to and including {@code end}. The same range always
    * gives the same rows. The partitions outlive this stream.
    */

@@ -1,6 +1,7 @@
 package dev.nativesource.write;
 
 import java.io.IOException;
+import java.util.Map;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -31,6 +32,12 @@ public interface TaskWriter extends AutoCloseable {
 
   /** Finishes the attempt. Its rows appear once the {@link Writer} commits the message. */
   CommitMessage commit();
+
+  /**
+   * Returns the attempt's metrics by name: recent ones while it writes, and the final ones after
+   * its commit. Any thread may call it.
+   */
+  Map<String, Long> metrics();
 
   @Override
   void close();

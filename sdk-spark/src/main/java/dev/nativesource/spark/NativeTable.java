@@ -1,5 +1,7 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
+import java.util.EnumSet;
 import dev.nativesource.NativeSource;
 import dev.nativesource.write.WriteMode;
 import java.util.Map;
@@ -21,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * finds cached rows by the equality of tables. Thread-safe.
  */
 final class NativeTable implements SupportsRead, SupportsWrite {
+  /** The capabilities that Spark has too, by the same names. */
+  private static final Set<Capability> OPERATIONS =
+      EnumSet.range(Capability.BATCH_READ, Capability.TRUNCATE);
+
   private final Provider provider;
   private final SourceCall call;
   private final StructType schema;
@@ -61,6 +67,7 @@ final class NativeTable implements SupportsRead, SupportsWrite {
     if (capabilities == null) {
       capabilities =
           call.apply(NativeSource::capabilities).stream()
+              .filter(OPERATIONS::contains)
               .map(capability -> TableCapability.valueOf(capability.name()))
               .collect(Collectors.toUnmodifiableSet());
     }

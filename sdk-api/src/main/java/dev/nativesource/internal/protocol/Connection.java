@@ -1,18 +1,23 @@
 package dev.nativesource.internal.protocol;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
+import com.google.protobuf.MessageLite;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.task.Task;
-import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
+import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -29,11 +34,12 @@ public final class Connection implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final Cleaner CLEANER = Cleaner.create();
   private static final int PROTOCOL_VERSION = 1;
-  private static final ByteString OUR_EXTENSIONS =
-      Extensions.OpenRequestCompanion.newBuilder()
-          .addExtensions(Extensions.Extension.EXTENSION_ENCODINGS)
-          .build()
-          .toByteString();
+  private static final OpenRequestCompanion OUR_EXTENSIONS =
+      OpenRequestCompanion.newBuilder()
+          .addAllExtensions(
+              EnumSet.complementOf(
+                  EnumSet.of(Extension.EXTENSION_UNSPECIFIED, Extension.UNRECOGNIZED)))
+          .build();
   private static final byte[] READ =
       Messages.StreamRequest.newBuilder()
           .setRead(Messages.Read.getDefaultInstance())
@@ -48,27 +54,46 @@ public final class Connection implements AutoCloseable {
 
   private final Endpoint endpoint;
   private final Messages.OpenReply reply;
+  private final OpenReplyCompanion companion;
   private final Resources resources;
   private final Cleaner.Cleanable cleanable;
 
-  private Connection(Endpoint endpoint, Messages.OpenReply reply, Resources resources) {
+  private Connection(Endpoint endpoint, byte[] reply, Resources resources) {
     this.endpoint = endpoint;
-    this.reply = reply;
+    this.reply = Reply.parse(Messages.OpenReply.parser(), reply);
+    this.companion = Reply.parse(OpenReplyCompanion.parser(), reply);
     this.resources = resources;
     this.cleanable = CLEANER.register(this, resources::closeAbandoned);
   }
 
   public static Connection open(
       Endpoint endpoint, String action, Messages.OpenRequest.Builder request) {
-    return Fault.report(endpoint.source(), action, () -> connect(endpoint, request, null));
+    return Fault.report(
+        endpoint.source(), action, () -> connect(endpoint, request, OUR_EXTENSIONS, null));
   }
 
   /** Opens a handle that works for a task, and ends that task when it closes or fails to open. */
   public static Connection open(
       Endpoint endpoint, String action, Messages.OpenRequest.Builder request, Task task) {
+    return open(endpoint, action, request, task, null);
+  }
+
+  /** Does the same for a data writer, which may be told the file to write. */
+  public static Connection open(
+      Endpoint endpoint,
+      String action,
+      Messages.OpenRequest.Builder request,
+      Task task,
+      @Nullable Path file) {
+    OpenRequestCompanion companion =
+        file == null
+            ? OUR_EXTENSIONS
+            : OUR_EXTENSIONS.toBuilder().setFilePath(file.toAbsolutePath().toString()).build();
     try {
       return Fault.report(
-          endpoint.source(), action, () -> task.run(() -> connect(endpoint, request, task)));
+          endpoint.source(),
+          action,
+          () -> task.run(() -> connect(endpoint, request, companion, task)));
     } catch (RuntimeException | Error e) {
       task.end();
       throw e;
@@ -76,15 +101,17 @@ public final class Connection implements AutoCloseable {
   }
 
   private static Connection connect(
-      Endpoint endpoint, Messages.OpenRequest.Builder request, @Nullable Task task) {
+      Endpoint endpoint,
+      Messages.OpenRequest.Builder request,
+      OpenRequestCompanion companion,
+      @Nullable Task task) {
     request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(endpoint.sparkVersion());
-    byte[] bytes = request.build().toByteString().concat(OUR_EXTENSIONS).toByteArray();
+    byte[] bytes = request.build().toByteString().concat(companion.toByteString()).toByteArray();
     Backend.Opened opened = endpoint.library().library().open(bytes);
     String kind = request.getObjectCase().name().toLowerCase(Locale.ROOT).replace('_', ' ');
     var resources = new Resources(kind + " of " + endpoint.source(), opened.handle(), task);
     try {
-      return new Connection(
-          endpoint, parse(Messages.OpenReply.parser(), opened.reply()), resources);
+      return new Connection(endpoint, opened.reply(), resources);
     } catch (RuntimeException | Error e) {
       resources.close();
       throw e;
@@ -99,34 +126,36 @@ public final class Connection implements AutoCloseable {
     return reply;
   }
 
+  public OpenReplyCompanion companion() {
+    return companion;
+  }
+
+  /** Returns whether an extension is in force for this handle. */
+  public boolean has(Extension extension) {
+    return companion.getExtensionsList().contains(extension);
+  }
+
   public Messages.CallReply call(String action, Messages.CallRequest.Builder request) {
-    return use(
-        action,
-        () -> {
-          Messages.CallReply answer =
-              parse(
-                  Messages.CallReply.parser(),
-                  resources.handle.call(request.build().toByteArray()));
-          int answered = answer.getReplyCase().getNumber();
-          if (answered != 0 && answered != request.getCallCase().getNumber()) {
-            throw Fault.violation(
-                "expected a reply to "
-                    + request.getCallCase()
-                    + " but found one to "
-                    + answer.getReplyCase());
-          }
-          return answer;
-        });
+    return exchange(action, request.build(), request.getCallCase()).envelope();
+  }
+
+  /** Makes a call of an extension that is in force. */
+  public CallReplyCompanion call(String action, CallRequestCompanion.Builder request) {
+    return exchange(action, request.build(), request.getCallCase()).companion();
+  }
+
+  private Reply exchange(String action, MessageLite request, Enum<?> call) {
+    return use(action, () -> Reply.to(call, resources.handle.call(request.toByteArray())));
   }
 
   /**
    * Makes a commit, and closes the handle unless the library reports that it failed. So a commit
    * that went through cannot be aborted, not even if its reply was bad.
    */
-  public Messages.CallReply finish(String action, Messages.CallRequest.Builder request) {
+  public Reply finish(String action, Messages.CallRequest.Builder request) {
     boolean failed = false;
     try {
-      return call(action, request);
+      return exchange(action, request.build(), request.getCallCase());
     } catch (NativeSourceException e) {
       failed = e.code() == ErrorCode.SOURCE_FAILED;
       throw e;
@@ -184,19 +213,6 @@ public final class Connection implements AutoCloseable {
   public void close() {
     resources.close();
     cleanable.clean();
-  }
-
-  private static <T> T parse(Parser<T> parser, byte[] reply) {
-    try {
-      return parser.parseFrom(reply);
-    } catch (InvalidProtocolBufferException e) {
-      // Only schemas nest, and protobuf has no exception type for its own limit.
-      if (String.valueOf(e.getMessage()).contains("levels of nesting")) {
-        throw SchemaCodec.tooDeep("the schema");
-      }
-      throw new Fault(
-          ErrorCode.CONTRACT_VIOLATED, "its reply cannot be decoded: " + e.getMessage(), e);
-    }
   }
 
   /** What must be freed. It does not point back at the connection, so that the cleaner can run. */

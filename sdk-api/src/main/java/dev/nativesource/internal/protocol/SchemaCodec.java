@@ -21,6 +21,19 @@ public final class SchemaCodec {
     return new SchemaCodec().encodeFields(schema.columns(), "", 0);
   }
 
+  /** Encodes a schema for a use that needs every column. */
+  public static Messages.StructType encodeSupported(SourceSchema schema) {
+    // This comes first, as it refuses schemas that are too deep to walk.
+    Messages.StructType message = encode(schema);
+    for (Column column : schema.columns()) {
+      if (!column.isSupported()) {
+        throw new Fault(
+            ErrorCode.UNSUPPORTED_TYPE, "column " + column.name() + " has an unsupported type");
+      }
+    }
+    return message;
+  }
+
   public static SourceSchema decode(Messages.StructType message) {
     return new SourceSchema(new SchemaCodec().decodeFields(message, "", 0));
   }

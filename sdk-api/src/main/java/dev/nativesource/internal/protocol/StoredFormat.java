@@ -16,7 +16,9 @@ import java.util.zip.CRC32C;
 public enum StoredFormat {
   PARTITION("NSP", "partition"),
   TASK_WRITER_FACTORY("NSF", "task writer factory"),
-  COMMIT_MESSAGE("NSC", "commit message");
+  COMMIT_MESSAGE("NSC", "commit message"),
+  FILE_READER_FACTORY("NSR", "file reader factory"),
+  FILE_WRITER_FACTORY("NSW", "file writer factory");
 
   private static final byte VERSION = 1;
   private static final int HEADER = 4;

@@ -2,8 +2,10 @@ package dev.nativesource.internal.read;
 
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.protocol.MetricPoller;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.scan.ReadOptions;
@@ -13,22 +15,36 @@ import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The batches of one partition reader in a library. */
 final class PartitionBatches implements Batches {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionBatches.class);
   private static final String READ = "read a partition";
 
   private final Connection connection;
   private final Task task;
   private final BatchStream stream;
   private final Conformer conformer;
+  private final MetricPoller metrics;
+
+  /**
+   * Whether the last call gave a batch, so that the library is sound and may have more to report.
+   */
+  private volatile boolean midway;
 
   private PartitionBatches(
-      Connection connection, Task task, BatchStream stream, Conformer conformer) {
+      Connection connection,
+      Task task,
+      BatchStream stream,
+      Conformer conformer,
+      MetricPoller metrics) {
     this.connection = connection;
     this.task = task;
     this.stream = stream;
     this.conformer = conformer;
+    this.metrics = metrics;
   }
 
   static PartitionBatches open(
@@ -57,7 +73,11 @@ final class PartitionBatches implements Batches {
           () -> {
             BatchStream stream = task.run(() -> connection.read(allocator));
             return new PartitionBatches(
-                connection, task, stream, new Conformer(plan, stream.fields(), encodings, options));
+                connection,
+                task,
+                stream,
+                new Conformer(plan, stream.fields(), encodings, options),
+                new MetricPoller(connection, options.metrics().orElse(null)));
           });
     } catch (RuntimeException | Error e) {
       connection.close();
@@ -76,6 +96,7 @@ final class PartitionBatches implements Batches {
   }
 
   private @Nullable Batch nextWithRows() {
+    midway = false;
     while (true) {
       Batch batch = stream.next();
       Batch result = null;
@@ -84,10 +105,13 @@ final class PartitionBatches implements Batches {
         // end.
         task.checkNotCancelled();
         if (batch == null) {
+          metrics.poll();
           return null;
         }
+        metrics.pollIfDue();
         result = conformer.apply(batch);
         if (result != null) {
+          midway = true;
           return result;
         }
       } finally {
@@ -100,6 +124,14 @@ final class PartitionBatches implements Batches {
 
   @Override
   public void close() {
-    connection.close();
+    try (connection) {
+      if (midway) {
+        midway = false;
+        metrics.poll();
+      }
+    } catch (NativeSourceException e) {
+      // The caller has its rows, and may be closing because of an error of its own.
+      LOG.debug("The last metrics of a partition are lost", e);
+    }
   }
 }

@@ -1,13 +1,13 @@
 package dev.nativesource.internal.read;
 
 import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protocol.SerialForm;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serial;
-import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -73,14 +73,6 @@ public final class PlannedPartition implements Partition {
 
   @Serial
   private Object writeReplace() {
-    return new SerialForm(toBytes());
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // It exists only inside an object stream.
-  private record SerialForm(byte[] bytes) implements Serializable {
-    @Serial
-    private Object readResolve() {
-      return fromBytes(bytes);
-    }
+    return new SerialForm(StoredFormat.PARTITION, toBytes());
   }
 }

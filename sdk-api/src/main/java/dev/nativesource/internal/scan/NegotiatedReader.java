@@ -7,19 +7,27 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.read.PlannedPartition;
 import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
+import dev.nativesource.internal.wire.Messages.PredicateUse;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
+import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,48 +41,60 @@ final class NegotiatedReader implements Reader {
   /** The table's columns that the library will send, in its order. */
   private final List<Integer> sent;
 
-  /** The selected columns, then the others that the filter reads. */
+  /** The selected columns, then the others that the remaining predicates read. */
   private final List<Integer> needed;
 
   private @Nullable List<Partition> partitions;
 
   static NegotiatedReader open(RefinedScan scan) {
-    List<Integer> needed = neededColumns(scan);
+    List<Integer> selected = scan.selected();
     Connection connection = scan.table().openBatchReader();
     try {
-      return new NegotiatedReader(scan, needed, connection);
+      return new NegotiatedReader(scan, selected, connection);
     } catch (RuntimeException | Error e) {
       connection.close();
       throw e;
     }
   }
 
-  private NegotiatedReader(RefinedScan scan, List<Integer> needed, Connection connection) {
+  private NegotiatedReader(RefinedScan scan, List<Integer> selected, Connection connection) {
     this.scan = scan;
-    this.needed = needed;
     this.connection = connection;
-    List<Predicate> pushed = pushPredicates();
-    boolean limitPushed = pushLimit();
+    List<Predicate> offered = PredicateJson.pushable(scan.filter(), scan.table().schema());
+    List<PredicateUse> uses = pushPredicates(offered);
+    List<Predicate> pushed = new ArrayList<>();
+    Set<Predicate> trusted = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (int i = 0; i < uses.size(); i++) {
+      if (uses.get(i) != PredicateUse.PREDICATE_USE_UNUSED) {
+        pushed.add(offered.get(i));
+      }
+      if (uses.get(i) == PredicateUse.PREDICATE_USE_COMPLETE
+          && connection.has(Extension.EXTENSION_EXACT_FILTERS)) {
+        trusted.add(offered.get(i));
+      }
+    }
+    List<Predicate> remaining =
+        scan.filter().stream().filter(predicate -> !trusted.contains(predicate)).toList();
+    // The library would count rows that a remaining predicate then drops.
+    boolean limitPushed = remaining.isEmpty() && pushLimit();
+    needed = neededColumns(scan.table(), selected, remaining);
     sent = pruneColumns();
     pushdown =
         new Pushdown(
-            pushed, scan.filter(), limitPushed, ReadPlan.project(scan.table().supported(), needed));
+            pushed, remaining, limitPushed, ReadPlan.project(scan.table().supported(), needed));
   }
 
-  private static List<Integer> neededColumns(RefinedScan scan) {
-    List<Integer> needed = new ArrayList<>(scan.selected());
+  private static List<Integer> neededColumns(
+      Table table, List<Integer> selected, List<Predicate> filter) {
+    List<Integer> needed = new ArrayList<>(selected);
     Set<Integer> seen = new HashSet<>(needed);
-    for (Predicate predicate : scan.filter()) {
-      predicate.columns().stream()
-          .map(scan.table()::position)
-          .filter(seen::add)
-          .forEach(needed::add);
+    for (Predicate predicate : filter) {
+      predicate.columns().stream().map(table::position).filter(seen::add).forEach(needed::add);
     }
     return needed;
   }
 
-  private List<Predicate> pushPredicates() {
-    List<Predicate> offered = PredicateJson.pushable(scan.filter(), scan.table().schema());
+  private List<PredicateUse> pushPredicates(List<Predicate> offered) {
     if (offered.isEmpty()) {
       return List.of();
     }
@@ -82,11 +102,11 @@ final class NegotiatedReader implements Reader {
     var request =
         Messages.PushPredicates.newBuilder()
             .addAllPredicatesJson(offered.stream().map(PredicateJson::encode).toList());
-    List<Integer> uses =
+    List<PredicateUse> uses =
         connection
             .call(action, CallRequest.newBuilder().setPushPredicates(request))
             .getPushPredicates()
-            .getUsesValueList();
+            .getUsesList();
     if (uses.size() > offered.size()) {
       throw connection
           .endpoint()
@@ -95,15 +115,11 @@ final class NegotiatedReader implements Reader {
               action,
               "expected at most " + offered.size() + " answers but found " + uses.size());
     }
-    return IntStream.range(0, uses.size())
-        .filter(i -> uses.get(i) != Messages.PredicateUse.PREDICATE_USE_UNUSED_VALUE)
-        .mapToObj(offered::get)
-        .toList();
+    return uses;
   }
 
-  /** With a filter, a library would count rows that the host then drops. */
   private boolean pushLimit() {
-    if (!scan.filter().isEmpty() || scan.limit() > Integer.MAX_VALUE) {
+    if (scan.limit() > Integer.MAX_VALUE) {
       return false;
     }
     var request = Messages.PushLimit.newBuilder().setLimit((int) scan.limit());
@@ -146,10 +162,28 @@ final class NegotiatedReader implements Reader {
                     plan(
                         needed,
                         List.of(),
-                        scan.filter().isEmpty() ? scan.limit() : ReadPlan.NO_LIMIT));
+                        pushdown.remaining().isEmpty() ? scan.limit() : ReadPlan.NO_LIMIT));
           }
           return partitions;
         });
+  }
+
+  /** The contract allows this once, before the partitions are planned. */
+  Statistics statistics() {
+    if (!connection.has(Extension.EXTENSION_STATISTICS)) {
+      return Statistics.UNKNOWN;
+    }
+    var request =
+        CallRequestCompanion.newBuilder()
+            .setEstimateStatistics(Extensions.EstimateStatistics.getDefaultInstance());
+    Extensions.Statistics reply =
+        connection.call("estimate the size of a scan", request).getEstimateStatistics();
+    return new Statistics(
+        known(reply.hasRows(), reply.getRows()), known(reply.hasBytes(), reply.getBytes()));
+  }
+
+  private static OptionalLong known(boolean set, long value) {
+    return set && value >= 0 ? OptionalLong.of(value) : OptionalLong.empty();
   }
 
   List<PlannedPartition> planExactPartitions() {

@@ -4,6 +4,8 @@ import com.google.protobuf.ByteString;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.scan.Partition;
@@ -45,6 +47,46 @@ final class OpenStream implements MicroBatchStream {
     var request =
         CallRequest.newBuilder().setLatestOffset(Messages.LatestOffset.getDefaultInstance());
     return check(action, connection.call(action, request).getLatestOffset());
+  }
+
+  @Override
+  public Offset limit(Offset start, Offset end, long maxRows) {
+    String action = "limit the rows of a micro-batch";
+    if (!connection.has(Extensions.Extension.EXTENSION_ADMISSION_CONTROL)) {
+      throw connection
+          .endpoint()
+          .refuse(ErrorCode.UNSUPPORTED_OPERATION, action, "it does not declare ADMISSION_CONTROL");
+    }
+    if (maxRows < 1) {
+      throw connection
+          .endpoint()
+          .refuse(
+              ErrorCode.INVALID_ARGUMENT, action, "expected 1 or more rows but found " + maxRows);
+    }
+    if (start.equals(end)) {
+      return end;
+    }
+    var range =
+        Extensions.LimitRange.newBuilder()
+            .setStartJson(start.json())
+            .setEndJson(end.json())
+            .setMaxRows(maxRows);
+    Offset limited =
+        check(
+            action,
+            connection
+                .call(action, CallRequestCompanion.newBuilder().setLimitRange(range))
+                .getLimitRange());
+    // An engine would take this for the end of the data, and finish without the rest.
+    if (limited.equals(start)) {
+      throw connection
+          .endpoint()
+          .refuse(
+              ErrorCode.CONTRACT_VIOLATED,
+              action,
+              "expected an offset after the start but found the start");
+    }
+    return limited;
   }
 
   private Offset check(String action, Messages.OffsetReply reply) {

@@ -10,6 +10,7 @@ import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
 import java.util.ArrayList;
@@ -79,6 +80,16 @@ public record RefinedScan(
   @Override
   public SourceSchema schema() {
     return ReadPlan.project(table.supported(), selected());
+  }
+
+  @Override
+  public Statistics statistics() {
+    if (!table.mayHaveStatistics()) {
+      return Statistics.UNKNOWN;
+    }
+    try (NegotiatedReader reader = NegotiatedReader.open(this)) {
+      return reader.statistics();
+    }
   }
 
   @Override

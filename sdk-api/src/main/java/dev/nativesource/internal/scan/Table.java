@@ -8,6 +8,7 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
@@ -71,6 +72,10 @@ public final class Table {
   /** Returns the columns that readers are opened with. Positions count these. */
   SourceSchema supported() {
     return supported;
+  }
+
+  boolean mayHaveStatistics() {
+    return source.has(Extension.EXTENSION_STATISTICS);
   }
 
   Connection openBatchReader() {

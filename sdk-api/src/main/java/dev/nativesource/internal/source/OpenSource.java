@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.file.FileFormat;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.protocol.SchemaCodec;
@@ -12,14 +13,14 @@ import dev.nativesource.internal.scan.RefinedScan;
 import dev.nativesource.internal.scan.Table;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.write.Coordinator;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
-import java.util.Collections;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -48,16 +49,7 @@ public final class OpenSource implements NativeSource {
     connection =
         Connection.open(
             endpoint, "open", Messages.OpenRequest.newBuilder().setDataSource(dataSource));
-    Set<Capability> declared = EnumSet.noneOf(Capability.class);
-    for (Capability capability : Capability.values()) {
-      if (connection
-          .reply()
-          .getCapabilitiesList()
-          .contains(Messages.Capability.valueOf("CAPABILITY_" + capability))) {
-        declared.add(capability);
-      }
-    }
-    capabilities = Collections.unmodifiableSet(declared);
+    capabilities = Declarations.capabilities(connection);
   }
 
   private static Map<String, String> lowerCaseKeys(Endpoint endpoint, Map<String, String> options) {
@@ -83,6 +75,11 @@ public final class OpenSource implements NativeSource {
   @Override
   public Set<Capability> capabilities() {
     return capabilities;
+  }
+
+  @Override
+  public List<Metric> metrics() {
+    return Declarations.metrics(connection);
   }
 
   @Override
@@ -150,13 +147,19 @@ public final class OpenSource implements NativeSource {
     return Coordinator.open(endpoint, dataSource, schema, mode, epoch);
   }
 
+  @Override
+  public FileFormat fileFormat() {
+    requireEither(Capability.FILE_READ, Capability.FILE_WRITE, "act as a file format");
+    return new OpenFileFormat(connection, this::require);
+  }
+
   /** A scan can end as a batch read or as a stream, and asks for the one that it needs then. */
   private void requireReading() {
-    require(
-        capabilities.contains(Capability.MICRO_BATCH_READ)
-            ? Capability.MICRO_BATCH_READ
-            : Capability.BATCH_READ,
-        "scan");
+    requireEither(Capability.BATCH_READ, Capability.MICRO_BATCH_READ, "scan");
+  }
+
+  private void requireEither(Capability usual, Capability other, String action) {
+    require(capabilities.contains(other) ? other : usual, action);
   }
 
   private void require(Capability capability, String action) {

@@ -6,16 +6,21 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.protocol.MetricPoller;
+import dev.nativesource.internal.protocol.Reply;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.metric.Metrics;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
 import java.io.Serial;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
@@ -37,11 +42,18 @@ final class Attempt implements TaskWriter {
   private final Connection connection;
   private final BufferAllocator scratch = new RootAllocator();
   private final Encoder encoder;
+  private final Metrics metrics = new Metrics();
+  private final MetricPoller poller;
   private long rows;
   private boolean written;
   private @Nullable Throwable failure;
 
-  Attempt(WritePlan plan, Endpoint endpoint, TaskContext context, Cancellation cancellation) {
+  Attempt(
+      WritePlan plan,
+      Endpoint endpoint,
+      TaskContext context,
+      Cancellation cancellation,
+      @Nullable Path file) {
     this.plan = plan;
     partitionId = context.partitionId();
     encoder = new Encoder(plan.schema(), scratch);
@@ -57,7 +69,9 @@ final class Attempt implements TaskWriter {
             endpoint,
             "open a task writer",
             Messages.OpenRequest.newBuilder().setDataWriter(writer),
-            task);
+            task,
+            file);
+    poller = new MetricPoller(connection, metrics);
   }
 
   @Override
@@ -91,6 +105,7 @@ final class Attempt implements TaskWriter {
       task.checkNotCancelled();
       input.checkDrained();
       rows += input.rows();
+      poller.pollIfDue();
       return rows;
     }
   }
@@ -108,15 +123,22 @@ final class Attempt implements TaskWriter {
           var request =
               CallRequest.newBuilder()
                   .setCommitDataWriter(Messages.CommitDataWriter.getDefaultInstance());
+          Reply reply = connection.finish(action, request);
+          poller.accept(reply.companion().getFinalMetrics());
           return new FinishedTask(
               Stored.CommitMessage.newBuilder()
                   .setSource(plan.origin().getSource())
                   .setEpochId(plan.epochId())
                   .setPartitionId(partitionId)
                   .setRows(rows)
-                  .setMessage(connection.finish(action, request).getCommitDataWriter().getMessage())
+                  .setMessage(reply.envelope().getCommitDataWriter().getMessage())
                   .build());
         });
+  }
+
+  @Override
+  public Map<String, Long> metrics() {
+    return metrics.totals();
   }
 
   /** After a failure nobody knows which rows the library has, so the attempt must never commit. */

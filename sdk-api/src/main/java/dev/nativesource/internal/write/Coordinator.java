@@ -6,7 +6,6 @@ import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.protocol.SchemaCodec;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
-import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.write.CommitMessage;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A writer handle in a library. */
 public final class Coordinator implements Writer {
-  static final long BATCH_EPOCH = -1;
+  public static final long BATCH_EPOCH = -1;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Connection connection;
@@ -43,15 +42,7 @@ public final class Coordinator implements Writer {
       @Nullable Epoch epoch) {
     String action = "open a writer";
     Messages.StructType message =
-        Fault.report(endpoint.source(), action, () -> SchemaCodec.encode(schema));
-    for (Column column : schema.columns()) {
-      if (!column.isSupported()) {
-        throw endpoint.refuse(
-            ErrorCode.UNSUPPORTED_TYPE,
-            action,
-            "column " + column.name() + " has an unsupported type");
-      }
-    }
+        Fault.report(endpoint.source(), action, () -> SchemaCodec.encodeSupported(schema));
     var writer =
         Messages.Writer.newBuilder()
             .setDataSource(source)

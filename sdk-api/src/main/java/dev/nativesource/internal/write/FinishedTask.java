@@ -1,10 +1,10 @@
 package dev.nativesource.internal.write;
 
+import dev.nativesource.internal.protocol.SerialForm;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.write.CommitMessage;
 import java.io.Serial;
-import java.io.Serializable;
 
 /** A library's commit message, with the write that it belongs to. */
 public record FinishedTask(Stored.CommitMessage stored) implements CommitMessage {
@@ -41,14 +41,6 @@ public record FinishedTask(Stored.CommitMessage stored) implements CommitMessage
 
   @Serial
   private Object writeReplace() {
-    return new SerialForm(toBytes());
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // It exists only inside an object stream.
-  private record SerialForm(byte[] bytes) implements Serializable {
-    @Serial
-    private Object readResolve() {
-      return fromBytes(bytes);
-    }
+    return new SerialForm(StoredFormat.COMMIT_MESSAGE, toBytes());
   }
 }

@@ -8,19 +8,23 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.protocol.Endpoint;
 import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.protocol.SerialForm;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.Serial;
-import java.io.Serializable;
 
 /** What the tasks of one write share. */
 public record WritePlan(Stored.Origin origin, ByteString state, SourceSchema schema, long epochId)
     implements TaskWriterFactory {
   public static WritePlan fromBytes(byte[] bytes) {
-    var message = StoredFormat.TASK_WRITER_FACTORY.decode(Stored.TaskWriterFactory.parser(), bytes);
+    return fromMessage(
+        StoredFormat.TASK_WRITER_FACTORY.decode(Stored.TaskWriterFactory.parser(), bytes));
+  }
+
+  static WritePlan fromMessage(Stored.TaskWriterFactory message) {
     return new WritePlan(
         message.getOrigin(),
         message.getWriterState(),
@@ -30,13 +34,16 @@ public record WritePlan(Stored.Origin origin, ByteString state, SourceSchema sch
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.TASK_WRITER_FACTORY.encode(
-        Stored.TaskWriterFactory.newBuilder()
-            .setOrigin(origin)
-            .setWriterState(state)
-            .setSchema(SchemaCodec.encode(schema))
-            .setEpochId(epochId)
-            .build());
+    return StoredFormat.TASK_WRITER_FACTORY.encode(toMessage());
+  }
+
+  Stored.TaskWriterFactory toMessage() {
+    return Stored.TaskWriterFactory.newBuilder()
+        .setOrigin(origin)
+        .setWriterState(state)
+        .setSchema(SchemaCodec.encode(schema))
+        .setEpochId(epochId)
+        .build();
   }
 
   @Override
@@ -54,7 +61,7 @@ public record WritePlan(Stored.Origin origin, ByteString state, SourceSchema sch
 
   @Override
   public TaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
-    return new Attempt(this, Endpoint.restore(origin, discovery), task, cancellation);
+    return new Attempt(this, Endpoint.restore(origin, discovery), task, cancellation, null);
   }
 
   @Override
@@ -64,14 +71,6 @@ public record WritePlan(Stored.Origin origin, ByteString state, SourceSchema sch
 
   @Serial
   private Object writeReplace() {
-    return new SerialForm(toBytes());
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // It exists only inside an object stream.
-  private record SerialForm(byte[] bytes) implements Serializable {
-    @Serial
-    private Object readResolve() {
-      return fromBytes(bytes);
-    }
+    return new SerialForm(StoredFormat.TASK_WRITER_FACTORY, toBytes());
   }
 }

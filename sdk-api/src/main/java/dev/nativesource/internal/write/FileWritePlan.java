@@ -1,0 +1,49 @@
+package dev.nativesource.internal.write;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.TaskContext;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.file.FileWriterFactory;
+import dev.nativesource.internal.protocol.Endpoint;
+import dev.nativesource.internal.protocol.SerialForm;
+import dev.nativesource.internal.protocol.StoredFormat;
+import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.write.TaskWriter;
+import java.io.Serial;
+import java.nio.file.Path;
+
+/** A plan whose tasks each write the file that the host names. */
+public record FileWritePlan(WritePlan plan) implements FileWriterFactory {
+  public static FileWritePlan fromBytes(byte[] bytes) {
+    return new FileWritePlan(
+        WritePlan.fromMessage(
+            StoredFormat.FILE_WRITER_FACTORY.decode(Stored.TaskWriterFactory.parser(), bytes)));
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return StoredFormat.FILE_WRITER_FACTORY.encode(plan.toMessage());
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return plan.schema();
+  }
+
+  @Override
+  public TaskWriter open(
+      Path file, TaskContext task, Cancellation cancellation, Discovery discovery) {
+    return new Attempt(plan, Endpoint.restore(plan.origin(), discovery), task, cancellation, file);
+  }
+
+  @Override
+  public String toString() {
+    return "FileWriterFactory[" + plan.origin().getSource() + "]";
+  }
+
+  @Serial
+  private Object writeReplace() {
+    return new SerialForm(StoredFormat.FILE_WRITER_FACTORY, toBytes());
+  }
+}
