@@ -219,12 +219,69 @@ class WireFormatTest {
       Extension
         0 EXTENSION_UNSPECIFIED enum-value
         1 EXTENSION_ENCODINGS enum-value
+        2 EXTENSION_STATISTICS enum-value
+        3 EXTENSION_METRICS enum-value
+        4 EXTENSION_EXACT_FILTERS enum-value
+        5 EXTENSION_ADMISSION_CONTROL enum-value
+        6 EXTENSION_FILE_FORMAT enum-value
       OpenRequestCompanion
         1000 extensions Extension repeated
+        1001 file_path string
       OpenReplyCompanion
         1000 extensions Extension repeated
+        1001 metrics Metric repeated
+        1002 file_format FileFormat
+      Metric
+        1 name string
+        2 description string
+        3 unit MetricUnit
+      MetricUnit
+        0 METRIC_UNIT_COUNT enum-value
+        1 METRIC_UNIT_BYTES enum-value
+        2 METRIC_UNIT_NANOSECONDS enum-value
+      FileFormat
+        1 readable bool
+        2 writable bool
+        3 splittable bool
+        4 file_extension string
+        5 spark_settings map<string,string>
       CallRequestCompanion
+        1000 estimate_statistics EstimateStatistics oneof:call
+        1001 report_metrics ReportMetrics oneof:call
+        1002 limit_range LimitRange oneof:call
+        1003 infer_file_schema InferFileSchema oneof:call
+        1004 plan_file_reads PlanFileReads oneof:call
+        1005 plan_file_writes PlanFileWrites oneof:call
       CallReplyCompanion
+        1000 estimate_statistics Statistics oneof:reply
+        1001 report_metrics MetricValues oneof:reply
+        1002 limit_range OffsetReply oneof:reply
+        1003 infer_file_schema InferSchemaReply oneof:reply
+        1004 plan_file_reads SerializeReply oneof:reply
+        1005 plan_file_writes SerializeReply oneof:reply
+        1100 final_metrics MetricValues
+      EstimateStatistics
+      Statistics
+        1 rows int64 oneof:_rows
+        2 bytes int64 oneof:_bytes
+      ReportMetrics
+      MetricValues
+        1 values map<string,int64>
+      LimitRange
+        1 start_json string
+        2 end_json string
+        3 max_rows int64
+      InferFileSchema
+        1 paths string repeated
+      PlanFileReads
+        1 schema StructType
+        2 predicates_json string repeated
+      FileRange
+        1 path string
+        2 start int64
+        3 length int64
+      PlanFileWrites
+        1 schema StructType
       StreamRequestCompanion
       """;
 

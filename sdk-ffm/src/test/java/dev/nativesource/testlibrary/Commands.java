@@ -3,6 +3,8 @@ package dev.nativesource.testlibrary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Message;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
 import dev.nativesource.internal.wire.Messages.CallReply;
 import dev.nativesource.internal.wire.Messages.PredicateUse;
 import dev.nativesource.internal.wire.Messages.PushLimitReply;
@@ -24,6 +26,16 @@ public final class Commands {
 
   public static String reply(Message.Builder message) {
     return "reply " + bytes(message.build().toByteArray());
+  }
+
+  /** Replies with an envelope and its companion. */
+  public static String reply(Message.Builder envelope, Message.Builder companion) {
+    var both = envelope.build().toByteString().concat(companion.build().toByteString());
+    return "reply " + bytes(both.toByteArray());
+  }
+
+  public static String replyExtensions(Extension... extensions) {
+    return reply(OpenReplyCompanion.newBuilder().addAllExtensions(List.of(extensions)));
   }
 
   public static String replyUses(PredicateUse... uses) {
