@@ -1,25 +1,33 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
+import dev.nativesource.scan.Scan;
 import java.util.List;
+import java.util.OptionalLong;
+import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One scan of a native source. Spark reuses the results of scans that are equal. Thread-safe. */
-final class NativeScan implements Scan, Batch {
+final class NativeScan implements SupportsReportStatistics, Batch {
   private static final int LONGEST_FILTER_TEXT = 1000;
 
   private record Plan(Pushdown pushdown, List<Partition> partitions) {}
 
+  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+
   private final ScanRequest request;
   private volatile boolean streaming;
   private @Nullable Plan plan;
+  private @Nullable Statistics statistics;
 
   NativeScan(ScanRequest request) {
     this.request = request;
@@ -31,17 +39,38 @@ final class NativeScan implements Scan, Batch {
    */
   private synchronized Plan plan() {
     if (plan == null) {
-      plan =
-          request
-              .call()
-              .apply(
-                  source -> {
-                    try (Reader reader = request.refine(source).reader()) {
-                      return new Plan(reader.pushdown(), reader.planPartitions());
-                    }
-                  });
+      plan = request.call().apply(source -> plan(request.refine(source)));
     }
     return plan;
+  }
+
+  private Plan plan(Scan scan) {
+    Pushdown pushdown;
+    try (Reader reader = scan.reader()) {
+      pushdown = reader.pushdown();
+      if (pushdown.remaining().stream().noneMatch(request.entrusted()::contains)) {
+        return new Plan(pushdown, reader.planPartitions());
+      }
+    }
+    // The library has changed its answer since Spark dropped the filter, so the SDK applies it.
+    return new Plan(pushdown, scan.partitions());
+  }
+
+  @Override
+  public synchronized Statistics estimateStatistics() {
+    if (statistics == null) {
+      var estimate =
+          streaming || !request.call().capabilities().contains(Capability.STATISTICS)
+              ? dev.nativesource.scan.Statistics.UNKNOWN
+              : request.call().apply(source -> request.refine(source).statistics());
+      statistics = new Estimate(estimate.bytes(), estimate.rows());
+    }
+    return statistics;
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return request.call().metrics();
   }
 
   @Override

@@ -1,9 +1,12 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
 import dev.nativesource.schema.SourceSchema;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -16,15 +19,19 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.SchemaUtils;
 
 /**
- * Collects Spark's pushdown. Spark keeps every filter and the limit, as the contract has the host
- * do.
+ * Collects Spark's pushdown. Spark keeps the limit, and every filter except those that a source
+ * with exact filters applies completely.
  */
 final class NativeScanBuilder
     implements SupportsPushDownV2Filters, SupportsPushDownLimit, SupportsPushDownRequiredColumns {
+  private static final Set<Capability> EXACT_SCANS =
+      Set.of(Capability.BATCH_READ, Capability.EXACT_FILTERS);
+
   private final SourceCall call;
   private final StructType table;
   private final SourceSchema schema;
   private final List<dev.nativesource.predicate.Predicate> filter = new ArrayList<>();
+  private final Set<dev.nativesource.predicate.Predicate> entrusted = new HashSet<>();
   private OptionalInt limit = OptionalInt.empty();
   private StructType output;
 
@@ -37,15 +44,35 @@ final class NativeScanBuilder
 
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
+    // Spark's predicates compare by their text, which leaves out the types of literals.
+    Map<Predicate, List<dev.nativesource.predicate.Predicate>> translated = new IdentityHashMap<>();
     for (Predicate predicate : predicates) {
-      SparkPredicates.translate(predicate, schema).ifPresent(filter::add);
+      SparkPredicates.translate(predicate, schema)
+          .ifPresent(
+              ours -> {
+                translated.put(predicate, ours.conjuncts());
+                filter.add(ours);
+              });
     }
-    return predicates;
+    if (filter.isEmpty() || !call.capabilities().containsAll(EXACT_SCANS)) {
+      return predicates;
+    }
+    var remaining = Set.copyOf(request().remaining());
+    List<Predicate> kept = new ArrayList<>();
+    for (Predicate predicate : predicates) {
+      var conjuncts = translated.get(predicate);
+      if (conjuncts != null && conjuncts.stream().noneMatch(remaining::contains)) {
+        entrusted.addAll(conjuncts);
+      } else {
+        kept.add(predicate);
+      }
+    }
+    return kept.toArray(Predicate[]::new);
   }
 
   /**
-   * The library has seen none yet, and the scan reports those that it takes. Spark only logs these,
-   * and version 4.2 fails when it prints a null binary.
+   * The scan reports those that the library takes. Spark only logs these, and version 4.2 fails
+   * when it prints a null binary.
    */
   @Override
   public Predicate[] pushedPredicates() {
@@ -77,6 +104,10 @@ final class NativeScanBuilder
   public NativeScan build() {
     // Spark's optimizer finds fields by name, and would read one of two namesakes for both.
     SchemaUtils.checkSchemaColumnNameDuplication(output, /* caseSensitiveAnalysis= */ true);
-    return new NativeScan(new ScanRequest(call, schema, output, List.copyOf(filter), limit));
+    return new NativeScan(request());
+  }
+
+  private ScanRequest request() {
+    return new ScanRequest(call, schema, output, List.copyOf(filter), Set.copyOf(entrusted), limit);
   }
 }

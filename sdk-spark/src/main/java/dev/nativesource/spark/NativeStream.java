@@ -1,10 +1,14 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.stream.MicroBatchStream;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.ReadMaxRows;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,7 @@ final class NativeStream
   private final SourceCall call;
   private final ScanRequest request;
   private final InitialOffsetFile initialOffsetFile;
+  private final ReadLimit defaultLimit;
 
   /**
    * Opened at its first use, because Spark does not stop the streams of a query that fails to
@@ -24,11 +29,42 @@ final class NativeStream
 
   private @Nullable Offset initialOffset;
   private @Nullable Offset availableNow;
+  private @Nullable Offset lastSeen;
 
   NativeStream(ScanRequest request, InitialOffsetFile initialOffsetFile) {
     this.call = request.call();
     this.request = request;
     this.initialOffsetFile = initialOffsetFile;
+    defaultLimit = readLimit(call);
+  }
+
+  private static ReadLimit readLimit(SourceCall call) {
+    String rows = call.option(SourceCall.MAX_ROWS_PER_TRIGGER);
+    if (rows == null) {
+      return ReadLimit.allAvailable();
+    }
+    if (!call.capabilities().contains(Capability.ADMISSION_CONTROL)) {
+      throw Errors.undeclared(call.name(), SourceCall.MAX_ROWS_PER_TRIGGER);
+    }
+    if (!rows.matches("[1-9]\\d{0,17}")) {
+      throw call.errors()
+          .translate(
+              NativeSourceException.of(
+                  ErrorCode.INVALID_ARGUMENT,
+                  call.name(),
+                  "stream",
+                  "expected a whole number above 0 as "
+                      + SourceCall.MAX_ROWS_PER_TRIGGER
+                      + " but found "
+                      + rows,
+                  null));
+    }
+    return ReadLimit.maxRows(Long.parseLong(rows));
+  }
+
+  @Override
+  public ReadLimit getDefaultReadLimit() {
+    return defaultLimit;
   }
 
   private synchronized MicroBatchStream stream() {
@@ -63,7 +99,20 @@ final class NativeStream
 
   @Override
   public synchronized Offset latestOffset(Offset start, ReadLimit limit) {
-    return availableNow == null ? latestOffset() : availableNow;
+    Offset end = availableNow == null ? latestOffset() : availableNow;
+    lastSeen = end;
+    return limit instanceof ReadMaxRows max
+        ? deserializeOffset(
+            call.errors()
+                .get(() -> stream().limit(unwrap(start), unwrap(end), max.maxRows()))
+                .json())
+        : end;
+  }
+
+  /** The query's progress shows this beside the end of a micro-batch. */
+  @Override
+  public synchronized @Nullable Offset reportLatestOffset() {
+    return lastSeen;
   }
 
   @Override

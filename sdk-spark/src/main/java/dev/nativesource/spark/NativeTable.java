@@ -1,9 +1,8 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
-import java.util.EnumSet;
-import dev.nativesource.NativeSource;
 import dev.nativesource.write.WriteMode;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -32,12 +31,6 @@ final class NativeTable implements SupportsRead, SupportsWrite {
   private final StructType schema;
   private final Map<String, String> properties;
 
-  /**
-   * Asked for at the first use. A managed table has no location yet when it is created, and a table
-   * whose options the source refuses must still be described, altered and dropped.
-   */
-  private @Nullable Set<TableCapability> capabilities;
-
   NativeTable(
       Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
     this.provider = provider;
@@ -62,16 +55,16 @@ final class NativeTable implements SupportsRead, SupportsWrite {
     return properties;
   }
 
+  /**
+   * Opens the source at the first use. A managed table has no location yet when it is created, and
+   * a table whose options the source refuses must still be described, altered and dropped.
+   */
   @Override
-  public synchronized Set<TableCapability> capabilities() {
-    if (capabilities == null) {
-      capabilities =
-          call.apply(NativeSource::capabilities).stream()
-              .filter(OPERATIONS::contains)
-              .map(capability -> TableCapability.valueOf(capability.name()))
-              .collect(Collectors.toUnmodifiableSet());
-    }
-    return capabilities;
+  public Set<TableCapability> capabilities() {
+    return call.capabilities().stream()
+        .filter(OPERATIONS::contains)
+        .map(capability -> TableCapability.valueOf(capability.name()))
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   @Override

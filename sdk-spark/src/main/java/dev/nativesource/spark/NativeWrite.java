@@ -18,6 +18,7 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -36,7 +37,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
   @Override
   public WriteBuilder truncate() {
     // Spark checks this for a batch write, but not for a stream in complete mode.
-    if (!call.apply(NativeSource::capabilities).contains(Capability.TRUNCATE)) {
+    if (!call.capabilities().contains(Capability.TRUNCATE)) {
       throw Errors.undeclared(call.name(), "replacing its data");
     }
     return new NativeWrite(call, schema, queryId, WriteMode.TRUNCATE);
@@ -45,6 +46,11 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
   @Override
   public Write build() {
     return this;
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return call.metrics();
   }
 
   @Override

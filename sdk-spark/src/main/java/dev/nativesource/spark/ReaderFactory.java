@@ -2,8 +2,10 @@ package dev.nativesource.spark;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.spark.metric.SparkMetric;
 import dev.nativesource.spark.vector.ColumnVectors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,6 +16,7 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -44,20 +47,26 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
     Partition partition = ((NativePartition) input).partition();
     StructType schema = SparkTypes.toSpark(partition.schema().columns());
     SparkTask task = SparkTask.current();
+    var metrics = new Metrics();
     ReadOptions options =
         ReadOptions.defaults()
             .withEncodingsKept()
+            .withMetrics(metrics)
             .withTask(task.context())
             .withCancellation(task.cancellation())
             .withDiscovery(shipment.discovery());
     shipment.errors().run(() -> NativeSource.checkJvm(shipment.source()));
     var allocator = new RootAllocator();
     ArrowReader reader = shipment.errors().get(() -> partition.open(allocator, options));
-    return new BatchReader(schema, reader, allocator, shipment.errors());
+    return new BatchReader(schema, reader, allocator, metrics, shipment.errors());
   }
 
   private record BatchReader(
-      StructType schema, ArrowReader reader, BufferAllocator allocator, Errors errors)
+      StructType schema,
+      ArrowReader reader,
+      BufferAllocator allocator,
+      Metrics metrics,
+      Errors errors)
       implements PartitionReader<ColumnarBatch> {
     @Override
     public boolean next() throws IOException {
@@ -80,6 +89,11 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
+    }
+
+    @Override
+    public CustomTaskMetric[] currentMetricsValues() {
+      return SparkMetric.report(metrics.totals());
     }
 
     @Override

@@ -1,11 +1,17 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
+import dev.nativesource.metric.Metric;
+import dev.nativesource.spark.metric.SparkMetric;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +19,18 @@ import org.jspecify.annotations.Nullable;
  * nothing open. Two are equal when they would give the same rows.
  */
 final class SourceCall {
+  /** This option is the adapter's, and the source does not get it. */
+  static final String MAX_ROWS_PER_TRIGGER = "maxRowsPerTrigger";
+
+  private record Declared(Set<Capability> capabilities, List<Metric> metrics) {}
+
   private final SparkSession session;
   private final SourceLibrary library;
   private final String sha256;
   private final Discovery discovery;
   private final Options options;
   private final Errors errors;
+  private @Nullable Declared declared;
 
   private SourceCall(
       SparkSession session,
@@ -61,11 +73,31 @@ final class SourceCall {
     return errors;
   }
 
+  @Nullable String option(String key) {
+    return options.get(key);
+  }
+
+  Set<Capability> capabilities() {
+    return declared().capabilities();
+  }
+
+  CustomMetric[] metrics() {
+    return SparkMetric.declare(declared().metrics());
+  }
+
+  private synchronized Declared declared() {
+    if (declared == null) {
+      declared = apply(source -> new Declared(source.capabilities(), source.metrics()));
+    }
+    return declared;
+  }
+
   /** Opens the source for the length of some work. The handles that the work opens outlive it. */
   <T> T apply(Function<NativeSource, T> work) {
     return errors.get(
         () -> {
-          try (var source = NativeSource.open(name(), options.asMap(), discovery)) {
+          try (var source =
+              NativeSource.open(name(), options.without(MAX_ROWS_PER_TRIGGER).asMap(), discovery)) {
             return work.apply(source);
           }
         });

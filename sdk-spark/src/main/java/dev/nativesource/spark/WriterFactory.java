@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.metric.SparkMetric;
 import dev.nativesource.spark.row.BatchLimits;
 import dev.nativesource.spark.row.RowBatches;
 import dev.nativesource.write.CommitMessage;
@@ -12,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -64,6 +66,11 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     @Override
     public void write(InternalRow row) throws IOException {
       writeAll(List.of(row).iterator());
+    }
+
+    @Override
+    public CustomTaskMetric[] currentMetricsValues() {
+      return SparkMetric.report(writer.metrics());
     }
 
     @Override

@@ -1,0 +1,89 @@
+package dev.nativesource.spark.metric;
+
+import dev.nativesource.metric.Metric;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.util.Utils;
+
+/**
+ * One of a library's metrics. Spark's UI formats the values with a new instance of the metric's
+ * class, so each unit has a public class with a constructor that takes nothing.
+ */
+public abstract class SparkMetric implements CustomMetric {
+  /** Keeps a library's names apart from Spark's own, such as numOutputRows. */
+  private static final String PREFIX = "native_";
+
+  private final LongFunction<String> format;
+  private String name = "";
+  private String description = "";
+
+  private SparkMetric(LongFunction<String> format) {
+    this.format = format;
+  }
+
+  public static CustomMetric[] declare(List<Metric> metrics) {
+    return metrics.stream().map(SparkMetric::of).toArray(CustomMetric[]::new);
+  }
+
+  public static CustomTaskMetric[] report(Map<String, Long> totals) {
+    return totals.entrySet().stream()
+        .map(total -> new Value(PREFIX + total.getKey(), total.getValue()))
+        .toArray(CustomTaskMetric[]::new);
+  }
+
+  private static SparkMetric of(Metric metric) {
+    SparkMetric result =
+        switch (metric.unit()) {
+          case COUNT -> new Count();
+          case BYTES -> new Bytes();
+          case NANOSECONDS -> new Nanoseconds();
+        };
+    result.name = PREFIX + metric.name();
+    result.description = metric.description();
+    return result;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String description() {
+    return description;
+  }
+
+  @Override
+  public String aggregateTaskMetrics(long[] values) {
+    return format.apply(LongStream.of(values).sum());
+  }
+
+  private record Value(String name, long value) implements CustomTaskMetric {}
+
+  /** Shown with its thousands separated. */
+  public static final class Count extends SparkMetric {
+    public Count() {
+      super(total -> String.format(Locale.ROOT, "%,d", total));
+    }
+  }
+
+  /** Shown as Spark shows sizes. */
+  public static final class Bytes extends SparkMetric {
+    public Bytes() {
+      super(Utils::bytesToString);
+    }
+  }
+
+  /** Shown as Spark shows times. */
+  public static final class Nanoseconds extends SparkMetric {
+    public Nanoseconds() {
+      super(total -> Utils.msDurationToString(TimeUnit.NANOSECONDS.toMillis(total)));
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.nativesource.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.testlibrary.Commands;
+import dev.nativesource.testlibrary.Script;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
+import org.apache.spark.sql.execution.ui.SQLExecutionUIData;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What Spark gains from a library that has more than version 1. */
+class ExtensionsTest extends SparkTest {
+  private Dataset<Row> range(String source, long end) {
+    return spark.read().format(source).option("end", end).option("partitions", 3).load();
+  }
+
+  private static String explain(Dataset<Row> query) {
+    return query.queryExecution().simpleString();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rust_range", "cpp_range"})
+  void aSmallTableIsBroadcastBecauseOfItsStatistics(String source) {
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    Dataset<Row> large = range(source, 10_000_000);
+    Dataset<Row> small = range(source, 100);
+
+    assertThat(small.queryExecution().optimizedPlan().stats().rowCount().get().toLong())
+        .isEqualTo(100);
+    assertThat(explain(large.join(small, "id"))).contains("BroadcastHashJoin");
+    assertThat(large.join(small, "id").count()).isEqualTo(100);
+    assertThat(explain(large.join(range(source, 9_000_000), "id"))).doesNotContain("Broadcast");
+    assertThat(explain(large.join(reader(ids(3)).load(), "id"))).doesNotContain("Broadcast");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rust_range", "cpp_range"})
+  void anExactFilterLeavesThePlanAndTakesTheLimit(String source) {
+    Dataset<Row> filtered = range(source, 100).where("id >= 90");
+
+    assertThat(explain(filtered.limit(3)))
+        .contains("PushedLimit: LIMIT 3")
+        .doesNotContain("Filter (");
+    assertThat(firstColumn(filtered.limit(3))).containsExactly(90L, 91L, 92L);
+    assertThat(explain(filtered.groupBy().count())).contains("ReadSchema: struct<>");
+    assertThat(filtered.count()).isEqualTo(10);
+
+    Dataset<Row> mixed = filtered.where("id % 4 = 1").limit(2);
+    assertThat(explain(mixed)).contains("Filter (").doesNotContain("PushedLimit");
+    assertThat(firstColumn(mixed)).containsExactly(93L, 97L);
+  }
+
+  private Dataset<Row> stream(String source, Object maxRows) {
+    return spark
+        .readStream()
+        .format(source)
+        .options(Map.of("end", "25", "maxRowsPerTrigger", maxRows.toString()))
+        .load();
+  }
+
+  private List<List<Object>> microBatches(Dataset<Row> stream, Trigger trigger) throws Exception {
+    List<List<Object>> batches = new CopyOnWriteArrayList<>();
+    stream
+        .writeStream()
+        .option("checkpointLocation", directory.toString())
+        .trigger(trigger)
+        .foreachBatch(
+            (VoidFunction2<Dataset<Row>, Long>) (rows, id) -> batches.add(firstColumn(rows)))
+        .start()
+        .processAllAvailable();
+    return batches;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rust_range", "cpp_range"})
+  void availableNowReadsEverythingInBoundedMicroBatches(String source) throws Exception {
+    List<List<Object>> batches = microBatches(stream(source, 10), Trigger.AvailableNow());
+
+    assertThat(batches).map(List::size).containsExactly(10, 10, 5);
+    assertThat(batches.stream().flatMap(List::stream))
+        .isEqualTo(LongStream.range(0, 25).boxed().toList());
+  }
+
+  @Test
+  void aRunningQueryIsBoundedToo() throws Exception {
+    assertThat(microBatches(stream("rust_range", 20), Trigger.ProcessingTime(0)))
+        .map(List::size)
+        .containsExactly(20, 5);
+  }
+
+  @Test
+  void aBoundThatCannotBeKeptIsRefused() {
+    assertCondition(ERROR, () -> microBatches(stream("rust_range", 0), Trigger.AvailableNow()))
+        .hasMessageContaining("above 0 as maxRowsPerTrigger");
+    Dataset<Row> version1 =
+        spark
+            .readStream()
+            .format("test_library")
+            .options(ids(1).option("maxRowsPerTrigger", 5).options())
+            .load();
+    assertThatThrownBy(() -> microBatches(version1, Trigger.AvailableNow()))
+        .hasMessageContaining("does not support maxRowsPerTrigger");
+  }
+
+  /** Returns a source and sink whose every task reports 2 KiB, under a name of Spark's own. */
+  private static Script measuring() {
+    var declared =
+        Extensions.OpenReplyCompanion.newBuilder().addExtensions(Extension.EXTENSION_METRICS);
+    declared
+        .addMetricsBuilder()
+        .setName("numOutputRows")
+        .setDescription("bytes moved")
+        .setUnit(Extensions.MetricUnit.METRIC_UNIT_BYTES);
+    var totals = Extensions.CallReplyCompanion.newBuilder();
+    totals.getReportMetricsBuilder().putValues("numOutputRows", 2048);
+    var capabilities = Messages.OpenReply.newBuilder().addAllCapabilitiesValue(List.of(1, 3));
+    return ids(5)
+        .on("open_source", Commands.reply(capabilities, declared))
+        .on("open_partition", Commands.replyExtensions(Extension.EXTENSION_METRICS))
+        .on("open_data_writer", Commands.replyExtensions(Extension.EXTENSION_METRICS))
+        .on("unknown_call", Commands.reply(totals));
+  }
+
+  /** Returns what the SQL tab shows for the last query, by description. */
+  private Map<String, String> shownMetrics() throws Exception {
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    SQLAppStatusStore store = spark.sharedState().statusStore();
+    long id = store.executionsList().last().executionId();
+    await(() -> store.execution(id).get().metricValues() != null);
+    SQLExecutionUIData last = store.execution(id).get();
+    Map<Object, String> values = CollectionConverters.asJava(last.metricValues());
+    return CollectionConverters.asJava(last.metrics()).stream()
+        .filter(metric -> values.containsKey(metric.accumulatorId()))
+        .collect(
+            Collectors.toMap(
+                metric -> metric.name(),
+                metric -> values.get(metric.accumulatorId()),
+                (a, b) -> a));
+  }
+
+  @Test
+  void theSqlTabShowsTheMetricsOfAScan() throws Exception {
+    assertThat(firstColumn(reader(measuring().option("partitions", 3)).load())).hasSize(15);
+
+    assertThat(shownMetrics())
+        .containsEntry("bytes moved", "6.0 KiB")
+        .containsEntry("number of output rows", "15");
+  }
+
+  @Test
+  void theSqlTabShowsTheMetricsOfAWrite() throws Exception {
+    writer(spark.range(0, 10, 1, 2), measuring()).save();
+
+    assertThat(shownMetrics()).containsEntry("bytes moved", "4.0 KiB");
+  }
+}
