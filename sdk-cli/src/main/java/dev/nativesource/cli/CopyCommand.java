@@ -4,6 +4,7 @@ import dev.nativesource.Cancellation;
 import dev.nativesource.NativeSource;
 import dev.nativesource.cli.terminal.Progress;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.stream.Follower;
 import dev.nativesource.stream.MicroBatchStream;
@@ -29,6 +30,7 @@ final class CopyCommand implements Callable<Integer> {
 
   @Mixin private SourceArguments sourceArguments = new SourceArguments();
   @Mixin private ScanArguments scanArguments = new ScanArguments();
+  @Mixin private MetricsOption metricsOption;
 
   @Option(
       names = "--to",
@@ -58,13 +60,15 @@ final class CopyCommand implements Callable<Integer> {
 
   CopyCommand(PrintWriter err) {
     this.err = err;
+    metricsOption = new MetricsOption(err);
   }
 
   @Override
   public Integer call() {
-    if (checkpoint != null && (overwrite || scanArguments.limit().isPresent())) {
+    if (checkpoint != null
+        && (overwrite || scanArguments.limit().isPresent() || metricsOption.isWanted())) {
       throw new IllegalArgumentException(
-          "--follow appends every row, so it cannot go with --overwrite or --limit");
+          "--follow appends every row without end, so it cannot go with --overwrite, --limit or --metrics");
     }
     Discovery sinks =
         sinkLibrary == null
@@ -78,7 +82,7 @@ final class CopyCommand implements Callable<Integer> {
         var allocator = new RootAllocator()) {
       Scan scan = scanArguments.scan(source);
       if (checkpoint == null) {
-        copy(scan, sink, allocator, interrupt.signal());
+        copy(source, scan, sink, allocator, interrupt.signal());
       } else {
         follow(scan, sink, checkpoint, allocator, interrupt.signal());
       }
@@ -86,15 +90,25 @@ final class CopyCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void copy(Scan scan, NativeSource sink, BufferAllocator allocator, Cancellation stop) {
+  private void copy(
+      NativeSource source,
+      Scan scan,
+      NativeSource sink,
+      BufferAllocator allocator,
+      Cancellation stop) {
+    metricsOption.printEstimates(source, scan.limit(scanArguments.limit().orElse(Long.MAX_VALUE)));
+    var read = new Metrics();
+    var written = new Metrics();
     long rows;
     try (var progress = new Progress(err, Launcher.errorsGoToTerminal())) {
-      var copy = new ParallelCopy(allocator, stop, progress);
+      var copy = new ParallelCopy(allocator, stop, progress, read, written);
       rows =
           copy.run(
               scan, scanArguments.limit(), sink, overwrite ? WriteMode.TRUNCATE : WriteMode.APPEND);
     }
     err.println("Copied " + Progress.rows(rows) + " to " + sink.name());
+    metricsOption.printTotals(source, read);
+    metricsOption.printTotals(sink, written);
   }
 
   private static void follow(

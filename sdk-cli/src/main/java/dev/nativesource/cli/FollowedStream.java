@@ -1,6 +1,7 @@
 package dev.nativesource.cli;
 
 import dev.nativesource.scan.Partition;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.stream.Offset;
 import java.io.IOException;
@@ -21,6 +22,7 @@ final class FollowedStream extends ArrowReader {
   static final Duration PAUSE = Duration.ofMillis(100);
 
   private final MicroBatchStream stream;
+  private final ReadOptions options;
   private final Queue<Partition> waiting = new ArrayDeque<>();
   private Offset position;
   private boolean uncommitted;
@@ -28,9 +30,11 @@ final class FollowedStream extends ArrowReader {
   private @Nullable ArrowReader current;
 
   /** The caller keeps owning the stream. */
-  FollowedStream(MicroBatchStream stream, long limit, BufferAllocator allocator) {
+  FollowedStream(
+      MicroBatchStream stream, long limit, ReadOptions options, BufferAllocator allocator) {
     super(allocator);
     this.stream = stream;
+    this.options = options;
     rowsLeft = limit;
     position = stream.initialOffset();
   }
@@ -42,7 +46,7 @@ final class FollowedStream extends ArrowReader {
     }
     while (current == null || !current.loadNextBatch()) {
       closeReadSource();
-      current = nextPartition().open(allocator, ScanArguments.READ_OPTIONS);
+      current = nextPartition().open(allocator, options);
     }
     VectorSchemaRoot root = getVectorSchemaRoot();
     try (var batch = new VectorUnloader(current.getVectorSchemaRoot()).getRecordBatch()) {

@@ -56,7 +56,7 @@ public final class Main {
       return ExitCode.USAGE;
     }
     return new CommandLine(main)
-        .addSubcommand(new ReadCommand(out))
+        .addSubcommand(new ReadCommand(out, main.err))
         .addSubcommand(new CopyCommand(main.err))
         .addSubcommand(new NewCommand(writer(out)))
         .addSubcommand(new SchemaCommand(out))

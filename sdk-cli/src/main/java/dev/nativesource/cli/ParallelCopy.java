@@ -5,6 +5,7 @@ import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.cli.terminal.Progress;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.write.CommitMessage;
@@ -33,18 +34,27 @@ final class ParallelCopy {
   private final BufferAllocator allocator;
   private final Cancellation stop;
   private final Progress progress;
+  private final Metrics read;
+  private final Metrics written;
 
   /** The failure that stopped the others. */
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
 
-  ParallelCopy(BufferAllocator allocator, Cancellation stop, Progress progress) {
+  ParallelCopy(
+      BufferAllocator allocator,
+      Cancellation stop,
+      Progress progress,
+      Metrics read,
+      Metrics written) {
     this.allocator = allocator;
     this.stop = stop;
     this.progress = progress;
+    this.read = read;
+    this.written = written;
   }
 
   long run(Scan scan, OptionalLong limit, NativeSource sink, WriteMode mode) {
-    ReadOptions options = ScanArguments.READ_OPTIONS.withCancellation(stop);
+    ReadOptions options = ScanArguments.READ_OPTIONS.withCancellation(stop).withMetrics(read);
     try (Writer writer = sink.writer(scan.schema(), mode)) {
       // Only one reader can count to a limit.
       List<Supplier<ArrowReader>> inputs =
@@ -100,6 +110,7 @@ final class ParallelCopy {
       }
       CommitMessage message = task.commit();
       writer.taskCommitted(message);
+      task.metrics().forEach(written::add);
       return message;
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);

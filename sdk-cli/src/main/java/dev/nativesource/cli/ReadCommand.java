@@ -2,10 +2,13 @@ package dev.nativesource.cli;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.cli.output.Format;
+import dev.nativesource.metric.Metrics;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.stream.MicroBatchStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -20,6 +23,7 @@ final class ReadCommand implements Callable<Integer> {
 
   @Mixin private SourceArguments sourceArguments = new SourceArguments();
   @Mixin private ScanArguments scanArguments = new ScanArguments();
+  @Mixin private MetricsOption metricsOption;
 
   @Option(
       names = "--format",
@@ -30,8 +34,9 @@ final class ReadCommand implements Callable<Integer> {
   @Option(names = "--follow", description = "Read the source as a stream, and wait for more rows.")
   private boolean follow;
 
-  ReadCommand(OutputStream out) {
+  ReadCommand(OutputStream out, PrintWriter err) {
     this.out = out;
+    metricsOption = new MetricsOption(err);
   }
 
   @Override
@@ -41,15 +46,21 @@ final class ReadCommand implements Callable<Integer> {
     }
     try (NativeSource source = sourceArguments.open();
         var allocator = new RootAllocator()) {
-      Scan scan = scanArguments.scan(source);
+      var metrics = new Metrics();
+      ReadOptions options = ScanArguments.READ_OPTIONS.withMetrics(metrics);
+      Scan scan = scanArguments.scan(source).withOptions(options);
       long limit = scanArguments.limit().orElse(Long.MAX_VALUE);
+      if (!follow) {
+        metricsOption.printEstimates(source, scan.limit(limit));
+      }
       try (MicroBatchStream stream = follow ? scan.stream() : null;
           ArrowReader batches =
               stream == null
                   ? scan.limit(limit).read(allocator)
-                  : new FollowedStream(stream, limit, allocator)) {
+                  : new FollowedStream(stream, limit, options, allocator)) {
         format.write(scan.schema(), batches, out);
       }
+      metricsOption.printTotals(source, metrics);
     }
     return ExitCode.OK;
   }
