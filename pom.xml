@@ -20,6 +20,7 @@
   <modules>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
+    <module>sdk-worker</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
     <module>samples/sources/tests</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>dev.nativesource</groupId>
         <artifactId>nativesource-ffm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.nativesource</groupId>
+        <artifactId>nativesource-worker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -56,10 +56,11 @@ public interface NativeSource extends AutoCloseable {
    * calls it before it creates an allocator, which would fail without naming the missing flag.
    *
    * @param name the source that the task is about to use, for the message
+   * @param discovery says whether the library runs in this JVM or in a worker
    */
-  static void checkJvm(String name) {
+  static void checkJvm(String name, Discovery discovery) {
     try {
-      Backends.checkJvm();
+      Backends.checkJvm(discovery.isolation().orElse(null));
     } catch (Fault fault) {
       throw fault.toException(name, "be loaded");
     }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Discovery {
   private static final Discovery STANDARD =
-      new Discovery(null, List.of(), List.of(), null, null, "");
+      new Discovery(null, List.of(), List.of(), null, null, "", null);
 
   private final @Nullable Path library;
   private final List<Path> directories;
@@ -34,6 +34,7 @@ public final class Discovery {
   private final @Nullable List<ClassLoader> classLoaders;
   private final @Nullable Path extractionDirectory;
   private final String sparkVersion;
+  private final @Nullable Isolation isolation;
 
   private Discovery(
       @Nullable Path library,
@@ -41,13 +42,15 @@ public final class Discovery {
       List<Path> packages,
       @Nullable List<ClassLoader> classLoaders,
       @Nullable Path extractionDirectory,
-      String sparkVersion) {
+      String sparkVersion,
+      @Nullable Isolation isolation) {
     this.library = library;
     this.directories = directories;
     this.packages = packages;
     this.classLoaders = classLoaders;
     this.extractionDirectory = extractionDirectory;
     this.sparkVersion = sparkVersion;
+    this.isolation = isolation;
   }
 
   /**
@@ -63,13 +66,19 @@ public final class Discovery {
    * Finds every source in this one shared library, whatever it is called, and looks nowhere else.
    */
   public static Discovery ofLibrary(Path file) {
-    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "");
+    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "", null);
   }
 
   /** Also looks for libraries in these directories, before the standard ones. */
   public Discovery withDirectories(List<Path> directories) {
     return new Discovery(
-        library, absolute(directories), packages, classLoaders, extractionDirectory, sparkVersion);
+        library,
+        absolute(directories),
+        packages,
+        classLoaders,
+        extractionDirectory,
+        sparkVersion,
+        isolation);
   }
 
   /**
@@ -77,7 +86,13 @@ public final class Discovery {
    */
   public Discovery withPackages(List<Path> packages) {
     return new Discovery(
-        library, directories, absolute(packages), classLoaders, extractionDirectory, sparkVersion);
+        library,
+        directories,
+        absolute(packages),
+        classLoaders,
+        extractionDirectory,
+        sparkVersion,
+        isolation);
   }
 
   /** Looks for package jars in these class loaders, in place of the SDK's and the thread's. */
@@ -88,7 +103,8 @@ public final class Discovery {
         packages,
         List.copyOf(classLoaders),
         extractionDirectory,
-        sparkVersion);
+        sparkVersion,
+        isolation);
   }
 
   /**
@@ -97,13 +113,28 @@ public final class Discovery {
    */
   public Discovery withExtractionDirectory(Path directory) {
     return new Discovery(
-        library, directories, packages, classLoaders, directory.toAbsolutePath(), sparkVersion);
+        library,
+        directories,
+        packages,
+        classLoaders,
+        directory.toAbsolutePath(),
+        sparkVersion,
+        isolation);
   }
 
   /** Tells libraries that they run under this version of Spark. */
   public Discovery withSparkVersion(String version) {
     return new Discovery(
-        library, directories, packages, classLoaders, extractionDirectory, version);
+        library, directories, packages, classLoaders, extractionDirectory, version, isolation);
+  }
+
+  /**
+   * Runs libraries in worker processes. The partitions and task factories that they plan stay
+   * isolated wherever they are opened, with these settings unless they are given others.
+   */
+  public Discovery withIsolation(Isolation isolation) {
+    return new Discovery(
+        library, directories, packages, classLoaders, extractionDirectory, sparkVersion, isolation);
   }
 
   private static List<Path> absolute(List<Path> paths) {
@@ -120,6 +151,11 @@ public final class Discovery {
 
   public String sparkVersion() {
     return sparkVersion;
+  }
+
+  /** Returns nothing if libraries run in this process. */
+  public Optional<Isolation> isolation() {
+    return Optional.ofNullable(isolation);
   }
 
   /**

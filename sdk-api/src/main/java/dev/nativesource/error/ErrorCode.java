@@ -6,6 +6,10 @@ public enum ErrorCode {
   SOURCE_FAILED,
   /** The library broke the contract, for example with a batch that does not match its schema. */
   CONTRACT_VIOLATED,
+  /** The worker process of an isolated library has ended, and its handles with it. */
+  WORKER_LOST,
+  /** The worker ended during a commit, which may have taken effect. Nothing was aborted. */
+  COMMIT_OUTCOME_UNKNOWN,
   /** No library provides the source. */
   LIBRARY_NOT_FOUND,
   /** The library cannot be loaded, or is not the build that was expected. */
@@ -14,7 +18,7 @@ public enum ErrorCode {
   INVALID_PACKAGE,
   /** Two different packages have the same source. */
   PACKAGE_CONFLICT,
-  /** The JVM is older than Java 22. */
+  /** The JVM that would run the library is older than Java 22. */
   UNSUPPORTED_JAVA_VERSION,
   /** The JVM lacks a flag, or the class path lacks a jar. */
   JVM_MISCONFIGURED,

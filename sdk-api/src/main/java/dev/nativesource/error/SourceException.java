@@ -3,7 +3,7 @@ package dev.nativesource.error;
 import java.io.Serial;
 import org.jspecify.annotations.Nullable;
 
-/** The library reported a failure, or broke the contract. */
+/** The library reported a failure, broke the contract, or lost its worker. */
 public final class SourceException extends NativeSourceException {
   @Serial private static final long serialVersionUID = 1;
 

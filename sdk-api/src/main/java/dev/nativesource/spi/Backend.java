@@ -2,6 +2,7 @@ package dev.nativesource.spi;
 
 import java.nio.file.Path;
 import java.util.ServiceLoader;
+import java.util.function.BooleanSupplier;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** One way to reach libraries, found with {@link ServiceLoader}. Thread-safe. */
@@ -9,7 +10,7 @@ public interface Backend {
   /** The longest reply that a library may send. */
   int MAX_REPLY_BYTES = 256 << 20;
 
-  /** Loads a library for the rest of the process. The API asks once for each file. */
+  /** Loads a library for good. The API asks again only for one that is lost. */
   Library load(Path file, Host host);
 
   /** The callbacks of {@code SparkDsHost}. Any thread may call them. */
@@ -23,6 +24,19 @@ public interface Backend {
   interface Library {
     /** Calls {@code spark_ds_open}. */
     Opened open(byte[] request);
+
+    /**
+     * Opens a handle whose calls a backend may end by force once their task is cancelled. Only the
+     * calling thread asks the condition.
+     */
+    default Opened open(byte[] request, BooleanSupplier cancelled) {
+      return open(request);
+    }
+
+    /** Returns whether its process has ended, so that every call fails with WORKER_LOST. */
+    default boolean isLost() {
+      return false;
+    }
   }
 
   /** A new handle, which the caller owns, and the reply that came with it. */

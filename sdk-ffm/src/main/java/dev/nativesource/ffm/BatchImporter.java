@@ -7,6 +7,7 @@ import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchMemory;
 import dev.nativesource.spi.Bitmaps;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import dev.nativesource.spi.SharedMemory;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,6 +9,7 @@ import dev.nativesource.ffm.CStructs.ArrowSchema;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;

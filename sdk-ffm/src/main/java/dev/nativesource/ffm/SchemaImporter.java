@@ -4,6 +4,7 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.CStructs.ArrowSchema;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -55,7 +55,7 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
             .withTask(task.context())
             .withCancellation(task.cancellation())
             .withDiscovery(shipment.discovery());
-    shipment.errors().run(() -> NativeSource.checkJvm(shipment.source()));
+    shipment.errors().run(() -> NativeSource.checkJvm(shipment.source(), options.discovery()));
     var allocator = new RootAllocator();
     ArrowReader reader = shipment.errors().get(() -> partition.open(allocator, options));
     return new BatchReader(schema, reader, allocator, metrics, shipment.errors());

@@ -1,12 +1,15 @@
 package dev.nativesource.internal.loading;
 
+import dev.nativesource.discovery.Isolation;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Isolator;
 import java.nio.ByteBuffer;
 import java.util.ServiceLoader;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the backend, after the checks that turn a JVM's obscure failures into one sentence. */
 public final class Backends {
@@ -22,7 +25,11 @@ public final class Backends {
   private Backends() {}
 
   /** Throws a {@link Fault} with the cure if this JVM cannot load libraries. */
-  public static void checkJvm() {
+  public static void checkJvm(@Nullable Isolation isolation) {
+    if (isolation != null) {
+      load(isolation);
+      return;
+    }
     int version = Runtime.version().feature();
     if (version < FFM_VERSION) {
       throw new Fault(
@@ -31,20 +38,29 @@ public final class Backends {
               + FFM_VERSION
               + " or later, but this is Java "
               + version
-              + ". Set JAVA_HOME to a newer JDK");
+              + ". Set JAVA_HOME to a newer JDK, or turn isolation on and give its workers one");
     }
     checkArrow();
   }
 
-  static Backend load() {
-    checkJvm();
-    return ServiceLoader.load(Backend.class, Backend.class.getClassLoader())
+  /** Returns the backend for this isolation, or the in-process one for null. */
+  public static Backend load(@Nullable Isolation isolation) {
+    if (isolation == null) {
+      checkJvm(null);
+      return service(Backend.class, "nativesource-ffm");
+    }
+    checkArrow();
+    return service(Isolator.class, "nativesource-worker").backend(isolation);
+  }
+
+  private static <T> T service(Class<T> type, String artifact) {
+    return ServiceLoader.load(type, type.getClassLoader())
         .findFirst()
         .orElseThrow(
             () ->
                 new Fault(
                     ErrorCode.JVM_MISCONFIGURED,
-                    "dev.nativesource:nativesource-ffm is not on the class path"));
+                    "dev.nativesource:" + artifact + " is not on the class path"));
   }
 
   private static void checkArrow() {

@@ -20,6 +20,13 @@ final class PackageLoader {
 
   private PackageLoader() {}
 
+  /** Loads a package into a process of its own, where it can clash with no other. */
+  static Backend.Library loadAlone(
+      Backend backend, Path file, String sha256, Path extractionDirectory) {
+    Path library = PackageFile.read(file).extract(extractionDirectory, sha256).library();
+    return backend.load(library, new HostCallbacks());
+  }
+
   static synchronized Backend.Library load(
       Backend backend, Path file, String sha256, Path extractionDirectory) {
     PackageFile.Extracted extracted = PackageFile.read(file).extract(extractionDirectory, sha256);

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.loading.Libraries;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
@@ -53,13 +54,16 @@ public final class Connection implements AutoCloseable {
           .toByteArray();
 
   private final Endpoint endpoint;
+  private final Backend.Library library;
   private final Messages.OpenReply reply;
   private final OpenReplyCompanion companion;
   private final Resources resources;
   private final Cleaner.Cleanable cleanable;
 
-  private Connection(Endpoint endpoint, byte[] reply, Resources resources) {
+  private Connection(
+      Endpoint endpoint, Backend.Library library, byte[] reply, Resources resources) {
     this.endpoint = endpoint;
+    this.library = library;
     this.reply = Reply.parse(Messages.OpenReply.parser(), reply);
     this.companion = Reply.parse(OpenReplyCompanion.parser(), reply);
     this.resources = resources;
@@ -107,11 +111,13 @@ public final class Connection implements AutoCloseable {
       @Nullable Task task) {
     request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(endpoint.sparkVersion());
     byte[] bytes = request.build().toByteString().concat(companion.toByteString()).toByteArray();
-    Backend.Opened opened = endpoint.library().library().open(bytes);
+    Backend.Library library =
+        endpoint.library().library(task == null ? Libraries.Role.PLANNING : Libraries.Role.TASKS);
+    Backend.Opened opened = library.open(bytes, task == null ? () -> false : task::staysCancelled);
     String kind = request.getObjectCase().name().toLowerCase(Locale.ROOT).replace('_', ' ');
     var resources = new Resources(kind + " of " + endpoint.source(), opened.handle(), task);
     try {
-      return new Connection(endpoint, opened.reply(), resources);
+      return new Connection(endpoint, library, opened.reply(), resources);
     } catch (RuntimeException | Error e) {
       resources.close();
       throw e;
@@ -150,12 +156,12 @@ public final class Connection implements AutoCloseable {
 
   /**
    * Makes a commit, and closes the handle unless the library reports that it failed. So a commit
-   * that went through cannot be aborted, not even if its reply was bad.
+   * that may have gone through cannot be aborted, even if its reply was bad or never came.
    */
   public Reply finish(String action, Messages.CallRequest.Builder request) {
     boolean failed = false;
     try {
-      return exchange(action, request.build(), request.getCallCase());
+      return use(action, () -> Reply.to(request.getCallCase(), commit(request.build())));
     } catch (NativeSourceException e) {
       failed = e.code() == ErrorCode.SOURCE_FAILED;
       throw e;
@@ -164,6 +170,27 @@ public final class Connection implements AutoCloseable {
         close();
       }
     }
+  }
+
+  private byte[] commit(Messages.CallRequest request) {
+    // A task's commit publishes nothing, and a worker that is already lost gets no request.
+    boolean mayPublish = request.hasCommit() && !library.isLost();
+    try {
+      return resources.handle.call(request.toByteArray());
+    } catch (Fault fault) {
+      if (mayPublish && fault.code() != ErrorCode.SOURCE_FAILED && library.isLost()) {
+        throw new Fault(
+            ErrorCode.COMMIT_OUTCOME_UNKNOWN,
+            "the outcome is unknown, and nothing was aborted. Look at the destination before you write again, because "
+                + fault.reason());
+      }
+      throw fault;
+    }
+  }
+
+  /** Returns whether the handle has ended with its worker. */
+  public boolean isLost() {
+    return library.isLost();
   }
 
   /** Returns the state that a reader or a writer gives to its tasks. */

@@ -1,6 +1,7 @@
 package dev.nativesource.internal.protocol;
 
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
@@ -9,7 +10,9 @@ import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A source in a loaded library: what it takes to open handles. */
@@ -20,20 +23,29 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
     SourceLibrary found = discovery.require(name);
     return new Endpoint(
         found.name(),
-        Fault.report(name, LOAD, () -> Libraries.load(found, discovery)),
+        Fault.report(name, LOAD, () -> Libraries.load(found, discovery, Libraries.Role.PLANNING)),
         discovery.sparkVersion());
   }
 
-  /** Finds the very build that planned some work, perhaps in another process. */
-  public static Endpoint restore(Stored.Origin origin, Discovery discovery) {
+  /**
+   * Finds the very build that planned some work, perhaps in another process. It is isolated if
+   * either the planner or the discovery says so.
+   */
+  public static Endpoint restore(Stored.Origin origin, Discovery given) {
+    Discovery discovery =
+        origin.hasIsolation() && given.isolation().isEmpty()
+            ? given.withIsolation(decode(origin.getIsolation()))
+            : given;
     Libraries.Loaded library =
-        Libraries.loaded(origin.getSha256(), origin.getFile())
+        Libraries.loaded(origin.getSha256(), origin.getFile(), discovery.isolation().orElse(null))
             .orElseGet(
                 () ->
                     Fault.report(
                         origin.getSource(),
                         LOAD,
-                        () -> Libraries.load(locate(origin, discovery), discovery)));
+                        () ->
+                            Libraries.load(
+                                locate(origin, discovery), discovery, Libraries.Role.TASKS)));
     return new Endpoint(origin.getSource(), library, origin.getSparkVersion());
   }
 
@@ -64,13 +76,34 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
   }
 
   public Stored.Origin origin() {
-    return Stored.Origin.newBuilder()
+    var origin = Stored.Origin.newBuilder();
+    if (library.isolation() != null) {
+      origin.setIsolation(encode(library.isolation()));
+    }
+    return origin
         .setSource(source)
         .setFile(library.file().toString())
         .setPackaged(library.form() == SourceLibrary.Form.PACKAGE)
         .setSha256(library.sha256())
         .setSparkVersion(sparkVersion)
         .build();
+  }
+
+  private static Stored.Isolation encode(Isolation isolation) {
+    return Stored.Isolation.newBuilder()
+        .setJavaHome(isolation.javaHome().map(Path::toString).orElse(""))
+        .setGraceNanoseconds(TimeUnit.NANOSECONDS.convert(isolation.graceTime()))
+        .setOneWorker(isolation.hasOneWorker())
+        .build();
+  }
+
+  private static Isolation decode(Stored.Isolation stored) {
+    Isolation isolation =
+        Isolation.inWorker().withGraceTime(Duration.ofNanos(stored.getGraceNanoseconds()));
+    if (!stored.getJavaHome().isEmpty()) {
+      isolation = isolation.withJavaHome(Path.of(stored.getJavaHome()));
+    }
+    return stored.getOneWorker() ? isolation.withOneWorker() : isolation;
   }
 
   public NativeSourceException refuse(ErrorCode code, String action, String reason) {

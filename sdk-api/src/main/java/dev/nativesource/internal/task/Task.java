@@ -62,6 +62,16 @@ public final class Task {
     }
   }
 
+  /**
+   * Returns whether the task is cancelled. If so it stays that, also once an interrupt is cleared.
+   */
+  public boolean staysCancelled() {
+    if (isCancelled()) {
+      markReported();
+    }
+    return reported;
+  }
+
   /** Makes {@code is_interrupted} true. */
   public void end() {
     Tasks.remove(this);

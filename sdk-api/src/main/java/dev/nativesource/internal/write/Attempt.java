@@ -173,7 +173,8 @@ final class Attempt implements TaskWriter {
     }
     try (scratch;
         connection) {
-      if (connection.isOpen()) {
+      // A lost attempt gets no abort. The write as a whole cleans up after it.
+      if (connection.isOpen() && !connection.isLost()) {
         connection.call(
             "abort a task",
             CallRequest.newBuilder()

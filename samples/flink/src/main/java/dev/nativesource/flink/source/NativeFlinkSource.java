@@ -146,7 +146,7 @@ public final class NativeFlinkSource
 
   @Override
   public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
-    NativeSource.checkJvm(query.table().source());
+    NativeSource.checkJvm(query.table().source(), query.table().discovery());
     return new SplitReader(context, query);
   }
 

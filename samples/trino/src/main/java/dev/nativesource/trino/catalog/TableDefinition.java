@@ -63,7 +63,7 @@ public final class TableDefinition {
   /** Names a missing JVM flag. A worker calls it before it creates an allocator. */
   public void checkJvm() {
     try {
-      NativeSource.checkJvm(source);
+      NativeSource.checkJvm(source, discovery());
     } catch (NativeSourceException e) {
       throw translate(e);
     }

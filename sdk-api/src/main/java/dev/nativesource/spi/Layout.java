@@ -1,8 +1,6 @@
-package dev.nativesource.ffm;
+package dev.nativesource.spi;
 
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
@@ -10,16 +8,16 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the arrays of one field are laid out. It is worked out once for a stream, so that importing a
+ * How the arrays of one field are laid out. It is worked out once for a stream, so that reading a
  * batch looks at no Arrow type.
  *
  * @param width the bytes of a value or an offset, or the elements of a fixed-size list
  * @param path the column's name in messages, and empty for the batch's own struct
  */
-record Layout(
+public record Layout(
     Shape shape, int width, String path, List<Layout> children, @Nullable Layout dictionary) {
   /** A family of types that share their buffers. */
-  enum Shape {
+  public enum Shape {
     NULL(0),
     BITS(2),
     FIXED_WIDTH(2),
@@ -32,14 +30,15 @@ record Layout(
     STRUCT(1),
     RUN_ENDS(0);
 
-    final int buffers;
+    /** How many buffers the C data interface gives it. */
+    public final int buffers;
 
     Shape(int buffers) {
       this.buffers = buffers;
     }
   }
 
-  static Layout of(Field field, String path) {
+  public static Layout of(Field field, String path) {
     List<Layout> children =
         field.getChildren().stream()
             .map(child -> of(child, childPath(path, child.getName())))
@@ -51,7 +50,7 @@ record Layout(
         : new Layout(Shape.FIXED_WIDTH, width(encoding.getIndexType()), path, List.of(), values);
   }
 
-  static String childPath(String parent, String name) {
+  public static String childPath(String parent, String name) {
     return parent.isEmpty() || name.isEmpty() ? parent + name : parent + "." + name;
   }
 
@@ -71,31 +70,28 @@ record Layout(
   }
 
   private static int width(ArrowType type) {
-    return switch (type) {
-      case ArrowType.Int integer -> integer.getBitWidth() / Byte.SIZE;
-      case ArrowType.Decimal decimal -> decimal.getBitWidth() / Byte.SIZE;
-      case ArrowType.FixedSizeBinary binary -> binary.getByteWidth();
-      case ArrowType.FixedSizeList list -> list.getListSize();
-      case ArrowType.Date date -> date.getUnit() == DateUnit.DAY ? 4 : 8;
-      case ArrowType.FloatingPoint floating ->
-          switch (floating.getPrecision()) {
+    return switch (type.getTypeID()) {
+      case Int -> ((ArrowType.Int) type).getBitWidth() / Byte.SIZE;
+      case Decimal -> ((ArrowType.Decimal) type).getBitWidth() / Byte.SIZE;
+      case FixedSizeBinary -> ((ArrowType.FixedSizeBinary) type).getByteWidth();
+      case FixedSizeList -> ((ArrowType.FixedSizeList) type).getListSize();
+      case Date -> ((ArrowType.Date) type).getUnit() == DateUnit.DAY ? 4 : 8;
+      case FloatingPoint ->
+          switch (((ArrowType.FloatingPoint) type).getPrecision()) {
             case HALF -> 2;
             case SINGLE -> 4;
             case DOUBLE -> 8;
           };
-      case ArrowType.Interval interval ->
-          switch (interval.getUnit()) {
+      case Interval ->
+          switch (((ArrowType.Interval) type).getUnit()) {
             case YEAR_MONTH -> 4;
             case DAY_TIME -> 8;
             case MONTH_DAY_NANO -> 16;
           };
-      default ->
-          switch (type.getTypeID()) {
-            case Utf8, Binary, List, ListView, Map -> 4;
-            case Timestamp, Duration, LargeUtf8, LargeBinary, LargeList, LargeListView -> 8;
-            case Utf8View, BinaryView -> 16;
-            default -> 0;
-          };
+      case Utf8, Binary, List, ListView, Map -> 4;
+      case Timestamp, Duration, LargeUtf8, LargeBinary, LargeList, LargeListView -> 8;
+      case Utf8View, BinaryView -> 16;
+      default -> 0;
     };
   }
 }
