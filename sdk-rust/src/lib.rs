@@ -1,7 +1,8 @@
 //! Write a data source in Rust that Java, Spark, Flink and Trino can read.
 //!
 //! Implement [`Source`], [`Scan`] and [`ReaderFactory`], call [`export!`], and build a `cdylib` named
-//! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, and [`Sink`] for writes.
+//! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, [`Sink`] for writes, and
+//! [`FileFormat`] for files that the host lists and commits.
 //!
 //! The crate re-exports the `arrow` that it was built with, and `log`, whose records go to the host.
 //! Errors are those of `anyhow`. A panic becomes an error too.
@@ -16,6 +17,8 @@
 #[expect(unsafe_code, missing_docs)]
 mod abi;
 mod batch;
+mod file;
+mod metric;
 mod objects;
 mod options;
 pub mod predicate;
@@ -33,12 +36,14 @@ mod write;
 pub use anyhow::{self, Context, Error, Result, bail, ensure};
 pub use {arrow, log};
 
+pub use file::{FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory};
+pub use metric::{Counter, Metric};
 pub use options::Options;
 pub use read::{Batches, ReadRequest, ReaderFactory};
-pub use scan::{Plan, PredicateUse, Scan, ScanRequest};
+pub use scan::{Plan, PredicateUse, Scan, ScanRequest, Statistics};
 pub use sink::{CommitRequest, Sink, WriteMode, WriteRequest};
 pub use source::{Capability, Operations, Source};
-pub use stream::{MicroBatchStream, RangeRequest};
+pub use stream::{AdmissionControl, MicroBatchStream, RangeRequest};
 pub use task::TaskContext;
 pub use write::{TaskRequest, TaskWriter, WriterFactory};
 

@@ -34,8 +34,23 @@ pub trait Scan: Source {
         false
     }
 
+    /// Estimates the size of the scan as it was negotiated. A host may ask once, before
+    /// [`plan`](Self::plan).
+    fn statistics(&self, _request: &ScanRequest) -> Result<Statistics> {
+        Ok(Statistics::default())
+    }
+
     /// Splits the scan into partitions. It is called once.
     fn plan(self, request: &ScanRequest) -> Result<Plan<Self::Reader>>;
+}
+
+/// Estimates with which a host chooses a plan, such as a broadcast join. `None` is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// The number of rows.
+    pub rows: Option<u64>,
+    /// The size of those rows and columns in memory. Too much is safer than too little.
+    pub bytes: Option<u64>,
 }
 
 /// What a source does with a predicate.
@@ -45,7 +60,8 @@ pub enum PredicateUse {
     Unused,
     /// It skips some rows that do not match.
     Partial,
-    /// It returns only rows that match.
+    /// It returns only rows that match. The host checks them all the same, unless the source
+    /// declares [`exact_filters`](crate::Operations::exact_filters).
     Complete,
 }
 
@@ -59,9 +75,10 @@ pub struct ScanRequest {
     pub schema: SchemaRef,
     /// For each column of `schema`, its position in `table_schema`.
     pub projection: Vec<usize>,
-    /// The accepted predicates. A row is wanted when all of them are true for it.
+    /// The accepted predicates. A row is wanted when all of them are true for it. With
+    /// [`exact_filters`](crate::Operations::exact_filters), they may name columns that `schema` lacks.
     pub predicates: Vec<Expression>,
-    /// The accepted limit.
+    /// The accepted limit. It counts the rows that match.
     pub limit: Option<usize>,
 }
 

@@ -2,8 +2,13 @@
 
 use arrow::datatypes::SchemaRef;
 
-use crate::objects::{ReadOperation, WriteOperation};
-use crate::{MicroBatchStream, Options, Result, Scan, Sink};
+use crate::objects::{
+    FileReadOperation, FileWriteOperation, FormatOperation, LimitRange, ReadOperation,
+    WriteOperation, limit_range,
+};
+use crate::{
+    AdmissionControl, FileRead, FileWrite, Metric, MicroBatchStream, Options, Result, Scan, Sink,
+};
 
 /// A source with its options.
 ///
@@ -15,6 +20,9 @@ pub trait Source: Sized + Send + 'static {
 
     /// What the source implements, such as `Operations::new().scan()`.
     const OPERATIONS: Operations<Self>;
+
+    /// What the source's tasks may count, with [`counter`](crate::TaskContext::counter).
+    const METRICS: &[Metric] = &[];
 
     /// Runs once in each process, before the source opens an instance or a task there. If it
     /// fails, every use of the source in that process fails with its error.
@@ -51,6 +59,14 @@ pub enum Capability {
     StreamingWrite,
     /// A write of either kind that replaces the existing data.
     Truncate,
+    /// A scan whose complete predicates the host does not check again.
+    ExactFilters,
+    /// A limit on the rows of each micro-batch, through [`AdmissionControl`].
+    AdmissionControl,
+    /// A read of files that the host names, through [`FileRead`].
+    FileRead,
+    /// A write to files that the host names, through [`FileWrite`].
+    FileWrite,
 }
 
 /// The operations of a source. Declaring one without implementing its trait does not compile:
@@ -75,6 +91,11 @@ pub struct Operations<S> {
     pub(crate) batch_write: Option<WriteOperation<S>>,
     pub(crate) streaming_write: Option<WriteOperation<S>>,
     pub(crate) truncate: bool,
+    pub(crate) exact_filters: bool,
+    pub(crate) limit_range: Option<LimitRange<S>>,
+    pub(crate) file_format: Option<FormatOperation<S>>,
+    pub(crate) file_read: Option<FileReadOperation<S>>,
+    pub(crate) file_write: Option<FileWriteOperation<S>>,
 }
 
 impl<S> Operations<S> {
@@ -87,6 +108,11 @@ impl<S> Operations<S> {
             batch_write: None,
             streaming_write: None,
             truncate: false,
+            exact_filters: false,
+            limit_range: None,
+            file_format: None,
+            file_read: None,
+            file_write: None,
         }
     }
 
@@ -99,12 +125,31 @@ impl<S> Operations<S> {
         self
     }
 
+    /// Asks the host to trust each [`PredicateUse::Complete`](crate::PredicateUse::Complete). It then
+    /// skips its own check, may prune the predicate's columns, and may push a limit with it.
+    pub const fn exact_filters(mut self) -> Self
+    where
+        S: Scan,
+    {
+        self.exact_filters = true;
+        self
+    }
+
     /// Adds reads in micro-batches.
     pub const fn stream(mut self) -> Self
     where
         S: MicroBatchStream,
     {
         self.stream = Some(ReadOperation::stream());
+        self
+    }
+
+    /// Lets the host limit the rows of each micro-batch of the declared stream.
+    pub const fn admission_control(mut self) -> Self
+    where
+        S: AdmissionControl,
+    {
+        self.limit_range = Some(limit_range::<S>);
         self
     }
 
@@ -132,6 +177,26 @@ impl<S> Operations<S> {
         S: Sink,
     {
         self.truncate = true;
+        self
+    }
+
+    /// Adds reads of files that the host names.
+    pub const fn file_read(mut self) -> Self
+    where
+        S: FileRead,
+    {
+        self.file_format = Some(FormatOperation::new());
+        self.file_read = Some(FileReadOperation::new());
+        self
+    }
+
+    /// Adds writes to files that the host names.
+    pub const fn file_write(mut self) -> Self
+    where
+        S: FileWrite,
+    {
+        self.file_format = Some(FormatOperation::new());
+        self.file_write = Some(FileWriteOperation::new());
         self
     }
 }

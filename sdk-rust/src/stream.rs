@@ -42,6 +42,22 @@ pub trait MicroBatchStream: Source {
     }
 }
 
+/// A stream whose micro-batches a host can hold to a number of rows.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` declares `admission_control` but does not implement `AdmissionControl`",
+    label = "add `impl AdmissionControl for {Self}`, or take `.admission_control()` out of its `OPERATIONS`"
+)]
+pub trait AdmissionControl: MicroBatchStream {
+    /// The last offset up to `end` that has at most `max_rows` rows after `start`. If there is none,
+    /// the first one after `start`, so that the stream always advances. `max_rows` is at least 1.
+    fn limit_range(
+        &mut self,
+        start: Self::Offset,
+        end: Self::Offset,
+        max_rows: u64,
+    ) -> Result<Self::Offset>;
+}
+
 /// One micro-batch.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -5,10 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
 
-use crate::Result;
+use crate::metric::Counters;
+use crate::{Counter, Metric, Result};
 
-/// Names a task and says whether it is still wanted. Clones share their state, and any thread may
-/// use one. `TaskContext::default()` is a task without a host, for unit tests.
+/// Names a task, says whether it is still wanted, and keeps its metrics. Clones share their state,
+/// and any thread may use one.
+///
+/// `TaskContext::default()` is a task without a host, for unit tests.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TaskContext {
@@ -24,6 +27,7 @@ pub struct TaskContext {
     pub task_attempt_id: i64,
     pub(crate) ask_host: Option<extern "C" fn(i64) -> bool>,
     pub(crate) cancelled: Arc<AtomicBool>,
+    pub(crate) counters: Counters,
 }
 
 impl TaskContext {
@@ -39,6 +43,16 @@ impl TaskContext {
     pub fn check_cancelled(&self) -> Result<()> {
         ensure!(!self.is_cancelled(), "the task was cancelled");
         Ok(())
+    }
+
+    /// The task's total of a metric. Get it once and keep it, since this takes a lock.
+    ///
+    /// # Panics
+    ///
+    /// Under a host, if the metric is not among the source's [`METRICS`](crate::Source::METRICS).
+    #[track_caller]
+    pub fn counter(&self, metric: &Metric) -> Counter {
+        self.counters.get(metric)
     }
 
     /// Cancels this context and its clones, as a host would.

@@ -16,16 +16,13 @@ use prost::Message;
 use super::failure::{describe, dispose, guard};
 use super::host::Host;
 use super::input::HostStream;
-use crate::objects::{self, Object, Registration};
+use crate::objects::{self, Handle, Registration};
 use crate::{Result, wire};
 
 pub const ABI_VERSION: i32 = 1;
 
 /// `SparkDsSink`
 pub type Sink = Option<unsafe extern "C" fn(sink: *mut c_void, data: *const u8, length: i64)>;
-
-/// What a handle points to. The second box makes the pointer thin.
-type Handle = Box<dyn Object>;
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
@@ -57,11 +54,11 @@ pub unsafe fn open(
         // SAFETY: the struct has all the fields, and the request lasts for the call.
         let (host, request) = unsafe { (&*host, bytes(request, length)?) };
         host.connect_log();
-        let (object, answer) = objects::open(sources, host.is_interrupted, request)?;
+        let (opened, answer) = objects::open(sources, host.is_interrupted, request)?;
         // SAFETY: the sink and the place for the handle are valid during the call.
         unsafe {
             send(reply, sink, &answer);
-            handle.write(Box::into_raw(Box::<Handle>::new(object)).cast());
+            handle.write(Box::into_raw(Box::new(opened)).cast());
         }
         Ok(())
     })
@@ -76,16 +73,10 @@ pub unsafe fn call(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open and not in another call, and the request lasts for this one.
-        let (object, request) = unsafe { (object(handle)?, bytes(request, length)?) };
-        let request = wire::CallRequest::decode(request).context("malformed CallRequest")?;
-        let call = request
-            .call
-            .context("this library does not know the call")?;
-        let answer = wire::CallReply {
-            reply: object.call(call)?,
-        };
+        let (handle, request) = unsafe { (borrow(handle)?, bytes(request, length)?) };
+        let answer = handle.call(request)?;
         // SAFETY: the sink is valid during the call.
-        unsafe { send(reply, sink, &answer.encode_to_vec()) };
+        unsafe { send(reply, sink, &answer) };
         Ok(())
     })
 }
@@ -99,13 +90,13 @@ pub unsafe fn stream(
 ) -> c_int {
     status(|| {
         // SAFETY: the handle is open and not in another call, and the request lasts for this one.
-        let (object, request) = unsafe { (object(handle)?, bytes(request, length)?) };
+        let (handle, request) = unsafe { (borrow(handle)?, bytes(request, length)?) };
         let request = wire::StreamRequest::decode(request).context("malformed StreamRequest")?;
         let direction = request.stream;
         match direction.context("this library does not know the kind of stream")? {
             wire::Stream::Read(_) => {
                 ensure!(!output.is_null(), "the host passed no stream to fill");
-                let stream = super::stream::export(object.read()?);
+                let stream = super::stream::export(handle.object.read()?);
                 // SAFETY: `output` is writable, and `write` does not look at what it held.
                 unsafe { output.write(stream) };
                 Ok(())
@@ -114,7 +105,7 @@ pub unsafe fn stream(
                 ensure!(!input.is_null(), "the host passed no stream to write");
                 // SAFETY: `input` is an Arrow stream that lasts for the call.
                 let batches = unsafe { HostStream::new(&mut *input) };
-                object.write(&mut batches.fuse())
+                handle.object.write(&mut batches.fuse())
             }
         }
     })
@@ -135,7 +126,7 @@ fn status(action: impl FnOnce() -> Result<()>) -> c_int {
     1
 }
 
-unsafe fn object<'call>(handle: *mut c_void) -> Result<&'call mut Handle> {
+unsafe fn borrow<'call>(handle: *mut c_void) -> Result<&'call mut Handle> {
     // SAFETY: the caller vouches for a handle that is not NULL.
     unsafe { handle.cast::<Handle>().as_mut() }.context("the handle is NULL")
 }

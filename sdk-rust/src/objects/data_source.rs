@@ -1,15 +1,22 @@
 //! A source with its options.
 
 use anyhow::{Context, bail, ensure};
+use arrow::datatypes::SchemaRef;
 
-use super::Object;
 use super::state::WriteTerms;
+use super::{Object, file_format};
 use crate::schema::encode_schema;
-use crate::{Capability, Options, Result, Source, wire};
+use crate::wire::{self, Extension, ExtensionCall, ExtensionReply};
+use crate::{Capability, Options, Result, Source};
 
 /// An open source. It is a handle itself, or turns into the handle of one operation.
 pub(super) trait Instance: Object {
     fn capabilities(&self) -> Vec<i32>;
+
+    /// The extensions that depend on the instance.
+    fn extensions(&self) -> Vec<Extension>;
+
+    fn file_format(&self) -> Option<wire::FileFormat>;
 
     fn scan(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>>;
 
@@ -35,6 +42,12 @@ impl<S: Source> DataSource<S> {
                 S::OPERATIONS.truncate
                     && (self.has(Capability::BatchWrite) || self.has(Capability::StreamingWrite))
             }
+            Capability::ExactFilters => S::OPERATIONS.exact_filters && self.has(Capability::Scan),
+            Capability::AdmissionControl => {
+                S::OPERATIONS.limit_range.is_some() && self.has(Capability::Stream)
+            }
+            Capability::FileRead => S::OPERATIONS.file_read.is_some(),
+            Capability::FileWrite => S::OPERATIONS.file_write.is_some(),
         };
         declared && self.0.supports(capability)
     }
@@ -52,6 +65,30 @@ impl<S: Source> Instance for DataSource<S> {
         all.into_iter()
             .filter_map(|(capability, number)| self.has(capability).then_some(number.into()))
             .collect()
+    }
+
+    fn extensions(&self) -> Vec<Extension> {
+        let files = self.has(Capability::FileRead) || self.has(Capability::FileWrite);
+        let all = [
+            (self.has(Capability::Scan), Extension::Statistics),
+            (self.has(Capability::ExactFilters), Extension::ExactFilters),
+            (
+                self.has(Capability::AdmissionControl),
+                Extension::AdmissionControl,
+            ),
+            (files, Extension::FileFormat),
+        ];
+        all.into_iter()
+            .filter_map(|(has, extension)| has.then_some(extension))
+            .collect()
+    }
+
+    fn file_format(&self) -> Option<wire::FileFormat> {
+        Some(wire::FileFormat {
+            readable: self.has(Capability::FileRead),
+            writable: self.has(Capability::FileWrite),
+            ..(S::OPERATIONS.file_format?.describe)(&self.0)
+        })
     }
 
     fn scan(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>> {
@@ -94,11 +131,42 @@ impl<S: Source> Instance for DataSource<S> {
 impl<S: Source> Object for DataSource<S> {
     fn call(&mut self, call: wire::Call) -> Result<Option<wire::Reply>> {
         let wire::Call::InferSchema(_) = call else {
-            bail!("a data source takes no call but InferSchema");
+            bail!("a data source does not take this call");
         };
-        let schema = self.0.schema()?.as_deref().map(encode_schema).transpose()?;
-        Ok(Some(wire::Reply::InferSchema(wire::InferSchemaReply {
-            schema,
-        })))
+        Ok(Some(wire::Reply::InferSchema(schema_reply(
+            self.0.schema()?,
+        )?)))
     }
+
+    fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
+        Ok(match (call, S::OPERATIONS.file_format) {
+            (ExtensionCall::InferFileSchema(request), Some(format)) => {
+                let paths = request.paths.iter().map(|path| file_format::absolute(path));
+                let schema = (format.infer_schema)(&self.0, &paths.collect::<Result<Vec<_>>>()?)?;
+                ExtensionReply::InferFileSchema(schema_reply(schema)?)
+            }
+            (ExtensionCall::PlanFileReads(request), _) => {
+                let operation = S::OPERATIONS
+                    .file_read
+                    .filter(|_| self.has(Capability::FileRead))
+                    .with_context(|| format!("{} cannot read files", S::NAME))?;
+                let state = (operation.plan)(&self.0, request)?;
+                ExtensionReply::PlanFileReads(wire::SerializeReply { state })
+            }
+            (ExtensionCall::PlanFileWrites(request), _) => {
+                let operation = S::OPERATIONS
+                    .file_write
+                    .filter(|_| self.has(Capability::FileWrite))
+                    .with_context(|| format!("{} cannot write files", S::NAME))?;
+                let state = (operation.plan)(&self.0, request)?;
+                ExtensionReply::PlanFileWrites(wire::SerializeReply { state })
+            }
+            _ => bail!("a data source does not take this call"),
+        })
+    }
+}
+
+fn schema_reply(schema: Option<SchemaRef>) -> Result<wire::InferSchemaReply> {
+    let schema = schema.as_deref().map(encode_schema).transpose()?;
+    Ok(wire::InferSchemaReply { schema })
 }

@@ -19,11 +19,18 @@ pub(super) fn open<F: WriterFactory>(
     request: TaskRequest,
 ) -> Result<Box<dyn Object>> {
     let factory: F = state::decode(factory).context("the writer factory")?;
+    open_with(request, |request| factory.create(request))
+}
+
+pub(super) fn open_with<W: TaskWriter<Message: Serialize>>(
+    request: TaskRequest,
+    create: impl FnOnce(TaskRequest) -> Result<W>,
+) -> Result<Box<dyn Object>> {
     Ok(Box::new(DataWriter {
         schema: request.write.schema.clone(),
         task: request.task.clone(),
         stage: Stage::Writing,
-        writer: factory.create(request)?,
+        writer: create(request)?,
     }))
 }
 

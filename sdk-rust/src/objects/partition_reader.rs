@@ -17,8 +17,17 @@ pub(super) fn open<R: ReaderFactory>(
     request: ReadRequest,
     encodings: Encodings,
 ) -> Result<Box<dyn Object>> {
-    let factory = state::decode(factory).context("the reader factory")?;
     let partition = state::decode(partition).context("the partition")?;
+    open_decoded::<R>(factory, partition, request, encodings)
+}
+
+pub(super) fn open_decoded<R: ReaderFactory>(
+    factory: &[u8],
+    partition: R::Partition,
+    request: ReadRequest,
+    encodings: Encodings,
+) -> Result<Box<dyn Object>> {
+    let factory = state::decode(factory).context("the reader factory")?;
     Ok(Box::new(PartitionReader::<R> {
         unread: Some((factory, partition, request)),
         encodings,

@@ -12,7 +12,7 @@ use super::state::{ReadKind, SerializedPlan, Terms};
 use crate::abi::guard;
 use crate::predicate::Expression;
 use crate::schema::decode_schema;
-use crate::wire::{self, Call, Reply};
+use crate::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
 use crate::{PredicateUse, Result, Scan};
 
 /// The entry points of a scan or a stream, for code that knows only that `S` is a source.
@@ -140,6 +140,17 @@ impl<S: Scan> Object for Planner<S> {
                 state: self.plan()?.state.clone(),
             }),
             _ => bail!("a batch reader does not take this call"),
+        }))
+    }
+
+    fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
+        let ExtensionCall::EstimateStatistics(_) = call else {
+            bail!("a batch reader does not take this call");
+        };
+        let statistics = self.source()?.statistics(&self.terms.request()?)?;
+        Ok(ExtensionReply::EstimateStatistics(wire::Statistics {
+            rows: statistics.rows.map(wire::saturate),
+            bytes: statistics.bytes.map(wire::saturate),
         }))
     }
 }

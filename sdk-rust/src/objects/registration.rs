@@ -6,27 +6,33 @@ use anyhow::{Context, anyhow};
 
 use super::data_source::{self, Instance};
 use super::data_writer::OpenTask;
+use super::file_format::OpenFile;
 use super::partition_reader::OpenPartition;
 use super::state::ReadKind;
 use crate::abi::guard;
-use crate::{Options, Result, Source, wire};
+use crate::{Metric, Options, Result, Source, wire};
 
 /// One source, with its type erased.
 pub struct Registration {
     name: &'static str,
+    pub(super) metrics: &'static [Metric],
     init: fn() -> Result<()>,
     initialized: OnceLock<Result<()>>,
     open: fn(&Options) -> Result<Box<dyn Instance>>,
     open_scan_partition: Option<OpenPartition>,
     open_stream_partition: Option<OpenPartition>,
+    open_file_range: Option<OpenPartition>,
     open_task: Option<OpenTask>,
+    open_file: Option<OpenFile>,
 }
 
 impl Registration {
     /// The entry for `S`, which is not initialized yet.
     pub const fn of<S: Source>() -> Self {
+        check_metrics(S::METRICS);
         Self {
             name: S::NAME,
+            metrics: S::METRICS,
             init: S::init,
             initialized: OnceLock::new(),
             open: data_source::open::<S>,
@@ -38,9 +44,17 @@ impl Registration {
                 Some(stream) => Some(stream.open_partition),
                 None => None,
             },
+            open_file_range: match S::OPERATIONS.file_read {
+                Some(read) => Some(read.open_partition),
+                None => None,
+            },
             open_task: match (S::OPERATIONS.batch_write, S::OPERATIONS.streaming_write) {
                 (Some(write), _) | (_, Some(write)) => Some(write.open_task),
                 (None, None) => None,
+            },
+            open_file: match S::OPERATIONS.file_write {
+                Some(write) => Some(write.open_file),
+                None => None,
             },
         }
     }
@@ -53,6 +67,7 @@ impl Registration {
         let open = match kind {
             ReadKind::Scan => self.open_scan_partition,
             ReadKind::Stream => self.open_stream_partition,
+            ReadKind::File => self.open_file_range,
         };
         open.with_context(|| format!("{} cannot read this kind of partition", self.name))
     }
@@ -60,6 +75,11 @@ impl Registration {
     pub(super) fn task_opener(&self) -> Result<OpenTask> {
         self.open_task
             .with_context(|| format!("{} cannot be written to", self.name))
+    }
+
+    pub(super) fn file_opener(&self) -> Result<OpenFile> {
+        self.open_file
+            .with_context(|| format!("{} cannot write files", self.name))
     }
 }
 
@@ -87,15 +107,10 @@ pub(super) fn find<'a>(sources: &'a [Registration], name: &str) -> Result<&'a Re
 /// Runs at compile time, so that a name that no host could find is a compile error.
 pub const fn check_names(mut names: &[&str]) {
     while let [name, rest @ ..] = names {
-        let mut letters = name.as_bytes();
-        assert!(!letters.is_empty(), "a source's NAME cannot be empty");
-        while let [letter, others @ ..] = letters {
-            assert!(
-                letter.is_ascii_alphanumeric() || *letter == b'_',
-                "a source's NAME can hold only ASCII letters, digits and underscores"
-            );
-            letters = others;
-        }
+        assert!(
+            is_name(name),
+            "a source's NAME must be ASCII letters, digits and underscores"
+        );
         let mut later = rest;
         while let [other, others @ ..] = later {
             let same = equal_without_case(name.as_bytes(), other.as_bytes());
@@ -104,6 +119,30 @@ pub const fn check_names(mut names: &[&str]) {
         }
         names = rest;
     }
+}
+
+const fn check_metrics(mut metrics: &[Metric]) {
+    while let [metric, rest @ ..] = metrics {
+        assert!(
+            is_name(metric.name),
+            "a metric's name must be ASCII letters, digits and underscores"
+        );
+        let mut later = rest;
+        while let [other, others @ ..] = later {
+            let same = equal_without_case(metric.name.as_bytes(), other.name.as_bytes());
+            assert!(!same, "two metrics have the same name");
+            later = others;
+        }
+        metrics = rest;
+    }
+}
+
+const fn is_name(name: &str) -> bool {
+    let mut letters = name.as_bytes();
+    while let [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_', others @ ..] = letters {
+        letters = others;
+    }
+    letters.is_empty() && !name.is_empty()
 }
 
 const fn equal_without_case(left: &[u8], right: &[u8]) -> bool {

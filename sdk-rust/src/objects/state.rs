@@ -29,25 +29,21 @@ impl SerializedPlan {
     ) -> Result<Self> {
         let partitions = plan.partitions.iter().map(encode);
         Ok(Self {
-            state: encode(&ReaderState {
-                source: source.to_owned(),
-                kind,
-                terms,
-                factory: encode(&plan.reader).context("the reader factory")?,
-            })?,
+            state: ReaderState::encode(source, kind, terms, &plan.reader)?,
             partitions: partitions.collect::<Result<_>>().context("a partition")?,
         })
     }
 }
 
-/// A source's scans and streams may have different types of factory.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// A source's scans, streams and files may have different types of factory.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum ReadKind {
     Scan,
     Stream,
+    File,
 }
 
-/// A reader's reply to `Serialize`.
+/// The reply to a reader's `Serialize`, or to `PlanFileReads`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ReaderState {
     /// The request that opens a partition names no source.
@@ -55,6 +51,22 @@ pub(super) struct ReaderState {
     pub kind: ReadKind,
     pub terms: Terms,
     pub factory: Vec<u8>,
+}
+
+impl ReaderState {
+    pub(super) fn encode(
+        source: &str,
+        kind: ReadKind,
+        terms: Terms,
+        factory: &impl Serialize,
+    ) -> Result<Vec<u8>> {
+        encode(&Self {
+            source: source.to_owned(),
+            kind,
+            terms,
+            factory: encode(factory).context("the reader factory")?,
+        })
+    }
 }
 
 /// What was negotiated, in the forms that the host sent.
@@ -84,13 +96,37 @@ impl Terms {
     }
 }
 
-/// A writer's reply to `Serialize`.
+/// A source's sink and files may have different types of factory.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum WriteKind {
+    Sink,
+    File,
+}
+
+/// The reply to a writer's `Serialize`, or to `PlanFileWrites`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct WriterState {
     /// The request that opens a data writer names no source.
     pub source: String,
+    pub kind: WriteKind,
     pub terms: WriteTerms,
     pub factory: Vec<u8>,
+}
+
+impl WriterState {
+    pub(super) fn encode(
+        source: &str,
+        kind: WriteKind,
+        terms: WriteTerms,
+        factory: &impl Serialize,
+    ) -> Result<Vec<u8>> {
+        encode(&Self {
+            source: source.to_owned(),
+            kind,
+            terms,
+            factory: encode(factory).context("the writer factory")?,
+        })
+    }
 }
 
 /// What a writer was opened with.

@@ -1,6 +1,6 @@
 //! The offsets and the ranges of one stream.
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use prost::Message;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,8 +10,8 @@ use super::partition_reader;
 use super::planner::ReadOperation;
 use super::state::{ReadKind, SerializedPlan, Terms};
 use crate::schema::decode_schema;
-use crate::wire::{self, Call, Reply};
-use crate::{MicroBatchStream, RangeRequest, Result};
+use crate::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
+use crate::{AdmissionControl, MicroBatchStream, RangeRequest, Result};
 
 impl<S: MicroBatchStream> ReadOperation<S> {
     pub(crate) const fn stream() -> Self {
@@ -85,6 +85,34 @@ impl<S: MicroBatchStream> Object for StreamPlanner<S> {
             _ => bail!("a stream reader does not take this call"),
         }))
     }
+
+    fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
+        match (call, S::OPERATIONS.limit_range) {
+            (ExtensionCall::LimitRange(range), Some(limit)) => {
+                limit(&mut self.source, &range).map(ExtensionReply::LimitRange)
+            }
+            _ => bail!("a stream reader does not take this call"),
+        }
+    }
+}
+
+/// [`limit_range`] for one type of source.
+pub(crate) type LimitRange<S> = fn(&mut S, &wire::LimitRange) -> Result<wire::OffsetReply>;
+
+pub(crate) fn limit_range<S: AdmissionControl>(
+    source: &mut S,
+    range: &wire::LimitRange,
+) -> Result<wire::OffsetReply> {
+    ensure!(
+        range.max_rows > 0,
+        "expected a limit of 1 row or more but found {}",
+        range.max_rows
+    );
+    let (start, end) = (
+        decode_offset(&range.start_json)?,
+        decode_offset(&range.end_json)?,
+    );
+    encode_offset(&source.limit_range(start, end, range.max_rows.unsigned_abs())?)
 }
 
 fn encode_offset<O: Serialize + DeserializeOwned>(offset: &O) -> Result<wire::OffsetReply> {

@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Object;
 use super::data_writer::{self, OpenTask};
-use super::state::{self, WriteTerms, WriterState};
+use super::state::{self, WriteKind, WriteTerms, WriterState};
 use crate::abi::guard;
 use crate::sink::Message;
 use crate::wire::{self, Call, Reply};
@@ -50,11 +50,7 @@ impl<S: Sink> Writer<S> {
         let state = self.state.get_or_insert_with(|| {
             guard(|| {
                 let factory = self.sink.begin(&self.terms.request()?)?;
-                state::encode(&WriterState {
-                    source: S::NAME.to_owned(),
-                    terms: self.terms.clone(),
-                    factory: state::encode(&factory).context("the writer factory")?,
-                })
+                WriterState::encode(S::NAME, WriteKind::Sink, self.terms.clone(), &factory)
             })
         });
         let state = state.as_ref().map_err(|error| anyhow!("{error:#}"))?;

@@ -8,3 +8,8 @@ mod version1;
 
 pub use extensions::*;
 pub use version1::*;
+
+/// A size as an `int64`, which must not turn negative.
+pub(crate) fn saturate(size: u64) -> i64 {
+    size.try_into().unwrap_or(i64::MAX)
+}

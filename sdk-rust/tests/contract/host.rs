@@ -118,6 +118,7 @@ impl Host {
             request.extend(
                 wire::OpenRequestCompanion {
                     extensions: vec![1, 999],
+                    ..Default::default()
                 }
                 .encode_to_vec(),
             );

@@ -1,0 +1,173 @@
+//! Opening a handle, and agreeing on its extensions.
+
+use anyhow::{Context, ensure};
+use prost::Message;
+
+use super::data_source::Instance;
+use super::registration::find;
+use super::state::{self, ReadKind, ReaderState, WriteKind, WriteTerms, WriterState};
+use super::{Handle, Object, Registration, file_format};
+use crate::batch::Encodings;
+use crate::metric::Counters;
+use crate::wire::{self, Extension};
+use crate::{Metric, ReadRequest, Result, TaskContext, TaskRequest};
+
+const PROTOCOL_VERSION: i32 = 1;
+
+/// Answers an `OpenRequest` with a handle and the bytes of the reply.
+pub(crate) fn open(
+    sources: &[Registration],
+    ask_host: Option<extern "C" fn(i64) -> bool>,
+    bytes: &[u8],
+) -> Result<(Handle, Vec<u8>)> {
+    let request = wire::OpenRequest::decode(bytes).context("malformed OpenRequest")?;
+    let offer = wire::OpenRequestCompanion::decode(bytes).context("malformed OpenRequest")?;
+    ensure!(
+        request.protocol_version == PROTOCOL_VERSION,
+        "expected protocol version {PROTOCOL_VERSION} but found {}",
+        request.protocol_version
+    );
+    let mut opening = Opening {
+        sources,
+        ask_host,
+        offer,
+        reply: wire::OpenReply::default(),
+        taken: wire::OpenReplyCompanion::default(),
+        counters: None,
+    };
+    let object = request
+        .object
+        .context("this library does not know the kind of object")?;
+    let handle = Handle {
+        object: opening.open(object)?,
+        extensions: opening.taken.extensions().collect(),
+        counters: opening.counters,
+    };
+    let reply = [opening.reply.encode_to_vec(), opening.taken.encode_to_vec()];
+    Ok((handle, reply.concat()))
+}
+
+struct Opening<'a> {
+    sources: &'a [Registration],
+    ask_host: Option<extern "C" fn(i64) -> bool>,
+    offer: wire::OpenRequestCompanion,
+    reply: wire::OpenReply,
+    taken: wire::OpenReplyCompanion,
+    counters: Option<Counters>,
+}
+
+impl<'a> Opening<'a> {
+    fn open(&mut self, object: wire::Object) -> Result<Box<dyn Object>> {
+        self.take(Extension::Encodings);
+        match object {
+            wire::Object::DataSource(source) => self.data_source(source),
+            wire::Object::BatchReader(reader) => self
+                .instance(reader.data_source.unwrap_or_default())?
+                .scan(reader.schema.unwrap_or_default()),
+            wire::Object::StreamReader(reader) => self
+                .instance(reader.data_source.unwrap_or_default())?
+                .stream(reader.schema.unwrap_or_default()),
+            wire::Object::Writer(writer) => {
+                let terms = WriteTerms::new(&writer)?;
+                self.instance(writer.data_source.unwrap_or_default())?
+                    .writer(terms)
+            }
+            wire::Object::PartitionReader(reader) => self.partition_reader(reader),
+            wire::Object::DataWriter(writer) => self.data_writer(writer),
+        }
+    }
+
+    /// Takes up an extension, if the host offers it.
+    fn take(&mut self, extension: Extension) {
+        if self.offer.extensions.contains(&extension.into()) {
+            self.taken.push_extensions(extension);
+        }
+    }
+
+    fn has(&self, extension: Extension) -> bool {
+        self.taken.extensions.contains(&extension.into())
+    }
+
+    fn source(&mut self, name: &str) -> Result<&'a Registration> {
+        let source = find(self.sources, name)?;
+        if !source.metrics.is_empty() {
+            self.take(Extension::Metrics);
+        }
+        Ok(source)
+    }
+
+    fn instance(&mut self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
+        let instance = self.source(&source.name)?.open(source)?;
+        for extension in instance.extensions() {
+            self.take(extension);
+        }
+        Ok(instance)
+    }
+
+    fn data_source(&mut self, source: wire::DataSource) -> Result<Box<dyn Object>> {
+        let metrics = find(self.sources, &source.name)?.metrics;
+        let instance = self.instance(source)?;
+        self.reply.capabilities = instance.capabilities();
+        if self.has(Extension::Metrics) {
+            self.taken.metrics = metrics.iter().map(Metric::encode).collect();
+        }
+        if self.has(Extension::FileFormat) {
+            self.taken.file_format = instance.file_format();
+        }
+        Ok(instance)
+    }
+
+    fn partition_reader(&mut self, reader: wire::PartitionReader) -> Result<Box<dyn Object>> {
+        let state: ReaderState =
+            state::decode(&reader.reader_state).context("the reader's state")?;
+        let source = self.source(&state.source)?;
+        if state.kind == ReadKind::File {
+            self.take(Extension::FileFormat);
+        }
+        let request = ReadRequest::new(state.terms.request()?, self.task(source, reader.task));
+        let encodings = if self.has(Extension::Encodings) {
+            Encodings::Any
+        } else {
+            Encodings::Declared
+        };
+        let open = source.partition_opener(state.kind)?;
+        open(&state.factory, &reader.partition, request, encodings)
+    }
+
+    fn data_writer(&mut self, writer: wire::DataWriter) -> Result<Box<dyn Object>> {
+        let state: WriterState =
+            state::decode(&writer.writer_state).context("the writer's state")?;
+        let source = self.source(&state.source)?;
+        let mut request = TaskRequest::new(state.terms.request()?, self.task(source, writer.task));
+        match state.kind {
+            WriteKind::Sink => {
+                ensure!(
+                    self.offer.file_path.is_empty(),
+                    "a file path needs the state of PlanFileWrites"
+                );
+                request.epoch = state.terms.epoch(writer.epoch_id)?;
+                source.task_opener()?(&state.factory, request)
+            }
+            WriteKind::File => {
+                self.take(Extension::FileFormat);
+                let path = file_format::absolute(&self.offer.file_path)?;
+                source.file_opener()?(&state.factory, path, request)
+            }
+        }
+    }
+
+    fn task(&mut self, source: &Registration, task: Option<wire::TaskContext>) -> TaskContext {
+        let ask_host = self.ask_host.filter(|_| task.is_some());
+        let task = task.unwrap_or_default();
+        TaskContext {
+            stage_id: task.stage_id,
+            stage_attempt_number: task.stage_attempt_number,
+            partition_id: task.partition_id,
+            attempt_number: task.attempt_number,
+            task_attempt_id: task.task_attempt_id,
+            ask_host,
+            cancelled: Default::default(),
+            counters: self.counters.insert(Counters::new(source.metrics)).clone(),
+        }
+    }
+}
