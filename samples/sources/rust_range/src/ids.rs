@@ -6,10 +6,12 @@ use std::sync::Arc;
 use nativesource::arrow::array::{Int64Array, RecordBatch};
 use nativesource::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use nativesource::predicate::{Comparison, Expression, Literal};
-use nativesource::{Batches, ReadRequest, ReaderFactory, Result};
+use nativesource::{Batches, Metric, ReadRequest, ReaderFactory, Result};
 use serde::{Deserialize, Serialize};
 
 const BATCH_ROWS: usize = 8192;
+
+pub const ROWS_GENERATED: Metric = Metric::count("rows_generated", "rows generated");
 
 pub fn schema() -> SchemaRef {
     Arc::new(Schema::new(vec![Field::new("id", DataType::Int64, false)]))
@@ -60,14 +62,22 @@ impl Ids {
         Self::new(self.start.max(other.start), self.end.min(other.end))
     }
 
-    pub fn first(self, count: usize) -> Self {
-        let end = self.start.saturating_add_unsigned(count as u64);
+    pub fn first(self, count: u64) -> Self {
+        let end = self.start.saturating_add_unsigned(count);
         Self::new(self.start, self.end.min(end))
+    }
+
+    pub fn end(self) -> i64 {
+        self.end
+    }
+
+    pub fn count(self) -> u64 {
+        self.end.abs_diff(self.start)
     }
 
     /// At most `parts` ranges of nearly equal size, none of them empty.
     pub fn split(self, parts: i64) -> impl Iterator<Item = Range<i64>> {
-        let count = i128::from(self.end.abs_diff(self.start));
+        let count = i128::from(self.count());
         let parts = count.min(parts.into());
         let bound = move |part| (i128::from(self.start) + count * part / parts) as i64;
         (0..parts).map(move |part| bound(part)..bound(part + 1))
@@ -97,8 +107,10 @@ impl ReaderFactory for IdReader {
     fn read(self, ids: Range<i64>, request: ReadRequest) -> Result<impl Batches> {
         let (schema, last) = (schema(), ids.end);
         let counting = request.scan.schema.fields().is_empty();
+        let generated = request.task.counter(&ROWS_GENERATED);
         Ok(ids.step_by(BATCH_ROWS).map(move |start| {
             let end = last.min(start.saturating_add(BATCH_ROWS as i64));
+            generated.add(end.abs_diff(start));
             let column = Arc::new(Int64Array::from_iter_values(start..end));
             let batch = RecordBatch::try_new(schema.clone(), vec![column])?;
             Ok(if counting { batch.project(&[])? } else { batch })

@@ -26,7 +26,12 @@ pub struct RustRange {
 
 impl Source for RustRange {
     const NAME: &str = "rust_range";
-    const OPERATIONS: Operations<Self> = Operations::new().scan().stream();
+    const OPERATIONS: Operations<Self> = Operations::new()
+        .scan()
+        .exact_filters()
+        .stream()
+        .admission_control();
+    const METRICS: &[Metric] = &[ids::ROWS_GENERATED];
 
     fn open(options: &Options) -> Result<Self> {
         let known = [
@@ -59,6 +64,17 @@ impl Source for RustRange {
     }
 }
 
+impl RustRange {
+    fn scanned(&self, request: &ScanRequest) -> Result<Ids> {
+        let end = self
+            .end
+            .context("the option 'end' is required for a batch scan")?;
+        let wanted = request.predicates.iter().filter_map(Ids::matching);
+        let ids = wanted.fold(Ids::new(self.start, end), Ids::intersect);
+        Ok(request.limit.map_or(ids, |limit| ids.first(limit as u64)))
+    }
+}
+
 impl Scan for RustRange {
     type Reader = IdReader;
 
@@ -77,14 +93,18 @@ impl Scan for RustRange {
         true
     }
 
+    fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
+        let rows = self.scanned(request)?.count();
+        let row_bytes = request.projection.len() * size_of::<i64>();
+        Ok(Statistics {
+            rows: Some(rows),
+            bytes: Some(rows.saturating_mul(row_bytes as u64)),
+        })
+    }
+
     fn plan(self, request: &ScanRequest) -> Result<Plan<IdReader>> {
-        let end = self
-            .end
-            .context("the option 'end' is required for a batch scan")?;
-        let wanted = request.predicates.iter().filter_map(Ids::matching);
-        let ids = wanted.fold(Ids::new(self.start, end), Ids::intersect);
-        let ids = request.limit.map_or(ids, |limit| ids.first(limit));
-        Ok(Plan::new(IdReader, ids.split(self.partitions)))
+        let partitions = self.scanned(request)?.split(self.partitions);
+        Ok(Plan::new(IdReader, partitions))
     }
 }
 
@@ -122,15 +142,26 @@ impl MicroBatchStream for RustRange {
     }
 
     fn plan_range(&mut self, request: &RangeRequest<Offset>) -> Result<Plan<IdReader>> {
-        let (start, end) = (request.start.next, request.end.next);
-        // After an empty batch the host would go on from `end`, and read those ids again.
-        ensure!(
-            start <= end,
-            "the stream cannot go back from {start} to {end}: its options have changed, or the \
-             clock was set back"
-        );
-        self.reached = self.reached.max(end);
-        let partitions = Ids::new(start, end).split(self.partitions);
-        Ok(Plan::new(IdReader, partitions))
+        let ids = between(&request.start, &request.end)?;
+        self.reached = self.reached.max(ids.end());
+        Ok(Plan::new(IdReader, ids.split(self.partitions)))
     }
+}
+
+impl AdmissionControl for RustRange {
+    fn limit_range(&mut self, start: Offset, end: Offset, max_rows: u64) -> Result<Offset> {
+        let next = between(&start, &end)?.first(max_rows).end();
+        Ok(Offset { next })
+    }
+}
+
+fn between(start: &Offset, end: &Offset) -> Result<Ids> {
+    let (start, end) = (start.next, end.next);
+    // After an empty batch the host would go on from `end`, and read those ids again.
+    ensure!(
+        start <= end,
+        "the stream cannot go back from {start} to {end}: its options have changed, or the clock \
+         was set back"
+    );
+    Ok(Ids::new(start, end))
 }
