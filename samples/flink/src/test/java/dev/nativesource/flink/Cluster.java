@@ -23,15 +23,30 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 
-/** The one cluster that every test submits to. It ends with the JVM. */
+/** The cluster that the tests submit to. It ends with the JVM. */
 final class Cluster {
   static final Duration PATIENCE = Duration.ofMinutes(2);
   static final Map<String, String> BATCH = Map.of("execution.runtime-mode", "batch");
-  static final MiniCluster FLINK = start();
+  static final MiniCluster FLINK = start(Map.of());
+
+  /** Settings that send a job to a second cluster, which can rescale it in place. */
+  static final Map<String, String> ADAPTIVE =
+      Map.of(
+          "jobmanager.scheduler", "Adaptive",
+          "jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling", "0 s",
+          "jobmanager.adaptive-scheduler.rescale-trigger.max-delay", "0 s");
+
+  private static final class Adaptive {
+    static final MiniCluster FLINK = start(ADAPTIVE);
+  }
 
   private Cluster() {}
 
-  private static MiniCluster start() {
+  static MiniCluster of(Map<String, String> settings) {
+    return settings.keySet().containsAll(ADAPTIVE.keySet()) ? Adaptive.FLINK : FLINK;
+  }
+
+  private static MiniCluster start(Map<String, String> more) {
     Configuration settings =
         Configuration.fromMap(
             Map.of(
@@ -39,15 +54,18 @@ final class Cluster {
                 "taskmanager.bind-host", "127.0.0.1",
                 "rest.bind-address", "127.0.0.1",
                 "rest.bind-port", "0",
+                "execution.checkpointing.num-retained", "2",
                 "taskmanager.memory.network.min", "128m",
                 "taskmanager.memory.network.max", "128m",
                 "classloader.parent-first-patterns.additional",
                     "dev.nativesource.;org.apache.arrow."));
+    more.forEach(settings::setString);
     var cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
                 .setNumSlotsPerTaskManager(4)
+                .setHaServices(MiniCluster.HaServices.WITH_LEADERSHIP_CONTROL)
                 .build());
     try {
       cluster.start();
@@ -73,7 +91,8 @@ final class Cluster {
                 "table.local-time-zone",
                 "America/Los_Angeles"));
     settings.forEach(all::setString);
-    return new StreamExecutionEnvironment(new Submitter(), all, Cluster.class.getClassLoader());
+    return new StreamExecutionEnvironment(
+        new Submitter(of(settings)), all, Cluster.class.getClassLoader());
   }
 
   static TableEnvironment tables(Map<String, String> settings) {
@@ -102,7 +121,7 @@ final class Cluster {
     }
   }
 
-  private static final class Submitter
+  private record Submitter(MiniCluster cluster)
       implements PipelineExecutorServiceLoader, PipelineExecutorFactory {
     @Override
     public PipelineExecutorFactory getExecutorFactory(Configuration settings) {
@@ -127,12 +146,12 @@ final class Cluster {
     @Override
     public PipelineExecutor getExecutor(Configuration unused) {
       return (pipeline, settings, loader) ->
-          FLINK
+          cluster
               .submitJob(PipelineExecutorUtils.getStreamGraph(pipeline, settings))
               .thenApply(
                   job ->
                       new MiniClusterJobClient(
-                          job.getJobID(), FLINK, loader, JobFinalizationBehavior.NOTHING));
+                          job.getJobID(), cluster, loader, JobFinalizationBehavior.NOTHING));
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.nativesource.flink;
 
-import static dev.nativesource.flink.Cluster.FLINK;
 import static dev.nativesource.flink.Cluster.PATIENCE;
 import static dev.nativesource.flink.Cluster.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -34,7 +33,10 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
+import org.apache.flink.runtime.highavailability.nonha.embedded.HaLeadershipControl;
+import org.apache.flink.runtime.jobgraph.JobResourceRequirements;
 import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
@@ -53,6 +55,14 @@ final class SteeredJob implements AutoCloseable {
           "execution.checkpointing.min-pause",
           "100 d");
 
+  static final Map<String, String> RESTARTS =
+      Map.of(
+          "restart-strategy.type", "fixed-delay",
+          "restart-strategy.fixed-delay.attempts", "10",
+          "restart-strategy.fixed-delay.delay", "10 ms",
+          "execution.checkpointing.tolerable-failed-checkpoints", "1000");
+
+  private final MiniCluster cluster;
   private final Controls controls = Controls.install();
   private final boolean hasCheckpoints;
   private final JobID id;
@@ -66,11 +76,9 @@ final class SteeredJob implements AutoCloseable {
   SteeredJob(NativeFlinkSource source, NativeFlinkSink sink, Map<String, String> settings)
       throws Exception {
     hasCheckpoints = settings.keySet().containsAll(CHECKPOINTS.keySet());
+    cluster = Cluster.of(settings);
     Map<String, String> all = new HashMap<>(settings);
-    all.put("restart-strategy.type", "fixed-delay");
-    all.put("restart-strategy.fixed-delay.attempts", "10");
-    all.put("restart-strategy.fixed-delay.delay", "10 ms");
-    all.put("execution.checkpointing.tolerable-failed-checkpoints", "1000");
+    all.putAll(RESTARTS);
     StreamExecutionEnvironment environment = Cluster.environment(all);
     environment
         .fromSource(
@@ -84,7 +92,18 @@ final class SteeredJob implements AutoCloseable {
         .sinkTo(sink)
         .uid("sink");
     id = environment.executeAsync().getJobID();
-    result = FLINK.requestJobResult(id);
+    result = cluster.requestJobResult(id);
+  }
+
+  static Map<String, String> restoring(String savepoint, int parallelism) {
+    Map<String, String> settings = new HashMap<>(CHECKPOINTS);
+    settings.put("execution.state-recovery.path", savepoint);
+    settings.put("parallelism.default", "" + parallelism);
+    return settings;
+  }
+
+  JobID id() {
+    return id;
   }
 
   /** Lets the first subtasks emit this many rows each, and waits until they have. */
@@ -127,27 +146,63 @@ final class SteeredJob implements AutoCloseable {
           return !controls.isArmed();
         });
     if (mishap != Mishap.WHILE_STORING_STATE) {
-      awaitWhileRunning("a restart", () -> attempts().min().orElseThrow() > attempt);
+      awaitWhileRunning("a restart", () -> attempts().min().orElse(0) > attempt);
     }
+  }
+
+  /** Another JobManager takes over, and goes back to the last checkpoint. */
+  void loseItsJobManager() throws Exception {
+    HaLeadershipControl leadership = cluster.getHaLeadershipControl().orElseThrow();
+    leadership.revokeJobMasterLeadership(id).get();
+    leadership.grantJobMasterLeadership(id).get();
+    awaitEveryTask();
+  }
+
+  /** It needs {@link Cluster#ADAPTIVE}. */
+  void rescale(int parallelism) throws Exception {
+    JobResourceRequirements.Builder wanted = JobResourceRequirements.newBuilder();
+    for (var vertex : cluster.getExecutionGraph(id).get().getVerticesTopologically()) {
+      int subtasks = Math.min(parallelism, vertex.getMaxParallelism());
+      wanted.setParallelismForJobVertex(vertex.getJobVertexId(), subtasks, subtasks);
+    }
+    cluster.updateJobResourceRequirements(id, wanted.build()).get();
+    awaitWhileRunning(
+        "more subtasks",
+        () -> tasks().anyMatch(t -> t.getParallelSubtaskIndex() == parallelism - 1));
+    awaitEveryTask();
+  }
+
+  private void awaitEveryTask() throws Exception {
+    awaitWhileRunning(
+        "every task",
+        () ->
+            tasks()
+                .map(AccessExecutionVertex::getExecutionState)
+                .distinct()
+                .toList()
+                .equals(List.of(ExecutionState.RUNNING)));
   }
 
   private int attempt() throws Exception {
     return attempts().max().orElse(0);
   }
 
+  /** Only those of the first subtasks, since the ones that a rescale adds count from 0. */
   private IntStream attempts() throws Exception {
-    return tasks().mapToInt(task -> task.getCurrentExecutionAttempt().getAttemptNumber());
+    return tasks()
+        .filter(task -> task.getParallelSubtaskIndex() == 0)
+        .mapToInt(task -> task.getCurrentExecutionAttempt().getAttemptNumber());
   }
 
   private Stream<? extends AccessExecutionVertex> tasks() throws Exception {
-    var graph = FLINK.getExecutionGraph(id).get();
+    var graph = cluster.getExecutionGraph(id).get();
     return StreamSupport.stream(graph.getAllExecutionVertices().spliterator(), false);
   }
 
   /** Flink declines while a task is starting or ending, and may not answer once the job ends. */
   private boolean tryCheckpoint() throws Exception {
     try {
-      CompletableFuture.anyOf(FLINK.triggerCheckpoint(id), result)
+      CompletableFuture.anyOf(cluster.triggerCheckpoint(id), result)
           .get(PATIENCE.toSeconds(), SECONDS);
       return !result.isDone();
     } catch (ExecutionException declined) {
@@ -171,11 +226,25 @@ final class SteeredJob implements AutoCloseable {
 
   /** A savepoint commits nothing, so the job that restores it has to. */
   String savepoint(Path directory) throws Exception {
-    awaitWhileRunning(
-        "every task", () -> tasks().allMatch(t -> t.getExecutionState() == ExecutionState.RUNNING));
-    return FLINK
+    awaitEveryTask();
+    return cluster
         .triggerSavepoint(id, directory.toUri().toString(), false, SavepointFormatType.CANONICAL)
         .get(PATIENCE.toSeconds(), SECONDS);
+  }
+
+  /** Ends the job with a savepoint, which commits its rows. */
+  void stop(Path directory) throws Exception {
+    awaitEveryTask();
+    cluster
+        .stopWithSavepoint(id, directory.toUri().toString(), false, SavepointFormatType.CANONICAL)
+        .get(PATIENCE.toSeconds(), SECONDS);
+    result.join();
+  }
+
+  /** Takes a checkpoint, and returns where it is. The cluster keeps the last two. */
+  String retainedCheckpoint() throws Exception {
+    awaitEveryTask();
+    return cluster.triggerCheckpoint(id).get(PATIENCE.toSeconds(), SECONDS);
   }
 
   /** Lets a bounded job run to its end. */
@@ -208,7 +277,7 @@ final class SteeredJob implements AutoCloseable {
   @Override
   public void close() {
     if (!result.isDone()) {
-      FLINK.cancelJob(id).join();
+      cluster.cancelJob(id).join();
     }
     result.join();
   }
@@ -269,7 +338,7 @@ final class SteeredJob implements AutoCloseable {
     }
   }
 
-  private static final class SteeredSink extends NativeFlinkSink {
+  static final class SteeredSink extends NativeFlinkSink {
     SteeredSink(NativeTable table, RowType columns) {
       super(table, columns, WriteMode.APPEND);
     }

@@ -12,13 +12,13 @@ public record Delivery(Epoch epoch, CommitMessage message) {
   static final StateFormat<Delivery> FORMAT =
       new StateFormat<>("committable", Delivery::write, Delivery::read);
 
-  private void write(DataOutput out) throws IOException {
+  void write(DataOutput out) throws IOException {
     StateFormat.writeText(epoch.queryId(), out);
     out.writeLong(epoch.id());
     StateFormat.writeBytes(message.toBytes(), out);
   }
 
-  private static Delivery read(DataInput in) throws IOException {
+  static Delivery read(DataInput in) throws IOException {
     return new Delivery(
         new Epoch(StateFormat.readText(in), in.readLong()),
         CommitMessage.fromBytes(StateFormat.readBytes(in)));

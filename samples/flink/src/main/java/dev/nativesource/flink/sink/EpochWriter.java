@@ -3,6 +3,7 @@ package dev.nativesource.flink.sink;
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.flink.row.BatchBuilder;
+import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriter;
 import java.util.Collection;
 import java.util.Collections;
@@ -18,11 +19,17 @@ import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one subtask's part of each epoch. An epoch in which it gets no row has no part. */
+/**
+ * Writes one subtask's part of each epoch. An epoch in which it gets no row has no part.
+ *
+ * <p>An epoch is named after the checkpoint before its rows. Every writer knows that one, whatever
+ * it has missed before.
+ */
 final class EpochWriter
     implements StatefulSinkWriter<RowData, Lineage>, CommittingSinkWriter<RowData, Delivery> {
   private final Target target;
   private final Lineage lineage;
+  private final String queryId;
   private final TaskInfo task;
   private final NativeSource source;
   private final BufferAllocator allocator;
@@ -30,12 +37,14 @@ final class EpochWriter
   private long lastCheckpoint;
   private @Nullable TaskWriter part;
 
-  EpochWriter(Target target, Lineage lineage, WriterInitContext context) {
+  EpochWriter(Target target, Lineage lineage, String branch, WriterInitContext context) {
     this.target = target;
     this.lineage = lineage;
     task = context.getTaskInfo();
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
     source = target.table().open();
+    // A write without epochs must end in one commit, whichever attempts made its parts.
+    queryId = target.hasEpochs(source) ? lineage.queryId(context, branch) : lineage.id();
     allocator = new RootAllocator();
     batch = new BatchBuilder(target.columns(), allocator);
   }
@@ -52,10 +61,14 @@ final class EpochWriter
     }
   }
 
+  private Epoch epoch() {
+    return new Epoch(queryId, lastCheckpoint);
+  }
+
   private TaskWriter part() {
     if (part == null) {
       TaskContext attempt = TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber());
-      part = target.openPart(source, lineage.epochAfter(lastCheckpoint), attempt);
+      part = target.openPart(source, epoch(), attempt);
     }
     return part;
   }
@@ -80,7 +93,7 @@ final class EpochWriter
     }
     try (TaskWriter finished = part) {
       part = null;
-      return List.of(new Delivery(lineage.epochAfter(lastCheckpoint), finished.commit()));
+      return List.of(new Delivery(epoch(), finished.commit()));
     }
   }
 

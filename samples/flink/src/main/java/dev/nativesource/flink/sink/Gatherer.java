@@ -4,12 +4,14 @@ import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriter;
+import java.io.IOException;
 import java.io.Serial;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
@@ -35,6 +37,7 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   @Serial private static final long serialVersionUID = 1;
 
   private final Target target;
+  private final boolean hasCheckpoints;
   private final List<CommittableWithLineage<Delivery>> pending = new ArrayList<>();
 
   /** The first checkpoint that covers everything so far, and whose barrier has not passed. */
@@ -45,8 +48,19 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   /** Opened for the first gap. */
   private transient @Nullable NativeSource source;
 
-  Gatherer(Target target) {
+  /** Null where a checkpoint holds the last parts. */
+  private transient @Nullable FinalCommit finalCommit;
+
+  Gatherer(Target target, boolean hasCheckpoints) {
     this.target = target;
+    this.hasCheckpoints = hasCheckpoints;
+  }
+
+  @Override
+  public void open() {
+    if (!hasCheckpoints || getRuntimeContext().getJobType() == JobType.BATCH) {
+      finalCommit = new FinalCommit(getRuntimeContext());
+    }
   }
 
   @Override
@@ -61,24 +75,33 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   public void prepareSnapshotPreBarrier(long checkpointId) {
     if (!finished) {
       nextCheckpoint = Math.max(nextCheckpoint, checkpointId + 1);
-      release(checkpointId);
+      List<Delivery> due = take(checkpointId);
+      if (finalCommit != null) {
+        finalCommit.add(due);
+      }
+      release(due, checkpointId);
     }
   }
 
   @Override
-  public void finish() {
+  public void finish() throws IOException {
     finished = true;
-    release(nextCheckpoint);
+    List<Delivery> due = take(nextCheckpoint);
+    release(finalCommit == null ? due : finalCommit.settle(due), nextCheckpoint);
   }
 
   /** Later parts overtake a barrier only in at-least-once mode, and wait for their own. */
-  private void release(long checkpointId) {
+  private List<Delivery> take(long checkpointId) {
     List<Delivery> due = new ArrayList<>();
     pending.stream()
         .filter(part -> part.getCheckpointId() <= checkpointId)
         .forEach(part -> due.add(part.getCommittable()));
     pending.removeIf(part -> part.getCheckpointId() <= checkpointId);
     fillGaps(due);
+    return due;
+  }
+
+  private void release(List<Delivery> due, long checkpointId) {
     emit(new CommittableSummary<>(0, 1, checkpointId, due.size(), 0));
     due.forEach(part -> emit(new CommittableWithLineage<>(part, checkpointId, 0)));
   }

@@ -1,40 +1,49 @@
 package dev.nativesource.flink.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.flink.StateFormat;
-import dev.nativesource.write.Epoch;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 
 /**
- * A writer's state: the query that it belongs to, and how that numbers its epochs.
+ * A writer's state: the id of the job that began its history.
  *
- * <p>An epoch is named after the checkpoint before its rows. Every writer knows that one, whatever
- * it has missed before.
- *
- * @param firstEpoch when the job was built, in microseconds. A job that starts from an old
- *     savepoint repeats checkpoint ids, and without this the library would drop its new rows as
- *     replays.
+ * <p>That history forks at every start of the writers. Flink goes back to a checkpoint, or to the
+ * beginning, and cuts the rows into other epochs, while a savepoint may still hold the old ones. In
+ * one query the library would take those for replays. So each start writes to a branch, which is a
+ * query of its own, and a pending epoch is committed to the branch that wrote it.
  */
-public record Lineage(String queryId, long firstEpoch) {
+public record Lineage(String id) {
   static final StateFormat<Lineage> FORMAT =
-      new StateFormat<>("writer state", Lineage::write, Lineage::read);
+      new StateFormat<>(
+          "writer state",
+          (lineage, out) -> StateFormat.writeText(lineage.id, out),
+          in -> new Lineage(StateFormat.readText(in)));
 
-  Epoch epochAfter(long checkpointId) {
-    return new Epoch(queryId, firstEpoch + checkpointId);
+  /** Begins the history of a fresh job. */
+  static Lineage of(WriterInitContext context) {
+    return new Lineage("flink-" + context.getJobInfo().getJobId());
   }
 
-  /** Returns this lineage as a later job goes on with it, even one whose clock is behind. */
-  Lineage continuedAt(long epoch) {
-    return new Lineage(queryId, Math.max(firstEpoch, epoch));
+  /** Returns a branch's query id. Two sinks of one job differ, even if they are one object. */
+  String queryId(WriterInitContext context, String branch) {
+    return String.join("-", id, variable(context, "<operator_id>"), branch);
   }
 
-  private void write(DataOutput out) throws IOException {
-    StateFormat.writeText(queryId, out);
-    out.writeLong(firstEpoch);
+  /**
+   * Names this start of the writers, which fail over together. Attempts alone would not do, since a
+   * new JobManager counts them from 0. It also makes a new execution graph, whose id is random.
+   *
+   * <p>Subtasks that the adaptive scheduler adds count from 0 too, and so have a branch beside that
+   * of the others. Each is committed exactly once all the same.
+   */
+  static String currentBranch(WriterInitContext context) {
+    String attempt = variable(context, "<task_attempt_id>");
+    String graph = attempt.substring(0, attempt.indexOf('_'));
+    return graph + "-" + context.getTaskInfo().getAttemptNumber();
   }
 
-  private static Lineage read(DataInput in) throws IOException {
-    return new Lineage(StateFormat.readText(in), in.readLong());
+  private static String variable(WriterInitContext context, String name) {
+    return requireNonNull(context.metricGroup().getAllVariables().get(name), name);
   }
 }

@@ -1,15 +1,12 @@
 package dev.nativesource.flink.sink;
 
-import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.write.WriteMode;
 import java.io.Serial;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -29,6 +26,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.AbstractID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to a native source exactly once. One sink may serve many jobs.
@@ -46,8 +45,11 @@ public class NativeFlinkSink
 
   private final Target target;
 
-  /** When Flink last built a job graph with this sink, which it serializes afterwards. */
-  private volatile long builtAt;
+  /**
+   * The one branch of a batch job, which has no savepoints and whose tasks fail over one by one. It
+   * is set when Flink builds a job, which it serializes afterwards.
+   */
+  private volatile @Nullable String batchBranch;
 
   public NativeFlinkSink(NativeTable table, RowType columns, WriteMode mode) {
     FlinkTypes.toSchema(columns);
@@ -62,38 +64,29 @@ public class NativeFlinkSink
   @Override
   public StatefulSinkWriter<RowData, Lineage> restoreWriter(
       WriterInitContext context, Collection<Lineage> state) {
-    Lineage lineage =
-        state.stream()
-            .max(comparingLong(Lineage::firstEpoch))
-            .map(restored -> restored.continuedAt(builtAt))
-            .orElseGet(() -> new Lineage(newQueryId(context), builtAt));
-    return new EpochWriter(target, lineage, context);
-  }
-
-  /** All subtasks agree on it, and two sinks of one job differ, even if they are one object. */
-  private static String newQueryId(WriterInitContext context) {
-    String operator = requireNonNull(context.metricGroup().getAllVariables().get("<operator_id>"));
-    return "flink-" + context.getJobInfo().getJobId() + "-" + operator;
+    Lineage lineage = state.stream().findFirst().orElseGet(() -> Lineage.of(context));
+    String branch = requireNonNullElseGet(batchBranch, () -> Lineage.currentBranch(context));
+    return new EpochWriter(target, lineage, branch, context);
   }
 
   @Override
   public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
       DataStream<CommittableMessage<Delivery>> deliveries) {
-    builtAt = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     StreamExecutionEnvironment environment = deliveries.getExecutionEnvironment();
-    if (environment.getCheckpointConfig().isCheckpointingEnabled()
-        && environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-            == RuntimeExecutionMode.STREAMING) {
+    RuntimeExecutionMode mode = environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
+    boolean hasCheckpoints = environment.getCheckpointConfig().isCheckpointingEnabled();
+    if (hasCheckpoints && mode == RuntimeExecutionMode.STREAMING) {
       try (NativeSource source = target.table().open()) {
         if (!target.hasEpochs(source)) {
           throw target.cannotCheckpoint();
         }
       }
     }
+    batchBranch = mode == RuntimeExecutionMode.BATCH ? new AbstractID().toString() : null;
     // Flink gives the committer the writers' parallelism, so all goes to its first subtask.
     return deliveries
         .global()
-        .transform("Gatherer", deliveries.getType(), new Gatherer(target))
+        .transform("Gatherer", deliveries.getType(), new Gatherer(target, hasCheckpoints))
         .forceNonParallel()
         .global();
   }
