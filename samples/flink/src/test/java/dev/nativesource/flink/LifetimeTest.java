@@ -102,30 +102,43 @@ class LifetimeTest {
                 .noneMatch(thread -> thread.getName().startsWith("native-source-")));
   }
 
-  @Test
-  void fiftyJobsLeaveNothingBehindAndLoadTheSdkOnce() throws Exception {
+  /** Runs jobs, and returns the bytes of metaspace in use once their class loaders are gone. */
+  private long metaspaceAfter(int jobs) throws Exception {
     JOB_LOADERS.clear();
-    for (int job = 0; job < 50; job++) {
+    for (int job = 0; job < jobs; job++) {
       copyJob().execute();
     }
+    Set<ClassLoader> loaders = Collections.newSetFromMap(new WeakHashMap<>());
+    loaders.addAll(JOB_LOADERS);
+    assertThat(loaders.size()).isEqualTo(jobs);
+    JOB_LOADERS.clear();
+    // A thread that starts once may keep its first job's.
+    await(
+        "the collection of the jobs' class loaders",
+        () -> {
+          System.gc();
+          return loaders.size() <= 8;
+        });
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getName().equals("Metaspace"))
+        .findFirst()
+        .orElseThrow()
+        .getUsage()
+        .getUsed();
+  }
+
+  @Test
+  void fiftyJobsLeaveNothingBehindAndMetaspaceStaysFlat() throws Exception {
+    long warm = metaspaceAfter(10);
+    long grown = metaspaceAfter(40) - warm;
+    // The compiler's counters take a little. A leak of 26 KB for each job would exceed this.
+    assertThat(grown).isLessThan(1 << 20);
     assertThat(sink.ledger().texts("commit")).hasSize(50);
     assertThat(sink.ledger().texts("abort")).isEmpty();
     assertNothingIsLeft();
     assertThat(loadedClasses())
         .contains("dev.nativesource.ffm.NativeLibrary", NativeFlinkSink.class.getName())
         .doesNotHaveDuplicates();
-
-    // A loader's metaspace is freed with it. A thread that starts once may keep its first job's.
-    Set<ClassLoader> loaders = Collections.newSetFromMap(new WeakHashMap<>());
-    loaders.addAll(JOB_LOADERS);
-    assertThat(loaders.size()).isEqualTo(50);
-    JOB_LOADERS.clear();
-    await(
-        "the collection of the jobs' class loaders",
-        () -> {
-          System.gc();
-          return loaders.size() <= 10;
-        });
   }
 
   /** Returns a context with no readers, whose timer fires once. */
