@@ -15,7 +15,9 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.zip.Deflater;
@@ -30,6 +32,7 @@ public final class PackageWriter {
   private static final LocalDateTime TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
   private final List<String> names;
+  private final Set<String> fileFormats = new TreeSet<>();
   private final Map<String, String> libraries = new TreeMap<>();
   private final Map<String, Path> files = new TreeMap<>();
 
@@ -47,6 +50,17 @@ public final class PackageWriter {
   /** Returns this machine's platform, such as {@code linux-x86_64}. */
   public static String currentPlatform() {
     return Platforms.CURRENT;
+  }
+
+  /** Has Spark use one of the sources as a file format, in place of a Data Source V2 table. */
+  public PackageWriter addFileFormat(String name) {
+    List<String> meant = names.stream().filter(name::equalsIgnoreCase).toList();
+    if (meant.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The file format " + name + " is not among the package's sources " + names);
+    }
+    fileFormats.addAll(meant);
+    return this;
   }
 
   /**
@@ -90,13 +104,16 @@ public final class PackageWriter {
     try {
       try (var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
         zip.setLevel(Deflater.BEST_SPEED);
-        start(zip, Manifest.ENTRY).write(new Manifest(names, libraries).toJson());
+        start(zip, Manifest.ENTRY)
+            .write(new Manifest(names, List.copyOf(fileFormats), libraries).toJson());
         for (var file : files.entrySet()) {
           Files.copy(file.getValue(), start(zip, file.getKey()));
         }
         for (String name : names) {
           if (fileName.endsWith(".jar") && SparkEntryClass.isPossible(name)) {
-            start(zip, SparkEntryClass.resourceName(name)).write(SparkEntryClass.bytes(name));
+            SparkEntryClass entry =
+                fileFormats.contains(name) ? SparkEntryClass.FILE_FORMAT : SparkEntryClass.TABLE;
+            start(zip, SparkEntryClass.resourceName(name)).write(entry.bytes(name));
           }
         }
       }

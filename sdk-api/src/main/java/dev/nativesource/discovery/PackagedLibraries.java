@@ -69,11 +69,11 @@ final class PackagedLibraries {
   private void add(Path file) {
     if (seen.add(file)) {
       try {
-        PackageFile.read(file)
-            .manifest()
-            .dataSources()
-            .forEach(
-                name -> sources.add(new SourceLibrary(name, file, SourceLibrary.Form.PACKAGE)));
+        Manifest manifest = PackageFile.read(file).manifest();
+        for (String name : manifest.dataSources()) {
+          boolean isFileFormat = manifest.fileFormats().contains(name);
+          sources.add(new SourceLibrary(name, file, SourceLibrary.Form.PACKAGE, isFileFormat));
+        }
       } catch (Fault broken) {
         problems.add(broken.reason());
       }

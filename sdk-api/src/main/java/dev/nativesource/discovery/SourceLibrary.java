@@ -9,8 +9,14 @@ import java.nio.file.Path;
  *
  * @param name the source's name, as its library spells it
  * @param file a shared library, or the package that holds one
+ * @param isFileFormat whether its package asks Spark to use it as a file format
  */
-public record SourceLibrary(String name, Path file, Form form) {
+public record SourceLibrary(String name, Path file, Form form, boolean isFileFormat) {
+  /** Describes a source that no manifest calls a file format. */
+  public SourceLibrary(String name, Path file, Form form) {
+    this(name, file, form, false);
+  }
+
   /** What kind of file provides a source. */
   public enum Form {
     LIBRARY,

@@ -16,8 +16,12 @@ import java.util.regex.Pattern;
  * <p>A package jar holds one for each of its names. Unlike a registered service, it cannot collide
  * with another source, and it does no harm on a class path that lacks Spark or our adapter.
  */
-public final class SparkEntryClass {
-  private static final String SUPERCLASS = "dev/nativesource/spark/NamedSource";
+public enum SparkEntryClass {
+  /** Spark reads and writes the source through Data Source V2. */
+  TABLE("dev/nativesource/spark/NamedSource"),
+  /** Spark lists, splits and commits files, and the source decodes and encodes each. */
+  FILE_FORMAT("dev/nativesource/spark/file/NativeFileFormat");
+
   private static final Pattern NAME = Pattern.compile("[\\w-]{1,200}");
 
   /**
@@ -26,7 +30,11 @@ public final class SparkEntryClass {
    */
   private static final Set<String> RESERVED = Set.of("avro", "hive", "kafka", "java");
 
-  private SparkEntryClass() {}
+  private final String superclass;
+
+  SparkEntryClass(String superclass) {
+    this.superclass = superclass;
+  }
 
   public static boolean isPossible(String source) {
     return NAME.matcher(source).matches() && !RESERVED.contains(source.toLowerCase(Locale.ROOT));
@@ -37,12 +45,12 @@ public final class SparkEntryClass {
   }
 
   /** Returns the class file: a public subclass with nothing but a constructor. */
-  public static byte[] bytes(String source) {
+  public byte[] bytes(String source) {
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeInt(0xCAFEBABE);
       shorts(out, 0, 61, 10); // Java 17, and nine constants:
-      for (String text : List.of(source + "/DefaultSource", SUPERCLASS, "<init>", "()V", "Code")) {
+      for (String text : List.of(source + "/DefaultSource", superclass, "<init>", "()V", "Code")) {
         out.writeByte(1); // 1 to 5: those texts
         out.writeUTF(text);
       }

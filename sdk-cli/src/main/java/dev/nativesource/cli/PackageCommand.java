@@ -26,6 +26,12 @@ final class PackageCommand implements Callable<Integer> {
   private List<String> libraries = new ArrayList<>();
 
   @Option(
+      names = "--file-format",
+      paramLabel = "NAME",
+      description = "One of the sources, which Spark is to use as a file format. May be repeated.")
+  private List<String> fileFormats = new ArrayList<>();
+
+  @Option(
       names = "--output",
       required = true,
       paramLabel = "FILE",
@@ -35,6 +41,7 @@ final class PackageCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     var writer = new PackageWriter(names);
+    fileFormats.forEach(writer::addFileFormat);
     for (String library : libraries) {
       String[] parts = library.split("=", 2);
       // A directory may have "=" in its name, but a platform has no slash.

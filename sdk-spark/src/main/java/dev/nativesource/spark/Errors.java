@@ -17,7 +17,7 @@ import scala.jdk.javaapi.CollectionConverters;
  *
  * @param secrets the option values that Spark redacts. A library may quote one in its message.
  */
-record Errors(List<String> secrets) implements Serializable {
+public record Errors(List<String> secrets) implements Serializable {
   static final Errors PLAIN = new Errors(List.of());
 
   private static final String REDACTED = "*********(redacted)";
@@ -38,7 +38,7 @@ record Errors(List<String> secrets) implements Serializable {
             .toList());
   }
 
-  <T> T get(Supplier<T> work) {
+  public <T> T get(Supplier<T> work) {
     try {
       return work.get();
     } catch (NativeSourceException e) {
@@ -46,7 +46,7 @@ record Errors(List<String> secrets) implements Serializable {
     }
   }
 
-  void run(Runnable work) {
+  public void run(Runnable work) {
     try {
       work.run();
     } catch (NativeSourceException e) {
@@ -54,7 +54,7 @@ record Errors(List<String> secrets) implements Serializable {
     }
   }
 
-  NativeSparkException translate(NativeSourceException failure) {
+  public NativeSparkException translate(NativeSourceException failure) {
     String message = String.valueOf(failure.getMessage());
     for (String secret : secrets) {
       message = message.replace(secret, REDACTED);
@@ -73,7 +73,7 @@ record Errors(List<String> secrets) implements Serializable {
   }
 
   /** Throws what Spark throws for an operation that a table lacks. */
-  static RuntimeException undeclared(String source, String operation) {
+  public static RuntimeException undeclared(String source, String operation) {
     Map<String, String> parameters =
         Map.of("tableName", "`" + source + "`", "operation", operation);
     return rethrow(
@@ -87,7 +87,7 @@ record Errors(List<String> secrets) implements Serializable {
    * wrapped.
    */
   @SuppressWarnings("unchecked")
-  static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
+  public static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
     throw (T) thrown;
   }
 }

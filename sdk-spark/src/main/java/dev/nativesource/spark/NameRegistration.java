@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.error.NativeSourceException;
 import java.io.ByteArrayInputStream;
@@ -76,13 +77,18 @@ public final class NameRegistration implements SparkSessionExtensionsProvider {
           || !mayExist(name)) {
         throw new FileNotFoundException(resource);
       }
+      SparkEntryClass entry =
+          Settings.discovery(SparkSession.active()).findAll(name).stream()
+                  .anyMatch(SourceLibrary::isFileFormat)
+              ? SparkEntryClass.FILE_FORMAT
+              : SparkEntryClass.TABLE;
       return new URLConnection(url) {
         @Override
         public void connect() {}
 
         @Override
         public InputStream getInputStream() {
-          return new ByteArrayInputStream(SparkEntryClass.bytes(name));
+          return new ByteArrayInputStream(entry.bytes(name));
         }
       };
     }

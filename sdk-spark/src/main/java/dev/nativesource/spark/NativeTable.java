@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A native source as a table. Spark refuses at analysis whatever the source does not declare, and
  * finds cached rows by the equality of tables. Thread-safe.
  */
-final class NativeTable implements SupportsRead, SupportsWrite {
+public final class NativeTable implements SupportsRead, SupportsWrite {
   /** The capabilities that Spark has too, by the same names. */
   private static final Set<Capability> OPERATIONS =
       EnumSet.range(Capability.BATCH_READ, Capability.TRUNCATE);
@@ -82,7 +82,7 @@ final class NativeTable implements SupportsRead, SupportsWrite {
   }
 
   /** Adds the options of one query. Outside a catalog they are the table's own. */
-  private SourceCall with(CaseInsensitiveStringMap options) {
+  public SourceCall with(CaseInsensitiveStringMap options) {
     return call.withOptions(provider.forSource(Options.of(options.asCaseSensitiveMap())));
   }
 

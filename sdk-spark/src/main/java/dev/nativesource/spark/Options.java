@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  * Options whose keys ignore case. Immutable. A key keeps its spelling, because a redaction pattern
  * may depend on it.
  */
-final class Options {
+public final class Options {
   private final SortedMap<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private Options() {}
 
   /** Leaves out null values, as Spark's own sources do. */
-  static Options of(Map<String, ? extends @Nullable String> given) {
+  public static Options of(Map<String, ? extends @Nullable String> given) {
     var options = new Options();
     given.forEach(
         (key, value) -> {
@@ -27,11 +27,11 @@ final class Options {
     return options;
   }
 
-  @Nullable String get(String key) {
+  public @Nullable String get(String key) {
     return values.get(key);
   }
 
-  Options with(Options overrides) {
+  public Options with(Options overrides) {
     Options all = of(values);
     all.values.putAll(overrides.values);
     return all;
@@ -43,7 +43,7 @@ final class Options {
     return others;
   }
 
-  Map<String, String> asMap() {
+  public Map<String, String> asMap() {
     return Collections.unmodifiableMap(values);
   }
 

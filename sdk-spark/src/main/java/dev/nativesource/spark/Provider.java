@@ -2,13 +2,8 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
-import dev.nativesource.error.ErrorCode;
-import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.schema.Column;
-import dev.nativesource.schema.SourceSchema;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.Dataset;
@@ -64,23 +59,7 @@ abstract class Provider
     if (Collections.disjoint(source.capabilities(), READS) && source.inferSchema().isEmpty()) {
       throw Errors.undeclared(source.name(), "reading or schema inference");
     }
-    SourceSchema schema = source.schema();
-    List<String> unsupported =
-        schema.columns().stream()
-            .filter(column -> !column.isSupported())
-            .map(Column::name)
-            .toList();
-    if (!unsupported.isEmpty()) {
-      throw NativeSourceException.of(
-          ErrorCode.UNSUPPORTED_TYPE,
-          source.name(),
-          "infer a schema",
-          "the types of "
-              + unsupported
-              + " are unsupported. Specify a schema without those columns",
-          null);
-    }
-    return SparkTypes.toSpark(schema.columns());
+    return SparkTypes.inferred(source.name(), source.schema());
   }
 
   @Override

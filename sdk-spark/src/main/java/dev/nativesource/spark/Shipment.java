@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * system and belongs to no session's class path. A plain library must be installed on each
  * executor.
  */
-record Shipment(String source, String sha256, @Nullable Broadcast<byte[]> contents, Errors errors)
+public record Shipment(
+    String source, String sha256, @Nullable Broadcast<byte[]> contents, Errors errors)
     implements Serializable {
   /** On the driver, by SHA-256. Guarded by itself. */
   private static final Map<SparkContext, Map<String, Broadcast<byte[]>>> SENT = new WeakHashMap<>();
@@ -56,7 +57,7 @@ record Shipment(String source, String sha256, @Nullable Broadcast<byte[]> conten
   }
 
   /** Returns where a task finds the source. The SDK checks its SHA-256 before it loads anything. */
-  Discovery discovery() {
+  public Discovery discovery() {
     Settings.checkEnabled(source);
     Discovery discovery = Settings.processDiscovery().withClassLoaders(List.of());
     return contents == null

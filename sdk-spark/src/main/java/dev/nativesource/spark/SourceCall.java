@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A source and its options on the driver. It holds no handle, so a plan that is dropped leaves
  * nothing open. Two are equal when they would give the same rows.
  */
-final class SourceCall {
+public final class SourceCall {
   /** This option is the adapter's, and the source does not get it. */
   static final String MAX_ROWS_PER_TRIGGER = "maxRowsPerTrigger";
 
@@ -47,8 +47,11 @@ final class SourceCall {
   }
 
   static SourceCall inActiveSession(String name, Options options) {
+    return in(SparkSession.active(), name, options);
+  }
+
+  public static SourceCall in(SparkSession session, String name, Options options) {
     Settings.checkEnabled(name);
-    SparkSession session = SparkSession.active();
     Discovery discovery = Settings.discovery(session);
     return Errors.PLAIN.get(
         () -> {
@@ -57,11 +60,11 @@ final class SourceCall {
         });
   }
 
-  SourceCall withOptions(Options overrides) {
+  public SourceCall withOptions(Options overrides) {
     return new SourceCall(session, library, sha256, discovery, options.with(overrides));
   }
 
-  String name() {
+  public String name() {
     return library.name();
   }
 
@@ -69,11 +72,11 @@ final class SourceCall {
     return session;
   }
 
-  Errors errors() {
+  public Errors errors() {
     return errors;
   }
 
-  @Nullable String option(String key) {
+  public @Nullable String option(String key) {
     return options.get(key);
   }
 
@@ -93,7 +96,7 @@ final class SourceCall {
   }
 
   /** Opens the source for the length of some work. The handles that the work opens outlive it. */
-  <T> T apply(Function<NativeSource, T> work) {
+  public <T> T apply(Function<NativeSource, T> work) {
     return errors.get(
         () -> {
           try (var source =
@@ -104,7 +107,7 @@ final class SourceCall {
   }
 
   /** Returns what a task needs to load the same library. */
-  Shipment shipment() {
+  public Shipment shipment() {
     return Shipment.of(library, sha256, session.sparkContext(), errors);
   }
 

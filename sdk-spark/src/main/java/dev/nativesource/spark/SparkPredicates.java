@@ -18,7 +18,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Translates Spark's predicates, whose names and meanings are the contract's. */
-final class SparkPredicates {
+public final class SparkPredicates {
   private static final Map<String, Operator> OPERATORS =
       Stream.of(Operator.values())
           .collect(Collectors.toMap(Operator::symbol, operator -> operator));
@@ -26,7 +26,7 @@ final class SparkPredicates {
   private SparkPredicates() {}
 
   /** Returns the predicate if a library can be offered it. Spark applies it in any case. */
-  static Optional<Predicate> translate(
+  public static Optional<Predicate> translate(
       org.apache.spark.sql.connector.expressions.filter.Predicate predicate, SourceSchema schema) {
     try {
       return convert(predicate) instanceof Predicate converted

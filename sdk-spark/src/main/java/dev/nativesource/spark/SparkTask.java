@@ -5,8 +5,8 @@ import dev.nativesource.TaskContext;
 import java.util.OptionalLong;
 
 /** Describes the Spark task of the calling thread to the SDK. */
-record SparkTask(TaskContext context, Cancellation cancellation) {
-  static SparkTask current() {
+public record SparkTask(TaskContext context, Cancellation cancellation) {
+  public static SparkTask current() {
     org.apache.spark.TaskContext task = org.apache.spark.TaskContext.get();
     return new SparkTask(
         new TaskContext(

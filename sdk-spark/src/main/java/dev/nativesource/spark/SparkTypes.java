@@ -1,5 +1,7 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
@@ -20,7 +22,7 @@ import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.YearMonthIntervalType;
 
 /** Converts between Spark's types and the contract's. */
-final class SparkTypes {
+public final class SparkTypes {
   private static final Map<ColumnType, DataType> PRIMITIVES =
       Map.ofEntries(
           Map.entry(ColumnType.NULL, DataTypes.NullType),
@@ -44,7 +46,29 @@ final class SparkTypes {
 
   private SparkTypes() {}
 
-  static StructType toSpark(List<Column> columns) {
+  /**
+   * Converts the schema that a source found, and refuses one that Spark could read only in part.
+   */
+  public static StructType inferred(String source, SourceSchema schema) {
+    List<String> unsupported =
+        schema.columns().stream()
+            .filter(column -> !column.isSupported())
+            .map(Column::name)
+            .toList();
+    if (!unsupported.isEmpty()) {
+      throw NativeSourceException.of(
+          ErrorCode.UNSUPPORTED_TYPE,
+          source,
+          "infer a schema",
+          "the types of "
+              + unsupported
+              + " are unsupported. Specify a schema without those columns",
+          null);
+    }
+    return toSpark(schema.columns());
+  }
+
+  public static StructType toSpark(List<Column> columns) {
     return new StructType(
         columns.stream()
             .map(
@@ -54,7 +78,7 @@ final class SparkTypes {
             .toArray(StructField[]::new));
   }
 
-  static DataType toSpark(ColumnType type) {
+  public static DataType toSpark(ColumnType type) {
     if (PRIMITIVES.containsKey(type)) {
       return PRIMITIVES.get(type);
     } else if (type instanceof ColumnType.Text text) {
@@ -75,7 +99,7 @@ final class SparkTypes {
     throw new IllegalArgumentException("Spark has no type for " + type);
   }
 
-  static SourceSchema fromSpark(StructType schema) {
+  public static SourceSchema fromSpark(StructType schema) {
     return new SourceSchema(
         Stream.of(schema.fields())
             .map(
@@ -84,7 +108,7 @@ final class SparkTypes {
             .toList());
   }
 
-  static ColumnType typeFromSpark(DataType type) {
+  public static ColumnType typeFromSpark(DataType type) {
     if (type instanceof StringType string) {
       return new ColumnType.Text(string.collationName());
     } else if (type instanceof DecimalType decimal && decimal.scale() >= 0) {

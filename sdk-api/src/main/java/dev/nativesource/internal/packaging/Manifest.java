@@ -14,9 +14,11 @@ import java.util.TreeMap;
 /**
  * What a package says of itself. Its {@code abiVersion} is the version of the format too.
  *
+ * @param fileFormats those of the sources that Spark uses as file formats
  * @param libraries the zip entry for each platform
  */
-public record Manifest(List<String> dataSources, Map<String, String> libraries) {
+public record Manifest(
+    List<String> dataSources, List<String> fileFormats, Map<String, String> libraries) {
   public static final String ENTRY = "spark-native-datasource.json";
 
   private static final int ABI_VERSION = 1;
@@ -50,6 +52,15 @@ public record Manifest(List<String> dataSources, Map<String, String> libraries) 
       expect(name.asText().equals(name.asText().strip()), "a name without spaces around it", name);
       names.add(name.asText());
     }
+    JsonNode formats = json.path("fileFormats");
+    expect(
+        formats.isMissingNode() || formats.isArray(), "fileFormats to be a list of names", formats);
+    List<String> fileFormats = new ArrayList<>();
+    for (JsonNode name : formats) {
+      List<String> meant = names.stream().filter(name.asText()::equalsIgnoreCase).toList();
+      expect(name.isTextual() && !meant.isEmpty(), "a name from dataSources in fileFormats", name);
+      fileFormats.addAll(meant);
+    }
     JsonNode platforms = json.path("libraries");
     expect(
         platforms.isObject() && !platforms.isEmpty(),
@@ -61,7 +72,7 @@ public record Manifest(List<String> dataSources, Map<String, String> libraries) 
           library.getValue().isTextual(), "an entry for " + library.getKey(), library.getValue());
       libraries.put(library.getKey(), library.getValue().asText());
     }
-    return new Manifest(names, libraries);
+    return new Manifest(names, fileFormats, libraries);
   }
 
   private static void expect(boolean holds, String expected, JsonNode found) throws IOException {
@@ -82,6 +93,7 @@ public record Manifest(List<String> dataSources, Map<String, String> libraries) 
             .createObjectNode()
             .put("abiVersion", ABI_VERSION)
             .putPOJO("dataSources", dataSources)
+            .putPOJO("fileFormats", fileFormats)
             .putPOJO("libraries", libraries));
   }
 }

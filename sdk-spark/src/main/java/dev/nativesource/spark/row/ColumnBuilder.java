@@ -212,7 +212,7 @@ final class ColumnBuilder implements AutoCloseable {
     return width;
   }
 
-  private long appendAll(ArrayData elements) {
+  long appendAll(ArrayData elements) {
     long size = 0;
     for (int i = 0; i < elements.numElements(); i++) {
       size += append(elements, i);

@@ -51,9 +51,7 @@ final class StagedRows {
     InternalRow other = null;
     while (staged < mostRows && end < mostWords && rows.hasNext()) {
       InternalRow next = rows.next();
-      if (!(next instanceof UnsafeRow row)
-          || row.getSizeInBytes() > LONGEST_ROW
-          || row.getSizeInBytes() % Long.BYTES != 0) {
+      if (!(next instanceof UnsafeRow row && fits(row))) {
         other = next;
         break;
       }
@@ -66,6 +64,25 @@ final class StagedRows {
     }
     count = staged;
     return other;
+  }
+
+  /** Copies one more row, unless it is full or cannot take such a row. */
+  boolean offer(InternalRow next) {
+    int end = starts[count];
+    if (count == MOST_ROWS || end >= MOST_WORDS || !(next instanceof UnsafeRow row && fits(row))) {
+      return false;
+    }
+    Object base = row.getBaseObject();
+    long offset = row.getBaseOffset();
+    for (long last = offset + row.getSizeInBytes(); offset < last; offset += Long.BYTES) {
+      words[end++] = Platform.getLong(base, offset);
+    }
+    starts[++count] = end;
+    return true;
+  }
+
+  private static boolean fits(UnsafeRow row) {
+    return row.getSizeInBytes() <= LONGEST_ROW && row.getSizeInBytes() % Long.BYTES == 0;
   }
 
   /** Returns a view of one row, which the next call moves. */

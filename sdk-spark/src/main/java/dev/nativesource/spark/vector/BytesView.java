@@ -43,15 +43,22 @@ abstract class BytesView extends View {
   }
 
   static final class Dictionary extends BytesView {
+    private final ArrowColumn arrow;
     private final long indices;
     private final long offsets;
     private final long values;
 
     Dictionary(DataType type, FieldVector vector, FieldVector dictionary) {
       super(type, vector);
+      arrow = new ArrowColumn(vector, dictionary);
       indices = vector.getDataBuffer().memoryAddress();
       offsets = dictionary.getOffsetBuffer().memoryAddress();
       values = dictionary.getDataBuffer().memoryAddress();
+    }
+
+    @Override
+    ArrowColumn arrow() {
+      return arrow;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.nativesource.spark.vector;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
@@ -17,6 +18,11 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 /** Chooses the view of an Arrow vector. */
 public final class ColumnVectors {
   private ColumnVectors() {}
+
+  /** Returns what lies behind a column, if it is one of these views. */
+  public static Optional<ArrowColumn> unwrap(ColumnVector column) {
+    return column instanceof View view ? Optional.of(view.arrow()) : Optional.empty();
+  }
 
   /** Returns a view of the batch that a vector holds now. It owns nothing, and copies nothing. */
   public static ColumnVector of(

@@ -117,6 +117,11 @@ abstract class View extends ColumnVector {
     throw wrongType();
   }
 
+  /** Returns what this is a view of. */
+  ArrowColumn arrow() {
+    return new ArrowColumn(vector, null);
+  }
+
   String name() {
     return vector.getName();
   }

@@ -1,0 +1,152 @@
+package dev.nativesource.spark.file;
+
+import dev.nativesource.spark.Errors;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.internal.io.FileNameSpec;
+import org.apache.spark.internal.io.SparkHadoopWriterUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.errors.QueryExecutionErrors;
+import org.apache.spark.sql.execution.datasources.FileFormatDataWriter;
+import org.apache.spark.sql.execution.datasources.WriteJobDescription;
+import org.apache.spark.sql.execution.datasources.WriteTaskStatsTracker;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.Utils;
+import scala.Option;
+import scala.collection.immutable.Map$;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Writes one task's batches into one directory, under the attempt id and the file names that
+ * Spark's step for rows would use.
+ */
+record BatchWriteTask(
+    WriteJobDescription job,
+    FileCommitProtocol committer,
+    String jobTrackerId,
+    List<Integer> ordinals)
+    implements FlatMapFunction<Iterator<ColumnarBatch>, WriterCommitMessage> {
+  @Override
+  public Iterator<WriterCommitMessage> call(Iterator<ColumnarBatch> batches) {
+    TaskContext task = TaskContext.get();
+    TaskAttemptContext attempt = attempt(task);
+    committer.setupTask(attempt);
+    var files = new Files(job, attempt, committer);
+    WriterCommitMessage result =
+        Utils.tryWithSafeFinallyAndFailureCallbacks(
+            () -> {
+              if (task.partitionId() == 0) {
+                // Even an empty result leaves its schema.
+                files.startFile();
+              }
+              while (batches.hasNext()) {
+                ColumnarBatch batch = batches.next();
+                files.writeBatch(select(batch));
+                batch.closeIfFreeable();
+              }
+              return files.commit();
+            },
+            () -> {
+              files.abort();
+              return BoxedUnit.UNIT;
+            },
+            () -> BoxedUnit.UNIT);
+    return List.of(result).iterator();
+  }
+
+  private TaskAttemptContext attempt(TaskContext task) {
+    JobID jobId = SparkHadoopWriterUtils.createJobID(jobTrackerId, task.stageId());
+    var taskId = new TaskID(jobId, TaskType.MAP, task.partitionId());
+    var attemptId = new TaskAttemptID(taskId, (int) task.taskAttemptId() & Integer.MAX_VALUE);
+    Configuration hadoop = job.serializableHadoopConf().value();
+    hadoop.set("mapreduce.job.id", jobId.toString());
+    hadoop.set("mapreduce.task.id", taskId.toString());
+    hadoop.set("mapreduce.task.attempt.id", attemptId.toString());
+    hadoop.setBoolean("mapreduce.task.ismap", true);
+    hadoop.setInt("mapreduce.task.partition", 0);
+    return new TaskAttemptContextImpl(hadoop, attemptId);
+  }
+
+  private ColumnarBatch select(ColumnarBatch batch) {
+    return new ColumnarBatch(
+        ordinals.stream().map(batch::column).toArray(ColumnVector[]::new), batch.numRows());
+  }
+
+  /** Spark's superclass closes the files, commits or aborts the task, and reports statistics. */
+  private static final class Files extends FileFormatDataWriter {
+    private final WriteJobDescription job;
+    private final TaskAttemptContext attempt;
+    private final FileCommitProtocol committer;
+    private final List<WriteTaskStatsTracker> trackers;
+    private int started;
+    private long rowsLeftInFile;
+
+    Files(WriteJobDescription job, TaskAttemptContext attempt, FileCommitProtocol committer) {
+      super(job, attempt, committer, Map$.MODULE$.empty());
+      this.job = job;
+      this.attempt = attempt;
+      this.committer = committer;
+      trackers = CollectionConverters.asJava(statsTrackers());
+    }
+
+    void startFile() {
+      releaseResources();
+      String suffix =
+          String.format(Locale.ROOT, "-c%03d", started++)
+              + job.outputWriterFactory().getFileExtension(attempt);
+      String path =
+          committer.newTaskTempFile(attempt, Option.empty(), new FileNameSpec("", suffix));
+      var writes = (FileWrites) job.outputWriterFactory();
+      currentWriter_$eq(writes.open(path, attempt.getConfiguration()));
+      trackers.forEach(tracker -> tracker.newFile(path));
+      rowsLeftInFile = job.maxRecordsPerFile() > 0 ? job.maxRecordsPerFile() : Long.MAX_VALUE;
+    }
+
+    void writeBatch(ColumnarBatch batch) {
+      try {
+        int done = 0;
+        while (done < batch.numRows()) {
+          if (rowsLeftInFile == 0) {
+            startFile();
+          }
+          int count = (int) Math.min(batch.numRows() - done, rowsLeftInFile);
+          ((NativeOutputWriter) currentWriter()).write(batch, done, count);
+          count(batch, done, count);
+          rowsLeftInFile -= count;
+          done += count;
+        }
+      } catch (Exception e) {
+        throw Errors.rethrow(QueryExecutionErrors.taskFailedWhileWritingRowsError(job.path(), e));
+      }
+    }
+
+    /** A tracker has no call for several rows. Spark's own only counts, and reads no value. */
+    private void count(ColumnarBatch batch, int first, int count) {
+      String path = currentWriter().path();
+      for (WriteTaskStatsTracker tracker : trackers) {
+        for (int i = first; i < first + count; i++) {
+          tracker.newRow(path, batch.getRow(i));
+        }
+      }
+    }
+
+    @Override
+    public void write(InternalRow row) {
+      throw new UnsupportedOperationException("This step writes batches");
+    }
+  }
+}

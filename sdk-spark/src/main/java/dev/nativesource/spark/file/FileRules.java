@@ -1,0 +1,51 @@
+package dev.nativesource.spark.file;
+
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.command.DataWritingCommandExec;
+import org.apache.spark.sql.execution.datasources.WriteFilesExec;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Adds the rules for native file formats. Spark runs it when a session starts. They leave alone any
+ * query that has nothing native in it.
+ */
+public final class FileRules implements SparkSessionExtensionsProvider {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectCheckRule(OverwriteCheck::new);
+    extensions.injectPreCBORule(session -> new NestedPruning());
+    extensions.injectColumnar(session -> new ColumnarWrites());
+    return BoxedUnit.UNIT;
+  }
+
+  static boolean areIn(SparkSession session) {
+    return session.sessionState().columnarRules().exists(ColumnarWrites.class::isInstance);
+  }
+
+  private static final class ColumnarWrites extends ColumnarRule {
+    @Override
+    public Rule<SparkPlan> postColumnarTransitions() {
+      return new HandOverBatches();
+    }
+  }
+
+  private static final class HandOverBatches extends Rule<SparkPlan> {
+    @Override
+    public SparkPlan apply(SparkPlan plan) {
+      if (plan instanceof DataWritingCommandExec command
+          && command.child() instanceof WriteFilesExec write) {
+        return NativeWriteFilesExec.replacing(write)
+            .map(step -> plan.withNewChildren(CollectionConverters.asScala(List.of(step)).toSeq()))
+            .orElse(plan);
+      }
+      return plan;
+    }
+  }
+}

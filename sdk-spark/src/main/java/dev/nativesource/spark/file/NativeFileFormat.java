@@ -1,0 +1,173 @@
+package dev.nativesource.spark.file;
+
+import dev.nativesource.discovery.SparkEntryClass;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.SparkTypes;
+import dev.nativesource.spark.error.NativeSparkException;
+import java.util.Locale;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.Option;
+import scala.collection.Iterator;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+
+/**
+ * The superclass of each {@link SparkEntryClass#FILE_FORMAT}, whose Java package is the name of its
+ * source. Spark makes an instance for each relation, and reuses the results of relations whose
+ * formats are equal. Thread-safe.
+ */
+public abstract class NativeFileFormat implements FileFormat, DataSourceRegister {
+  /** Found at the first use, since Spark also makes instances only to look at their class. */
+  private @Nullable FormatSource source;
+
+  protected NativeFileFormat() {}
+
+  private synchronized FormatSource source(SparkSession session) {
+    if (source == null) {
+      source = new FormatSource(session, shortName());
+    }
+    return source;
+  }
+
+  /** No service lists this class, so the name only shows in plans and is matched to settings. */
+  @Override
+  public final String shortName() {
+    return getClass().getPackageName().toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public final boolean supportDataType(DataType type) {
+    return Column.optional("column", SparkTypes.typeFromSpark(type)).isSupported();
+  }
+
+  @Override
+  public final Option<StructType> inferSchema(
+      SparkSession session, Map<String, String> options, Seq<FileStatus> files) {
+    Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
+    SourceCall call = source(session).call(session, options, hadoop, null);
+    return OptionConverters.toScala(
+        new SchemaInference(call, options, hadoop).infer(CollectionConverters.asJava(files)));
+  }
+
+  @Override
+  public final boolean supportBatch(SparkSession session, StructType schema) {
+    // A cached plan may be compared in another session before it has run in its own.
+    source(session);
+    return true;
+  }
+
+  /** A task copies the whole of a remote file, so one task should read all of it. */
+  @Override
+  public final boolean isSplitable(SparkSession session, Map<String, String> options, Path file) {
+    return LocalFile.isLocal(file) && source(session).isSplittable(options);
+  }
+
+  @Override
+  public final Function1<PartitionedFile, Iterator<InternalRow>> buildReaderWithPartitionValues(
+      SparkSession session,
+      StructType dataSchema,
+      StructType partitionSchema,
+      StructType requiredSchema,
+      Seq<Filter> filters,
+      Map<String, String> options,
+      Configuration hadoop) {
+    refuseDefaults(requiredSchema);
+    SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
+    SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
+    var hints = Hints.of(CollectionConverters.asJava(filters), schema);
+    boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
+    return call.apply(
+        opened ->
+            new FileReads(
+                opened.fileFormat().readerFactory(schema, hints),
+                SparkTypes.toSpark(schema.columns()),
+                partitionSchema,
+                columnar,
+                call.shipment(),
+                HadoopSettings.of(hadoop),
+                Accumulators.register(opened, session.sparkContext())));
+  }
+
+  /** A library gives nulls for a column that a file lacks, and does not say that it did. */
+  private void refuseDefaults(StructType schema) {
+    for (StructField field : schema.fields()) {
+      if (field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"))) {
+        throw new NativeSparkException(
+            "%s cannot read column %s, because it cannot fill in its DEFAULT value"
+                .formatted(this, field.name()));
+      }
+    }
+  }
+
+  @Override
+  public final OutputWriterFactory prepareWrite(
+      SparkSession session, Job job, Map<String, String> options, StructType schema) {
+    SourceCall call = source(session).call(session, options, job.getConfiguration(), schema);
+    return call.apply(
+        opened ->
+            new FileWrites(
+                opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)),
+                opened.fileFormat().fileExtension(),
+                call.shipment(),
+                Accumulators.register(opened, session.sparkContext())));
+  }
+
+  /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
+  final void checkWrite(SparkSession session, Map<String, String> options, StructType schema) {
+    DataSourceUtils.verifySchema(this, schema, /* readOnly= */ false);
+    source(session)
+        .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)
+        .apply(opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
+  }
+
+  /** This is all that a batch write asks of its format before it deletes anything. */
+  @Override
+  public final boolean allowDuplicatedColumnNames() {
+    if (!FileRules.areIn(SparkSession.active())) {
+      throw new NativeSparkException(
+          this
+              + " cannot write safely, because the NativeSource jar was added after this session"
+              + " had started. Give it to --jars, or put it in Spark's jars directory");
+    }
+    return false;
+  }
+
+  /** Sessions share their cached data, and may each have another library of this name. */
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof NativeFileFormat that
+            && shortName().equals(that.shortName())
+            && source(SparkSession.active()).isSameBuild(that.source(SparkSession.active())));
+  }
+
+  @Override
+  public final int hashCode() {
+    return shortName().hashCode();
+  }
+
+  @Override
+  public final String toString() {
+    return shortName();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.nativesource.spark.file;
+
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.SparkTypes;
+import dev.nativesource.spark.row.BatchBuilder;
+import dev.nativesource.write.TaskWriter;
+import java.io.IOException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** One file that a task writes, from rows or from batches. Not thread-safe. */
+final class NativeOutputWriter extends OutputWriter {
+  private static final int BATCH_ROWS = 8192;
+
+  /** Few enough that a batch of very large values still ends near its limit in bytes. */
+  private static final int ROWS_AT_A_TIME = 64;
+
+  private final FileWrites writes;
+  private final String path;
+  private final LocalFile file;
+  private final Configuration hadoop;
+  private final TaskWriter writer;
+  private final StructType columns;
+  private final BufferAllocator allocator = new RootAllocator();
+  private final BatchBuilder builder;
+  private boolean closed;
+
+  NativeOutputWriter(
+      FileWrites writes,
+      String path,
+      LocalFile file,
+      Configuration hadoop,
+      TaskWriter writer,
+      SourceSchema schema) {
+    this.writes = writes;
+    this.path = path;
+    this.file = file;
+    this.hadoop = hadoop;
+    this.writer = writer;
+    columns = SparkTypes.toSpark(schema.columns()).asNullable();
+    builder = new BatchBuilder(schema, allocator);
+  }
+
+  @Override
+  public String path() {
+    return path;
+  }
+
+  @Override
+  public void write(InternalRow row) {
+    builder.add(row);
+    flushIfFull();
+  }
+
+  /** Writes some rows of a batch, which the caller may refill afterwards. */
+  void write(ColumnarBatch batch, int first, int count) {
+    if (count == batch.numRows() && BorrowedBatch.isWorthwhile(batch)) {
+      flush();
+      try (var borrowed = new BorrowedBatch(batch, columns, builder)) {
+        writes.errors().run(() -> borrowed.writeTo(writer));
+      }
+      return;
+    }
+    for (int done = 0; done < count; done += ROWS_AT_A_TIME) {
+      builder.add(batch, first + done, Math.min(ROWS_AT_A_TIME, count - done));
+      flushIfFull();
+    }
+  }
+
+  private void flushIfFull() {
+    if (builder.rows() >= BATCH_ROWS || builder.bytes() >= writes.bytesPerFile()) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    if (builder.rows() > 0) {
+      writes.errors().run(() -> writer.write(builder.finish()));
+    }
+  }
+
+  /** Spark closes a file in the same way when it aborts its task, having marked that as failed. */
+  @Override
+  public void close() {
+    try (AutoCloseable resources = this::discard) {
+      if (!closed && !TaskContext.get().isFailed()) {
+        flush();
+        writes.errors().run(writer::commit);
+        file.publish(hadoop);
+      }
+    } catch (Exception e) {
+      throw Errors.rethrow(e);
+    }
+  }
+
+  /** Frees everything, and has the library remove the file unless it is finished. */
+  void discard() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    writes.closed(this, writer);
+    try (file;
+        allocator;
+        builder) {
+      writes.errors().run(writer::close);
+    } catch (IOException e) {
+      throw Errors.rethrow(e);
+    }
+  }
+}

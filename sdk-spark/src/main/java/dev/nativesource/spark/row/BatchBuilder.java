@@ -1,0 +1,98 @@
+package dev.nativesource.spark.row;
+
+import dev.nativesource.schema.SourceSchema;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * Collects an Arrow batch from rows or columns that Spark pushes, where {@link RowBatches} pulls
+ * them. It refills the same buffers for each batch. Not thread-safe.
+ */
+public final class BatchBuilder implements AutoCloseable {
+  private final VectorSchemaRoot root;
+  private final ColumnBuilder[] columns;
+  private final StagedRows staged;
+  private int rows;
+  private long bytes;
+
+  public BatchBuilder(SourceSchema schema, BufferAllocator allocator) {
+    staged = new StagedRows(schema.columns().size());
+    root = VectorSchemaRoot.create(schema.toArrow(), allocator);
+    columns =
+        schema.columns().stream()
+            .map(column -> new ColumnBuilder(column, allocator))
+            .toArray(ColumnBuilder[]::new);
+  }
+
+  public void add(InternalRow row) {
+    if (!staged.offer(row)) {
+      convertStaged();
+      if (!staged.offer(row)) {
+        for (int i = 0; i < columns.length; i++) {
+          bytes += columns[i].append(row, i);
+        }
+      }
+    }
+    rows++;
+  }
+
+  /** Adds some rows of a batch, a column at a time. */
+  public void add(ColumnarBatch batch, int first, int count) {
+    convertStaged();
+    for (int i = 0; i < columns.length; i++) {
+      bytes += columns[i].appendAll(new ColumnarArray(batch.column(i), first, count));
+    }
+    rows += count;
+  }
+
+  private void convertStaged() {
+    if (staged.count > 0) {
+      for (int i = 0; i < columns.length; i++) {
+        bytes += columns[i].append(staged, i);
+      }
+      staged.count = 0;
+    }
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  /** Returns about how many bytes the batch takes. */
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Lends the batch until the next call, and starts another. */
+  public VectorSchemaRoot finish() {
+    convertStaged();
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].finish(root.getVector(i));
+    }
+    root.setRowCount(rows);
+    rows = 0;
+    bytes = 0;
+    return root;
+  }
+
+  /** Converts a single column between two batches, and lends it until that column's next use. */
+  public FieldVector convert(int column, ColumnVector values, int count) {
+    FieldVector vector = root.getVector(column);
+    columns[column].appendAll(new ColumnarArray(values, 0, count));
+    columns[column].finish(vector);
+    vector.setValueCount(count);
+    return vector;
+  }
+
+  @Override
+  public void close() {
+    root.close();
+    Stream.of(columns).forEach(ColumnBuilder::close);
+  }
+}
