@@ -1,7 +1,9 @@
 //! A host that knows a library only by its six C functions.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::io::Write;
+use std::path::Path;
 use std::ptr;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -10,7 +12,7 @@ use nativesource::arrow::array::{ArrayData, RecordBatch, RecordBatchOptions, mak
 use nativesource::arrow::datatypes::{DataType, Schema};
 use nativesource::arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use nativesource::arrow::ffi_stream::FFI_ArrowArrayStream;
-use nativesource::wire::{self, Call, Reply};
+use nativesource::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
 use prost::Message;
 
 /// A result, or the library's error text.
@@ -101,12 +103,16 @@ pub fn report_skipped(what: &str) {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
     Version1,
-    /// Offers the extension for encodings.
+    /// Offers every extension.
     Extended,
 }
 
 impl Host {
     pub fn open(self, object: wire::Object) -> Outcome<Handle> {
+        self.open_with_file(object, "")
+    }
+
+    fn open_with_file(self, object: wire::Object, file_path: &str) -> Outcome<Handle> {
         let request = wire::OpenRequest {
             protocol_version: 1,
             object: Some(object),
@@ -114,11 +120,11 @@ impl Host {
         };
         let mut request = request.encode_to_vec();
         if self == Self::Extended {
-            // The second stands for an extension of a later host.
+            // The last stands for an extension of a later host.
             request.extend(
                 wire::OpenRequestCompanion {
-                    extensions: vec![1, 999],
-                    ..Default::default()
+                    extensions: vec![1, 2, 3, 4, 5, 6, 999],
+                    file_path: file_path.into(),
                 }
                 .encode_to_vec(),
             );
@@ -180,8 +186,27 @@ impl Host {
             schema,
             task,
             host: self,
-            _handle: handle,
+            handle,
         })
+    }
+
+    pub fn read_file(state: &[u8], path: &Path, start: i64, length: i64) -> Outcome<Stream> {
+        let path = path.to_str().unwrap().into();
+        let range = wire::FileRange {
+            path,
+            start,
+            length,
+        };
+        Self::Extended.read(state, &range.encode_to_vec())
+    }
+
+    pub fn write_file(state: &[u8], path: &Path) -> Outcome<Handle> {
+        let writer = wire::DataWriter {
+            task: None,
+            writer_state: state.to_vec(),
+            epoch_id: -1,
+        };
+        Self::Extended.open_with_file(wire::Object::DataWriter(writer), path.to_str().unwrap())
     }
 }
 
@@ -237,7 +262,11 @@ impl Handle {
     }
 
     pub fn send(&mut self, call: Call) -> Outcome<Option<Reply>> {
-        let request = wire::CallRequest { call: Some(call) }.encode_to_vec();
+        let reply = self.exchange(&wire::CallRequest { call: Some(call) }.encode_to_vec())?;
+        Ok(wire::CallReply::decode(&*reply).unwrap().reply)
+    }
+
+    pub fn exchange(&mut self, request: &[u8]) -> Outcome<Vec<u8>> {
         let mut reply = Vec::<u8>::new();
         let sink = (&raw mut reply).cast();
         check(unsafe {
@@ -249,7 +278,7 @@ impl Handle {
                 sink,
             )
         })?;
-        Ok(wire::CallReply::decode(&*reply).unwrap().reply)
+        Ok(reply)
     }
 
     pub fn schema(&mut self) -> Outcome<Option<wire::StructType>> {
@@ -257,6 +286,66 @@ impl Handle {
             panic!("not the reply to InferSchema");
         };
         Ok(reply.schema)
+    }
+}
+
+/// The extensions.
+impl Handle {
+    pub fn companion(&self) -> wire::OpenReplyCompanion {
+        wire::OpenReplyCompanion::decode(&*self.reply).unwrap()
+    }
+
+    pub fn extension_call(&mut self, call: ExtensionCall) -> Outcome<ExtensionReply> {
+        let reply =
+            self.exchange(&wire::CallRequestCompanion { call: Some(call) }.encode_to_vec())?;
+        assert_eq!(wire::CallReply::decode(&*reply).unwrap().reply, None);
+        Ok(wire::CallReplyCompanion::decode(&*reply)
+            .unwrap()
+            .reply
+            .unwrap())
+    }
+
+    pub fn metrics(&mut self) -> Outcome<BTreeMap<String, i64>> {
+        match self.extension_call(ExtensionCall::ReportMetrics(wire::ReportMetrics {}))? {
+            ExtensionReply::ReportMetrics(reply) => Ok(reply.values),
+            _ => panic!("not the reply to ReportMetrics"),
+        }
+    }
+
+    pub fn file_schema(&mut self, paths: &[&Path]) -> Outcome<Option<wire::StructType>> {
+        let paths = paths.iter().map(|path| path.to_str().unwrap().into());
+        let request = wire::InferFileSchema {
+            paths: paths.collect(),
+        };
+        match self.extension_call(ExtensionCall::InferFileSchema(request))? {
+            ExtensionReply::InferFileSchema(reply) => Ok(reply.schema),
+            _ => panic!("not the reply to InferFileSchema"),
+        }
+    }
+
+    pub fn plan_file_reads(
+        &mut self,
+        schema: wire::StructType,
+        hints: &[&str],
+    ) -> Outcome<Vec<u8>> {
+        let request = wire::PlanFileReads {
+            schema: Some(schema),
+            predicates_json: hints.iter().map(ToString::to_string).collect(),
+        };
+        match self.extension_call(ExtensionCall::PlanFileReads(request))? {
+            ExtensionReply::PlanFileReads(reply) => Ok(reply.state),
+            _ => panic!("not the reply to PlanFileReads"),
+        }
+    }
+
+    pub fn plan_file_writes(&mut self, schema: wire::StructType) -> Outcome<Vec<u8>> {
+        let request = wire::PlanFileWrites {
+            schema: Some(schema),
+        };
+        match self.extension_call(ExtensionCall::PlanFileWrites(request))? {
+            ExtensionReply::PlanFileWrites(reply) => Ok(reply.state),
+            _ => panic!("not the reply to PlanFileWrites"),
+        }
     }
 }
 
@@ -278,6 +367,15 @@ impl Scan {
             .handle
             .call(Call::PruneColumns(wire::PruneColumns { columns }))?;
         Ok(reply == Reply::PruneColumns(wire::PruneColumnsReply { pruned: true }))
+    }
+
+    /// The rows and the bytes.
+    pub fn statistics(&mut self) -> Outcome<(Option<i64>, Option<i64>)> {
+        let call = ExtensionCall::EstimateStatistics(wire::EstimateStatistics {});
+        match self.handle.extension_call(call)? {
+            ExtensionReply::EstimateStatistics(reply) => Ok((reply.rows, reply.bytes)),
+            _ => panic!("not the reply to EstimateStatistics"),
+        }
     }
 
     /// The reader's state, and the partitions.
@@ -316,7 +414,7 @@ pub struct Stream {
     schema: FFI_ArrowSchema,
     task: i64,
     host: Host,
-    _handle: Handle,
+    pub handle: Handle,
 }
 
 impl Stream {

@@ -1,7 +1,9 @@
 //! Drives the six C functions as a host would.
 
 mod batches;
+mod extensions;
 mod failures;
+mod files;
 mod host;
 mod negotiation;
 mod predicates;
@@ -16,6 +18,7 @@ nativesource::export!(
     sources::Scripted,
     sources::Broken,
     sources::Unreadable,
+    files::Words,
     streams::Counter,
     writes::Ledger
 );

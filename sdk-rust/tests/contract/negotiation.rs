@@ -57,19 +57,6 @@ fn capabilities_follow_the_operations_and_the_instance() {
 }
 
 #[test]
-fn takes_up_only_an_extension_that_both_know() {
-    for (host, expected) in [(Host::Version1, vec![]), (Host::Extended, vec![1])] {
-        let handle = host.source("scripted", &[]).unwrap();
-        assert_eq!(
-            wire::OpenReplyCompanion::decode(&*handle.reply)
-                .unwrap()
-                .extensions,
-            expected
-        );
-    }
-}
-
-#[test]
 fn a_failed_init_runs_once_and_stays_failed() {
     for _ in 0..2 {
         assert_fails(

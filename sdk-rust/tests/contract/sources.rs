@@ -52,6 +52,9 @@ pub struct Scripted {
     withdrawn: bool,
 }
 
+pub const BATCHES: Metric = Metric::count("batches", "batches read");
+pub const READ_TIME: Metric = Metric::nanoseconds("read_time", "time reading");
+
 const ODD_NAN: u64 = 0xFFF8_0000_0000_1234;
 
 impl Scripted {
@@ -62,7 +65,8 @@ impl Scripted {
 
 impl Source for Scripted {
     const NAME: &str = "scripted";
-    const OPERATIONS: Operations<Self> = Operations::new().scan();
+    const OPERATIONS: Operations<Self> = Operations::new().scan().exact_filters();
+    const METRICS: &[Metric] = &[BATCHES, READ_TIME];
 
     fn open(options: &Options) -> Result<Self> {
         let source = Self {
@@ -100,6 +104,13 @@ impl Scan for Scripted {
 
     fn accept_columns(&self, _: &Schema) -> bool {
         true
+    }
+
+    fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
+        Ok(Statistics {
+            rows: request.limit.map(|limit| limit as u64),
+            bytes: request.projection.first().map(|_| u64::MAX),
+        })
     }
 
     fn plan(self, _: &ScanRequest) -> Result<Plan<Self>> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use nativesource::arrow::array::Int64Array;
 use nativesource::arrow::datatypes::SchemaRef;
-use nativesource::wire::{self, Call, Reply};
+use nativesource::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
 use nativesource::*;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub struct Counter {
 
 impl Source for Counter {
     const NAME: &str = "counter";
-    const OPERATIONS: Operations<Self> = Operations::new().stream();
+    const OPERATIONS: Operations<Self> = Operations::new().stream().admission_control();
 
     fn open(_: &Options) -> Result<Self> {
         Ok(Self::default())
@@ -56,6 +56,17 @@ impl MicroBatchStream for Counter {
     }
 }
 
+impl AdmissionControl for Counter {
+    fn limit_range(
+        &mut self,
+        start: Self::Offset,
+        end: Self::Offset,
+        max_rows: u64,
+    ) -> Result<Self::Offset> {
+        Ok([("a".into(), end["a"].min(start["a"] + max_rows as f64))].into())
+    }
+}
+
 impl ReaderFactory for Counter {
     type Partition = (i64, i64);
 
@@ -66,7 +77,11 @@ impl ReaderFactory for Counter {
 }
 
 fn open(name: &str) -> Outcome<Handle> {
-    Host::Version1.open(wire::Object::StreamReader(wire::StreamReader {
+    open_under(Host::Version1, name)
+}
+
+fn open_under(host: Host, name: &str) -> Outcome<Handle> {
+    host.open(wire::Object::StreamReader(wire::StreamReader {
         data_source: Some(data_source(name, &[])),
         schema: Host::Version1.source("counter", &[])?.schema()?,
     }))
@@ -106,6 +121,25 @@ fn each_range_is_planned_once() {
     assert_eq!(read(&mut stream, "5", "9"), Ok(vec![5, 9, 2, 5]));
     assert_fails(read(&mut stream, "9", "x"), "cannot be deserialized");
     assert_fails(stream.state(), "no range is planned");
+}
+
+#[test]
+fn admission_control_cuts_a_range() {
+    let limit = |host, max_rows| {
+        let range = wire::LimitRange {
+            start_json: r#"{"a":2}"#.into(),
+            end_json: r#"{"a":9}"#.into(),
+            max_rows,
+        };
+        open_under(host, "counter")?.extension_call(ExtensionCall::LimitRange(range))
+    };
+    for (max_rows, expected) in [(3, r#"{"a":5.0}"#), (i64::MAX, r#"{"a":9.0}"#)] {
+        let offset_json = expected.into();
+        let reply = ExtensionReply::LimitRange(wire::OffsetReply { offset_json });
+        assert_eq!(limit(Host::Extended, max_rows), Ok(reply));
+    }
+    assert_fails(limit(Host::Extended, 0), "1 row or more but found 0");
+    assert_fails(limit(Host::Version1, 3), "AdmissionControl is not in force");
 }
 
 #[test]

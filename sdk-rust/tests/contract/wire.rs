@@ -14,6 +14,7 @@ fn words(path: &str) -> Vec<String> {
         .collect();
     let code = code
         .join(" ")
+        .replace("spark.datasource.", "")
         .replace('_', "")
         .replace(['{'], " { ")
         .replace(['}'], " } ")
@@ -41,6 +42,8 @@ fn from_proto(path: &str) -> Declarations {
                 let nested = scope == "datatype" && statement[0] == "message";
                 let name = if nested {
                     format!("{name}type")
+                } else if statement[0] == "oneof" && scope.ends_with("companion") {
+                    format!("extension{name}")
                 } else {
                     name.into()
                 };
@@ -68,6 +71,7 @@ fn from_rust(path: &str) -> Declarations {
     let words = words(path);
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let mut declarations = Declarations::new();
+    let mut oneofs = Vec::new();
     for item in words.split(|word| *word == "derive").skip(1) {
         let brace = item.iter().position(|word| *word == "{").unwrap();
         let (owner, body) = (item[brace - 1], &item[brace + 1..item.len() - 1]);
@@ -81,8 +85,9 @@ fn from_rust(path: &str) -> Declarations {
             continue;
         }
         for field in body.split(|word| *word == "prost").skip(1) {
-            // The members of a oneof are declared by its enum, and the tests of calls use its tags.
             let Some(tag) = field.iter().position(|word| *word == "tag") else {
+                let tags = field[3..].iter().take_while(|word| **word != "pub");
+                oneofs.push((field[1], tags.copied().collect::<BTreeSet<_>>()));
                 continue;
             };
             let name = field[tag + 2..]
@@ -92,16 +97,29 @@ fn from_rust(path: &str) -> Declarations {
             let kind = match field[0] {
                 "message" => field[field.len() - 1],
                 "enumeration" => field[1],
-                "btreemap" => "map string string",
+                "btreemap" => &format!("map {} {}", field[1], field[2]),
                 scalar => scalar,
             };
             let label = if field[..tag].contains(&"repeated") {
                 "repeated "
+            } else if field[..tag].contains(&"optional") && field[0] != "message" {
+                "optional "
             } else {
                 ""
             };
             declare(name, field[tag + 1], format!("{label}{kind}"));
         }
+    }
+    // Prost skips a member of a oneof whose number is missing from the field's list.
+    for (oneof, tags) in oneofs {
+        let members = declarations
+            .iter()
+            .filter(|[owner, name, ..]| owner == oneof && !name.is_empty());
+        assert_eq!(
+            tags,
+            members.map(|member| member[2].as_str()).collect(),
+            "{oneof}"
+        );
     }
     declarations
 }

@@ -160,6 +160,21 @@ fn abort(epoch_id: i64, messages: &[wire::TaskMessage]) -> Call {
 }
 
 #[test]
+fn a_sink_takes_no_file_path_and_tells_a_version_1_host_nothing_more() {
+    let mut writer = writer("plain", &numbers(), 0, "").unwrap();
+    let with_path = Host::write_file(&writer.state().unwrap(), "/any".as_ref());
+    assert_fails(with_path, "a file path needs the state of PlanFileWrites");
+    let call = Some(Call::CommitDataWriter(wire::CommitDataWriter {}));
+    let reply = task(&mut writer, -1)
+        .exchange(&wire::CallRequest { call }.encode_to_vec())
+        .unwrap();
+    assert_eq!(
+        wire::CallReply::decode(&*reply).unwrap().encode_to_vec(),
+        reply
+    );
+}
+
+#[test]
 fn a_batch_write_takes_each_step_once() {
     let mut writer = writer("once", &numbers(), 1, "").unwrap();
     writer.state().unwrap();

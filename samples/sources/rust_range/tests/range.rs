@@ -69,6 +69,50 @@ fn the_widest_range_is_split_and_limited() {
 }
 
 #[test]
+fn statistics_and_the_metric_count_the_rows_that_remain() {
+    let mut request = everything();
+    request.predicates.push(Expression::Compare(
+        Comparison::Greater,
+        Box::new(Expression::Column(vec!["id".into()])),
+        Box::new(Expression::Literal(Literal::Long(9))),
+    ));
+    request.limit = Some(9000);
+    let estimate = |options: &str, request: &ScanRequest| {
+        let statistics = open(options).unwrap().statistics(request).unwrap();
+        (statistics.rows.unwrap(), statistics.bytes.unwrap())
+    };
+    assert_eq!(estimate("end=13", &request), (3, 24));
+    assert_eq!(estimate("end=20000", &request), (9000, 72_000));
+    let widest = format!("start={} end={}", i64::MIN, i64::MAX);
+    assert_eq!(estimate(&widest, &everything()), (u64::MAX, u64::MAX));
+
+    let plan = open("end=20000").unwrap().plan(&request).unwrap();
+    let task = TaskContext::default();
+    let batches = plan.reader.read(
+        plan.partitions[0].clone(),
+        ReadRequest::new(request, task.clone()),
+    );
+    assert_eq!(batches.unwrap().count(), 2);
+    assert_eq!(task.counter(&RustRange::METRICS[0]).total(), 9000);
+}
+
+#[test]
+fn a_micro_batch_is_cut_to_its_first_rows() {
+    let limit = |start, end, max_rows| {
+        let (start, end) = (Offset { next: start }, Offset { next: end });
+        open("end=0")?
+            .limit_range(start, end, max_rows)
+            .map(|offset| offset.next)
+    };
+    assert_eq!(limit(2, 10, 3).unwrap(), 5);
+    assert_eq!(limit(2, 10, u64::MAX).unwrap(), 10);
+    assert_eq!(limit(10, 10, 1).unwrap(), 10);
+    assert_eq!(limit(i64::MIN, i64::MAX, 1 << 63).unwrap(), 0);
+    let message = limit(10, 2, 1).unwrap_err().to_string();
+    assert!(message.contains("cannot go back from 10 to 2"), "{message}");
+}
+
+#[test]
 fn bad_options_are_refused_by_name() {
     for (options, cause) in [
         ("", "'end' is required"),
