@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 const FILE_MAGIC: &[u8] = b"ARROW1";
 
 /// Starts each message of a stream. The message's length follows.
-const CONTINUATION: &[u8] = &[0xFF; 4];
+pub const CONTINUATION: &[u8] = &[0xFF; 4];
 
 const CUT_STREAM: &str = "it is truncated: the stream ends in the middle of a message";
 
@@ -147,11 +147,11 @@ fn unreadable_schema(cause: impl ToString) -> Error {
     )
 }
 
-fn length_from(bytes: &[u8]) -> Option<u64> {
+pub fn length_from(bytes: &[u8]) -> Option<u64> {
     Some(u32::from_le_bytes(bytes.try_into().ok()?).into())
 }
 
-fn read_up_to(file: &mut File, length: u64) -> io::Result<Vec<u8>> {
+pub fn read_up_to(file: &mut File, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)

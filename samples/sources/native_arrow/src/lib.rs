@@ -3,6 +3,7 @@
 
 mod columns;
 mod ipc;
+mod size;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use file_listing::{ListedFile, Paths};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Batches, Context, Operations, Options, Plan, ReadRequest, ReaderFactory, Result, Scan,
-    ScanRequest, Source,
+    ScanRequest, Source, Statistics,
 };
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +59,10 @@ impl Scan for NativeArrow {
 
     fn accept_columns(&self, _: &Schema) -> bool {
         true
+    }
+
+    fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
+        Ok(size::estimate(&self.paths.list()?, &request.schema))
     }
 
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {

@@ -110,6 +110,37 @@ fn reads_both_formats_with_each_codec_in_their_own_encodings() {
 }
 
 #[test]
+fn estimates_the_decompressed_size_from_a_sample() {
+    let directory = empty_directory(line!());
+    let statistics = |columns: &[&str]| {
+        let mut scan = Host::Extended
+            .scan("native_arrow", &[("path", directory.to_str().unwrap())])
+            .unwrap();
+        assert!(scan.prune(columns).unwrap());
+        scan.statistics().unwrap()
+    };
+    let text = Arc::new(StringArray::from(vec!["x".repeat(88); 1000]));
+    let batch = table([("id", ids(0..1000)), ("text", text)]);
+    let near = |found: Option<i64>, truth: i64| (found.unwrap() - truth).abs() < truth / 20;
+    for codec in [None, Some(CompressionType::ZSTD)] {
+        for write in [as_file, as_stream] {
+            fs::write(directory.join("a"), write(&vec![batch.clone(); 3], codec)).unwrap();
+            assert_eq!(statistics(&["id"]), (Some(3000), Some(24_000)));
+            assert!(near(statistics(&["text", "id"]).1, 300_000));
+        }
+    }
+    let long = as_file(&vec![batch; 30], Some(CompressionType::LZ4_FRAME));
+    for name in 'a'..='t' {
+        fs::write(directory.join(name.to_string()), &long).unwrap();
+    }
+    let (rows, bytes) = statistics(&["text", "id"]);
+    assert!(near(rows, 600_000) && near(bytes, 60_000_000));
+
+    fs::write(directory.join("z"), vec![0xFF; long.len() + 1]).unwrap();
+    assert_eq!(statistics(&["id"]), (None, None));
+}
+
+#[test]
 fn matches_the_columns_of_several_files_by_name() {
     let directory = empty_directory(line!());
     let write = |name: &str, bytes: &[u8]| fs::write(directory.join(name), bytes).unwrap();
