@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 
 #include "nativesource/read.h"
 
@@ -23,6 +24,15 @@ concept Stream = Serializable<typename T::Offset> && requires(T& stream, const t
   { stream.latest_offset() } -> std::convertible_to<typename T::Offset>;
   { stream.plan(offset, offset) } -> ReadPlan;
 };
+
+/// A stream whose micro-batches a host can hold to a number of rows. `limit_range(start, end, max_rows)`
+/// gives the last offset up to `end` that has at most `max_rows` rows after `start`. If there is none, it
+/// gives the first one after `start`, so that the stream always advances. `max_rows` is at least 1.
+template <class T>
+concept AdmissionControl =
+    Stream<T> && requires(T& stream, const typename T::Offset& offset, std::int64_t max_rows) {
+      { stream.limit_range(offset, offset, max_rows) } -> std::convertible_to<typename T::Offset>;
+    };
 
 /// A source that can be read in micro-batches. The source and the request outlive the stream.
 template <class S>

@@ -35,9 +35,10 @@ struct ScanRequest {
   std::shared_ptr<arrow::Schema> schema;
   /// For each column of `schema`, its position in `table_schema`.
   std::vector<int> projection;
-  /// The accepted predicates. A row is wanted when all of them are true for it.
+  /// The accepted predicates. A row is wanted when all of them are true for it. With
+  /// `exact_filters`, they may name columns that `schema` lacks.
   std::vector<Expression> predicates;
-  /// The accepted limit.
+  /// The accepted limit. It counts the rows that match.
   std::optional<std::int64_t> limit;
 };
 

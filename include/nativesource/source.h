@@ -11,8 +11,18 @@
 
 namespace nativesource {
 
-/// Something that a host may ask of a source. The numbers are those of the contract.
-enum class Capability : std::uint8_t { Scan = 1, MicroBatch, BatchWrite, StreamingWrite, Truncate };
+/// Something that a host may ask of a source. Up to Truncate, the numbers are those of the contract.
+enum class Capability : std::uint8_t {
+  Scan = 1,
+  MicroBatch,
+  BatchWrite,
+  StreamingWrite,
+  Truncate,
+  ExactFilters,
+  AdmissionControl,
+  FileRead,
+  FileWrite
+};
 
 /// What a source implements, such as `Operations{.scan = true}`.
 struct Operations {
@@ -22,6 +32,14 @@ struct Operations {
   bool streaming_write = false;
   /// Whether a write may replace the existing data.
   bool truncate = false;
+  /// Asks the host to trust each PredicateUse::Complete. It then skips its own check, may prune the
+  /// predicate's columns, and may push a limit with it.
+  bool exact_filters = false;
+  /// Whether the host may limit the rows of each micro-batch.
+  bool admission_control = false;
+  /// Reads and writes of files that the host names.
+  bool file_read = false;
+  bool file_write = false;
 };
 
 /// A value that can travel to another process: an empty struct, or whatever nlohmann/json converts both
@@ -39,6 +57,8 @@ concept Serializable = (std::is_empty_v<T> && std::default_initializable<T>) ||
 ///
 /// These members are optional, and must not be overloads or templates:
 ///
+///     // What the source's tasks may count, with `TaskContext::counter`.
+///     static constexpr std::array metrics{Metric::count("pages_read", "pages read")};
 ///     // Runs once in each process, before anything else of the source. If it throws, every use of the
 ///     // source in that process fails with its error.
 ///     static void init();

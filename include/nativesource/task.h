@@ -6,15 +6,17 @@
 #include <memory>
 
 #include "nativesource/error.h"
+#include "nativesource/metric.h"
 
 namespace nativesource {
 
-/// Names a task and says whether it is still wanted. Copies share their state, and any thread may use
-/// one. `TaskContext()` is a task without a host, for unit tests.
+/// Names a task, says whether it is still wanted, and keeps its metrics. Copies share their state, and any
+/// thread may use one. `TaskContext()` is a task without a host, for unit tests.
 class TaskContext {
  public:
   TaskContext() = default;
-  explicit TaskContext(bool (*ask_host)(std::int64_t)) : ask_host_(ask_host) {}
+  TaskContext(bool (*ask_host)(std::int64_t), std::shared_ptr<detail::Counters> counters)
+      : ask_host_(ask_host), counters_(std::move(counters)) {}
 
   /// The stage, in an engine that has stages.
   std::int32_t stage_id = 0;
@@ -37,12 +39,17 @@ class TaskContext {
     if (is_cancelled()) fail("the task was cancelled");
   }
 
+  /// The task's total of a metric. Get it once and keep it, since this takes a lock. Under a host, it
+  /// throws if the metric is not among the source's `metrics`.
+  Counter counter(const Metric& metric) const { return counters_->get(metric); }
+
   /// Cancels this context and its copies, as a host would.
   void cancel() const { cancelled_->store(true); }
 
  private:
   bool (*ask_host_)(std::int64_t) = nullptr;
   std::shared_ptr<std::atomic<bool>> cancelled_ = std::make_shared<std::atomic<bool>>(false);
+  std::shared_ptr<detail::Counters> counters_ = std::make_shared<detail::Counters>();
 };
 
 }  // namespace nativesource

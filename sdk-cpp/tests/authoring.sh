@@ -24,7 +24,9 @@ cat >unfinished.cc <<'END'
 #include <nativesource/nativesource.h>
 struct Unfinished {
   static constexpr std::string_view name = "unfinished";
-  static constexpr nativesource::Operations operations{true, true, true};
+  static constexpr nativesource::Operations operations{
+      .scan = true, .micro_batch = true, .batch_write = true, .admission_control = true, .file_read = true, .file_write = true};
+  static constexpr std::array metrics{nativesource::Metric::count("a b", ""), nativesource::Metric::count("a b", "")};
   explicit Unfinished(const nativesource::Options&) {}
 };
 struct Nameless {};
@@ -40,6 +42,7 @@ diff <(nm -D --defined-only --format=just-symbols build/libspark_datasource_squa
   <(printf 'spark_ds_%s\n' abi_version call close last_error open stream)
 
 if cmake --build build --target spark_datasource_unfinished &>errors; then exit 1; fi
-for message in 'declares `.scan`' 'declares `.micro_batch`' 'declares a write' 'A source needs'; do
+for message in 'declares `.scan`' 'declares `.micro_batch`' 'declares a write' 'A source needs' \
+  'declares `.admission_control`' 'declares `.file_read`' 'declares `.file_write`' 'name has only' 'Two metrics'; do
   grep -F "static assertion failed" errors | grep -F "$message"
 done

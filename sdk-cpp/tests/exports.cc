@@ -1,5 +1,6 @@
 #include "samples/sources/cpp_jsonl/sink.h"
 #include "samples/sources/cpp_range/range.h"
 #include "scripted.h"
+#include "words.h"
 
-NATIVESOURCE_EXPORT(cpp_range::Range, cpp_jsonl::Sink, Scripted);
+NATIVESOURCE_EXPORT(cpp_range::Range, cpp_jsonl::Sink, Scripted, Words);

@@ -44,20 +44,24 @@ inline void keep_reply(void* sink, const uint8_t* data, int64_t length) {
 
 class Handle {
  public:
-  Handle(int kind, const Builder& object, bool encodings = false) {
-    auto request = Builder().integer(2, 1).message(kind, object);
-    if (encodings) request.bytes(1000, "\1");
+  /// `companion` holds the fields of the OpenRequestCompanion.
+  Handle(int kind, const Builder& object, Builder companion = {}) {
+    const auto& request = companion.integer(2, 1).message(kind, object);
     succeed(
         spark_ds_open(&host, bytes_of(request), std::ssize(request.str()), keep_reply, &opened, &handle_));
   }
   Handle(const Handle&) = delete;
   ~Handle() { spark_ds_close(handle_); }
 
-  std::string call(int number, const Builder& fields = {}) const {
-    const auto request = Builder().message(number, fields);
+  /// The whole reply to a whole request.
+  std::string send(const Builder& request) const {
     std::string reply;
     succeed(spark_ds_call(handle_, bytes_of(request), std::ssize(request.str()), keep_reply, &reply));
-    return std::string(Message(reply).bytes(number));
+    return reply;
+  }
+
+  std::string call(int number, const Builder& fields = {}) const {
+    return std::string(Message(send(Builder().message(number, fields))).bytes(number));
   }
 
   /// The first field of the reply.
@@ -105,7 +109,8 @@ inline arrow::RecordBatchVector read_plan(const Handle& planner, const std::stri
                                           bool encodings = false) {
   arrow::RecordBatchVector batches;
   for (const auto partition : Message(plan).repeated_bytes(1)) {
-    const Handle reader(14, Builder().bytes(2, planner.ask(6)).bytes(3, partition), encodings);
+    const Handle reader(14, Builder().bytes(2, planner.ask(6)).bytes(3, partition),
+                        Builder().bytes(1000, encodings ? "\1" : ""));
     for (const auto& batch : ns::unwrap(reader.read()->ToRecordBatches())) batches.push_back(batch);
   }
   return batches;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "nativesource/abi/guard.h"
+#include "nativesource/objects/handle.h"
 #include "nativesource/objects/registration.h"
 
 namespace nativesource::detail {
@@ -22,13 +23,14 @@ inline void send(const wire::Builder& message, SparkDsSink reply, void* sink) {
   reply(sink, reinterpret_cast<const std::uint8_t*>(message.str().data()), std::ssize(message.str()));
 }
 
-inline Object& object_of(void* handle) {
+inline Handle& handle_of(void* handle) {
   if (handle == nullptr) fail("the handle is NULL");
-  return *static_cast<Object*>(handle);
+  return *static_cast<Handle*>(handle);
 }
 
-inline TaskContext decode_task(const wire::Message& message, const SparkDsHost& host) {
-  TaskContext task(host.is_interrupted);
+inline TaskContext decode_task(const wire::Message& message, const SparkDsHost& host,
+                               std::shared_ptr<Counters> counters) {
+  TaskContext task(host.is_interrupted, std::move(counters));
   task.stage_id = message.int32(wire::Task::StageId);
   task.stage_attempt_number = message.int32(wire::Task::StageAttemptNumber);
   task.partition_id = message.int32(wire::Task::PartitionId);
@@ -37,7 +39,8 @@ inline TaskContext decode_task(const wire::Message& message, const SparkDsHost& 
   return task;
 }
 
-inline Opening decode_opening(const wire::Message& request, const SparkDsHost& host) {
+/// All but the task, which needs the source.
+inline Opening decode_opening(const wire::Message& request) {
   using Open = wire::OpenRequest;
   const int version = request.int32(Open::ProtocolVersion);
   if (version != wire::protocol_version)
@@ -46,15 +49,13 @@ inline Opening decode_opening(const wire::Message& request, const SparkDsHost& h
   if (kind == 0) fail("the request names no object that this library knows");
 
   Opening opening{kind, request.message(kind)};
-  for (const int extension : request.repeated_int32(Open::Extensions)) {
-    if (extension == wire::extension_encodings) opening.receiver = Conformer::Receiver::TakesEncodings;
-  }
-  if (kind == Open::PartitionReader || kind == Open::DataWriter) {
+  for (const int extension : request.repeated_int32(Open::Extensions)) opening.offered.insert(extension);
+  opening.file_path = request.bytes(Open::FilePath);
+  if (opening.is_task()) {
     opening.state = with_context("the task's state", [&] {
       return wire::Message(strip_version(opening.object.bytes(wire::Worker::State)));
     });
     opening.source = opening.state.bytes(State::Source);
-    opening.task = decode_task(opening.object.message(wire::Worker::Task), host);
     return opening;
   }
   const auto source =
@@ -82,25 +83,23 @@ inline int open(std::span<const Registration> sources, const SparkDsHost* host, 
     if (host == nullptr || std::cmp_less(host->size, sizeof(SparkDsHost)))
       fail("the host's callbacks are missing");
     host_log.store(host->log);
-    const auto opening = decode_opening(parse_request(request, length), *host);
-    auto object = find_source(sources, opening.source).open(opening);
-    auto message = object->opened();
-    if (opening.receiver == Conformer::Receiver::TakesEncodings)
-      message.integer(wire::OpenReply::Extensions, wire::extension_encodings);
-    send(message, reply, sink);
-    *handle = object.release();
+    auto opening = decode_opening(parse_request(request, length));
+    const auto& source = find_source(sources, opening.source);
+    std::shared_ptr<Counters> counters;
+    if (opening.is_task()) {
+      counters = std::make_shared<Counters>(source.metrics);
+      opening.task = decode_task(opening.object.message(wire::Worker::Task), *host, counters);
+    }
+    auto opened = std::make_unique<Handle>(source.open(opening), opening.offered, source.metrics, counters);
+    send(opened->opened(), reply, sink);
+    *handle = opened.release();
   });
 }
 
 inline int call(void* handle, const std::uint8_t* request, std::int64_t length, SparkDsSink reply,
                 void* sink) noexcept {
-  return guard(last_error(), [&] {
-    const auto message = parse_request(request, length);
-    const int call = message.one_of(wire::Call::InferSchema, wire::Call::AbortDataWriter);
-    if (call == 0) fail("the request names no call that this library knows");
-    if (const auto answer = object_of(handle).call(call, message.message(call)))
-      send(wire::Builder().message(call, *answer), reply, sink);
-  });
+  return guard(last_error(),
+               [&] { send(handle_of(handle).call(parse_request(request, length)), reply, sink); });
 }
 
 inline int stream(void* handle, const std::uint8_t* request, std::int64_t length, ArrowArrayStream* in,
@@ -109,15 +108,15 @@ inline int stream(void* handle, const std::uint8_t* request, std::int64_t length
     const int kind =
         parse_request(request, length).one_of(wire::StreamRequest::Read, wire::StreamRequest::Write);
     if (kind == wire::StreamRequest::Read && out != nullptr) {
-      object_of(handle).read(*out);
+      handle_of(handle).object().read(*out);
     } else if (kind == wire::StreamRequest::Write && in != nullptr) {
-      object_of(handle).write(*in);
+      handle_of(handle).object().write(*in);
     } else {
       fail("expected Read with an output stream or Write with an input stream");
     }
   });
 }
 
-inline void close(void* handle) noexcept { delete static_cast<Object*>(handle); }
+inline void close(void* handle) noexcept { delete static_cast<Handle*>(handle); }
 
 }  // namespace nativesource::detail

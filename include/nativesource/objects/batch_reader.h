@@ -1,7 +1,6 @@
 // The handle that negotiates and plans a scan.
 #pragma once
 
-#include "nativesource/log.h"
 #include "nativesource/objects/data_source.h"
 #include "nativesource/objects/state.h"
 #include "nativesource/scan.h"
@@ -20,9 +19,12 @@ class BatchReaderObject final : public Object {
     terms_.bytes(State::Schema, schema);
   }
 
+  Extensions extensions() override { return extensions_of(source_); }
+
   std::optional<wire::Builder> call(int call, const wire::Message& request) override {
     if (call == wire::Call::PlanPartitions) return plan().partitions;
     if (call == wire::Call::Serialize) return plan().state;
+    if (call == wire::Call::EstimateStatistics) return statistics();
     if (call < wire::Call::PushPredicates || call > wire::Call::PruneColumns) refuse(call);
     if (plan_.started() || call <= last_push_)
       fail("predicates, a limit and columns come once each, in that order, before the plan");
@@ -45,14 +47,7 @@ class BatchReaderObject final : public Object {
 
   PredicateUse offer_predicate([[maybe_unused]] std::string_view json) {
     if constexpr (requires { &S::accept_predicate; }) {
-      Expression predicate;
-      try {
-        predicate = parse_predicate(json);
-      } catch (const std::exception& error) {
-        log(Level::Debug, "a predicate stays unused: ", error.what());
-        return PredicateUse::Unused;
-      }
-      return source_.accept_predicate(predicate, *schema_);
+      if (const auto predicate = parse_offered(json)) return source_.accept_predicate(*predicate, *schema_);
     }
     return PredicateUse::Unused;
   }
@@ -86,6 +81,16 @@ class BatchReaderObject final : public Object {
       }
     }
     return false;
+  }
+
+  wire::Builder statistics() {
+    wire::Builder reply;
+    if constexpr (requires { &S::statistics; }) {
+      const Statistics estimate = source_.statistics(scan_request(wire::Message(terms_.str())));
+      if (estimate.rows) reply.integer(wire::Statistics::Rows, saturate(*estimate.rows));
+      if (estimate.bytes) reply.integer(wire::Statistics::Bytes, saturate(*estimate.bytes));
+    }
+    return reply;
   }
 
   const PlanReplies& plan() {

@@ -1,6 +1,7 @@
-// The handle that answers for a source's capabilities and schema.
+// The handle that answers for a source's capabilities, schema and file format.
 #pragma once
 
+#include "nativesource/objects/file_format.h"
 #include "nativesource/objects/object.h"
 #include "nativesource/schema/codec.h"
 #include "nativesource/source.h"
@@ -20,6 +21,14 @@ bool offers(S& source, Capability capability) {
       declared = operations.truncate &&
                  (offers(source, Capability::BatchWrite) || offers(source, Capability::StreamingWrite));
       break;
+    case Capability::ExactFilters:
+      declared = operations.exact_filters && offers(source, Capability::Scan);
+      break;
+    case Capability::AdmissionControl:
+      declared = operations.admission_control && offers(source, Capability::MicroBatch);
+      break;
+    case Capability::FileRead: declared = operations.file_read; break;
+    case Capability::FileWrite: declared = operations.file_write; break;
   }
   // Looking for the name alone makes a wrong signature a compile error, not a member that is ignored.
   if constexpr (requires { &S::supports; }) {
@@ -30,8 +39,9 @@ bool offers(S& source, Capability capability) {
 }
 
 [[noreturn]] inline void unsupported(std::string_view source, Capability capability) {
-  constexpr std::array names{"batch reads", "streaming reads", "batch writes", "streaming writes",
-                             "overwriting"};
+  constexpr std::array names{"batch reads",       "streaming reads", "batch writes",
+                             "streaming writes",  "overwriting",     "exact filters",
+                             "admission control", "reading files",   "writing files"};
   fail("the source '", source, "' does not support ", names.at(static_cast<std::size_t>(capability) - 1));
 }
 
@@ -42,28 +52,78 @@ S& require(S& source, Capability capability) {
 }
 
 template <class S>
+Extensions extensions_of(S& source) {
+  Extensions extensions;
+  if constexpr (requires { &S::statistics; }) {
+    if (offers(source, Capability::Scan)) extensions.insert(wire::Extension::Statistics);
+  }
+  if (offers(source, Capability::ExactFilters)) extensions.insert(wire::Extension::ExactFilters);
+  if (offers(source, Capability::AdmissionControl)) extensions.insert(wire::Extension::AdmissionControl);
+  if (offers(source, Capability::FileRead) || offers(source, Capability::FileWrite))
+    extensions.insert(wire::Extension::FileFormat);
+  return extensions;
+}
+
+template <class S>
+constexpr std::span<const Metric> metrics_of() {
+  if constexpr (requires { &S::metrics; }) return S::metrics;
+  return {};
+}
+
+inline wire::Builder encode_metric(const Metric& metric) {
+  return wire::Builder()
+      .bytes(wire::Metric::Name, metric.name)
+      .bytes(wire::Metric::Description, metric.description)
+      .integer(wire::Metric::Unit, static_cast<int>(metric.unit));
+}
+
+inline wire::Builder schema_reply(const std::shared_ptr<arrow::Schema>& schema) {
+  wire::Builder reply;
+  if (schema) reply.message(wire::only_field, encode_fields(schema->fields()));
+  return reply;
+}
+
+template <class S>
 class DataSourceObject final : public Object {
  public:
   explicit DataSourceObject(const Options& options) : source_(options) {}
 
-  wire::Builder opened() override {
+  Extensions extensions() override { return extensions_of(source_); }
+
+  wire::Builder opened(const Extensions& in_force) override {
     using enum Capability;
     wire::Builder reply;
     for (const auto capability : {Scan, MicroBatch, BatchWrite, StreamingWrite, Truncate}) {
       if (offers(source_, capability))
         reply.integer(wire::OpenReply::Capabilities, static_cast<int>(capability));
     }
+    if (in_force.contains(wire::Extension::Metrics)) {
+      for (const auto& metric : metrics_of<S>())
+        reply.message(wire::OpenReply::Metrics, encode_metric(metric));
+    }
+    if (in_force.contains(wire::Extension::FileFormat)) {
+      reply.message(wire::OpenReply::FileFormat,
+                    describe_format(source_)
+                        .boolean(wire::FileFormat::Readable, offers(source_, FileRead))
+                        .boolean(wire::FileFormat::Writable, offers(source_, FileWrite)));
+    }
     return reply;
   }
 
-  std::optional<wire::Builder> call(int call, const wire::Message& /*request*/) override {
-    if (call != wire::Call::InferSchema) refuse(call);
-    wire::Builder reply;
-    if constexpr (requires { &S::schema; }) {
-      const std::shared_ptr<arrow::Schema> schema = source_.schema();
-      if (schema) reply.message(wire::only_field, encode_fields(schema->fields()));
+  std::optional<wire::Builder> call(int call, const wire::Message& request) override {
+    switch (call) {
+      case wire::Call::InferSchema:
+        if constexpr (requires { &S::schema; }) return schema_reply(source_.schema());
+        return schema_reply(nullptr);
+      case wire::Call::InferFileSchema: return schema_reply(infer_file_schema(source_, request));
+      case wire::Call::PlanFileReads:
+        if constexpr (FileRead<S>) return plan_file_reads(require(source_, Capability::FileRead), request);
+        unsupported(S::name, Capability::FileRead);
+      case wire::Call::PlanFileWrites:
+        if constexpr (FileWrite<S>) return plan_file_writes(require(source_, Capability::FileWrite), request);
+        unsupported(S::name, Capability::FileWrite);
+      default: refuse(call);
     }
-    return reply;
   }
 
  private:

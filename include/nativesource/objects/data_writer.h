@@ -8,22 +8,17 @@
 
 namespace nativesource::detail {
 
-inline DataWriterRequest data_writer_request(const wire::Message& state, std::int64_t epoch_id,
-                                             TaskContext task) {
-  auto write =
-      write_request(state.bytes(State::Schema), state.int32(State::Mode), state.bytes(State::QueryId));
-  const auto epoch = epoch_of(write, epoch_id);
-  return {std::move(write), epoch, std::move(task)};
-}
-
 template <class Factory>
 class DataWriterObject final : public Object {
  public:
-  DataWriterObject(const wire::Message& state, std::int64_t epoch_id, TaskContext task)
-      : factory_(deserialize<Factory>("the writer factory", state.bytes(State::Factory))),
-        request_(data_writer_request(state, epoch_id, std::move(task))),
+  DataWriterObject(Factory factory, DataWriterRequest request, Extensions extensions = {})
+      : factory_(std::move(factory)),
+        request_(std::move(request)),
+        extensions_(std::move(extensions)),
         conformer_(request_.write.schema, Conformer::Receiver::Plain),
         writer_(factory_.open(request_)) {}
+
+  Extensions extensions() override { return extensions_; }
 
   /// The SDK pulls the input itself, so a source never sees an error that it could swallow.
   void write(ArrowArrayStream& in) override {
@@ -61,6 +56,7 @@ class DataWriterObject final : public Object {
 
   Factory factory_;
   const DataWriterRequest request_;
+  Extensions extensions_;
   Conformer conformer_;
   DataWriterOf<Factory> writer_;
   Once<std::string> message_;

@@ -1,7 +1,10 @@
 // What stands behind a handle.
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "nativesource/error.h"
@@ -11,6 +14,9 @@
 
 namespace nativesource::detail {
 
+/// Values of wire::Extension.
+using Extensions = std::set<int>;
+
 class Object {
  public:
   Object() = default;
@@ -18,8 +24,11 @@ class Object {
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
-  /// The fields of the OpenReply.
-  virtual wire::Builder opened() { return {}; }
+  /// What the object has, besides the encodings and the metrics of its source.
+  virtual Extensions extensions() { return {}; }
+
+  /// The fields of the OpenReply and its companion, but for the extensions.
+  virtual wire::Builder opened(const Extensions& /*in_force*/) { return {}; }
 
   /// Returns the fields of the reply to the call numbered `call`, if it has a reply.
   virtual std::optional<wire::Builder> call(int call, const wire::Message& /*request*/) { refuse(call); }
@@ -32,6 +41,11 @@ class Object {
 
 inline wire::Builder bytes_reply(std::string_view bytes) {
   return wire::Builder().bytes(wire::only_field, bytes);
+}
+
+/// A size as an int64, which must not turn negative.
+inline std::int64_t saturate(std::uint64_t size) {
+  return static_cast<std::int64_t>(std::min<std::uint64_t>(size, std::numeric_limits<std::int64_t>::max()));
 }
 
 /// A value that is computed at most once. If that fails, it fails the same way ever after.

@@ -2,19 +2,25 @@
 #pragma once
 
 #include "nativesource/abi/output_stream.h"
+#include "nativesource/file.h"
 #include "nativesource/objects/state.h"
 
 namespace nativesource::detail {
 
-template <class Reader>
+template <class Reader, class Partition>
 class PartitionReaderObject final : public Object {
  public:
-  PartitionReaderObject(const wire::Message& state, std::string_view partition, TaskContext task,
+  PartitionReaderObject(const wire::Message& state, Partition partition, TaskContext task,
                         Conformer::Receiver receiver)
       : reader_(deserialize<Reader>("the reader factory", state.bytes(State::Factory))),
-        partition_(deserialize<typename Reader::Partition>("the partition", partition)),
+        partition_(std::move(partition)),
         request_{scan_request(state), std::move(task)},
         receiver_(receiver) {}
+
+  Extensions extensions() override {
+    if constexpr (std::same_as<Partition, FileRange>) return {wire::Extension::FileFormat};
+    return {};
+  }
 
   void read(ArrowArrayStream& out) override {
     if (std::exchange(started_, true)) fail("a partition reader is read only once");
@@ -25,7 +31,7 @@ class PartitionReaderObject final : public Object {
 
  private:
   Reader reader_;
-  const typename Reader::Partition partition_;
+  const Partition partition_;
   const ReadRequest request_;
   Conformer::Receiver receiver_;
   bool started_ = false;

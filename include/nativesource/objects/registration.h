@@ -17,16 +17,27 @@ struct Opening {
   int kind;
   wire::Message object;
   std::string_view source{};
-  Conformer::Receiver receiver = Conformer::Receiver::Plain;
+  Extensions offered{};
+  std::string_view file_path{};
   /// Of a data source, a reader or a writer.
   Options options{};
   /// Of a partition reader or a data writer.
   wire::Message state{""};
   TaskContext task{};
+
+  bool is_task() const {
+    return kind == wire::OpenRequest::PartitionReader || kind == wire::OpenRequest::DataWriter;
+  }
+
+  Conformer::Receiver receiver() const {
+    return offered.contains(wire::Extension::Encodings) ? Conformer::Receiver::TakesEncodings
+                                                        : Conformer::Receiver::Plain;
+  }
 };
 
 struct Registration {
   std::string_view name;
+  std::span<const Metric> metrics;
   std::unique_ptr<Object> (*open)(const Opening&);
 };
 
@@ -50,14 +61,50 @@ std::unique_ptr<Object> open_partition(const Opening& opening) {
                 "ReadRequest&)`, and both "
                 "it and its Partition must be Serializable: see NLOHMANN_DEFINE_TYPE_INTRUSIVE.");
   if constexpr (ReaderFactory<Reader>) {
-    return std::make_unique<PartitionReaderObject<Reader>>(
-        opening.state, opening.object.bytes(wire::Worker::Partition), opening.task, opening.receiver);
+    using Partition = typename Reader::Partition;
+    return std::make_unique<PartitionReaderObject<Reader, Partition>>(
+        opening.state, deserialize<Partition>("the partition", opening.object.bytes(wire::Worker::Partition)),
+        opening.task, opening.receiver());
   }
   return nullptr;
 }
 
 template <class S>
-std::unique_ptr<Object> open_object(const Opening& opening) {
+std::unique_ptr<Object> open_file_range([[maybe_unused]] const Opening& opening) {
+  if constexpr (S::operations.file_read && FileRead<S>) {
+    return std::make_unique<PartitionReaderObject<FileReaderOf<S>, FileRange>>(
+        opening.state, decode_range(opening.object.bytes(wire::Worker::Partition)), opening.task,
+        opening.receiver());
+  }
+  unsupported(S::name, Capability::FileRead);
+}
+
+template <class Factory>
+Factory writer_factory(const Opening& opening) {
+  return deserialize<Factory>("the writer factory", opening.state.bytes(State::Factory));
+}
+
+inline DataWriterRequest data_writer_request(const Opening& opening) {
+  const auto& state = opening.state;
+  auto write =
+      write_request(state.bytes(State::Schema), state.int32(State::Mode), state.bytes(State::QueryId));
+  const auto epoch = epoch_of(write, opening.object.int64(wire::Worker::EpochId));
+  return {std::move(write), epoch, opening.task};
+}
+
+template <class S>
+std::unique_ptr<Object> open_file_writer([[maybe_unused]] const Opening& opening) {
+  if constexpr (S::operations.file_write && FileWrite<S>) {
+    using Factory = FileTaskFactory<FileFactoryOf<S>>;
+    return std::make_unique<DataWriterObject<Factory>>(
+        Factory{writer_factory<FileFactoryOf<S>>(opening), absolute_file(opening.file_path)},
+        data_writer_request(opening), Extensions{wire::Extension::FileFormat});
+  }
+  unsupported(S::name, Capability::FileWrite);
+}
+
+template <class S>
+constexpr void check_operations() {
   constexpr Operations operations = S::operations;
   constexpr bool writes = operations.batch_write || operations.streaming_write;
   static_assert(!operations.scan || Scan<S>,
@@ -69,13 +116,32 @@ std::unique_ptr<Object> open_object(const Opening& opening) {
       !writes || Write<S>,
       "The source declares a write, so it needs `writer(const WriteRequest&)`, which returns a Writer.");
   static_assert(writes || !operations.truncate, "`.truncate` needs `.batch_write` or `.streaming_write`.");
+  static_assert(operations.scan || !operations.exact_filters, "`.exact_filters` needs `.scan`.");
+  static_assert(!operations.admission_control ||
+                    (operations.micro_batch && requires { requires AdmissionControl<StreamOf<S>>; }),
+                "The source declares `.admission_control`, so it needs `.micro_batch` and a Stream with "
+                "`limit_range`.");
+  static_assert(!operations.file_read || FileRead<S>,
+                "The source declares `.file_read`, so it needs `plan_file_reads(const ScanRequest&)`, which "
+                "returns a FileReaderFactory.");
+  static_assert(!operations.file_write || FileWrite<S>,
+                "The source declares `.file_write`, so it needs `plan_file_writes(schema)`, which returns a "
+                "FileWriterFactory.");
+}
 
+template <class S>
+std::unique_ptr<Object> open_object(const Opening& opening) {
+  check_operations<S>();
+  constexpr Operations operations = S::operations;
   using Open = wire::OpenRequest;
   initialize<S>();
   const int kind = opening.kind;
   if (kind == Open::DataSource) return std::make_unique<DataSourceObject<S>>(opening.options);
-  const bool streaming = opening.state.int32(State::Operation) == static_cast<int>(Capability::MicroBatch);
-  if (kind == Open::BatchReader || (kind == Open::PartitionReader && !streaming)) {
+  const auto operation = static_cast<Capability>(opening.state.int32(State::Operation));
+  if (kind == Open::PartitionReader && operation == Capability::FileRead) return open_file_range<S>(opening);
+  if (kind == Open::DataWriter && operation == Capability::FileWrite) return open_file_writer<S>(opening);
+  if (!opening.file_path.empty()) fail("a file path needs the state of PlanFileWrites");
+  if (kind == Open::BatchReader || (kind == Open::PartitionReader && operation != Capability::MicroBatch)) {
     if constexpr (operations.scan && Scan<S>) {
       if (kind == Open::PartitionReader) return open_partition<ScanReaderOf<S>>(opening);
       return std::make_unique<BatchReaderObject<S>>(opening.options,
@@ -91,12 +157,29 @@ std::unique_ptr<Object> open_object(const Opening& opening) {
     }
     unsupported(S::name, Capability::MicroBatch);
   }
-  if constexpr (writes && Write<S>) {
+  if constexpr ((operations.batch_write || operations.streaming_write) && Write<S>) {
     if (kind == Open::Writer) return std::make_unique<WriterObject<S>>(opening.options, opening.object);
-    return std::make_unique<DataWriterObject<FactoryOf<WriterOf<S>>>>(
-        opening.state, opening.object.int64(wire::Worker::EpochId), opening.task);
+    using Factory = FactoryOf<WriterOf<S>>;
+    return std::make_unique<DataWriterObject<Factory>>(writer_factory<Factory>(opening),
+                                                       data_writer_request(opening));
   }
   fail("the source '", S::name, "' does not support writes");
+}
+
+constexpr bool is_name(std::string_view name) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  return !name.empty() && name.find_first_not_of(letters) == std::string_view::npos;
+}
+
+/// Of sources or of metrics.
+template <class Named>
+constexpr bool have_distinct_names(const Named& all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (equal_without_case(all[i].name, all[j].name)) return false;
+    }
+  }
+  return true;
 }
 
 template <class S>
@@ -106,23 +189,13 @@ constexpr Registration registration() {
                 "operations` and a "
                 "constructor that takes `const Options&`.");
   if constexpr (Source<S>) {
-    constexpr std::string_view name = S::name;
-    constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-    static_assert(!name.empty() && name.find_first_not_of(letters) == std::string_view::npos,
-                  "A source's name has only letters, digits and underscores.");
-    return {name, &open_object<S>};
+    static_assert(is_name(S::name), "A source's name has only letters, digits and underscores.");
+    static_assert(std::ranges::all_of(metrics_of<S>(), is_name, &Metric::name),
+                  "A metric's name has only letters, digits and underscores.");
+    static_assert(have_distinct_names(metrics_of<S>()), "Two metrics of a source have the same name.");
+    return {S::name, metrics_of<S>(), &open_object<S>};
   }
   return {};
-}
-
-template <std::size_t Count>
-constexpr bool have_distinct_names(const std::array<Registration, Count>& sources) {
-  for (std::size_t i = 0; i < Count; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (equal_without_case(sources[i].name, sources[j].name)) return false;
-    }
-  }
-  return true;
 }
 
 template <class... Sources>

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "nativesource/log.h"
 #include "nativesource/objects/object.h"
 #include "nativesource/predicate/parse.h"
 #include "nativesource/read.h"
@@ -54,7 +55,7 @@ T deserialize(std::string_view what, std::string_view bytes) {
                       [&] { return from_document<T>(nlohmann::json::from_cbor(strip_version(bytes))); });
 }
 
-/// The fields of a reply to Serialize. The request that opens a task names no source, so this does.
+/// The fields of the state of a task. The request that opens a task names no source, so this does.
 struct State {
   enum {
     Source = 1,
@@ -78,6 +79,16 @@ inline wire::Builder state_reply(std::string_view source, Capability operation, 
       .integer(State::Operation, static_cast<int>(operation))
       .bytes(State::Factory, factory);
   return bytes_reply(format_version + terms.str());
+}
+
+/// The host applies whatever stays unused, so a form from a later host does no harm.
+inline std::optional<Expression> parse_offered(std::string_view json) {
+  try {
+    return parse_predicate(json);
+  } catch (const std::exception& error) {
+    log(Level::Debug, "a predicate stays unused: ", error.what());
+    return std::nullopt;
+  }
 }
 
 inline ScanRequest scan_request(const wire::Message& state) {

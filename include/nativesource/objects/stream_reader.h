@@ -24,6 +24,8 @@ class StreamReaderObject final : public Object {
     terms_.bytes(State::Schema, schema);
   }
 
+  Extensions extensions() override { return extensions_of(source_); }
+
   std::optional<wire::Builder> call(int call, const wire::Message& request) override {
     switch (call) {
       case wire::Call::InitialOffset: return offset_reply(stream_.initial_offset());
@@ -36,6 +38,7 @@ class StreamReaderObject final : public Object {
         if constexpr (requires { &StreamOf<S>::commit; })
           stream_.commit(parse_offset(request.bytes(wire::only_field)));
         return std::nullopt;
+      case wire::Call::LimitRange: return limit_range(request);
       default: refuse(call);
     }
   }
@@ -55,6 +58,16 @@ class StreamReaderObject final : public Object {
   static Offset parse_offset(std::string_view text) {
     return with_context(concatenate("the offset ", text, " is not one of this source"),
                         [&] { return from_document<Offset>(nlohmann::json::parse(text)); });
+  }
+
+  wire::Builder limit_range([[maybe_unused]] const wire::Message& request) {
+    if constexpr (AdmissionControl<StreamOf<S>>) {
+      const auto max_rows = request.int64(wire::LimitRange::MaxRows);
+      if (max_rows < 1) fail("expected a limit of 1 row or more but found ", max_rows);
+      return offset_reply(stream_.limit_range(parse_offset(request.bytes(wire::LimitRange::Start)),
+                                              parse_offset(request.bytes(wire::LimitRange::End)), max_rows));
+    }
+    refuse(wire::Call::LimitRange);
   }
 
   wire::Builder plan(const wire::Message& request) {

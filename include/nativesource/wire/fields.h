@@ -4,14 +4,16 @@
 namespace nativesource::wire {
 
 inline constexpr int protocol_version = 1;
-inline constexpr int extension_encodings = 1;
 /// The field of a request or a reply that has only one.
 inline constexpr int only_field = 1;
 
 // clang-format off
+struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat }; };
 struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, StreamReader, Writer, PartitionReader, DataWriter,
-                            Extensions = 1000 }; };
-struct OpenReply { enum { Capabilities = 1, Extensions = 1000 }; };
+                            Extensions = 1000, FilePath }; };
+struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat }; };
+struct Metric { enum { Name = 1, Description, Unit }; };
+struct FileFormat { enum { Readable = 1, Writable, Splittable, FileExtension, SparkSettings }; };
 struct DataSource { enum { Name = 1, Options }; };
 struct MapEntry { enum { Key = 1, Value }; };
 /// BatchReader, StreamReader and Writer.
@@ -20,13 +22,20 @@ struct Coordinator { enum { DataSource = 1, Schema, Mode, QueryId }; };
 struct Worker { enum { Task = 1, State, Partition, EpochId = 3 }; };
 struct Task { enum { StageId = 1, StageAttemptNumber, PartitionId, AttemptNumber, TaskAttemptId }; };
 
-/// CallRequest and CallReply.
+/// CallRequest and CallReply, with their companions.
 struct Call { enum { InferSchema = 1, PushPredicates, PushLimit, PruneColumns, PlanPartitions, Serialize, InitialOffset,
-                     LatestOffset, PlanStreamPartitions, CommitOffset, Commit, Abort, CommitDataWriter, AbortDataWriter }; };
+                     LatestOffset, PlanStreamPartitions, CommitOffset, Commit, Abort, CommitDataWriter, AbortDataWriter,
+                     EstimateStatistics = 1000, ReportMetrics, LimitRange, InferFileSchema, PlanFileReads, PlanFileWrites,
+                     FinalMetrics = 1100 }; };
 struct PlanStreamPartitions { enum { Start = 1, End }; };
 /// Commit and Abort.
 struct Outcome { enum { EpochId = 1, Messages }; };
 struct TaskMessage { enum { Committed = 1, Message }; };
+struct Statistics { enum { Rows = 1, Bytes }; };
+struct LimitRange { enum { Start = 1, End, MaxRows }; };
+/// PlanFileReads and PlanFileWrites.
+struct PlanFiles { enum { Schema = 1, Predicates }; };
+struct FileRange { enum { Path = 1, Start, Length }; };
 struct StreamRequest { enum { Read = 1, Write }; };
 
 struct StructField { enum { Name = 1, DataType, Nullable }; };

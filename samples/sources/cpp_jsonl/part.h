@@ -8,8 +8,7 @@
 #include <random>
 #include <sstream>
 
-#include "encoder.h"
-#include "file.h"
+#include "lines.h"
 
 namespace cpp_jsonl {
 
@@ -23,7 +22,8 @@ struct Part {
 class PartWriter {
  public:
   PartWriter(const fs::path& directory, const ns::DataWriterRequest& request)
-      : path_(directory / unique_name(request)) {
+      : path_(directory / unique_name(request)),
+        lines_(request.task, [this]() -> const File& { return file(); }) {
     // A batch overwrite has no epoch. Its files, even empty ones, show that it was committed before.
     if (!request.epoch && request.write.mode == ns::WriteMode::Truncate) file();
   }
@@ -31,25 +31,15 @@ class PartWriter {
   PartWriter& operator=(const PartWriter&) = delete;
   ~PartWriter() { abort(); }
 
-  void write(const ns::Batch& batch) {
-    constexpr std::size_t flush_size = std::size_t{256} << 10;
-    const auto rows = arrow::ArrayData::Make(arrow::struct_(batch->schema()->fields()), batch->num_rows(),
-                                             {nullptr}, batch->column_data(), 0);
-    const Encoder encoder(*rows);
-    for (std::int64_t row = 0; row < rows->length; ++row) {
-      encoder.write(row, output_);
-      output_.append("\n");
-      if (output_.text().size() >= flush_size) flush();
-    }
-  }
+  void write(const ns::Batch& batch) { lines_.write(batch); }
 
   Part commit() {
-    flush();
+    lines_.flush();
     if (!file_) return {};
-    file_->sync();
+    lines_.sync();
     sync_directory(path_.parent_path());
     file_.reset();
-    return {path_.filename(), bytes_};
+    return {path_.filename(), lines_.bytes()};
   }
 
   void abort() noexcept {
@@ -76,18 +66,10 @@ class PartWriter {
     return file_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL);
   }
 
-  void flush() {
-    if (output_.text().empty()) return;
-    file().write(output_.text());
-    bytes_ += output_.text().size();
-    output_.clear();
-  }
-
   fs::path path_;
   /// Open until the commit.
   std::optional<File> file_;
-  Output output_;
-  std::uintmax_t bytes_ = 0;
+  LineWriter lines_;
 };
 
 struct PartFactory {

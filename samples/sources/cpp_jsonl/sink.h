@@ -1,4 +1,5 @@
-// cpp_jsonl: JSON Lines files that count once a manifest lists them.
+// cpp_jsonl: JSON Lines files that count once a manifest lists them, or single files for a host that
+// commits them itself.
 #pragma once
 
 #include <unordered_set>
@@ -6,6 +7,7 @@
 #include "location.h"
 #include "manifest.h"
 #include "part.h"
+#include "single_file.h"
 
 namespace cpp_jsonl {
 
@@ -112,15 +114,20 @@ class Committer {
 class Sink {
  public:
   static constexpr std::string_view name = "cpp_jsonl";
-  static constexpr ns::Operations operations{.batch_write = true, .streaming_write = true, .truncate = true};
+  static constexpr ns::Operations operations{
+      .batch_write = true, .streaming_write = true, .truncate = true, .file_write = true};
+  static constexpr std::array metrics{rows_written, bytes_written, sync_time};
 
   /// Other options are ignored, since Spark passes its own, such as `checkpointLocation`, to a sink.
-  explicit Sink(const ns::Options& options) : directory_(locate(options)) {}
+  explicit Sink(ns::Options options) : options_(std::move(options)) {}
 
-  Committer writer(const ns::WriteRequest& request) const { return {directory_, request}; }
+  Committer writer(const ns::WriteRequest& request) const { return {locate(options_), request}; }
+
+  static std::string file_extension() { return ".jsonl"; }
+  static SingleFileFactory plan_file_writes(const std::shared_ptr<arrow::Schema>& /*schema*/) { return {}; }
 
  private:
-  fs::path directory_;
+  ns::Options options_;
 };
 
 }  // namespace cpp_jsonl

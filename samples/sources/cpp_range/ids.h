@@ -16,6 +16,8 @@ using Wide = __int128_t;
 
 inline constexpr std::int64_t largest_id = std::numeric_limits<std::int64_t>::max();
 
+inline constexpr auto rows_generated = ns::Metric::count("rows_generated", "rows generated");
+
 /// From `start` up to, but without, `end`.
 struct Ids {
   std::int64_t start = 0;
@@ -65,7 +67,8 @@ struct Reader {
   using Partition = Ids;
 
   static ns::Batches read(Ids ids, const ns::ReadRequest& request) {
-    return [ids, schema = request.scan.schema]() mutable -> ns::Batch {
+    const auto generated = request.task.counter(rows_generated);
+    return [ids, generated, schema = request.scan.schema]() mutable -> ns::Batch {
       constexpr std::int64_t batch_rows = 8192;
       const auto rows = static_cast<std::int64_t>(std::min<Wide>(ids.count(), batch_rows));
       if (rows == 0) return nullptr;
@@ -78,6 +81,7 @@ struct Reader {
         columns.assign(schema->num_fields(), std::make_shared<arrow::Int64Array>(rows, std::move(buffer)));
       }
       ids.start += rows;
+      generated.add(rows);
       return arrow::RecordBatch::Make(schema, rows, std::move(columns));
     };
   }

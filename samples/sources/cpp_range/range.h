@@ -70,14 +70,22 @@ class Stream {
   }
 
   ns::Plan<Reader> plan(const Offset& start, const Offset& end) const {
+    return {.partitions = between(start, end).split(settings_.partitions)};
+  }
+
+  static Offset limit_range(const Offset& start, const Offset& end, std::int64_t max_rows) {
+    return {start.next + static_cast<std::int64_t>(std::min<Wide>(between(start, end).count(), max_rows))};
+  }
+
+ private:
+  static Ids between(const Offset& start, const Offset& end) {
     if (end.next < start.next) {
       ns::fail("the range ends at ", nlohmann::json(end), ", before its start at ", nlohmann::json(start),
                ": the options changed or the clock was set back");
     }
-    return {.partitions = Ids{start.next, end.next}.split(settings_.partitions)};
+    return {start.next, end.next};
   }
 
- private:
   Settings settings_;
   std::int64_t latest_;
 };
@@ -85,7 +93,9 @@ class Stream {
 class Range {
  public:
   static constexpr std::string_view name = "cpp_range";
-  static constexpr ns::Operations operations{.scan = true, .micro_batch = true};
+  static constexpr ns::Operations operations{
+      .scan = true, .micro_batch = true, .exact_filters = true, .admission_control = true};
+  static constexpr std::array metrics{rows_generated};
 
   explicit Range(const ns::Options& options) : settings_(options) {}
 
@@ -99,13 +109,14 @@ class Range {
   static bool accept_limit(std::int64_t /*limit*/) { return true; }
   static bool accept_columns(const arrow::Schema& /*columns*/) { return true; }
 
+  ns::Statistics statistics(const ns::ScanRequest& request) const {
+    const Wide rows = scanned(request).count();
+    const Wide bytes = rows * request.schema->num_fields() * Wide{sizeof(std::int64_t)};
+    return {static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(std::min<Wide>(bytes, UINT64_MAX))};
+  }
+
   ns::Plan<Reader> plan(const ns::ScanRequest& request) const {
-    check_columns(request);
-    if (!settings_.end) ns::fail("the option 'end' is required for a batch scan");
-    Ids ids{settings_.start, *settings_.end};
-    for (const auto& predicate : request.predicates) ids = ids.matching(predicate).value_or(ids);
-    if (request.limit) ids = ids.within(ids.start, Wide{ids.start} + *request.limit);
-    return {.partitions = ids.split(settings_.partitions)};
+    return {.partitions = scanned(request).split(settings_.partitions)};
   }
 
   Stream stream(const ns::ScanRequest& request) const {
@@ -114,6 +125,14 @@ class Range {
   }
 
  private:
+  Ids scanned(const ns::ScanRequest& request) const {
+    check_columns(request);
+    if (!settings_.end) ns::fail("the option 'end' is required for a batch scan");
+    Ids ids{settings_.start, *settings_.end};
+    for (const auto& predicate : request.predicates) ids = ids.matching(predicate).value_or(ids);
+    return request.limit ? ids.within(ids.start, Wide{ids.start} + *request.limit) : ids;
+  }
+
   static void check_columns(const ns::ScanRequest& request) {
     for (const auto& field : request.table_schema->fields()) {
       if (field->name() != "id") ns::fail("there is no column '", field->name(), "'; the only one is 'id'");

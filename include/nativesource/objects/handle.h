@@ -1,0 +1,79 @@
+// An object with the extensions that are in force for it.
+#pragma once
+
+#include <memory>
+
+#include "nativesource/metric.h"
+#include "nativesource/objects/object.h"
+
+namespace nativesource::detail {
+
+/// What the host's pointer stands for.
+class Handle {
+ public:
+  /// Only a partition reader or a data writer has `counters`.
+  Handle(std::unique_ptr<Object> object, const Extensions& offered, std::span<const Metric> metrics,
+         std::shared_ptr<Counters> counters)
+      : object_(std::move(object)), counters_(std::move(counters)), extensions_(object_->extensions()) {
+    extensions_.insert(wire::Extension::Encodings);
+    if (!metrics.empty()) extensions_.insert(wire::Extension::Metrics);
+    std::erase_if(extensions_, [&](int extension) { return !offered.contains(extension); });
+  }
+
+  Object& object() const { return *object_; }
+
+  /// The OpenReply with its companion.
+  wire::Builder opened() const {
+    auto reply = object_->opened(extensions_);
+    for (const int extension : extensions_) reply.integer(wire::OpenReply::Extensions, extension);
+    return reply;
+  }
+
+  /// Answers a CallRequest with its companion.
+  wire::Builder call(const wire::Message& request) const {
+    const int call = number_of(request);
+    wire::Builder reply;
+    if (call == wire::Call::ReportMetrics && counters_) return reply.message(call, metric_values());
+    if (const auto answer = object_->call(call, request.message(call))) reply.message(call, *answer);
+    if (call == wire::Call::CommitDataWriter && extensions_.contains(wire::Extension::Metrics))
+      reply.message(wire::Call::FinalMetrics, metric_values());
+    return reply;
+  }
+
+ private:
+  int number_of(const wire::Message& request) const {
+    const int call = request.one_of(wire::Call::InferSchema, wire::Call::AbortDataWriter);
+    const int added = request.one_of(wire::Call::EstimateStatistics, wire::Call::PlanFileWrites);
+    if (call == 0 && added == 0) fail("the request names no call that this library knows");
+    if (added == 0) return call;
+    if (call != 0) fail("the request names two calls");
+    if (!extensions_.contains(extension_of(added)))
+      fail("the extension of the call numbered ", added, " is not in force for this handle");
+    return added;
+  }
+
+  static int extension_of(int call) {
+    switch (call) {
+      case wire::Call::EstimateStatistics: return wire::Extension::Statistics;
+      case wire::Call::ReportMetrics: return wire::Extension::Metrics;
+      case wire::Call::LimitRange: return wire::Extension::AdmissionControl;
+      default: return wire::Extension::FileFormat;
+    }
+  }
+
+  wire::Builder metric_values() const {
+    wire::Builder values;
+    for (const auto& [name, counter] : counters_->all()) {
+      values.message(wire::only_field, wire::Builder()
+                                           .bytes(wire::MapEntry::Key, name)
+                                           .integer(wire::MapEntry::Value, saturate(counter.total())));
+    }
+    return values;
+  }
+
+  std::unique_ptr<Object> object_;
+  std::shared_ptr<Counters> counters_;
+  Extensions extensions_;
+};
+
+}  // namespace nativesource::detail

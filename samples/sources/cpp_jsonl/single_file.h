@@ -1,0 +1,29 @@
+// One file at a path that the host chooses and commits.
+#pragma once
+
+#include "lines.h"
+
+namespace cpp_jsonl {
+
+class SingleFileWriter {
+ public:
+  SingleFileWriter(const fs::path& path, const ns::TaskContext& task)
+      : file_(path, O_WRONLY | O_CREAT | O_TRUNC), lines_(task, [this]() -> const File& { return file_; }) {}
+
+  void write(const ns::Batch& batch) { lines_.write(batch); }
+  void commit() { lines_.sync(); }
+  /// The SDK removes the file.
+  void abort() {}
+
+ private:
+  File file_;
+  LineWriter lines_;
+};
+
+struct SingleFileFactory {
+  static SingleFileWriter open(const fs::path& path, const ns::DataWriterRequest& request) {
+    return {path, request.task};
+  }
+};
+
+}  // namespace cpp_jsonl
