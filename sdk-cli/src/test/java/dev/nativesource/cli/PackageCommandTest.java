@@ -2,9 +2,11 @@ package dev.nativesource.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.discovery.Discovery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +29,23 @@ class PackageCommandTest {
     Run list = Run.of("list", "--package", directory);
     assertThat(list.out()).contains(file.toString());
     assertThat(list.err()).contains("broken.sparkpkg is invalid");
+  }
+
+  @Test
+  void aSourceIsMarkedAsAFileFormat() {
+    Path jar = directory.resolve("a.jar");
+    assertThat(
+            Run.of("package", "a", "--file-format", "b", "--library", LIBRARY, "--output", jar)
+                .error())
+        .contains("file format b is not among the package's sources [a]");
+    assertThat(
+            Run.of("package", "a", "b", "--file-format", "b", "--library", LIBRARY, "--output", jar)
+                .lines())
+        .isEmpty();
+
+    Discovery packaged = Discovery.standard().withPackages(List.of(jar));
+    assertThat(packaged.require("a").isFileFormat()).isFalse();
+    assertThat(packaged.require("b").isFileFormat()).isTrue();
   }
 
   @Test

@@ -60,6 +60,15 @@ class PackageTest {
   }
 
   @Test
+  void aManifestSaysWhichSourcesAreFileFormats() throws IOException {
+    String marked = MANIFEST.replace("}}", "}, \"fileFormats\": [\"TEST_Library\"]}");
+
+    assertThat(in(pack("a.jar")).require(NAME).isFileFormat()).isFalse();
+    assertThat(in(zip(marked.getBytes(UTF_8), "a.so", library())).require(NAME).isFileFormat())
+        .isTrue();
+  }
+
+  @Test
   void aJarIsFoundOnTheClassPath() throws IOException {
     try (var loader = new URLClassLoader(new URL[] {pack("a b+c.jar").toUri().toURL()})) {
       assertReads(in().withClassLoaders(List.of(loader)));
@@ -107,6 +116,8 @@ class PackageTest {
           : 1,             | : 1, "abiVersion": 1, | Duplicate field
           dataSources      | sources               | expected dataSources to be a list of names but found nothing
           test_library     | 'test_library '       | a name without spaces
+          }}               | }, "fileFormats": "x"}   | fileFormats to be a list of names
+          }}               | }, "fileFormats": ["x"]} | a name from dataSources in fileFormats but found "x"
           a.so             | b.so                  | lacks the entry b.so
           }}               | },}                   | is not JSON at line 3
           """)

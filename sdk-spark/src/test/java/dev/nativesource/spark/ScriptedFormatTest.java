@@ -1,0 +1,206 @@
+package dev.nativesource.spark;
+
+import static dev.nativesource.testlibrary.Commands.reply;
+import static dev.nativesource.testlibrary.Commands.text;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.BytesValue;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.PackageWriter;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.testlibrary.RawArrays;
+import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.Utils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a file format is told, and what Spark makes of its failures. */
+class ScriptedFormatTest extends FileTest {
+  /** The packaged copy of the library keeps ledgers of its own. */
+  private static final Discovery PACKAGED = Discovery.standard().withPackages(List.of(PACKAGES));
+
+  private Path file;
+
+  @BeforeEach
+  void writeFile() throws IOException {
+    file = Files.writeString(directory.resolve("rows.txt"), "The script has the rows");
+  }
+
+  private static Extensions.FileFormat.Builder readable() {
+    return Extensions.FileFormat.newBuilder().setReadable(true);
+  }
+
+  /** Returns a format whose readers follow another script. */
+  private static Script format(Extensions.FileFormat.Builder description, Script reads) {
+    ByteString source =
+        Messages.DataSource.newBuilder().putAllOptions(reads.options()).build().toByteString();
+    var plan = Extensions.CallReplyCompanion.newBuilder();
+    plan.getPlanFileReadsBuilder().setState(BytesValue.of(source).toByteString());
+    return new Script()
+        .in(PACKAGED)
+        .on("unknown_call", reply(plan))
+        .on(
+            "open_source",
+            reply(
+                Extensions.OpenReplyCompanion.newBuilder()
+                    .addExtensions(Extensions.Extension.EXTENSION_FILE_FORMAT)
+                    .setFileFormat(description)));
+  }
+
+  private DataFrameReader read(Script format) {
+    return spark.read().format(SCRIPTED).options(format.options()).schema("id BIGINT");
+  }
+
+  private Dataset<Row> lenient(Script reads) {
+    return read(format(readable(), reads)).option("ignoreCorruptFiles", true).load(file.toString());
+  }
+
+  @Test
+  void getsItsOwnOptionsAndTheSettingsThatItDeclares() {
+    Script script =
+        format(
+            readable()
+                .putSparkSettings("timeZone", "spark.sql.session.timeZone")
+                .putSparkSettings("strict", "spark.sql.caseSensitive")
+                .putSparkSettings("buffer", "io.file.buffer.size")
+                .putSparkSettings("unset", "no.such.setting")
+                .putSparkSettings("undefined", "spark.sql.files.maxPartitionNum")
+                .putSparkSettings("columns", "spark.sql.schema"),
+            ids(2));
+
+    Dataset<Row> rows =
+        read(script)
+            .option("own.option", "1")
+            .option("TIMEZONE", "Asia/Tokyo")
+            .option("io.file.buffer.size", "8192")
+            .option("pathGlobFilter", "*.txt")
+            .load(file.toString());
+
+    assertThat(firstColumn(rows)).containsExactly(0L, 1L);
+    Map<String, String> told =
+        new HashMap<>(opens(script, "open_source").getLast().getDataSource().getOptionsMap());
+    told.keySet().removeAll(script.options().keySet());
+    assertThat(told)
+        .isEqualTo(
+            Map.of(
+                "own.option", "1",
+                "timezone", "Asia/Tokyo",
+                "strict", "false",
+                "buffer", "8192",
+                "columns", StructType.fromDDL("id BIGINT").json()));
+  }
+
+  @Test
+  void onlyTheLibrarysVerdictOnAFileCountsAsCorruption() {
+    assertThat(lenient(ids(2).stream("fail 5 " + text("bad magic"))).collectAsList()).isEmpty();
+
+    assertCondition(ERROR, lenient(ids(2).stream("fail 12 " + text("out of memory")))::collect)
+        .hasMessageContaining("out of memory");
+    Script wrongColumn = new Script().sends(RawArrays.struct(RawArrays.range(0, 2).named("other")));
+    assertCondition(ERROR, lenient(wrongColumn)::collect).hasMessageContaining("other");
+  }
+
+  @Test
+  void aLibraryThatATaskCannotLoadIsNoCorruptFile() {
+    var planned = lenient(ids(2)).queryExecution().toRdd();
+    String enabled = "spark.sql.dataSource.native.enabled";
+    org.apache.spark.SparkEnv.get().conf().set(enabled, "false");
+    try {
+      assertCondition(ERROR, planned::count).hasMessageContaining(enabled);
+    } finally {
+      org.apache.spark.SparkEnv.get().conf().remove(enabled);
+    }
+  }
+
+  @Test
+  void aCancelledReadStopsAndOpensNoMoreFiles() throws Exception {
+    Files.writeString(directory.resolve("more.txt"), "more");
+    spark.conf().set("spark.sql.files.minPartitionNum", 1);
+    Script reads = ids(2).in(PACKAGED).stream("await_interrupt", "fail 4 " + text("interrupted"));
+    Dataset<Row> rows =
+        read(format(readable(), reads))
+            .option("ignoreCorruptFiles", true)
+            .load(directory.toString());
+    Thread canceller =
+        Thread.ofPlatform()
+            .start(
+                () -> {
+                  await(() -> reads.ledger().steps().contains("read"));
+                  spark.sparkContext().cancelAllJobs();
+                });
+
+    assertThatThrownBy(rows::collect).hasMessageContaining("cancelled");
+    canceller.join();
+    assertClean(reads);
+    assertThat(opens(reads, "open_partition")).hasSize(1);
+  }
+
+  @Test
+  void aLimitReleasesTheFile() {
+    Script reads = ids(5).in(PACKAGED);
+
+    assertThat(lenient(reads).head().getLong(0)).isZero();
+    assertThat(opens(reads, "open_partition")).hasSize(1);
+    assertClean(reads);
+  }
+
+  @Test
+  void aFormatThatOnlyReadsRefusesToWriteAndDeletesNothing() {
+    var write =
+        spark.range(1).write().format(SCRIPTED).options(format(readable(), ids(0)).options());
+    spark.range(3).write().saveAsTable("precious");
+
+    assertCondition(ERROR, () -> write.mode("append").save(directory.toString()))
+        .hasMessageContaining("FILE_WRITE");
+    assertCondition(ERROR, () -> write.mode("overwrite").saveAsTable("precious"))
+        .hasMessageContaining("FILE_WRITE");
+    assertCondition(ERROR, () -> write.mode("overwrite").save(directory.toString()))
+        .hasMessageContaining("FILE_WRITE");
+    assertThat(directory.toFile().list()).containsExactly("rows.txt");
+    assertThat(spark.table("precious").count()).isEqualTo(3);
+  }
+
+  @Test
+  void aFormatThatOnlyWritesRefusesToReadBeforeAnyTask() {
+    Script script = format(Extensions.FileFormat.newBuilder().setWritable(true), ids(0));
+
+    assertCondition(
+            ERROR,
+            () -> spark.read().format(SCRIPTED).options(script.options()).load(file.toString()))
+        .hasMessageContaining("FILE_READ");
+    assertCondition(ERROR, read(script).load(file.toString()).queryExecution()::toRdd)
+        .hasMessageContaining("FILE_READ");
+  }
+
+  @Test
+  void aJarHasAFileFormatsClassAndStillServesTheGeneralForm() throws IOException {
+    // Spark keeps the jar for good, so it must outlive this test.
+    Path jar = Utils.createTempDir().toPath().resolve("formats.jar");
+    new PackageWriter(List.of("jar_format", "jar_table"))
+        .addFileFormat("jar_format")
+        .add(PackageWriter.currentPlatform(), TestLibrary.file())
+        .write(jar);
+    spark.sql("ADD JAR '" + jar + "'");
+    DataFrameReader tables = spark.read().options(ids(2).options());
+
+    assertThat(plan(read(format(readable(), ids(2))).format("jar_format").load(file.toString())))
+        .contains("FileScan jar_format");
+    assertThat(plan(tables.format("jar_table").load())).contains("BatchScan");
+    assertThat(plan(tables.format("native").option("source", "jar_format").load()))
+        .contains("BatchScan");
+  }
+}
