@@ -41,6 +41,16 @@ pub fn list(path: &str) -> Result<Vec<ListedFile>> {
     Ok(files)
 }
 
+/// The absolute place that `path` names for a write, without links. It need not exist, and is never
+/// taken for a glob.
+pub fn destination(path: &str) -> Result<PathBuf> {
+    let found = match location::resolve(path)? {
+        location::Location::Existing(existing) => existing.canonicalize(),
+        location::Location::Missing(name) => std::path::absolute(name),
+    };
+    found.map_err(|cause| unreadable(Path::new(path), cause))
+}
+
 fn expand(name: &str) -> Result<Vec<PathBuf>> {
     let missing = |message| Err(Error::new(ErrorKind::NotFound, message));
     if !pattern::is_glob(name) {
@@ -98,7 +108,7 @@ fn visible_entries(directory: &Path) -> Result<Vec<String>> {
 }
 
 /// Spark's rule: markers, checksums and unfinished copies are not data, but `_key=value` is.
-fn is_hidden(name: &str) -> bool {
+pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.')
         || (name.starts_with('_') && !name.contains('='))
         || name.ends_with("._COPYING_")

@@ -1,19 +1,28 @@
-//! `native_parquet`: Parquet files, with the types and values of Spark's built-in reader.
+//! `native_parquet`: Parquet files, with the types and values of Spark's built-in reader and writer.
 //!
-//! `table` finds the files and divides them among tasks. `format` decodes a byte range of one file
-//! with a given schema, and knows nothing of listing. `pruning` says what a predicate can do with
-//! rows of which only bounds are known.
+//! `format` decodes or encodes one file, and knows nothing of listing. Three parts build on it: `table`
+//! finds files and divides them among tasks, `sink` publishes a write all at once, and `file_format`
+//! serves a host that does both of those itself. `pruning` says what a predicate can do with rows of
+//! which only bounds are known.
 
+mod file_format;
 mod format;
+mod metrics;
 mod pruning;
+mod settings;
+mod sink;
 mod table;
+
+use std::cell::OnceCell;
 
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::predicate::Expression;
-use nativesource::{Operations, Options, Plan, PredicateUse, Result, Scan, ScanRequest, Source};
+use nativesource::{
+    Metric, Operations, Options, Plan, PredicateUse, Result, Scan, ScanRequest, Source, Statistics,
+};
 
+use table::Table;
 pub use table::TableReader;
-use table::{Settings, Table};
 
 // The system's allocator returns batch-sized buffers to the kernel, and then faults them in again.
 #[global_allocator]
@@ -21,28 +30,66 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 nativesource::export!(NativeParquet);
 
-/// The source.
-pub struct NativeParquet(Settings);
+/// The source. Each operation checks the options that it uses, so that a session's settings for
+/// writes cannot fail a read.
+pub struct NativeParquet {
+    options: Options,
+    table: OnceCell<Table>,
+    staging: Option<sink::Staging>,
+}
+
+impl NativeParquet {
+    /// The files are listed once, for the schema, the statistics and the plan.
+    fn table(&self) -> Result<&Table> {
+        if let Some(table) = self.table.get() {
+            return Ok(table);
+        }
+        self.refuse_unknown_options()?;
+        let table = Table::list(&self.options)?;
+        Ok(self.table.get_or_init(|| table))
+    }
+
+    /// A file format never does this, since its host passes on options of its own.
+    fn refuse_unknown_options(&self) -> Result<()> {
+        let supplied = settings::SPARK_SETTINGS.iter().map(|(option, _)| option);
+        let known = table::OPTIONS.iter().chain(settings::OWN_OPTIONS);
+        let known: Vec<_> = known.chain(supplied).copied().collect();
+        self.options.refuse_unknown(&known)
+    }
+}
 
 impl Source for NativeParquet {
     const NAME: &str = "native_parquet";
-    const OPERATIONS: Operations<Self> = Operations::new().scan();
+    const OPERATIONS: Operations<Self> = Operations::new()
+        .scan()
+        .exact_filters()
+        .batch_write()
+        .truncate()
+        .file_read()
+        .file_write();
+    const METRICS: &[Metric] = metrics::ALL;
 
     fn open(options: &Options) -> Result<Self> {
-        Settings::parse(options).map(Self)
+        Ok(Self {
+            options: options.clone(),
+            table: OnceCell::new(),
+            staging: None,
+        })
     }
 
     fn schema(&self) -> Result<Option<SchemaRef>> {
-        Table::list(&self.0)?.schema().map(Some)
+        self.table()?.schema().map(Some)
     }
 }
 
 impl Scan for NativeParquet {
     type Reader = TableReader;
 
-    /// Rows are filtered one by one, except where a file's statistics claim that all of them match.
-    fn accept_predicate(&self, _: &Expression, _: &Schema) -> PredicateUse {
-        PredicateUse::Partial
+    fn accept_predicate(&self, predicate: &Expression, schema: &Schema) -> PredicateUse {
+        match format::can_evaluate(predicate, schema) {
+            true => PredicateUse::Complete,
+            false => PredicateUse::Unused,
+        }
     }
 
     fn accept_limit(&self, _: usize) -> bool {
@@ -53,7 +100,11 @@ impl Scan for NativeParquet {
         true
     }
 
+    fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
+        table::estimate(self.table()?, request)
+    }
+
     fn plan(self, request: &ScanRequest) -> Result<Plan<TableReader>> {
-        table::plan(Table::list(&self.0)?, &self.0, request)
+        table::plan(self.table()?, request)
     }
 }

@@ -6,13 +6,16 @@ use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use nativesource::{Context, Result, bail, ensure};
+use nativesource::{Context, Error, Result, bail, ensure};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
+
+use super::failure::refusal;
 
 const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
@@ -24,8 +27,10 @@ pub(super) struct ParquetFile {
 
 impl ParquetFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let file = Arc::new(File::open(path)?);
+        let file = File::open(path).map_err(refusal)?;
         let size = file.metadata()?.len();
+        let bytes_read = AtomicU64::new(0);
+        let file = Arc::new(CountedFile { file, bytes_read });
         let input = Arc::new(Input { file, size });
         let metadata = parse_footer(read_footer(&input)?)?;
         Ok(Self { input, metadata })
@@ -39,7 +44,9 @@ fn read_footer(input: &Input) -> Result<Bytes> {
     if size < 12 || !tail.ends_with(MAGIC) {
         match &input.read(0..size.min(4))?[..] {
             MAGIC => bail!("it is truncated: it starts as a Parquet file but has no footer"),
-            ENCRYPTED_MAGIC => bail!("it is encrypted, which is not supported"),
+            ENCRYPTED_MAGIC => bail!(refusal(Error::msg(
+                "it is encrypted, which is not supported"
+            ))),
             _ => bail!("it is not a Parquet file: it neither starts nor ends with PAR1"),
         }
     }
@@ -62,7 +69,7 @@ fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
     if let Some((_, metadata)) = recent().iter().find(|(known, _)| *known == bytes) {
         return Ok(metadata.clone());
     }
-    super::nesting::check(&bytes)?;
+    super::nesting::check(&bytes).map_err(refusal)?;
     let metadata = ParquetMetaDataReader::decode_metadata(&bytes);
     let metadata = Arc::new(metadata.context("its footer is corrupt")?);
     for group in metadata.row_groups() {
@@ -79,12 +86,29 @@ fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
 
 /// Reads by position, so all columns share one descriptor. The file is not mapped into memory, where
 /// its truncation by another process would kill the host.
+#[derive(Clone)]
 pub(super) struct Input {
-    file: Arc<File>,
+    file: Arc<CountedFile>,
     pub size: u64,
 }
 
+struct CountedFile {
+    file: File,
+    bytes_read: AtomicU64,
+}
+
+impl CountedFile {
+    fn count(&self, bytes: usize) {
+        self.bytes_read.fetch_add(bytes as u64, Ordering::Relaxed);
+    }
+}
+
 impl Input {
+    /// How many bytes were read since the last call.
+    pub fn take_bytes_read(&self) -> u64 {
+        self.file.bytes_read.swap(0, Ordering::Relaxed)
+    }
+
     pub fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
         if range.start > range.end || range.end > self.size {
             let size = self.size;
@@ -92,7 +116,8 @@ impl Input {
             return Err(io::Error::other(message));
         }
         let mut bytes = vec![0; (range.end - range.start) as usize];
-        self.file.read_exact_at(&mut bytes, range.start)?;
+        self.file.file.read_exact_at(&mut bytes, range.start)?;
+        self.file.count(bytes.len());
         Ok(bytes.into())
     }
 }
@@ -118,13 +143,14 @@ impl ChunkReader for Input {
 }
 
 pub(super) struct Cursor {
-    file: Arc<File>,
+    file: Arc<CountedFile>,
     position: u64,
 }
 
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(buffer, self.position)?;
+        let count = self.file.file.read_at(buffer, self.position)?;
+        self.file.count(count);
         self.position += count as u64;
         Ok(count)
     }

@@ -1,62 +1,103 @@
-//! Decoding a byte range of one file with a given schema.
+//! One file: decoding a byte range of it with a given schema, or encoding it.
 
+mod calendar;
 mod decode;
+mod encode;
+mod failure;
 mod file;
+mod inference;
 mod nesting;
 mod predicates;
 mod range;
 mod schema;
 mod statistics;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
-use arrow::datatypes::{Field, SchemaRef};
+use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::predicate::Expression;
-use nativesource::{Context, Result, bail, ensure};
+use nativesource::{Error, Result, ScanRequest, ensure};
 
+use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
+use crate::settings::ReadSettings;
+pub(crate) use encode::{Codec, FileWriter, Layout};
+pub(crate) use failure::skip_corrupt;
+use failure::{in_file, refusal};
 use file::ParquetFile;
+pub(crate) use inference::infer_fields;
 use predicates::Predicate;
+pub(crate) use predicates::can_evaluate;
 use range::BoundFile;
-pub(crate) use range::RangeReader;
+pub(crate) use range::{Estimate, RangeReader};
+pub(crate) use schema::{FieldIds, merge};
 
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;
 
-/// The columns that Spark would find in the first file. The others give the types that it lacks.
-pub(crate) fn infer_fields<'a>(
-    first: &Path,
-    others: impl Iterator<Item = &'a Path>,
-) -> Result<Vec<Field>> {
-    // A bad file is reported by the scans that read it.
-    let others = others.filter_map(|path| {
-        in_file(path, || {
-            Ok(schema::own_fields(&ParquetFile::open(path)?.metadata))
-        })
-        .ok()
-    });
-    in_file(first, || {
-        Ok(schema::infer(&ParquetFile::open(first)?.metadata, others))
-    })
+/// What a decoder owes its predicates.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Filtering {
+    /// No other rows come.
+    Exact,
+    /// The caller applies them again, so rows are removed only where that saves it work.
+    Hints,
 }
 
 /// A schema and predicates, prepared once for any number of files.
 #[derive(Clone)]
 pub(crate) struct Decoder {
+    /// The columns of the batches.
+    output: SchemaRef,
+    /// Those, and then the ones that only predicates read.
     schema: SchemaRef,
     predicates: Arc<[Predicate]>,
+    filtering: Filtering,
+    settings: Arc<ReadSettings>,
 }
 
 impl Decoder {
-    /// Predicates that cannot be evaluated over these columns are left to the caller.
-    pub fn new(schema: SchemaRef, predicates: &[Expression]) -> Self {
-        let predicates = predicates::prepare(predicates, &schema).into();
-        Self { schema, predicates }
+    pub fn new(scan: &ScanRequest, filtering: Filtering, settings: ReadSettings) -> Result<Self> {
+        let mut fields = scan.schema.fields().to_vec();
+        let mut present: HashSet<_> = scan.schema.fields().iter().map(|f| f.name()).collect();
+        let paths = scan.predicates.iter().flat_map(Expression::columns);
+        for name in paths.filter_map(|path| path.first()) {
+            if present.insert(name) {
+                fields.extend(
+                    scan.table_schema
+                        .fields()
+                        .find(name)
+                        .map(|(_, f)| f.clone()),
+                );
+            }
+        }
+        let schema = Arc::new(Schema::new(fields));
+        let predicates = predicates::prepare(&scan.predicates, &schema);
+        ensure!(
+            filtering == Filtering::Hints || predicates.len() == scan.predicates.len(),
+            "a predicate that was not accepted is part of the scan"
+        );
+        Ok(Self {
+            output: scan.schema.clone(),
+            schema,
+            predicates: predicates.into(),
+            filtering,
+            settings: settings.into(),
+        })
+    }
+
+    pub fn without_predicates(self) -> Self {
+        let predicates = Arc::default();
+        Self { predicates, ..self }
+    }
+
+    /// The columns that are decoded. [`Constants`] are numbered as they are.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
     }
 
     /// Whether a file with these constants may hold a matching row.
@@ -78,34 +119,35 @@ impl Decoder {
         })
     }
 
+    /// The rows of the row groups that may match, and their size in memory.
+    pub fn estimate(&self, path: &Path, constants: &Constants) -> Result<Estimate> {
+        in_file(path, || {
+            BoundFile::new(ParquetFile::open(path)?, self, constants)?.estimate()
+        })
+    }
+
     /// Reads the row groups whose middle byte is in `range`, which is Hadoop's rule for splits.
-    /// `size` is that of the file when the range was chosen.
+    /// `size` is that of the file when the range was chosen. `None` if the file is skipped as corrupt.
     pub fn open(
         &self,
         path: &Path,
-        size: u64,
+        size: Option<u64>,
         range: Range<u64>,
         constants: &Constants,
-    ) -> Result<RangeReader> {
-        in_file(path, || {
+        counters: &ReadCounters,
+    ) -> Result<Option<RangeReader>> {
+        let file = in_file(path, || {
             let file = ParquetFile::open(path)?;
             let found = file.input.size;
-            ensure!(
-                found == size,
-                "it changed after the scan was planned: expected {size} bytes but found {found}"
-            );
-            let file = BoundFile::new(file, self, constants)?;
-            Ok(RangeReader::new(path, file, range))
-        })
+            if let Some(size) = size.filter(|&size| size != found) {
+                return Err(refusal(Error::msg(format!(
+                    "it changed after the scan was planned: expected {size} bytes but found {found}"
+                ))));
+            }
+            BoundFile::new(file, self, constants)
+        });
+        let file = skip_corrupt(file, self.settings.ignore_corrupt_files)?;
+        counters.corrupt_files.add(file.is_none().into());
+        Ok(file.map(|file| RangeReader::new(path, file, range, counters.clone())))
     }
-}
-
-/// Names the file in any failure. The `parquet` crate panics on some kinds of damage.
-fn in_file<T>(path: &Path, action: impl FnOnce() -> Result<T>) -> Result<T> {
-    let result = catch_unwind(AssertUnwindSafe(action)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        bail!("it seems corrupt: {}", text.unwrap_or("the decoder failed"))
-    });
-    result.with_context(|| format!("cannot read {}", path.display()))
 }

@@ -19,6 +19,12 @@ pub(super) struct Predicate {
     filter: Filter,
 }
 
+/// Whether a decoder can apply the predicate to every row.
+pub(crate) fn can_evaluate(predicate: &Expression, schema: &Schema) -> bool {
+    Filter::new(std::slice::from_ref(predicate), schema).is_ok()
+}
+
+/// Leaves out those that cannot be evaluated.
 pub(super) fn prepare(predicates: &[Expression], schema: &Schema) -> Vec<Predicate> {
     let positions: HashMap<_, _> = schema.fields().iter().map(|f| f.name()).zip(0..).collect();
     let prepare = |expression: &Expression| {

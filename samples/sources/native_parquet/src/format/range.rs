@@ -1,17 +1,20 @@
 //! Choosing the row groups of a byte range, and the rows within them.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 use std::vec;
 
 use arrow::array::RecordBatch;
 use nativesource::Result;
 use parquet::file::metadata::RowGroupMetaData;
 
-use super::decode::RowGroupReader;
+use super::decode::{RowGroupReader, row_bytes};
+use super::failure::{in_file, refusal, skip_corrupt};
 use super::file::ParquetFile;
 use super::schema::{self, Binding};
-use super::{Constants, Decoder, in_file, statistics};
+use super::{Constants, Decoder, statistics};
+use crate::metrics::ReadCounters;
 
 /// A file whose columns were matched with those of a decoder.
 pub(super) struct BoundFile {
@@ -21,10 +24,18 @@ pub(super) struct BoundFile {
     pub columns: Vec<Binding>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Estimate {
+    pub rows: u64,
+    pub bytes: u64,
+}
+
 impl BoundFile {
     pub fn new(file: ParquetFile, decoder: &Decoder, constants: &Constants) -> Result<Self> {
+        let fields = decoder.schema.fields();
+        let columns = schema::bind(&file.metadata, fields, constants, &decoder.settings);
         Ok(Self {
-            columns: schema::bind(&file.metadata, decoder.schema.fields(), constants)?,
+            columns: columns.map_err(refusal)?,
             decoder: decoder.clone(),
             file,
         })
@@ -44,6 +55,21 @@ impl BoundFile {
             .collect()
     }
 
+    /// The rows of one row group stand for those of all, since sizing them may read dictionaries.
+    pub fn estimate(&self) -> Result<Estimate> {
+        let groups = self.row_groups().map(|(_, group)| group);
+        let groups = groups.filter(|group| statistics::undecided_predicates(self, group).is_some());
+        let groups: Vec<_> = groups.collect();
+        let Some(sample) = groups.get(groups.len() / 2) else {
+            return Ok(Estimate::default());
+        };
+        let counts = groups.iter().map(|group| group.num_rows() as u64);
+        let rows = counts.fold(0, u64::saturating_add);
+        let output = &self.columns[..self.decoder.output.fields().len()];
+        let bytes = rows.saturating_mul(row_bytes(&self.file, output, sample)?);
+        Ok(Estimate { rows, bytes })
+    }
+
     fn row_groups(&self) -> impl Iterator<Item = (usize, &RowGroupMetaData)> {
         let groups = self.file.metadata.row_groups().iter().enumerate();
         groups.filter(|(_, group)| group.num_rows() > 0)
@@ -59,45 +85,63 @@ fn middle(group: &RowGroupMetaData) -> u64 {
 }
 
 pub(crate) struct RangeReader {
-    path: PathBuf,
+    path: Arc<Path>,
     file: BoundFile,
     row_groups: vec::IntoIter<usize>,
     current: Option<RowGroupReader>,
+    counters: ReadCounters,
 }
 
 impl RangeReader {
-    pub(super) fn new(path: &Path, file: BoundFile, range: Range<u64>) -> Self {
+    pub(super) fn new(
+        path: &Path,
+        file: BoundFile,
+        range: Range<u64>,
+        counters: ReadCounters,
+    ) -> Self {
         let groups = file.row_groups();
         let within = groups.filter(|(_, group)| range.contains(&middle(group)));
         Self {
-            path: path.to_owned(),
+            path: path.into(),
             row_groups: Vec::from_iter(within.map(|(index, _)| index)).into_iter(),
             file,
             current: None,
+            counters,
         }
     }
 
     /// The next batch, which is empty if no row of a stretch matched. `wanted` is a hint: how many
-    /// more rows the caller needs.
+    /// more rows the caller needs. There must be no call after the end.
     pub fn next(&mut self, wanted: usize) -> Result<Option<RecordBatch>> {
-        in_file(&self.path, || {
-            loop {
-                if let Some(current) = &mut self.current
-                    && let Some(batch) = current.next(&self.file)?
-                {
-                    return Ok(Some(batch));
-                }
-                self.current = None;
-                let Some(index) = self.row_groups.next() else {
-                    return Ok(None);
-                };
-                let group = self.file.file.metadata.row_group(index);
-                if let Some(predicates) = statistics::undecided_predicates(&self.file, group) {
-                    let rows = statistics::candidate_rows(&self.file, group, &predicates);
-                    let reader = RowGroupReader::new(&self.file, index, rows, predicates, wanted);
-                    self.current = Some(reader?);
-                }
+        let batch = in_file(&self.path.clone(), || self.decode(wanted));
+        let bytes = self.file.file.input.take_bytes_read();
+        self.counters.bytes.add(bytes);
+        let batch = skip_corrupt(batch, self.file.decoder.settings.ignore_corrupt_files)?;
+        self.counters.corrupt_files.add(batch.is_none().into());
+        Ok(batch.flatten())
+    }
+
+    fn decode(&mut self, wanted: usize) -> Result<Option<RecordBatch>> {
+        loop {
+            if let Some(current) = &mut self.current
+                && let Some(batch) = current.next(&self.file)?
+            {
+                return Ok(Some(batch));
             }
-        })
+            self.current = None;
+            let Some(index) = self.row_groups.next() else {
+                return Ok(None);
+            };
+            let group = self.file.file.metadata.row_group(index);
+            let Some(predicates) = statistics::undecided_predicates(&self.file, group) else {
+                self.counters.row_groups_skipped.add(1);
+                continue;
+            };
+            let (rows, pages) = statistics::candidate_rows(&self.file, group, &predicates);
+            self.counters.row_groups.add(1);
+            self.counters.pages_skipped.add(pages);
+            let reader = RowGroupReader::new(&self.file, index, rows, predicates, wanted);
+            self.current = Some(reader?);
+        }
     }
 }

@@ -6,10 +6,9 @@ use std::thread::available_parallelism;
 
 use nativesource::{Plan, Result, ScanRequest};
 
-use super::directories::DirectoryColumns;
+use super::Table;
 use super::reader::{Split, TableReader};
-use super::{Settings, Table};
-use crate::format::Decoder;
+use crate::format::{Decoder, Filtering};
 
 /// Opening a file counts as much as reading this many bytes.
 const OPEN_COST: u64 = 64 << 10;
@@ -20,40 +19,21 @@ const PARTITIONS_PER_CORE: u64 = 12;
 
 /// Packs small files together and cuts large ones between row groups, keeping the order of the rows.
 /// Only the footers of the large files are read here.
-pub(crate) fn plan(
-    table: Table,
-    settings: &Settings,
-    request: &ScanRequest,
-) -> Result<Plan<TableReader>> {
-    let decoder = Decoder::new(request.schema.clone(), &request.predicates);
-    // Tasks on other machines must read directory names in the zone that pruned them here.
-    let system_zone = || {
-        jiff::tz::TimeZone::try_system()
-            .ok()?
-            .iana_name()
-            .map(str::to_owned)
-    };
-    let time_zone = settings.time_zone.clone().or_else(system_zone);
-    let directories = DirectoryColumns::new(&table.keys, &request.schema, time_zone.as_deref())?;
-
-    let mut files = Vec::new();
-    for file in table.files {
-        let constants = directories.constants(&file)?;
-        if decoder.may_match(&constants) {
-            files.push((file, constants));
-        }
-    }
+pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableReader>> {
+    let decoder = Decoder::new(request, Filtering::Exact, table.settings.clone())?;
+    let files = table.matching_files(&decoder)?;
     let total = files.iter().map(|(file, _)| file.size + OPEN_COST).sum();
-    let target = settings.partition_bytes.map(NonZero::get);
+    let target = table.partition_bytes.map(|bytes| bytes as u64);
     let target = target.unwrap_or_else(|| default_partition_bytes(total));
 
     let mut partitions: Vec<Vec<Split>> = Vec::new();
     let mut room = 0;
     for (file, constants) in files {
-        let pieces = if file.size > target {
-            decoder.pieces(&file.path, &constants)?
-        } else {
-            vec![(WHOLE_FILE, file.size + OPEN_COST)]
+        let pieces = match (file.size > target).then(|| decoder.pieces(&file.path, &constants)) {
+            Some(Ok(pieces)) => pieces,
+            Some(Err(error)) if !table.settings.ignore_corrupt_files => return Err(error),
+            // The task skips a corrupt file, and counts it.
+            _ => vec![(WHOLE_FILE, file.size + OPEN_COST)],
         };
         for (at, (range, bytes)) in pieces.into_iter().enumerate() {
             if partitions.is_empty() || room == 0 {
@@ -71,8 +51,12 @@ pub(crate) fn plan(
             }
         }
     }
-    let keys = table.keys;
-    Ok(Plan::new(TableReader { keys, time_zone }, partitions))
+    let reader = TableReader {
+        keys: table.keys.clone(),
+        time_zone: table.time_zone.clone(),
+        settings: table.settings.clone(),
+    };
+    Ok(Plan::new(reader, partitions))
 }
 
 const WHOLE_FILE: Range<u64> = 0..u64::MAX;

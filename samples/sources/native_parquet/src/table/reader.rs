@@ -8,13 +8,16 @@ use nativesource::{Batches, ReadRequest, ReaderFactory, Result, TaskContext};
 use serde::{Deserialize, Serialize};
 
 use super::directories::{DataFile, DirectoryColumns};
-use crate::format::{Decoder, RangeReader};
+use crate::format::{Decoder, Filtering, RangeReader};
+use crate::metrics::ReadCounters;
+use crate::settings::ReadSettings;
 
 /// What all partitions of a scan share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TableReader {
     pub(super) keys: Vec<String>,
     pub(super) time_zone: Option<String>,
+    pub(super) settings: ReadSettings,
 }
 
 /// A byte range of a file.
@@ -30,12 +33,14 @@ impl ReaderFactory for TableReader {
     fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
         let scan = request.scan;
         let time_zone = self.time_zone.as_deref();
+        let decoder = Decoder::new(&scan, Filtering::Exact, self.settings)?;
         let mut reader = PartitionReader {
-            directories: DirectoryColumns::new(&self.keys, &scan.schema, time_zone)?,
-            decoder: Decoder::new(scan.schema, &scan.predicates),
+            directories: DirectoryColumns::new(&self.keys, decoder.schema(), time_zone)?,
+            decoder,
             splits: splits.into_iter(),
             current: None,
             wanted: scan.limit.unwrap_or(usize::MAX),
+            counters: ReadCounters::of(&request.task),
             task: request.task,
         };
         Ok(iter::from_fn(move || reader.next().transpose()))
@@ -48,6 +53,7 @@ struct PartitionReader {
     splits: vec::IntoIter<Split>,
     current: Option<RangeReader>,
     wanted: usize,
+    counters: ReadCounters,
     task: TaskContext,
 }
 
@@ -59,8 +65,10 @@ impl PartitionReader {
                     break;
                 };
                 let constants = self.directories.constants(&file)?;
-                let reader = self.decoder.open(&file.path, file.size, range, &constants);
-                self.current = Some(reader?);
+                let (path, size) = (&file.path, Some(file.size));
+                self.current = self
+                    .decoder
+                    .open(path, size, range, &constants, &self.counters)?;
                 continue;
             };
             match current.next(self.wanted)? {

@@ -7,13 +7,24 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use super::pages;
 use crate::format::file::ParquetFile;
 use crate::format::range::BoundFile;
+use crate::format::schema::Binding;
 
 const MAX_ROWS: u64 = 8192;
 const TARGET_BYTES: u64 = 16 << 20;
 
 pub(super) fn rows(file: &BoundFile, group: &RowGroupMetaData) -> Result<usize> {
+    let row_bytes = row_bytes(&file.file, &file.columns, group)?;
+    Ok((TARGET_BYTES / row_bytes.max(1)).clamp(1, MAX_ROWS) as usize)
+}
+
+/// About how much memory a row of these columns takes.
+pub(in crate::format) fn row_bytes(
+    file: &ParquetFile,
+    columns: &[Binding],
+    group: &RowGroupMetaData,
+) -> Result<u64> {
     let mut leaves = Vec::new();
-    for binding in &file.columns {
+    for binding in columns {
         binding.collect_leaves(&mut leaves);
     }
     let mut bytes = 0_u64;
@@ -23,12 +34,11 @@ pub(super) fn rows(file: &BoundFile, group: &RowGroupMetaData) -> Result<usize> 
         let width = width.max(leaf.column.width()).unwrap_or(4) as u64;
         bytes = bytes.saturating_add(width.saturating_mul(chunk.num_values() as u64));
         if leaf.column.physical == Physical::BYTE_ARRAY {
-            bytes = bytes.saturating_add(value_bytes(&file.file, group, chunk)?);
+            bytes = bytes.saturating_add(value_bytes(file, group, chunk)?);
         }
     }
-    let absent = file.columns.iter().filter(|c| !c.is_in_file()).count() as u64;
-    let row_bytes = (bytes / group.num_rows() as u64).saturating_add(8 * absent);
-    Ok((TARGET_BYTES / row_bytes.max(1)).clamp(1, MAX_ROWS) as usize)
+    let absent = columns.iter().filter(|c| !c.is_in_file()).count() as u64;
+    Ok((bytes / group.num_rows() as u64).saturating_add(8 * absent))
 }
 
 /// About how long all the strings of a chunk are together. The chunk's own size says little when a

@@ -9,12 +9,13 @@ use std::{mem, ptr};
 use arrow::array::{ArrayRef, BinaryArray, StringArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use bytes::{Buf, Bytes};
-use nativesource::{Context, Result, ensure};
+use nativesource::{Context, Error, Result, ensure};
 
 use super::fixed_values::check_indices;
 use super::flat::Values;
 use super::pages::PAGE_TOO_SHORT;
-use crate::format::schema::NOT_UTF8;
+use crate::format::failure::refusal;
+use crate::format::schema::not_utf8;
 
 const MAX_BLOCK: usize = 64;
 
@@ -87,7 +88,7 @@ impl BytesValues {
     fn check_size(&self) -> Result<()> {
         ensure!(
             i32::try_from(self.data.len()).is_ok(),
-            "the values of one batch take more than 2 GiB"
+            refusal(Error::msg("the values of one batch take more than 2 GiB"))
         );
         Ok(())
     }
@@ -178,9 +179,9 @@ impl Values for BytesValues {
     fn finish_batch(&mut self, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
         let (data, mut offsets) = (mem::take(&mut self.data), mem::take(&mut self.offsets));
         if self.is_text && self.is_unchecked && !data.is_ascii() {
-            let text = simdutf8::basic::from_utf8(&data).ok().context(NOT_UTF8)?;
+            let text = simdutf8::basic::from_utf8(&data).map_err(|_| not_utf8())?;
             let is_whole = offsets.iter().all(|&at| text.is_char_boundary(at as usize));
-            ensure!(is_whole, NOT_UTF8);
+            ensure!(is_whole, not_utf8());
         }
         if let Some(nulls) = &nulls {
             let (mut spread, mut values) = (vec![0; nulls.len() + 1], 0);

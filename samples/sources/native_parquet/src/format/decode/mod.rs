@@ -8,12 +8,14 @@ mod bytes_values;
 mod fixed_values;
 mod flat;
 mod general;
+mod hadoop_lz4;
 mod hybrid;
 mod pages;
 mod snappy;
 mod wide_deltas;
 
 use std::collections::VecDeque;
+use std::mem;
 use std::ops::Range;
 
 use arrow::array::{
@@ -23,14 +25,21 @@ use arrow::buffer::BooleanBuffer;
 use arrow::compute::{FilterBuilder, take};
 use nativesource::{Context, Result};
 
+use super::Filtering;
+use super::failure::refusal;
 use super::range::BoundFile;
 use super::schema::Binding;
+pub(super) use batch_size::row_bytes;
 use flat::FlatColumn;
 use general::GeneralColumn;
 
 /// Reading runs of matching rows beats filtering a whole column while there are at least this many
 /// rows for each run.
 const ROWS_PER_RUN: usize = 16;
+/// Acting on hints means copying the rows that stay, which pays only if one in this many goes.
+const ROWS_PER_REMOVAL: usize = 4;
+/// For how many batches a hint is left untested after it did not pay.
+const REST_BATCHES: usize = 15;
 
 pub(super) struct RowGroupReader {
     /// The rows that are still to be read.
@@ -38,6 +47,8 @@ pub(super) struct RowGroupReader {
     batch_rows: usize,
     /// The positions of the predicates to test rows with.
     predicates: Vec<usize>,
+    /// For each of them, the number of the last batch that goes without it.
+    rests_until: Vec<usize>,
     /// By position in the schema.
     flat: Vec<Option<FlatColumn>>,
     general: Vec<Option<GeneralColumn>>,
@@ -77,6 +88,7 @@ impl RowGroupReader {
             batches: 0,
             pending: rows.into(),
             batch_rows,
+            rests_until: vec![0; predicates.len()],
             predicates,
             flat,
         })
@@ -90,25 +102,15 @@ impl RowGroupReader {
             return Ok(None);
         }
         self.batches += 1;
-        let schema = &file.decoder.schema;
+        let schema = &file.decoder.output;
         let mut decoded: Vec<Option<ArrayRef>> = vec![None; file.columns.len()];
-        let mut matches = BooleanBuffer::new_set(rows);
-        for at in 0..self.predicates.len() {
-            let predicate = &file.decoder.predicates[self.predicates[at]];
-            let mut inputs = Vec::with_capacity(predicate.inputs.len());
-            for &column in &predicate.inputs {
-                if decoded[column].is_none() {
-                    decoded[column] = Some(self.column(file, column, &runs)?);
-                }
-                inputs.extend(decoded[column].clone());
-            }
-            matches = &matches & &predicate.matches(inputs, rows)?;
-            if matches.count_set_bits() == 0 {
-                return Ok(Some(RecordBatch::new_empty(schema.clone())));
-            }
-        }
+        let matches = self.matches(file, &runs, &mut decoded)?;
+        decoded.truncate(schema.fields().len());
 
         let kept = matches.count_set_bits();
+        if kept == 0 {
+            return Ok(Some(RecordBatch::new_empty(schema.clone())));
+        }
         let narrowed = narrow(&runs, &matches);
         let filter = (kept < rows).then(|| {
             let matches = BooleanArray::new(matches, None);
@@ -132,6 +134,46 @@ impl RowGroupReader {
         let options = RecordBatchOptions::new().with_row_count(Some(kept));
         let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options)?;
         Ok(Some(batch))
+    }
+
+    /// The rows to return. The columns that this needs are left in `decoded`.
+    fn matches(
+        &mut self,
+        file: &BoundFile,
+        runs: &[Range<usize>],
+        decoded: &mut [Option<ArrayRef>],
+    ) -> Result<BooleanBuffer> {
+        let rows = row_count(runs);
+        let are_hints = file.decoder.filtering == Filtering::Hints;
+        let (mut matches, mut kept) = (BooleanBuffer::new_set(rows), rows);
+        for at in 0..self.predicates.len() {
+            if kept == 0 || self.batches <= self.rests_until[at] {
+                continue;
+            }
+            let predicate = &file.decoder.predicates[self.predicates[at]];
+            let mut inputs = Vec::with_capacity(predicate.inputs.len());
+            for &column in &predicate.inputs {
+                if decoded[column].is_none() {
+                    decoded[column] = Some(self.column(file, column, runs)?);
+                }
+                inputs.extend(decoded[column].clone());
+            }
+            matches = &matches & &predicate.matches(inputs, rows).map_err(refusal)?;
+            let before = mem::replace(&mut kept, matches.count_set_bits());
+            // Several weak hints can pay together, so each is held to half the standard.
+            if are_hints && (before - kept) * 2 * ROWS_PER_REMOVAL < before {
+                self.rests_until[at] = self.batches + REST_BATCHES;
+            }
+        }
+        if are_hints && (rows - kept) * ROWS_PER_REMOVAL < rows {
+            for until in &mut self.rests_until {
+                if *until < self.batches {
+                    *until = self.batches + REST_BATCHES;
+                }
+            }
+            return Ok(BooleanBuffer::new_set(rows));
+        }
+        Ok(matches)
     }
 
     fn next_runs(&mut self) -> Vec<Range<usize>> {

@@ -7,8 +7,9 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::{snappy, wide_deltas};
+use super::{hadoop_lz4, snappy, wide_deltas};
 use crate::format::file::{Input, ParquetFile};
+use crate::format::schema::follows_parquet_java;
 
 pub(super) const TOO_FEW_ROWS: &str = "it is corrupt: it has fewer rows than its row group";
 pub(super) const PAGE_TOO_SHORT: &str = "it is corrupt: a page ends before its last value";
@@ -23,10 +24,16 @@ pub(super) fn open(
     let rows = group.num_rows() as usize;
     let open = |chunk| SerializedPageReader::new(file.input.clone(), chunk, rows, locations);
     let steps = Steps {
-        snappy: chunk.compression() == Compression::SNAPPY,
+        decompress: match chunk.compression() {
+            Compression::SNAPPY => Some(snappy::decompress),
+            Compression::LZ4 if follows_parquet_java(&file.metadata) => {
+                Some(hadoop_lz4::decompress)
+            }
+            _ => None,
+        },
         wide_deltas: wide_deltas::level_runs(file, chunk),
     };
-    if !steps.snappy {
+    if steps.decompress.is_none() {
         return Ok(Box::new(Pages(open(chunk)?, steps)));
     }
     // Told that there is no compression, the crate hands over the pages as they are stored.
@@ -49,15 +56,21 @@ pub(super) fn dictionary_size(
     Ok(pages.get_next_page()?.map(size))
 }
 
+/// Appends the decompressed bytes of its second argument to its first.
+type Decompress = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
+
 /// What is done to each page that the crate hands over.
 struct Steps {
-    snappy: bool,
+    decompress: Option<Decompress>,
     wide_deltas: Option<usize>,
 }
 
 impl Steps {
     fn apply(&self, page: Page) -> Result<Page> {
-        let page = if self.snappy { decompress(page)? } else { page };
+        let page = match self.decompress {
+            Some(codec) => decompress(page, codec)?,
+            None => page,
+        };
         match self.wide_deltas {
             Some(level_runs) => wide_deltas::make_plain(page, level_runs),
             None => Ok(page),
@@ -107,7 +120,7 @@ impl Iterator for Pages {
     }
 }
 
-fn decompress(mut page: Page) -> Result<Page> {
+fn decompress(mut page: Page, codec: Decompress) -> Result<Page> {
     let (buffer, level_bytes) = match &mut page {
         Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
         Page::DataPageV2 {
@@ -127,8 +140,8 @@ fn decompress(mut page: Page) -> Result<Page> {
     // A page of nulls may have nothing after its levels.
     if level_bytes != buffer.len() {
         let parts = buffer.split_at_checked(level_bytes);
-        let plain = parts.and_then(|(levels, values)| snappy::decompress(levels, values));
-        let corrupt = || ParquetError::General("a page holds corrupt snappy data".into());
+        let plain = parts.and_then(|(levels, values)| codec(levels, values));
+        let corrupt = || ParquetError::General("a page holds corrupt compressed data".into());
         *buffer = plain.ok_or_else(corrupt)?.into();
     }
     Ok(page)

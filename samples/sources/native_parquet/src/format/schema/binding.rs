@@ -1,18 +1,21 @@
-//! Matching the columns that a scan asks for with those of a file: by name, without case.
+//! Matching the columns that a scan asks for with those of a file: by name or by field id.
 
 use std::collections::HashMap;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Field, FieldRef, Fields};
 use nativesource::{Context, Result, bail, ensure};
-use parquet::basic::Repetition;
+use parquet::basic::{Repetition, Type as Physical};
 use parquet::file::metadata::ParquetMetaData;
+use parquet::schema::types::Type;
 
-use super::calendar::Calendars;
 use super::conversion::Conversion;
 use super::leaf::Leaf;
 use super::tree::{self, Node, Shape};
+use super::{FieldIds, follows_parquet_java};
 use crate::format::Constants;
+use crate::format::calendar::Calendars;
+use crate::settings::{Case, ReadSettings};
 
 /// Where the values of a requested column, or of a part of one, come from.
 pub(crate) enum Binding {
@@ -46,63 +49,105 @@ pub(crate) fn bind(
     metadata: &ParquetMetaData,
     fields: &Fields,
     constants: &Constants,
+    settings: &ReadSettings,
 ) -> Result<Vec<Binding>> {
-    let nodes = tree::parse(metadata.file_metadata().schema());
-    let nodes = ByName::new(&nodes);
-    let binder = Binder(Calendars::of(metadata));
+    let (root, ids) = (metadata.file_metadata().schema(), &settings.field_ids);
+    // Spark checks this even when it matches by name.
+    ensure!(
+        settings.ignore_missing_field_ids
+            || fields
+                .iter()
+                .all(|field| ids.child(field.name()).is_empty())
+            || has_ids(root),
+        "the schema has field ids but the file has none. Remove them, or set \
+         'ignoreMissingFieldIds' (spark.sql.parquet.fieldId.read.ignoreMissing)"
+    );
+    let nodes = tree::parse(root);
+    let nodes = Siblings::new(&nodes);
+    let binder = Binder {
+        settings,
+        calendars: Calendars::of(metadata, settings),
+        converts_int96: settings.convert_int96 && !follows_parquet_java(metadata),
+    };
     let bind = |(at, field): (usize, &FieldRef)| match constants.get(&at) {
         Some(value) => Ok(Binding::Constant(value.clone())),
         None => binder
-            .field(field, &nodes)
+            .field(field, ids, &nodes)
             .with_context(|| format!("column '{}'", field.name())),
     };
     fields.iter().enumerate().map(bind).collect()
 }
 
-struct ByName<'a>(HashMap<String, Vec<&'a Node<'a>>>);
+fn has_ids(column: &Type) -> bool {
+    column.get_basic_info().has_id()
+        || (column.is_group() && column.get_fields().iter().any(|field| has_ids(field)))
+}
 
-impl<'a> ByName<'a> {
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    LowerCaseName(String),
+    Id(i32),
+}
+
+/// The fields of one group of the file.
+struct Siblings<'a>(HashMap<Key, Vec<&'a Node<'a>>>);
+
+impl<'a> Siblings<'a> {
     fn new(nodes: &'a [Node<'a>]) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::with_capacity(nodes.len());
+        let mut by_key = HashMap::<_, Vec<_>>::with_capacity(nodes.len());
         for node in nodes {
-            by_name
-                .entry(node.name.to_lowercase())
-                .or_default()
-                .push(node);
+            let name = Key::LowerCaseName(node.name.to_lowercase());
+            for key in node.id.map(Key::Id).into_iter().chain([name]) {
+                by_key.entry(key).or_default().push(node);
+            }
         }
-        Self(by_name)
+        Self(by_key)
     }
 
-    /// Among names that differ only by case, the exact one wins.
-    fn find(&self, name: &str) -> Result<Option<&'a Node<'a>>> {
-        let alike = self.0.get(&name.to_lowercase()).map_or(&[][..], |v| v);
-        if alike.len() <= 1 {
-            return Ok(alike.first().copied());
+    fn find(&self, name: &str, id: Option<i32>, case: Case) -> Result<Option<&'a Node<'a>>> {
+        let key = id.map_or_else(|| Key::LowerCaseName(name.to_lowercase()), Key::Id);
+        let mut alike = self.0.get(&key).cloned().unwrap_or_default();
+        let is_exact = |node: &&Node| node.name == name;
+        let must_be_exact = match case {
+            Case::Sensitive => true,
+            Case::Insensitive => false,
+            Case::PreferExact => alike.iter().any(is_exact),
+        };
+        if must_be_exact && id.is_none() {
+            alike.retain(is_exact);
         }
-        let exact: Vec<_> = alike.iter().filter(|node| node.name == name).collect();
         ensure!(
-            exact.len() == 1,
-            "the name is ambiguous, since the file has {:?}",
+            alike.len() <= 1,
+            "the {} is ambiguous, since the file has {:?}",
+            id.map_or("name", |_| "field id"),
             alike.iter().map(|node| node.name).collect::<Vec<_>>()
         );
-        Ok(Some(exact[0]))
+        Ok(alike.pop())
     }
 }
 
-struct Binder(Calendars);
+struct Binder<'a> {
+    settings: &'a ReadSettings,
+    calendars: Calendars,
+    /// Spark would shift the file's INT96 timestamps by the session's zone.
+    converts_int96: bool,
+}
 
-impl Binder {
-    fn field(&self, field: &Field, nodes: &ByName) -> Result<Binding> {
+impl Binder<'_> {
+    /// `parent` has the ids of the field and its siblings.
+    fn field(&self, field: &Field, parent: &FieldIds, nodes: &Siblings) -> Result<Binding> {
+        let ids = parent.child(field.name());
+        let id = ids.id.filter(|_| self.settings.match_field_ids);
         let is_untyped = |node: &Node| matches!(&node.shape, Shape::Leaf(leaf) if leaf.is_untyped);
-        match nodes.find(field.name())? {
+        match nodes.find(field.name(), id, self.settings.case)? {
             Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
-                self.node(node, field.data_type())
+                self.node(node, field.data_type(), ids)
             }
             _ => Ok(Binding::Missing(field.data_type().clone())),
         }
     }
 
-    fn node(&self, node: &Node, target: &DataType) -> Result<Binding> {
+    fn node(&self, node: &Node, target: &DataType, ids: &FieldIds) -> Result<Binding> {
         let repetition = node.repetition;
         let list = |element| Binding::List {
             repetition,
@@ -110,21 +155,33 @@ impl Binder {
             element: Box::new(element),
         };
         Ok(match (&node.shape, target) {
+            (Shape::Leaf(leaf), DataType::Timestamp(_, Some(_)))
+                if self.converts_int96 && leaf.physical == Physical::INT96 =>
+            {
+                bail!(
+                    "shifting INT96 timestamps is not supported: set 'int96TimestampConversion' \
+                     (spark.sql.parquet.int96TimestampConversion) to false"
+                )
+            }
             (Shape::Leaf(leaf), _) => Binding::Leaf(BoundLeaf {
                 repetition,
                 column: leaf.clone(),
-                conversion: Conversion::new(leaf, target, self.0)
+                conversion: Conversion::new(leaf, target, self.calendars)
                     .with_context(|| format!("expected {target} but the file has {leaf}"))?,
             }),
             (Shape::Struct(nodes), DataType::Struct(fields)) => {
-                let by_name = ByName::new(nodes);
+                let siblings = Siblings::new(nodes);
                 let children = fields.iter().map(|field| {
-                    let child = self.field(field, &by_name);
+                    let child = self.field(field, ids, &siblings);
                     child.with_context(|| format!("field '{}'", field.name()))
                 });
                 let children = children.collect::<Result<Vec<_>>>()?;
                 let witness = match children.iter().any(Binding::is_in_file) {
                     true => None,
+                    false if self.settings.null_pruned_structs => bail!(
+                        "the file has none of its fields, so 'returnNullStructIfAllFieldsMissing' \
+                         (spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing) must be false"
+                    ),
                     false => Some(self.witness(nodes).context("no field can be read")?.into()),
                 };
                 Binding::Struct {
@@ -135,14 +192,16 @@ impl Binder {
                 }
             }
             (Shape::List(element), DataType::List(field)) => {
-                list(self.node(element, field.data_type())?)
+                list(self.node(element, field.data_type(), ids.child("element"))?)
             }
             (Shape::Map(entry), DataType::Map(field, _)) => {
                 let DataType::Struct(fields) = field.data_type() else {
                     bail!("the entries of {target} are not structs");
                 };
-                let children = entry.iter().zip(fields);
-                let children = children.map(|(node, field)| self.node(node, field.data_type()));
+                let children = entry.iter().zip(fields).zip(["key", "value"]);
+                let children = children.map(|((node, field), part)| {
+                    self.node(node, field.data_type(), ids.child(part))
+                });
                 list(Binding::Struct {
                     repetition: Repetition::REQUIRED,
                     fields: fields.clone(),
@@ -170,7 +229,7 @@ impl Binder {
                 })
             };
             match &node.shape {
-                Shape::Leaf(_) => self.node(node, &DataType::Null).ok(),
+                Shape::Leaf(_) => self.node(node, &DataType::Null, &FieldIds::default()).ok(),
                 Shape::Struct(nodes) => Some(Binding::Struct {
                     repetition: node.repetition,
                     fields: Fields::empty(),

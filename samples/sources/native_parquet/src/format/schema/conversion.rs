@@ -9,11 +9,14 @@ use arrow::array::*;
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::*;
 use arrow::error::ArrowError;
-use nativesource::{Context, Result, ensure};
+use nativesource::{Error, Result, ensure};
 use parquet::basic::Type as Physical;
 
-use super::calendar::{Calendar, Calendars, MICROS_PER_DAY, YEAR_1900};
 use super::leaf::{Leaf, Stored};
+use crate::format::calendar::{
+    Calendar, Calendars, JULIAN_DAY_OF_EPOCH, MICROS_PER_DAY, YEAR_1900,
+};
+use crate::format::failure::refusal;
 use crate::pruning::Value;
 
 #[derive(Clone)]
@@ -86,22 +89,28 @@ impl Conversion {
     }
 
     /// Whether values from this converted one upwards keep their order. Rebasing moves the Julian
-    /// 29 February of some years onto 1 March, which mixes the hours of the two days.
+    /// 29 February of some years onto 1 March, and shifts by up to a day in a zone until 1900.
     pub fn keeps_order(&self, from: &Value) -> bool {
         match self.step {
-            Step::Timestamp(_, Calendar::HybridInUtc) => *from >= Value::Integer(YEAR_1900.into()),
+            Step::Timestamp(_, Calendar::Hybrid(_)) => {
+                *from >= Value::Integer((YEAR_1900 + 2 * MICROS_PER_DAY).into())
+            }
             _ => true,
         }
     }
 
     /// Converts an array of the leaf's physical type.
     pub fn apply(&self, array: &ArrayRef) -> Result<ArrayRef> {
+        self.convert(array).map_err(refusal)
+    }
+
+    fn convert(&self, array: &ArrayRef) -> Result<ArrayRef> {
         let target = &self.target;
         match self.step {
             Step::Relabel => relabel(array, target),
             Step::Cast if *target == DataType::Utf8 => {
                 let text = StringArray::try_from_binary(array.as_binary::<i32>().clone());
-                Ok(Arc::new(text.ok().context(NOT_UTF8)?))
+                Ok(Arc::new(text.map_err(|_| not_utf8())?))
             }
             Step::Null => Ok(new_null_array(target, array.len())),
             Step::Cast => cast(array, target),
@@ -116,20 +125,16 @@ impl Conversion {
             }
             Step::Date(calendar) => {
                 let days = array.as_primitive::<Int32Type>();
-                let rebase = |days: i32| calendar.rebase_days(days.into());
-                match target {
-                    DataType::Date32 => {
-                        Ok(Arc::new(days.unary::<_, Date32Type>(|d| rebase(d) as i32)))
-                    }
-                    _ => {
-                        let micros = days.try_unary(|d| rebase(d).mul_checked(MICROS_PER_DAY));
-                        relabel::<Int64Array>(&micros?, target)
-                    }
+                let days: Date32Array = days.try_unary(|days| calendar.read_days(days))?;
+                if *target == DataType::Date32 {
+                    return Ok(Arc::new(days));
                 }
+                let micros = days.try_unary(|days| i64::from(days).mul_checked(MICROS_PER_DAY));
+                relabel::<Int64Array>(&micros?, target)
             }
             Step::Timestamp(unit, calendar) => {
                 let values = array.as_primitive::<Int64Type>();
-                let micros = values.try_unary(|value| calendar.rebase_micros(micros(value, unit)?));
+                let micros = values.try_unary(|value| calendar.read_micros(micros(value, unit)?));
                 relabel::<Int64Array>(&micros?, target)
             }
             Step::Int96(calendar) => {
@@ -137,7 +142,7 @@ impl Conversion {
                 match calendar {
                     Calendar::Gregorian => relabel(&micros, target),
                     _ => relabel::<Int64Array>(
-                        &micros.try_unary(|m| calendar.rebase_micros(m))?,
+                        &micros.try_unary(|m| calendar.read_micros(m))?,
                         target,
                     ),
                 }
@@ -146,8 +151,11 @@ impl Conversion {
     }
 }
 
-pub(crate) const NOT_UTF8: &str =
-    "it holds a string that is not UTF-8; a schema with the type binary can read it";
+pub(crate) fn not_utf8() -> Error {
+    refusal(Error::msg(
+        "it holds a string that is not UTF-8; a schema with the type binary can read it",
+    ))
+}
 
 /// A decimal may gain digits on either side of the point, and never lose any.
 fn decimal_step(leaf: &Leaf, precision: u8, scale: i8) -> Option<Step> {
@@ -234,7 +242,6 @@ fn micros(value: i64, unit: TimeUnit) -> Result<i64, ArrowError> {
 /// Nanoseconds of the day, then the Julian day number. Spark's writer overflows on the most distant
 /// timestamps, and wrapping in the same way restores them.
 fn int96_micros(bytes: &[u8]) -> i64 {
-    const JULIAN_DAY_OF_EPOCH: i64 = 2_440_588;
     let (nanos, day) = bytes
         .first_chunk()
         .zip(bytes.last_chunk())

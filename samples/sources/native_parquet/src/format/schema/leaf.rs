@@ -11,6 +11,7 @@ use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physi
 use parquet::schema::types::{Type, TypePtr};
 
 use super::{timestamp, unsupported};
+use crate::settings::InferenceSettings;
 
 #[derive(Clone)]
 pub(crate) struct Leaf {
@@ -41,6 +42,7 @@ pub(crate) enum Stored {
         is_instant: bool,
     },
     Text,
+    Bson,
     /// An annotation for which the contract has no type.
     Other(String),
 }
@@ -61,11 +63,12 @@ impl Leaf {
     }
 
     /// The type that Spark infers, or `Null` while that is left to other files.
-    pub(super) fn data_type(&self) -> DataType {
+    pub(super) fn data_type(&self, settings: &InferenceSettings) -> DataType {
         match self.stored {
             _ if self.is_untyped => DataType::Null,
             Stored::Plain => match self.physical {
                 Physical::INT96 => timestamp(true),
+                Physical::BYTE_ARRAY if settings.binary_as_string => DataType::Utf8,
                 Physical::FIXED_LEN_BYTE_ARRAY => DataType::Binary,
                 _ => self.physical_type(),
             },
@@ -80,8 +83,10 @@ impl Leaf {
             } => DataType::Decimal128(precision as u8, scale as i8),
             Stored::Date => DataType::Date32,
             Stored::Timestamp { unit, is_instant } if unit != TimeUnit::Nanosecond => {
-                timestamp(is_instant)
+                timestamp(is_instant || settings.local_as_instant)
             }
+            Stored::Timestamp { .. } if settings.nanos_as_long => DataType::Int64,
+            Stored::Bson => DataType::Binary,
             Stored::Text => DataType::Utf8,
             _ => unsupported(),
         }
@@ -158,9 +163,8 @@ impl Stored {
             }
             (_, ConvertedType::TIMESTAMP_MILLIS) => timestamp(TimeUnit::Millisecond, true),
             (_, ConvertedType::TIMESTAMP_MICROS) => timestamp(TimeUnit::Microsecond, true),
-            (None | Some(LogicalType::Unknown), ConvertedType::NONE) | (_, ConvertedType::BSON) => {
-                Self::Plain
-            }
+            (None | Some(LogicalType::Unknown), ConvertedType::NONE) => Self::Plain,
+            (_, ConvertedType::BSON) => Self::Bson,
             (_, ConvertedType::UTF8 | ConvertedType::ENUM | ConvertedType::JSON) => Self::Text,
             (_, ConvertedType::DECIMAL) => Self::Decimal {
                 precision: column.get_precision(),

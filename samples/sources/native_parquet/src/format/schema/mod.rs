@@ -1,46 +1,56 @@
 //! A file's columns as Spark sees them, and how they become the columns that a scan asks for.
 
 mod binding;
-mod calendar;
 mod conversion;
+mod field_ids;
 mod leaf;
-mod spark_footer;
+mod merge;
+pub(super) mod spark_footer;
 mod tree;
-mod untyped;
+pub(super) mod untyped;
 
 use arrow::datatypes::{DataType, Field, Fields, TimeUnit, UnionFields, UnionMode};
-use nativesource::log;
+use nativesource::{Result, ensure, log};
+use parquet::basic::Type as Physical;
 use parquet::file::metadata::ParquetMetaData;
 
+use crate::settings::InferenceSettings;
 pub(super) use binding::{Binding, BoundLeaf, bind};
-pub(super) use conversion::NOT_UTF8;
+pub(super) use conversion::not_utf8;
+pub(crate) use field_ids::FieldIds;
 pub(super) use leaf::Stored;
+pub(crate) use merge::merge;
 
-/// Spark believes the schema that it left in the footer, which knows intervals and collations.
-/// The other files are opened only while a column has no type.
-pub(super) fn infer(
+/// The footer key of Spark's JSON of the schema.
+pub(super) const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
+
+/// A file's columns, and whether one of type null stands for a type that the file does not know.
+/// Spark believes the schema that it left in the footer, which has intervals and collations.
+pub(super) fn fields(
     metadata: &ParquetMetaData,
-    mut others: impl Iterator<Item = Fields>,
-) -> Vec<Field> {
-    let recorded = footer_value(metadata, "org.apache.spark.sql.parquet.row.metadata");
-    recorded.and_then(spark_footer::fields).unwrap_or_else(|| {
+    settings: &InferenceSettings,
+) -> Result<(Fields, bool)> {
+    if let Some(recorded) = footer_value(metadata, SPARK_SCHEMA_KEY).and_then(spark_footer::fields)
+    {
+        return Ok((recorded.into(), false));
+    }
+    let mut leaves = metadata.file_metadata().schema_descr().columns().iter();
+    ensure!(
+        !(settings.refuse_int96 && leaves.any(|leaf| leaf.physical_type() == Physical::INT96)),
+        "it has a column of type INT96, and 'int96AsTimestamp' is false"
+    );
+    if !settings.nanos_as_long {
         warn_of_nanoseconds(metadata);
-        let mut fields = own_fields(metadata);
-        while untyped::remains(&fields)
-            && let Some(other) = others.next()
-        {
-            fields = untyped::fill(&fields, &other);
-        }
-        untyped::settle(&fields)
-            .iter()
-            .map(|field| Field::clone(field))
-            .collect()
-    })
+    }
+    let columns = tree::parse(metadata.file_metadata().schema());
+    let fields = columns.iter().map(|node| node.field(settings)).collect();
+    Ok((fields, !settings.keep_untyped))
 }
 
-pub(super) fn own_fields(metadata: &ParquetMetaData) -> Fields {
-    let columns = tree::parse(metadata.file_metadata().schema());
-    columns.iter().map(tree::Node::field).collect()
+/// Whether the file is from parquet-java, or follows it as ours do.
+pub(super) fn follows_parquet_java(metadata: &ParquetMetaData) -> bool {
+    let writer = metadata.file_metadata().created_by();
+    writer.is_some_and(|writer| writer.starts_with("parquet-mr"))
 }
 
 /// The host can only say that the type is unsupported, and pandas writes it by default.
@@ -59,12 +69,12 @@ fn warn_of_nanoseconds(metadata: &ParquetMetaData) {
     if !names.is_empty() {
         log::warn!(
             "the columns {names:?} have the unsupported Parquet type INT64 (TIMESTAMP(NANOS)); \
-             to read them, give a schema with the type bigint, or timestamp if they hold whole microseconds"
+             to read them, set 'nanosAsLong', or give a schema with the type timestamp if they hold whole microseconds"
         );
     }
 }
 
-fn footer_value<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
+pub(super) fn footer_value<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
     let pairs = metadata.file_metadata().key_value_metadata()?;
     let pair = pairs.iter().find(|pair| pair.key == key)?;
     Some(pair.value.as_deref().unwrap_or_default())

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{map, timestamp, unsupported};
 
 /// `None` if the text is not such a schema. Spark then goes by Parquet's own schema too.
-pub(super) fn fields(json: &str) -> Option<Vec<Field>> {
+pub(in crate::format) fn fields(json: &str) -> Option<Vec<Field>> {
     struct_fields(&serde_json::from_str(json).ok()?)
 }
 

@@ -6,9 +6,11 @@ use parquet::schema::types::{Type, TypePtr};
 
 use super::leaf::Leaf;
 use super::{map, unsupported};
+use crate::settings::InferenceSettings;
 
 pub(super) struct Node<'a> {
     pub name: &'a str,
+    pub id: Option<i32>,
     /// Optional or required. What is repeated in the file is the element of a list here.
     pub repetition: Repetition,
     pub shape: Shape<'a>,
@@ -39,13 +41,15 @@ impl Parser {
 
     /// A repeated column is read as a required list of required elements, which has the same levels.
     fn node<'a>(&mut self, column: &'a Type) -> Node<'a> {
+        let info = column.get_basic_info();
         let node = |repetition, shape| Node {
             name: column.name(),
+            id: info.has_id().then(|| info.id()),
             repetition,
             shape,
         };
         let shape = self.shape(column);
-        match column.get_basic_info().repetition() {
+        match info.repetition() {
             Repetition::REPEATED => {
                 let element = node(Repetition::REQUIRED, shape);
                 node(Repetition::REQUIRED, Shape::List(element.into()))
@@ -99,14 +103,15 @@ fn is_element(repeated: &Type, list_name: &str) -> bool {
 }
 
 impl Node<'_> {
-    pub fn field(&self) -> Field {
+    pub fn field(&self, settings: &InferenceSettings) -> Field {
+        let field = |node: &Self| node.field(settings);
         let data_type = match &self.shape {
-            Shape::Leaf(leaf) => leaf.data_type(),
-            Shape::Struct(fields) => DataType::Struct(fields.iter().map(Self::field).collect()),
-            Shape::List(element) => DataType::List(element.field().with_name("element").into()),
+            Shape::Leaf(leaf) => leaf.data_type(settings),
+            Shape::Struct(fields) => DataType::Struct(fields.iter().map(field).collect()),
+            Shape::List(element) => DataType::List(field(element).with_name("element").into()),
             Shape::Map(entry) => map(
-                entry[0].field().with_name("key"),
-                entry[1].field().with_name("value"),
+                field(&entry[0]).with_name("key"),
+                field(&entry[1]).with_name("value"),
             ),
             Shape::Unsupported => unsupported(),
         };

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, FieldRef, Fields};
 
-pub(super) fn remains(fields: &Fields) -> bool {
+pub(in crate::format) fn remains(fields: &Fields) -> bool {
     fields
         .iter()
         .any(|field| field.data_type().is_null() || remains(&children(field)))
 }
 
 /// Takes the missing types from the fields of the same names in another file.
-pub(super) fn fill(fields: &Fields, others: &Fields) -> Fields {
+pub(in crate::format) fn fill(fields: &Fields, others: &Fields) -> Fields {
     let others: HashMap<_, _> = others
         .iter()
         .map(|f| (f.name().to_lowercase(), f))
@@ -25,7 +25,7 @@ pub(super) fn fill(fields: &Fields, others: &Fields) -> Fields {
 }
 
 /// Where no file has a type, Spark sees the integers that writers declare.
-pub(super) fn settle(fields: &Fields) -> Fields {
+pub(in crate::format) fn settle(fields: &Fields) -> Fields {
     let settled = |field: &FieldRef| match field.data_type() {
         DataType::Null => with_type(field, DataType::Int32),
         _ => with_children(field, settle(&children(field))),

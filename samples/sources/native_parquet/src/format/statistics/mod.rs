@@ -2,6 +2,7 @@
 
 mod leaf;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use parquet::file::metadata::RowGroupMetaData;
@@ -28,14 +29,16 @@ pub(super) fn undecided_predicates(
     Some(undecided)
 }
 
-/// The ascending runs of rows that the page index does not rule out.
+/// The ascending runs of rows that the page index does not rule out, and how many pages of the
+/// predicates' columns hold none of them.
 pub(super) fn candidate_rows(
     file: &BoundFile,
     group: &RowGroupMetaData,
     predicates: &[usize],
-) -> Vec<Range<usize>> {
+) -> (Vec<Range<usize>>, u64) {
     let rows = group.num_rows() as usize;
     let mut excluded = Vec::new();
+    let mut page_edges = HashMap::new();
     for &at in predicates {
         let condition = file.decoder.predicates[at].condition();
         // Columns start their pages at different rows, so zones change one at a time.
@@ -46,6 +49,8 @@ pub(super) fn candidate_rows(
             if let Some(Binding::Leaf(leaf)) = binding(file, path)
                 && let Some(pages) = LeafStatistics::new(&file.file, group, leaf).page_zones()
             {
+                let edges = pages.iter().map(|(row, _)| *row).chain([rows]);
+                page_edges.insert(leaf.column.index, Vec::from_iter(edges));
                 changes.extend(pages.into_iter().map(|(row, zone)| (row, slot, zone)));
             }
         }
@@ -59,7 +64,14 @@ pub(super) fn candidate_rows(
             }
         }
     }
-    complement(excluded, rows)
+    let kept = complement(excluded, rows);
+    let pages = page_edges.values().flat_map(|edges| edges.windows(2));
+    let skipped = pages.filter(|page| {
+        let next = kept.partition_point(|run| run.end <= page[0]);
+        kept.get(next).is_none_or(|run| run.start >= page[1])
+    });
+    let skipped = skipped.count() as u64;
+    (kept, skipped)
 }
 
 fn complement(mut excluded: Vec<Range<usize>>, rows: usize) -> Vec<Range<usize>> {

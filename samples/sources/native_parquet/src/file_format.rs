@@ -1,0 +1,125 @@
+//! Single files, for a host that lists, splits and commits them itself.
+
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::{Schema, SchemaRef};
+use nativesource::{
+    Batches, FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest,
+    ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::NativeParquet;
+use crate::format::{self, Constants, Decoder, FileWriter, Filtering, Layout};
+use crate::metrics::{ReadCounters, WriteCounters};
+use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
+
+impl FileFormat for NativeParquet {
+    const SPARK_SETTINGS: &[(&str, &str)] = settings::SPARK_SETTINGS;
+
+    fn splittable(&self) -> bool {
+        true
+    }
+
+    fn file_extension(&self) -> String {
+        // A codec that is not known is reported when a write is planned.
+        let codec = settings::codec(&self.options).map_or("", |codec| codec.extension());
+        format!("{codec}.parquet")
+    }
+
+    /// Spark goes by the order of the paths, and prefers a summary file unless it merges.
+    fn infer_file_schema(&self, paths: &[PathBuf]) -> Result<Option<SchemaRef>> {
+        let settings = InferenceSettings::parse(&self.options)?;
+        let rank = |path: &Path| {
+            let rank = match path.file_name().and_then(|name| name.to_str()) {
+                Some("_common_metadata") => 2,
+                Some("_metadata") => 1,
+                _ => 0,
+            };
+            if settings.merge { rank } else { -rank }
+        };
+        let mut paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+        paths.sort_by_cached_key(|&path| (rank(path), path.as_os_str()));
+        // Spark's scans pass over empty files.
+        let is_empty = |path: &Path| path.metadata().is_ok_and(|file| file.len() == 0);
+        let paths = paths.into_iter().filter(|path| !is_empty(path));
+        let fields = format::infer_fields(paths, &settings)?;
+        Ok(fields.map(|fields| Arc::new(Schema::new(fields))))
+    }
+}
+
+impl FileRead for NativeParquet {
+    type Reader = RangeReaders;
+
+    fn plan_file_reads(&self, _: &ScanRequest) -> Result<RangeReaders> {
+        ReadSettings::parse(&self.options).map(RangeReaders)
+    }
+}
+
+/// Reads ranges of any files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RangeReaders(ReadSettings);
+
+impl ReaderFactory for RangeReaders {
+    type Partition = FileRange;
+
+    fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
+        let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
+        let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
+        let mut reader = decoder.open(&range.path, None, bytes, &Constants::new(), &counters)?;
+        let mut next = move || -> Result<_> {
+            while let Some(current) = &mut reader {
+                match current.next(usize::MAX)? {
+                    Some(batch) if batch.num_rows() > 0 => return Ok(Some(batch)),
+                    Some(_) => request.task.check_cancelled()?,
+                    None => reader = None,
+                }
+            }
+            Ok(None)
+        };
+        Ok(iter::from_fn(move || next().transpose()))
+    }
+}
+
+impl FileWrite for NativeParquet {
+    type Writer = FileWriters;
+
+    fn plan_file_writes(&self, schema: &SchemaRef) -> Result<FileWriters> {
+        let settings = WriteSettings::parse(&self.options)?;
+        Layout::new(schema, &settings)?;
+        Ok(FileWriters(settings))
+    }
+}
+
+/// Writes files where the host says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileWriters(WriteSettings);
+
+impl FileWriterFactory for FileWriters {
+    fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
+        let layout = Layout::new(&request.write.schema, &self.0)?;
+        FileWriter::create(&path, layout, WriteCounters::of(&request.task)).map(FileTask)
+    }
+}
+
+struct FileTask(FileWriter);
+
+impl TaskWriter for FileTask {
+    type Message = ();
+
+    fn write(&mut self, mut batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+        batches.try_for_each(|batch| self.0.write(&batch?))
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.0.finish().map(drop)
+    }
+
+    /// The SDK removes the file.
+    fn abort(&mut self) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Encoding one file.
+//!
+//! `levels` takes each column apart into leaves, and `physical` gives their values Parquet's types.
+//! `column` gathers them into pages, which `values` encodes. The `parquet` crate writes the page headers,
+//! the indexes and the footer.
+
+mod chunk;
+mod codec;
+mod column;
+mod hash_table;
+mod hybrid;
+mod layout;
+mod levels;
+mod numbers;
+mod output;
+mod physical;
+mod spark_json;
+mod strings;
+mod values;
+
+use std::fs::File;
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use arrow::array::RecordBatch;
+use nativesource::{Context, Result};
+
+use crate::metrics::WriteCounters;
+pub(crate) use codec::Codec;
+use codec::Compressor;
+use column::ColumnWriter;
+pub(crate) use layout::Layout;
+use output::Output;
+
+/// Holds at most one row group, as compressed pages.
+pub(crate) struct FileWriter {
+    path: PathBuf,
+    layout: Layout,
+    output: Output,
+    compressor: Compressor,
+    /// One for each leaf, or none between row groups.
+    columns: Vec<ColumnWriter>,
+    /// Those of the open row group.
+    rows: usize,
+}
+
+impl FileWriter {
+    pub fn create(path: &Path, layout: Layout, counters: WriteCounters) -> Result<Self> {
+        Ok(Self {
+            output: Output::create(path, &layout, counters).with_context(|| in_file(path))?,
+            path: path.to_owned(),
+            compressor: Compressor::new(layout.settings.codec),
+            layout,
+            columns: Vec::new(),
+            rows: 0,
+        })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        self.write_in_steps(batch)
+            .with_context(|| in_file(&self.path))
+    }
+
+    /// Adds the row groups of a file that has the same layout, without decoding them.
+    pub fn copy_from(&mut self, other: &Path) -> Result<()> {
+        self.finish_row_group()
+            .and_then(|()| self.output.copy_from(other, &self.layout))
+            .with_context(|| in_file(&self.path))
+    }
+
+    pub fn finish(&mut self) -> Result<&File> {
+        self.finish_row_group()
+            .with_context(|| in_file(&self.path))?;
+        self.output.finish().with_context(|| in_file(&self.path))
+    }
+
+    /// Pages and row groups end only between steps, so a step is small beside either.
+    fn write_in_steps(&mut self, batch: &RecordBatch) -> Result<()> {
+        let settings = &self.layout.settings;
+        let (page_rows, block_bytes) = (settings.page_rows, settings.block_bytes);
+        let (mut widest, mut total) = (1, 1);
+        for column in batch.columns() {
+            let row_bytes = column.to_data().get_slice_memory_size()? / batch.num_rows().max(1);
+            (widest, total) = (widest.max(row_bytes), total + row_bytes);
+        }
+        let step = (settings.page_bytes / 2 / widest).min(block_bytes / 8 / total);
+
+        let mut done = 0;
+        while done < batch.num_rows() {
+            let rows = step.clamp(1, page_rows - self.rows % page_rows);
+            let rows = rows.min(batch.num_rows() - done);
+            self.write_step(&batch.slice(done, rows))?;
+            done += rows;
+            if self.columns.iter().map(ColumnWriter::memory).sum::<usize>() >= block_bytes {
+                self.finish_row_group()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_step(&mut self, batch: &RecordBatch) -> Result<()> {
+        let settings = &self.layout.settings;
+        if self.columns.is_empty() {
+            let leaves = self.layout.descriptor.columns().iter();
+            self.columns = leaves
+                .map(|leaf| ColumnWriter::new(leaf, settings))
+                .collect();
+        }
+        self.rows += batch.num_rows();
+        let ends_pages = self.rows.is_multiple_of(settings.page_rows);
+        let mut columns = self.columns.iter_mut();
+        for (field, array) in self.layout.schema.fields().iter().zip(batch.columns()) {
+            levels::for_each_leaf(field, array, &mut |levels, values| {
+                let column = columns.next().context("it has more leaves than its type")?;
+                let values = physical::convert(values, &self.layout)?;
+                column.append(batch.num_rows(), levels, &values);
+                if ends_pages || column.is_page_full() {
+                    column.finish_page(&mut self.compressor)?;
+                }
+                Ok(())
+            })
+            .with_context(|| format!("column '{}'", field.name()))?;
+        }
+        Ok(())
+    }
+
+    fn finish_row_group(&mut self) -> Result<()> {
+        if mem::take(&mut self.rows) == 0 {
+            return Ok(());
+        }
+        let chunks = self.columns.drain(..);
+        self.output
+            .write_row_group(chunks.map(|column| column.finish(&mut self.compressor)))
+    }
+}
+
+fn in_file(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}

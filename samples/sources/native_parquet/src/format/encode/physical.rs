@@ -1,0 +1,67 @@
+//! From a leaf's values to the numbers or bytes that Parquet stores.
+
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::datatypes::*;
+use nativesource::{Result, ensure};
+
+use super::Layout;
+use super::layout::{MAX_INT32_DIGITS, MAX_INT64_DIGITS};
+use crate::format::calendar::Calendar;
+use crate::settings::TimestampType;
+
+/// The array has no nulls. Only the buffers of the result count, so one that is already laid out
+/// rightly keeps its type. Booleans become bytes, and INT96 stays microseconds until a page is written.
+pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
+    let calendars = layout.calendars;
+    let converted: ArrayRef = match *array.data_type() {
+        DataType::Null => new_empty_array(&DataType::Int32),
+        DataType::Boolean => {
+            let bits = array.as_boolean().values().iter();
+            Arc::new(Int8Array::from_iter_values(bits.map(i8::from)))
+        }
+        DataType::Int8 => widen::<Int8Type>(array),
+        DataType::Int16 => widen::<Int16Type>(array),
+        DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision)?,
+        DataType::Date32 if calendars.other != Calendar::Gregorian => {
+            let days = array.as_primitive::<Date32Type>();
+            Arc::new(days.try_unary::<_, Int32Type, _>(|days| calendars.other.write_days(days))?)
+        }
+        DataType::Timestamp(_, Some(_)) => {
+            let (calendar, unit) = match layout.settings.timestamp_type {
+                TimestampType::Int96 => (calendars.int96, 1),
+                TimestampType::Micros => (calendars.other, 1),
+                TimestampType::Millis => (calendars.other, 1000),
+            };
+            if (calendar, unit) == (Calendar::Gregorian, 1) {
+                return Ok(array.to_data());
+            }
+            let stored = |micros| calendar.write_micros(micros).map(|m| m.div_euclid(unit));
+            let micros = array.as_primitive::<TimestampMicrosecondType>();
+            Arc::new(micros.try_unary::<_, Int64Type, _>(stored)?)
+        }
+        _ => array.clone(),
+    };
+    Ok(converted.to_data())
+}
+
+fn widen<T: ArrowPrimitiveType<Native: Into<i32>>>(array: &ArrayRef) -> ArrayRef {
+    Arc::new(array.as_primitive::<T>().unary::<_, Int32Type>(Into::into))
+}
+
+/// Arrow lets a value have more digits than its type, and narrowing would wrap it.
+fn decimals(array: &Decimal128Array, precision: u8) -> Result<ArrayRef> {
+    let largest = 10_i128.pow(precision.into()) - 1;
+    let is_beyond = |value: i128| value.wrapping_add(largest) as u128 > 2 * largest as u128;
+    let values = array.values().iter();
+    ensure!(
+        !values.fold(false, |any, &value| any | is_beyond(value)),
+        "it holds a decimal of more than {precision} digits"
+    );
+    Ok(match precision {
+        _ if precision <= MAX_INT32_DIGITS => Arc::new(array.unary::<_, Int32Type>(|v| v as i32)),
+        _ if precision <= MAX_INT64_DIGITS => Arc::new(array.unary::<_, Int64Type>(|v| v as i64)),
+        _ => Arc::new(array.clone()),
+    })
+}

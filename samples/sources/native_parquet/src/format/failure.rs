@@ -1,0 +1,45 @@
+//! Naming the file in a failure, and telling damage from the failures that skipping must not hide.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use nativesource::{Context, Error, Result, bail, log};
+
+/// A failure of a file that may be sound, such as a type that does not fit or a denied permission.
+#[derive(Debug)]
+struct Refusal(Error);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Marks a failure as one that `ignoreCorruptFiles` does not cover.
+pub(super) fn refusal(cause: impl Into<Error>) -> Error {
+    Refusal(cause.into()).into()
+}
+
+/// `None`, after a warning, if the failure is damage and `ignore` is set.
+pub(crate) fn skip_corrupt<T>(result: Result<T>, ignore: bool) -> Result<Option<T>> {
+    match result {
+        Err(error) if ignore && !error.is::<Refusal>() => {
+            log::warn!("skipping what is left of a corrupt file: {error:#}");
+            Ok(None)
+        }
+        result => result.map(Some),
+    }
+}
+
+/// Names the file in any failure. The `parquet` crate panics on some kinds of damage.
+pub(super) fn in_file<T>(path: &Path, action: impl FnOnce() -> Result<T>) -> Result<T> {
+    let result = catch_unwind(AssertUnwindSafe(action)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied());
+        bail!("it seems corrupt: {}", text.unwrap_or("the decoder failed"))
+    });
+    result.with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,57 @@
+//! What tasks count.
+
+use nativesource::{Counter, Metric, TaskContext};
+
+const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read from files");
+const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read");
+const ROW_GROUPS_SKIPPED: Metric = Metric::count("row_groups_skipped", "row groups skipped");
+const PAGES_SKIPPED: Metric = Metric::count("pages_skipped", "pages of filter columns skipped");
+const CORRUPT_FILES: Metric = Metric::count("corrupt_files", "corrupt files skipped");
+const BYTES_WRITTEN: Metric = Metric::bytes("bytes_written", "bytes written to files");
+const ROW_GROUPS_WRITTEN: Metric = Metric::count("row_groups_written", "row groups written");
+
+pub(crate) const ALL: &[Metric] = &[
+    BYTES_READ,
+    ROW_GROUPS_READ,
+    ROW_GROUPS_SKIPPED,
+    PAGES_SKIPPED,
+    CORRUPT_FILES,
+    BYTES_WRITTEN,
+    ROW_GROUPS_WRITTEN,
+];
+
+#[derive(Clone)]
+pub(crate) struct ReadCounters {
+    pub bytes: Counter,
+    pub row_groups: Counter,
+    pub row_groups_skipped: Counter,
+    pub pages_skipped: Counter,
+    pub corrupt_files: Counter,
+}
+
+impl ReadCounters {
+    pub fn of(task: &TaskContext) -> Self {
+        Self {
+            bytes: task.counter(&BYTES_READ),
+            row_groups: task.counter(&ROW_GROUPS_READ),
+            row_groups_skipped: task.counter(&ROW_GROUPS_SKIPPED),
+            pages_skipped: task.counter(&PAGES_SKIPPED),
+            corrupt_files: task.counter(&CORRUPT_FILES),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct WriteCounters {
+    pub bytes: Counter,
+    pub row_groups: Counter,
+}
+
+impl WriteCounters {
+    pub fn of(task: &TaskContext) -> Self {
+        Self {
+            bytes: task.counter(&BYTES_WRITTEN),
+            row_groups: task.counter(&ROW_GROUPS_WRITTEN),
+        }
+    }
+}

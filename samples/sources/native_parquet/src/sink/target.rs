@@ -1,0 +1,217 @@
+//! What a write's path holds, whether the write may change it, and the one step that does.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use arrow::datatypes::{Fields, Schema};
+use file_listing::ListedFile;
+use nativesource::schema::declared_field;
+use nativesource::{Context, Options, Result, WriteMode, bail, ensure, log};
+
+use super::staging::{Staging, random};
+use super::system::{exchange, unless_missing};
+use crate::format::{self, Layout};
+use crate::settings::InferenceSettings;
+
+/// Readers of these tables go by the log, which a write would leave behind.
+const TABLE_LOGS: [&str; 3] = ["_delta_log", "_spark_metadata", ".hoodie"];
+/// Spark would take the schema from these.
+const SUMMARIES: [&str; 2] = ["_metadata", "_common_metadata"];
+
+pub(super) struct Target {
+    path: PathBuf,
+    is_file: bool,
+    /// What a reader finds there.
+    files: Vec<ListedFile>,
+}
+
+impl Target {
+    pub fn path_of(options: &Options) -> Result<PathBuf> {
+        ensure!(
+            options.get("paths").is_none(),
+            "a write takes the option 'path', not 'paths'"
+        );
+        Ok(file_listing::destination(options.require("path")?)?)
+    }
+
+    /// A new path is a file if it ends in `.parquet`, and otherwise a directory.
+    pub fn inspect(path: PathBuf) -> Result<Self> {
+        let (is_file, files) = match path.exists() {
+            true => (!path.is_dir(), file_listing::list(&path.to_string_lossy())?),
+            false => (is_named_parquet(&path), Vec::new()),
+        };
+        if let Some(log) = TABLE_LOGS.iter().find(|log| path.join(log).exists()) {
+            let path = path.display();
+            bail!("cannot write {path}: it is a table whose files are recorded in {log}");
+        }
+        Ok(Self {
+            path,
+            is_file,
+            files,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.data().next().is_none()
+    }
+
+    /// The file whose rows come before the new ones in the file that is published.
+    pub fn file_to_extend(&self, mode: WriteMode) -> Option<PathBuf> {
+        (self.is_file && mode == WriteMode::Append && !self.is_empty()).then(|| self.path.clone())
+    }
+
+    /// The table must stay readable, and show all of the new columns.
+    pub fn check_append(
+        &self,
+        schema: &Schema,
+        layout: &Layout,
+        settings: &InferenceSettings,
+    ) -> Result<()> {
+        let mut directories = self.files.iter().flat_map(|file| &file.directories);
+        if let Some(directory) = directories.find(|name| name.contains('=')) {
+            bail!("it is partitioned by directories such as '{directory}'; write to one of those");
+        }
+        let Some(existing) = format::infer_fields(self.data(), settings)? else {
+            return Ok(());
+        };
+        if self.is_file {
+            ensure!(
+                layout.is_that_of(&self.path)?,
+                "rows can be added only to a file that native_parquet wrote with the same columns \
+                 and options. Overwrite it, or write to a directory"
+            );
+            return Ok(());
+        }
+        let existing = existing
+            .iter()
+            .map(|field| declared_field(field).map_or(field.clone(), Into::into));
+        let (existing, new): (Fields, _) = (existing.collect(), schema.fields());
+        let merge = |left, right| {
+            format::merge(left, right, settings.case).context("its files have other types")
+        };
+        let are_alike = merge(&existing, new)? == existing && merge(new, &existing)? == *new;
+        let names = Vec::from_iter(existing.iter().map(|field| field.name()));
+        ensure!(
+            are_alike || settings.merge,
+            "its files have other columns or fields, in {names:?}. Set 'mergeSchema' to append anyway"
+        );
+        Ok(())
+    }
+
+    /// A mistyped path must not cost the user files of other kinds.
+    pub fn check_truncate(&self) -> Result<()> {
+        for ListedFile { path, .. } in &self.files {
+            let mut magic = [0; 4];
+            let mut has_magic = || File::open(path)?.read_exact_at(&mut magic, 0);
+            ensure!(
+                is_named_parquet(path) || (has_magic().is_ok() && magic == *b"PAR1"),
+                "that would remove {}, which is not a Parquet file",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// Readers see nothing before one rename, and nothing after it can fail the commit.
+    pub fn publish(&self, file: &Path, mode: WriteMode) -> Result<()> {
+        let published = || -> Result<()> {
+            if self.is_file {
+                return Ok(replace(file, &self.path)?);
+            }
+            fs::create_dir_all(&self.path)?;
+            for summary in SUMMARIES {
+                unless_missing(fs::remove_file(self.path.join(summary)))?;
+            }
+            match (mode, &self.files[..]) {
+                (WriteMode::Append, _) | (_, []) => replace(file, &self.path.join(new_name()))?,
+                (_, [only]) if only.directories.is_empty() => replace(file, &only.path)?,
+                _ => self.replace_directory(file)?,
+            }
+            Ok(())
+        };
+        published().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn replace_directory(&self, file: &Path) -> Result<()> {
+        let other = Staging::near(self.path.parent().unwrap_or(&self.path))?;
+        let other_path = other.path();
+        let exchanged = fs::create_dir(&other_path)
+            .and_then(|()| replace(file, &other_path.join(new_name())))
+            .and_then(|()| fs::set_permissions(&other_path, self.path.metadata()?.permissions()))
+            .and_then(|()| exchange(&other_path, &self.path));
+        if exchanged.is_err() {
+            other.remove();
+        }
+        exchanged.context(
+            "its files can be replaced at once only by exchanging it with a directory beside it, \
+             which failed. Remove them first, or write to a new path",
+        )?;
+        sync_parent(&self.path);
+        match self.take_back_hidden_entries(&other_path) {
+            Ok(()) => other.remove(),
+            Err(cause) => log::warn!(
+                "the old files are left in {}: {cause}",
+                other_path.display()
+            ),
+        }
+        Ok(())
+    }
+
+    /// They are not the table's data, and some may be other writes in progress.
+    fn take_back_hidden_entries(&self, old: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(old)? {
+            let name = entry?.file_name();
+            let text = name.to_string_lossy();
+            if file_listing::is_hidden(&text) && !text.ends_with(".crc") {
+                fs::rename(old.join(&name), self.path.join(&name))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn data(&self) -> impl Iterator<Item = &Path> {
+        let files = self.files.iter().filter(|file| file.size > 0);
+        files.map(|file| file.path.as_path())
+    }
+}
+
+/// Hadoop would test the new file against the checksums of the old one.
+fn replace(file: &Path, target: &Path) -> io::Result<()> {
+    if let Some(old) = unless_missing(target.metadata())? {
+        fs::set_permissions(file, old.permissions())?;
+    }
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    unless_missing(fs::remove_file(
+        target.with_file_name(format!(".{name}.crc")),
+    ))?;
+    fs::rename(file, target)?;
+    sync_parent(target);
+    Ok(())
+}
+
+fn sync_parent(path: &Path) {
+    let parent = path.parent().unwrap_or(path);
+    if let Err(cause) = File::open(parent).and_then(|directory| directory.sync_all()) {
+        log::warn!(
+            "a power failure may undo the write to {}: {cause}",
+            path.display()
+        );
+    }
+}
+
+/// Names follow the order of the commits.
+fn new_name() -> String {
+    let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%6f");
+    format!("part-{time}-{:08x}.parquet", random() as u32)
+}
+
+fn is_named_parquet(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    name.to_lowercase().ends_with(".parquet")
+}
