@@ -24,13 +24,17 @@ cat >unfinished.cc <<'END'
 #include <nativesource/nativesource.h>
 struct Unfinished {
   static constexpr std::string_view name = "unfinished";
-  static constexpr nativesource::Operations operations{
-      .scan = true, .micro_batch = true, .batch_write = true, .admission_control = true, .file_read = true, .file_write = true};
-  static constexpr std::array metrics{nativesource::Metric::count("a b", ""), nativesource::Metric::count("a b", "")};
+  static constexpr nativesource::Operations operations{.scan = true, .micro_batch = true, .batch_write = true,
+                                                       .admission_control = true, .file_read = true, .file_write = true};
   explicit Unfinished(const nativesource::Options&) {}
 };
 struct Nameless {};
-NATIVESOURCE_EXPORT(Unfinished, Nameless);
+struct Miscounted : Unfinished {
+  using Unfinished::Unfinished;
+  static constexpr auto metric = nativesource::Metric::count("a b", "");
+  static constexpr std::array metrics{metric, metric};
+};
+NATIVESOURCE_EXPORT(Unfinished, Nameless, Miscounted);
 END
 cat >>CMakeLists.txt <<'END'
 nativesource_add_library(unfinished EXCLUDE_FROM_ALL unfinished.cc)
@@ -44,5 +48,5 @@ diff <(nm -D --defined-only --format=just-symbols build/libspark_datasource_squa
 if cmake --build build --target spark_datasource_unfinished &>errors; then exit 1; fi
 for message in 'declares `.scan`' 'declares `.micro_batch`' 'declares a write' 'A source needs' \
   'declares `.admission_control`' 'declares `.file_read`' 'declares `.file_write`' 'name has only' 'Two metrics'; do
-  grep -F "static assertion failed" errors | grep -F "$message"
+  grep -F "static assertion failed" errors | grep -F "$message" || { cat errors; exit 1; }
 done
