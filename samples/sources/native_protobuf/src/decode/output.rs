@@ -1,0 +1,244 @@
+//! From filled buffers to Arrow arrays, a column at a time.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use nativesource::arrow::array::{
+    ArrayRef, ArrowPrimitiveType, AsArray, BinaryArray, BooleanArray, ListArray, MapArray,
+    PrimitiveArray, StringArray, StructArray, new_null_array,
+};
+use nativesource::arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use nativesource::arrow::datatypes::{
+    DataType, Decimal128Type, DurationMicrosecondType, Float32Type, Float64Type, Int32Type,
+    Int64Type, TimestampMicrosecondType,
+};
+use nativesource::{Result, bail, ensure};
+
+use super::columns::Cells;
+use crate::descriptor::{Constant, Enum, Number};
+use crate::layout::microseconds;
+
+/// How to make one array.
+pub struct Output {
+    pub column: usize,
+    pub shape: Shape,
+    pub absent: Absent,
+    pub default: Constant,
+    pub data_type: DataType,
+    pub children: Vec<Output>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Number(Number),
+    EnumName(usize),
+    Bytes,
+    Time,
+    Wrapper,
+    Struct,
+    /// A list or a map.
+    Repeated,
+    Null,
+}
+
+/// What becomes of a field without a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Absent {
+    Null,
+    /// The field has no presence, so a zero is null too.
+    NullLikeZero,
+    Default,
+}
+
+/// The buffers of a batch.
+pub struct Batch<'a> {
+    pub cells: Vec<Cells>,
+    pub enums: &'a [Enum],
+}
+
+impl Batch<'_> {
+    /// The arrays of the records' fields. Unlike those of a struct, each has to be null by itself.
+    pub fn columns(mut self, record: &Output) -> Result<Vec<ArrayRef>> {
+        let Cells { present, .. } = take(&mut self.cells[record.column]);
+        let bad = nulls(&present, |&present| present);
+        let array = |output| self.array(output, present.len(), bad.as_ref());
+        record.children.iter().map(array).collect()
+    }
+
+    fn array(
+        &mut self,
+        output: &Output,
+        rows: usize,
+        mask: Option<&NullBuffer>,
+    ) -> Result<ArrayRef> {
+        if let Shape::Null = output.shape {
+            return Ok(new_null_array(&output.data_type, rows));
+        }
+        let mut cells = self.decode(output);
+        let own = match output.absent {
+            Absent::Null => nulls(&cells.present, |&present| present),
+            Absent::NullLikeZero => nulls(&cells.slots, |&slot| slot != 0),
+            Absent::Default => None,
+        };
+        let nulls = NullBuffer::union(own.as_ref(), mask);
+        Ok(match (output.shape, &output.data_type) {
+            (Shape::Number(_), data_type) => numbers(cells.slots, nulls, data_type)?,
+            (Shape::EnumName(index), data_type) => {
+                name_values(&mut cells, &self.enums[index], nulls.as_ref());
+                strings(cells, nulls, data_type)?
+            }
+            (Shape::Bytes, data_type) => strings(cells, nulls, data_type)?,
+            (Shape::Time, data_type) => {
+                let mut times = self.decode(&output.children[0]).slots;
+                for (time, nanos) in times.iter_mut().zip(self.decode(&output.children[1]).slots) {
+                    // A record in which a time overflows is bad, so that row is null.
+                    *time = microseconds(*time, nanos).unwrap_or(0) as u64;
+                }
+                numbers(times, nulls, data_type)?
+            }
+            (Shape::Wrapper, _) => self.array(&output.children[0], rows, nulls.as_ref())?,
+            (Shape::Struct, DataType::Struct(fields)) => {
+                let children = output
+                    .children
+                    .iter()
+                    .map(|child| self.array(child, rows, None));
+                let children = children.collect::<Result<_>>()?;
+                Arc::new(StructArray::try_new_with_length(
+                    fields.clone(),
+                    children,
+                    nulls,
+                    rows,
+                )?)
+            }
+            (Shape::Repeated, DataType::List(item) | DataType::Map(item, _)) => {
+                let offsets = offsets(&cells.slots)?;
+                let items = self.array(&output.children[0], offsets[rows] as usize, None)?;
+                if let DataType::List(_) = output.data_type {
+                    Arc::new(ListArray::try_new(item.clone(), offsets, items, nulls)?)
+                } else {
+                    let entries = items.as_struct().clone();
+                    Arc::new(MapArray::try_new(
+                        item.clone(),
+                        offsets,
+                        entries,
+                        nulls,
+                        false,
+                    )?)
+                }
+            }
+            (_, data_type) => bail!("cannot make a column of {data_type}"),
+        })
+    }
+
+    /// Takes a column, with its numbers decoded and its defaults filled in.
+    fn decode(&mut self, output: &Output) -> Cells {
+        let mut cells = take(&mut self.cells[output.column]);
+        match output.shape {
+            Shape::Number(number) => number.decode(&mut cells.slots),
+            Shape::EnumName(_) => Number::Int32.decode(&mut cells.slots),
+            _ => {}
+        }
+        if output.absent == Absent::Default {
+            fill(&mut cells, &output.default);
+        }
+        cells
+    }
+}
+
+fn fill(cells: &mut Cells, default: &Constant) {
+    let rows = cells.slots.iter_mut().zip(&cells.present);
+    if default.bits != 0 {
+        rows.for_each(|(slot, &present)| *slot = if present { *slot } else { default.bits });
+    } else if !default.bytes.is_empty() {
+        let (mut filled, mut start) = (Vec::with_capacity(cells.bytes.len()), 0);
+        for (length, &present) in rows {
+            let own = &cells.bytes[start..][..*length as usize];
+            start += own.len();
+            let value = if present { own } else { &default.bytes };
+            filled.extend_from_slice(value);
+            *length = value.len() as u64;
+        }
+        cells.bytes = filled;
+    }
+}
+
+/// Turns a column of enum numbers into one of strings.
+fn name_values(cells: &mut Cells, enumeration: &Enum, nulls: Option<&NullBuffer>) {
+    for (row, slot) in cells.slots.iter_mut().enumerate() {
+        let (number, start) = (*slot as i32, cells.bytes.len());
+        match enumeration.name_of(number) {
+            _ if nulls.is_some_and(|nulls| nulls.is_null(row)) => {}
+            Some(name) => cells.bytes.extend_from_slice(name.as_bytes()),
+            None => {
+                let name = format!("UNKNOWN_ENUM_VALUE_{}_{number}", enumeration.name);
+                cells.bytes.extend_from_slice(name.as_bytes());
+            }
+        }
+        *slot = (cells.bytes.len() - start) as u64;
+    }
+}
+
+fn bits<T>(values: &[T], test: impl Fn(&T) -> bool) -> BooleanBuffer {
+    // A product gathers eight flags at once, each from the lowest bit of its byte.
+    let byte = |values: &[T]| {
+        let mut flags = [0; 8];
+        for (flag, value) in flags.iter_mut().zip(values) {
+            *flag = test(value).into();
+        }
+        (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    let (whole, rest) = values.as_chunks::<8>();
+    let bytes: Vec<u8> = (whole.iter().map(|eight| byte(eight)))
+        .chain([byte(rest)])
+        .collect();
+    BooleanBuffer::new(bytes.into(), 0, values.len())
+}
+
+fn nulls<T>(values: &[T], is_valid: impl Fn(&T) -> bool) -> Option<NullBuffer> {
+    Some(NullBuffer::new(bits(values, is_valid))).filter(|nulls| nulls.null_count() > 0)
+}
+
+fn offsets(lengths: &[u64]) -> Result<OffsetBuffer<i32>> {
+    let mut total = 0;
+    let ends = lengths.iter().map(|length| {
+        total += length;
+        total as i32
+    });
+    let offsets: Vec<i32> = [0].into_iter().chain(ends).collect();
+    ensure!(total <= i32::MAX as u64, "a column has more than 2 GiB");
+    Ok(OffsetBuffer::new(offsets.into()))
+}
+
+fn strings(cells: Cells, nulls: Option<NullBuffer>, data_type: &DataType) -> Result<ArrayRef> {
+    let (offsets, bytes) = (offsets(&cells.slots)?, cells.bytes.into());
+    Ok(match data_type {
+        DataType::Utf8 => Arc::new(StringArray::try_new(offsets, bytes, nulls)?),
+        _ => Arc::new(BinaryArray::try_new(offsets, bytes, nulls)?),
+    })
+}
+
+fn numbers(slots: Vec<u64>, nulls: Option<NullBuffer>, data_type: &DataType) -> Result<ArrayRef> {
+    /// Values of 64 bits stay in the buffer that they were decoded into.
+    fn array<T: ArrowPrimitiveType>(
+        (slots, nulls, data_type): (Vec<u64>, Option<NullBuffer>, &DataType),
+        convert: impl Fn(u64) -> T::Native,
+    ) -> ArrayRef {
+        let values: Vec<_> = slots.into_iter().map(convert).collect();
+        Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(data_type.clone()))
+    }
+    let parts = (slots, nulls, data_type);
+    Ok(match data_type {
+        DataType::Boolean => Arc::new(BooleanArray::new(
+            bits(&parts.0, |&slot| slot != 0),
+            parts.1,
+        )),
+        DataType::Int32 => array::<Int32Type>(parts, |slot| slot as i32),
+        DataType::Int64 => array::<Int64Type>(parts, |slot| slot as i64),
+        DataType::Float32 => array::<Float32Type>(parts, |slot| f32::from_bits(slot as u32)),
+        DataType::Float64 => array::<Float64Type>(parts, f64::from_bits),
+        DataType::Decimal128(..) => array::<Decimal128Type>(parts, i128::from),
+        DataType::Timestamp(..) => array::<TimestampMicrosecondType>(parts, |slot| slot as i64),
+        DataType::Duration(_) => array::<DurationMicrosecondType>(parts, |slot| slot as i64),
+        _ => bail!("cannot make a column of {data_type}"),
+    })
+}

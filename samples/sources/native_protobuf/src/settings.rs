@@ -1,0 +1,68 @@
+//! The options that say how to read, under the names that `from_protobuf` gives them.
+
+use nativesource::{Options, Result};
+use serde::{Deserialize, Serialize};
+
+pub const OPTIONS: &[&str] = &[
+    "path",
+    "paths",
+    "descriptor",
+    "message",
+    "framing",
+    "mode",
+    "recursive.fields.max.depth",
+    "enums.as.ints",
+    "emit.default.values",
+    "convert.any.fields.to.json",
+    "upcast.unsigned.ints",
+    "unwrap.primitive.wrapper.types",
+    "retain.empty.message.types",
+];
+
+/// How a file holds its messages.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Framing {
+    /// Each comes after its length.
+    Delimited,
+    /// The file is one message.
+    Single,
+    /// Delimited, but a file that could be a single message is refused.
+    Unstated,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Settings {
+    pub framing: Framing,
+    pub permissive: bool,
+    pub recursion_depth: i32,
+    pub enums_as_ints: bool,
+    pub emit_defaults: bool,
+    pub any_as_json: bool,
+    pub upcast_unsigned: bool,
+    pub unwrap_wrappers: bool,
+    pub retain_empty: bool,
+}
+
+impl Settings {
+    pub fn new(options: &Options) -> Result<Self> {
+        let flag = |key| options.boolean(key).map(|value| value == Some(true));
+        let framings = [
+            ("delimited", Framing::Delimited),
+            ("single", Framing::Single),
+        ];
+        let modes = [("FAILFAST", false), ("PERMISSIVE", true)];
+        Ok(Self {
+            framing: options
+                .choice("framing", &framings)?
+                .unwrap_or(Framing::Unstated),
+            permissive: options.choice("mode", &modes)? == Some(true),
+            recursion_depth: options.parse("recursive.fields.max.depth")?.unwrap_or(-1),
+            enums_as_ints: flag("enums.as.ints")?,
+            emit_defaults: flag("emit.default.values")?,
+            any_as_json: flag("convert.any.fields.to.json")?,
+            upcast_unsigned: flag("upcast.unsigned.ints")?,
+            unwrap_wrappers: flag("unwrap.primitive.wrapper.types")?,
+            retain_empty: flag("retain.empty.message.types")?,
+        })
+    }
+}

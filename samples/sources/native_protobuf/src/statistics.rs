@@ -1,0 +1,68 @@
+//! Estimates of a scan's size, from the first records of a few of its files.
+
+use std::sync::Arc;
+
+use file_listing::ListedFile;
+use nativesource::arrow::datatypes::SchemaRef;
+use nativesource::{Result, Statistics};
+
+use crate::decode::Decoder;
+use crate::layout::Layout;
+use crate::records::{Records, WINDOW_BYTES};
+use crate::settings::Framing;
+
+const SAMPLED_FILES: usize = 8;
+const SAMPLED_RECORDS: usize = 512;
+
+pub fn estimate(
+    layout: &Arc<Layout>,
+    files: &[ListedFile],
+    schema: &SchemaRef,
+) -> Result<Statistics> {
+    let mut decoder = Decoder::new(layout.clone(), schema.clone())?;
+    let mut sampled = 0;
+    for file in files
+        .iter()
+        .step_by(files.len().div_ceil(SAMPLED_FILES).max(1))
+    {
+        // The read will report what is wrong with a file, if it gets that far.
+        let Ok(bytes) = sample(layout, file, &mut decoder) else {
+            return Ok(Statistics::default());
+        };
+        sampled += bytes;
+    }
+    let batch = decoder.finish()?;
+    let mut bytes = 0;
+    for column in batch.columns() {
+        bytes += column.to_data().get_slice_memory_size()?;
+    }
+    let total: u64 = files.iter().map(|file| file.size).sum();
+    let scale = |amount: usize| match sampled {
+        _ if sampled == total => Some(amount as u64),
+        0 => None,
+        _ => Some((amount as f64 * total as f64 / sampled as f64).ceil() as u64),
+    };
+    Ok(Statistics {
+        rows: match layout.settings.framing {
+            Framing::Single => Some(files.len() as u64),
+            _ => scale(batch.num_rows()),
+        },
+        bytes: scale(bytes),
+    })
+}
+
+/// Decodes the start of a file, and returns how many of its bytes that was.
+fn sample(layout: &Layout, file: &ListedFile, decoder: &mut Decoder) -> Result<u64> {
+    let mut records = Records::open(&file.path, layout)?;
+    for _ in 0..SAMPLED_RECORDS {
+        let Some(frame) = records.next_frame()? else {
+            break;
+        };
+        if frame.start as usize + frame.length > WINDOW_BYTES {
+            return Ok(frame.start);
+        }
+        // A bad record is a row too.
+        let _ = decoder.push(records.body(frame)?);
+    }
+    Ok(records.position())
+}

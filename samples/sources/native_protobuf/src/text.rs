@@ -1,0 +1,29 @@
+//! UTF-8 in string fields.
+
+use std::borrow::Cow;
+
+#[inline(always)]
+pub fn is_valid(bytes: &[u8]) -> bool {
+    bytes.is_ascii() || simdutf8::basic::from_utf8(bytes).is_ok()
+}
+
+/// Replaces what is not UTF-8, as Java does. Unlike Rust, it takes an encoded surrogate for one fault.
+pub fn repair(mut bytes: &[u8]) -> Cow<'_, [u8]> {
+    if is_valid(bytes) {
+        return Cow::Borrowed(bytes);
+    }
+    let mut text = String::with_capacity(bytes.len());
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        text.push_str(chunk.valid());
+        bytes = &bytes[chunk.valid().len()..];
+        let faulty = match bytes {
+            [] => break,
+            [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] => 3,
+            [0xed, 0xa0..=0xbf, ..] => 2,
+            _ => chunk.invalid().len(),
+        };
+        text.push(char::REPLACEMENT_CHARACTER);
+        bytes = &bytes[faulty..];
+    }
+    Cow::Owned(text.into_bytes())
+}
