@@ -203,6 +203,15 @@
           </executions>
         </plugin>
         <plugin>
+          <groupId>io.github.ascopes</groupId>
+          <artifactId>protobuf-maven-plugin</artifactId>
+          <version>3.10.3</version>
+          <configuration>
+            <protocVersion>${protobuf.version}</protocVersion>
+            <ignoreProjectDependencies>true</ignoreProjectDependencies>
+          </configuration>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>

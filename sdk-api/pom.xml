@@ -54,10 +54,7 @@
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
-        <version>3.10.3</version>
         <configuration>
-          <protocVersion>${protobuf.version}</protocVersion>
-          <ignoreProjectDependencies>true</ignoreProjectDependencies>
           <sourceDirectories>
             <sourceDirectory>${repository.root}/proto</sourceDirectory>
             <sourceDirectory>src/main/proto</sourceDirectory>

@@ -26,6 +26,11 @@
       <version>${spark.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-protobuf_2.13</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-spark</artifactId>
       <version>${project.version}</version>
@@ -45,6 +50,30 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+            <configuration>
+              <javaEnabled>false</javaEnabled>
+              <outputDescriptorFile>${project.build.directory}/order.desc</outputDescriptorFile>
+              <outputDescriptorIncludeImports>true</outputDescriptorIncludeImports>
+              <!-- The well-known types. -->
+              <importDependencies>
+                <importDependency>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>${protobuf.version}</version>
+                </importDependency>
+              </importDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

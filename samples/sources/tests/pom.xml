@@ -29,6 +29,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-protobuf_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-ffm</artifactId>
       <scope>test</scope>
@@ -37,6 +43,30 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate-test</goal>
+            </goals>
+            <configuration>
+              <javaEnabled>false</javaEnabled>
+              <outputDescriptorFile>${project.build.directory}/test.desc</outputDescriptorFile>
+              <outputDescriptorIncludeImports>true</outputDescriptorIncludeImports>
+              <!-- The well-known types. -->
+              <importDependencies>
+                <importDependency>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>${protobuf.version}</version>
+                </importDependency>
+              </importDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>

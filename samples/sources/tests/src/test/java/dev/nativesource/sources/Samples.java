@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import java.io.IOException;
@@ -63,15 +64,27 @@ final class Samples {
   }
 
   static List<List<Object>> rows(Scan scan) throws IOException {
-    List<List<Object>> rows = new ArrayList<>();
     try (var allocator = new RootAllocator();
         ArrowReader reader =
             scan.withOptions(ReadOptions.defaults().withFullChecks()).read(allocator)) {
-      while (reader.loadNextBatch()) {
-        VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-        for (int row = 0; row < batch.getRowCount(); row++) {
-          rows.add(values(batch.getFieldVectors(), row));
-        }
+      return rows(reader);
+    }
+  }
+
+  static List<List<Object>> rows(Partition partition) throws IOException {
+    ReadOptions options = ReadOptions.defaults().withFullChecks().withDiscovery(DISCOVERY);
+    try (var allocator = new RootAllocator();
+        ArrowReader reader = partition.open(allocator, options)) {
+      return rows(reader);
+    }
+  }
+
+  private static List<List<Object>> rows(ArrowReader reader) throws IOException {
+    List<List<Object>> rows = new ArrayList<>();
+    while (reader.loadNextBatch()) {
+      VectorSchemaRoot batch = reader.getVectorSchemaRoot();
+      for (int row = 0; row < batch.getRowCount(); row++) {
+        rows.add(values(batch.getFieldVectors(), row));
       }
     }
     return rows;
