@@ -39,6 +39,12 @@
       <artifactId>nativesource-ffm</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-spark</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -57,6 +57,7 @@ impl Source for NativeProtobuf {
     const METRICS: &[Metric] = &[reader::FILES_READ, reader::BYTES_READ, reader::BAD_RECORDS];
 
     fn open(options: &Options) -> Result<Self> {
+        options.refuse_unknown(settings::OPTIONS)?;
         let recipe = Recipe {
             settings: Settings::new(options)?,
             descriptor: read_descriptor(options.require("descriptor")?).context(BAD_DESCRIPTOR)?,
@@ -76,8 +77,6 @@ impl Source for NativeProtobuf {
 
 impl NativeProtobuf {
     fn files(&self) -> Result<Vec<ListedFile>> {
-        // A file format gets the options of the host's own listing too, so only a scan can be strict.
-        self.options.refuse_unknown(settings::OPTIONS)?;
         Ok(Paths::from_options(self.options.get("path"), self.options.get("paths"))?.list()?)
     }
 

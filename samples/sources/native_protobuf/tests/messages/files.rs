@@ -106,7 +106,7 @@ fn read_ranges(columns: Vec<Field>, ranges: &[(u64, u64)]) -> Result<Vec<String>
     let fixture = Fixture::of_rows();
     let part = bytes(3, [number(1, 5), bytes(2, "b")].concat());
     let path = fixture.write("a", delimited([[row(1, "one"), part].concat(), row(2, "")]));
-    let source = fixture.open(&[("pathGlobFilter", "*")])?;
+    let source = fixture.open(&[])?;
     let scan = ScanRequest::new(Arc::new(Schema::new(columns)));
     let mut batches = Vec::new();
     for &(start, length) in ranges {

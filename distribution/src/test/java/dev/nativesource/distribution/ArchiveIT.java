@@ -30,7 +30,13 @@ class ArchiveIT {
   @Test
   void theCommandReadsTheSamplePackages() throws Exception {
     assertThat(nativesource("list"))
-        .contains("cpp_jsonl", "cpp_range", "native_arrow", "native_parquet", "rust_range");
+        .contains(
+            "cpp_jsonl",
+            "cpp_range",
+            "native_arrow",
+            "native_parquet",
+            "native_protobuf",
+            "rust_range");
     assertThat(nativesource("read", "cpp_range", "-o", "end=2", "--format", "jsonl").lines())
         .containsExactly("{\"id\":0}", "{\"id\":1}");
     assertThat(entries(home.resolve("packages/cpp_range.jar")))

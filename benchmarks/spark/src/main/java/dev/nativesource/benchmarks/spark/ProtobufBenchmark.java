@@ -25,7 +25,8 @@ import org.apache.spark.storage.StorageLevel;
 public final class ProtobufBenchmark {
   private static final String OURS = "native_protobuf";
   private static final String MESSAGE = "benchmark.Order";
-  private static final String DESCRIPTOR = Workspace.ROOT.resolve("benchmarks/spark/target/order.desc").toString();
+  private static final String DESCRIPTOR =
+      Workspace.ROOT.resolve("benchmarks/spark/target/order.desc").toString();
   private static final long MESSAGES = Long.getLong("messages", 5_000_000);
   private static final int PARTITIONS = 2;
 
@@ -59,7 +60,10 @@ public final class ProtobufBenchmark {
   public static void main(String[] arguments) throws Exception {
     Path packaged = Workspace.BUILT.resolve(OURS + ".sparkpkg");
     Path library = Workspace.RUST.resolve(System.mapLibraryName("spark_datasource_" + OURS));
-    new PackageWriter(List.of(OURS)).add(PackageWriter.currentPlatform(), library).write(packaged);
+    new PackageWriter(List.of(OURS))
+        .addFileFormat(OURS)
+        .add(PackageWriter.currentPlatform(), library)
+        .write(packaged);
     String directory = Files.createDirectories(Workspace.BUILT.resolve("orders")).toString();
     try (SparkSession spark =
         SparkSession.builder()
@@ -75,7 +79,8 @@ public final class ProtobufBenchmark {
               .select(to_protobuf(expr(ORDER), MESSAGE, DESCRIPTOR).as("bytes"))
               .persist(StorageLevel.MEMORY_ONLY());
       write(cached, directory);
-      var files = spark.read().format(OURS).option("descriptor", DESCRIPTOR).option("message", MESSAGE);
+      var files =
+          spark.read().format(OURS).option("descriptor", DESCRIPTOR).option("message", MESSAGE);
       // The peer's struct is hashed whole, so that Spark cannot decode it once for each field.
       var decoded = cached.select(from_protobuf(col("bytes"), MESSAGE, DESCRIPTOR).as("order"));
       Result result =

@@ -29,8 +29,8 @@ import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Evaluates the expression behind Spark's {@code from_protobuf}, which needs no session. Values come
- * in the forms of {@link Samples#rows}.
+ * Evaluates the expression behind Spark's {@code from_protobuf}, which needs no session. Values
+ * come in the forms of {@link Samples#rows}.
  */
 final class FromProtobuf {
   private static final Map<DataType, ColumnType> PRIMITIVES =
@@ -103,16 +103,27 @@ final class FromProtobuf {
       case ArrayData array -> elements(array, ((ArrayType) type).elementType(), children.get(0));
       case MapData map -> {
         var pair = (ColumnType.Map) wanted.type();
-        var keys = elements(map.keyArray(), ((MapType) type).keyType(), Column.required("key", pair.key()));
-        var items = elements(map.valueArray(), ((MapType) type).valueType(), Column.required("value", pair.value()));
-        yield new HashSet<>(IntStream.range(0, keys.size()).mapToObj(entry -> Arrays.asList(keys.get(entry), items.get(entry))).toList());
+        var keys =
+            elements(
+                map.keyArray(), ((MapType) type).keyType(), Column.required("key", pair.key()));
+        var items =
+            elements(
+                map.valueArray(),
+                ((MapType) type).valueType(),
+                Column.required("value", pair.value()));
+        yield new HashSet<>(
+            IntStream.range(0, keys.size())
+                .mapToObj(entry -> Arrays.asList(keys.get(entry), items.get(entry)))
+                .toList());
       }
       default -> value;
     };
   }
 
   private static List<Object> elements(ArrayData array, DataType type, Column wanted) {
-    return IntStream.range(0, array.numElements()).mapToObj(index -> value(array, index, type, wanted)).toList();
+    return IntStream.range(0, array.numElements())
+        .mapToObj(index -> value(array, index, type, wanted))
+        .toList();
   }
 
   private static List<Column> columns(StructType struct) {
@@ -125,9 +136,11 @@ final class FromProtobuf {
     return switch (type) {
       case StructType struct -> new ColumnType.Struct(columns(struct));
       case ArrayType array -> new ColumnType.Array(type(array.elementType()), array.containsNull());
-      case MapType map -> new ColumnType.Map(type(map.keyType()), type(map.valueType()), map.valueContainsNull());
+      case MapType map ->
+          new ColumnType.Map(type(map.keyType()), type(map.valueType()), map.valueContainsNull());
       case DecimalType decimal -> new ColumnType.Decimal(decimal.precision(), decimal.scale());
-      case DayTimeIntervalType span -> new ColumnType.DayTimeInterval(span.startField(), span.endField());
+      case DayTimeIntervalType span ->
+          new ColumnType.DayTimeInterval(span.startField(), span.endField());
       default -> PRIMITIVES.get(type);
     };
   }

@@ -1,5 +1,7 @@
 package dev.nativesource.sources;
 
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.protobuf.functions.from_protobuf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +13,7 @@ import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.PackageWriter;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.file.FileReaderFactory;
 import dev.nativesource.scan.Partition;
@@ -31,6 +34,11 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,7 +49,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compares native_protobuf with Spark's from_protobuf. */
 class NativeProtobufTest {
-  private static final Path DESCRIPTOR = Samples.ROOT.resolve("samples/sources/tests/target/test.desc");
+  private static final String NAME = "native_protobuf";
+  private static final Path DESCRIPTOR =
+      Samples.ROOT.resolve("samples/sources/tests/target/test.desc");
   private static final int RECORDS = Integer.getInteger("protobuf.records", 150);
   private static final List<String> FLAGS =
       List.of(
@@ -62,7 +72,8 @@ class NativeProtobufTest {
     descriptor = Files.readAllBytes(DESCRIPTOR);
     Map<String, FileDescriptor> files = new HashMap<>();
     for (FileDescriptorProto proto : FileDescriptorSet.parseFrom(descriptor).getFileList()) {
-      var imports = proto.getDependencyList().stream().map(files::get).toArray(FileDescriptor[]::new);
+      var imports =
+          proto.getDependencyList().stream().map(files::get).toArray(FileDescriptor[]::new);
       FileDescriptor file = FileDescriptor.buildFrom(proto, imports);
       files.put(file.getName(), file);
       file.getMessageTypes().forEach(message -> MESSAGES.put(message.getName(), message));
@@ -73,7 +84,17 @@ class NativeProtobufTest {
   static Stream<Arguments> messagesAndFlags() {
     List<List<String>> choices = new ArrayList<>(List.of(List.of(), FLAGS));
     FLAGS.forEach(flag -> choices.add(List.of(flag)));
-    return Stream.of("Scalars", "Collections", "Choice", "WellKnown", "Envelope", "Tree", "Nested", "Defaults", "Legacy", "Modern")
+    return Stream.of(
+            "Scalars",
+            "Collections",
+            "Choice",
+            "WellKnown",
+            "Envelope",
+            "Tree",
+            "Nested",
+            "Defaults",
+            "Legacy",
+            "Modern")
         .flatMap(message -> choices.stream().map(flags -> Arguments.of(message, flags)));
   }
 
@@ -86,10 +107,13 @@ class NativeProtobufTest {
     options.put("mode", "PERMISSIVE");
     options.put("recursive.fields.max.depth", "" + (1 + random.nextInt(2)));
     var generator = new RandomMessages(random.nextLong(), List.copyOf(MESSAGES.values()));
-    List<byte[]> records = Stream.generate(() -> generator.next(MESSAGES.get(message))).limit(RECORDS).toList();
+    List<byte[]> records =
+        Stream.generate(() -> generator.next(MESSAGES.get(message))).limit(RECORDS).toList();
     var spark = new FromProtobuf(descriptor, message, options);
     List<InternalRow> parsed = records.stream().map(spark::parse).toList();
-    assertThat(parsed.stream().filter(Objects::nonNull).count()).as("good records").isBetween(RECORDS / 5L, RECORDS - 1L);
+    assertThat(parsed.stream().filter(Objects::nonNull).count())
+        .as("good records")
+        .isBetween(RECORDS / 5L, RECORDS - 1L);
 
     Path file = write(records);
     try (NativeSource source = open(message, file, options)) {
@@ -98,8 +122,14 @@ class NativeProtobufTest {
       // A row is null or not whichever of its fields are read.
       for (int round = 0; round < 2; round++) {
         List<Column> wanted = prune(source.schema().columns(), random);
-        FileReaderFactory factory = source.fileFormat().readerFactory(new SourceSchema(wanted), List.of());
-        compare(Samples.rows(factory.partition(file, 0, Files.size(file))), spark, parsed, wanted, records);
+        FileReaderFactory factory =
+            source.fileFormat().readerFactory(new SourceSchema(wanted), List.of());
+        compare(
+            Samples.rows(factory.partition(file, 0, Files.size(file))),
+            spark,
+            parsed,
+            wanted,
+            records);
       }
     }
   }
@@ -116,9 +146,11 @@ class NativeProtobufTest {
     records.clear();
     for (int depth = 0; depth < 103; depth++) {
       records.add(field(2, any.toByteArray()));
-      any = Any.newBuilder().setTypeUrl("x/google.protobuf.Any").setValue(any).build().toByteString();
+      any =
+          Any.newBuilder().setTypeUrl("x/google.protobuf.Any").setValue(any).build().toByteString();
     }
-    assertThat(goodRecords("Envelope", records, "convert.any.fields.to.json", "true")).isEqualTo(101);
+    assertThat(goodRecords("Envelope", records, "convert.any.fields.to.json", "true"))
+        .isEqualTo(101);
   }
 
   @Test
@@ -130,7 +162,9 @@ class NativeProtobufTest {
     try (NativeSource source = open("Scalars", file, Map.of())) {
       assertThatThrownBy(() -> Samples.rows(source.scan().select("flag")))
           .isInstanceOf(NativeSourceException.class)
-          .hasMessageContaining(file + ": the record at byte 3 is bad: field test.Scalars.optional_text: a string is not UTF-8");
+          .hasMessageContaining(
+              file
+                  + ": the record at byte 3 is bad: field test.Scalars.optional_text: a string is not UTF-8");
     }
   }
 
@@ -146,8 +180,60 @@ class NativeProtobufTest {
     assertThat(Samples.rows(Partition.fromBytes(shipped))).containsExactly(List.of(7L));
   }
 
+  @Test
+  void queriesGiveTheSameRowsOnBothRoutes() throws IOException {
+    Path packaged = directory.resolve("protobuf.sparkpkg");
+    Path library =
+        Samples.ROOT
+            .resolve("build/cargo/release")
+            .resolve(System.mapLibraryName("spark_datasource_" + NAME));
+    new PackageWriter(List.of(NAME))
+        .addFileFormat(NAME)
+        .add(PackageWriter.currentPlatform(), library)
+        .write(packaged);
+    var generator = new RandomMessages(1, List.of());
+    List<byte[]> records =
+        Stream.generate(() -> generator.next(MESSAGES.get("Nested"))).limit(RECORDS).toList();
+    String file = write(records).toString();
+    Map<String, String> options = Map.of("mode", "PERMISSIVE", "upcast.unsigned.ints", "true");
+    try (SparkSession spark =
+        SparkSession.builder()
+            .master("local[1]")
+            .config("spark.ui.enabled", false)
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.sql.dataSource.native.paths", packaged.toString())
+            .getOrCreate()) {
+      Dataset<Row> expected =
+          spark
+              .createDataset(records, Encoders.BINARY())
+              .select(from_protobuf(col("value"), "Nested", descriptor, options).as("message"))
+              .select("message.*");
+      for (DataFrameReader reader :
+          List.of(
+              spark.read().format(NAME), spark.read().format("native").option("source", NAME))) {
+        Dataset<Row> actual =
+            reader
+                .options(options)
+                .option("descriptor", DESCRIPTOR.toString())
+                .option("message", "Nested")
+                .load(file);
+        assertThat(json(actual, "*")).isEqualTo(json(expected, "*"));
+        String some = "scalars.text, choices.pair.texts AS texts, well_known.time";
+        assertThat(json(actual, some)).isEqualTo(json(expected, some));
+        assertThat(actual.count()).isEqualTo(RECORDS);
+      }
+    }
+  }
+
+  private static List<String> json(Dataset<Row> rows, String columns) {
+    return rows.selectExpr("to_json(struct(" + columns + "))")
+        .as(Encoders.STRING())
+        .collectAsList();
+  }
+
   /** Compares the rows, and returns how many records were good. */
-  private long goodRecords(String message, List<byte[]> records, String option, String value) throws IOException {
+  private long goodRecords(String message, List<byte[]> records, String option, String value)
+      throws IOException {
     Map<String, String> options = Map.of("mode", "PERMISSIVE", option, value);
     var spark = new FromProtobuf(descriptor, message, options);
     List<InternalRow> parsed = records.stream().map(spark::parse).toList();
@@ -158,7 +244,11 @@ class NativeProtobufTest {
   }
 
   private static void compare(
-      List<List<Object>> actual, FromProtobuf spark, List<InternalRow> parsed, List<Column> columns, List<byte[]> records) {
+      List<List<Object>> actual,
+      FromProtobuf spark,
+      List<InternalRow> parsed,
+      List<Column> columns,
+      List<byte[]> records) {
     assertThat(actual).hasSameSizeAs(records);
     for (int row = 0; row < actual.size(); row++) {
       byte[] record = records.get(row);
@@ -191,7 +281,7 @@ class NativeProtobufTest {
     Map<String, String> options = new HashMap<>(more);
     options.putIfAbsent("descriptor", DESCRIPTOR.toString());
     options.putAll(Map.of("message", message, "path", file.toString(), "framing", "delimited"));
-    return NativeSource.open("native_protobuf", options, Samples.DISCOVERY);
+    return NativeSource.open(NAME, options, Samples.DISCOVERY);
   }
 
   private Path write(List<byte[]> records) throws IOException {

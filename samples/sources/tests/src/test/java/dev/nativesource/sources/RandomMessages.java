@@ -25,16 +25,40 @@ import java.util.Random;
  */
 final class RandomMessages {
   private static final long[] EDGES = {
-    0, 0, 1, -1, 127, 128, Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE
+    0,
+    0,
+    1,
+    -1,
+    127,
+    128,
+    Integer.MAX_VALUE,
+    Integer.MIN_VALUE,
+    1L << 32,
+    Long.MAX_VALUE,
+    Long.MIN_VALUE
   };
   private static final double[] REALS = {
-    0, -0.0, 0.001, 0.00099, 100, 9999999, 1e7, 1e23, 2097152.25, Float.MIN_VALUE, Double.MIN_VALUE, Double.NaN, Double.NEGATIVE_INFINITY
+    0,
+    -0.0,
+    0.001,
+    0.00099,
+    100,
+    9999999,
+    1e7,
+    1e23,
+    2097152.25,
+    Float.MIN_VALUE,
+    Double.MIN_VALUE,
+    Double.NaN,
+    Double.NEGATIVE_INFINITY
   };
   private static final String[] TEXTS = {
     "", "a", "snake_case.Path", "é中😀", "a text that is too long for one vector register"
   };
   private static final String ESCAPED = "\"\\\t\n\b\f\r\0\u007f<&='>\u2028";
-  private static final int[] TEXT_BYTES = {'a', 0x80, 0x90, 0xa0, 0xbf, 0xc0, 0xc3, 0xe0, 0xed, 0xf0, 0xf4, 0xff};
+  private static final int[] TEXT_BYTES = {
+    'a', 0x80, 0x90, 0xa0, 0xbf, 0xc0, 0xc3, 0xe0, 0xed, 0xf0, 0xf4, 0xff
+  };
 
   private final Random random;
   private final List<Descriptor> packable;
@@ -106,7 +130,8 @@ final class RandomMessages {
 
   private void value(ByteArrayOutputStream out, FieldDescriptor field, int depth) {
     switch (field.getType()) {
-      case FLOAT -> fixed(out, oneIn(2) ? random.nextInt() : Float.floatToIntBits((float) real()), 4);
+      case FLOAT ->
+          fixed(out, oneIn(2) ? random.nextInt() : Float.floatToIntBits((float) real()), 4);
       case DOUBLE -> fixed(out, oneIn(2) ? random.nextLong() : Double.doubleToLongBits(real()), 8);
       case FIXED32, SFIXED32 -> fixed(out, integer(field), 4);
       case FIXED64, SFIXED64 -> fixed(out, integer(field), 8);
@@ -119,7 +144,9 @@ final class RandomMessages {
       }
       case ENUM -> {
         List<EnumValueDescriptor> values = field.getEnumType().getValues();
-        varint(out, oneIn(20) ? integer(field) : values.get(random.nextInt(values.size())).getNumber());
+        varint(
+            out,
+            oneIn(20) ? integer(field) : values.get(random.nextInt(values.size())).getNumber());
       }
       default -> varint(out, integer(field));
     }
@@ -127,7 +154,13 @@ final class RandomMessages {
 
   /** A field of any wire type. */
   private void stray(ByteArrayOutputStream out, long number) {
-    int[] types = {WIRETYPE_VARINT, WIRETYPE_FIXED32, WIRETYPE_FIXED64, WIRETYPE_LENGTH_DELIMITED, WIRETYPE_START_GROUP};
+    int[] types = {
+      WIRETYPE_VARINT,
+      WIRETYPE_FIXED32,
+      WIRETYPE_FIXED64,
+      WIRETYPE_LENGTH_DELIMITED,
+      WIRETYPE_START_GROUP
+    };
     int type = types[random.nextInt(types.length)];
     varint(out, number << 3 | type);
     switch (type) {
@@ -145,14 +178,23 @@ final class RandomMessages {
   private long integer(FieldDescriptor field) {
     return switch (field.getName()) {
       // These overflow now and then, but never so far that Spark wraps them around.
-      case "seconds" -> oneIn(40) ? random.nextLong(9_000_000_000_000L, 9_400_000_000_000L) : random.nextLong(-5_000_000_000L, 60_000_000_000L);
-      case "nanos" -> oneIn(20) ? random.nextInt() : random.nextInt(1000) * (oneIn(2) ? 1000L : oneIn(2) ? 1 : 1_000_000);
-      default -> oneIn(3) ? EDGES[random.nextInt(EDGES.length)] : random.nextLong() >> random.nextInt(64);
+      case "seconds" ->
+          oneIn(40)
+              ? random.nextLong(9_000_000_000_000L, 9_400_000_000_000L)
+              : random.nextLong(-5_000_000_000L, 60_000_000_000L);
+      case "nanos" ->
+          oneIn(20)
+              ? random.nextInt()
+              : random.nextInt(1000) * (oneIn(2) ? 1000L : oneIn(2) ? 1 : 1_000_000);
+      default ->
+          oneIn(3) ? EDGES[random.nextInt(EDGES.length)] : random.nextLong() >> random.nextInt(64);
     };
   }
 
   private double real() {
-    return oneIn(2) ? REALS[random.nextInt(REALS.length)] : random.nextInt() / Math.pow(10, random.nextInt(14));
+    return oneIn(2)
+        ? REALS[random.nextInt(REALS.length)]
+        : random.nextInt() / Math.pow(10, random.nextInt(14));
   }
 
   private byte[] text(FieldDescriptor field) {
