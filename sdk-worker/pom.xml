@@ -14,6 +14,9 @@
   <description>Runs native data sources in a process of their own</description>
 
   <properties>
+    <maven.compiler.testRelease>22</maven.compiler.testRelease>
+    <!-- The tests look there for files that were left behind. -->
+    <test.jvm.flags>${quick.jvm.flags} -Djava.io.tmpdir=${project.build.directory}</test.jvm.flags>
     <unpublished>false</unpublished>
   </properties>
 
@@ -27,5 +30,80 @@
       <artifactId>nativesource-ffm</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+          <execution>
+            <id>cpp-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The binding's tests log through an SLF4J provider that their jar does not declare. -->
+          <systemPropertyVariables>
+            <slf4j.provider>dev.nativesource.testlibrary.Logs</slf4j.provider>
+            <slf4j.internal.verbosity>WARN</slf4j.internal.verbosity>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- The API's contract tests, which sdk-ffm has run in process, once more in a worker. -->
+            <id>contract</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${repository.root}/sdk-ffm/target/test-classes</testClassesDirectory>
+              <includes>
+                <include>dev/nativesource/boundary/*Test.java</include>
+              </includes>
+              <excludedGroups>in-process</excludedGroups>
+              <systemPropertyVariables>
+                <isolated>true</isolated>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- The launcher builds this module without compiling any tests. -->
+      <id>test-library</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.nativesource</groupId>
+          <artifactId>nativesource-ffm</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,5 +1,6 @@
 #include "handle.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,11 @@ static void* let_go_later(void* input) {
   return NULL;
 }
 
+static void segfault(void) {
+  int* volatile nowhere = NULL;
+  *nowhere = 1;
+}
+
 static void pull_or_fail(Handle* handle, Call* call, int64_t limit, bool keep) {
   call->status = pull(handle->input, limit, keep);
   if (call->status) append(&call->error, span_of("the input failed"));
@@ -128,6 +134,21 @@ static void run_command(Command command) {
     pthread_detach(thread);
   } else if (span_is(word, "sleep")) {
     sleep_millis(take_number(script));
+  } else if (span_is(word, "print")) {
+    Buffer text = take_bytes(script);
+    fwrite(text.data, 1, text.size, stdout);
+    fflush(stdout);
+    free(text.data);
+  } else if (span_is(word, "segfault")) {
+    segfault();
+  } else if (span_is(word, "segfault_once")) {
+    Buffer path = take_bytes(script);
+    if (open(path.data, O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0) segfault();
+    free(path.data);
+  } else if (span_is(word, "abort")) {
+    abort();
+  } else if (span_is(word, "exit")) {
+    exit((int)take_number(script));
   } else if (span_is(word, "await_interrupt")) {
     await_interrupt(handle);
   } else if (span_is(word, "await_streams")) {

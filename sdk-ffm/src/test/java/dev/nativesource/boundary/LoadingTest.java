@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Finding and loading libraries, in this JVM. */
+/** Finding and loading libraries. */
 class LoadingTest extends BoundaryTest {
   @TempDir Path directory;
 
@@ -44,7 +44,7 @@ class LoadingTest extends BoundaryTest {
   private static void assertInvalid(Path library, String... words) {
     assertFails(
             INVALID_LIBRARY,
-            () -> NativeSource.open("any", Map.of(), Discovery.ofLibrary(library)),
+            () -> NativeSource.open("any", Map.of(), TestLibrary.discovery(library)),
             words)
         .hasMessageContaining(library.getFileName().toString());
   }
@@ -178,13 +178,13 @@ class LoadingTest extends BoundaryTest {
   @Test
   void anotherBuildAtALoadedPathIsRefused() throws IOException {
     Path library = install(TestLibrary.file(), "lib", TestLibrary.NAME);
-    NativeSource.open("any", Map.of(), Discovery.ofLibrary(library)).close();
+    NativeSource.open("any", Map.of(), TestLibrary.discovery(library)).close();
     Files.delete(library);
     install(TestLibrary.file("-DBUILD_TAG=1"), "lib", TestLibrary.NAME);
     assertInvalid(library, "has changed", "Restart");
     Files.delete(library);
     install(TestLibrary.file(), "lib", TestLibrary.NAME);
-    NativeSource.open("any", Map.of(), Discovery.ofLibrary(library)).close();
+    NativeSource.open("any", Map.of(), TestLibrary.discovery(library)).close();
   }
 
   /** Runs in a second copy of the SDK. It takes and returns only the JDK's types. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -32,7 +33,18 @@ public final class TestLibrary {
   }
 
   public static Discovery discovery(String... flags) {
-    return Discovery.ofLibrary(file(flags));
+    return discovery(file(flags));
+  }
+
+  /**
+   * Finds a library in this process, or in a worker when sdk-worker runs the tests. That is one
+   * worker, because a ledger belongs to its process.
+   */
+  public static Discovery discovery(Path library) {
+    Discovery discovery = Discovery.ofLibrary(library);
+    return Boolean.getBoolean("isolated")
+        ? discovery.withIsolation(Isolation.inWorker().withOneWorker())
+        : discovery;
   }
 
   /** Compiles a shared library. */

@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -72,19 +73,26 @@ final class Output {
   }
 
   private void accept(String line) {
-    if (!line.isBlank() && !line.equals("#")) {
+    if (!line.isBlank()) {
       keep(line);
       LOG.info("Worker {}: {}", pid, line);
     }
   }
 
   private synchronized void keep(String line) {
-    inReport |= line.startsWith(REPORT);
+    if (!inReport && line.startsWith(REPORT)) {
+      inReport = true;
+      // The report opens with a lone #, which follows whatever was printed last.
+      String last = Objects.requireNonNullElse(lines.pollLast(), "").replaceFirst("#$", "");
+      if (!last.isEmpty()) {
+        lines.addLast(last);
+      }
+    }
     if (inReport && line.startsWith("#")) {
       signal = firstGroup(REPORTED_SIGNAL, line, signal);
       frame = firstGroup(REPORTED_FRAME, line, frame);
       // A report without a signal, as for a lack of memory, has its cause in the text.
-      if (signal != null || line.startsWith(REPORT)) {
+      if (signal != null || line.startsWith(REPORT) || line.equals("#")) {
         return;
       }
     }

@@ -33,6 +33,7 @@ public final class WorkerJvm implements AutoCloseable {
           "-Dsun.misc.unsafe.memory.access=allow",
           "-Dio.netty.jfr.enabled=false",
           "-Dslf4j.internal.verbosity=ERROR",
+          "-Xlog:disable",
           // Its data is off the heap, and libraries expect the stack of a native thread.
           "-XX:+UseSerialGC",
           "-Xms32m",

@@ -1,0 +1,27 @@
+package dev.nativesource.worker.guest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.internal.loading.Backends;
+import dev.nativesource.spi.Backend;
+import java.nio.file.Path;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** What the sessions of a worker share. Thread-safe. */
+final class Guest {
+  /** It has no limit. A batch counts against the reader's allocator once it is in the host. */
+  final BufferAllocator allocator = new RootAllocator();
+
+  final RemoteHost host = new RemoteHost();
+  private volatile Backend.@Nullable Library library;
+
+  void load(Path file) {
+    library = Backends.load(null).load(file, host);
+  }
+
+  Backend.Library library() {
+    return requireNonNull(library);
+  }
+}

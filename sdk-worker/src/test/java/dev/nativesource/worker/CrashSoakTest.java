@@ -1,0 +1,168 @@
+package dev.nativesource.worker;
+
+import static dev.nativesource.error.ErrorCode.WORKER_LOST;
+import static dev.nativesource.worker.Workers.assertFails;
+import static dev.nativesource.write.WriteMode.APPEND;
+import static java.util.function.Predicate.not;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Signals the workers of real sources at random moments of reads and writes that would never end
+ * otherwise. {@code -Dcrashes=100} makes a longer run.
+ */
+@EnabledOnOs(OS.LINUX)
+class CrashSoakTest {
+  private static final int CRASHES = Integer.getInteger("crashes", 10);
+  private static final List<String> SIGNALS = List.of("SEGV", "ABRT", "KILL", "TERM");
+  private static final long ENDLESS = 1L << 50;
+  private static final long ROWS = 20_000;
+  private static final Path ROOT = Path.of(System.getProperty("repository.root"));
+  private static final Discovery SAMPLES =
+      Discovery.standard()
+          .withDirectories(
+              List.of(ROOT.resolve("build/cargo/release"), ROOT.resolve("build/cpp/lib")));
+  private static final Discovery ISOLATED = SAMPLES.withIsolation(Isolation.inWorker());
+
+  private final Random random = new Random(7);
+  private final BufferAllocator allocator = new RootAllocator();
+  @TempDir Path directory;
+
+  private static NativeSource range(long end, Discovery discovery) {
+    return NativeSource.open("rust_range", Map.of("end", "" + end, "partitions", "1"), discovery);
+  }
+
+  private static NativeSource jsonl(Path path) {
+    return NativeSource.open("cpp_jsonl", Map.of("path", path.toString()), ISOLATED);
+  }
+
+  /** Returns the number of rows, which must count up from 0. */
+  private long count(NativeSource ids) throws IOException {
+    long next = 0;
+    try (ids;
+        ArrowReader batches = ids.scan().read(allocator)) {
+      while (batches.loadNextBatch()) {
+        var column = (BigIntVector) batches.getVectorSchemaRoot().getVector(0);
+        for (int row = 0; row < column.getValueCount(); row++, next++) {
+          if (column.get(row) != next) {
+            throw new AssertionError("Row " + next + " is " + column.get(row));
+          }
+        }
+      }
+    }
+    return next;
+  }
+
+  private long write(long rows, Path path) throws IOException {
+    try (NativeSource source = range(rows, SAMPLES);
+        ArrowReader batches = source.scan().read(allocator);
+        NativeSource sink = jsonl(path)) {
+      return sink.write(batches, APPEND);
+    }
+  }
+
+  private void crash(ProcessHandle worker, ThrowingCallable work) throws Exception {
+    String signal = SIGNALS.get(random.nextInt(SIGNALS.size()));
+    Duration delay = Duration.ofMillis(30).plusNanos(random.nextInt(100_000_000));
+    var crash =
+        new FutureTask<>(
+            () -> {
+              Thread.sleep(delay);
+              Workers.signal(worker, signal);
+              return true;
+            });
+    Thread.ofPlatform().start(crash);
+    assertFails(WORKER_LOST, work, worker.pid() + " died of SIG" + signal)
+        .hasNoSuppressedExceptions();
+    assertThat(crash.get()).isTrue();
+    assertThat(worker.isAlive()).isFalse();
+    assertThat(allocator.getAllocatedMemory()).isZero();
+  }
+
+  /** Returns the one worker that is not among those known. */
+  private static ProcessHandle newWorker(Set<ProcessHandle> known) {
+    List<ProcessHandle> fresh = Workers.running().stream().filter(not(known::contains)).toList();
+    assertThat(fresh).hasSize(1);
+    return fresh.getFirst();
+  }
+
+  private static List<Path> filesIn(Path directory, int depth) throws IOException {
+    try (Stream<Path> files = Files.walk(directory, depth)) {
+      return files.filter(Files::isRegularFile).sorted().toList();
+    }
+  }
+
+  private static long lines(List<Path> files) throws IOException {
+    long lines = 0;
+    for (Path file : files) {
+      lines += file.toString().endsWith(".jsonl") ? Files.readAllLines(file).size() : 0;
+    }
+    return lines;
+  }
+
+  private static List<String> channels() throws IOException {
+    return Workers.descriptors(ProcessHandle.current()).stream()
+        .filter(name -> !name.startsWith("/") || name.endsWith("(deleted)"))
+        .toList();
+  }
+
+  @Test
+  @Timeout(value = 1800, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void noCrashLeavesAShortResultOrAnythingElse() throws Exception {
+    // The JDK opens a few descriptors of its own, for good, with its first socket.
+    range(1, ISOLATED).close();
+    Workers.killAll();
+    List<String> channels = channels();
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    List<Path> temporaryFiles = filesIn(temporary, 1);
+    List<Path> workingFiles = filesIn(Path.of(""), 1);
+
+    range(1, ISOLATED).close();
+    jsonl(directory).close();
+    Set<ProcessHandle> planners = new HashSet<>(Workers.running());
+    for (int round = 0; round < CRASHES; round++) {
+      if (round % 2 == 0) {
+        assertThat(count(range(ROWS, ISOLATED))).isEqualTo(ROWS);
+        crash(newWorker(planners), () -> count(range(ENDLESS, ISOLATED)));
+      } else {
+        Path path = directory.resolve("round-" + round);
+        assertThat(write(ROWS, path)).isEqualTo(ROWS);
+        List<Path> committed = filesIn(path, 9);
+        crash(newWorker(planners), () -> write(ENDLESS, path));
+        assertThat(filesIn(path, 9)).isEqualTo(committed);
+        assertThat(lines(committed)).isEqualTo(ROWS);
+      }
+      assertThat(Workers.running()).isEqualTo(planners);
+    }
+
+    Workers.killAll();
+    assertThat(channels()).containsExactlyInAnyOrderElementsOf(channels);
+    assertThat(filesIn(temporary, 1)).isEqualTo(temporaryFiles);
+    assertThat(filesIn(Path.of(""), 1)).isEqualTo(workingFiles);
+    allocator.close();
+  }
+}

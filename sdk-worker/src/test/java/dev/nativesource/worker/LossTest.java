@@ -1,0 +1,212 @@
+package dev.nativesource.worker;
+
+import static dev.nativesource.error.ErrorCode.CANCELLED;
+import static dev.nativesource.error.ErrorCode.COMMIT_OUTCOME_UNKNOWN;
+import static dev.nativesource.error.ErrorCode.WORKER_LOST;
+import static dev.nativesource.testlibrary.Commands.log;
+import static dev.nativesource.testlibrary.Rows.firstColumn;
+import static dev.nativesource.worker.Workers.assertFails;
+import static dev.nativesource.worker.Workers.await;
+import static dev.nativesource.write.WriteMode.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.NativeSource;
+import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.scan.Scan;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.stream.MicroBatchStream;
+import dev.nativesource.testlibrary.Commands;
+import dev.nativesource.testlibrary.Logs;
+import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.Writer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What callers see when a worker crashes or has to be killed. */
+class LossTest extends IsolatedTest {
+  private static final String HANG = log(3, "hanging") + " sleep 600000";
+
+  /** A ledger dies with its worker, so this sink logs its aborts. */
+  private static Script sink() {
+    return ids().on("abort", log(3, "aborted")).on("abort_data_writer", log(3, "aborted"));
+  }
+
+  private long write(Script sink) throws IOException {
+    try (NativeSource source = ids().open();
+        ArrowReader batches = source.scan().read(allocator);
+        NativeSource target = sink.open()) {
+      return target.write(batches, APPEND);
+    }
+  }
+
+  private static CommitMessage emptyTask(Writer writer) {
+    try (TaskWriter task = writer.taskFactory().open(0)) {
+      return task.commit();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "segfault, died of SIGSEGV in [libspark_datasource_test_library",
+    "on_thread segfault, died of SIGSEGV",
+    "abort, died of SIGABRT",
+    "exit 0, exited with status 0"
+  })
+  void aCrashNamesItsSignalAndTheLastOutput(String crash, String summary) {
+    String output = "first words\n" + "filler\n".repeat(30) + "last words";
+    assertFails(
+            WORKER_LOST,
+            () -> read(ids().stream(BATCH, log(2, "last log"), print(output), crash)),
+            "test_library could not read a partition: its worker process",
+            summary)
+        .hasMessageNotContaining("first words")
+        .hasMessageEndingWith("filler\nlast words");
+    assertThat(logged("last log")).isOne();
+  }
+
+  @Test
+  void aLibraryThatCrashesWhileItLoadsIsReported(@TempDir Path directory) throws IOException {
+    Path library = directory.resolve(TestLibrary.FILE_NAME);
+    Path source = directory.resolve("crash.c");
+    Files.writeString(
+        source, "#include <stdlib.h>\n__attribute__((constructor)) void f(void) { abort(); }");
+    TestLibrary.compile(library, List.of(source.toString()));
+    Script script = ids().in(TestLibrary.discovery(library).withIsolation(ISOLATION));
+    assertFails(WORKER_LOST, script::open, "could not be loaded", "SIGABRT");
+  }
+
+  @Test
+  void aCrashFailsTheOtherTasksButNotWhatPlannedThem() throws IOException {
+    Script script = ids().option("partitions", 2).stream(0, BATCH, BATCH).stream(1, "segfault");
+    try (NativeSource source = script.open();
+        MicroBatchStream stream = source.stream();
+        ArrowReader bystander = source.scan().partitions().getFirst().open(allocator)) {
+      assertThat(bystander.loadNextBatch()).isTrue();
+      var partitions = source.scan().partitions();
+      assertFails(WORKER_LOST, () -> firstColumn(partitions.getLast().open(allocator)), "SIGSEGV");
+      assertThat(bystander.getVectorSchemaRoot().getVector(0).getObject(1)).isEqualTo(1L);
+      assertFails(WORKER_LOST, bystander::loadNextBatch, "SIGSEGV");
+      assertThat(stream.planPartitions(stream.initialOffset(), stream.latestOffset())).hasSize(2);
+      assertThat(firstColumn(partitions.getFirst().open(allocator))).hasSize(4);
+    }
+  }
+
+  @Test
+  void handlesEndWithTheirWorkerButASourceStillOpensNewOnes() throws Exception {
+    try (NativeSource source = sink().open();
+        MicroBatchStream stream = source.stream();
+        Writer writer = source.writer(SourceSchema.of(ID), APPEND)) {
+      List<CommitMessage> messages = List.of(emptyTask(writer));
+      Workers.killAll();
+      assertFails(WORKER_LOST, stream::latestOffset, "give its latest offset", "died of SIGKILL");
+      assertFails(WORKER_LOST, () -> writer.commit(messages), "could not commit", "SIGKILL");
+      assertThat(firstColumn(source.scan().read(allocator))).isEqualTo(IDS);
+      try (MicroBatchStream fresh = source.stream()) {
+        assertThat(fresh.latestOffset()).isNotEqualTo(fresh.initialOffset());
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"write", "commit_data_writer"})
+  void aWriteIsAbortedAfterItsTaskCrashed(String step) {
+    assertFails(WORKER_LOST, () -> write(sink().on(step, "segfault")), "SIGSEGV")
+        .hasNoSuppressedExceptions();
+    assertThat(logged("aborted")).isOne();
+  }
+
+  @Test
+  void aTaskThatCrashedCanBeTriedAgain(@TempDir Path directory) {
+    String once = "segfault_once " + Commands.text(directory.resolve("crashed").toString());
+    try (NativeSource source = sink().on("write", once, "discard").open();
+        Writer writer = source.writer(SourceSchema.of(ID), APPEND)) {
+      assertFails(WORKER_LOST, () -> emptyTask(writer), "SIGSEGV");
+      writer.commit(List.of(emptyTask(writer)));
+    }
+    assertThat(logged("aborted")).isZero();
+  }
+
+  @Test
+  void aCommitThatCrashedHasAnUnknownOutcomeAndIsNotAborted() {
+    assertFails(
+            COMMIT_OUTCOME_UNKNOWN,
+            () -> write(sink().on("commit", "abort")),
+            "could not commit: the outcome is unknown",
+            "SIGABRT")
+        .hasNoSuppressedExceptions();
+    assertThat(logged("aborted")).isZero();
+  }
+
+  @Test
+  void aCrashInCloseIsLogged() {
+    ids().on("close", "abort").open().close();
+    assertThat(Logs.lines()).anyMatch(line -> line.matches("(?s)WARN .*not close.*SIGABRT.*"));
+  }
+
+  @Test
+  void aCallThatIgnoresCancellationEndsAfterTheGraceTime() throws Exception {
+    var cancellation = new Cancellation();
+    try (NativeSource source = ids().stream(HANG).open();
+        var threads = Executors.newCachedThreadPool()) {
+      Scan scan = source.scan();
+      Scan cancellable = scan.withOptions(ReadOptions.defaults().withCancellation(cancellation));
+      Future<?> bystander =
+          threads.submit(
+              () ->
+                  assertFails(
+                      WORKER_LOST,
+                      () -> firstColumn(scan.read(allocator)),
+                      "was killed because a call ignored its cancellation"));
+      Future<?> cancelled =
+          threads.submit(
+              () ->
+                  assertFails(
+                      CANCELLED, () -> firstColumn(cancellable.read(allocator)), "for 1.5 s"));
+      await(() -> logged("hanging") == 2);
+      long start = System.nanoTime();
+      cancellation.cancel();
+      cancelled.get();
+      assertThat(System.nanoTime() - start).isGreaterThan(ISOLATION.graceTime().toNanos());
+      bystander.get();
+    }
+    assertThat(read(ids())).isEqualTo(IDS);
+  }
+
+  @Test
+  void anInterruptEndsPlanningToo() throws Exception {
+    var stillInterrupted = new CompletableFuture<Boolean>();
+    Thread caller =
+        Thread.ofPlatform()
+            .uncaughtExceptionHandler(
+                (_, failure) -> stillInterrupted.completeExceptionally(failure))
+            .start(
+                () -> {
+                  assertFails(
+                      CANCELLED, () -> read(ids().on("plan_partitions", HANG)), "was killed");
+                  stillInterrupted.complete(Thread.interrupted());
+                });
+    await(() -> logged("hanging") == 1);
+    caller.interrupt();
+    assertThat(stillInterrupted.get()).isTrue();
+  }
+
+  @Test
+  void aSlowCallIsLeftAloneUnlessItIsCancelled() {
+    assertThat(read(ids().stream("sleep 1800", BATCH))).isEqualTo(IDS);
+  }
+}
