@@ -16,6 +16,7 @@
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
+    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags}</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -46,6 +47,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the text of the queries, and the test's data. Spark has Guava. -->
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -71,6 +83,16 @@
                 </importDependency>
               </importDependencies>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>process-test-classes</phase>
           </execution>
         </executions>
       </plugin>

@@ -64,6 +64,21 @@ class CopyTest {
   }
 
   @Test
+  void printsTheEstimatesAndMetricsOfBothSides() {
+    Run copied = Run.of(copy("rust_range", "-o", "end=30000", "-o", "partitions=7", "--metrics"));
+    Run read = Run.of("read", "rust_range", "-o", "end=9", "--where", "id > 6", "--metrics");
+
+    assertThat(copied.err().lines())
+        .containsSubsequence(
+            "rust_range: estimated rows: 30,000",
+            "rust_range: estimated size: 240,000 bytes",
+            "rust_range: rows generated: 30,000",
+            "cpp_jsonl: rows written: 30,000");
+    assertThat(read.err()).contains("rust_range: rows generated: 2\n");
+    assertThat(read.out()).doesNotContain("generated");
+  }
+
+  @Test
   void theSinkSpellsEveryTypeAsTheCommandDoes() throws Exception {
     Path file =
         ParquetFiles.write(

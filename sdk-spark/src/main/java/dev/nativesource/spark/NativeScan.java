@@ -22,7 +22,16 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   private record Plan(Pushdown pushdown, List<Partition> partitions) {}
 
-  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {
+    /** What Spark's own estimates add. Without it, any number of rows of no columns look tiny. */
+    private static final double ROW_OVERHEAD = 8;
+
+    static Estimate of(dev.nativesource.scan.Statistics source) {
+      double overhead = ROW_OVERHEAD * source.rows().orElse(0);
+      return new Estimate(
+          source.bytes().stream().map(bytes -> (long) (bytes + overhead)).findAny(), source.rows());
+    }
+  }
 
   private final ScanRequest request;
   private volatile boolean streaming;
@@ -63,7 +72,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
           streaming || !request.call().capabilities().contains(Capability.STATISTICS)
               ? dev.nativesource.scan.Statistics.UNKNOWN
               : request.call().apply(source -> request.refine(source).statistics());
-      statistics = new Estimate(estimate.bytes(), estimate.rows());
+      statistics = Estimate.of(estimate);
     }
     return statistics;
   }

@@ -38,6 +38,7 @@ class ExtensionsTest extends SparkTest {
   @ValueSource(strings = {"rust_range", "cpp_range"})
   void aSmallTableIsBroadcastBecauseOfItsStatistics(String source) {
     spark.conf().set("spark.sql.adaptive.enabled", false);
+    spark.conf().set("spark.sql.cbo.planStats.enabled", true);
     Dataset<Row> large = range(source, 10_000_000);
     Dataset<Row> small = range(source, 100);
 
@@ -45,6 +46,7 @@ class ExtensionsTest extends SparkTest {
         .isEqualTo(100);
     assertThat(explain(large.join(small, "id"))).contains("BroadcastHashJoin");
     assertThat(large.join(small, "id").count()).isEqualTo(100);
+    assertThat(explain(large.select().crossJoin(large.select()))).doesNotContain("Broadcast");
     assertThat(explain(large.join(range(source, 9_000_000), "id"))).doesNotContain("Broadcast");
     assertThat(explain(large.join(reader(ids(3)).load(), "id"))).doesNotContain("Broadcast");
   }
