@@ -38,10 +38,18 @@ final class Tpch {
   /** Runs a query, numbered from 1. Number 15 defines a view first. */
   List<Row> query(int number) {
     List<Row> rows = List.of();
-    for (String statement : text(number).replaceAll("--.*", "").strip().split(";\\s*")) {
-      rows = sql(statement.replace("REPLACE VIEW", "REPLACE TEMPORARY VIEW"));
+    for (String statement : inSparkSql(text(number)).split(";\\s*")) {
+      rows = sql(statement);
     }
     return rows;
+  }
+
+  private static String inSparkSql(String trinoSql) {
+    return trinoSql
+        .replaceAll("--.*", "")
+        .replaceAll("decimal '(.*?)'", "$1")
+        .replace("REPLACE VIEW", "REPLACE TEMPORARY VIEW")
+        .strip();
   }
 
   private static String text(int number) {

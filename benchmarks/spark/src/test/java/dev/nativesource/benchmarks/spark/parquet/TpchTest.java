@@ -1,9 +1,10 @@
 package dev.nativesource.benchmarks.spark.parquet;
 
-import java.util.Map;
-import io.trino.tpch.Distributions;
-import io.trino.tpch.TextPool;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.trino.tpch.CustomerGenerator;
+import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItemGenerator;
 import io.trino.tpch.NationGenerator;
 import io.trino.tpch.OrderGenerator;
@@ -11,15 +12,14 @@ import io.trino.tpch.PartGenerator;
 import io.trino.tpch.PartSupplierGenerator;
 import io.trino.tpch.RegionGenerator;
 import io.trino.tpch.SupplierGenerator;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.trino.tpch.TextPool;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -28,8 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The benchmark compares the queries' rows at scale factor 1. This does so at a hundredth. */
 class TpchTest {
- private static final double SCALE = 0.01;
-
+  private static final double SCALE = 0.01;
 
   @Test
   void everyQueryGivesTheRowsOfSparksOwnReader(@TempDir Path directory) throws Exception {
@@ -61,7 +60,8 @@ class TpchTest {
         TpchTable.SUPPLIER, new SupplierGenerator(SCALE, 1, 1, odds, words));
   }
 
-  private static void write(SparkSession spark, TpchTable<?> table, Iterable<? extends TpchEntity> rows, Path directory) {
+  private static void write(
+      SparkSession spark, TpchTable<?> table, Iterable<? extends TpchEntity> rows, Path directory) {
     List<String> lines = new ArrayList<>();
     for (TpchEntity row : rows) {
       lines.add(row.toLine());
