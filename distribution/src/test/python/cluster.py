@@ -52,7 +52,8 @@ class Cluster(unittest.TestCase):
     def test_1_executors_get_a_package_that_only_the_driver_saw(self):
         frame = spark.read.format("native_parquet").load(trips).select("id")
         frame._jdf.queryExecution().toRdd().getNumPartitions()
-        os.remove("driver/native_parquet.sparkpkg")
+        os.rename("driver", "hidden")
+        self.addCleanup(os.rename, "hidden", "driver")
         self.assertEqual(collected(frame), collected(spark.read.parquet(trips)))
 
     def test_2_maven_package(self):
@@ -89,7 +90,13 @@ class Cluster(unittest.TestCase):
         writer.trigger(availableNow=True).start(str(out)).awaitTermination()
         self.assertEqual(written(out), list(range(50)))
 
-    def test_7_every_row_is_written_once_though_an_executor_is_killed(self):
+    def test_7_file_format_copies_batches(self):
+        out = str(Path("copied").absolute())
+        spark.read.format("native_parquet").load(trips).write.format("native_parquet").save(out)
+        self.assertEqual(collected(spark.read.parquet(out)), collected(spark.read.parquet(trips)))
+        self.assertTrue(Path(out, "_SUCCESS").exists())
+
+    def test_8_every_row_is_written_once_though_an_executor_is_killed(self):
         out = Path("killed").absolute()
         frame = ids("rust_range", 400_000).mapInArrow(kill_executor_in_mid_write, "id long")
         frame.write.format("cpp_jsonl").mode("append").save(str(out))

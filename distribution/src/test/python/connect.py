@@ -1,5 +1,6 @@
 """A client of a Spark Connect server that has the bundle and no package."""
 
+import os
 import sys
 import unittest
 
@@ -27,6 +28,15 @@ class Connect(unittest.TestCase):
         # The name's class outlives its first use, so the adapter answers in place of Spark.
         for reader in by_name, general:
             self.assertEqual(self.condition(reader)[0], "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")
+
+    def test_a_file_format_writes_reads_and_guards_its_input(self):
+        owner.addArtifact(f"{packages}/native_parquet.jar")
+        out = os.path.abspath("ids")
+        owner.range(3).write.format("native_parquet").save(out)
+        frame = owner.read.format("native_parquet").load(out)
+        with self.assertRaisesRegex(PySparkException, "UNSUPPORTED_OVERWRITE"):
+            frame.write.format("native_parquet").mode("overwrite").save(out)
+        self.assertEqual([row.id for row in frame.collect()], [0, 1, 2])
 
     def test_an_error_keeps_its_condition(self):
         condition, message = self.condition(owner.read.format("rust_range").options(end=3, colour="red"))

@@ -52,7 +52,7 @@ class SparkIT {
     Path driverOnly = directory.resolve("driver");
     run(
         HOME.resolve("bin/nativesource"),
-        List.of("package", "native_parquet"),
+        List.of("package", "native_parquet", "--file-format", "native_parquet"),
         List.of("--library", built.resolve("libspark_datasource_native_parquet.so")),
         List.of("--output", driverOnly.resolve("native_parquet.sparkpkg")));
     Path installed = Files.createDirectory(directory.resolve("lib"));
@@ -75,7 +75,7 @@ class SparkIT {
                 "spark.python.use.daemon=false"),
             List.of(SCRIPTS.resolve("cluster.py"), PACKAGES),
             HOME.resolve("samples/data/trips.parquet"));
-    assertThat(output).contains("Ran 7 tests", "Lost executor");
+    assertThat(output).contains("Ran 8 tests", "Lost executor");
   }
 
   /** Returns Ivy settings whose only repository is a directory with the package. */
@@ -117,7 +117,7 @@ class SparkIT {
         Thread.sleep(200);
       }
       assertThat(run(PYTHON, SCRIPTS.resolve("connect.py"), "sc://127.0.0.1:" + port, PACKAGES))
-          .contains("Ran 2 tests");
+          .contains("Ran 3 tests");
     }
   }
 

@@ -140,7 +140,7 @@ abstract class FileTest extends SparkTest {
   static List<Path> stagingFiles() throws IOException {
     Path local = Path.of(Utils.getLocalDir(org.apache.spark.SparkEnv.get().conf()));
     try (Stream<Path> files = Files.list(local)) {
-      return files.filter(file -> file.toString().matches(".*nativesource.*\\.staged")).toList();
+      return files.filter(file -> file.toString().contains("nativesource-staging")).toList();
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.nativesource.spark.file;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -33,8 +35,10 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
     if (isLocal(location)) {
       return new LocalFile(location, pathOf(location));
     }
-    Path directory = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
-    return new LocalFile(location, Files.createTempFile(directory, "nativesource", ".staged"));
+    // The name stays, for the library's messages and for one that goes by the extension.
+    Path parent = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
+    Path directory = Files.createTempDirectory(parent, "nativesource-staging");
+    return new LocalFile(location, directory.resolve(location.getName()));
   }
 
   static LocalFile toRead(org.apache.hadoop.fs.Path location, Supplier<Configuration> hadoop)
@@ -90,6 +94,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
   public void close() throws IOException {
     if (!isLocal(location)) {
       Files.deleteIfExists(path);
+      Files.deleteIfExists(requireNonNull(path.getParent()));
     }
   }
 }

@@ -1,0 +1,144 @@
+package dev.nativesource.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A query that overwrites what it reads gets the right rows, or is refused with nothing lost. */
+class OverwriteTest extends FileTest {
+  private static final String V2 = "native";
+
+  private String path;
+
+  @BeforeEach
+  void writeOldRows() {
+    path = path(ODD_NAME);
+    spark.range(0, 2, 1, 1).write().parquet(path);
+  }
+
+  private static Map<String, String> options(String route) {
+    return route.equals(V2) ? Map.of("source", "native_parquet") : Map.of();
+  }
+
+  private Dataset<Row> read(String route, String... locations) {
+    return spark.read().format(route).options(options(route)).load(locations);
+  }
+
+  private static void overwrite(Dataset<?> rows, String route, String location) {
+    rows.write().format(route).options(options(route)).mode("overwrite").save(location);
+  }
+
+  private void assertRefused(ThrowingCallable write) {
+    assertThatThrownBy(write).hasMessageContaining("UNSUPPORTED_OVERWRITE");
+    assertThat(ids(spark.read().parquet(path))).containsExactly(0L, 1L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    OURS + "," + OURS,
+    OURS + "," + SPARKS,
+    SPARKS + "," + OURS,
+    V2 + "," + OURS,
+    V2 + "," + SPARKS
+  })
+  void aWriterThatDeletesFirstIsRefused(String reader, String writer) {
+    assertRefused(() -> overwrite(read(reader, path).selectExpr("id + 10 AS id"), writer, path));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, SPARKS, V2})
+  void theV2WriterReplacesTheRowsWhenItCommits(String reader) {
+    overwrite(read(reader, path).selectExpr("id + 10 AS id"), V2, path);
+
+    assertThat(ids(spark.read().parquet(path))).containsExactly(10L, 11L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void noOtherWayToNameTheFilesGetsPast(String reader) throws IOException {
+    String link = Files.createSymbolicLink(directory.resolve("link"), Path.of(path)).toString();
+    String file = dataFiles(path).getFirst().toString();
+    spark.range(1).write().parquet(path("other"));
+
+    for (Dataset<Row> rows :
+        List.of(
+            read(reader, link),
+            read(reader, file),
+            read(reader, path("100*") + "/*.parquet"),
+            read(reader, path("other"), path))) {
+      assertRefused(() -> overwrite(rows, OURS, path));
+    }
+    assertRefused(() -> overwrite(read(reader, path), OURS, directory.toString()));
+    read(reader, path).createOrReplaceTempView("old");
+    assertRefused(() -> overwrite(spark.sql("SELECT (SELECT max(id) FROM old) id"), OURS, path));
+    assertRefused(
+        () -> spark.sql("INSERT OVERWRITE DIRECTORY '" + path + "' USING json FROM old SELECT *"));
+  }
+
+  @Test
+  void sparksV2ReaderCountsToo() {
+    spark.conf().set("spark.sql.sources.useV1SourceList", "");
+
+    assertRefused(() -> overwrite(read(SPARKS, path), OURS, path));
+  }
+
+  @Test
+  void aTableIsNeitherEmptiedNorDroppedUnderItsReader() {
+    spark.sql("CREATE TABLE kept USING " + OURS + " AS SELECT 5L AS id");
+    Dataset<Row> byLocation = read(V2, managedLocation("kept"));
+
+    assertRefused(() -> spark.sql("INSERT OVERWRITE kept SELECT * FROM kept"));
+    assertRefused(() -> byLocation.write().mode("overwrite").insertInto("kept"));
+    assertRefused(() -> byLocation.write().format(OURS).mode("overwrite").saveAsTable("kept"));
+    assertThat(ids(spark.table("kept"))).containsExactly(5L);
+  }
+
+  @Test
+  void whatLeavesTheInputAloneIsAllowed() {
+    spark.sql("CREATE TABLE parts (id BIGINT, p INT) USING %s PARTITIONED BY (p)".formatted(OURS));
+    spark.sql("INSERT INTO parts VALUES (1, 1), (2, 2)");
+    String root = managedLocation("parts");
+    read(OURS, root + "/p=1").createOrReplaceTempView("first");
+
+    spark.sql("INSERT OVERWRITE parts PARTITION (p = 2) SELECT * FROM first");
+    assertThat(ids(spark.table("parts"))).containsExactly(1L, 1L);
+    assertRefused(() -> overwrite(read(OURS, root).drop("p"), OURS, root + "/p=2"));
+
+    for (int run = 0; run < 2; run++) {
+      overwrite(read(OURS, path), OURS, path + "2");
+    }
+    overwrite(read(OURS, path).selectExpr("id + 10 AS id").localCheckpoint(), OURS, path);
+    assertThat(ids(read(OURS, path))).containsExactly(10L, 11L);
+  }
+
+  @Test
+  void aWriteThatCannotStartDeletesNothing() {
+    assertCondition(
+            ERROR,
+            () ->
+                spark
+                    .range(1)
+                    .write()
+                    .format(OURS)
+                    .option("compression", "squash")
+                    .mode("overwrite")
+                    .save(path))
+        .hasMessageContaining("'compression' must be one of");
+    assertThatThrownBy(() -> overwrite(spark.sql("SELECT parse_json('1') AS v"), OURS, path))
+        .hasMessageContainingAll("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "native_parquet");
+    assertThat(ids(spark.read().parquet(path))).containsExactly(0L, 1L);
+  }
+}
