@@ -28,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -36,6 +37,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -216,6 +218,7 @@ class EncodingTest extends BoundaryTest {
   }
 
   @Test
+  @Tag(TestLibrary.IN_PROCESS)
   void plainArraysAreNotCopied() throws IOException {
     Script script =
         script()

@@ -28,6 +28,7 @@ import dev.nativesource.testlibrary.Logs;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,6 +67,11 @@ class LifetimeTest extends BoundaryTest {
             optional("l", arrayOf(LONG)),
             optional("t", structOf(optional("x", LONG))))
         .sends(batch, batch);
+  }
+
+  /** Returns how many of the caller's batches are still the library's. A worker sends copies. */
+  private static long lent(int batches) {
+    return TestLibrary.ISOLATED ? 0 : batches;
   }
 
   @Test
@@ -122,7 +128,7 @@ class LifetimeTest extends BoundaryTest {
         }
       }
       assertThat(script.ledger().count("live_handles")).isZero();
-      assertThat(script.ledger().count("live_batches")).isEqualTo(2);
+      assertThat(script.ledger().count("live_batches")).isEqualTo(lent(2));
       for (int i = 0; i < kept.size(); i++) {
         assertThat(Rows.of(kept.get(i)).getLast()).isEqualTo(ROW.get(i % ROW.size()));
         kept.get(i).close();
@@ -155,7 +161,7 @@ class LifetimeTest extends BoundaryTest {
       pair = reader.getVectorSchemaRoot().getVector(0).getTransferPair(allocator);
       pair.transfer();
     }
-    assertThat(script.ledger().count("live_batches")).isOne();
+    assertThat(script.ledger().count("live_batches")).isEqualTo(lent(1));
     Thread.ofVirtual().start(pair.getTo()::close).join();
   }
 
@@ -242,7 +248,7 @@ class LifetimeTest extends BoundaryTest {
             System.gc();
             Ledger ledger = script.ledger();
             return ledger.count("live_handles") == 0
-                && ledger.count("live_batches") == (kept == null ? 0 : 1);
+                && ledger.count("live_batches") == lent(kept == null ? 0 : 1);
           });
       if (kept != null) {
         assertThat(Rows.of(kept.getVector(0))).isEqualTo(idRange(0, 8192));

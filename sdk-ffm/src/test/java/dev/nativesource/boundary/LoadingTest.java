@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -199,6 +200,7 @@ class LoadingTest extends BoundaryTest {
   }
 
   @Test
+  @Tag(TestLibrary.IN_PROCESS)
   void twoCopiesOfTheSdkShareOneLibraryButNotTheirTasks() throws Exception {
     Script script = ids().stream(idBatch(0, 2));
     assertThat(firsts(open(script).scan())).isEqualTo(idRange(0, 2));

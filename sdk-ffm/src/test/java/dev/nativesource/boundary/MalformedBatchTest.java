@@ -40,10 +40,12 @@ import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -287,9 +289,15 @@ class MalformedBatchTest extends BoundaryTest {
   void aBatchPastTheRangeOfArrowJavaIsRefused() {
     Scan scan = open(script().sends(struct().length(1L << 31))).scan(SourceSchema.of());
     assertFails(LIMIT_EXCEEDED, () -> rows(scan), "2147483648");
-    RawArray bytes = stringsAs("U", "a").buffer(1, pack(8, 0, 1L << 32));
-    assertFails(LIMIT_EXCEEDED, () -> read(STRING, bytes), "column c");
     RawArray expanding = fixed("c", 1, new long[1 << 16]).dictionary(strings("a".repeat(1 << 15)));
     assertFails(LIMIT_EXCEEDED, () -> read(STRING, expanding), "column c");
+  }
+
+  /** The buffer only claims its size, so a worker would crash as it copies it. */
+  @Test
+  @Tag(TestLibrary.IN_PROCESS)
+  void aStringPastTheRangeOfArrowJavaIsRefused() {
+    RawArray bytes = stringsAs("U", "a").buffer(1, pack(8, 0, 1L << 32));
+    assertFails(LIMIT_EXCEEDED, () -> read(STRING, bytes), "column c");
   }
 }

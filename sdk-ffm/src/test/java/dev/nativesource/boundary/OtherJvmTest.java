@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * What only another process can show: its flags, its search path, its exit, and a restored plan.
  */
+@Tag(TestLibrary.IN_PROCESS)
 class OtherJvmTest extends BoundaryTest {
   private static final String ONE_BATCH = "8192 rows";
 

@@ -38,7 +38,7 @@ class ParallelScanTest extends BoundaryTest {
     await(
         () ->
             Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().startsWith("nativesource-")));
+                .noneMatch(thread -> thread.getName().startsWith("nativesource-test_library")));
   }
 
   @Test
@@ -102,7 +102,8 @@ class ParallelScanTest extends BoundaryTest {
         Thread.sleep(3);
       }
     }
-    assertThat(script.ledger().count("peak_batches")).isBetween(2L, 2 * 3 + 1L);
+    long batchBytes = 16 * 8192 * Long.BYTES;
+    assertThat(allocator.getPeakMemoryAllocation() / batchBytes).isBetween(2L, 2 * 3 + 1L);
   }
 
   @ParameterizedTest

@@ -22,6 +22,11 @@ public final class TestLibrary {
   public static final String NAME = "test_library";
   public static final String FILE_NAME = System.mapLibraryName("spark_datasource_" + NAME);
 
+  /** Whether sdk-worker is running the tests. It leaves out those tagged {@link #IN_PROCESS}. */
+  public static final boolean ISOLATED = Boolean.getBoolean("isolated");
+
+  public static final String IN_PROCESS = "in-process";
+
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
   private static final Map<List<String>, Path> BUILDS = new ConcurrentHashMap<>();
 
@@ -42,9 +47,7 @@ public final class TestLibrary {
    */
   public static Discovery discovery(Path library) {
     Discovery discovery = Discovery.ofLibrary(library);
-    return Boolean.getBoolean("isolated")
-        ? discovery.withIsolation(Isolation.inWorker().withOneWorker())
-        : discovery;
+    return ISOLATED ? discovery.withIsolation(Isolation.inWorker().withOneWorker()) : discovery;
   }
 
   /** Compiles a shared library. */
