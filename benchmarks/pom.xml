@@ -24,6 +24,11 @@
       <artifactId>nativesource-ffm</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-worker</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-c-data</artifactId>
     </dependency>

@@ -14,6 +14,7 @@ public final class Main {
           case "java-scan" -> ScanBenchmark.run();
           case "write" -> WriteBenchmark.run();
           case "memory" -> MemoryBenchmark.run();
+          case "isolation" -> IsolationBenchmark.run();
           case "engines" -> Result.collected(name);
           default -> throw new IllegalArgumentException("There is no benchmark " + name);
         };

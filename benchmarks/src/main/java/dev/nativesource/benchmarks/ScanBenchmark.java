@@ -3,6 +3,7 @@ package dev.nativesource.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -43,9 +44,14 @@ final class ScanBenchmark {
 
   static <T> T scan(Path path, int threads, BufferAllocator allocator, Drain<T> drain)
       throws IOException {
+    return scan(Workspace.SAMPLES, path, threads, allocator, drain);
+  }
+
+  static <T> T scan(
+      Discovery discovery, Path path, int threads, BufferAllocator allocator, Drain<T> drain)
+      throws IOException {
     try (var source =
-            NativeSource.open(
-                "native_parquet", Map.of("path", path.toString()), Workspace.SAMPLES);
+            NativeSource.open("native_parquet", Map.of("path", path.toString()), discovery);
         ArrowReader reader = source.scan().parallelism(threads).read(allocator)) {
       return drain.apply(reader);
     }
