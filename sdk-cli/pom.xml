@@ -30,6 +30,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-worker</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-worker</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-ffm</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -121,13 +121,40 @@ class SparkIT {
     }
   }
 
-  @Test
-  void anOldJavaFailsNativeQueriesAlone() throws Exception {
+  private void useOldJava() throws Exception {
     assumeTrue(
         run("sh", "-c", "java -version || true").matches("(?s).*version \"(17|21)\\b.*"),
         "the java on PATH is neither Java 17 nor 21");
     // Spark then takes the java on PATH.
     environment.put("JAVA_HOME", "");
+  }
+
+  @Test
+  void anOldJavaRunsSourcesInWorkersAndSurvivesTheirCrashes() throws Exception {
+    useOldJava();
+    Path installed = Files.createDirectory(directory.resolve("lib"));
+    run(
+        List.of("sh", "-c", "cc -shared -fPIC -pthread -I\"$0\" \"$1\"/*.c -o \"$2\""),
+        ROOT.resolve("include"),
+        ROOT.resolve("samples/sources/test_library"),
+        installed.resolve(System.mapLibraryName("spark_datasource_test_library")));
+    String output =
+        run(
+            submit("local-cluster[1,1,512]"),
+            List.of("--jars", BUNDLE + "," + PACKAGES.resolve("rust_range.jar")),
+            settings(
+                "spark.sql.dataSource.native.isolation.enabled=true",
+                "spark.sql.dataSource.native.isolation.javaHome=" + System.getProperty("java.home"),
+                "spark.sql.dataSource.native.isolation.graceTime=20s",
+                "spark.driver.extraLibraryPath=" + installed,
+                "spark.executor.memory=512m"),
+            SCRIPTS.resolve("isolated.py"));
+    assertThat(output).contains("Ran 5 tests").doesNotContain("Lost executor");
+  }
+
+  @Test
+  void anOldJavaFailsNativeQueriesAlone() throws Exception {
+    useOldJava();
     String jars = BUNDLE + "," + PACKAGES.resolve("rust_range.jar");
     assertThat(run(submit("local[1]"), "--jars", jars, SCRIPTS.resolve("old_java.py")))
         .contains("Ran 1 test");

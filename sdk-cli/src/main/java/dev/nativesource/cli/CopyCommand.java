@@ -70,10 +70,7 @@ final class CopyCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "--follow appends every row without end, so it cannot go with --overwrite, --limit or --metrics");
     }
-    Discovery sinks =
-        sinkLibrary == null
-            ? sourceArguments.discovery(sinkName)
-            : Discovery.ofLibrary(sinkLibrary);
+    Discovery sinks = sourceArguments.sinkDiscovery(sinkName, sinkLibrary);
     try (var interrupt = new Interrupt();
         NativeSource source = sourceArguments.open();
         NativeSource sink =

@@ -2,7 +2,9 @@ package dev.nativesource.cli;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,10 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments that name a source and give its options. */
 final class SourceArguments {
+  /** The grace time leaves room to abort a write before Ctrl-C ends the command. */
+  private static final Isolation ISOLATION =
+      Isolation.inWorker().withGraceTime(Duration.ofSeconds(5));
+
   @Parameters(
       index = "0",
       paramLabel = "SOURCE",
@@ -38,16 +44,26 @@ final class SourceArguments {
       description = "Load the source from this shared library.")
   private @Nullable Path library;
 
+  @Option(
+      names = "--isolated",
+      description = "Run libraries in worker processes, so that a crash is an ordinary error.")
+  private boolean isolated;
+
   @Mixin private PackageArguments packages = new PackageArguments();
 
   NativeSource open() {
-    return NativeSource.open(
-        name, options(), library == null ? discovery(name) : Discovery.ofLibrary(library));
+    // A source that crashes ends the command and leaves nothing to abort, so one worker will do.
+    return NativeSource.open(name, options(), discovery(name, library, ISOLATION.withOneWorker()));
   }
 
-  /** Returns where this command looks for a source or a sink. */
-  Discovery discovery(String source) {
-    return packages.discovery(source);
+  /** Returns where this command finds a sink, which may be given a library of its own. */
+  Discovery sinkDiscovery(String sink, @Nullable Path sinkLibrary) {
+    return discovery(sink, sinkLibrary, ISOLATION);
+  }
+
+  private Discovery discovery(String source, @Nullable Path file, Isolation isolation) {
+    Discovery discovery = file == null ? packages.discovery(source) : Discovery.ofLibrary(file);
+    return isolated ? discovery.withIsolation(isolation) : discovery;
   }
 
   private Map<String, String> options() {

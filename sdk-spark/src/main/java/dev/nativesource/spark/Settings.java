@@ -1,10 +1,13 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
 import dev.nativesource.spark.error.NativeSparkException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
@@ -15,6 +18,9 @@ final class Settings {
   private static final String PATHS = "spark.sql.dataSource.native.paths";
   private static final String EXTRACTION_DIRECTORY =
       "spark.sql.dataSource.native.extractionDirectory";
+  private static final String ISOLATED = "spark.sql.dataSource.native.isolation.enabled";
+  private static final String JAVA_HOME = "spark.sql.dataSource.native.isolation.javaHome";
+  private static final String GRACE_TIME = "spark.sql.dataSource.native.isolation.graceTime";
 
   private Settings() {}
 
@@ -25,12 +31,28 @@ final class Settings {
     }
   }
 
-  /** Returns what the driver and the executors have in common. */
+  /** Returns what the driver and the executors have in common. No SET changes that either. */
   static Discovery processDiscovery() {
-    String directory = SparkEnv.get().conf().get(EXTRACTION_DIRECTORY, "");
-    return directory.isEmpty()
-        ? Discovery.standard()
-        : Discovery.standard().withExtractionDirectory(Path.of(directory));
+    SparkConf conf = SparkEnv.get().conf();
+    Discovery discovery = Discovery.standard();
+    if (conf.getBoolean(ISOLATED, false)) {
+      discovery = discovery.withIsolation(isolation(conf));
+    }
+    String directory = conf.get(EXTRACTION_DIRECTORY, "");
+    return directory.isEmpty() ? discovery : discovery.withExtractionDirectory(Path.of(directory));
+  }
+
+  private static Isolation isolation(SparkConf conf) {
+    Isolation isolation = Isolation.inWorker();
+    if (conf.contains(GRACE_TIME)) {
+      // A bare number is seconds, as for Spark's own timeouts.
+      String time = conf.get(GRACE_TIME).strip();
+      isolation =
+          isolation.withGraceTime(
+              Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time)));
+    }
+    String javaHome = conf.get(JAVA_HOME, "");
+    return javaHome.isEmpty() ? isolation : isolation.withJavaHome(Path.of(javaHome));
   }
 
   /** Returns the sources of one session, which has package jars and paths of its own. */
