@@ -7,12 +7,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.Test;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Reads Spark's files with native_parquet as a file format, and compares with Spark's reader. */
 class FileReadTest extends FileTest {
@@ -115,6 +120,30 @@ class FileReadTest extends FileTest {
     assertThat(ours().load(path).storageLevel()).isEqualTo(cached.storageLevel());
     assertThat(spark.read().parquet(path).storageLevel()).isEqualTo(StorageLevel.NONE());
     cached.unpersist();
+  }
+
+  @Test
+  void showsTheLibrarysMetricsAsAccumulators() throws Exception {
+    Dataset<Row> rows = ours().load(write("t", spark.range(0, 30, 1, 3))).where("id = 5");
+    Map<String, Object> shown = new ConcurrentHashMap<>();
+    var listener =
+        new SparkListener() {
+          @Override
+          public void onStageCompleted(SparkListenerStageCompleted stage) {
+            CollectionConverters.asJava(stage.stageInfo().accumulables())
+                .values()
+                .forEach(total -> shown.put(total.name().get(), total.value().get()));
+          }
+        };
+
+    spark.sparkContext().addSparkListener(listener);
+    assertThat(ids(rows)).containsExactly(5L);
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(listener);
+
+    assertThat(shown)
+        .containsEntry("native_parquet: row groups read", 1L)
+        .containsEntry("native_parquet: row groups skipped", 2L);
   }
 
   @Test
