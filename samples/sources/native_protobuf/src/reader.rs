@@ -16,7 +16,7 @@ pub const FILES_READ: Metric = Metric::count("files_read", "files read");
 pub const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read");
 pub const BAD_RECORDS: Metric = Metric::count("bad_records", "bad records read as nulls");
 
-const BATCH_ROWS: usize = 4096;
+const BATCH_ROWS: usize = 2048;
 const BATCH_BYTES: usize = 16 << 20;
 
 /// A file of nothing but bad records must not flood the log.

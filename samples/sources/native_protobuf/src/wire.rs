@@ -14,8 +14,9 @@ pub const MAX_DEPTH: u32 = 100;
 
 pub const MAX_VARINT_BYTES: usize = 10;
 
-/// Why a record could not be read.
+/// Why a record could not be read. It is as wide as a position, so that a result fits two registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
 pub enum Fault {
     Truncated,
     LongVarint,
@@ -123,13 +124,15 @@ impl<'a> Input<'a> {
     /// A tag or a length. Java drops the bits above these 32.
     #[inline(always)]
     pub fn short_varint(&mut self) -> Parsed<u32> {
-        match self.buffer.get(self.at) {
-            Some(&byte) if byte < 0x80 && self.at < self.end => {
-                self.at += 1;
-                Ok(byte.into())
-            }
-            _ => Ok(self.varint()? as u32),
+        if self.is_empty() {
+            return Err(Fault::Truncated);
         }
+        let byte = self.buffer[self.at];
+        if byte < 0x80 {
+            self.at += 1;
+            return Ok(byte.into());
+        }
+        Ok(self.varint()? as u32)
     }
 
     #[inline(always)]

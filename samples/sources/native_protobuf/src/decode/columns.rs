@@ -44,13 +44,20 @@ impl Cells {
     /// Only the last row that has bytes, or a later one, can be set.
     #[inline(always)]
     pub fn set_bytes(&mut self, row: usize, bytes: &[u8]) {
-        let replaced = self.slots[row] as usize;
-        self.bytes.truncate(self.bytes.len() - replaced);
-        self.append_bytes(row, bytes);
-        self.slots[row] = bytes.len() as u64;
+        // Loading the slot each time would wait for the cache. The flags are eight times as dense.
+        if self.present[row] {
+            self.drop_bytes(row);
+        }
+        self.set_number(row, bytes.len() as u64);
+        self.bytes.extend_from_slice(bytes);
     }
 
-    #[inline(always)]
+    #[cold]
+    fn drop_bytes(&mut self, row: usize) {
+        let length = self.slots[row] as usize;
+        self.bytes.truncate(self.bytes.len() - length);
+    }
+
     pub fn append_bytes(&mut self, row: usize, bytes: &[u8]) {
         self.slots[row] += bytes.len() as u64;
         self.present[row] = true;

@@ -188,9 +188,9 @@ fn bits<T>(values: &[T], test: impl Fn(&T) -> bool) -> BooleanBuffer {
         (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
     };
     let (whole, rest) = values.as_chunks::<8>();
-    let bytes: Vec<u8> = (whole.iter().map(|eight| byte(eight)))
-        .chain([byte(rest)])
-        .collect();
+    let mut bytes = Vec::with_capacity(whole.len() + 1);
+    bytes.extend(whole.iter().map(|eight| byte(eight)));
+    bytes.push(byte(rest));
     BooleanBuffer::new(bytes.into(), 0, values.len())
 }
 
@@ -204,7 +204,9 @@ fn offsets(lengths: &[u64]) -> Result<OffsetBuffer<i32>> {
         total += length;
         total as i32
     });
-    let offsets: Vec<i32> = [0].into_iter().chain(ends).collect();
+    let mut offsets = Vec::with_capacity(lengths.len() + 1);
+    offsets.push(0);
+    offsets.extend(ends);
     ensure!(total <= i32::MAX as u64, "a column has more than 2 GiB");
     Ok(OffsetBuffer::new(offsets.into()))
 }
