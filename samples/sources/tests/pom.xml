@@ -12,7 +12,7 @@
 
   <artifactId>nativesource-source-tests</artifactId>
   <name>NativeSource sample source tests</name>
-  <description>Reads the sample sources from Java, and compares them with Spark and with public test files</description>
+  <description>Runs the sample sources from Java, and compares them with Spark, DuckDB, pyarrow and public test files</description>
 
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
@@ -43,6 +43,11 @@
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-spark</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -80,6 +85,17 @@
           <execution>
             <id>rust-samples</id>
             <phase>process-test-classes</phase>
+          </execution>
+          <execution>
+            <id>pyarrow</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/fetch-pyarrow</executable>
+              <skip>${skipTests}</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -8,7 +8,7 @@ const EMPTY: u32 = u32::MAX;
 const SLOTS_PER_ENTRY: usize = 4;
 const FIRST_SLOTS: usize = 512;
 /// 2^64 divided by the golden ratio.
-const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(super) const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Holds positions only. The values are the caller's.
 pub(super) struct HashTable {

@@ -17,6 +17,7 @@ mod physical;
 mod spark_json;
 mod strings;
 mod values;
+mod window;
 
 use std::fs::File;
 use std::mem;
@@ -31,6 +32,9 @@ use codec::Compressor;
 use column::ColumnWriter;
 pub(crate) use layout::Layout;
 use output::Output;
+
+/// Constant columns hardly fill a block, and some readers count its rows in 32 bits.
+const MAX_GROUP_ROWS: usize = 1 << 30;
 
 /// Holds at most one row group, as compressed pages.
 pub(crate) struct FileWriter {
@@ -91,7 +95,8 @@ impl FileWriter {
             let rows = rows.min(batch.num_rows() - done);
             self.write_step(&batch.slice(done, rows))?;
             done += rows;
-            if self.columns.iter().map(ColumnWriter::memory).sum::<usize>() >= block_bytes {
+            let memory: usize = self.columns.iter().map(ColumnWriter::memory).sum();
+            if memory >= block_bytes || self.rows >= MAX_GROUP_ROWS {
                 self.finish_row_group()?;
             }
         }

@@ -1,10 +1,13 @@
 //! Values of a fixed width. Floats are told apart and ordered by their bits.
 
+use std::mem;
+
 use arrow::array::{ArrayData, ArrowNativeTypeOp};
 use arrow::datatypes::ToByteSlice;
 
 use super::hash_table::{HashTable, mix, word};
 use super::values::{Bounds, Values};
+use super::window::Window;
 use crate::format::calendar::{JULIAN_DAY_OF_EPOCH, MICROS_PER_DAY};
 
 /// How a value is stored in the PLAIN encoding.
@@ -21,12 +24,17 @@ pub(super) enum Plain {
 pub(super) struct Numbers<T> {
     values: Vec<T>,
     plain: Plain,
+    /// Only in a dictionary.
+    window: Window,
 }
 
 impl<T: ArrowNativeTypeOp> Numbers<T> {
     pub fn new(plain: Plain) -> Self {
-        let values = Vec::new();
-        Self { values, plain }
+        Self {
+            values: Vec::new(),
+            plain,
+            window: Window::default(),
+        }
     }
 
     fn plain_bytes_for(&self, count: usize) -> usize {
@@ -82,7 +90,7 @@ impl<T: ArrowNativeTypeOp> Values for Numbers<T> {
     }
 
     fn memory(&self) -> usize {
-        size_of_val(&self.values[..])
+        size_of_val(&self.values[..]) + self.window.memory()
     }
 
     fn append(&mut self, array: &ArrayData) {
@@ -95,16 +103,19 @@ impl<T: ArrowNativeTypeOp> Values for Numbers<T> {
     }
 
     fn intern(&mut self, table: &mut HashTable, array: &ArrayData, positions: &mut [u32]) {
-        let entries = &mut self.values;
+        // A local window stays in registers.
+        let (entries, mut window) = (&mut self.values, mem::take(&mut self.window));
+        window.follow(entries.iter().map(|entry| entry.to_i64()));
         for (position, &value) in positions.iter_mut().zip(array.buffer::<T>(0)) {
-            *position = match table.find(hash(value), |at| entries[at].is_eq(value)) {
-                Ok(known) => known,
-                Err(slot) => {
+            *position = window.position(value.to_i64(), || {
+                let found = table.find(hash(value), |at| entries[at].is_eq(value));
+                found.unwrap_or_else(|slot| {
                     entries.push(value);
                     table.insert(slot, |at| hash(entries[at]))
-                }
-            };
+                })
+            });
         }
+        self.window = window;
     }
 
     fn extremes(&self, positions: impl Iterator<Item = usize>) -> Self {
@@ -118,7 +129,7 @@ impl<T: ArrowNativeTypeOp> Values for Numbers<T> {
             });
         Self {
             values: extremes.map_or_else(Vec::new, Vec::from),
-            plain: self.plain,
+            ..self.empty()
         }
     }
 

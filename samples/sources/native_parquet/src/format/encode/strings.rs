@@ -5,7 +5,7 @@
 
 use arrow::array::ArrayData;
 
-use super::hash_table::{HashTable, mix, word};
+use super::hash_table::{HashTable, SPREAD, mix, word};
 use super::values::{Bounds, Values};
 
 const COPY_BLOCK: usize = 64;
@@ -75,6 +75,26 @@ impl Strings {
         self.plain.extend((value.len() as u32).to_le_bytes());
         self.plain.extend_from_slice(value);
         self.starts.push(self.plain.len());
+    }
+
+    /// Adds the value at the start of `onwards` to a dictionary, unless it is there.
+    #[inline(always)]
+    fn position(&mut self, table: &mut HashTable, onwards: &[u8], length: usize) -> u32 {
+        let (head, value) = (Head::of(onwards, length), &onwards[..length]);
+        let is_at = |at: usize| {
+            self.heads[at].equals(&head) && (length <= HEAD_BYTES || self.value(at) == value)
+        };
+        table.find(head.hash(value), is_at).unwrap_or_else(|slot| {
+            self.push(value);
+            self.heads.push(head);
+            table.insert(slot, |at| self.heads[at].hash(self.value(at)))
+        })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn rare_position(&mut self, table: &mut HashTable, onwards: &[u8], length: usize) -> u32 {
+        self.position(table, onwards, length)
     }
 
     /// The first eight bytes as a number, which orders values unless it is equal.
@@ -166,20 +186,34 @@ impl Values for Strings {
 
     fn intern(&mut self, table: &mut HashTable, array: &ArrayData, positions: &mut [u32]) {
         let (offsets, data) = parts(array);
-        for (position, pair) in positions.iter_mut().zip(offsets.windows(2)) {
-            let (onwards, length) = (&data[pair[0] as usize..], (pair[1] - pair[0]) as usize);
-            let (head, value) = (Head::of(onwards, length), &onwards[..length]);
-            let is_at = |at: usize| {
-                self.heads[at].equals(&head) && (length <= HEAD_BYTES || self.value(at) == value)
-            };
-            *position = match table.find(head.hash(value), is_at) {
-                Ok(known) => known,
-                Err(slot) => {
-                    self.push(value);
-                    self.heads.push(head);
-                    table.insert(slot, |at| self.heads[at].hash(self.value(at)))
-                }
-            };
+        let pairs = positions.iter_mut().zip(offsets.windows(2));
+        let values = pairs.map(|(position, pair)| {
+            (
+                position,
+                &data[pair[0] as usize..],
+                (pair[1] - pair[0]) as usize,
+            )
+        });
+        let lengths = offsets
+            .iter()
+            .zip(&offsets[1..])
+            .map(|(start, end)| end - start);
+        if lengths.fold(0, |bits, length| bits | length) >= 8 {
+            for (position, onwards, length) in values {
+                *position = self.position(table, onwards, length);
+            }
+            return;
+        }
+        // Flags and codes fit in one word with their length, and are mostly few.
+        let mut recent = [(u64::MAX, 0); 256];
+        for (position, onwards, length) in values {
+            let bytes = u64::from_le_bytes(first_bytes(onwards)) & ((1 << (8 * length)) - 1);
+            let key = bytes << 8 | length as u64;
+            let slot = &mut recent[(key.wrapping_mul(SPREAD) >> 56) as usize];
+            if slot.0 != key {
+                *slot = (key, self.rare_position(table, onwards, length));
+            }
+            *position = slot.1;
         }
     }
 

@@ -69,7 +69,7 @@ fn warn_of_nanoseconds(metadata: &ParquetMetaData) {
     if !names.is_empty() {
         log::warn!(
             "the columns {names:?} have the unsupported Parquet type INT64 (TIMESTAMP(NANOS)); \
-             to read them, set 'nanosAsLong', or give a schema with the type timestamp if they hold whole microseconds"
+             to read them, set 'nanosAsLong' for bigint, or give a schema with the type timestamp if they hold whole microseconds"
         );
     }
 }

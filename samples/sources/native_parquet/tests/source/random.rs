@@ -13,6 +13,7 @@ use parquet::file::properties::*;
 
 use crate::files::{Folder, longs};
 use crate::scan::{column, query};
+use crate::writing::write_file;
 
 const ROWS: usize = 700;
 const FLOATS: [f64; 9] = [
@@ -276,6 +277,25 @@ fn scans_return_the_rows_that_match() {
             declared.map(|((_, array), field)| convert(array, field.data_type()).unwrap());
         let expected = RecordBatch::try_new(schema.clone(), declared.collect()).unwrap();
         assert_eq!(all.batch(), expected, "seed {seed}");
+
+        // Every other file is one of our own, so that our statistics are tested as well.
+        if seed % 2 == 1 {
+            let rows = random.usize(5..150).to_string();
+            let options = [
+                ("parquet.page.row.count.limit", &*rows),
+                (
+                    "parquet.block.size",
+                    random.choice(["9000", "9000000"]).unwrap(),
+                ),
+            ];
+            write_file(
+                &folder.as_ref().join("f"),
+                std::slice::from_ref(&expected),
+                &options,
+            )
+            .unwrap();
+            assert_eq!(all.batch(), expected, "seed {seed}");
+        }
 
         for _ in 0..30 {
             let predicates: Vec<_> = (0..random.u8(1..3)).map(|_| predicate(random, 2)).collect();

@@ -1,13 +1,18 @@
 //! The source, driven through its traits on real files. One binary keeps the build short.
 
 mod directories;
+mod encoding;
 mod errors;
+mod file_format;
 mod files;
 mod public_files;
 mod random;
 mod scan;
+mod settings;
+mod sink;
 mod sizes;
 mod statistics;
 mod types;
 mod untyped;
 mod writers;
+mod writing;

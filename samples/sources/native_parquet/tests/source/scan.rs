@@ -9,7 +9,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use nativesource::predicate::{Comparison, Expression, Literal};
 use nativesource::schema::declared_field;
-use nativesource::{ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source, TaskContext};
+use nativesource::*;
 use spark_datasource_native_parquet::NativeParquet;
 
 #[derive(Clone, Default)]
@@ -18,6 +18,9 @@ pub struct Query {
     schema: Option<SchemaRef>,
     predicates: Vec<Expression>,
     limit: Option<usize>,
+    projection: Option<Vec<usize>>,
+    /// All partitions count into it.
+    task: TaskContext,
 }
 
 pub fn query(path: impl AsRef<Path>) -> Query {
@@ -48,7 +51,50 @@ impl Query {
         self
     }
 
-    fn open(&self) -> Result<NativeParquet> {
+    pub fn select(mut self, projection: &[usize]) -> Self {
+        self.projection = Some(projection.into());
+        self
+    }
+
+    pub fn metric(&self, name: &'static str) -> u64 {
+        self.task.counter(&Metric::count(name, "")).total()
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        self.open()
+            .unwrap()
+            .statistics(&self.request().unwrap())
+            .unwrap()
+    }
+
+    /// The batches of a range of one file, as a file format reads them.
+    pub fn range(&self, path: &Path, start: u64, length: u64) -> Result<Vec<RecordBatch>> {
+        let (path, request) = (path.into(), self.request()?);
+        let readers = self.open()?.plan_file_reads(&request)?;
+        let request = ReadRequest::new(request, self.task.clone());
+        readers
+            .read(
+                FileRange {
+                    path,
+                    start,
+                    length,
+                },
+                request,
+            )?
+            .collect()
+    }
+
+    fn request(&self) -> Result<ScanRequest> {
+        let mut request = ScanRequest::new(self.schema()?);
+        (request.predicates, request.limit) = (self.predicates.clone(), self.limit);
+        if let Some(projection) = &self.projection {
+            request.schema = request.table_schema.project(projection)?.into();
+            request.projection = projection.clone();
+        }
+        Ok(request)
+    }
+
+    pub fn open(&self) -> Result<NativeParquet> {
         NativeParquet::open(&self.options.iter().cloned().collect())
     }
 
@@ -67,11 +113,10 @@ impl Query {
 
     /// The batches of each partition, fully validated.
     pub fn partitions(&self) -> Result<Vec<Vec<RecordBatch>>> {
-        let mut request = ScanRequest::new(self.schema()?);
-        (request.predicates, request.limit) = (self.predicates.clone(), self.limit);
+        let request = self.request()?;
         let plan = self.open()?.plan(&request)?;
         let read = |partition| {
-            let request = ReadRequest::new(request.clone(), TaskContext::default());
+            let request = ReadRequest::new(request.clone(), self.task.clone());
             let batches = plan.reader.clone().read(partition, request)?;
             let batches = batches.collect::<Result<Vec<_>>>()?;
             for column in batches.iter().flat_map(RecordBatch::columns) {
@@ -84,7 +129,7 @@ impl Query {
 
     pub fn batch(&self) -> RecordBatch {
         concat_batches(
-            &self.schema().unwrap(),
+            &self.request().unwrap().schema,
             &self.partitions().unwrap().concat(),
         )
         .unwrap()

@@ -217,5 +217,11 @@ fn legacy_timestamps_are_rebased_or_refused() {
     };
     assert_eq!(micros(write("UTC", -719_164 * DAY + 5)), -719_162 * DAY + 5);
     assert_eq!(micros(write("Europe/Paris", -DAY)), -DAY);
-    write("Europe/Paris", -30_000 * DAY).fails_with("a timestamp before 1900");
+    let mean_time_ahead = 561_000_000;
+    assert_eq!(
+        micros(write("Europe/Paris", -30_000 * DAY)),
+        -30_000 * DAY + DAY / 24 - mean_time_ahead
+    );
+    write("Europe/Paris", -800_000 * DAY).fails_with("a timestamp before the year 1");
+    write("GMT+01:30", -30_000 * DAY).fails_with("only in a time zone with a name");
 }

@@ -1,0 +1,167 @@
+//! Spark's settings for reads. The Java tests compare most of them with Spark itself.
+
+use std::fs;
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::datatypes::DataType;
+use nativesource::FileFormat;
+
+use crate::files::{Folder, longs};
+use crate::scan::{Query, query};
+use crate::writing::assert_fails;
+
+#[test]
+fn corrupt_files_are_skipped_on_request_and_sound_ones_never() {
+    let folder = Folder::new();
+    let (first, second) = (
+        folder.as_ref().join("a"),
+        folder.write("b", vec![("v", longs([1]))]),
+    );
+    fs::write(&first, "not Parquet").unwrap();
+    let mut damaged = fs::read(&second).unwrap();
+    damaged[4..20].fill(0xff);
+    fs::write(folder.as_ref().join("c"), damaged).unwrap();
+    query(&folder).fails_with("a: it is not a Parquet file");
+
+    let lenient = query(&folder).option("ignoreCorruptFiles", "true");
+    assert_eq!(lenient.rows(), ["1"]);
+    assert_eq!(lenient.metric("corrupt_files"), 2);
+    assert_eq!(lenient.clone().option("partitionBytes", "1").rows(), ["1"]);
+    assert!(lenient.range(&first, 0, 99).unwrap().is_empty());
+    assert_eq!(
+        lenient.open().unwrap().infer_file_schema(&[first]).unwrap(),
+        None
+    );
+
+    let text = lenient.columns(&[("v", DataType::Utf8)]);
+    text.fails_with("expected Utf8 but the file has INT64");
+    folder.write(
+        "b",
+        vec![("v", Arc::new(BinaryArray::from_iter_values([b"\xff"])))],
+    );
+    fs::remove_file(folder.as_ref().join("c")).unwrap();
+    text.fails_with("not UTF-8");
+}
+
+#[test]
+fn inference_takes_the_first_path_or_merges_all() {
+    let folder = Folder::new();
+    let b = folder.write("b", vec![("y", longs([1])), ("X", longs([2]))]);
+    let a = folder.write("a", vec![("x", longs([3]))]);
+    let names = |options: Query| {
+        let schema = options
+            .open()?
+            .infer_file_schema(&[b.clone(), a.clone()])?
+            .unwrap();
+        Ok(Vec::from_iter(
+            schema.fields().iter().map(|field| field.name().clone()),
+        ))
+    };
+    let merging = Query::default().option("mergeSchema", "true");
+    assert_eq!(names(Query::default()).unwrap(), ["x"]);
+    assert_eq!(names(merging.clone()).unwrap(), ["x", "y"]);
+    assert_eq!(
+        names(merging.clone().option("caseSensitive", "true")).unwrap(),
+        ["x", "y", "X"]
+    );
+
+    folder.write("a", vec![("x", Arc::new(Int32Array::from(vec![3])))]);
+    assert_fails(
+        names(merging),
+        "b: 'X': the types Int32 and Int64 cannot be merged",
+    );
+}
+
+#[test]
+fn a_file_that_names_no_calendar_is_read_by_the_rebase_mode() {
+    let folder = Folder::new();
+    let days = folder.write(
+        "days",
+        vec![("v", Arc::new(Date32Array::from(vec![-719_164])))],
+    );
+    let in_mode = |path, mode| query(path).option("datetimeRebaseMode", mode);
+    assert_eq!(in_mode(&days, "CORRECTED").rows(), ["0000-12-30"]);
+    assert_eq!(in_mode(&days, "legacy").rows(), ["0001-01-01"]);
+    in_mode(&days, "EXCEPTION").fails_with("'datetimeRebaseMode' is EXCEPTION");
+
+    let instants =
+        TimestampMicrosecondArray::from(vec![-3_000_000_000_000_000]).with_timezone_utc();
+    let instants = folder.write("instants", vec![("v", Arc::new(instants))]);
+    let legacy = in_mode(&instants, "LEGACY");
+    legacy.fails_with("the option 'legacyTimeZone'");
+    let batch = legacy
+        .option("legacyTimeZone", "America/Los_Angeles")
+        .batch();
+    let micros = batch.column(0).to_data().buffer::<i64>(0)[0];
+    assert_eq!(micros, -3_000_000_422_000_000);
+}
+
+#[test]
+fn inferred_types_follow_the_settings() {
+    let folder = Folder::new();
+    for (column, option, value, expected) in [
+        ("binary v", "binaryAsString", "true", "Utf8"),
+        ("binary v (BSON)", "binaryAsString", "true", "Binary"),
+        (
+            "int64 v (TIMESTAMP(NANOS,true))",
+            "nanosAsLong",
+            "true",
+            "Int64",
+        ),
+        (
+            "int64 v (TIMESTAMP(MICROS,false))",
+            "inferTimestampNTZ",
+            "false",
+            "Timestamp(µs, \"UTC\")",
+        ),
+        (
+            "int32 v (UNKNOWN)",
+            "respectUnknownTypeAnnotation",
+            "true",
+            "Null",
+        ),
+        (
+            "int32 v (UNKNOWN)",
+            "respectUnknownTypeAnnotation",
+            "false",
+            "Int32",
+        ),
+    ] {
+        let schema = query(without_rows(&folder, column))
+            .option(option, value)
+            .schema();
+        assert_eq!(
+            schema.unwrap().field(0).data_type().to_string(),
+            expected,
+            "{option}"
+        );
+    }
+}
+
+#[test]
+fn settings_that_are_not_honoured_are_refused_where_they_matter() {
+    let folder = Folder::new();
+    let int96 = query(without_rows(&folder, "int96 v"));
+    int96
+        .clone()
+        .option("int96AsTimestamp", "false")
+        .fails_with("'int96AsTimestamp' is false");
+    int96
+        .option("int96TimestampConversion", "true")
+        .fails_with("set 'int96TimestampConversion'");
+
+    let inner = StructArray::try_from(vec![("a", longs([1]))]).unwrap();
+    let nested = query(folder.write("f", vec![("s", Arc::new(inner))]));
+    let nested = nested.option("returnNullStructIfAllFieldsMissing", "true");
+    assert_eq!(nested.rows(), ["{a: 1}"]);
+    let other = arrow::datatypes::Field::new("b", DataType::Int64, true);
+    let pruned = nested.columns(&[("s", DataType::Struct(vec![other].into()))]);
+    pruned.fails_with("the file has none of its fields");
+}
+
+fn without_rows(folder: &Folder, column: &str) -> std::path::PathBuf {
+    folder.write_raw(&format!("optional {column};"), |group| {
+        group.next_column().unwrap().unwrap().close().unwrap();
+    })
+}

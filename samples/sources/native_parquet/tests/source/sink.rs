@@ -1,0 +1,214 @@
+//! Writes as readers of the path see them.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use arrow::array::{RecordBatch, StringArray};
+use nativesource::WriteMode::{Append, Truncate};
+use nativesource::predicate::{Comparison, Literal};
+use nativesource::*;
+use spark_datasource_native_parquet::NativeParquet;
+
+use crate::files::{Folder, longs};
+use crate::scan::{Query, compare, query};
+use crate::writing::{assert_fails, batch};
+
+type Part = <<NativeParquet as Sink>::Writer as WriterFactory>::Message;
+
+fn ids(values: &[i64]) -> RecordBatch {
+    batch(vec![("id", longs(values.iter().copied()))])
+}
+
+/// Runs a task for each batch. The instance that began the write is dropped, as for a two-phase commit.
+fn stage(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<CommitRequest<Part>> {
+    let request = WriteRequest::new(batches[0].schema(), mode);
+    let writers = target.open()?.begin(&request)?;
+    let run = |batch: &RecordBatch| {
+        let task = TaskRequest::new(request.clone(), TaskContext::default());
+        let mut writer = writers.clone().create(task)?;
+        writer.write(
+            (batch.num_rows() > 0)
+                .then(|| Ok(batch.clone()))
+                .into_iter(),
+        )?;
+        writer.commit()
+    };
+    let messages = batches.iter().map(run).collect::<Result<_>>()?;
+    Ok(CommitRequest::new(request, messages))
+}
+
+fn write(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<()> {
+    target.open()?.commit(stage(target, mode, batches)?)
+}
+
+fn names(directory: impl AsRef<Path>) -> Vec<String> {
+    let entries = fs::read_dir(directory).unwrap();
+    let mut names = Vec::from_iter(entries.map(|e| e.unwrap().file_name().into_string().unwrap()));
+    names.sort();
+    names
+}
+
+#[test]
+fn a_directory_and_a_file_take_appends_and_truncations() {
+    for (name, is_file) in [("new/table", false), ("new/table.parquet", true)] {
+        let folder = Folder::new();
+        let path = folder.as_ref().join(name);
+        let table = query(&path);
+        write(&table, Append, &[ids(&[1]), ids(&[]), ids(&[2, 3])]).unwrap();
+        write(&table, Append, &[ids(&[4])]).unwrap();
+        write(&table, Append, &[ids(&[])]).unwrap();
+        assert_eq!(table.rows(), ["1", "2", "3", "4"]);
+        assert_eq!(path.is_file(), is_file);
+        let filtered = query(&path).filter(compare("id", Comparison::Equal, Literal::Long(3)));
+        assert_eq!(filtered.rows(), ["3"]);
+        assert_eq!(filtered.metric("row_groups_skipped"), 2);
+
+        for rows in [&[5][..], &[6, 7], &[]] {
+            write(&table, Truncate, &[ids(rows)]).unwrap();
+            assert_eq!(table.batch(), ids(rows));
+        }
+        assert_eq!(names(&folder), ["new"]);
+        assert_eq!(names(path.parent().unwrap()).len(), 1);
+        assert!(is_file || names(&path).len() == 1);
+    }
+}
+
+#[test]
+fn staged_rows_are_invisible_and_only_the_committed_attempts_count() {
+    let folder = Folder::new();
+    let table = query(&folder);
+    write(&table, Append, &[ids(&[1])]).unwrap();
+    let before = names(&folder);
+
+    let staged = stage(&table, Truncate, &[ids(&[2]), ids(&[3])]).unwrap();
+    assert_eq!(table.rows(), ["1"]);
+    let messages = vec![Some(staged.messages[0].clone()), None];
+    table
+        .open()
+        .unwrap()
+        .abort(CommitRequest::new(staged.write, messages))
+        .unwrap();
+    assert_eq!(names(&folder), before);
+
+    let mut staged = stage(&table, Append, &[ids(&[4]), ids(&[5])]).unwrap();
+    staged.messages.remove(0);
+    table.open().unwrap().commit(staged).unwrap();
+    assert_eq!(table.rows(), ["1", "5"]);
+    assert_eq!(names(&folder).len(), 2);
+}
+
+#[test]
+fn truncating_keeps_hidden_entries_and_other_writes() {
+    let folder = Folder::new();
+    let path = folder.as_ref().join("table");
+    for name in ["table/a", "table/deeper/b"] {
+        folder.write(name, vec![("id", longs([0]))]);
+    }
+    for name in [".gitignore", ".a.crc", "_metadata"] {
+        fs::write(path.join(name), "text").unwrap();
+    }
+    let table = query(&path);
+    let other = stage(&table, Append, &[ids(&[2])]).unwrap();
+    write(&table, Truncate, &[ids(&[1])]).unwrap();
+    table.open().unwrap().commit(other).unwrap();
+    assert_eq!(table.rows(), ["1", "2"]);
+    assert_eq!((names(&path).len(), &*names(&path)[0]), (3, ".gitignore"));
+    assert_eq!(names(&folder), ["table"]);
+}
+
+#[test]
+fn concurrent_appends_to_one_file_all_arrive() {
+    let folder = Folder::new();
+    let table = query(folder.as_ref().join("f.parquet"));
+    thread::scope(|scope| {
+        for id in 0..6 {
+            let table = &table;
+            scope.spawn(move || write(table, Append, &[ids(&[id])]).unwrap());
+        }
+    });
+    let mut rows = table.rows();
+    rows.sort();
+    assert_eq!(rows, ["0", "1", "2", "3", "4", "5"]);
+}
+
+#[test]
+fn a_write_that_would_spoil_the_path_is_refused() {
+    let folder = Folder::new();
+    let at = |name| query(folder.as_ref().join(name));
+    let file = folder.write("plain/f.parquet", vec![("id", longs([1]))]);
+    folder.write("partitioned/k=1/f", vec![("id", longs([1]))]);
+    folder.write("delta/_delta_log/f", vec![("id", longs([1]))]);
+    let text = batch(vec![("id", Arc::new(StringArray::from(vec!["a"])))]);
+    let wider = [batch(vec![("more", longs([3])), ("ID", longs([2]))])];
+    let one = [ids(&[1])];
+
+    assert_fails(
+        write(&at("plain"), Append, &[text]),
+        "its files have other types: 'id'",
+    );
+    assert_fails(write(&at("plain"), Append, &wider), "Set 'mergeSchema'");
+    assert_fails(
+        write(&query(&file), Append, &one),
+        "only to a file that native_parquet wrote",
+    );
+    assert_fails(write(&at("partitioned"), Append, &one), "such as 'k=1'");
+    assert_fails(
+        write(&at("delta"), Truncate, &one),
+        "recorded in _delta_log",
+    );
+    assert_fails(
+        write(&at("new").option("compresion", "zstd"), Append, &one),
+        "unknown option",
+    );
+
+    let merging = at("plain").option("mergeSchema", "true");
+    write(&merging, Append, &wider).unwrap();
+    assert_eq!(merging.rows(), ["1|null", "2|3"]);
+
+    fs::write(folder.as_ref().join("plain/notes.txt"), "mine").unwrap();
+    assert_fails(
+        write(&at("plain"), Truncate, &one),
+        "notes.txt, which is not a Parquet file",
+    );
+    assert_eq!(names(&folder), ["delta", "partitioned", "plain"]);
+}
+
+/// The child process appends and truncates without end, always ten rows in two tasks.
+#[test]
+fn a_killed_writer_leaves_only_whole_writes() {
+    const TARGET: &str = "NATIVE_PARQUET_TEST_TARGET";
+    let tasks = [ids(&[0, 1, 2, 3, 4]), ids(&[5, 6, 7, 8, 9])];
+    if let Some(path) = env::var_os(TARGET) {
+        for mode in [Truncate, Append, Truncate].into_iter().cycle() {
+            write(&query(&path), mode, &tasks).unwrap();
+            println!("committed");
+        }
+    }
+    let folder = Folder::new();
+    for round in 0..24 {
+        let path = folder.as_ref().join(["table", "table.parquet"][round % 2]);
+        let mut child = Command::new(env::current_exe().unwrap())
+            .args(["a_killed_writer", "--nocapture"])
+            .env(TARGET, &path)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let commits = lines
+            .by_ref()
+            .filter(|line| line.as_ref().unwrap().ends_with("committed"));
+        assert!(commits.take(round % 3 + 1).count() > 0);
+        thread::sleep(Duration::from_micros(round as u64 * 150));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let rows = query(&path).rows().concat();
+        assert!(
+            rows == "0123456789" || rows == "0123456789".repeat(2),
+            "{rows}"
+        );
+    }
+}
