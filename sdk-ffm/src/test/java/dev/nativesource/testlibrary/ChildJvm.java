@@ -92,7 +92,11 @@ public final class ChildJvm {
   }
 
   public ChildJvm withPath(String path) {
-    process.environment().put("PATH", path);
+    return withVariable("PATH", path);
+  }
+
+  public ChildJvm withVariable(String name, String value) {
+    process.environment().put(name, value);
     return this;
   }
 

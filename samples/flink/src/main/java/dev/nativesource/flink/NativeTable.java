@@ -27,8 +27,11 @@ public record NativeTable(
     return new NativeTable(source, options, List.of(), List.of());
   }
 
+  /** Returns how this machine finds the library, and where it runs it. */
   public Discovery discovery() {
-    return Discovery.standard().withDirectories(paths(directories)).withPackages(paths(packages));
+    return ClusterSettings.discovery()
+        .withDirectories(paths(directories))
+        .withPackages(paths(packages));
   }
 
   private static List<Path> paths(List<String> names) {

@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.testlibrary.ChildJvm;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.Logger;
 
 /** The jar for Flink's {@code lib/}, in which Netty, Jackson and protobuf have other names. */
@@ -22,6 +27,37 @@ class BundleIT {
             .withClassPath(classPath)
             .run(PrintIds.class, List.of(Samples.RUST.toString()));
     assertThat(output).isEqualTo("[0, 1, 2]");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theOperatorsIsolationHoldsWhateverAQuerySays(@TempDir Path directory) throws Exception {
+    Files.writeString(
+        directory.resolve("config.yaml"),
+        """
+        nativesource:
+          isolated: true
+          worker:
+            java-home: %s
+            grace-time: 5 s
+        """
+            .formatted(System.getProperty("java.home")));
+    List<String> classPath =
+        new ArrayList<>(List.of(System.getProperty("bundle"), home(IsolatedJob.class)));
+    ChildJvm.classPath().stream()
+        .filter(entry -> !entry.matches(".*(/target/|/arrow/|/io/netty/|/protobuf/).*"))
+        .forEach(classPath::add);
+    Path out = directory.resolve("out");
+
+    String output =
+        new ChildJvm()
+            .withClassPath(classPath)
+            .withVariable("FLINK_CONF_DIR", directory.toString())
+            .withFlag("-Drepository.root=" + System.getProperty("repository.root"))
+            .run(IsolatedJob.class, List.of(out.toString()));
+
+    assertThat(output.lines()).containsExactly("in Flink: false", "in a worker: true");
+    assertThat(Samples.ids(out)).containsExactly(97L, 98L, 99L);
   }
 
   private static String home(Class<?> type) throws Exception {

@@ -59,6 +59,7 @@ final class Cluster {
                 "taskmanager.memory.network.max", "128m",
                 "classloader.parent-first-patterns.additional",
                     "dev.nativesource.;org.apache.arrow."));
+    settings.setString("metrics.reporter.test.factory.class", Reporter.class.getName());
     more.forEach(settings::setString);
     var cluster =
         new MiniCluster(

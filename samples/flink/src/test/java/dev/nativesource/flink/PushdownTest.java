@@ -174,6 +174,31 @@ class PushdownTest {
   }
 
   @Test
+  void flinkRepeatsOnlyTheFiltersOnFloatingPoint() {
+    for (String exact : List.of("n IN (1, 5)", "NOT b", "s LIKE 'a%' OR m > 0.1", "tz IS NULL")) {
+      assertThat(tables.explainSql("SELECT id FROM pushed WHERE " + exact))
+          .doesNotContain("where=");
+    }
+    for (String inexact : List.of("d > 5", "f < 5 OR n = 1")) {
+      assertThat(tables.explainSql("SELECT id FROM pushed WHERE " + inexact + " LIMIT 1"))
+          .contains("where=")
+          .doesNotContain("limit=[");
+    }
+  }
+
+  @Test
+  void scansThatShareAFilterOrNeedNoColumnKeepTheSameRows() throws Exception {
+    String sql =
+        """
+        SELECT id FROM %1$s WHERE s = 'a' UNION ALL SELECT n FROM %1$s WHERE s = 'a'
+        UNION ALL SELECT 1000 FROM %1$s WHERE n = 5
+        """;
+    assertThat(query(tables, sql.formatted("pushed")))
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(query(tables, sql.formatted("plain")));
+  }
+
+  @Test
   void theLibraryIsOfferedTheFilterTheColumnsAndTheLimit() throws Exception {
     Script script = new Script().option("shape", "int64x16");
     tables.executeSql(ddl("wide", "c7 BIGINT, c1 BIGINT, c0 BIGINT", Samples.scripted(script)));

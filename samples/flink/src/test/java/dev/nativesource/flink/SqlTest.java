@@ -1,6 +1,7 @@
 package dev.nativesource.flink;
 
 import static dev.nativesource.flink.Cluster.BATCH;
+import static dev.nativesource.flink.Cluster.query;
 import static dev.nativesource.flink.Cluster.update;
 import static dev.nativesource.flink.Samples.ddl;
 import static dev.nativesource.flink.Samples.ids;
@@ -11,9 +12,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.testlibrary.Script;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +46,23 @@ class SqlTest {
   }
 
   @Test
+  void aSinkWithoutEpochsCommitsAllSubtasksAtOnce() throws Exception {
+    Path file = out.resolve("ids.parquet");
+    NativeTable parquet = Samples.table("native_parquet", Map.of("path", file.toString()));
+    TableEnvironment batch = tables(BATCH);
+    TableEnvironment streaming = tables(Map.of());
+    for (TableEnvironment tables : List.of(batch, streaming)) {
+      tables.executeSql(ddl("stored", "id BIGINT", parquet, "'sink.parallelism' = '3'"));
+      update(tables, "INSERT INTO stored SELECT id FROM numbers");
+    }
+    assertThat(query(batch, "SELECT COUNT(*), SUM(id) FROM stored"))
+        .containsExactly(Row.of(200L, 9_900L));
+    update(batch, "INSERT OVERWRITE stored SELECT id FROM numbers WHERE id = 7");
+    assertThat(query(batch, "SELECT id FROM stored")).containsExactly(Row.of(7L));
+    assertThat(out.toFile().list()).containsExactly("ids.parquet");
+  }
+
+  @Test
   void aPollIntervalMakesAStream() throws Exception {
     JobClient job =
         tables(CHECKPOINTING, "'scan.poll-interval' = '10 ms'")
@@ -68,6 +88,14 @@ class SqlTest {
     tables.executeSql(ddl("once", "id BIGINT", Samples.scripted(script)));
     assertThatThrownBy(() -> update(tables, "INSERT INTO once SELECT id FROM numbers"))
         .hasStackTraceContaining("test_library, which has no streaming write, commits once");
+  }
+
+  @Test
+  void isolationThatOnlyTheJobAsksForIsRefusedAndNotIgnored() {
+    TableEnvironment tables = tables(Map.of("nativesource.isolated", "true"));
+    assertThatThrownBy(() -> tables.explainSql("SELECT * FROM numbers"))
+        .rootCause()
+        .hasMessageStartingWith("nativesource.isolated counts only in $FLINK_CONF_DIR/config.yaml");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.nativesource.flink.sink;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
+import dev.nativesource.flink.Counters;
 import dev.nativesource.flink.row.BatchBuilder;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriter;
@@ -34,6 +35,7 @@ final class EpochWriter
   private final NativeSource source;
   private final BufferAllocator allocator;
   private final BatchBuilder batch;
+  private final Counters counters;
   private long lastCheckpoint;
   private @Nullable TaskWriter part;
 
@@ -42,6 +44,7 @@ final class EpochWriter
     this.lineage = lineage;
     task = context.getTaskInfo();
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
+    counters = new Counters(context.metricGroup());
     source = target.table().open();
     // A write without epochs must end in one commit, whichever attempts made its parts.
     queryId = target.hasEpochs(source) ? lineage.queryId(context, branch) : lineage.id();
@@ -57,8 +60,14 @@ final class EpochWriter
     }
     batch.add(row);
     if (batch.isFull()) {
-      batch.drainTo(part()::write);
+      writeBatch();
     }
+  }
+
+  private void writeBatch() {
+    TaskWriter open = part();
+    batch.drainTo(open::write);
+    counters.follow(open.metrics());
   }
 
   private Epoch epoch() {
@@ -79,7 +88,7 @@ final class EpochWriter
       throw target.cannotCheckpoint();
     }
     if (!batch.isEmpty()) {
-      batch.drainTo(part()::write);
+      writeBatch();
     } else if (endOfInput) {
       // A job with no rows still commits, so that an overwrite empties the table.
       part();
@@ -93,7 +102,9 @@ final class EpochWriter
     }
     try (TaskWriter finished = part) {
       part = null;
-      return List.of(new Delivery(epoch(), finished.commit()));
+      var delivery = new Delivery(epoch(), finished.commit());
+      counters.finish(finished.metrics());
+      return List.of(delivery);
     }
   }
 

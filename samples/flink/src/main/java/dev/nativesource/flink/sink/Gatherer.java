@@ -2,6 +2,7 @@ package dev.nativesource.flink.sink;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
+import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
@@ -58,6 +59,8 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
 
   @Override
   public void open() {
+    // A writer cannot see the configuration, so this is where a sink checks it.
+    ClusterSettings.check(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
     if (!hasCheckpoints || getRuntimeContext().getJobType() == JobType.BATCH) {
       finalCommit = new FinalCommit(getRuntimeContext());
     }

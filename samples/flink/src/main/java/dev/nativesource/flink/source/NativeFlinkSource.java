@@ -1,10 +1,13 @@
 package dev.nativesource.flink.source;
 
+import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
 import java.io.Serial;
@@ -39,11 +42,11 @@ public final class NativeFlinkSource
   @Serial private static final long serialVersionUID = 1;
 
   private final Query query;
-  private final @Nullable Duration pollInterval;
+  private final @Nullable Polling polling;
 
-  private NativeFlinkSource(Query query, @Nullable Duration pollInterval) {
+  private NativeFlinkSource(Query query, @Nullable Polling polling) {
     this.query = query;
-    this.pollInterval = pollInterval;
+    this.polling = polling;
   }
 
   /** Scans the columns that the source infers, on this machine. */
@@ -72,7 +75,7 @@ public final class NativeFlinkSource
             false,
             columns.stream().map(declared::getFieldIndex).map(declared.getFields()::get).toList());
     return new NativeFlinkSource(
-        new Query(query.table(), declared, selected, query.filters(), query.limit()), pollInterval);
+        new Query(query.table(), declared, selected, query.filters(), query.limit()), polling);
   }
 
   /** Keeps the rows for which this predicate is true by the SDK's rules, which are not Flink's. */
@@ -84,23 +87,39 @@ public final class NativeFlinkSource
             .toList();
     return new NativeFlinkSource(
         new Query(query.table(), query.declared(), query.selected(), filters, query.limit()),
-        pollInterval);
+        polling);
   }
 
   /** Stops each partition of a bounded scan after this many rows. */
   public NativeFlinkSource limitEachPartition(long rows) {
     return new NativeFlinkSource(
         new Query(query.table(), query.declared(), query.selected(), query.filters(), rows),
-        pollInterval);
+        polling);
   }
 
   /** Reads an unbounded stream, and looks for a new micro-batch this often. */
   public NativeFlinkSource stream(Duration pollInterval) {
-    if (pollInterval.toMillis() < 1) {
-      throw new IllegalArgumentException(
-          "Expected a poll interval of 1 ms or more but found " + pollInterval);
+    return stream(pollInterval, Query.NO_LIMIT);
+  }
+
+  /**
+   * Reads a stream in micro-batches of at most this many rows. While it is behind, one follows
+   * another without a wait. The source must have admission control.
+   */
+  public NativeFlinkSource stream(Duration pollInterval, long maxRows) {
+    return new NativeFlinkSource(query, new Polling(pollInterval, maxRows));
+  }
+
+  /** Asks the library on this machine for its estimates. A stream has none. */
+  public Statistics statistics() {
+    if (polling != null) {
+      return Statistics.UNKNOWN;
     }
-    return new NativeFlinkSource(query, pollInterval);
+    try (NativeSource source = query.table().open()) {
+      return source.capabilities().contains(Capability.STATISTICS)
+          ? query.scan(source).statistics()
+          : Statistics.UNKNOWN;
+    }
   }
 
   public RowType rowType() {
@@ -114,18 +133,18 @@ public final class NativeFlinkSource
 
   @Override
   public Boundedness getBoundedness() {
-    return pollInterval == null ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
+    return polling == null ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
   public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
     try (NativeSource source = query.table().open()) {
-      if (pollInterval == null) {
+      if (polling == null) {
         return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions()));
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {
         var start = new Backlog(List.of(), stream.initialOffset(), 0);
-        return new StreamEnumerator(context, query, start, pollInterval);
+        return new StreamEnumerator(context, query, start, polling);
       }
     }
   }
@@ -133,19 +152,20 @@ public final class NativeFlinkSource
   @Override
   public SplitEnumerator<Split, Backlog> restoreEnumerator(
       SplitEnumeratorContext<Split> context, Backlog backlog) {
-    if ((pollInterval == null) != (backlog.end() == null)) {
+    if ((polling == null) != (backlog.end() == null)) {
       throw new IllegalStateException(
           "A stream and a bounded scan of %s cannot restore each other's state"
               .formatted(query.table().source()));
     }
-    if (pollInterval == null) {
+    if (polling == null) {
       return new ScanEnumerator(context, backlog.splits());
     }
-    return new StreamEnumerator(context, query, backlog, pollInterval);
+    return new StreamEnumerator(context, query, backlog, polling);
   }
 
   @Override
   public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+    ClusterSettings.check(context.getConfiguration());
     NativeSource.checkJvm(query.table().source(), query.table().discovery());
     return new SplitReader(context, query);
   }

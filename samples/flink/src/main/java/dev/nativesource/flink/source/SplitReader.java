@@ -1,7 +1,9 @@
 package dev.nativesource.flink.source;
 
 import dev.nativesource.Cancellation;
+import dev.nativesource.flink.Counters;
 import dev.nativesource.flink.row.FlinkTypes;
+import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
 import java.util.ArrayDeque;
@@ -36,6 +38,8 @@ final class SplitReader implements SourceReader<RowData, Split> {
   private final SourceReaderContext context;
   private final SourceSchema schema;
   private final Cancellation stop = new Cancellation();
+  private final Metrics metrics = new Metrics();
+  private final Counters counters;
   private final ReadOptions options;
   private final BufferAllocator allocator = new RootAllocator();
   private final ExecutorService fetcher =
@@ -51,8 +55,12 @@ final class SplitReader implements SourceReader<RowData, Split> {
   SplitReader(SourceReaderContext context, Query query) {
     this.context = context;
     schema = FlinkTypes.toSchema(query.selected());
+    counters = new Counters(context.metricGroup());
     options =
-        ReadOptions.defaults().withCancellation(stop).withDiscovery(query.table().discovery());
+        ReadOptions.defaults()
+            .withCancellation(stop)
+            .withMetrics(metrics)
+            .withDiscovery(query.table().discovery());
   }
 
   private final class OpenSplit {
@@ -121,6 +129,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
       return InputStatus.NOTHING_AVAILABLE;
     }
     Optional<Cursor.Rows> rows = open.fetched.get();
+    counters.follow(metrics.totals());
     if (rows.isPresent()) {
       open.batch = rows.get().batch();
       open.row = rows.get().first();

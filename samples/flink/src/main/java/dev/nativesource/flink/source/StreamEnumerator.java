@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.stream.Offset;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private final SplitEnumeratorContext<Split> context;
   private final StreamThread library;
-  private final Duration pollInterval;
+  private final Polling polling;
   private final Deque<Split> splits;
   private final NavigableSet<Integer> waiting = new TreeSet<>();
 
@@ -37,16 +36,20 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private Offset planned;
   private long microBatches;
   private boolean planning;
+
+  /** Whether rows may be waiting: at the start, and after a micro-batch that was cut short. */
+  private boolean behind = true;
+
   private @Nullable Offset read;
   private @Nullable Offset committed;
 
-  private record MicroBatch(Offset end, List<Partition> partitions) {}
+  private record MicroBatch(Offset end, List<Partition> partitions, boolean cutShort) {}
 
   StreamEnumerator(
-      SplitEnumeratorContext<Split> context, Query query, Backlog backlog, Duration pollInterval) {
+      SplitEnumeratorContext<Split> context, Query query, Backlog backlog, Polling polling) {
     this.context = context;
     library = new StreamThread(query, context::runInCoordinatorThread);
-    this.pollInterval = pollInterval;
+    this.polling = polling;
     splits = new ArrayDeque<>(backlog.splits());
     planned = requireNonNull(backlog.end());
     microBatches = backlog.microBatches();
@@ -56,7 +59,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   @Override
   public void start() {
     library.run(opened -> {});
-    context.callAsync(() -> true, (tick, failure) -> poll(), 0, pollInterval.toMillis());
+    context.callAsync(() -> true, (tick, failure) -> poll(), 0, polling.interval().toMillis());
   }
 
   private void poll() {
@@ -72,16 +75,29 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
     library.call(stream -> planFrom(stream, start), this::add);
   }
 
-  private static MicroBatch planFrom(MicroBatchStream stream, Offset start) {
-    Offset end = stream.latestOffset();
-    return new MicroBatch(end, end.equals(start) ? List.of() : stream.planPartitions(start, end));
+  /** It runs on the library's thread. */
+  private MicroBatch planFrom(MicroBatchStream stream, Offset start) {
+    Offset latest = stream.latestOffset();
+    long maxRows = polling.maxRows();
+    Offset end = maxRows == Query.NO_LIMIT ? latest : stream.limit(start, latest, maxRows);
+    List<Partition> partitions = end.equals(start) ? List.of() : stream.planPartitions(start, end);
+    return new MicroBatch(end, partitions, !end.equals(latest));
   }
 
   private void add(MicroBatch batch) {
     planning = false;
+    behind = batch.cutShort();
     if (!batch.end().equals(planned)) {
       planned = batch.end();
       splits.addAll(Split.of(microBatches++, batch.partitions()));
+      advance();
+    }
+  }
+
+  private void advance() {
+    if (behind) {
+      poll();
+    } else {
       assign();
     }
   }
@@ -104,7 +120,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   @Override
   public void handleSplitRequest(int subtask, @Nullable String host) {
     waiting.add(subtask);
-    assign();
+    advance();
   }
 
   /** Flink calls this for every reader that goes back to a checkpoint, even with no splits. */

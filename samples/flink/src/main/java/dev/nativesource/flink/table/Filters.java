@@ -26,7 +26,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * Translates Flink's filters. A predicate must be true for every row that Flink would keep. It may
- * be true for more, because Flink filters again.
+ * be true for more unless it {@link #isExact is exact}, because Flink then filters again.
  */
 final class Filters {
   private static final Map<FunctionDefinition, Operator> COMPARISONS =
@@ -56,6 +56,15 @@ final class Filters {
       // It is too deep, or has a value such as half a surrogate pair.
       return Optional.empty();
     }
+  }
+
+  /**
+   * Returns whether the translation of this filter keeps no other rows either. Only floating point
+   * does: the contract finds NaN greater than a number.
+   */
+  static boolean isExact(ResolvedExpression filter) {
+    return !filter.getOutputDataType().getLogicalType().is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+        && filter.getResolvedChildren().stream().allMatch(Filters::isExact);
   }
 
   private Optional<Predicate> condition(ResolvedExpression expression) {

@@ -6,6 +6,7 @@ import static org.apache.flink.table.factories.FactoryUtil.PROPERTY_VERSION;
 import static org.apache.flink.table.factories.FactoryUtil.SINK_PARALLELISM;
 import static org.apache.flink.table.factories.FactoryUtil.SOURCE_PARALLELISM;
 
+import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.write.WriteMode;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -34,6 +36,8 @@ public final class NativeTableFactory
       key("source.packages").stringType().asList().defaultValues();
   private static final ConfigOption<Duration> POLL_INTERVAL =
       key("scan.poll-interval").durationType().noDefaultValue();
+  private static final ConfigOption<Long> MAX_ROWS =
+      key("scan.max-rows-per-micro-batch").longType().defaultValue(Long.MAX_VALUE);
   private static final ConfigOption<Boolean> FILTER_PUSHDOWN =
       key("scan.filter-pushdown").booleanType().defaultValue(true);
 
@@ -53,6 +57,7 @@ public final class NativeTableFactory
         DIRECTORIES,
         PACKAGES,
         POLL_INTERVAL,
+        MAX_ROWS,
         FILTER_PUSHDOWN,
         SOURCE_PARALLELISM,
         SINK_PARALLELISM);
@@ -61,10 +66,17 @@ public final class NativeTableFactory
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     Configuration options = options(context);
+    if (options.contains(MAX_ROWS) && !options.contains(POLL_INTERVAL)) {
+      throw new ValidationException(
+          "%s is for streams, so it needs %s".formatted(MAX_ROWS.key(), POLL_INTERVAL.key()));
+    }
     NativeFlinkSource scan = NativeFlinkSource.of(table(options), columns(context));
     return new NativeTableSource(
         options.get(SOURCE),
-        options.getOptional(POLL_INTERVAL).map(scan::stream).orElse(scan),
+        options
+            .getOptional(POLL_INTERVAL)
+            .map(interval -> scan.stream(interval, options.get(MAX_ROWS)))
+            .orElse(scan),
         options.get(FILTER_PUSHDOWN),
         options.get(SOURCE_PARALLELISM));
   }
@@ -77,6 +89,7 @@ public final class NativeTableFactory
   }
 
   private Configuration options(Context context) {
+    ClusterSettings.check(context.getConfiguration());
     Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
     FactoryUtil.validateFactoryOptions(this, options);
     return options;

@@ -1,11 +1,13 @@
 package dev.nativesource.flink.table;
 
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -14,16 +16,26 @@ import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Takes the planner's pushdown. Flink applies every filter and the limit again. */
+/**
+ * Takes the planner's pushdown. Partitions give exactly the rows of their predicates, so Flink
+ * drops the filters that mean the same, and can then offer a limit. It applies that again.
+ */
 final class NativeTableSource
     implements ScanTableSource,
         SupportsFilterPushDown,
         SupportsProjectionPushDown,
-        SupportsLimitPushDown {
+        SupportsLimitPushDown,
+        SupportsStatisticReport {
+  private static final Logger LOG = LoggerFactory.getLogger(NativeTableSource.class);
+
   private final String name;
   private final boolean pushesFilters;
   private final @Nullable Integer parallelism;
@@ -40,14 +52,18 @@ final class NativeTableSource
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
     List<ResolvedExpression> accepted = new ArrayList<>();
-    for (ResolvedExpression filter : pushesFilters ? filters : List.<ResolvedExpression>of()) {
-      Optional<Predicate> predicate = Filters.translate(filter);
+    List<ResolvedExpression> remaining = new ArrayList<>();
+    for (ResolvedExpression filter : filters) {
+      Optional<Predicate> predicate = pushesFilters ? Filters.translate(filter) : Optional.empty();
       if (predicate.isPresent()) {
         source = source.where(predicate.get());
         accepted.add(filter);
       }
+      if (predicate.isEmpty() || !Filters.isExact(filter)) {
+        remaining.add(filter);
+      }
     }
-    return Result.of(accepted, filters);
+    return Result.of(accepted, remaining);
   }
 
   @Override
@@ -65,6 +81,18 @@ final class NativeTableSource
   public void applyLimit(long limit) {
     if (source.getBoundedness() == Boundedness.BOUNDED) {
       source = source.limitEachPartition(limit);
+    }
+  }
+
+  @Override
+  public TableStats reportStatistics() {
+    try {
+      OptionalLong rows = source.statistics().rows();
+      return rows.isPresent() ? new TableStats(rows.getAsLong()) : TableStats.UNKNOWN;
+    } catch (NativeSourceException e) {
+      // A client needs neither the library nor the data. The job reports any real fault.
+      LOG.info("Planning without the statistics of {}: {}", name, e.code());
+      return TableStats.UNKNOWN;
     }
   }
 
