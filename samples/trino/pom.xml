@@ -44,6 +44,29 @@
       <artifactId>nativesource-ffm</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-worker</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- For the class of a metric, which needs only Guava. -->
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-plugin-toolkit</artifactId>
+      <version>${trino.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.6.0-jre</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Trino reads handles through lambdas that it defines in the plugin's class loader, and they call this. -->
     <dependency>
       <groupId>com.fasterxml.jackson.module</groupId>

@@ -9,6 +9,7 @@ import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
 import dev.nativesource.trino.read.NativeTableHandle;
 import dev.nativesource.trino.read.Pushdowns;
+import dev.nativesource.trino.read.Scans;
 import dev.nativesource.trino.write.Insert;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
@@ -32,6 +33,7 @@ import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.statistics.ComputedStatistics;
+import io.trino.spi.statistics.TableStatistics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -56,6 +58,9 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
 
   private final Catalog catalog;
   private final Map<String, Table> tables = new ConcurrentHashMap<>();
+
+  /** Several of Trino's optimizers ask for the same ones. */
+  private final Map<NativeTableHandle, TableStatistics> estimates = new ConcurrentHashMap<>();
 
   /** Trino lets this connector write only in a transaction of one statement. */
   private @Nullable Insert insert;
@@ -136,6 +141,12 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   public ColumnMetadata getColumnMetadata(
       ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
     return table(handle).column((NativeColumnHandle) column).metadata();
+  }
+
+  @Override
+  public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
+    return estimates.computeIfAbsent(
+        (NativeTableHandle) handle, scan -> Scans.statistics(table(scan), scan));
   }
 
   @Override

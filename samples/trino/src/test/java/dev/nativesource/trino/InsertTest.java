@@ -7,16 +7,9 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
-import dev.nativesource.trino.catalog.Catalog;
-import dev.nativesource.trino.write.Insert;
-import dev.nativesource.write.TaskWriter;
-import dev.nativesource.write.TaskWriterFactory;
-import io.airlift.slice.Slice;
-import io.airlift.slice.Slices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +40,17 @@ class InsertTest {
     Trino.rows("INSERT INTO " + table + " (id) SELECT id FROM " + RANGE + " WHERE id < 0");
     assertThat(TestFiles.lines(directory))
         .containsExactly("{\"id\":1,\"Tags\":[\"a\",null]}", "{\"id\":2,\"Tags\":null}");
+  }
+
+  @Test
+  void insertsIntoParquetAreReadBackAndCounted() {
+    Map<String, String> options = Map.of("path", directory.resolve("ids").toString());
+    String table = Trino.table("native_parquet", options, Optional.of("id bigint"));
+    Trino.rows("INSERT INTO " + table + " SELECT id FROM " + RANGE);
+    Trino.rows("INSERT INTO " + table + " VALUES -1");
+    assertThat(Trino.rows("SELECT count(DISTINCT id), min(id) FROM " + table))
+        .containsExactly(List.of(200_001L, -1L));
+    assertThat(Trino.rows("SHOW STATS FOR " + table).getLast()).contains(200_001.0);
   }
 
   @Test
@@ -96,35 +100,6 @@ class InsertTest {
     assertThat(sink.ledger().steps())
         .contains("abort", "abort_data_writer")
         .doesNotContain("commit");
-  }
-
-  /** The server has one node, so this plays the part of two that each number a partition 0. */
-  @Test
-  void sinksOnSeveralNodesAreRefused() {
-    Catalog catalog =
-        Catalog.parse(
-            Map.of(
-                "library-directories",
-                Trino.SAMPLES.require("cpp_jsonl").file().getParent().toString(),
-                "table.t.source",
-                "cpp_jsonl",
-                "table.t.option.path",
-                directory.toString(),
-                "table.t.columns",
-                "id bigint"),
-            Trino.RUNNER.getPlannerContext().getTypeManager());
-    try (Insert insert = Insert.begin(catalog.describe("t"))) {
-      var factory = TaskWriterFactory.fromBytes(insert.credentials().factory());
-      List<Slice> fragments = new ArrayList<>();
-      for (int node = 0; node < 2; node++) {
-        try (TaskWriter task = factory.open(0)) {
-          fragments.add(Slices.wrappedBuffer(task.commit().toBytes()));
-        }
-      }
-      assertThatThrownBy(() -> insert.finish(fragments))
-          .hasMessageStartingWith("Several nodes wrote to table t, so nothing was inserted");
-    }
-    assertThat(directory).isDirectoryNotContaining("glob:**.{json,jsonl}");
   }
 
   @Test

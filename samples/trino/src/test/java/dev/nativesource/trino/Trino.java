@@ -4,13 +4,11 @@ import static io.trino.testing.TestingSession.testSessionBuilder;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.inject.Key;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import io.trino.Session;
-import io.trino.server.PluginInstaller;
 import io.trino.server.testing.TestingTrinoServer;
 import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
@@ -24,14 +22,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.assertj.core.api.AbstractThrowableAssert;
 
-/**
- * The one server of all tests, on loopback. It finds the built plugin directory and loads it with
- * its own class loader, as an installation does.
- */
+/** The server that the tests share. It ends with the JVM. */
 final class Trino {
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
   private static final List<Path> LIBRARIES =
@@ -42,22 +35,9 @@ final class Trino {
   private static final AtomicInteger CATALOGS = new AtomicInteger();
   private static final Session SESSION = testSessionBuilder().build();
   static final Discovery SAMPLES = Discovery.standard().withDirectories(LIBRARIES);
-  static final StandaloneQueryRunner RUNNER = start();
+  static final StandaloneQueryRunner RUNNER = Nodes.coordinator();
 
   private Trino() {}
-
-  private static StandaloneQueryRunner start() {
-    Logger.getLogger("").setLevel(Level.WARNING);
-    // The testing server takes its data directory for its plugin directory too.
-    Path plugins = ROOT.resolve("samples/trino/target/plugin");
-    var runner =
-        new StandaloneQueryRunner(
-            SESSION,
-            server ->
-                server.setBaseDataDir(Optional.of(plugins)).addProperty("web-ui.enabled", "false"));
-    runner.getCoordinator().getInstance(Key.get(PluginInstaller.class)).loadPlugins();
-    return runner;
-  }
 
   static TestingTrinoServer server() {
     return RUNNER.getCoordinator();
@@ -76,13 +56,18 @@ final class Trino {
 
   /** Creates a catalog with the one table {@code t}, and returns that table's full name. */
   static String table(String source, Map<String, String> options, Optional<String> columns) {
+    return catalog(properties(source, options, columns)) + ".default.t";
+  }
+
+  static Map<String, String> properties(
+      String source, Map<String, String> options, Optional<String> columns) {
     Map<String, String> properties = new HashMap<>();
     properties.put(
         "library-directories", LIBRARIES.stream().map(Path::toString).collect(joining(", ")));
     properties.put("table.t.source", source);
     options.forEach((key, value) -> properties.put("table.t.option." + key, value));
     columns.ifPresent(list -> properties.put("table.t.columns", list));
-    return catalog(properties) + ".default.t";
+    return properties;
   }
 
   static String table(Script script) {

@@ -7,10 +7,8 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.TypeManager;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -18,12 +16,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A catalog's properties. They alone name sources, libraries and options. Immutable. */
 public final class Catalog {
-  private static final String DIRECTORIES = "library-directories";
-  private static final String PACKAGES = "packages";
   private static final String OPTION = "option.";
   private static final Pattern TABLE_PROPERTY =
       Pattern.compile("table\\.([^.]+)\\.(source|columns|option\\..+)");
@@ -39,22 +34,11 @@ public final class Catalog {
   /** Checks the properties. It loads no library, so a broken source cannot stop a server. */
   public static Catalog parse(Map<String, String> properties, TypeManager typeManager) {
     var types = new Types(typeManager);
-    Discovery discovery =
-        Discovery.standard()
-            .withDirectories(paths(properties.getOrDefault(DIRECTORIES, "")))
-            .withPackages(paths(properties.getOrDefault(PACKAGES, "")));
+    Discovery discovery = LibrarySettings.discovery(properties);
     Map<String, TableDefinition> tables = new TreeMap<>();
     byTable(properties)
         .forEach((name, own) -> tables.put(name, define(name, own, discovery, types)));
     return new Catalog(Collections.unmodifiableMap(tables), types);
-  }
-
-  private static List<Path> paths(String list) {
-    return Stream.of(list.split(",", -1))
-        .map(String::strip)
-        .filter(path -> !path.isEmpty())
-        .map(Path::of)
-        .toList();
   }
 
   private static Map<String, Map<String, String>> byTable(Map<String, String> properties) {
@@ -64,10 +48,10 @@ public final class Catalog {
           Matcher parts = TABLE_PROPERTY.matcher(key);
           if (parts.matches()) {
             tables.computeIfAbsent(parts.group(1), _ -> new HashMap<>()).put(parts.group(2), value);
-          } else if (!key.equals(DIRECTORIES) && !key.equals(PACKAGES)) {
+          } else if (!LibrarySettings.KEYS.contains(key)) {
             throw invalid(
-                "Unknown property %s. Expected %s, %s, table.NAME.source, table.NAME.columns or table.NAME.option.KEY"
-                    .formatted(key, DIRECTORIES, PACKAGES));
+                "Unknown property %s. Expected %s, table.NAME.source, table.NAME.columns or table.NAME.option.KEY"
+                    .formatted(key, String.join(", ", LibrarySettings.KEYS)));
           }
         });
     return tables;

@@ -6,14 +6,19 @@ import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.trino.block.Blocks;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.TableDefinition;
+import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metric;
+import io.trino.spi.metrics.Metrics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -34,6 +39,7 @@ final class NativePageSource implements ConnectorPageSource {
   private final MemoryContext memory;
   private final BufferAllocator allocator;
   private final ArrowReader reader;
+  private final dev.nativesource.metric.Metrics measured = new dev.nativesource.metric.Metrics();
 
   private int batchRows;
   private int nextRow;
@@ -53,7 +59,10 @@ final class NativePageSource implements ConnectorPageSource {
     List<String> names = partition.schema().names();
     positions = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
     try {
-      reader = partition.open(allocator, ReadOptions.defaults().withDiscovery(table.discovery()));
+      reader =
+          partition.open(
+              allocator,
+              ReadOptions.defaults().withDiscovery(table.discovery()).withMetrics(measured));
     } catch (NativeSourceException e) {
       allocator.close();
       throw table.translate(e);
@@ -107,6 +116,14 @@ final class NativePageSource implements ConnectorPageSource {
   @Override
   public long getReadTimeNanos() {
     return readNanoseconds;
+  }
+
+  /** The coordinator reads a metric by its class name, so the class must be one that it has too. */
+  @Override
+  public Metrics getMetrics() {
+    Map<String, Metric<?>> counts = new HashMap<>();
+    measured.totals().forEach((name, total) -> counts.put(name, new LongCount(total)));
+    return new Metrics(counts);
   }
 
   @Override

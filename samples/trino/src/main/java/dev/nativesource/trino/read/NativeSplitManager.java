@@ -1,9 +1,5 @@
 package dev.nativesource.trino.read;
 
-import dev.nativesource.NativeSource;
-import dev.nativesource.scan.Partition;
-import dev.nativesource.scan.Scan;
-import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -13,7 +9,6 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.FixedSplitSource;
-import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 
@@ -35,25 +30,9 @@ public final class NativeSplitManager implements ConnectorSplitManager {
       Constraint constraint) {
     var handle = (NativeTableHandle) tableHandle;
     Table table = tables.apply(transaction, handle.name());
-    table.checkUsable(handle.columns());
-    if (handle.filter().isNone()) {
-      return FixedSplitSource.emptySplitSource();
-    }
-    List<Partition> partitions =
-        table.definition().withSource(source -> scan(source, table, handle).partitions());
     return new FixedSplitSource(
-        partitions.stream().map(partition -> new NativeSplit(partition.toBytes())).toList());
-  }
-
-  private static Scan scan(NativeSource source, Table table, NativeTableHandle handle) {
-    Scan scan =
-        source
-            .scan(table.schema())
-            .select(handle.columns().stream().map(NativeColumnHandle::name).toList());
-    for (var entry : handle.filter().getDomains().orElseThrow().entrySet()) {
-      scan =
-          scan.where(Domains.toPredicate(table.column(entry.getKey()).column(), entry.getValue()));
-    }
-    return handle.limit().isPresent() ? scan.limit(handle.limit().getAsLong()) : scan;
+        Scans.partitions(table, handle).stream()
+            .map(partition -> new NativeSplit(partition.toBytes()))
+            .toList());
   }
 }

@@ -1,0 +1,69 @@
+package dev.nativesource.trino.catalog;
+
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
+import io.trino.spi.TrinoException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The properties that say where a catalog finds its libraries, and where it runs them. */
+final class LibrarySettings {
+  private static final String DIRECTORIES = "library-directories";
+  private static final String PACKAGES = "packages";
+  private static final String ISOLATED = "isolated";
+  private static final String JAVA_HOME = "worker.java-home";
+  private static final String GRACE_TIME = "worker.grace-time";
+  static final List<String> KEYS = List.of(DIRECTORIES, PACKAGES, ISOLATED, JAVA_HOME, GRACE_TIME);
+
+  private LibrarySettings() {}
+
+  static Discovery discovery(Map<String, String> properties) {
+    Discovery discovery =
+        Discovery.standard()
+            .withDirectories(paths(properties.getOrDefault(DIRECTORIES, "")))
+            .withPackages(paths(properties.getOrDefault(PACKAGES, "")));
+    String isolated = properties.getOrDefault(ISOLATED, "false");
+    return switch (isolated.strip().toLowerCase(Locale.ROOT)) {
+      case "true" -> discovery.withIsolation(isolation(properties));
+      case "false" -> discovery;
+      default -> throw invalid(ISOLATED, "true or false", isolated);
+    };
+  }
+
+  private static List<Path> paths(String list) {
+    return Stream.of(list.split(",", -1))
+        .map(String::strip)
+        .filter(path -> !path.isEmpty())
+        .map(Path::of)
+        .toList();
+  }
+
+  private static Isolation isolation(Map<String, String> properties) {
+    String javaHome = properties.get(JAVA_HOME);
+    Isolation isolation =
+        javaHome == null
+            ? Isolation.inWorker()
+            : Isolation.inWorker().withJavaHome(Path.of(javaHome.strip()));
+    String time = properties.get(GRACE_TIME);
+    try {
+      return time == null
+          ? isolation
+          : isolation.withGraceTime(Duration.parse("PT" + time.strip()));
+    } catch (DateTimeParseException | IllegalArgumentException _) {
+      throw invalid(GRACE_TIME, "a positive time such as 30s, 0.5s or 2m", String.valueOf(time));
+    }
+  }
+
+  private static TrinoException invalid(String key, String expected, String found) {
+    return new TrinoException(
+        CONFIGURATION_INVALID,
+        "Invalid %s: expected %s but found %s".formatted(key, expected, found));
+  }
+}
