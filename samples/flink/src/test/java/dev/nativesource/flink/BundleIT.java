@@ -2,6 +2,8 @@ package dev.nativesource.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
 import dev.nativesource.testlibrary.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,8 +71,8 @@ class BundleIT {
 
     public static void main(String[] directories) throws IOException {
       var options = Map.of("end", "3", "partitions", "1");
-      try (var source =
-              new NativeTable("rust_range", options, List.of(directories), List.of()).open();
+      var discovery = Discovery.standard().withDirectories(List.of(Path.of(directories[0])));
+      try (var source = NativeSource.open("rust_range", options, discovery);
           var allocator = new RootAllocator();
           var batches = source.scan().read(allocator)) {
         batches.loadNextBatch();

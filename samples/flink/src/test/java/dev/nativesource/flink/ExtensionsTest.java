@@ -98,7 +98,7 @@ class ExtensionsTest {
       for (int epoch = 1; epoch <= 2; epoch++) {
         job.emit(10, 10);
         job.checkpoint();
-        assertThat(Reporter.total(job.id(), "pages")).isEqualTo(epoch * 2 * 9);
+        assertThat(Reporter.total(job.id(), "pages")).isEqualTo(epoch * 2L * 9);
       }
       job.finish();
       assertThat(Reporter.total(job.id(), ROWS_GENERATED)).isEqualTo(40_000);
