@@ -35,6 +35,14 @@ static void append_pointer(Buffer* list, const void* pointer) {
   append(list, (Span){(const char*)&pointer, sizeof pointer});
 }
 
+void poison_array(void* private_data) {
+  Owner* owner = private_data;
+  const Span* blocks = (const Span*)owner->blocks.data;
+  for (size_t i = 0; !owner->released && i < owner->blocks.size / sizeof *blocks; i++) {
+    memset((void*)blocks[i].data, POISON, blocks[i].size);
+  }
+}
+
 /* Memory is poisoned first, so that a host that reads it too late gets wrong values. */
 static void release_owner(Owner* owner, Counter live) {
   if (atomic_exchange(&owner->released, true)) {
@@ -111,6 +119,7 @@ Projection projection_of(Span prune_columns, Span schema_script, Ledger* ledger)
   /* A name takes at least two bytes of the message. */
   Projection projection = {true, 0, calloc(prune_columns.size / 2 + 1, sizeof(int64_t))};
   for (Field name; next_field(&prune_columns, &name);) {
+    if (name.number != 1) continue;
     int64_t column = 0;
     while (column < schema.n_children && !span_is(name.bytes, schema.children[column]->name)) {
       column++;

@@ -23,6 +23,9 @@ void take_schema(Span* script, const Projection* projection, Ledger* ledger,
                  struct ArrowSchema* out);
 void take_array(Span* script, const Projection* projection, Ledger* ledger, struct ArrowArray* out);
 
+/* Overwrites the memory behind the private data of a scripted array, unless it is released. */
+void poison_array(void* private_data);
+
 /* The release callback of an array whose memory belongs to its root. */
 void release_child_array(struct ArrowArray* array);
 

@@ -147,16 +147,34 @@ static void append_struct_field(Buffer* struct_type, const char* name, Type type
   free(field.data);
 }
 
-/* Scripts both schemas: the reply to InferSchema, and the stream's. Columns are c0, c1 and so on. */
-void script_shape(const Shape* shape, Buffer* data_source) {
+/* Columns without names are c0, c1 and so on. */
+static void name_column(char name[16], const char* const* names, int column) {
+  if (names) {
+    snprintf(name, 16, "%s", names[column]);
+  } else {
+    snprintf(name, 16, "c%d", column);
+  }
+}
+
+static Buffer schema_reply(const Shape* shape, const char* const* names) {
   Buffer reply = {0};
+  for (int column = 0; column < shape->columns; column++) {
+    char name[16];
+    name_column(name, names, column);
+    append_struct_field(&reply, name, type_of(shape, column));
+  }
+  enclose(&reply, 1);
+  return reply;
+}
+
+/* Scripts both schemas: the reply to InferSchema, and the stream's. */
+static void script_schemas(const Shape* shape, const char* const* names, Buffer* data_source) {
   Buffer arrow = {0};
   append_hex(&arrow, span_of("+s"));
   append(&arrow, span_of(" x 0"));
   for (int column = 0; column < shape->columns; column++) {
     char name[16];
-    snprintf(name, sizeof name, "c%d", column);
-    append_struct_field(&reply, name, type_of(shape, column));
+    name_column(name, names, column);
     append(&arrow, span_of(" child "));
     append_hex(&arrow, span_of(formats[type_of(shape, column)]));
     append(&arrow, span_of(" "));
@@ -164,7 +182,7 @@ void script_shape(const Shape* shape, Buffer* data_source) {
     append_format(&arrow, " %d end", ARROW_FLAG_NULLABLE);
   }
   append(&arrow, span_of(" end"));
-  enclose(&reply, 1);
+  Buffer reply = schema_reply(shape, names);
   enclose(&reply, 1);
   Buffer infer = {0};
   append(&infer, span_of("reply "));
@@ -175,6 +193,17 @@ void script_shape(const Shape* shape, Buffer* data_source) {
   free(arrow.data);
   free(infer.data);
 }
+
+void script_shape(const Shape* shape, Buffer* data_source) {
+  script_schemas(shape, NULL, data_source);
+}
+
+static const Shape lines = {"lines", 3, 3, {LONG, DOUBLE, STRING}, true, {0}};
+static const char* const lines_names[] = {"id", "d", "s"};
+
+void script_lines_schema(Buffer* data_source) { script_schemas(&lines, lines_names, data_source); }
+
+Buffer lines_schema_reply(void) { return schema_reply(&lines, lines_names); }
 
 /* Exported, so that a host that loads libraries with global symbols mixes up the copies. */
 SPARK_DS_EXPORT int test_library_build_tag(void) { return BUILD_TAG; }

@@ -14,5 +14,9 @@ void send_shape(const Shape* shape, Ledger* ledger, struct ArrowArray* out);
 /* These add the options that script a built-in source to its DataSource message. */
 void script_shape(const Shape* shape, Buffer* data_source);
 void script_report(Ledger* ledger, Buffer* data_source);
+void script_lines_schema(Buffer* data_source);
+
+/* Returns the columns of the lines source as an InferSchemaReply. */
+Buffer lines_schema_reply(void);
 
 #endif

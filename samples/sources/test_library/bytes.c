@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
+enum { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
 Span span_of(const char* text) { return (Span){text, strlen(text)}; }
 
@@ -13,6 +13,13 @@ Span span_of_buffer(const Buffer* buffer) { return (Span){buffer->data, buffer->
 
 bool span_is(Span span, const char* text) {
   return span.data && span.size == strlen(text) && memcmp(span.data, text, span.size) == 0;
+}
+
+bool span_contains(Span span, const char* text) {
+  for (size_t start = 0; start + strlen(text) <= span.size; start++) {
+    if (span_is((Span){span.data + start, strlen(text)}, text)) return true;
+  }
+  return false;
 }
 
 int64_t span_to_number(Span span) {
@@ -50,7 +57,7 @@ void append_format(Buffer* buffer, const char* format, ...) {
   append(buffer, span_of(text));
 }
 
-static uint64_t take_varint(Span* message) {
+uint64_t take_varint(Span* message) {
   uint64_t value = 0;
   for (int shift = 0; message->size; shift += 7) {
     uint8_t byte = (uint8_t)*message->data++;
@@ -61,12 +68,14 @@ static uint64_t take_varint(Span* message) {
   return value;
 }
 
-/* The contract has no field of a fixed width, so there are only two wire types. */
+/* The contract has no field of a fixed width, so one that comes is skipped as bytes. */
 bool next_field(Span* message, Field* field) {
   if (!message->size) return false;
   uint64_t tag = take_varint(message);
-  *field = (Field){.number = (int)(tag >> 3), .value = take_varint(message)};
-  if ((tag & 7) == WIRE_BYTES) {
+  uint64_t type = tag & 7;
+  uint64_t value = type == WIRE_FIXED64 ? 8 : type == WIRE_FIXED32 ? 4 : take_varint(message);
+  *field = (Field){.number = (int)(tag >> 3), .value = value};
+  if (type != WIRE_VARINT) {
     field->bytes = (Span){message->data, field->value};
     message->data += field->value;
     message->size -= field->value;

@@ -22,6 +22,7 @@ typedef struct {
 Span span_of(const char* text);
 Span span_of_buffer(const Buffer* buffer);
 bool span_is(Span span, const char* text);
+bool span_contains(Span span, const char* text);
 int64_t span_to_number(Span span);
 
 void append(Buffer* buffer, Span bytes);
@@ -34,6 +35,8 @@ typedef struct {
   uint64_t value;
   Span bytes;
 } Field;
+
+uint64_t take_varint(Span* message);
 
 /* Takes the first field off a message. Returns false at its end. */
 bool next_field(Span* message, Field* field);

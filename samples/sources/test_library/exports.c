@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "handle.h"
+#include "lines.h"
 #include "script.h"
 
 #ifndef ABI_VERSION
@@ -33,7 +34,11 @@ static const char* const call_steps[LAST_CALL + 1] = {
     "abort",         "commit_data_writer",     "abort_data_writer",
 };
 
+#ifdef SHARED_ERROR
+static Buffer last_error;
+#else
 static _Thread_local Buffer last_error;
+#endif
 
 int32_t spark_ds_abi_version(void) { return ABI_VERSION; }
 
@@ -109,6 +114,17 @@ static void append_capabilities(Buffer* reply, Span data_source) {
   }
 }
 
+/* Lists those of its extensions that the host offers. Hosts send them packed. */
+static void append_extensions(Buffer* reply, const Handle* handle, Span request) {
+  Span numbers = handle_option(handle, "extensions");
+  if (!numbers.data) numbers = span_of("1");
+  for (int64_t number; (number = take_number(&numbers));) {
+    for (Span offered = find_field(request, 1000).bytes; offered.size;) {
+      if (take_varint(&offered) == (uint64_t)number) append_varint_field(reply, 1000, (uint64_t)number);
+    }
+  }
+}
+
 int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t length, SparkDsSink reply,
                   void* sink, void** out) {
   Span message = {(const char*)request, (size_t)length};
@@ -123,6 +139,10 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     return finish(&call, (Buffer){0});
   }
   Handle* handle = new_handle(host, object);
+  Buffer usual_reply = {0};
+  if (is_lines(handle)) open_lines(handle, message, object, &usual_reply);
+  if (object.number == DATA_SOURCE) append_capabilities(&usual_reply, span_of_buffer(&handle->source));
+  append_extensions(&usual_reply, handle, message);
   if (host->size < (int64_t)sizeof *host) count(handle->ledger, BAD_ARGUMENTS, 1);
   /* A task's request repeats the whole script, so the journal gets only its TaskContext. */
   Span recorded = object.number < PARTITION_READER ? message : find_field(object.bytes, 1).bytes;
@@ -139,9 +159,6 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     count(handle->ledger, LIVE_HANDLES, 1);
     *out = handle;
   }
-  Buffer usual_reply = {0};
-  if (object.number == DATA_SOURCE) append_capabilities(&usual_reply, object.bytes);
-  append_varint_field(&usual_reply, 1000, 1); /* encodings */
   return finish(&call, usual_reply);
 }
 
@@ -194,7 +211,8 @@ int spark_ds_call(void* handle, const uint8_t* request, int64_t length, SparkDsS
   next_field(&(Span){message.data, message.size}, &kind);
   Call call = {.reply = reply, .sink = sink};
   run_step(handle, call_steps[kind.number <= LAST_CALL ? kind.number : 0], message, &call);
-  Buffer answer = usual_answer(handle, kind);
+  Buffer answer = is_lines(handle) ? answer_lines(handle, kind) : (Buffer){0};
+  if (!answer.data) answer = usual_answer(handle, kind);
   leave(handle);
   return finish(&call, answer);
 }

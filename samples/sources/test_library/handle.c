@@ -119,11 +119,14 @@ static void run_command(Command command) {
     call->answered = true;
   } else if (span_is(word, "withhold")) {
     call->withheld = true;
+  } else if (span_is(word, "end_unless_alone")) {
+    if (counter_value(handle->ledger, LIVE_STREAMS) > 1) script->size = 0;
   } else if (span_is(word, "fail")) {
     call->status = (int)take_number(script);
     call->error = take_bytes(script);
   } else if (span_is(word, "batch")) {
     take_array(script, &handle->projection, handle->ledger, call->batch);
+    handle->last_batch = call->batch->private_data;
   } else if (span_is(word, "log")) {
     int32_t level = (int32_t)take_number(script);
     Buffer message = take_bytes(script);

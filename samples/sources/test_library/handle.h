@@ -18,6 +18,8 @@ typedef struct {
   atomic_bool closed;
 
   int64_t task_attempt_id;
+  /* Counts calls, for answers that change. */
+  int64_t answers;
   /* A data writer's commit message, and what it has been given. */
   Buffer task_name;
   Input* input;
@@ -32,6 +34,8 @@ typedef struct {
   const Shape* shape;
   int64_t shape_batches;
   Buffer stream_error;
+  /* The private data of the last scripted batch. */
+  void* last_batch;
 } Handle;
 
 /* One call from the host. Commands read the first three fields and set the others. */

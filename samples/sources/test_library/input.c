@@ -16,6 +16,11 @@ static struct ArrowArray* kept_end(const Input* input) {
   return (struct ArrowArray*)input->kept.data + input->kept.size / sizeof(struct ArrowArray);
 }
 
+const struct ArrowArray* kept_batch(const Input* input, size_t index) {
+  const struct ArrowArray* first = (const void*)input->kept.data;
+  return index < input->kept.size / sizeof *first ? first + index : NULL;
+}
+
 Input* new_input(Ledger* ledger) {
   Input* input = calloc(1, sizeof *input);
   input->ledger = ledger;

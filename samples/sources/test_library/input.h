@@ -15,6 +15,9 @@ void take_stream(Input* input);
 
 /* Pulls up to `limit` batches, or all for -1. Returns the stream's status, and records a failure. */
 int pull(Input* input, int64_t limit, bool keep);
+/* Returns NULL past the last. */
+const struct ArrowArray* kept_batch(const Input* input, size_t index);
+
 /* Moves the columns out of the batches that are kept, and releases their parents. */
 void move_children(Input* input);
 

@@ -60,7 +60,9 @@ static void release(struct ArrowArrayStream* stream) {
     count(handle->ledger, DOUBLE_RELEASES, 1);
   }
   handle->streaming = false;
-  stream->release = NULL;
+  Span flaw = handle_option(handle, "release");
+  if (span_is(flaw, "poisons_batch") && handle->last_batch) poison_array(handle->last_batch);
+  if (!span_is(flaw, "leaves_callback")) stream->release = NULL;
   leave(handle);
 }
 
