@@ -21,6 +21,7 @@
     <module>sdk-api</module>
     <module>sdk-ffm</module>
     <module>sdk-worker</module>
+    <module>sdk-check</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
     <module>samples/sources/tests</module>
@@ -78,6 +79,11 @@
       <dependency>
         <groupId>dev.nativesource</groupId>
         <artifactId>nativesource-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.nativesource</groupId>
+        <artifactId>nativesource-check</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

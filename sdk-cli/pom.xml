@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-check</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-ffm</artifactId>
       <scope>runtime</scope>
     </dependency>

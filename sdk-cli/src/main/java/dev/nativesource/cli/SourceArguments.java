@@ -1,6 +1,7 @@
 package dev.nativesource.cli;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.check.Conformance;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import java.nio.file.Path;
@@ -68,5 +69,11 @@ final class SourceArguments {
 
   private Map<String, String> options() {
     return Assignments.parse("-o", assignments, path == null ? Map.of() : Map.of("path", path));
+  }
+
+  /** Returns the checker for this source. It always uses workers. */
+  Conformance conformance() {
+    return Conformance.of(
+        name, options(), library == null ? packages.discovery(name) : Discovery.ofLibrary(library));
   }
 }

@@ -32,12 +32,14 @@ final class BatchImporter {
   private static final long MAX_OFFSET = 1L << 48;
 
   private final BufferAllocator allocator;
+  private final Scrutiny scrutiny;
   private final BatchMemory memory;
   private final SharedMemory foreign;
   private long foreignBytes;
 
-  BatchImporter(BufferAllocator allocator) {
+  BatchImporter(BufferAllocator allocator, Scrutiny scrutiny) {
     this.allocator = allocator;
+    this.scrutiny = scrutiny;
     memory = new BatchMemory(allocator);
     foreign = new SharedMemory(allocator);
     memory.hold(foreign);
@@ -135,6 +137,7 @@ final class BatchImporter {
               : "column " + layout.path() + " has " + count + " values in one batch";
       throw new Fault(ErrorCode.LIMIT_EXCEEDED, what + ", and the limit is 2^31");
     }
+    scrutiny.array(layout.path(), array);
     int length = (int) count;
     long start = Native.getLong(array + ArrowArray.OFFSET) + from;
     if (layout.shape() == Layout.Shape.NULL) {

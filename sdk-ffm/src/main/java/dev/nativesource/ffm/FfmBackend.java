@@ -21,6 +21,7 @@ public final class FfmBackend implements Backend {
               + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
           e);
     }
-    return NativeLibrary.bind(file, DynamicLoader.open(file), HostStruct.create(host));
+    return NativeLibrary.bind(
+        file, DynamicLoader.open(file), HostStruct.create(host), Scrutiny.LENIENT);
   }
 }

@@ -34,33 +34,36 @@ final class ImportedStream implements BatchStream {
 
   private final long stream;
   private final BufferAllocator allocator;
+  private final Scrutiny scrutiny;
   private final Field schema;
   private final Layout layout;
 
-  private ImportedStream(long stream, BufferAllocator allocator) {
+  private ImportedStream(long stream, BufferAllocator allocator, Scrutiny scrutiny) {
     this.stream = stream;
     this.allocator = allocator;
+    this.scrutiny = scrutiny;
     if (Native.getLong(stream + ArrowArrayStream.RELEASE) == 0) {
       throw Fault.violation("it reported success but returned no stream");
     }
+    scrutiny.stream(stream);
     long struct = allocate(ArrowSchema.SIZE);
     try {
       get(ArrowArrayStream.GET_SCHEMA, "get_schema", struct);
       schema = SchemaImporter.importSchema(struct);
     } finally {
-      free(struct, ArrowSchema.RELEASE);
+      free(struct, "ArrowSchema", ArrowSchema.RELEASE, scrutiny);
     }
     layout = Layout.of(schema, "");
   }
 
   /** Has a library fill a stream at an address. */
-  static ImportedStream open(LongConsumer filler, BufferAllocator allocator) {
+  static ImportedStream open(LongConsumer filler, BufferAllocator allocator, Scrutiny scrutiny) {
     long stream = allocate(ArrowArrayStream.SIZE);
     try {
       filler.accept(stream);
-      return new ImportedStream(stream, allocator);
+      return new ImportedStream(stream, allocator, scrutiny);
     } catch (RuntimeException | Error e) {
-      free(stream, ArrowArrayStream.RELEASE);
+      free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, scrutiny);
       throw e;
     }
   }
@@ -72,14 +75,14 @@ final class ImportedStream implements BatchStream {
 
   @Override
   public @Nullable Batch next() {
-    var array = new OwnedArray(allocate(ArrowArray.SIZE));
+    var array = new OwnedArray(allocate(ArrowArray.SIZE), scrutiny);
     try {
       get(ArrowArrayStream.GET_NEXT, "get_next", array.struct);
       if (Native.getLong(array.struct + ArrowArray.RELEASE) == 0) {
         array.run();
         return null;
       }
-      return new BatchImporter(allocator).importBatch(layout, array.struct, array);
+      return new BatchImporter(allocator, scrutiny).importBatch(layout, array.struct, array);
     } catch (RuntimeException | Error e) {
       array.run();
       throw e;
@@ -95,7 +98,7 @@ final class ImportedStream implements BatchStream {
       int status = (int) GET.invokeExact(MemorySegment.ofAddress(callback), stream, out);
       if (status != 0) {
         long lastError = Native.getLong(stream + ArrowArrayStream.GET_LAST_ERROR);
-        throw Native.failure(
+        throw scrutiny.failure(
             status,
             lastError == 0
                 ? 0
@@ -108,7 +111,7 @@ final class ImportedStream implements BatchStream {
 
   @Override
   public void close() {
-    free(stream, ArrowArrayStream.RELEASE);
+    free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, scrutiny);
   }
 
   private static long allocate(int size) {
@@ -117,25 +120,28 @@ final class ImportedStream implements BatchStream {
     return struct;
   }
 
-  private static void free(long struct, int releaseOffset) {
+  private static void free(long struct, String type, int releaseOffset, Scrutiny scrutiny) {
     CStructs.release(struct, releaseOffset);
+    scrutiny.released(type, struct + releaseOffset);
     MemoryUtil.freeMemory(struct);
   }
 
   /** Releases a batch once, whether its import fails or its last buffer is closed. */
   private static final class OwnedArray implements Runnable {
     final long struct;
+    private final Scrutiny scrutiny;
     private boolean released;
 
-    OwnedArray(long struct) {
+    OwnedArray(long struct, Scrutiny scrutiny) {
       this.struct = struct;
+      this.scrutiny = scrutiny;
     }
 
     @Override
     public void run() {
       if (!released) {
         released = true;
-        free(struct, ArrowArray.RELEASE);
+        free(struct, "ArrowArray", ArrowArray.RELEASE, scrutiny);
       }
     }
   }

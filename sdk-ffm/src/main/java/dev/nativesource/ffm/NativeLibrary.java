@@ -44,14 +44,16 @@ final class NativeLibrary implements Backend.Library {
       Native.downcall(FunctionDescriptor.ofVoid(JAVA_LONG));
 
   private final MemorySegment host;
+  private final Scrutiny scrutiny;
   private final @Nullable MemorySegment lastError;
   private final MemorySegment open;
   private final MemorySegment call;
   private final MemorySegment stream;
   private final MemorySegment close;
 
-  private NativeLibrary(Path file, SymbolLookup symbols, MemorySegment host) {
+  private NativeLibrary(Path file, SymbolLookup symbols, MemorySegment host, Scrutiny scrutiny) {
     this.host = host;
+    this.scrutiny = scrutiny;
     lastError = symbols.find("spark_ds_last_error").orElse(null);
     open = require(file, symbols, "spark_ds_open");
     call = require(file, symbols, "spark_ds_call");
@@ -59,7 +61,8 @@ final class NativeLibrary implements Backend.Library {
     close = require(file, symbols, "spark_ds_close");
   }
 
-  static NativeLibrary bind(Path file, SymbolLookup symbols, MemorySegment host) {
+  static NativeLibrary bind(
+      Path file, SymbolLookup symbols, MemorySegment host, Scrutiny scrutiny) {
     if (symbols.find("spark_ds_abi_version").isEmpty()
         && symbols.find("spark_ds_init").isPresent()) {
       throw new Fault(
@@ -79,7 +82,7 @@ final class NativeLibrary implements Backend.Library {
           ErrorCode.INVALID_LIBRARY,
           "expected ABI version " + ABI_VERSION + " but found " + version + " in " + file);
     }
-    return new NativeLibrary(file, symbols, host);
+    return new NativeLibrary(file, symbols, host, scrutiny);
   }
 
   private static MemorySegment require(Path file, SymbolLookup symbols, String name) {
@@ -95,7 +98,7 @@ final class NativeLibrary implements Backend.Library {
   @Override
   public Backend.Opened open(byte[] request) {
     try (var arena = Arena.ofConfined();
-        var reply = Reply.await()) {
+        var reply = Reply.await(scrutiny)) {
       MemorySegment out = arena.allocate(JAVA_LONG);
       check(
           (int)
@@ -128,10 +131,18 @@ final class NativeLibrary implements Backend.Library {
     return arena.allocate(request.length + 1L).copyFrom(MemorySegment.ofArray(request));
   }
 
-  private void check(int status) throws Throwable {
+  private void check(int status) {
     if (status != 0) {
-      throw Native.failure(
-          status, lastError == null ? 0 : (long) SPARK_DS_LAST_ERROR.invokeExact(lastError));
+      throw scrutiny.failure(status, lastError());
+    }
+  }
+
+  /** Returns the address of this thread's error text, or zero. */
+  long lastError() {
+    try {
+      return lastError == null ? 0 : (long) SPARK_DS_LAST_ERROR.invokeExact(lastError);
+    } catch (Throwable t) {
+      throw Native.unchecked(t);
     }
   }
 
@@ -145,7 +156,7 @@ final class NativeLibrary implements Backend.Library {
     @Override
     public byte[] call(byte[] request) {
       try (var arena = Arena.ofConfined();
-          var reply = Reply.await()) {
+          var reply = Reply.await(scrutiny)) {
         check(
             (int)
                 SPARK_DS_CALL.invokeExact(
@@ -163,7 +174,7 @@ final class NativeLibrary implements Backend.Library {
 
     @Override
     public BatchStream read(byte[] request, BufferAllocator allocator) {
-      return ImportedStream.open(out -> stream(request, 0, out), allocator);
+      return ImportedStream.open(out -> stream(request, 0, out), allocator, scrutiny);
     }
 
     @Override

@@ -29,17 +29,21 @@ final class Reply implements AutoCloseable {
   private static final AtomicLong LAST_ID = new AtomicLong();
 
   final long id = LAST_ID.incrementAndGet();
+  private final Thread caller = Thread.currentThread();
+  private final Scrutiny scrutiny;
   private boolean received;
   private byte[] bytes = {};
   private @Nullable Throwable failure;
 
-  static Reply await() {
-    var reply = new Reply();
+  static Reply await(Scrutiny scrutiny) {
+    var reply = new Reply(scrutiny);
     AWAITED.put(reply.id, reply);
     return reply;
   }
 
-  private Reply() {}
+  private Reply(Scrutiny scrutiny) {
+    this.scrutiny = scrutiny;
+  }
 
   static void receive(long id, long data, long length) {
     Reply reply = AWAITED.get(id);
@@ -57,6 +61,7 @@ final class Reply implements AutoCloseable {
       throw Fault.violation("it replied twice to one request");
     }
     received = true;
+    scrutiny.reply(caller);
     if (length < 0) {
       throw Fault.violation("its reply has the negative length " + length);
     }

@@ -11,7 +11,7 @@ import java.util.List;
 /** The bytes of a reply to a call, read as the version 1 envelope and as its companion. */
 public record Reply(CallReply envelope, CallReplyCompanion companion) {
   /** Decodes the reply to a call, which is a case of either request's oneof. */
-  static Reply to(Enum<?> call, byte[] bytes) {
+  public static Reply to(Enum<?> call, byte[] bytes) {
     var reply =
         new Reply(parse(CallReply.parser(), bytes), parse(CallReplyCompanion.parser(), bytes));
     for (String answered :
@@ -24,7 +24,7 @@ public record Reply(CallReply envelope, CallReplyCompanion companion) {
     return reply;
   }
 
-  static <T> T parse(Parser<T> parser, byte[] reply) {
+  public static <T> T parse(Parser<T> parser, byte[] reply) {
     try {
       return parser.parseFrom(reply);
     } catch (InvalidProtocolBufferException e) {

@@ -1,0 +1,57 @@
+package dev.nativesource.internal.check.host;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.check.rows.Rows;
+import dev.nativesource.schema.SourceSchema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * What any process needs to read some partitions. An immutable value.
+ *
+ * @param schema the columns that the library has promised
+ */
+public record Plan(SourceSchema schema, ByteString state, List<ByteString> partitions)
+    implements Serializable {
+  public Plan {
+    partitions = List.copyOf(partitions);
+  }
+
+  public Plan withPartitions(List<ByteString> others) {
+    return new Plan(schema, state, others);
+  }
+
+  /** Opens a partition reader, which the caller closes. */
+  public Cursor open(Host host, int partition) {
+    return new Cursor(host, this, partition);
+  }
+
+  /**
+   * Reads the partitions in order.
+   *
+   * @param reader gets each batch, which is valid only during that call, with its cursor
+   * @return whether every row was read
+   */
+  public boolean read(Host host, Budget budget, BiConsumer<Cursor, Rows> reader) {
+    for (int partition = 0; partition < partitions.size(); partition++) {
+      if (!budget.takePartition()) {
+        return false;
+      }
+      try (Cursor cursor = open(host, partition)) {
+        if (!cursor.read(budget, rows -> reader.accept(cursor, rows))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  public Digest digest(Host host, Budget budget) {
+    Digest[] digest = {Digest.EMPTY};
+    boolean whole =
+        read(host, budget, (cursor, rows) -> digest[0] = digest[0].plus(Digest.of(rows)));
+    return whole ? digest[0] : digest[0].plus(Digest.UNFINISHED);
+  }
+}

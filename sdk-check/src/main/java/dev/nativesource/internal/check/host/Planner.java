@@ -1,0 +1,52 @@
+package dev.nativesource.internal.check.host;
+
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One way to get a source's rows. */
+public interface Planner {
+  /** Returns all the columns that can be read. */
+  SourceSchema schema();
+
+  /** Pushes as much of a request as the contract allows, and closes what it opened. */
+  Answer plan(Host host, Request request);
+
+  default String describe(Request request) {
+    return request.toString();
+  }
+
+  /**
+   * What a library has promised.
+   *
+   * @param columns the positions in the planner's schema of the columns that it will send
+   * @param complete the predicates that it claims to apply completely
+   * @param limit the limit that it was told, if any
+   */
+  record Answer(
+      Plan plan,
+      List<Integer> columns,
+      List<Predicate> complete,
+      @Nullable Integer limit,
+      boolean limitApplied) {}
+
+  /**
+   * Returns the positions of the selected columns, and then of the others that some predicates
+   * read.
+   */
+  default List<Integer> needed(Request request, List<Predicate> remaining) {
+    List<String> names = schema().names();
+    if (request.columns() == null) {
+      return IntStream.range(0, names.size()).boxed().toList();
+    }
+    return Stream.concat(
+            request.columns().stream(), request.where(remaining).filterColumns().stream())
+        .distinct()
+        .map(names::indexOf)
+        .toList();
+  }
+}

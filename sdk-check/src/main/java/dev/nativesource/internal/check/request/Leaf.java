@@ -1,0 +1,92 @@
+package dev.nativesource.internal.check.request;
+
+import dev.nativesource.internal.check.rows.Rows;
+import dev.nativesource.internal.check.rows.Values;
+import dev.nativesource.predicate.ColumnReference;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.ArrayData;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A column, or a field of a struct, that a predicate can name.
+ *
+ * @param positions where it is at each level
+ */
+record Leaf(ColumnReference reference, ColumnType type, List<Integer> positions) {
+  /** Returns at most this many. Every type gets a turn before any gets a second. */
+  static List<Leaf> of(SourceSchema schema, int most) {
+    List<Leaf> all = new ArrayList<>();
+    collect(schema.columns(), List.of(), List.of(), all);
+    Set<ColumnType.Kind> kinds = EnumSet.noneOf(ColumnType.Kind.class);
+    List<Leaf> firsts = new ArrayList<>();
+    List<Leaf> others = new ArrayList<>();
+    all.forEach(leaf -> (kinds.add(leaf.type.kind()) ? firsts : others).add(leaf));
+    return Stream.concat(firsts.stream(), others.stream()).limit(most).toList();
+  }
+
+  /** Returns the positions of the columns that a name identifies. */
+  static List<Integer> unambiguous(List<Column> columns) {
+    Map<String, Long> uses =
+        columns.stream().collect(Collectors.groupingBy(Column::name, Collectors.counting()));
+    return IntStream.range(0, columns.size())
+        .filter(i -> uses.getOrDefault(columns.get(i).name(), 0L) == 1)
+        .boxed()
+        .toList();
+  }
+
+  private static void collect(
+      List<Column> columns, List<String> path, List<Integer> positions, List<Leaf> leaves) {
+    for (int i : unambiguous(columns)) {
+      Column column = columns.get(i);
+      var leaf =
+          new Leaf(
+              new ColumnReference(append(path, column.name())),
+              column.type(),
+              append(positions, i));
+      leaves.add(leaf);
+      if (column.type() instanceof ColumnType.Struct struct) {
+        collect(struct.fields(), leaf.reference.path(), leaf.positions, leaves);
+      }
+    }
+  }
+
+  private static <T> List<T> append(List<T> list, T last) {
+    return Stream.concat(list.stream(), Stream.of(last)).toList();
+  }
+
+  /** Returns the values that are not null, in the order of their rows. */
+  List<Object> valuesIn(Rows rows) {
+    List<ArrayData> levels = new ArrayList<>();
+    List<ArrayData> siblings = rows.columns();
+    for (int position : positions) {
+      levels.add(siblings.get(position));
+      siblings = siblings.get(position).children();
+    }
+    ArrayData data = levels.get(levels.size() - 1);
+    List<Object> values = new ArrayList<>();
+    for (int row = 0; row < rows.count(); row++) {
+      if (!isNull(levels, row)) {
+        values.add(Values.get(type, data, row));
+      }
+    }
+    return values;
+  }
+
+  private static boolean isNull(List<ArrayData> levels, int row) {
+    for (ArrayData level : levels) {
+      if (level.isNull(row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

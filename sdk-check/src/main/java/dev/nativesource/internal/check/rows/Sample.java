@@ -1,0 +1,44 @@
+package dev.nativesource.internal.check.rows;
+
+import dev.nativesource.internal.filter.RowFilter;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * The first rows of a plain scan, which other requests are compared with. It lives as long as its
+ * worker.
+ *
+ * @param whole whether the source has no other rows
+ */
+public record Sample(SourceSchema schema, List<Part> parts, boolean whole) {
+  /** One batch, with the hashes of its values. */
+  public record Part(Rows rows, List<long[]> cells) {
+    public static Part copyOf(Rows rows, BufferAllocator allocator) {
+      return new Part(rows.copy(allocator), List.of(rows.cellHashes()));
+    }
+  }
+
+  public int count() {
+    return parts.stream().mapToInt(part -> part.rows().count()).sum();
+  }
+
+  /** Returns the rows that match, cut down to the columns at these positions. */
+  public Expected matching(List<Predicate> predicates, List<Integer> columns) {
+    RowFilter filter = RowFilter.compile(predicates, schema);
+    var expected = new Expected();
+    for (Part part : parts) {
+      Rows rows = part.rows();
+      int[] matches = filter.select(rows.count(), rows.columns());
+      if (matches.length > 0) {
+        long[] hashes =
+            Hashes.ofRows(columns.stream().map(part.cells()::get).toList(), rows.count());
+        for (int row : matches) {
+          expected.add(hashes[row], rows, row);
+        }
+      }
+    }
+    return expected;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.nativesource.internal.check.run;
+
+import dev.nativesource.check.Check;
+import dev.nativesource.check.Report;
+import dev.nativesource.check.Result;
+import dev.nativesource.internal.check.request.Shrinker;
+import dev.nativesource.internal.check.suite.Examiner;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs checks in order, and skips those that build on one that failed. */
+public final class Schedule {
+  /** Each attempt that crashes costs a new JVM. */
+  private static final int SHRINK_ATTEMPTS = 20;
+
+  private final Supplier<Examiner> examiners;
+
+  /** Each examiner that it gets stands for a process of its own. */
+  public Schedule(Supplier<Examiner> examiners) {
+    this.examiners = examiners;
+  }
+
+  /** Returns the check whose failure would only be found again by this one, or make it unsafe. */
+  private static @Nullable Check basis(Check check) {
+    return switch (check) {
+      case SYMBOLS -> null;
+      case ABI_VERSION -> Check.SYMBOLS;
+      case ERROR_TEXTS, OPEN, SCRATCH -> Check.ABI_VERSION;
+      case SCHEMA, THREADS -> Check.OPEN;
+      case BATCHES, STREAM_REPLAY, FILE_RANGES, FILE_HINTS -> Check.SCHEMA;
+      case REREAD, EXTENSIONS -> Check.BATCHES;
+      case CONCURRENT_READS, FRESH_PROCESS, HANDLES, PROJECTIONS, LIMITS, PREDICATES, METRICS ->
+          Check.REREAD;
+      case EXACT_FILTERS, UNKNOWN_FIELDS, VERSION_1_HOST, STATISTICS -> Check.REREAD;
+      case ADMISSION_CONTROL -> Check.STREAM_REPLAY;
+      case APPEND, FILE_WRITES -> Check.SCRATCH;
+      case ABORT, OVERWRITE, EPOCHS -> Check.APPEND;
+    };
+  }
+
+  public Report run(Set<Check> wanted, Consumer<Result> listener) {
+    Set<Check> checks = EnumSet.noneOf(Check.class);
+    for (Check check : wanted) {
+      for (Check needed = check; needed != null; needed = basis(needed)) {
+        checks.add(needed);
+      }
+    }
+    List<Result> results = new ArrayList<>();
+    Map<Check, Check> causes = new EnumMap<>(Check.class);
+    try (Examiner first = examiners.get();
+        Examiner second = examiners.get()) {
+      for (Check check : checks) {
+        Check cause = causes.get(basis(check));
+        Result result =
+            cause == null
+                ? perform(check, first, second)
+                : new Result(check, Result.Status.SKIPPED, cause + " failed", "");
+        if (cause != null || result.status() == Result.Status.FAILED) {
+          causes.put(check, cause == null ? check : cause);
+        }
+        results.add(result);
+        listener.accept(result);
+      }
+    }
+    return new Report(results);
+  }
+
+  private static Result perform(Check check, Examiner first, Examiner second) {
+    Examiner.Outcome outcome = first.perform(Examiner.Job.of(check));
+    if (outcome.handoff() != null) {
+      return second.perform(new Examiner.Job(check, null, outcome.handoff())).result();
+    }
+    if (outcome.fatal() == null) {
+      return outcome.result();
+    }
+    return Shrinker.shrink(
+        outcome.fatal(),
+        outcome.result(),
+        SHRINK_ATTEMPTS,
+        scan ->
+            Optional.of(first.perform(new Examiner.Job(check, scan, null)))
+                .filter(attempt -> scan.equals(attempt.fatal()))
+                .map(Examiner.Outcome::result));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.nativesource.internal.check.run;
+
+import dev.nativesource.check.Result;
+import dev.nativesource.discovery.Isolation;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.check.suite.Examiner;
+import dev.nativesource.internal.check.suite.Target;
+import dev.nativesource.spi.Fault;
+import dev.nativesource.worker.process.Daemons;
+import dev.nativesource.worker.process.Exit;
+import dev.nativesource.worker.process.WorkerJvm;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs checks in a worker JVM, which it starts when it needs one. A crash or a hang becomes the
+ * failure of the check that was running. Not thread-safe.
+ */
+public final class WorkerExaminer implements Examiner {
+  /** By name, because this JVM may be too old for the classes that it uses. */
+  private static final String MAIN_CLASS = "dev.nativesource.internal.check.run.WorkerMain";
+
+  private static final long POLL_MILLISECONDS = 100;
+
+  private final Target target;
+  private final Isolation isolation;
+  private final Duration timeout;
+  private @Nullable WorkerJvm worker;
+
+  public WorkerExaminer(Target target, Isolation isolation, Duration timeout) {
+    this.target = target;
+    this.isolation = isolation;
+    this.timeout = timeout;
+  }
+
+  @Override
+  public Outcome perform(Job job) {
+    boolean fresh = worker == null;
+    WorkerJvm jvm = worker == null ? WorkerJvm.start(isolation, MAIN_CLASS, List.of()) : worker;
+    worker = jvm;
+    var watch = new Watch();
+    boolean connected = false;
+    try (SocketChannel channel = jvm.connect()) {
+      connected = true;
+      var outcome = new FutureTask<>(() -> watch.follow(channel, target, job));
+      Daemons.start("check-" + jvm.pid(), outcome);
+      while (!watch.isStuck(timeout)) {
+        try {
+          return outcome.get(POLL_MILLISECONDS, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException stillWorking) {
+          // Look at the watch again.
+        }
+      }
+      String detail =
+          "it hung %s, for more than %s s"
+              .formatted(
+                  watch.place(),
+                  BigDecimal.valueOf(timeout.toMillis(), 3).stripTrailingZeros().toPlainString());
+      close();
+      return Outcome.of(job.check(), Result.Status.FAILED, detail, watch.request());
+    } catch (IOException | ExecutionException lost) {
+      worker = null;
+      Exit exit = jvm.awaitExit();
+      if (fresh && !connected) {
+        throw new Fault(
+            ErrorCode.JVM_MISCONFIGURED,
+            "its worker " + exit.summary() + " before it was ready" + exit.lastOutput(),
+            lost);
+      }
+      String detail =
+          "it crashed " + watch.place() + ": the worker " + exit.summary() + exit.lastOutput();
+      return new Outcome(
+          new Result(job.check(), Result.Status.FAILED, detail, watch.request()),
+          null,
+          watch.scan());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Fault(ErrorCode.CANCELLED, "the thread was interrupted", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (worker != null) {
+      worker.close();
+      worker = null;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.nativesource.internal.check.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.internal.check.host.Bounds;
+import dev.nativesource.internal.check.host.Budget;
+import dev.nativesource.internal.check.host.Cursor;
+import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.check.rows.Expected;
+import dev.nativesource.internal.check.rows.Rows;
+import dev.nativesource.internal.check.rows.Sample;
+import dev.nativesource.internal.filter.RowFilter;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Holds the library's own rows for one scan against the sample, and against its claims. */
+final class Comparison {
+  /** The rows of the sample need not come first. */
+  private static final int SAMPLES = 4;
+
+  private final Sample sample;
+  private final Request request;
+  private final Planner.Answer answer;
+  private final Budget budget;
+  private final Expected expected;
+
+  /** The predicates whose columns come. The others show in which rows do. */
+  private final RowFilter filter;
+
+  private final Map<Predicate, RowFilter> claims = new LinkedHashMap<>();
+  private long seen;
+  private long matched;
+
+  Comparison(Sample sample, Request request, Planner.Answer answer, Bounds bounds) {
+    this.sample = sample;
+    this.request = request;
+    this.answer = answer;
+    budget = bounds.budget(sample.schema(), SAMPLES);
+    expected = sample.matching(request.predicates(), answer.columns());
+    SourceSchema sent = answer.plan().schema();
+    List<Predicate> visible =
+        request.predicates().stream()
+            .filter(predicate -> sent.names().containsAll(predicate.columns()))
+            .toList();
+    filter = RowFilter.compile(visible, sent);
+    for (Predicate predicate : visible) {
+      if (answer.complete().contains(predicate)) {
+        claims.put(predicate, RowFilter.compile(List.of(predicate), sent));
+      }
+    }
+  }
+
+  /** Throws a {@link Fault} for a wrong row, a lost row or a claim that is not kept. */
+  void read(Host host) {
+    boolean ended = answer.plan().read(host, budget, this::accept);
+    if (!ended || isDecided()) {
+      return;
+    }
+    throw Fault.violation(
+        answer.limit() == null
+            ? "it lost %s, such as %s"
+                .formatted(
+                    Counts.of(expected.missing(), "row"),
+                    expected.describeMissing(request.filterColumns()))
+            : "expected at least %s under the limit but found %d"
+                .formatted(Counts.of(leastRows(), "row"), matched));
+  }
+
+  /** Returns whether the rows that had to come have come. */
+  boolean isDecided() {
+    return answer.limit() == null ? expected.allArrived() : matched >= leastRows();
+  }
+
+  /** Returns whether the library claimed a complete predicate, a limit or pruning. */
+  boolean hasClaim() {
+    return !answer.complete().isEmpty()
+        || answer.limitApplied()
+        || !answer.plan().schema().equals(sample.schema());
+  }
+
+  private long leastRows() {
+    return Math.min(requireNonNull(answer.limit()), expected.total());
+  }
+
+  private void accept(Cursor cursor, Rows rows) {
+    claims.forEach((predicate, claim) -> requireComplete(predicate, claim, rows));
+    // Hosts cut the total themselves, since partitions cannot know of each other.
+    if (answer.limitApplied() && cursor.rowsSent() > requireNonNull(answer.limit())) {
+      throw Fault.violation(
+          "it claims to apply the limit, but partition %d sent at least %s"
+              .formatted(cursor.partition(), Counts.of(cursor.rowsSent(), "row")));
+    }
+    int[] matches = filter.select(rows.count(), rows.columns());
+    long[] hashes = matches.length == 0 ? new long[0] : rows.hashes();
+    for (int row : matches) {
+      if (!expected.crossOff(hashes[row]) && sample.whole()) {
+        throw Fault.violation(
+            "it sent more rows than a plain scan has for this request"
+                + (rows.columns().isEmpty()
+                    ? ""
+                    : ", such as " + rows.describe(row, request.filterColumns())));
+      }
+    }
+    matched += matches.length;
+    seen += rows.count();
+    if (!sample.whole() && seen >= sample.count() && isDecided()) {
+      budget.stop();
+    }
+  }
+
+  private static void requireComplete(Predicate predicate, RowFilter claim, Rows rows) {
+    int[] matches = claim.select(rows.count(), rows.columns());
+    int row = 0;
+    while (row < matches.length && matches[row] == row) {
+      row++;
+    }
+    if (row < rows.count()) {
+      throw Fault.violation(
+          "it claims to apply %s completely, but sent %s"
+              .formatted(predicate, rows.describe(row, predicate.columns())));
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package dev.nativesource.internal.check.suite;
+
+import dev.nativesource.internal.check.host.Cursor;
+import dev.nativesource.internal.check.host.Handle;
+import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.Plan;
+import dev.nativesource.internal.check.host.StreamPlanner;
+import dev.nativesource.internal.check.host.StreamReader;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.spi.Fault;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Meets the library as an earlier host would, and as a later one. */
+final class CompatibilityChecks {
+  private static final int SAMPLES = 10;
+
+  /** A host looks for these on the data source, before it opens anything else. */
+  private static final Set<Extension> DECLARED_BY_SOURCE =
+      EnumSet.of(
+          Extension.EXTENSION_STATISTICS,
+          Extension.EXTENSION_METRICS,
+          Extension.EXTENSION_EXACT_FILTERS,
+          Extension.EXTENSION_ADMISSION_CONTROL);
+
+  private CompatibilityChecks() {}
+
+  static String unknownFields(Subject subject) {
+    Host later = subject.host().withUnknownFields();
+    Declared declared = subject.declared();
+    subject.trace().request("open the source, with unknown fields");
+    try (Handle source = later.open(declared.source())) {
+      if (!source.reply().getCapabilitiesList().equals(declared.capabilities())) {
+        throw Fault.violation("unknown fields changed its capabilities");
+      }
+      subject.trace().request("a call that version 1 lacks");
+      InterfaceChecks.isRefused(source::callUnknown);
+    }
+    if (declared.plansReads() && subject.target().schema() == null) {
+      subject.trace().request("infer the schema, with unknown fields");
+      if (!subject.inferSchema(later).equals(subject.inferSchema(subject.host()))) {
+        throw Fault.violation("unknown fields changed its schema");
+      }
+    }
+    try {
+      return "an open, a call and " + sameRows(subject, later, "with unknown fields");
+    } catch (Skip nothingToRead) {
+      return "an open and a call";
+    }
+  }
+
+  static String versionOneHost(Subject subject) {
+    if (!subject.declared().plansReads()) {
+      throw Skip.undeclared("batch reads or streams");
+    }
+    Host strict = subject.host().offering(List.of());
+    Plan plan = subject.plan(subject.planner(), strict);
+    plan.read(strict, subject.bounds().budget(plan.schema(), SAMPLES), (cursor, rows) -> {});
+    return sameRows(subject, strict, "under a host without extensions");
+  }
+
+  private static String sameRows(Subject subject, Host other, String how) {
+    Reference reference = subject.reference();
+    boolean batches = subject.declared().readsBatches();
+    String covered =
+        reference.compare(
+            other, batches ? reference.requests().assortment() : List.of(Request.PLAIN));
+    if (batches && subject.declared().readsStreams()) {
+      Optional<StreamPlanner> stream = usableStream(subject);
+      stream.ifPresent(
+          range ->
+              StreamChecks.digest(subject, range, subject.host())
+                  .confirm(StreamChecks.digest(subject, range, other), how));
+    }
+    return covered;
+  }
+
+  /** A stream that fails in any case is another check's finding. */
+  private static Optional<StreamPlanner> usableStream(Subject subject) {
+    try {
+      StreamPlanner range = subject.stream();
+      Digest first = StreamChecks.digest(subject, range, subject.host());
+      first.confirm(StreamChecks.digest(subject, range, subject.host()), "");
+      return Optional.of(range);
+    } catch (Fault fault) {
+      return Optional.empty();
+    }
+  }
+
+  static String extensions(Subject subject) {
+    Set<String> kinds = new LinkedHashSet<>();
+    List<List<Integer>> offers = new ArrayList<>(List.of(List.of(), Host.ALL_EXTENSIONS));
+    Host.ALL_EXTENSIONS.forEach(extension -> offers.add(List.of(extension)));
+    for (List<Integer> offer : offers) {
+      Host host = subject.host().offering(offer);
+      openEachKind(
+          subject,
+          host,
+          handle -> {
+            kinds.add(handle.kind());
+            subject
+                .trace()
+                .request("open a " + handle.kind() + " and offer the extensions " + offer);
+            requireOffered(subject.declared(), handle, offer);
+          });
+    }
+    return Counts.of(offers.size(), "offer") + " to " + String.join(", ", kinds);
+  }
+
+  private static void openEachKind(Subject subject, Host host, Consumer<Handle> inspect) {
+    Declared declared = subject.declared();
+    subject.trace().request("open each kind of handle and offer the extensions " + host.offered());
+    try (Handle source = host.open(declared.source())) {
+      inspect.accept(source);
+    }
+    try {
+      if (declared.readsStreams()) {
+        try (var reader = new StreamReader(host, declared.source(), subject.schema())) {
+          inspect.accept(reader.handle());
+        }
+      }
+      if (declared.readsBatches()) {
+        try (Handle reader = subject.batch().open(host)) {
+          inspect.accept(reader);
+        }
+      }
+      Plan plan = declared.plansReads() ? subject.plan(subject.planner(), host) : null;
+      if (plan != null && !plan.partitions().isEmpty()) {
+        try (Cursor cursor = plan.open(host, 0)) {
+          inspect.accept(cursor.handle());
+        }
+      }
+    } catch (Skip noSchema) {
+      // Without one, no reader opens.
+    }
+  }
+
+  private static void requireOffered(Declared declared, Handle handle, List<Integer> offer) {
+    for (int number : handle.companion().getExtensionsValueList()) {
+      Extension extension = Extension.forNumber(number);
+      String name = extension == null ? "number " + number : Declared.words(extension);
+      if (!offer.contains(number)) {
+        throw Fault.violation("it lists the extension " + name + ", which the host did not offer");
+      }
+      if (extension != null && DECLARED_BY_SOURCE.contains(extension) && !declared.has(extension)) {
+        throw Fault.violation(
+            "its "
+                + handle.kind()
+                + " lists the extension "
+                + name
+                + ", but its data source does not");
+      }
+    }
+  }
+}

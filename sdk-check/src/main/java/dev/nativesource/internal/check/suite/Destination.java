@@ -1,0 +1,316 @@
+package dev.nativesource.internal.check.suite;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.nativesource.Capability;
+import dev.nativesource.NativeSource;
+import dev.nativesource.check.Check;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.scan.Scan;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scratch destination during one check, with the rows that it should hold. Writes need no raw
+ * access, so they go through the public API. Not thread-safe.
+ */
+final class Destination implements AutoCloseable {
+  /** Far more than the checks write. */
+  private static final int MOST_ROWS = 10_000;
+
+  private static final int MOST_FILE_BYTES = 16 << 20;
+  private static final int NUMBERS_PER_CHECK = 100;
+
+  /** How the checker learns what the destination holds. */
+  enum View {
+    /** The source reads it back. */
+    READS,
+    /** Each row's mark is in its files, in plain text. Those show unfinished writes too. */
+    FILES,
+    NONE
+  }
+
+  /** What a check has established so far, for another process to go on from. */
+  record State(SourceSchema schema, View view, List<String> expected) implements Serializable {}
+
+  private final Subject subject;
+  private final Check check;
+  private final Map<String, String> options;
+  private final NativeSource sink;
+  private @Nullable MadeUpRows rows;
+  private View view;
+  private List<String> expected = new ArrayList<>();
+
+  Destination(Subject subject, Check check) {
+    Map<String, String> scratch = subject.target().scratch();
+    if (scratch == null) {
+      throw new Skip("no scratch destination was named");
+    }
+    this.subject = subject;
+    this.check = check;
+    options = scratch;
+    subject.trace().request("open the scratch destination");
+    // In a fresh worker, the API would otherwise load the library on a thread that soon ends.
+    subject.host();
+    sink = subject.trace().call("open DataSource", this::open);
+    view = has(Capability.BATCH_READ) ? View.READS : path().isPresent() ? View.FILES : View.NONE;
+  }
+
+  private NativeSource open() {
+    return NativeSource.open(subject.target().name(), options, subject.target().discovery());
+  }
+
+  NativeSource sink() {
+    return sink;
+  }
+
+  Optional<Path> path() {
+    return LocalPaths.of(options);
+  }
+
+  View view() {
+    return view;
+  }
+
+  boolean has(Capability capability) {
+    return sink.capabilities().contains(capability);
+  }
+
+  void require(Capability capability, String feature) {
+    if (!has(capability)) {
+      throw Skip.undeclared(feature);
+    }
+  }
+
+  State state() {
+    return new State(rows().schema(), view, List.copyOf(expected));
+  }
+
+  void restore(State state) {
+    rows = madeUpRows(state.schema());
+    view = state.view();
+    expected = new ArrayList<>(state.expected());
+  }
+
+  /**
+   * Returns rows with the destination's own columns, or else the user's, or else the usual ones.
+   */
+  MadeUpRows rows() {
+    if (rows == null) {
+      rows =
+          madeUpRows(
+              ownSchema()
+                  .orElse(
+                      Objects.requireNonNullElse(
+                          subject.target().schema(), MadeUpRows.USUAL_SCHEMA)));
+    }
+    return rows;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Any number will do that differs between checks.
+  private MadeUpRows madeUpRows(SourceSchema schema) {
+    return new MadeUpRows(schema, check.ordinal() * NUMBERS_PER_CHECK, subject.allocator());
+  }
+
+  private Optional<SourceSchema> ownSchema() {
+    return unlessRefused(() -> subject.trace().call("InferSchema", sink::inferSchema))
+        .flatMap(schema -> schema);
+  }
+
+  /** A source may well refuse to read a destination that does not exist yet. */
+  private static <T> Optional<T> unlessRefused(Supplier<T> work) {
+    try {
+      return Optional.of(work.get());
+    } catch (NativeSourceException e) {
+      if (e.code() != ErrorCode.SOURCE_FAILED) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** Returns whether the source finds a row there, whatever its columns. */
+  boolean holdsRows() {
+    if (view != View.READS) {
+      return false;
+    }
+    SourceSchema schema =
+        ownSchema()
+            .orElse(Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA));
+    return unlessRefused(
+            () -> subject.trace().call("read", () -> hasBatch(sink.scan(schema).select())))
+        .orElse(false);
+  }
+
+  private boolean hasBatch(Scan scan) {
+    try (ArrowReader batches = scan.read(subject.allocator())) {
+      return batches.loadNextBatch();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Starts from what is there after a first commit, which also shows whether rows can be seen. */
+  void startWith(MadeUpRows.Group committed) {
+    expected = contents();
+    List<String> own = keys(committed);
+    if (view == View.FILES
+        && (own.isEmpty()
+            || own.stream().anyMatch(mark -> Collections.frequency(expected, mark) != 1))) {
+      view = View.NONE;
+      expected.clear();
+    } else {
+      requireNoneMissing(own, expected, "after the commit");
+    }
+  }
+
+  void add(MadeUpRows.Group committed) {
+    expected.addAll(keys(committed));
+  }
+
+  void replaceWith(MadeUpRows.Group committed) {
+    expected = new ArrayList<>(keys(committed));
+  }
+
+  /** Fails unless it holds exactly the expected rows. */
+  void verify(String when) {
+    requireSame(expected, contents(), when);
+  }
+
+  /** Fails if a write that is under way has taken rows away, or shows its own to readers. */
+  void verifyPending(String when) {
+    if (view == View.READS) {
+      verify(when);
+    } else {
+      requireNoneMissing(expected, contents(), when);
+    }
+  }
+
+  /** Returns the detail of a check whose calls have all succeeded. */
+  String verdict(String covered) {
+    return switch (view) {
+      case READS -> covered;
+      case FILES -> covered + ", as its files show";
+      case NONE -> throw new Skip("its calls succeeded, but the rows cannot be read back");
+    };
+  }
+
+  void expectInFile(Path file, MadeUpRows.Group written) {
+    if (!Files.isRegularFile(file)) {
+      throw Fault.violation("the file is not there after CommitDataWriter");
+    }
+    if (has(Capability.FILE_READ)) {
+      List<String> found =
+          subject
+              .trace()
+              .call(
+                  "read the file",
+                  () ->
+                      spell(
+                          sink.fileFormat()
+                              .readerFactory(rows().schema(), List.of())
+                              .partition(file, 0, file.toFile().length())
+                              .open(subject.allocator(), ReadOptions.defaults().withFullChecks())));
+      requireSame(rows().spell(written), found, "in the file");
+    }
+  }
+
+  private List<String> keys(MadeUpRows.Group group) {
+    return switch (view) {
+      case READS -> rows().spell(group);
+      case FILES -> rows().marks(group);
+      case NONE -> List.of();
+    };
+  }
+
+  private List<String> contents() {
+    return switch (view) {
+      case READS -> subject.trace().call("read the destination", this::readBack);
+      case FILES -> marksInFiles();
+      case NONE -> new ArrayList<>();
+    };
+  }
+
+  /** A source may list its files only once, so each read opens it again. */
+  private List<String> readBack() {
+    try (NativeSource source = open()) {
+      Scan scan = source.scan(source.inferSchema().orElseGet(rows()::schema));
+      return spell(
+          scan.withOptions(ReadOptions.defaults().withFullChecks()).read(subject.allocator()));
+    }
+  }
+
+  private List<String> spell(ArrowReader reader) {
+    List<String> found = new ArrayList<>();
+    try (reader) {
+      while (found.size() < MOST_ROWS && reader.loadNextBatch()) {
+        found.addAll(rows().spell(reader.getVectorSchemaRoot()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return found;
+  }
+
+  private List<String> marksInFiles() {
+    List<String> marks = new ArrayList<>();
+    for (Path file : LocalPaths.filesIn(path().orElseThrow())) {
+      try (var in = Files.newInputStream(file)) {
+        MadeUpRows.MARK
+            .matcher(new String(in.readNBytes(MOST_FILE_BYTES), ISO_8859_1))
+            .results()
+            .forEach(mark -> marks.add(mark.group()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return marks;
+  }
+
+  private static void requireSame(List<String> expected, List<String> found, String when) {
+    requireNoneMissing(expected, found, when);
+    List<String> extra = minus(found, expected);
+    if (!extra.isEmpty()) {
+      throw Fault.violation(
+          "%s it holds %s too many, such as %s"
+              .formatted(when, Counts.of(extra.size(), "row"), extra.get(0)));
+    }
+  }
+
+  private static void requireNoneMissing(List<String> expected, List<String> found, String when) {
+    List<String> missing = minus(expected, found);
+    if (!missing.isEmpty()) {
+      throw Fault.violation(
+          "%s it has lost %s, such as %s"
+              .formatted(when, Counts.of(missing.size(), "row"), missing.get(0)));
+    }
+  }
+
+  private static List<String> minus(List<String> all, List<String> some) {
+    List<String> rest = new ArrayList<>(all);
+    some.forEach(rest::remove);
+    return rest;
+  }
+
+  @Override
+  public void close() {
+    subject.trace().run("close DataSource", sink::close);
+  }
+}

@@ -1,0 +1,220 @@
+package dev.nativesource.internal.check.suite;
+
+import dev.nativesource.Capability;
+import dev.nativesource.check.Check;
+import dev.nativesource.file.FileFormat;
+import dev.nativesource.file.FileWriterFactory;
+import dev.nativesource.internal.check.host.FilePlanner;
+import dev.nativesource.internal.check.host.Handle;
+import dev.nativesource.internal.check.host.Plan;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.check.request.Requests;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import dev.nativesource.write.TaskWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The checks of the file format extension. */
+final class FileChecks {
+  private static final int FILES = 3;
+  private static final int PIECES = 16;
+  private static final int SAMPLES = 100;
+  private static final int HINTS = 500;
+
+  private FileChecks() {}
+
+  /** Returns planners for the first files at the source's path. There is at least one. */
+  static List<FilePlanner> files(Subject subject) {
+    Declared declared = subject.declared();
+    if (!declared.readsFiles()) {
+      throw Skip.undeclared("file reads");
+    }
+    List<FilePlanner> planners = new ArrayList<>();
+    for (Path file : LocalPaths.dataFiles(subject.target().options(), FILES)) {
+      subject.trace().request("infer the schema of the file " + file.getFileName());
+      var infer = Extensions.InferFileSchema.newBuilder().addPaths(file.toString());
+      try (Handle format = subject.host().open(declared.source())) {
+        SourceSchema own =
+            SchemaCodec.decode(
+                format
+                    .call(CallRequestCompanion.newBuilder().setInferFileSchema(infer))
+                    .getInferFileSchema()
+                    .getSchema());
+        SourceSchema schema =
+            own.columns().isEmpty()
+                ? Objects.requireNonNullElse(subject.target().schema(), own)
+                : own;
+        planners.add(
+            new FilePlanner(
+                declared.source(), Subject.readable(schema), file, file.toFile().length()));
+      }
+    }
+    if (planners.isEmpty()) {
+      throw new Skip("the option path names no local file, nor a directory of them");
+    }
+    return planners;
+  }
+
+  static String ranges(Subject subject) {
+    List<FilePlanner> files = files(subject);
+    if (!subject.declared().companion().getFileFormat().getSplittable()) {
+      throw Skip.undeclared("that its files can be split");
+    }
+    int splits = 0;
+    for (FilePlanner file : files) {
+      splits += splits == 0 || subject.hasTime() ? new Splits(subject, file).tryMany() : 0;
+    }
+    if (splits == 0) {
+      throw Skip.tooLarge();
+    }
+    return Counts.of(splits, "split");
+  }
+
+  /** Cuts one file in several ways. */
+  private static final class Splits {
+    private final Subject subject;
+    private final FilePlanner file;
+    private final Request request;
+    private final Plan plan;
+
+    /** The file is read many times, so only a small one is read with all its columns. */
+    Splits(Subject subject, FilePlanner file) {
+      this.subject = subject;
+      this.file = file;
+      boolean small =
+          subject
+              .plan(file, subject.host())
+              .digest(subject.host(), subject.bounds().budget(file.schema(), 1))
+              .whole();
+      request =
+          small
+              ? Request.PLAIN
+              : Request.PLAIN.select(file.schema().names().stream().limit(1).toList());
+      plan = file.plan(subject.host(), request).plan();
+    }
+
+    /** Returns how many ways it has tried. */
+    int tryMany() {
+      long size = file.size();
+      Digest whole = read(0, size);
+      if (!whole.whole()) {
+        return 0;
+      }
+      // A fault shows where a row passes from one range to the next, and bisection ends at such a
+      // byte.
+      int splits = 0;
+      long low = 0;
+      long high = size;
+      while (high - low > 1 && (splits == 0 || subject.hasTime())) {
+        long middle = (low + high) / 2;
+        if (2 * split(whole, 0, middle, size).get(0).rows() < whole.rows()) {
+          low = middle;
+        } else {
+          high = middle;
+        }
+        splits++;
+      }
+      split(whole, LongStream.of(0, 1, size - 1, size).distinct().sorted().toArray());
+      split(
+          whole,
+          LongStream.rangeClosed(0, PIECES).map(i -> size * i / PIECES).distinct().toArray());
+      return splits + 2;
+    }
+
+    private List<Digest> split(Digest whole, long... bounds) {
+      List<Digest> pieces =
+          IntStream.range(1, bounds.length).mapToObj(i -> read(bounds[i - 1], bounds[i])).toList();
+      subject
+          .trace()
+          .request(
+              file.describe(request) + ", in ranges between the bytes " + Arrays.toString(bounds));
+      whole.confirm(pieces.stream().reduce(Digest.EMPTY, Digest::plus), "in the ranges");
+      return pieces;
+    }
+
+    private Digest read(long start, long end) {
+      subject.trace().request(file.describe(request) + ", from byte " + start + " to " + end);
+      return plan.withPartitions(List.of(file.range(start, end)))
+          .digest(subject.host(), subject.bounds().budget(plan.schema(), SAMPLES));
+    }
+  }
+
+  static String hints(Subject subject) {
+    var reference = new Reference(subject, files(subject).get(0));
+    Requests requests = reference.requests();
+    return reference.compare(
+        subject.host(),
+        Stream.concat(
+                requests.projections().stream(),
+                requests.mixtures().stream().limit(HINTS).map(scan -> scan.limit(null)))
+            .toList());
+  }
+
+  static String writes(Subject subject) {
+    try (var destination = new Destination(subject, Check.FILE_WRITES)) {
+      destination.require(Capability.FILE_WRITE, "file writes");
+      Path scratch =
+          destination
+              .path()
+              .filter(path -> !Files.isRegularFile(path))
+              .orElseThrow(() -> new Skip("the scratch destination is not a local directory"));
+      // Readers of the destination skip a name that starts with an underscore.
+      Path directory = Files.createDirectories(scratch.resolve("_files"));
+      subject.trace().request("plan file writes");
+      FileFormat format = destination.sink().fileFormat();
+      FileWriterFactory factory =
+          subject
+              .trace()
+              .call("PlanFileWrites", () -> format.writerFactory(destination.rows().schema()));
+      Path file = directory.resolve("written" + format.fileExtension());
+      for (String request : List.of("write a file", "write a file that exists")) {
+        subject.trace().request(request);
+        MadeUpRows.Group rows = destination.rows().next();
+        subject
+            .trace()
+            .run(
+                "write and commit a file",
+                () -> {
+                  try (TaskWriter writer = factory.open(file)) {
+                    destination.rows().write(rows, writer);
+                    writer.commit();
+                  }
+                });
+        destination.expectInFile(file, rows);
+      }
+      subject.trace().request("write a file, and abort it");
+      Path aborted = directory.resolve("aborted" + format.fileExtension());
+      subject
+          .trace()
+          .run(
+              "write and abort a file",
+              () -> {
+                try (TaskWriter writer = factory.open(aborted)) {
+                  destination.rows().write(destination.rows().next(), writer);
+                }
+              });
+      if (Files.exists(aborted)) {
+        throw Fault.violation("the file is still there after AbortDataWriter");
+      }
+      Files.delete(file);
+      return "a new file, a replaced one and an aborted one";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

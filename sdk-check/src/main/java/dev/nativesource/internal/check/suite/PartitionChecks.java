@@ -1,0 +1,159 @@
+package dev.nativesource.internal.check.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.internal.check.host.Cursor;
+import dev.nativesource.internal.check.host.Handle;
+import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.Plan;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.spi.Fault;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Phaser;
+import java.util.function.Supplier;
+
+/** The checks of a plain scan's partitions. */
+final class PartitionChecks {
+  /** This read keeps nothing, so it can go far past the sample. */
+  private static final int SAMPLES = 100;
+
+  private PartitionChecks() {}
+
+  static String batches(Subject subject) {
+    Plan plan = subject.plan(subject.planner(), subject.host());
+    long[] rows = {0};
+    boolean whole =
+        plan.read(
+            subject.host(),
+            subject.bounds().budget(plan.schema(), SAMPLES),
+            (cursor, batch) -> rows[0] += batch.count());
+    if (!whole && rows[0] == 0) {
+      throw new Skip("it sent no row in " + subject.bounds().time().toSeconds() + " seconds");
+    }
+    return (whole ? "all " : "the first ") + Counts.of(rows[0], "row");
+  }
+
+  static String reread(Subject subject) {
+    Baseline baseline = subject.baseline();
+    String covered =
+        baseline.confirm(
+            subject, "in a second read", partition -> baseline.read(subject, partition));
+    Reference reference = subject.reference();
+    if (reference.sample().count() > 0) {
+      reference.compare(subject.host(), List.of(Request.PLAIN));
+    }
+    return covered;
+  }
+
+  /** Each partition is read by two readers, beside one of the partition that follows it. */
+  static String concurrentReads(Subject subject) {
+    Baseline baseline = subject.baseline();
+    List<Integer> partitions = List.copyOf(baseline.digests().keySet());
+    String how = "while other readers were open";
+    return baseline.confirm(
+        subject,
+        how,
+        partition -> {
+          int next = partitions.get((partitions.indexOf(partition) + 1) % partitions.size());
+          subject
+              .trace()
+              .request(baseline.describe(partition) + ", twice, beside partition " + next);
+          List<Digest> digests = readAtOnce(subject, baseline, List.of(partition, partition, next));
+          requireNonNull(baseline.digests().get(partition)).confirm(digests.get(1), how);
+          requireNonNull(baseline.digests().get(next)).confirm(digests.get(2), how);
+          return digests.get(0);
+        });
+  }
+
+  private static List<Digest> readAtOnce(
+      Subject subject, Baseline baseline, List<Integer> partitions) {
+    Host host = subject.host();
+    var opened = new Phaser(partitions.size());
+    List<Supplier<Digest>> readers = new ArrayList<>();
+    for (int partition : partitions) {
+      readers.add(
+          () -> {
+            try (Cursor cursor = baseline.plan().open(host, partition)) {
+              cursor.start();
+              opened.arriveAndAwaitAdvance();
+              return cursor.digest(baseline.budget(subject));
+            } finally {
+              // A reader that failed to open must not keep the others waiting.
+              opened.forceTermination();
+            }
+          });
+    }
+    return Threads.callAll(readers);
+  }
+
+  static Handoff freshProcess(Subject subject) {
+    Baseline baseline = subject.baseline();
+    return fresh ->
+        baseline.confirm(fresh, "in a fresh process", partition -> baseline.read(fresh, partition));
+  }
+
+  static String metrics(Subject subject) {
+    subject.declared().require(Extension.EXTENSION_METRICS);
+    Set<String> names = new HashSet<>();
+    for (Extensions.Metric metric : subject.declared().companion().getMetricsList()) {
+      if (!metric.getName().matches("\\w+") || !names.add(metric.getName())) {
+        subject.trace().request("open the source");
+        throw Fault.violation(
+            "expected metrics with distinct names of letters, digits and underscores but found '"
+                + metric.getName()
+                + "'");
+      }
+    }
+    Baseline baseline = subject.baseline();
+    String covered =
+        baseline.confirm(
+            subject,
+            "when asked for metrics",
+            partition -> readWithMetrics(subject, partition, names));
+    return Counts.of(names.size(), "metric") + " in " + covered;
+  }
+
+  private static Digest readWithMetrics(Subject subject, int partition, Set<String> names) {
+    Baseline baseline = subject.baseline();
+    subject.trace().request(baseline.describe(partition) + ", with ReportMetrics after each batch");
+    Map<String, Long> totals = new HashMap<>();
+    try (Cursor cursor = baseline.plan().open(subject.host(), partition)) {
+      Digest digest =
+          cursor.digest(baseline.budget(subject), () -> poll(cursor.handle(), names, totals));
+      poll(cursor.handle(), names, totals);
+      return digest;
+    }
+  }
+
+  private static void poll(Handle reader, Set<String> names, Map<String, Long> totals) {
+    if (!reader.has(Extension.EXTENSION_METRICS)) {
+      return;
+    }
+    var call =
+        CallRequestCompanion.newBuilder()
+            .setReportMetrics(Extensions.ReportMetrics.getDefaultInstance());
+    for (Map.Entry<String, Long> metric :
+        reader.call(call).getReportMetrics().getValuesMap().entrySet()) {
+      long before = totals.getOrDefault(metric.getKey(), 0L);
+      if (!names.contains(metric.getKey())) {
+        throw Fault.violation(
+            "it reports the metric " + metric.getKey() + ", which its source does not define");
+      }
+      if (metric.getValue() < before) {
+        throw Fault.violation(
+            "its metric " + metric.getKey() + " fell from " + before + " to " + metric.getValue());
+      }
+      totals.put(metric.getKey(), metric.getValue());
+    }
+  }
+}

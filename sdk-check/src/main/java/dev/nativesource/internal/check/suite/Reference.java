@@ -1,0 +1,112 @@
+package dev.nativesource.internal.check.suite;
+
+import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.check.request.Requests;
+import dev.nativesource.internal.check.request.Shrinker;
+import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.check.rows.Sample;
+import dev.nativesource.spi.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The sample of a plain scan, and the comparison of other scans with it. */
+final class Reference {
+  private static final int SHRINK_ATTEMPTS = 100;
+
+  private final Subject subject;
+  private final Planner planner;
+  private final Sample sample;
+  private final Requests requests;
+
+  Reference(Subject subject, Planner planner) {
+    this.subject = subject;
+    this.planner = planner;
+    List<Sample.Part> parts = new ArrayList<>();
+    boolean whole =
+        subject
+            .plan(planner, subject.host())
+            .read(
+                subject.host(),
+                subject.bounds().budget(planner.schema(), 1),
+                (cursor, rows) -> parts.add(Sample.Part.copyOf(rows, subject.allocator())));
+    sample = new Sample(planner.schema(), parts, whole);
+    requests = new Requests(sample);
+  }
+
+  Sample sample() {
+    return sample;
+  }
+
+  Requests requests() {
+    return requests;
+  }
+
+  String compare(Host host, List<Request> scans) {
+    return compare(host, planner, scans);
+  }
+
+  /**
+   * Tries scans for as long as the check has time, and returns what they have covered.
+   *
+   * @throws Fault for the smallest scan that fails, which the trace then names
+   */
+  String compare(Host host, Planner through, List<Request> scans) {
+    if (sample.count() == 0) {
+      throw new Skip("it has no rows to compare");
+    }
+    int tried = 0;
+    int decided = 0;
+    int pushed = 0;
+    for (Request scan : subject.only().map(List::of).orElse(scans)) {
+      if (tried > 0 && !subject.isWithin(subject.bounds().timeForScans(sample.count()))) {
+        break;
+      }
+      tried++;
+      try {
+        Comparison comparison = run(host, through, scan);
+        decided += comparison.isDecided() ? 1 : 0;
+        pushed += comparison.hasClaim() ? 1 : 0;
+      } catch (Fault fault) {
+        throw shrink(host, through, new Failure(scan, fault));
+      }
+    }
+    if (decided == 0) {
+      throw Skip.tooLarge();
+    }
+    return (tried < scans.size() ? tried + " of " : "")
+        + Counts.of(scans.size(), "scan")
+        + (pushed > 0 ? ", " + pushed + " with a claim" : "")
+        + (sample.whole() ? "" : ", against the first " + Counts.of(sample.count(), "row"))
+        + (decided < tried ? "; " + (tried - decided) + " too long to finish" : "");
+  }
+
+  private record Failure(Request scan, Fault fault) {}
+
+  private Fault shrink(Host host, Planner through, Failure first) {
+    Failure smallest =
+        Shrinker.shrink(
+            first.scan(),
+            first,
+            SHRINK_ATTEMPTS,
+            scan -> {
+              try {
+                run(host, through, scan);
+                return Optional.empty();
+              } catch (Fault fault) {
+                return Optional.of(new Failure(scan, fault));
+              }
+            });
+    subject.trace().request(through.describe(smallest.scan()));
+    return smallest.fault();
+  }
+
+  private Comparison run(Host host, Planner through, Request scan) {
+    subject.trace().request(through.describe(scan), scan);
+    var comparison = new Comparison(sample, scan, through.plan(host, scan), subject.bounds());
+    comparison.read(host);
+    return comparison;
+  }
+}

@@ -1,0 +1,217 @@
+package dev.nativesource.internal.check.suite;
+
+import dev.nativesource.ffm.StrictLibrary;
+import dev.nativesource.internal.check.host.BatchPlanner;
+import dev.nativesource.internal.check.host.Bounds;
+import dev.nativesource.internal.check.host.Handle;
+import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.Plan;
+import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.host.StreamPlanner;
+import dev.nativesource.internal.check.host.Trace;
+import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.task.Tasks;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.wire.Messages.CallRequest;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Backend;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source under test. It learns each fact when that is first needed, so that a fresh worker can
+ * take over at any check. A method throws {@link Skip} if the source lacks what it asks for. Not
+ * thread-safe.
+ */
+final class Subject {
+  private final Target target;
+  private final Trace trace;
+  private final Bounds bounds;
+  private final BufferAllocator allocator = new RootAllocator();
+  private final LoadingThread loader = new LoadingThread();
+  private @Nullable Host host;
+  private @Nullable Declared declared;
+  private @Nullable SourceSchema schema;
+  private @Nullable StreamPlanner stream;
+  private @Nullable Reference reference;
+  private @Nullable Baseline baseline;
+  private @Nullable Request only;
+  private long started;
+
+  Subject(Target target, Trace trace) {
+    this.target = target;
+    this.trace = trace;
+    bounds = new Bounds(target.sampleRows());
+  }
+
+  /** Starts a check, and its clock. */
+  void begin(@Nullable Request only) {
+    this.only = only;
+    started = System.nanoTime();
+    trace.request("");
+  }
+
+  /** Returns the one scan to which this check is confined, if it is. */
+  Optional<Request> only() {
+    return Optional.ofNullable(only);
+  }
+
+  /** Returns whether this check may start more work than it must. */
+  boolean hasTime() {
+    return isWithin(bounds.time());
+  }
+
+  boolean isWithin(Duration time) {
+    return System.nanoTime() - started < time.toNanos();
+  }
+
+  Target target() {
+    return target;
+  }
+
+  Trace trace() {
+    return trace;
+  }
+
+  Bounds bounds() {
+    return bounds;
+  }
+
+  BufferAllocator allocator() {
+    return allocator;
+  }
+
+  LoadingThread loader() {
+    return loader;
+  }
+
+  /** Runs work that may be the first to load the library. */
+  <T> T load(Supplier<T> work) {
+    return trace.call("load", () -> loader.call(work));
+  }
+
+  /** Returns the host that offers every extension. */
+  Host host() {
+    if (host == null) {
+      Path file = target.sharedLibrary();
+      StrictLibrary library = load(() -> new StrictLibrary(file, new Callbacks()));
+      host = new Host(library, allocator, trace, Host.ALL_EXTENSIONS, false);
+    }
+    return host;
+  }
+
+  Declared declared() {
+    if (declared == null) {
+      trace.request("open the source");
+      declared = Declared.of(host(), target);
+    }
+    return declared;
+  }
+
+  /** Returns the user's columns or else the source's, without those that cannot be read. */
+  SourceSchema schema() {
+    if (schema == null) {
+      if (!declared().plansReads()) {
+        return FileChecks.files(this).get(0).schema();
+      }
+      trace.request("infer the schema");
+      schema = readable(target.schema() != null ? target.schema() : inferSchema(host()));
+    }
+    return schema;
+  }
+
+  SourceSchema inferSchema(Host host) {
+    try (Handle source = host.open(declared().source())) {
+      return inferSchema(source);
+    }
+  }
+
+  static SourceSchema inferSchema(Handle source) {
+    var call = CallRequest.newBuilder().setInferSchema(Messages.InferSchema.getDefaultInstance());
+    return SchemaCodec.decode(source.call(call).getInferSchema().getSchema());
+  }
+
+  static SourceSchema readable(SourceSchema schema) {
+    if (schema.columns().isEmpty()) {
+      throw new Skip("it infers no schema, and none was given");
+    }
+    return new SourceSchema(schema.columns().stream().filter(Column::isSupported).toList());
+  }
+
+  BatchPlanner batch() {
+    if (!declared().readsBatches()) {
+      throw Skip.undeclared("batch reads");
+    }
+    return new BatchPlanner(declared().source(), schema());
+  }
+
+  /** Returns the range that the stream had when it was first asked. */
+  StreamPlanner stream() {
+    if (!declared().readsStreams()) {
+      throw Skip.undeclared("streams");
+    }
+    if (stream == null) {
+      stream = StreamPlanner.ofAvailable(host(), declared().source(), schema());
+    }
+    return stream;
+  }
+
+  /** Returns the most direct way to the source's rows. */
+  Planner planner() {
+    if (declared().readsBatches()) {
+      return batch();
+    }
+    if (declared().readsStreams()) {
+      return stream();
+    }
+    if (!declared().readsFiles()) {
+      throw Skip.undeclared("reads");
+    }
+    return FileChecks.files(this).get(0);
+  }
+
+  /** Plans all the rows. */
+  Plan plan(Planner planner, Host host) {
+    trace.request(planner.describe(Request.PLAIN));
+    return planner.plan(host, Request.PLAIN).plan();
+  }
+
+  Reference reference() {
+    if (reference == null) {
+      reference = new Reference(this, planner());
+    }
+    return reference;
+  }
+
+  Baseline baseline() {
+    if (baseline == null) {
+      baseline = Baseline.of(this);
+    }
+    return baseline;
+  }
+
+  private static final class Callbacks implements Backend.Host {
+    private static final int DEBUG = 4;
+    private static final int TRACE = 5;
+
+    /** The supervisor logs this stream, and quotes its end after a crash. */
+    @Override
+    public void log(int level, String message) {
+      if (level != DEBUG && level != TRACE) {
+        System.err.println(message);
+      }
+    }
+
+    @Override
+    public boolean isInterrupted(long taskAttemptId) {
+      return Tasks.isInterrupted(taskAttemptId);
+    }
+  }
+}

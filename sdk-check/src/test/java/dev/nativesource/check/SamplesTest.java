@@ -1,0 +1,217 @@
+package dev.nativesource.check;
+
+import static dev.nativesource.check.Check.ABORT;
+import static dev.nativesource.check.Check.ADMISSION_CONTROL;
+import static dev.nativesource.check.Check.APPEND;
+import static dev.nativesource.check.Check.EPOCHS;
+import static dev.nativesource.check.Check.EXACT_FILTERS;
+import static dev.nativesource.check.Check.FILE_HINTS;
+import static dev.nativesource.check.Check.FILE_RANGES;
+import static dev.nativesource.check.Check.FILE_WRITES;
+import static dev.nativesource.check.Check.FRESH_PROCESS;
+import static dev.nativesource.check.Check.METRICS;
+import static dev.nativesource.check.Check.OVERWRITE;
+import static dev.nativesource.check.Check.PREDICATES;
+import static dev.nativesource.check.Check.PROJECTIONS;
+import static dev.nativesource.check.Check.STATISTICS;
+import static dev.nativesource.check.Check.STREAM_REPLAY;
+import static dev.nativesource.check.Check.VERSION_1_HOST;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.DescriptorProtos.DescriptorProto;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
+import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every sample source passes, in each check that applies to it. */
+class SamplesTest {
+  private static final Path ROOT = Path.of(System.getProperty("repository.root"));
+  private static final Discovery SAMPLES =
+      Discovery.standard()
+          .withDirectories(
+              List.of(ROOT.resolve("build/cargo/release"), ROOT.resolve("build/cpp/lib")));
+
+  /** Row groups of 2,048 rows, some of which hold only nulls or only NaN. */
+  private static final String EDGES =
+      """
+      SELECT i AS id,
+        CASE WHEN i < 2048 THEN ['-0.0', '0.0', 'NaN', '-inf', '1.5', NULL][i % 6 + 1] ELSE 'NaN' END::DOUBLE AS d,
+        CASE WHEN i < 2048 THEN ['', 'a', 'é', '～', '😀', '50%', NULL][i % 7 + 1] END AS s,
+        (i % 256 - 128)::TINYINT AS tiny,
+        ((i - 1000) / 8)::DECIMAL(20, 3) AS amount,
+        TIMESTAMP '1969-12-31 23:59:00' + to_seconds(i) AS moment,
+        CASE WHEN i % 5 > 0 THEN {'flag': i % 2 = 0, 'bytes': encode(i::VARCHAR)} END AS nested,
+        MAP {i % 3: [i, NULL]} AS lists
+      FROM range(2100) AS numbers(i)
+      """;
+
+  @TempDir Path directory;
+
+  private static Conformance sample(String name, Map<String, String> options) {
+    return Conformance.of(name, options, SAMPLES);
+  }
+
+  private Map<String, String> scratch() {
+    return Map.of("path", directory.resolve("scratch").toString());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rust_range", "cpp_range"})
+  void theRangesPass(String name) {
+    Report report = sample(name, Map.of("start", "-20", "end", "980", "partitions", "3")).run();
+
+    Runs.assertPasses(
+        report,
+        FRESH_PROCESS,
+        VERSION_1_HOST,
+        PREDICATES,
+        EXACT_FILTERS,
+        STATISTICS,
+        METRICS,
+        STREAM_REPLAY,
+        ADMISSION_CONTROL);
+  }
+
+  @Test
+  void nativeParquetPasses() throws SQLException {
+    Map<String, String> options = Map.of("path", parquet().toString(), "partitionBytes", "8000");
+
+    Report report = sample("native_parquet", options).withScratch(scratch()).run();
+
+    Runs.assertPasses(
+        report,
+        VERSION_1_HOST,
+        PREDICATES,
+        EXACT_FILTERS,
+        FILE_RANGES,
+        FILE_HINTS,
+        APPEND,
+        ABORT,
+        OVERWRITE,
+        FILE_WRITES);
+  }
+
+  @Test
+  void nativeArrowPasses() throws SQLException, IOException {
+    Path file = directory.resolve("edges.arrows");
+    try (var allocator = new RootAllocator();
+        var source =
+            NativeSource.open("native_parquet", Map.of("path", parquet().toString()), SAMPLES);
+        ArrowReader batches = source.scan().limit(100).read(allocator);
+        var writer =
+            new ArrowStreamWriter(
+                batches.getVectorSchemaRoot(), null, Files.newOutputStream(file))) {
+      while (batches.loadNextBatch()) {
+        writer.writeBatch();
+      }
+    }
+
+    Runs.assertPasses(
+        sample("native_arrow", Map.of("path", file.toString())).run(),
+        FRESH_PROCESS,
+        VERSION_1_HOST,
+        PROJECTIONS,
+        PREDICATES);
+  }
+
+  @Test
+  void cppJsonlPasses() {
+    Runs.assertPasses(
+        sample("cpp_jsonl", Map.of()).withScratch(scratch()).run(),
+        APPEND,
+        ABORT,
+        OVERWRITE,
+        EPOCHS,
+        FILE_WRITES);
+  }
+
+  @Test
+  void nativeProtobufPasses() throws IOException {
+    var message =
+        DescriptorProto.newBuilder()
+            .setName("Row")
+            .addField(field("id", 1, FieldDescriptorProto.Type.TYPE_INT64))
+            .addField(field("text", 2, FieldDescriptorProto.Type.TYPE_STRING));
+    var file =
+        FileDescriptorProto.newBuilder()
+            .setName("row.proto")
+            .setSyntax("proto3")
+            .addMessageType(message);
+    Path descriptor =
+        Files.write(
+            directory.resolve("row.desc"),
+            FileDescriptorSet.newBuilder().addFile(file).build().toByteArray());
+    Path rows = directory.resolve("rows.pb");
+    try (OutputStream out = Files.newOutputStream(rows)) {
+      for (int id = -5; id < 50; id++) {
+        ByteString.Output row = ByteString.newOutput();
+        CodedOutputStream fields = CodedOutputStream.newInstance(row);
+        fields.writeInt64(1, id);
+        fields.writeString(2, "é".repeat(Math.abs(id) % 4));
+        fields.flush();
+        out.write(row.size());
+        row.writeTo(out);
+      }
+    }
+    Map<String, String> options =
+        Map.of(
+            "path",
+            rows.toString(),
+            "descriptor",
+            descriptor.toString(),
+            "message",
+            "Row",
+            "framing",
+            "delimited");
+
+    Runs.assertPasses(
+        sample("native_protobuf", options).run(),
+        FRESH_PROCESS,
+        VERSION_1_HOST,
+        PROJECTIONS,
+        FILE_HINTS);
+  }
+
+  private static FieldDescriptorProto.Builder field(
+      String name, int number, FieldDescriptorProto.Type type) {
+    return FieldDescriptorProto.newBuilder()
+        .setName(name)
+        .setNumber(number)
+        .setType(type)
+        .setLabel(FieldDescriptorProto.Label.LABEL_OPTIONAL);
+  }
+
+  private Path parquet() throws SQLException {
+    Path file = directory.resolve("edges.parquet");
+    try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = duckdb.createStatement()) {
+      statement.execute(
+          "COPY ("
+              + EDGES
+              + ") TO '"
+              + file.toString().replace("'", "''")
+              + "' (FORMAT parquet, ROW_GROUP_SIZE 2048)");
+    }
+    return file;
+  }
+}
