@@ -47,10 +47,6 @@
             <id>rust-samples</id>
             <phase>process-test-classes</phase>
           </execution>
-          <execution>
-            <id>cpp-samples</id>
-            <phase>process-test-classes</phase>
-          </execution>
         </executions>
       </plugin>
       <plugin>

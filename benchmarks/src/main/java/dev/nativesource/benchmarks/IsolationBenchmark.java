@@ -9,7 +9,7 @@ import org.apache.arrow.memory.RootAllocator;
 
 /** All of lineitem from a worker, against the same scan in process. */
 final class IsolationBenchmark {
-  private static final Race RACE = new Race(10, 21);
+  private static final Race RACE = new Race(20, 21);
   private static final Discovery IN_PROCESS = Workspace.SAMPLES;
   private static final Discovery ISOLATED = IN_PROCESS.withIsolation(Isolation.inWorker());
 

@@ -43,9 +43,7 @@ class CrashSoakTest {
   private static final long ROWS = 20_000;
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
   private static final Discovery SAMPLES =
-      Discovery.standard()
-          .withDirectories(
-              List.of(ROOT.resolve("build/cargo/release"), ROOT.resolve("build/cpp/lib")));
+      Discovery.standard().withDirectories(List.of(ROOT.resolve("build/cargo/release")));
   private static final Discovery ISOLATED = SAMPLES.withIsolation(Isolation.inWorker());
 
   private final Random random = new Random(7);
@@ -56,8 +54,8 @@ class CrashSoakTest {
     return NativeSource.open("rust_range", Map.of("end", "" + end, "partitions", "1"), discovery);
   }
 
-  private static NativeSource jsonl(Path path) {
-    return NativeSource.open("cpp_jsonl", Map.of("path", path.toString()), ISOLATED);
+  private static NativeSource parquet(Path path, Discovery discovery) {
+    return NativeSource.open("native_parquet", Map.of("path", path.toString()), discovery);
   }
 
   /** Returns the number of rows, which must count up from 0. */
@@ -80,7 +78,7 @@ class CrashSoakTest {
   private long write(long rows, Path path) throws IOException {
     try (NativeSource source = range(rows, SAMPLES);
         ArrowReader batches = source.scan().read(allocator);
-        NativeSource sink = jsonl(path)) {
+        NativeSource sink = parquet(path, ISOLATED)) {
       return sink.write(batches, APPEND);
     }
   }
@@ -112,16 +110,8 @@ class CrashSoakTest {
 
   private static List<Path> filesIn(Path directory, int depth) throws IOException {
     try (Stream<Path> files = Files.walk(directory, depth)) {
-      return files.filter(Files::isRegularFile).sorted().toList();
+      return files.sorted().toList();
     }
-  }
-
-  private static long lines(List<Path> files) throws IOException {
-    long lines = 0;
-    for (Path file : files) {
-      lines += file.toString().endsWith(".jsonl") ? Files.readAllLines(file).size() : 0;
-    }
-    return lines;
   }
 
   private static List<String> channels() throws IOException {
@@ -142,7 +132,7 @@ class CrashSoakTest {
     List<Path> workingFiles = filesIn(Path.of(""), 1);
 
     range(1, ISOLATED).close();
-    jsonl(directory).close();
+    parquet(directory, ISOLATED).close();
     Set<ProcessHandle> planners = new HashSet<>(Workers.running());
     for (int round = 0; round < CRASHES; round++) {
       if (round % 2 == 0) {
@@ -154,7 +144,7 @@ class CrashSoakTest {
         List<Path> committed = filesIn(path, 9);
         crash(newWorker(planners), () -> write(ENDLESS, path));
         assertThat(filesIn(path, 9)).isEqualTo(committed);
-        assertThat(lines(committed)).isEqualTo(ROWS);
+        assertThat(count(parquet(path, SAMPLES))).isEqualTo(ROWS);
       }
       assertThat(Workers.running()).isEqualTo(planners);
     }
