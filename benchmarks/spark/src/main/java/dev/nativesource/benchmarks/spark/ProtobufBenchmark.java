@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Dataset;
@@ -81,24 +82,28 @@ public final class ProtobufBenchmark {
       write(cached, directory);
       var files =
           spark.read().format(OURS).option("descriptor", DESCRIPTOR).option("message", MESSAGE);
-      // The peer's struct is hashed whole, so that Spark cannot decode it once for each field.
-      var decoded = cached.select(from_protobuf(col("bytes"), MESSAGE, DESCRIPTOR).as("order"));
+      var decoded =
+          cached
+              .select(from_protobuf(col("bytes"), MESSAGE, DESCRIPTOR).as("order"))
+              .select("order.*");
+      // The optimizer could weaken the peer by decoding a message once for each of its fields.
+      String plan = checksums(decoded).queryExecution().optimizedPlan().toString();
+      Race.checkEqual("decode", 1, plan.split("from_protobuf", -1).length - 1);
       Result result =
           new Race(2, 5)
               .run(
                   "decode",
                   "from_protobuf over a cached column",
-                  Race.timed(() -> checksum(files.load(directory))),
-                  Race.timed(() -> checksum(decoded)));
+                  Race.timed(() -> checksums(files.load(directory)).first()),
+                  Race.timed(() -> checksums(decoded).first()));
       Result.report(arguments[0], List.of(result));
     }
   }
 
-  /** Spark gives a struct the hash that it gives a list of its fields. */
-  private static Row checksum(Dataset<Row> orders) {
-    Row sums = orders.selectExpr("count(*)", "bit_xor(xxhash64(*))").first();
-    Race.checkEqual("decode", sums.getLong(0), MESSAGES);
-    return sums;
+  /** The number of rows, and a hash of all that each column holds. */
+  private static Dataset<Row> checksums(Dataset<Row> orders) {
+    Stream<String> hashes = Stream.of(orders.columns()).map("bit_xor(xxhash64(%s))"::formatted);
+    return orders.selectExpr(Stream.concat(Stream.of("count(*)"), hashes).toArray(String[]::new));
   }
 
   /** Fills the cache, and writes each of its partitions to a file. */
