@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -118,11 +119,23 @@ class ScriptedFormatTest extends FileTest {
   void aLibraryThatATaskCannotLoadIsNoCorruptFile() {
     var planned = lenient(ids(2)).queryExecution().toRdd();
     String enabled = "spark.sql.dataSource.native.enabled";
-    org.apache.spark.SparkEnv.get().conf().set(enabled, "false");
+    SparkEnv.get().conf().set(enabled, "false");
     try {
       assertCondition(ERROR, planned::count).hasMessageContaining(enabled);
     } finally {
-      org.apache.spark.SparkEnv.get().conf().remove(enabled);
+      SparkEnv.get().conf().remove(enabled);
+    }
+  }
+
+  @Test
+  void aLostWorkerIsNoCorruptFile() {
+    String isolated = "spark.sql.dataSource.native.isolation.enabled";
+    SparkEnv.get().conf().set(isolated, "true");
+    try {
+      assertCondition(ERROR, lenient(ids(2).stream("exit 3"))::collect)
+          .hasMessageContaining("worker");
+    } finally {
+      SparkEnv.get().conf().remove(isolated);
     }
   }
 
