@@ -64,7 +64,7 @@ public final class Main {
           query.ratio());
       queries.add(query);
     }
-    Result worst = Collections.min(queries, Comparator.comparing(Result::ratio));
+    Result worst = Collections.min(queries, Comparator.comparingDouble(Result::ratio));
     return List.of(
         scan,
         new Result(
