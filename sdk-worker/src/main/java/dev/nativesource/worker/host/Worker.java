@@ -115,7 +115,8 @@ final class Worker implements Backend.Library {
     try {
       return jvm.connect();
     } catch (IOException e) {
-      throw lose(e);
+      kill(String.valueOf(e.getMessage()));
+      throw loss(e);
     }
   }
 
@@ -142,6 +143,8 @@ final class Worker implements Backend.Library {
     lost = true;
     if (failure instanceof ProtocolException) {
       kill("its memory is damaged: it sent " + failure.getMessage());
+    } else if (!jvm.endsSoon()) {
+      kill("a link to it failed: " + failure.getMessage());
     }
   }
 
@@ -155,7 +158,8 @@ final class Worker implements Backend.Library {
 
   Fault loss(@Nullable Throwable cause) {
     Exit exit = jvm.awaitExit();
-    String because = verdict.get();
+    // A worker that was crashing anyway has the better reason.
+    String because = "SIGKILL".equals(exit.signal()) ? verdict.get() : null;
     return new Fault(
         ErrorCode.WORKER_LOST,
         "its worker process "

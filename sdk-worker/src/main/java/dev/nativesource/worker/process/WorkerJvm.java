@@ -123,7 +123,7 @@ public final class WorkerJvm implements AutoCloseable {
     try {
       return channel.join();
     } catch (CompletionException e) {
-      throw new IOException("the worker did not connect: " + e.getCause(), e.getCause());
+      throw new IOException("no connection came about: " + e.getCause(), e.getCause());
     }
   }
 
@@ -142,11 +142,20 @@ public final class WorkerJvm implements AutoCloseable {
     }
   }
 
+  /** Gives the child a few seconds to end, and returns whether it has. */
+  public boolean endsSoon() {
+    return status
+        .thenApply(unused -> true)
+        .completeOnTimeout(false, EXIT_SECONDS, TimeUnit.SECONDS)
+        .join();
+  }
+
   /** Waits for a child that is ending, and kills it if that takes more than a few seconds. */
   public Exit awaitExit() {
-    status.copy().completeOnTimeout(0, EXIT_SECONDS, TimeUnit.SECONDS).join();
-    close();
-    return output.toExit(status.copy().completeOnTimeout(Exit.KILLED, 0, TimeUnit.SECONDS).join());
+    if (!endsSoon()) {
+      close();
+    }
+    return output.toExit(status.getNow(Exit.KILLED));
   }
 
   /** Kills the child, and waits until it is gone. */
@@ -155,7 +164,7 @@ public final class WorkerJvm implements AutoCloseable {
     // Process.destroyForcibly would also discard the last output.
     process.toHandle().destroyForcibly();
     // Even SIGKILL waits for a file system that hangs.
-    status.copy().completeOnTimeout(0, EXIT_SECONDS, TimeUnit.SECONDS).join();
+    endsSoon();
   }
 
   /** {@link Process#onExit} would wait for a free thread of the common pool. */
