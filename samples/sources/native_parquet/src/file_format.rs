@@ -13,7 +13,7 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{self, Constants, Decoder, FileWriter, Filtering, Layout};
+use crate::format::{self, Constants, Decoder, Expected, FileWriter, Filtering, Layout};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
 
@@ -77,7 +77,8 @@ impl ReaderFactory for RangeReaders {
     fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
-        let mut reader = decoder.open(&range.path, None, bytes, &Constants::new(), &counters)?;
+        let (expected, constants) = (Expected::default(), Constants::new());
+        let mut reader = decoder.open(&range.path, expected, bytes, &constants, &counters)?;
         let mut next = move || -> Result<_> {
             while let Some(current) = &mut reader {
                 match current.next(usize::MAX)? {

@@ -69,6 +69,16 @@ pub(crate) enum Case {
     PreferExact,
 }
 
+impl Case {
+    /// Names that may match have the same key.
+    pub fn key(self, name: &str) -> String {
+        match self {
+            Self::Sensitive => name.to_owned(),
+            _ => name.to_lowercase(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum TimestampType {
     Int96,

@@ -1,8 +1,8 @@
 //! Naming the file in a failure, and telling damage from the failures that skipping must not hide.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::{fmt, io};
 
 use nativesource::{Context, Error, Result, bail, log};
 
@@ -24,14 +24,22 @@ pub(super) fn refusal(cause: impl Into<Error>) -> Error {
 }
 
 /// `None`, after a warning, if the failure is damage and `ignore` is set.
-pub(crate) fn skip_corrupt<T>(result: Result<T>, ignore: bool) -> Result<Option<T>> {
+pub(super) fn skip_corrupt<T>(result: Result<T>, ignore: bool) -> Result<Option<T>> {
     match result {
-        Err(error) if ignore && !error.is::<Refusal>() => {
+        Err(error) if ignore && is_damage(&error) => {
             log::warn!("skipping what is left of a corrupt file: {error:#}");
             Ok(None)
         }
         result => result.map(Some),
     }
+}
+
+/// A read that the system fails, as on a lost mount, says nothing about the file.
+fn is_damage(error: &Error) -> bool {
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    !error.is::<Refusal>() && causes.all(|cause| cause.raw_os_error().is_none())
 }
 
 /// Names the file in any failure. The `parquet` crate panics on some kinds of damage.

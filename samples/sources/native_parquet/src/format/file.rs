@@ -23,6 +23,14 @@ const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 pub(super) struct ParquetFile {
     pub input: Arc<Input>,
     pub metadata: Arc<ParquetMetaData>,
+    footer: Bytes,
+}
+
+/// What the planning of a scan knew of a file. Its ranges and its pruning hold for no other.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Expected {
+    pub size: Option<u64>,
+    pub footer_checksum: Option<u32>,
 }
 
 impl ParquetFile {
@@ -32,8 +40,37 @@ impl ParquetFile {
         let bytes_read = AtomicU64::new(0);
         let file = Arc::new(CountedFile { file, bytes_read });
         let input = Arc::new(Input { file, size });
-        let metadata = parse_footer(read_footer(&input)?)?;
-        Ok(Self { input, metadata })
+        let footer = read_footer(&input)?;
+        let metadata = parse_footer(footer.clone())?;
+        Ok(Self {
+            input,
+            metadata,
+            footer,
+        })
+    }
+
+    pub fn footer_checksum(&self) -> u32 {
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&self.footer);
+        checksum.sum()
+    }
+
+    pub fn check(&self, expected: Expected) -> Result<()> {
+        const CHANGED: &str = "it changed after the scan was planned";
+        let found = self.input.size;
+        if let Some(size) = expected.size {
+            ensure!(
+                size == found,
+                "{CHANGED}: expected {size} bytes but found {found}"
+            );
+        }
+        if let Some(checksum) = expected.footer_checksum {
+            ensure!(
+                checksum == self.footer_checksum(),
+                "{CHANGED}: it has another footer"
+            );
+        }
+        Ok(())
     }
 }
 
@@ -131,7 +168,7 @@ impl Length for Input {
 impl ChunkReader for Input {
     type T = BufReader<Cursor>;
 
-    /// Only page headers are read this way, and few are longer than the buffer.
+    /// Few page headers are longer than the buffer, and the larger reads of a copy pass it by.
     fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
         let file = self.file.clone();
         Ok(BufReader::with_capacity(256, Cursor { file, position }))

@@ -20,14 +20,14 @@ use std::sync::Arc;
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::predicate::Expression;
-use nativesource::{Error, Result, ScanRequest, ensure};
+use nativesource::{Result, ScanRequest, ensure};
 
 use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
 use crate::settings::ReadSettings;
 pub(crate) use encode::{Codec, FileWriter, Layout};
-pub(crate) use failure::skip_corrupt;
-use failure::{in_file, refusal};
+use failure::{in_file, refusal, skip_corrupt};
+pub(crate) use file::Expected;
 use file::ParquetFile;
 pub(crate) use inference::infer_fields;
 use predicates::Predicate;
@@ -38,6 +38,9 @@ pub(crate) use schema::{FieldIds, merge};
 
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;
+
+/// A byte range of a file, and its weight in bytes.
+type Piece = (Range<u64>, u64);
 
 /// What a decoder owes its predicates.
 #[derive(Clone, Copy, PartialEq)]
@@ -112,10 +115,11 @@ impl Decoder {
             })
     }
 
-    /// Ascending byte ranges that together hold every matching row, each with its weight in bytes.
-    pub fn pieces(&self, path: &Path, constants: &Constants) -> Result<Vec<(Range<u64>, u64)>> {
+    /// Ascending pieces that together hold every matching row, and the checksum of the footer.
+    pub fn pieces(&self, path: &Path, constants: &Constants) -> Result<(Vec<Piece>, u32)> {
         in_file(path, || {
-            Ok(BoundFile::new(ParquetFile::open(path)?, self, constants)?.pieces())
+            let bound = BoundFile::new(ParquetFile::open(path)?, self, constants)?;
+            Ok((bound.pieces(), bound.file.footer_checksum()))
         })
     }
 
@@ -127,23 +131,18 @@ impl Decoder {
     }
 
     /// Reads the row groups whose middle byte is in `range`, which is Hadoop's rule for splits.
-    /// `size` is that of the file when the range was chosen. `None` if the file is skipped as corrupt.
+    /// `None` if the file is skipped as corrupt.
     pub fn open(
         &self,
         path: &Path,
-        size: Option<u64>,
+        expected: Expected,
         range: Range<u64>,
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let file = in_file(path, || {
             let file = ParquetFile::open(path)?;
-            let found = file.input.size;
-            if let Some(size) = size.filter(|&size| size != found) {
-                return Err(refusal(Error::msg(format!(
-                    "it changed after the scan was planned: expected {size} bytes but found {found}"
-                ))));
-            }
+            file.check(expected).map_err(refusal)?;
             BoundFile::new(file, self, constants)
         });
         let file = skip_corrupt(file, self.settings.ignore_corrupt_files)?;

@@ -13,7 +13,7 @@ use super::decode::{RowGroupReader, row_bytes};
 use super::failure::{in_file, refusal, skip_corrupt};
 use super::file::ParquetFile;
 use super::schema::{self, Binding};
-use super::{Constants, Decoder, statistics};
+use super::{Constants, Decoder, Piece, statistics};
 use crate::metrics::ReadCounters;
 
 /// A file whose columns were matched with those of a decoder.
@@ -41,7 +41,7 @@ impl BoundFile {
         })
     }
 
-    pub fn pieces(&self) -> Vec<(Range<u64>, u64)> {
+    pub fn pieces(&self) -> Vec<Piece> {
         let groups = self.row_groups().map(|(_, group)| group);
         let groups: Vec<_> = groups.map(|group| (middle(group), group)).collect();
         // Ranges could not keep row groups apart, or in order, if they were laid out otherwise.

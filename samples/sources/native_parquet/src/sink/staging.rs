@@ -1,7 +1,8 @@
 //! The hidden directory in which a write keeps its files until the commit.
 
-use std::fs;
+use std::fs::{self, DirBuilder};
 use std::hash::{BuildHasher, RandomState};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use nativesource::{Context, Result, log};
@@ -14,6 +15,8 @@ use super::system::unless_missing;
 pub(crate) struct Staging {
     parent: PathBuf,
     id: u64,
+    /// It stands beside a file that not everyone may read, and will hold that file's rows.
+    is_private: bool,
 }
 
 impl Staging {
@@ -23,6 +26,9 @@ impl Staging {
         Ok(Self {
             parent: parent.context("the path is in no directory")?.into(),
             id: random(),
+            is_private: target
+                .metadata()
+                .is_ok_and(|old| old.is_file() && old.mode() & 0o004 == 0),
         })
     }
 
@@ -33,7 +39,11 @@ impl Staging {
 
     /// Returns a name that is not in use. It is hidden too, from globs such as `**/*.parquet`.
     pub(super) fn new_file(&self) -> Result<String> {
-        let created = fs::create_dir_all(self.path());
+        let mode = if self.is_private { 0o700 } else { 0o777 };
+        let created = DirBuilder::new()
+            .recursive(true)
+            .mode(mode)
+            .create(self.path());
         created.with_context(|| format!("cannot write to {}", self.parent.display()))?;
         Ok(format!(".{:016x}.tmp", random()))
     }

@@ -1,10 +1,11 @@
 //! The calls on files that the standard library lacks.
 
 use std::ffi::CString;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 
 use nativesource::{Context, Result};
@@ -39,6 +40,17 @@ pub(super) fn exchange(one: &Path, other: &Path) -> io::Result<()> {
     #[cfg(target_os = "macos")]
     let code = unsafe { libc::renameatx_np(here, one, here, other, libc::RENAME_SWAP) };
     status(code)
+}
+
+/// Opens `path` to the users of what it replaces. Only root can keep another owner, and a group that
+/// cannot be kept must not pass its rights to ours.
+pub(super) fn copy_access(old: &Metadata, path: &Path) -> io::Result<()> {
+    let kept = chown(path, Some(old.uid()), Some(old.gid()));
+    let mode = match kept.or_else(|_| chown(path, None, Some(old.gid()))) {
+        Ok(()) => old.mode(),
+        Err(_) => old.mode() & !0o070 | (old.mode() & 0o007) << 3,
+    };
+    fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 pub(super) fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

@@ -1,5 +1,6 @@
 //! What a write's path holds, whether the write may change it, and the one step that does.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -11,7 +12,7 @@ use nativesource::schema::declared_field;
 use nativesource::{Context, Options, Result, WriteMode, bail, ensure, log};
 
 use super::staging::{Staging, random};
-use super::system::{exchange, unless_missing};
+use super::system::{copy_access, exchange, unless_missing};
 use crate::format::{self, Layout};
 use crate::settings::InferenceSettings;
 
@@ -42,15 +43,38 @@ impl Target {
             true => (!path.is_dir(), file_listing::list(&path.to_string_lossy())?),
             false => (is_named_parquet(&path), Vec::new()),
         };
-        if let Some(log) = TABLE_LOGS.iter().find(|log| path.join(log).exists()) {
-            let path = path.display();
-            bail!("cannot write {path}: it is a table whose files are recorded in {log}");
-        }
-        Ok(Self {
+        let target = Self {
             path,
             is_file,
             files,
-        })
+        };
+        if let Some(log) = target.table_log() {
+            let (path, log) = (target.path.display(), log.display());
+            bail!(
+                "cannot write {path}: that would change a table whose files are recorded in {log}"
+            );
+        }
+        Ok(target)
+    }
+
+    /// That of a table which is the path, lies below it, or has it as a file or a partition.
+    fn table_log(&self) -> Option<PathBuf> {
+        let mut directories = BTreeSet::new();
+        for directory in self.path.ancestors().skip(self.is_file.into()) {
+            directories.insert(directory);
+            let name = directory.file_name().unwrap_or_default();
+            if !name.to_string_lossy().contains('=') {
+                break;
+            }
+        }
+        for file in &self.files {
+            directories.extend(file.path.ancestors().skip(1).take(file.directories.len()));
+        }
+        let logs = |directory: &Path| TABLE_LOGS.map(|log| directory.join(log));
+        directories
+            .into_iter()
+            .flat_map(logs)
+            .find(|log| log.exists())
     }
 
     pub fn path(&self) -> &Path {
@@ -106,6 +130,9 @@ impl Target {
 
     /// A mistyped path must not cost the user files of other kinds.
     pub fn check_truncate(&self) -> Result<()> {
+        if self.is_file && self.is_empty() {
+            return Ok(());
+        }
         for ListedFile { path, .. } in &self.files {
             let mut magic = [0; 4];
             let mut has_magic = || File::open(path)?.read_exact_at(&mut magic, 0);
@@ -142,8 +169,8 @@ impl Target {
         let other = Staging::near(self.path.parent().unwrap_or(&self.path))?;
         let other_path = other.path();
         let exchanged = fs::create_dir(&other_path)
+            .and_then(|()| copy_access(&self.path.metadata()?, &other_path))
             .and_then(|()| replace(file, &other_path.join(new_name())))
-            .and_then(|()| fs::set_permissions(&other_path, self.path.metadata()?.permissions()))
             .and_then(|()| exchange(&other_path, &self.path));
         if exchanged.is_err() {
             other.remove();
@@ -153,24 +180,12 @@ impl Target {
              which failed. Remove them first, or write to a new path",
         )?;
         sync_parent(&self.path);
-        match self.take_back_hidden_entries(&other_path) {
+        match move_hidden_entries(&other_path, &self.path, true) {
             Ok(()) => other.remove(),
             Err(cause) => log::warn!(
                 "the old files are left in {}: {cause}",
                 other_path.display()
             ),
-        }
-        Ok(())
-    }
-
-    /// They are not the table's data, and some may be other writes in progress.
-    fn take_back_hidden_entries(&self, old: &Path) -> io::Result<()> {
-        for entry in fs::read_dir(old)? {
-            let name = entry?.file_name();
-            let text = name.to_string_lossy();
-            if file_listing::is_hidden(&text) && !text.ends_with(".crc") {
-                fs::rename(old.join(&name), self.path.join(&name))?;
-            }
         }
         Ok(())
     }
@@ -181,10 +196,34 @@ impl Target {
     }
 }
 
+/// They are not the table's data, and some may be other writes in progress. Only those that describe
+/// the old files stay behind. One that cannot be moved does not hold back the others.
+fn move_hidden_entries(from: &Path, to: &Path, is_top: bool) -> io::Result<()> {
+    let move_entry = |entry: fs::DirEntry| {
+        let name = entry.file_name();
+        let text = name.to_string_lossy();
+        let is_outdated = text.ends_with(".crc")
+            || SUMMARIES.contains(&&*text)
+            || (text == "_SUCCESS" && !is_top);
+        match file_listing::is_hidden(&text) {
+            true if !is_outdated => {
+                fs::create_dir_all(to)?;
+                fs::rename(entry.path(), to.join(&name))
+            }
+            false if entry.file_type()?.is_dir() => {
+                move_hidden_entries(&entry.path(), &to.join(&name), false)
+            }
+            _ => Ok(()),
+        }
+    };
+    let outcomes = Vec::from_iter(fs::read_dir(from)?.map(|entry| move_entry(entry?)));
+    outcomes.into_iter().collect()
+}
+
 /// Hadoop would test the new file against the checksums of the old one.
 fn replace(file: &Path, target: &Path) -> io::Result<()> {
     if let Some(old) = unless_missing(target.metadata())? {
-        fs::set_permissions(file, old.permissions())?;
+        copy_access(&old, file)?;
     }
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     unless_missing(fs::remove_file(

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::directory_value;
 use crate::format::Constants;
+use crate::settings::Case;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DataFile {
@@ -72,11 +73,16 @@ pub(super) struct DirectoryColumns {
 }
 
 impl DirectoryColumns {
-    pub fn new(keys: &[String], schema: &Schema, time_zone: Option<&str>) -> Result<Self> {
-        let keys: HashMap<_, _> = keys.iter().map(|key| key.to_lowercase()).zip(0..).collect();
+    pub fn new(
+        keys: &[String],
+        schema: &Schema,
+        time_zone: Option<&str>,
+        case: Case,
+    ) -> Result<Self> {
+        let keys: HashMap<_, _> = keys.iter().map(|key| case.key(key)).zip(0..).collect();
         let fields = schema.fields().iter().enumerate();
         let columns = fields.filter_map(|(at, field)| {
-            Some((at, *keys.get(&field.name().to_lowercase())?, field.clone()))
+            Some((at, *keys.get(&case.key(field.name()))?, field.clone()))
         });
         Ok(Self {
             columns: columns.collect(),

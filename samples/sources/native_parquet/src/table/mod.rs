@@ -63,8 +63,8 @@ impl Table {
 
     /// The files that their directories do not rule out, with the values of those.
     fn matching_files(&self, decoder: &Decoder) -> Result<Vec<(&DataFile, Constants)>> {
-        let time_zone = self.time_zone.as_deref();
-        let directories = DirectoryColumns::new(&self.keys, decoder.schema(), time_zone)?;
+        let (time_zone, case) = (self.time_zone.as_deref(), self.settings.case);
+        let directories = DirectoryColumns::new(&self.keys, decoder.schema(), time_zone, case)?;
         let mut files = Vec::new();
         for file in &self.files {
             let constants = directories.constants(file)?;
@@ -90,8 +90,11 @@ impl Table {
         for (at, key) in self.keys.iter().enumerate() {
             let values = self.files.iter().map(|file| file.values[at].as_str());
             let column = Field::new(key, directory_value::infer_type(values), true).into();
-            let name = key.to_lowercase();
-            match fields.iter_mut().find(|f| f.name().to_lowercase() == name) {
+            let case = self.settings.case;
+            match fields
+                .iter_mut()
+                .find(|f| case.key(f.name()) == case.key(key))
+            {
                 Some(field) => *field = column,
                 None => fields.push(column),
             }

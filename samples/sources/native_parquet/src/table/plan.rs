@@ -29,11 +29,12 @@ pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableRea
     let mut partitions: Vec<Vec<Split>> = Vec::new();
     let mut room = 0;
     for (file, constants) in files {
-        let pieces = match (file.size > target).then(|| decoder.pieces(&file.path, &constants)) {
-            Some(Ok(pieces)) => pieces,
+        let pieces = (file.size > target).then(|| decoder.pieces(&file.path, &constants));
+        let (pieces, footer_checksum) = match pieces {
+            Some(Ok((pieces, checksum))) => (pieces, Some(checksum)),
             Some(Err(error)) if !table.settings.ignore_corrupt_files => return Err(error),
             // The task skips a corrupt file, and counts it.
-            _ => vec![(WHOLE_FILE, file.size + OPEN_COST)],
+            _ => (vec![(WHOLE_FILE, file.size + OPEN_COST)], None),
         };
         for (at, (range, bytes)) in pieces.into_iter().enumerate() {
             if partitions.is_empty() || room == 0 {
@@ -47,6 +48,7 @@ pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableRea
                 _ => splits.push(Split {
                     file: file.clone(),
                     range,
+                    footer_checksum,
                 }),
             }
         }

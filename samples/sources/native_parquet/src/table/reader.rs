@@ -8,7 +8,7 @@ use nativesource::{Batches, ReadRequest, ReaderFactory, Result, TaskContext};
 use serde::{Deserialize, Serialize};
 
 use super::directories::{DataFile, DirectoryColumns};
-use crate::format::{Decoder, Filtering, RangeReader};
+use crate::format::{Decoder, Expected, Filtering, RangeReader};
 use crate::metrics::ReadCounters;
 use crate::settings::ReadSettings;
 
@@ -25,6 +25,8 @@ pub struct TableReader {
 pub struct Split {
     pub(super) file: DataFile,
     pub(super) range: Range<u64>,
+    /// If the range was chosen by the footer.
+    pub(super) footer_checksum: Option<u32>,
 }
 
 impl ReaderFactory for TableReader {
@@ -33,9 +35,10 @@ impl ReaderFactory for TableReader {
     fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
         let scan = request.scan;
         let time_zone = self.time_zone.as_deref();
+        let case = self.settings.case;
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings)?;
         let mut reader = PartitionReader {
-            directories: DirectoryColumns::new(&self.keys, decoder.schema(), time_zone)?,
+            directories: DirectoryColumns::new(&self.keys, decoder.schema(), time_zone, case)?,
             decoder,
             splits: splits.into_iter(),
             current: None,
@@ -61,14 +64,22 @@ impl PartitionReader {
     fn next(&mut self) -> Result<Option<RecordBatch>> {
         while self.wanted > 0 {
             let Some(current) = &mut self.current else {
-                let Some(Split { file, range }) = self.splits.next() else {
+                let Some(Split {
+                    file,
+                    range,
+                    footer_checksum,
+                }) = self.splits.next()
+                else {
                     break;
                 };
                 let constants = self.directories.constants(&file)?;
-                let (path, size) = (&file.path, Some(file.size));
-                self.current = self
-                    .decoder
-                    .open(path, size, range, &constants, &self.counters)?;
+                let expected = Expected {
+                    size: Some(file.size),
+                    footer_checksum,
+                };
+                self.current =
+                    self.decoder
+                        .open(&file.path, expected, range, &constants, &self.counters)?;
                 continue;
             };
             match current.next(self.wanted)? {

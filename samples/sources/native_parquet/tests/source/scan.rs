@@ -33,11 +33,15 @@ impl Query {
         self
     }
 
-    pub fn columns(mut self, columns: &[(&str, DataType)]) -> Self {
+    pub fn columns(self, columns: &[(&str, DataType)]) -> Self {
         let fields = columns
             .iter()
             .map(|(name, t)| Field::new(*name, t.clone(), true));
-        self.schema = Some(Arc::new(Schema::new(fields.collect::<Vec<_>>())));
+        self.fields(fields.collect())
+    }
+
+    pub fn fields(mut self, fields: Vec<Field>) -> Self {
+        self.schema = Some(Arc::new(Schema::new(fields)));
         self
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use arrow::array::*;
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, Field};
 use nativesource::FileFormat;
 
 use crate::files::{Folder, longs};
@@ -42,6 +42,45 @@ fn corrupt_files_are_skipped_on_request_and_sound_ones_never() {
     );
     fs::remove_file(folder.as_ref().join("c")).unwrap();
     text.fails_with("not UTF-8");
+}
+
+#[test]
+fn a_forbidden_null_a_missing_codec_and_a_failed_read_are_not_damage() {
+    let folder = Folder::new();
+    let nulls: ArrayRef = Arc::new(Int64Array::from(vec![Some(1), None]));
+    let inner = StructArray::try_from(vec![("a", nulls.clone())]).unwrap();
+    let path = folder.write("f", vec![("v", nulls), ("s", Arc::new(inner))]);
+    let lenient = query(&path).option("ignoreCorruptFiles", "true");
+    let required = |name| Field::new(name, DataType::Int64, false);
+    for field in [
+        required("v"),
+        Field::new_struct("s", vec![required("a")], true),
+    ] {
+        lenient
+            .clone()
+            .fields(vec![field])
+            .fails_with("non-nullable");
+    }
+
+    assert_fails(lenient.range(folder.as_ref(), 0, 99), "Is a directory");
+
+    // In the footer, a chunk's codec follows its path.
+    let mut bytes = fs::read(&path).unwrap();
+    let at = bytes.windows(5).position(|w| w == b"\x18\x01v\x15\x00");
+    bytes[at.unwrap() + 4] = 6;
+    fs::write(&path, bytes).unwrap();
+    lenient.fails_with("it is compressed with LZO");
+}
+
+#[test]
+fn a_directory_hides_a_column_in_another_case_only_if_case_does_not_count() {
+    let folder = Folder::new();
+    folder.write("k=1/f", vec![("K", longs([2]))]);
+    assert_eq!(query(&folder).rows(), ["1"]);
+    assert_eq!(
+        query(&folder).option("caseSensitive", "true").rows(),
+        ["2|1"]
+    );
 }
 
 #[test]
@@ -155,7 +194,7 @@ fn settings_that_are_not_honoured_are_refused_where_they_matter() {
     let nested = query(folder.write("f", vec![("s", Arc::new(inner))]));
     let nested = nested.option("returnNullStructIfAllFieldsMissing", "true");
     assert_eq!(nested.rows(), ["{a: 1}"]);
-    let other = arrow::datatypes::Field::new("b", DataType::Int64, true);
+    let other = Field::new("b", DataType::Int64, true);
     let pruned = nested.columns(&[("s", DataType::Struct(vec![other].into()))]);
     pruned.fails_with("the file has none of its fields");
 }

@@ -1,6 +1,7 @@
 //! Writes as readers of the path see them.
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -121,6 +122,78 @@ fn truncating_keeps_hidden_entries_and_other_writes() {
 }
 
 #[test]
+fn truncating_keeps_hidden_entries_of_subdirectories() {
+    let folder = Folder::new();
+    let path = folder.as_ref().join("table");
+    for name in [
+        "k=1/f",
+        "k=1/_SUCCESS",
+        "k=2/f",
+        "k=2/_metadata",
+        "k=2/.git/HEAD",
+    ] {
+        folder.write(&format!("table/{name}"), vec![("id", longs([0]))]);
+    }
+    write(&query(&path), Truncate, &[ids(&[1])]).unwrap();
+    assert_eq!(query(&path).rows(), ["1"]);
+    assert!(!path.join("k=1").exists());
+    assert_eq!(names(path.join("k=2")), [".git"]);
+    assert_eq!(names(path.join("k=2/.git")), ["HEAD"]);
+}
+
+#[test]
+fn the_rows_of_a_private_file_stay_private() {
+    let folder = Folder::new();
+    let path = folder.as_ref().join("made-by-mktemp");
+    fs::write(&path, "").unwrap();
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
+    // Only root can give the file away. For others it stays their own.
+    let _ = chown(&path, Some(1234), Some(1234));
+    let access = |path: &Path| {
+        path.metadata()
+            .map(|m| (m.mode(), m.uid(), m.gid()))
+            .unwrap()
+    };
+    let (before, table) = (access(&path), query(&path));
+    for mode in [Truncate, Append] {
+        let staged = stage(&table, mode, &[ids(&[1])]).unwrap();
+        let staging = folder.as_ref().join(&names(&folder)[0]);
+        assert_eq!(access(&staging).0 & 0o777, 0o700);
+        table.open().unwrap().commit(staged).unwrap();
+        assert_eq!(access(&path), before);
+    }
+    assert_eq!(table.rows(), ["1", "1"]);
+}
+
+#[test]
+fn a_scan_never_mixes_the_rows_of_a_file_and_of_its_replacement() {
+    let folder = Folder::new();
+    let path = folder.as_ref().join("f.parquet");
+    let table = query(&path)
+        .option("compression", "none")
+        .option("partitionBytes", "1");
+    write(&table, Truncate, &[ids(&[1]), ids(&[2])]).unwrap();
+    let (request, size) = (
+        ScanRequest::new(table.schema().unwrap()),
+        path.metadata().unwrap().len(),
+    );
+    let mut plan = table.open().unwrap().plan(&request).unwrap();
+    assert_eq!(plan.partitions.len(), 2);
+
+    write(&table, Truncate, &[ids(&[3]), ids(&[4])]).unwrap();
+    assert_eq!(path.metadata().unwrap().len(), size);
+    let request = ReadRequest::new(request, TaskContext::default());
+    let batches = plan
+        .reader
+        .read(plan.partitions.remove(1), request)
+        .unwrap();
+    assert_fails(
+        batches.collect::<Result<Vec<_>>>(),
+        "it changed after the scan was planned",
+    );
+}
+
+#[test]
 fn concurrent_appends_to_one_file_all_arrive() {
     let folder = Folder::new();
     let table = query(folder.as_ref().join("f.parquet"));
@@ -156,10 +229,12 @@ fn a_write_that_would_spoil_the_path_is_refused() {
         "only to a file that native_parquet wrote",
     );
     assert_fails(write(&at("partitioned"), Append, &one), "such as 'k=1'");
-    assert_fails(
-        write(&at("delta"), Truncate, &one),
-        "recorded in _delta_log",
-    );
+    assert_fails(write(&at("delta"), Truncate, &one), "delta/_delta_log");
+    for within in ["delta/k=1/j=2", "delta/k=1/f.parquet"] {
+        assert_fails(write(&at(within), Append, &one), "delta/_delta_log");
+    }
+    folder.write("delta/f", vec![("id", longs([1]))]);
+    assert_fails(write(&query(&folder), Truncate, &one), "delta/_delta_log");
     assert_fails(
         write(&at("new").option("compresion", "zstd"), Append, &one),
         "unknown option",

@@ -10,7 +10,6 @@ import sys
 import zipfile
 from collections import defaultdict
 
-DAY = 86_400
 HEADER = """\
 # Made by zones.py from the rebase tables of Apache Spark (Apache License 2.0), which derive from the IANA
 # time zone database. Each line has: names | the zone's one offset in the legacy calendar | shifts for

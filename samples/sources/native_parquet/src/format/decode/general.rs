@@ -21,6 +21,7 @@ use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::{pages, row_count};
+use crate::format::failure::refusal;
 use crate::format::file::ParquetFile;
 use crate::format::schema::{Binding, BoundLeaf};
 
@@ -51,7 +52,7 @@ impl GeneralColumn {
             self.decoded += 1;
         }
         let batch = batch.filter(|batch| batch.num_rows() == rows);
-        convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding)
+        convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding).map_err(refusal)
     }
 }
 

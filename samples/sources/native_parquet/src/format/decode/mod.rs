@@ -23,7 +23,9 @@ use arrow::array::{
 };
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::{FilterBuilder, take};
-use nativesource::{Context, Result};
+use nativesource::{Context, Result, ensure};
+use parquet::basic::Compression;
+use parquet::file::metadata::RowGroupMetaData;
 
 use super::Filtering;
 use super::failure::refusal;
@@ -65,6 +67,7 @@ impl RowGroupReader {
         wanted: usize,
     ) -> Result<Self> {
         let group = file.file.metadata.row_group(index);
+        check_codecs(file, group).map_err(refusal)?;
         let mut batch_rows = batch_size::rows(file, group)?;
         if predicates.is_empty() {
             batch_rows = batch_rows.min(wanted);
@@ -132,8 +135,9 @@ impl RowGroupReader {
             });
         }
         let options = RecordBatchOptions::new().with_row_count(Some(kept));
-        let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options)?;
-        Ok(Some(batch))
+        let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options);
+        // The scan's schema may forbid a null that the file has.
+        batch.map(Some).map_err(refusal)
     }
 
     /// The rows to return. The columns that this needs are left in `decoded`.
@@ -206,6 +210,19 @@ impl RowGroupReader {
         };
         array.with_context(|| in_column(file, at))
     }
+}
+
+fn check_codecs(file: &BoundFile, group: &RowGroupMetaData) -> Result<()> {
+    let mut leaves = Vec::new();
+    for binding in &file.columns {
+        binding.collect_leaves(&mut leaves);
+    }
+    let mut chunks = leaves.iter().map(|leaf| group.column(leaf.column.index));
+    ensure!(
+        chunks.all(|chunk| chunk.compression() != Compression::LZO),
+        "it is compressed with LZO, which is not supported"
+    );
+    Ok(())
 }
 
 fn in_column(file: &BoundFile, at: usize) -> String {

@@ -12,10 +12,7 @@ pub(crate) fn merge(left: &Fields, right: &Fields, case: Case) -> Result<Fields>
     if left == right {
         return Ok(left.clone());
     }
-    let key = |field: &FieldRef| match case {
-        Case::Sensitive => field.name().clone(),
-        _ => field.name().to_lowercase(),
-    };
+    let key = |field: &FieldRef| case.key(field.name());
     let positions: HashMap<_, _> = left.iter().map(key).zip(0_usize..).collect();
     let mut merged = left.to_vec();
     for field in right {
