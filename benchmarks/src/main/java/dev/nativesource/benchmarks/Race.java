@@ -29,8 +29,12 @@ public record Race(int warmUps, int rounds) {
     List<Double> ourTimes = new ArrayList<>();
     List<Double> peerTimes = new ArrayList<>();
     for (int round = -warmUps; round < rounds; round++) {
-      Lap ourLap = ours.call();
-      Lap peerLap = peer.call();
+      // Who goes second finds the code that both share warmer.
+      boolean oursFirst = round % 2 == 0;
+      Lap first = (oursFirst ? ours : peer).call();
+      Lap second = (oursFirst ? peer : ours).call();
+      Lap ourLap = oursFirst ? first : second;
+      Lap peerLap = oursFirst ? second : first;
       checkEqual(name, ourLap.answer(), peerLap.answer());
       if (round >= 0) {
         ourTimes.add(ourLap.nanoseconds() / 1e6);

@@ -45,11 +45,15 @@ public final class Main {
                 READER,
                 Race.timed(() -> ours.sql(everything)),
                 Race.timed(() -> peer.sql(everything)));
+    // Spark's own code takes long to compile, and would slow the first queries on both sides.
+    for (int number = 1; number <= Tpch.QUERIES; number++) {
+      Race.checkEqual("q" + number, ours.query(number), peer.query(number));
+    }
     List<Result> queries = new ArrayList<>();
     for (int i = 1; i <= Tpch.QUERIES; i++) {
       int number = i;
       Result query =
-          new Race(1, 3)
+          new Race(1, 6)
               .run(
                   "q" + number,
                   READER,
