@@ -6,6 +6,7 @@ import static dev.nativesource.flink.Samples.manifest;
 import static dev.nativesource.flink.Samples.range;
 import static dev.nativesource.flink.SteeredJob.CHECKPOINTS;
 import static dev.nativesource.flink.SteeredJob.restoring;
+import static dev.nativesource.predicate.Predicates.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -163,6 +164,30 @@ class ForkTest {
       Files.delete(files.filter(file -> file.toString().endsWith(".jsonl")).findAny().get());
     }
     assertThatThrownBy(() -> finishFrom(savepoint)).rootCause().hasMessageContaining("is missing");
+  }
+
+  @Test
+  void splitsThatWerePlannedForAnotherQueryAreRefused() throws Exception {
+    String savepoint;
+    try (var job = start(CHECKPOINTS)) {
+      job.emit(10, 10);
+      savepoint = job.savepoint(directory);
+    }
+    Map.of(
+            scan.where(column("id").lessThan(5L)), "with the filters and limit that it had",
+            scan.limitEachPartition(20), "the filters [] and the limit 20 but found the filters []",
+            scan.select(List.of()), "with the columns that it had")
+        .forEach(
+            (changed, message) ->
+                assertThatThrownBy(
+                        () -> {
+                          try (var job =
+                              new SteeredJob(changed, jsonl(out), restoring(savepoint, 2))) {
+                            job.finish();
+                          }
+                        })
+                    .rootCause()
+                    .hasMessageContaining(message));
   }
 
   @Test

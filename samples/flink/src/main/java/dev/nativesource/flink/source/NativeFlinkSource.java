@@ -140,7 +140,7 @@ public final class NativeFlinkSource
   public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
-        return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions()));
+        return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions(), query));
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {
         var start = new Backlog(List.of(), stream.initialOffset(), 0);

@@ -38,6 +38,13 @@ record Query(
     return scan.select(selected.getFieldNames()).limit(limit);
   }
 
+  /** Returns text that differs between queries whose partitions may keep other rows. */
+  String restriction() {
+    return "the filters "
+        + filters.stream().sorted().toList()
+        + (limit == NO_LIMIT ? "" : " and the limit " + limit);
+  }
+
   /**
    * A job may declare only some of the columns, in any order, but a library that does not prune
    * sends all of its own. The declared types win, so that the SDK checks every batch against them.

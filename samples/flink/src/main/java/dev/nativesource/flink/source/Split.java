@@ -12,12 +12,22 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * A partition, and how far it has been read.
  *
  * @param microBatch counts the plans of a stream, and is 0 in a bounded scan
+ * @param restriction the {@linkplain Query#restriction filters and limit} that the partition
+ *     applies
  */
-public record Split(long microBatch, Partition partition, long rowsRead) implements SourceSplit {
+public record Split(long microBatch, Partition partition, String restriction, long rowsRead)
+    implements SourceSplit {
   static final StateFormat<Split> FORMAT = new StateFormat<>("split", Split::write, Split::read);
 
-  static List<Split> of(long microBatch, List<Partition> partitions) {
-    return partitions.stream().map(partition -> new Split(microBatch, partition, 0)).toList();
+  static List<Split> of(long microBatch, List<Partition> partitions, Query query) {
+    String restriction = query.restriction();
+    return partitions.stream()
+        .map(partition -> new Split(microBatch, partition, restriction, 0))
+        .toList();
+  }
+
+  Split at(long rowsRead) {
+    return new Split(microBatch, partition, restriction, rowsRead);
   }
 
   @Override
@@ -28,10 +38,15 @@ public record Split(long microBatch, Partition partition, long rowsRead) impleme
   void write(DataOutput out) throws IOException {
     out.writeLong(microBatch);
     StateFormat.writeBytes(partition.toBytes(), out);
+    StateFormat.writeText(restriction, out);
     out.writeLong(rowsRead);
   }
 
   static Split read(DataInput in) throws IOException {
-    return new Split(in.readLong(), Partition.fromBytes(StateFormat.readBytes(in)), in.readLong());
+    return new Split(
+        in.readLong(),
+        Partition.fromBytes(StateFormat.readBytes(in)),
+        StateFormat.readText(in),
+        in.readLong());
   }
 }

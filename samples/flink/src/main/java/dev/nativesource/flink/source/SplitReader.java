@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class SplitReader implements SourceReader<RowData, Split> {
   private final SourceReaderContext context;
   private final SourceSchema schema;
+  private final String restriction;
   private final Cancellation stop = new Cancellation();
   private final Metrics metrics = new Metrics();
   private final Counters counters;
@@ -55,6 +56,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   SplitReader(SourceReaderContext context, Query query) {
     this.context = context;
     schema = FlinkTypes.toSchema(query.selected());
+    restriction = query.restriction();
     counters = new Counters(context.metricGroup());
     options =
         ReadOptions.defaults()
@@ -154,15 +156,25 @@ final class SplitReader implements SourceReader<RowData, Split> {
 
   @Override
   public void addSplits(List<Split> splits) {
-    for (Split split : splits) {
-      if (!split.partition().schema().equals(schema)) {
-        throw new IllegalStateException(
-            "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
-                .formatted(schema, split.partition().schema()));
-      }
-    }
+    splits.forEach(this::requireOurs);
     queued.addAll(splits);
     answer.complete(null);
+  }
+
+  /**
+   * A restored partition has the pushdown of the job that planned it, which Flink does not repeat.
+   */
+  private void requireOurs(Split split) {
+    if (!split.partition().schema().equals(schema)) {
+      throw new IllegalStateException(
+          "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
+              .formatted(schema, split.partition().schema()));
+    }
+    if (!split.restriction().equals(restriction)) {
+      throw new IllegalStateException(
+          "Expected restored splits with %s but found %s. Restore the job with the filters and limit that it had"
+              .formatted(restriction, split.restriction()));
+    }
   }
 
   @Override
@@ -179,8 +191,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   public List<Split> snapshotState(long checkpointId) {
     List<Split> splits = new ArrayList<>();
     if (current != null) {
-      splits.add(
-          new Split(current.split.microBatch(), current.split.partition(), current.rowsRead));
+      splits.add(current.split.at(current.rowsRead));
     }
     splits.addAll(queued);
     return splits;

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private final SplitEnumeratorContext<Split> context;
+  private final Query query;
   private final StreamThread library;
   private final Polling polling;
   private final Deque<Split> splits;
@@ -48,6 +49,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   StreamEnumerator(
       SplitEnumeratorContext<Split> context, Query query, Backlog backlog, Polling polling) {
     this.context = context;
+    this.query = query;
     library = new StreamThread(query, context::runInCoordinatorThread);
     this.polling = polling;
     splits = new ArrayDeque<>(backlog.splits());
@@ -89,7 +91,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
     behind = batch.cutShort();
     if (!batch.end().equals(planned)) {
       planned = batch.end();
-      splits.addAll(Split.of(microBatches++, batch.partitions()));
+      splits.addAll(Split.of(microBatches++, batch.partitions(), query));
       advance();
     }
   }
