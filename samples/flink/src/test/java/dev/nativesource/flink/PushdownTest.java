@@ -52,7 +52,7 @@ class PushdownTest {
           new Domain("d", NUMBERS),
           new Domain("f", NUMBERS),
           new Domain("m", NUMBERS),
-          new Domain("s", List.of("''", "'a'", "'a '", "'ab'", "'é'", "'😀'", "'\uFFFD'")),
+          new Domain("s", List.of("''", "'a'", "'a%'", "'ab'", "'é'", "'😀'", "'\uFFFD'")),
           new Domain("dt", List.of("DATE '1969-12-31'", "DATE '1500-03-01'", "DATE '2024-02-29'")),
           new Domain("ts", TIMES),
           new Domain("tz", TIMES));
@@ -64,7 +64,9 @@ class PushdownTest {
     NativeTable table = Samples.parquet(directory.resolve("edges.parquet"), EDGES);
     RowType columns = Samples.columns(table);
     tables = Cluster.tables(Map.of("parallelism.default", "1"));
-    tables.createTemporaryTable("pushed", descriptor(table, columns).build());
+    tables.createTemporaryTable("standard", descriptor(table, columns).build());
+    tables.createTemporaryTable(
+        "pushed", descriptor(table, columns).option("scan.filter-pushdown", "true").build());
     tables.createTemporaryTable(
         "plain", descriptor(table, columns).option("scan.filter-pushdown", "false").build());
   }
@@ -143,12 +145,32 @@ class PushdownTest {
             "s < '\uFFFD'",
             "s > '😀'",
             "s > 'é'",
+            "s = 'a '",
             "s IN ('a', 'ab', '')",
             "n < 5.005",
             "n NOT IN (1, 5) OR n IS NULL",
             "tz = TIMESTAMP '1970-01-01 00:00:00'",
             "ts < TIMESTAMP '1970-01-01 00:00:00.000000001'",
             "dt = DATE '1500-03-01'"));
+  }
+
+  @Test
+  void trailingSpacesInAListSurviveByDefault() throws Exception {
+    String sql = "SELECT s FROM %s WHERE s IN ('a ', 'ab')";
+    assertThat(query(tables, sql.formatted("standard"))).containsOnly(Row.of("a "), Row.of("ab"));
+    assertThat(query(tables, sql.formatted("pushed")))
+        .as("the planner's fault that keeps filters from tables with strings")
+        .containsOnly(Row.of("a"), Row.of("ab"));
+  }
+
+  @Test
+  void filtersArePushedByDefaultUnlessATableHasStrings() {
+    NativeTable table = Samples.table("anything", Map.of());
+    tables.executeSql(ddl("numeric_only", "id BIGINT, r ROW<n INT>", table));
+    tables.executeSql(ddl("nested_string", "id BIGINT, r ROW<s STRING>", table));
+    assertThat(tables.explainSql("SELECT * FROM numeric_only WHERE id = 1")).contains("filter=[=");
+    assertThat(tables.explainSql("SELECT * FROM nested_string WHERE id = 1"))
+        .doesNotContain("filter=");
   }
 
   @Test

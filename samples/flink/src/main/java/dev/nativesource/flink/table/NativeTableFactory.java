@@ -39,7 +39,7 @@ public final class NativeTableFactory
   private static final ConfigOption<Long> MAX_ROWS =
       key("scan.max-rows-per-micro-batch").longType().defaultValue(Long.MAX_VALUE);
   private static final ConfigOption<Boolean> FILTER_PUSHDOWN =
-      key("scan.filter-pushdown").booleanType().defaultValue(true);
+      key("scan.filter-pushdown").booleanType().noDefaultValue();
 
   @Override
   public String factoryIdentifier() {
@@ -71,14 +71,15 @@ public final class NativeTableFactory
           "%s is for streams, so it needs %s".formatted(MAX_ROWS.key(), POLL_INTERVAL.key()));
     }
     NativeFlinkSource scan = NativeFlinkSource.of(table(options), columns(context));
-    return new NativeTableSource(
-        options.get(SOURCE),
+    NativeFlinkSource source =
         options
             .getOptional(POLL_INTERVAL)
             .map(interval -> scan.stream(interval, options.get(MAX_ROWS)))
-            .orElse(scan),
-        options.get(FILTER_PUSHDOWN),
-        options.get(SOURCE_PARALLELISM));
+            .orElse(scan);
+    Integer parallelism = options.get(SOURCE_PARALLELISM);
+    return options.get(FILTER_PUSHDOWN, FilteringTableSource.isSafeFor(scan.rowType()))
+        ? new FilteringTableSource(options.get(SOURCE), source, parallelism)
+        : new NativeTableSource(options.get(SOURCE), source, parallelism);
   }
 
   @Override

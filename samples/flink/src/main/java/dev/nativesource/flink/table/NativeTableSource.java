@@ -2,68 +2,40 @@ package dev.nativesource.flink.table;
 
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.flink.source.NativeFlinkSource;
-import dev.nativesource.predicate.Predicate;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
-import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
-import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Takes the planner's pushdown. Partitions give exactly the rows of their predicates, so Flink
- * drops the filters that mean the same, and can then offer a limit. It applies that again.
- */
-final class NativeTableSource
+/** Takes the planner's columns and limit. Flink applies the limit again, over all partitions. */
+sealed class NativeTableSource
     implements ScanTableSource,
-        SupportsFilterPushDown,
         SupportsProjectionPushDown,
         SupportsLimitPushDown,
-        SupportsStatisticReport {
+        SupportsStatisticReport
+    permits FilteringTableSource {
   private static final Logger LOG = LoggerFactory.getLogger(NativeTableSource.class);
 
-  private final String name;
-  private final boolean pushesFilters;
-  private final @Nullable Integer parallelism;
-  private NativeFlinkSource source;
+  final String name;
+  final @Nullable Integer parallelism;
+  NativeFlinkSource source;
 
-  NativeTableSource(
-      String name, NativeFlinkSource source, boolean pushesFilters, @Nullable Integer parallelism) {
+  NativeTableSource(String name, NativeFlinkSource source, @Nullable Integer parallelism) {
     this.name = name;
     this.source = source;
-    this.pushesFilters = pushesFilters;
     this.parallelism = parallelism;
-  }
-
-  @Override
-  public Result applyFilters(List<ResolvedExpression> filters) {
-    List<ResolvedExpression> accepted = new ArrayList<>();
-    List<ResolvedExpression> remaining = new ArrayList<>();
-    for (ResolvedExpression filter : filters) {
-      Optional<Predicate> predicate = pushesFilters ? Filters.translate(filter) : Optional.empty();
-      if (predicate.isPresent()) {
-        source = source.where(predicate.get());
-        accepted.add(filter);
-      }
-      if (predicate.isEmpty() || !Filters.isExact(filter)) {
-        remaining.add(filter);
-      }
-    }
-    return Result.of(accepted, remaining);
   }
 
   @Override
@@ -108,7 +80,7 @@ final class NativeTableSource
 
   @Override
   public DynamicTableSource copy() {
-    return new NativeTableSource(name, source, pushesFilters, parallelism);
+    return new NativeTableSource(name, source, parallelism);
   }
 
   @Override
