@@ -17,7 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
  */
 final class RemoteHost implements Backend.Host {
   /** A library may ask about its task for every row, and each question wakes two other threads. */
-  private static final long RECHECK_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long RECHECK_NANOS = Duration.ofMillis(100).toNanos();
 
   private final BlockingQueue<Question> questions = new LinkedBlockingQueue<>();
   private final Map<Long, Long> seenRunning = new ConcurrentHashMap<>();
