@@ -57,7 +57,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
     Pushdown pushdown;
     try (Reader reader = scan.reader()) {
       pushdown = reader.pushdown();
-      if (pushdown.remaining().stream().noneMatch(request.entrusted()::contains)) {
+      if (request.isHonouredBy(pushdown)) {
         return new Plan(pushdown, reader.planPartitions());
       }
     }

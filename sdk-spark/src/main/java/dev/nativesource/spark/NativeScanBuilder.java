@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -44,8 +43,7 @@ final class NativeScanBuilder
 
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
-    // Spark's predicates compare by their text, which leaves out the types of literals.
-    Map<Predicate, List<dev.nativesource.predicate.Predicate>> translated = new IdentityHashMap<>();
+    var translated = new IdentityHashMap<Predicate, List<dev.nativesource.predicate.Predicate>>();
     for (Predicate predicate : predicates) {
       SparkPredicates.translate(predicate, schema)
           .ifPresent(
@@ -57,11 +55,11 @@ final class NativeScanBuilder
     if (filter.isEmpty() || !call.capabilities().containsAll(EXACT_SCANS)) {
       return predicates;
     }
-    var remaining = Set.copyOf(request().remaining());
+    var exact = request().exact();
     List<Predicate> kept = new ArrayList<>();
     for (Predicate predicate : predicates) {
       var conjuncts = translated.get(predicate);
-      if (conjuncts != null && conjuncts.stream().noneMatch(remaining::contains)) {
+      if (conjuncts != null && exact.containsAll(conjuncts)) {
         entrusted.addAll(conjuncts);
       } else {
         kept.add(predicate);

@@ -2,10 +2,11 @@ package dev.nativesource.spark;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.predicate.Predicate;
-import dev.nativesource.predicate.Predicates;
+import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -29,19 +30,31 @@ record ScanRequest(
     if (readSchema.size() < schema.columns().size()) {
       scan = scan.select(readSchema.fieldNames());
     }
-    if (!filter.isEmpty()) {
-      scan = scan.where(Predicates.and(filter));
+    // One AND of them all could pass the depth limit, and balancing it would reshape its parts.
+    for (Predicate predicate : filter) {
+      scan = scan.where(predicate);
     }
     return limit.isPresent() ? scan.limit(limit.getAsInt()) : scan;
   }
 
-  /** Asks the library which parts of the filter it leaves to its host. */
-  List<Predicate> remaining() {
+  /** Asks the library which parts of the filter it applies completely. */
+  Set<Predicate> exact() {
     return call.apply(
         source -> {
           try (Reader reader = refine(source).reader()) {
-            return reader.pushdown().remaining();
+            return exact(reader.pushdown());
           }
         });
+  }
+
+  /** Returns whether the library applies all that Spark no longer does. */
+  boolean isHonouredBy(Pushdown pushdown) {
+    return exact(pushdown).containsAll(entrusted);
+  }
+
+  private static Set<Predicate> exact(Pushdown pushdown) {
+    Set<Predicate> exact = new HashSet<>(pushdown.pushed());
+    pushdown.remaining().forEach(exact::remove);
+    return exact;
   }
 }

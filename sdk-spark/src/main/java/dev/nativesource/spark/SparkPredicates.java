@@ -25,7 +25,7 @@ public final class SparkPredicates {
 
   private SparkPredicates() {}
 
-  /** Returns the predicate if a library can be offered it. Spark applies it in any case. */
+  /** Returns the predicate if a library can be offered it. */
   public static Optional<Predicate> translate(
       org.apache.spark.sql.connector.expressions.filter.Predicate predicate, SourceSchema schema) {
     try {

@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
@@ -68,11 +70,45 @@ class ExtensionsTest extends SparkTest {
     assertThat(firstColumn(mixed)).containsExactly(93L, 97L);
   }
 
+  /** Together with another filter, these chains reach the depth at which the SDK balances them. */
+  @ParameterizedTest
+  @ValueSource(ints = {58, 59, 60})
+  void aDeepFilterThatTheLibraryLeavesStaysInThePlan(int terms) {
+    // Spark's parser would balance the same chain in SQL.
+    Column chain =
+        LongStream.range(0, terms)
+            .mapToObj(i -> col("id").equalTo(2 * i))
+            .reduce(Column::or)
+            .orElseThrow();
+
+    assertThat(firstColumn(range("rust_range", 200).where(chain).where("id > 2")))
+        .isEqualTo(LongStream.range(2, terms).mapToObj(i -> 2 * i).toList());
+  }
+
+  @Test
+  void scansThatDifferOnlyInAnExactFilterAreNotReused() {
+    range("rust_range", 100).createOrReplaceTempView("ids");
+
+    assertThat(
+            spark
+                .sql(
+                    "SELECT (SELECT count(*) FROM ids WHERE id < 10),"
+                        + " (SELECT count(*) FROM ids WHERE id < 20)")
+                .first()
+                .mkString(" "))
+        .isEqualTo("10 20");
+  }
+
   private Dataset<Row> stream(String source, Object maxRows) {
+    return stream(source, 25, maxRows);
+  }
+
+  private Dataset<Row> stream(String source, long end, Object maxRows) {
     return spark
         .readStream()
         .format(source)
-        .options(Map.of("end", "25", "maxRowsPerTrigger", maxRows.toString()))
+        .option("end", end)
+        .option("maxRowsPerTrigger", maxRows.toString())
         .load();
   }
 
@@ -97,6 +133,15 @@ class ExtensionsTest extends SparkTest {
     assertThat(batches).map(List::size).containsExactly(10, 10, 5);
     assertThat(batches.stream().flatMap(List::stream))
         .isEqualTo(LongStream.range(0, 25).boxed().toList());
+  }
+
+  @Test
+  void aRestartGoesOnFromItsCheckpointUnderTheNewBound() throws Exception {
+    microBatches(stream("rust_range", 3, 2), Trigger.AvailableNow());
+    stopStreams();
+
+    assertThat(microBatches(stream("rust_range", 8, 3), Trigger.AvailableNow()))
+        .containsExactly(List.of(3L, 4L, 5L), List.of(6L, 7L));
   }
 
   @Test
