@@ -5,6 +5,7 @@ import static dev.nativesource.error.ErrorCode.INVALID_ARGUMENT;
 import static dev.nativesource.error.ErrorCode.UNSUPPORTED_OPERATION;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_ADMISSION_CONTROL;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_EXACT_FILTERS;
+import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_FILE_FORMAT;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_METRICS;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_STATISTICS;
 import static dev.nativesource.internal.wire.Messages.PredicateUse.PREDICATE_USE_COMPLETE;
@@ -21,6 +22,7 @@ import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.BytesValue;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.internal.wire.Extensions;
@@ -42,10 +44,14 @@ import dev.nativesource.testlibrary.Script;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** An extension changes what the host does only for a handle that lists it. */
 class ExtensionsTest extends BoundaryTest {
@@ -259,5 +265,44 @@ class ExtensionsTest extends BoundaryTest {
     try (MicroBatchStream stream = open(admitting("0")).stream()) {
       assertFails(CONTRACT_VIOLATED, () -> stream.limit(START, END, 4), "after the start");
     }
+  }
+
+  /** The test library touches no file, so this starts one in its place. */
+  private TaskWriter start(Script task, Path file) throws IOException {
+    var taskSource = Messages.DataSource.newBuilder().putAllOptions(task.options()).build();
+    var plan = CallReplyCompanion.newBuilder();
+    plan.getPlanFileWritesBuilder()
+        .setState(BytesValue.of(taskSource.toByteString()).toByteString());
+    OpenReplyCompanion.Builder format = having(EXTENSION_FILE_FORMAT);
+    format.getFileFormatBuilder().setWritable(true);
+    NativeSource source = open(declaring(format).on(CALL, reply(plan)));
+    TaskWriter writer = source.fileFormat().writerFactory(SourceSchema.of(ID)).open(file);
+    Files.writeString(file, "rows");
+    return writer;
+  }
+
+  @Test
+  void aCommittedFileStays(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("part");
+    try (TaskWriter writer = start(script(), file)) {
+      writer.commit();
+    }
+
+    assertThat(file).hasContent("rows");
+  }
+
+  @Test
+  void aFileThatTheLibraryCannotAbortIsRemovedOnce(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("part");
+    var wrongReply = CallReplyCompanion.newBuilder().setReportMetrics(pages(1));
+    TaskWriter writer = start(script().on("commit_data_writer", reply(wrongReply)), file);
+
+    assertFails(CONTRACT_VIOLATED, writer::commit, "COMMIT_DATA_WRITER");
+    writer.close();
+    assertThat(file).doesNotExist();
+
+    Files.writeString(file, "the next attempt");
+    writer.close();
+    assertThat(file).exists();
   }
 }

@@ -17,6 +17,7 @@ import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
 import java.io.Serial;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -29,9 +30,12 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A data writer handle in a library. */
 final class Attempt implements TaskWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
   private static final String WRITE = "write";
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -47,6 +51,7 @@ final class Attempt implements TaskWriter {
   private long rows;
   private boolean written;
   private @Nullable Throwable failure;
+  private @Nullable Path unfinishedFile;
 
   Attempt(
       WritePlan plan,
@@ -72,6 +77,7 @@ final class Attempt implements TaskWriter {
             task,
             file);
     poller = new MetricPoller(connection, metrics);
+    unfinishedFile = file;
   }
 
   @Override
@@ -124,6 +130,7 @@ final class Attempt implements TaskWriter {
               CallRequest.newBuilder()
                   .setCommitDataWriter(Messages.CommitDataWriter.getDefaultInstance());
           Reply reply = connection.finish(action, request);
+          unfinishedFile = null;
           poller.accept(reply.companion().getFinalMetrics());
           return new FinishedTask(
               Stored.CommitMessage.newBuilder()
@@ -173,7 +180,7 @@ final class Attempt implements TaskWriter {
     }
     try (scratch;
         connection) {
-      // A lost attempt gets no abort. The write as a whole cleans up after it.
+      // A lost attempt gets no abort. A sink's writer cleans up after it.
       if (connection.isOpen() && !connection.isLost()) {
         connection.call(
             "abort a task",
@@ -181,7 +188,21 @@ final class Attempt implements TaskWriter {
                 .setAbortDataWriter(Messages.AbortDataWriter.getDefaultInstance()));
       }
     } finally {
+      removeUnfinishedFile();
       lock.unlock();
+    }
+  }
+
+  /** The library cannot remove it after a crash, or after a commit whose reply was bad. */
+  private void removeUnfinishedFile() {
+    Path file = unfinishedFile;
+    unfinishedFile = null;
+    if (file != null) {
+      try {
+        Files.deleteIfExists(file);
+      } catch (IOException e) {
+        LOG.warn("Cannot remove the unfinished file {}", file, e);
+      }
     }
   }
 
