@@ -47,8 +47,8 @@ public interface Scan {
   Statistics statistics();
 
   /**
-   * Reads exactly the rows and columns that were asked for, whatever the library does with the
-   * pushdown. The caller closes the reader; {@link Partition#open} has its rules.
+   * Reads exactly the rows and columns that were asked for: it applies whatever the library leaves
+   * of the pushdown. The caller closes the reader; {@link Partition#open} has its rules.
    */
   ArrowReader read(BufferAllocator allocator);
 
