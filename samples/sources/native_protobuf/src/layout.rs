@@ -17,6 +17,9 @@ pub const DUMMY_FIELD: &str = "__dummy_field_in_empty_struct";
 /// A few recursive fields are enough to make billions.
 const MAX_FIELDS: usize = 100_000;
 
+/// Each place of a field in the schema has a copy of its name and its default.
+const MAX_TEXT_BYTES: usize = 64 << 20;
+
 pub struct Layout {
     pub pool: Pool,
     pub settings: Settings,
@@ -53,6 +56,7 @@ impl Layout {
             settings,
             enclosing: vec![root],
             fields: 0,
+            text_bytes: 0,
         };
         let nodes = expansion.members(&pool.messages[root])?;
         Ok(Self {
@@ -100,6 +104,7 @@ struct Expansion<'a> {
     settings: Settings,
     enclosing: Vec<usize>,
     fields: usize,
+    text_bytes: usize,
 }
 
 impl Expansion<'_> {
@@ -117,6 +122,11 @@ impl Expansion<'_> {
              if its messages are recursive, lower recursive.fields.max.depth"
         );
         let field = &parent.fields[index];
+        self.text_bytes += field.name.len() + field.default.bytes.len();
+        ensure!(
+            self.text_bytes <= MAX_TEXT_BYTES,
+            "the names and defaults of the schema's fields would have more than 64 MiB"
+        );
         let name = || format!("{}.{}", parent.full_name, field.name);
         let node = |form, value_type, children| {
             Ok(Some(Node {

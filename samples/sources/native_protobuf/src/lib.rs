@@ -4,6 +4,7 @@
 
 mod decode;
 mod descriptor;
+mod framing;
 mod json;
 mod layout;
 mod reader;
@@ -12,6 +13,7 @@ mod settings;
 mod statistics;
 mod text;
 mod tree;
+mod window;
 mod wire;
 
 use std::fs;
@@ -54,7 +56,12 @@ pub struct NativeProtobuf {
 impl Source for NativeProtobuf {
     const NAME: &str = "native_protobuf";
     const OPERATIONS: Operations<Self> = Operations::new().scan().file_read();
-    const METRICS: &[Metric] = &[reader::FILES_READ, reader::BYTES_READ, reader::BAD_RECORDS];
+    const METRICS: &[Metric] = &[
+        reader::FILES_READ,
+        reader::BYTES_READ,
+        reader::BAD_RECORDS,
+        reader::CORRUPT_FILES,
+    ];
 
     fn open(options: &Options) -> Result<Self> {
         options.refuse_unknown(settings::OPTIONS)?;
@@ -117,6 +124,9 @@ impl Scan for NativeProtobuf {
 
 /// It is not splittable: nothing in a file marks the start of a record.
 impl FileFormat for NativeProtobuf {
+    const SPARK_SETTINGS: &[(&str, &str)] =
+        &[("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles")];
+
     fn infer_file_schema(&self, _: &[PathBuf]) -> Result<Option<SchemaRef>> {
         self.schema()
     }

@@ -1,13 +1,15 @@
 //! The batches of a list of files.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::vec;
 
 use nativesource::arrow::array::RecordBatch;
-use nativesource::{Context, Counter, Metric, ReadRequest, Result, log};
+use nativesource::{Context, Counter, Error, Metric, ReadRequest, Result, log};
 
 use crate::decode::Decoder;
+use crate::framing;
 use crate::layout::Layout;
 use crate::records::Records;
 use crate::wire::Fault;
@@ -15,6 +17,7 @@ use crate::wire::Fault;
 pub const FILES_READ: Metric = Metric::count("files_read", "files read");
 pub const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read");
 pub const BAD_RECORDS: Metric = Metric::count("bad_records", "bad records read as nulls");
+pub const CORRUPT_FILES: Metric = Metric::count("corrupt_files", "corrupt files skipped");
 
 const BATCH_ROWS: usize = 2048;
 const BATCH_BYTES: usize = 16 << 20;
@@ -32,6 +35,7 @@ pub struct Reader {
     files_read: Counter,
     bytes_read: Counter,
     bad_records: Counter,
+    corrupt_files: Counter,
 }
 
 impl Reader {
@@ -45,6 +49,7 @@ impl Reader {
             files_read: request.task.counter(&FILES_READ),
             bytes_read: request.task.counter(&BYTES_READ),
             bad_records: request.task.counter(&BAD_RECORDS),
+            corrupt_files: request.task.counter(&CORRUPT_FILES),
         })
     }
 
@@ -57,13 +62,36 @@ impl Reader {
             let start = records.position();
             let filled = self.fill(&path, &mut records);
             self.bytes_read.add(records.position() - start);
-            filled.with_context(|| cannot_read(&path))?;
-            if !self.has_room() {
-                self.current = Some((path, records));
+            match filled.with_context(|| cannot_read(&path)) {
+                Ok(()) if self.has_room() => {}
+                Ok(()) => self.current = Some((path, records)),
+                Err(error) => self.skip_corrupt(error)?,
             }
         }
-        let has_rows = self.decoder.rows() > 0;
-        has_rows.then(|| self.decoder.finish()).transpose()
+        if self.decoder.rows() == 0 {
+            return Ok(None);
+        }
+        let batch = self.decoder.finish().map(Some);
+        match &self.current {
+            // A record that overflows a column also fills the batch, so it is the last one read.
+            Some((path, records)) => batch.with_context(|| {
+                format!("{} up to byte {}", cannot_read(path), records.position())
+            }),
+            None => batch,
+        }
+    }
+
+    /// Neither a limit of this library nor a failure of the disk shows that a file is corrupt.
+    fn skip_corrupt(&self, error: Error) -> Result<()> {
+        if !self.layout.settings.ignore_corrupt_files
+            || is_too_large(&error)
+            || error.is::<io::Error>()
+        {
+            return Err(error);
+        }
+        self.corrupt_files.add(1);
+        log::warn!("skipping what is left of a corrupt file: {error:#}");
+        Ok(())
     }
 
     fn has_room(&self) -> bool {
@@ -78,7 +106,9 @@ impl Reader {
         let Some(path) = self.waiting.next() else {
             return Ok(None);
         };
-        let records = Records::open(&path, &self.layout).with_context(|| cannot_read(&path))?;
+        let records = framing::check(&path, &self.layout)
+            .and_then(|()| Records::open(&path, self.layout.settings.framing))
+            .with_context(|| cannot_read(&path))?;
         self.files_read.add(1);
         Ok(Some((path, records)))
     }
@@ -92,7 +122,7 @@ impl Reader {
             let Err(cause) = self.decoder.push(records.body(frame)?) else {
                 continue;
             };
-            if cause.downcast_ref() == Some(&Fault::TooLarge) {
+            if is_too_large(&cause) {
                 return Err(
                     cause.context(format!("the record at byte {} is too large", frame.start))
                 );
@@ -101,6 +131,7 @@ impl Reader {
             if !self.layout.settings.permissive {
                 return Err(cause);
             }
+            self.decoder.push_nulls()?;
             self.bad_records.add(1);
             if self.bad_records.total() <= WARNINGS_PER_READER {
                 log::warn!("reading a row of nulls from {}: {cause:#}", path.display());
@@ -120,4 +151,8 @@ impl Iterator for Reader {
 
 fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
+}
+
+fn is_too_large(error: &Error) -> bool {
+    error.downcast_ref() == Some(&Fault::TooLarge)
 }

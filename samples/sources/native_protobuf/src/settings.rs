@@ -1,6 +1,6 @@
 //! The options that say how to read, under the names that `from_protobuf` gives them.
 
-use nativesource::{Options, Result};
+use nativesource::{Options, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub const OPTIONS: &[&str] = &[
@@ -9,6 +9,7 @@ pub const OPTIONS: &[&str] = &[
     "descriptor",
     "message",
     "framing",
+    "ignoreCorruptFiles",
     "mode",
     "recursive.fields.max.depth",
     "enums.as.ints",
@@ -33,6 +34,7 @@ pub enum Framing {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Settings {
     pub framing: Framing,
+    pub ignore_corrupt_files: bool,
     pub permissive: bool,
     pub recursion_depth: i32,
     pub enums_as_ints: bool,
@@ -51,10 +53,16 @@ impl Settings {
             ("single", Framing::Single),
         ];
         let modes = [("FAILFAST", false), ("PERMISSIVE", true)];
+        let framing = options.choice("framing", &framings)?;
+        let ignore_corrupt_files = flag("ignoreCorruptFiles")?;
+        // Spark would take a sound file that is refused for its framing to be corrupt, and skip it.
+        ensure!(
+            framing.is_some() || !ignore_corrupt_files,
+            "with 'ignoreCorruptFiles', set the option 'framing' to 'delimited' or 'single'"
+        );
         Ok(Self {
-            framing: options
-                .choice("framing", &framings)?
-                .unwrap_or(Framing::Unstated),
+            framing: framing.unwrap_or(Framing::Unstated),
+            ignore_corrupt_files,
             permissive: options.choice("mode", &modes)? == Some(true),
             recursion_depth: options.parse("recursive.fields.max.depth")?.unwrap_or(-1),
             enums_as_ints: flag("enums.as.ints")?,

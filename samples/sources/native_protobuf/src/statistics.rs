@@ -7,9 +7,11 @@ use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::{Result, Statistics};
 
 use crate::decode::Decoder;
+use crate::framing;
 use crate::layout::Layout;
-use crate::records::{Records, WINDOW_BYTES};
+use crate::records::Records;
 use crate::settings::Framing;
+use crate::window::WINDOW_BYTES;
 
 const SAMPLED_FILES: usize = 8;
 const SAMPLED_RECORDS: usize = 512;
@@ -53,7 +55,8 @@ pub fn estimate(
 
 /// Decodes the start of a file, and returns how many of its bytes that was.
 fn sample(layout: &Layout, file: &ListedFile, decoder: &mut Decoder) -> Result<u64> {
-    let mut records = Records::open(&file.path, layout)?;
+    framing::check(&file.path, layout)?;
+    let mut records = Records::open(&file.path, layout.settings.framing)?;
     for _ in 0..SAMPLED_RECORDS {
         let Some(frame) = records.next_frame()? else {
             break;
@@ -61,8 +64,9 @@ fn sample(layout: &Layout, file: &ListedFile, decoder: &mut Decoder) -> Result<u
         if frame.start as usize + frame.length > WINDOW_BYTES {
             return Ok(frame.start);
         }
-        // A bad record is a row too.
-        let _ = decoder.push(records.body(frame)?);
+        if decoder.push(records.body(frame)?).is_err() {
+            decoder.push_nulls()?;
+        }
     }
     Ok(records.position())
 }

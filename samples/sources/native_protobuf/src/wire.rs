@@ -14,6 +14,9 @@ pub const MAX_DEPTH: u32 = 100;
 
 pub const MAX_VARINT_BYTES: usize = 10;
 
+/// Protobuf's own limit.
+pub const MAX_MESSAGE_BYTES: u64 = i32::MAX as u64;
+
 /// Why a record could not be read. It is as wide as a position, so that a result fits two registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(usize)]
@@ -41,7 +44,8 @@ impl fmt::Display for Fault {
             Self::InvalidText => "a string is not UTF-8",
             Self::WrongWireType => "its wire type is not the one that the descriptor declares",
             Self::UnknownEnumNumber => "its number is not a value of its closed enum",
-            Self::TooLarge => "its repeated fields would take more than 1 GiB of memory",
+            // By these first words, Spark's `ignoreCorruptFiles` knows not to skip the file.
+            Self::TooLarge => "out of memory: its repeated fields would take more than 1 GiB",
         })
     }
 }

@@ -162,6 +162,18 @@ impl Columns {
         self.clear_all(column..self.ends[column], row);
     }
 
+    /// Takes back the last record, with all that it has stored.
+    #[cold]
+    pub fn remove_record(&mut self) {
+        self.remove_row(RECORDS, 0..self.cells.len());
+    }
+
+    fn remove_row(&mut self, level: usize, columns: Range<usize>) {
+        self.levels[level].rows -= 1;
+        self.size -= self.levels[level].row_bytes;
+        self.clear_all(columns, self.levels[level].rows);
+    }
+
     fn clear_all(&mut self, mut columns: Range<usize>, row: usize) {
         while let Some(column) = columns.next() {
             let cells = &mut self.cells[column];
@@ -173,9 +185,7 @@ impl Columns {
                 Role::List(level) => {
                     columns.start = self.ends[column];
                     for _ in 0..length {
-                        self.levels[level].rows -= 1;
-                        self.size -= self.levels[level].row_bytes;
-                        self.clear_all(column + 1..columns.start, self.levels[level].rows);
+                        self.remove_row(level, column + 1..columns.start);
                     }
                 }
             }

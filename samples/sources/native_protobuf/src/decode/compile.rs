@@ -41,7 +41,6 @@ pub fn compile(layout: &Layout, wanted: &Fields) -> Result<(Program, Columns)> {
     let members = match_names(layout.message(), &layout.nodes, wanted)?;
     // The record's own fields are nullable even if they are required.
     let (record_table, children) = compiler.members(layout.root, members, RECORDS, |_| false)?;
-    compiler.columns.enclose(column);
     let program = Program {
         tables: compiler.tables,
         record_table,
@@ -159,9 +158,8 @@ impl Compiler<'_> {
             }
             Type::Enum { index, .. } => {
                 output.shape = Shape::EnumName(index);
-                let names = self.layout.pool.enums[index].values.iter();
-                let longest = names.map(|(_, name)| name.len()).max();
-                self.columns.weigh(level, longest.unwrap_or(0));
+                let enumeration = &self.layout.pool.enums[index];
+                self.columns.weigh(level, enumeration.longest_name);
             }
             Type::Text { .. } | Type::Bytes => {}
             Type::Message { index, .. } if node.form == Form::Json => {

@@ -56,7 +56,7 @@ impl Decoder {
         self.columns.size
     }
 
-    /// Adds a row. If the record is bad, that row is all nulls.
+    /// Adds a row. A bad record leaves nothing behind.
     pub fn push(&mut self, record: Input) -> Result<()> {
         for (start, any) in self.any_starts.iter_mut().zip(&self.program.any_columns) {
             *start = self.columns.rows(any.level);
@@ -69,7 +69,12 @@ impl Decoder {
         let column = self.program.record.column;
         self.columns.cells[column].present[row] = true;
         let outcome = self.decode(record, row);
-        outcome.inspect_err(|_| self.columns.clear(column, row))
+        outcome.inspect_err(|_| self.columns.remove_record())
+    }
+
+    pub fn push_nulls(&mut self) -> Result<()> {
+        self.columns.add_rows(RECORDS, 1)?;
+        Ok(())
     }
 
     fn decode(&mut self, record: Input, row: usize) -> Result<()> {

@@ -15,7 +15,7 @@ use nativesource::arrow::datatypes::{
 use nativesource::{Result, bail, ensure};
 
 use super::columns::Cells;
-use crate::descriptor::{Constant, Enum, Number};
+use crate::descriptor::{Constant, Enum, Number, unknown_name};
 use crate::layout::microseconds;
 
 /// How to make one array.
@@ -84,7 +84,12 @@ impl Batch<'_> {
         Ok(match (output.shape, &output.data_type) {
             (Shape::Number(_), data_type) => numbers(cells.slots, nulls, data_type)?,
             (Shape::EnumName(index), data_type) => {
-                name_values(&mut cells, &self.enums[index], nulls.as_ref());
+                name_values(
+                    &mut cells,
+                    &self.enums[index],
+                    &output.default,
+                    nulls.as_ref(),
+                );
                 strings(cells, nulls, data_type)?
             }
             (Shape::Bytes, data_type) => strings(cells, nulls, data_type)?,
@@ -139,40 +144,54 @@ impl Batch<'_> {
             _ => {}
         }
         if output.absent == Absent::Default {
-            fill(&mut cells, &output.default);
+            match output.shape {
+                Shape::Number(_) => fill_numbers(&mut cells, output.default.bits),
+                Shape::Bytes => fill_bytes(&mut cells, &output.default.bytes),
+                _ => {}
+            }
         }
         cells
     }
 }
 
-fn fill(cells: &mut Cells, default: &Constant) {
-    let rows = cells.slots.iter_mut().zip(&cells.present);
-    if default.bits != 0 {
-        rows.for_each(|(slot, &present)| *slot = if present { *slot } else { default.bits });
-    } else if !default.bytes.is_empty() {
-        let (mut filled, mut start) = (Vec::with_capacity(cells.bytes.len()), 0);
-        for (length, &present) in rows {
-            let own = &cells.bytes[start..][..*length as usize];
-            start += own.len();
-            let value = if present { own } else { &default.bytes };
-            filled.extend_from_slice(value);
-            *length = value.len() as u64;
-        }
-        cells.bytes = filled;
+fn fill_numbers(cells: &mut Cells, default: u64) {
+    if default != 0 {
+        let rows = cells.slots.iter_mut().zip(&cells.present);
+        rows.for_each(|(slot, &present)| *slot = if present { *slot } else { default });
     }
 }
 
+fn fill_bytes(cells: &mut Cells, default: &[u8]) {
+    if default.is_empty() {
+        return;
+    }
+    let (mut filled, mut start) = (Vec::with_capacity(cells.bytes.len()), 0);
+    for (length, &present) in cells.slots.iter_mut().zip(&cells.present) {
+        let own = &cells.bytes[start..][..*length as usize];
+        start += own.len();
+        let value = if present { own } else { default };
+        filled.extend_from_slice(value);
+        *length = value.len() as u64;
+    }
+    cells.bytes = filled;
+}
+
 /// Turns a column of enum numbers into one of strings.
-fn name_values(cells: &mut Cells, enumeration: &Enum, nulls: Option<&NullBuffer>) {
-    for (row, slot) in cells.slots.iter_mut().enumerate() {
+fn name_values(
+    cells: &mut Cells,
+    enumeration: &Enum,
+    default: &Constant,
+    nulls: Option<&NullBuffer>,
+) {
+    for (row, (slot, &present)) in cells.slots.iter_mut().zip(&cells.present).enumerate() {
         let (number, start) = (*slot as i32, cells.bytes.len());
         match enumeration.name_of(number) {
             _ if nulls.is_some_and(|nulls| nulls.is_null(row)) => {}
+            _ if !present => cells.bytes.extend_from_slice(&default.bytes),
             Some(name) => cells.bytes.extend_from_slice(name.as_bytes()),
-            None => {
-                let name = format!("UNKNOWN_ENUM_VALUE_{}_{number}", enumeration.name);
-                cells.bytes.extend_from_slice(name.as_bytes());
-            }
+            None => cells
+                .bytes
+                .extend(unknown_name(&enumeration.name, number).bytes()),
         }
         *slot = (cells.bytes.len() - start) as u64;
     }
@@ -207,7 +226,10 @@ fn offsets(lengths: &[u64]) -> Result<OffsetBuffer<i32>> {
     let mut offsets = Vec::with_capacity(lengths.len() + 1);
     offsets.push(0);
     offsets.extend(ends);
-    ensure!(total <= i32::MAX as u64, "a column has more than 2 GiB");
+    ensure!(
+        total <= i32::MAX as u64,
+        "out of memory: a column would have more than 2 GiB"
+    );
     Ok(OffsetBuffer::new(offsets.into()))
 }
 

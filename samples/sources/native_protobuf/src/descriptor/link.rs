@@ -6,9 +6,14 @@ use nativesource::{Context, Result, bail, ensure};
 use prost::Message as _;
 
 use super::features::Features;
-use super::{Constant, Enum, Field, Message, Number, Pool, Symbol, Type, defaults, proto};
+use super::{
+    Constant, Enum, Field, Message, Number, Pool, Symbol, Type, defaults, proto, unknown_name,
+};
 
 const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
+
+/// Each type has a copy of the name of its scope.
+const MAX_NAME_BYTES: usize = 1024;
 
 impl Pool {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -78,6 +83,10 @@ impl<'a> Declarations<'a> {
 
     fn define(&mut self, scope: &str, name: &str, symbol: Symbol) -> Result<String> {
         let full_name = qualify(scope, name);
+        ensure!(
+            full_name.len() <= MAX_NAME_BYTES,
+            "the name {full_name:.100}... has more than {MAX_NAME_BYTES} bytes"
+        );
         let earlier = self.by_name.insert(full_name.clone(), symbol);
         ensure!(earlier.is_none(), "it defines {full_name} twice");
         Ok(full_name)
@@ -203,7 +212,10 @@ impl<'a> Declarations<'a> {
             (Type::Enum { index, .. }, _) => {
                 let mut values = self.enums[index].proto.values.iter();
                 let value = values.find(|value| text.is_none_or(|name| name == value.name))?;
-                Some(Constant::of_bits(value.number as u64))
+                Some(Constant {
+                    bits: value.number as u64,
+                    bytes: value.name.clone().into(),
+                })
             }
             (_, None) => Some(Constant::default()),
             (Type::Number(number), Some(text)) => defaults::number(number, text),
@@ -219,7 +231,10 @@ fn link_enum(declared: &Declared<proto::EnumType>) -> Enum {
     let mut values: Vec<_> = values.map(|v| (v.number, v.name.clone())).collect();
     values.sort_by_key(|value| value.0);
     values.dedup_by_key(|value| value.0);
+    let unknown = unknown_name(&declared.proto.name, i32::MIN);
+    let lengths = values.iter().map(|(_, name)| name.len());
     Enum {
+        longest_name: lengths.fold(unknown.len(), usize::max),
         name: declared.proto.name.clone(),
         full_name: declared.full_name.clone(),
         values,

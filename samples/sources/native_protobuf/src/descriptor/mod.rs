@@ -205,7 +205,8 @@ impl Number {
     }
 }
 
-/// A [decoded](Number::decode) number, or the bytes of a string.
+/// A [decoded](Number::decode) number, or the bytes of a string. An enum has both its number and
+/// its name, which may be an alias.
 #[derive(Clone, Default)]
 pub struct Constant {
     pub bits: u64,
@@ -228,7 +229,9 @@ pub struct Enum {
     pub name: String,
     pub full_name: String,
     /// Ordered by number, with the first name of each.
-    pub values: Vec<(i32, String)>,
+    values: Vec<(i32, String)>,
+    /// The most bytes that a number takes as text, whether or not the enum has it.
+    pub longest_name: usize,
 }
 
 impl Enum {
@@ -243,4 +246,9 @@ impl Enum {
         let index = self.values.binary_search_by_key(&number, |value| value.0);
         Some(&self.values[index.ok()?].1)
     }
+}
+
+/// What Java calls a number that an open enum lacks.
+pub fn unknown_name(enumeration: &str, number: i32) -> String {
+    format!("UNKNOWN_ENUM_VALUE_{enumeration}_{number}")
 }

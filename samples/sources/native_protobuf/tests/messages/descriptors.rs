@@ -95,6 +95,27 @@ fn schemas_that_explode_are_refused() {
 }
 
 #[test]
+fn long_texts_are_not_copied_without_bound() {
+    let text = [
+        scalar_field(OPTIONAL, STRING, "text", 1),
+        bytes(7, "x".repeat(1 << 20)),
+    ]
+    .concat();
+    let next = |tag| message_field(OPTIONAL, "Row", &format!("f{tag}"), tag);
+    let tree = message("Row", [text, next(2), next(3)]);
+    Fixture::new(&file_set("test", "proto2", &[tree])).assert_fails(
+        &[("recursive.fields.max.depth", "10")],
+        "names and defaults of the schema's fields would have more than 64 MiB",
+    );
+    Fixture::new(&file_set(
+        &"p".repeat(1024),
+        "proto2",
+        &[message("Row", id())],
+    ))
+    .assert_fails(&[], "ppp... has more than 1024 bytes");
+}
+
+#[test]
 fn a_map_entry_cannot_hold_itself() {
     let pair = [
         scalar_field(OPTIONAL, INT64, "key", 1),

@@ -66,3 +66,13 @@ pub fn file_set(package: &str, syntax: &str, content: &[Vec<u8>]) -> Vec<u8> {
         .concat(),
     )
 }
+
+pub fn enum_field(label: u64, type_name: &str, name: &str, tag: u64) -> Vec<u8> {
+    [scalar_field(label, 14, name, tag), bytes(6, type_name)].concat()
+}
+
+pub fn enumeration(name: &str, values: &[(&str, u64)]) -> Vec<u8> {
+    let value = |&(name, tag): &(&str, u64)| bytes(2, [bytes(1, name), number(2, tag)].concat());
+    let values = values.iter().flat_map(value);
+    bytes(5, Vec::from_iter(bytes(1, name).into_iter().chain(values)))
+}

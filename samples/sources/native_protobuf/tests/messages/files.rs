@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::{DataType, Field, Schema};
-use nativesource::{
-    FileRange, FileRead, ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source,
-};
-use spark_datasource_native_protobuf::NativeProtobuf;
+use nativesource::{FileRange, FileRead, ReadRequest, ReaderFactory, Result, Scan, ScanRequest};
 
 use crate::encode::*;
 use crate::fixture::*;
@@ -46,13 +43,7 @@ fn single_messages_share_a_batch() {
     let batches = fixture.batches(&[SINGLE]).unwrap();
     assert_eq!(batches.len(), 1);
     assert_eq!(text(&batches), ["1|one|[]", "||[]", "3|three|[]"]);
-    let total = |index: usize| {
-        fixture
-            .task
-            .counter(&NativeProtobuf::METRICS[index])
-            .total()
-    };
-    assert_eq!([total(0), total(1), total(2)], [3, 16, 0]);
+    assert_eq!(fixture.metrics(), [3, 16, 0, 0]);
 }
 
 #[test]
@@ -70,6 +61,48 @@ fn a_file_that_could_be_one_message_needs_the_option() {
     fixture.write("a", [row(1, &"x".repeat(300_000)), row(2, "y")].concat());
     fixture.assert_fails(&[], "it can be read as a single test.Row");
     assert_eq!(fixture.rows(&[SINGLE]), ["2|y|[]"]);
+}
+
+#[test]
+fn records_whose_lengths_pass_for_tags_need_no_option() {
+    let reading = [scalar_field(OPTIONAL, 1, "degrees", 1)];
+    let fixture = Fixture::new(&file_set("test", "proto3", &[message("Row", reading)]));
+    let record = [&[9][..], &21.5_f64.to_le_bytes()].concat();
+    for count in [2, 20_000] {
+        fixture.write("a", delimited(vec![&record; count]));
+        assert_eq!(fixture.rows(&[SINGLE]).len(), 1);
+        assert_eq!(fixture.rows(&[]), vec!["21.5"; count]);
+    }
+}
+
+#[test]
+fn one_message_of_a_newer_type_is_not_cut_into_records() {
+    let fixture = Fixture::of_rows();
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..200 {
+        let known = row(random.u64(..200), &"x".repeat(random.usize(..20)));
+        let unknown = number(random.u64(5..20), random.u64(..200));
+        fixture.write("a", [known, unknown].concat());
+        fixture.assert_fails(&[PERMISSIVE], "it can be read as a single test.Row");
+    }
+}
+
+#[test]
+fn a_corrupt_file_that_is_ignored_keeps_the_rows_before_the_damage() {
+    let fixture = Fixture::of_rows();
+    let bad = [row(2, "two"), bytes(3, bytes(2, [0xff]))].concat();
+    fixture.write("a", delimited([row(1, "one"), bad, row(3, "three")]));
+    fixture.write("b", &delimited([row(4, "four"), row(5, "five")])[..12]);
+    fixture.write("c", delimited([row(6, "six")]));
+    assert_eq!(
+        fixture.rows(&[DELIMITED, IGNORE_CORRUPT]),
+        ["1|one|[]", "4|four|[]", "6|six|[]"]
+    );
+    assert_eq!(fixture.metrics()[2..], [0, 2]);
+    fixture.assert_fails(
+        &[IGNORE_CORRUPT],
+        "with 'ignoreCorruptFiles', set the option 'framing'",
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::encode::*;
 pub const SINGLE: (&str, &str) = ("framing", "single");
 pub const DELIMITED: (&str, &str) = ("framing", "delimited");
 pub const PERMISSIVE: (&str, &str) = ("mode", "permissive");
+pub const IGNORE_CORRUPT: (&str, &str) = ("ignoreCorruptFiles", "true");
 
 pub struct Fixture {
     directory: PathBuf,
@@ -84,6 +85,11 @@ impl Fixture {
 
     pub fn rows(&self, options: &[(&str, &str)]) -> Vec<String> {
         text(&self.batches(options).unwrap())
+    }
+
+    /// Files, bytes, bad records and corrupt files.
+    pub fn metrics(&self) -> [u64; 4] {
+        std::array::from_fn(|index| self.task.counter(&NativeProtobuf::METRICS[index]).total())
     }
 
     #[track_caller]

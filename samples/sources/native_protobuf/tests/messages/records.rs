@@ -1,8 +1,5 @@
 //! Bad and hostile records.
 
-use nativesource::Source;
-use spark_datasource_native_protobuf::NativeProtobuf;
-
 use crate::encode::*;
 use crate::fixture::*;
 
@@ -53,7 +50,7 @@ fn a_bad_record_is_named_or_leaves_nothing_behind() {
             rows,
             ["1|good|[{a: , b: part}]", "||", "3|good|[{a: , b: part}]"]
         );
-        assert_eq!(fixture.task.counter(&NativeProtobuf::METRICS[2]).total(), 1);
+        assert_eq!(fixture.metrics()[2..], [1, 0]);
     }
 }
 
@@ -88,4 +85,17 @@ fn a_record_that_would_swell_past_the_limit_is_refused_in_every_mode() {
     let fixture = Fixture::new(&file_set("test", "proto2", &messages));
     fixture.write("a", bytes(1, []).repeat(100_000));
     fixture.assert_fails(&[SINGLE, PERMISSIVE], "the record at byte 0 is too large");
+    fixture.assert_fails(&[SINGLE, IGNORE_CORRUPT], "out of memory");
+}
+
+#[test]
+fn the_names_of_unknown_enum_numbers_count_towards_the_limit() {
+    let name = "E".repeat(1000);
+    let content = [
+        enumeration(&name, &[("A", 0)]),
+        message("Row", [enum_field(REPEATED, &name, "kinds", 1)]),
+    ];
+    let fixture = Fixture::new(&file_set("test", "proto3", &content));
+    fixture.write("a", bytes(1, vec![1; 3_000_000]));
+    fixture.assert_fails(&[SINGLE], "a: the record at byte 0 is too large");
 }

@@ -222,6 +222,20 @@ class NativeProtobufTest {
         assertThat(json(actual, some)).isEqualTo(json(expected, some));
         assertThat(actual.count()).isEqualTo(RECORDS);
       }
+
+      // Spark would skip every file that is refused for its framing.
+      spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
+      DataFrameReader tolerant =
+          spark
+              .read()
+              .format(NAME)
+              .option("descriptor", DESCRIPTOR.toString())
+              .option("message", "Scalars");
+      String damaged = write(List.of(new byte[] {16, 7}, new byte[] {16})).toString();
+      assertThatThrownBy(() -> tolerant.load(damaged).collectAsList())
+          .hasMessageContaining("with 'ignoreCorruptFiles', set the option 'framing'");
+      assertThat(json(tolerant.option("framing", "delimited").load(damaged), "int32"))
+          .containsExactly("{\"int32\":7}");
     }
   }
 
