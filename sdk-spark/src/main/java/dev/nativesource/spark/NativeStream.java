@@ -1,6 +1,5 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.Capability;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.stream.MicroBatchStream;
@@ -39,13 +38,11 @@ final class NativeStream
   }
 
   private static ReadLimit readLimit(SourceCall call) {
-    String rows = call.option(SourceCall.MAX_ROWS_PER_TRIGGER);
+    String rows = call.maxRowsPerTrigger();
     if (rows == null) {
       return ReadLimit.allAvailable();
     }
-    if (!call.capabilities().contains(Capability.ADMISSION_CONTROL)) {
-      throw Errors.undeclared(call.name(), SourceCall.MAX_ROWS_PER_TRIGGER);
-    }
+
     if (!rows.matches("[1-9]\\d{0,17}")) {
       throw call.errors()
           .translate(

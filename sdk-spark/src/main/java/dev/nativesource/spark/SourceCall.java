@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * nothing open. Two are equal when they would give the same rows.
  */
 public final class SourceCall {
-  /** This option is the adapter's, and the source does not get it. */
+  /** The adapter's option for a source with admission control. Any other gets it as its own. */
   static final String MAX_ROWS_PER_TRIGGER = "maxRowsPerTrigger";
 
   private record Declared(Set<Capability> capabilities, List<Metric> metrics) {}
@@ -80,6 +80,11 @@ public final class SourceCall {
     return options.get(key);
   }
 
+  @Nullable String maxRowsPerTrigger() {
+    String rows = options.get(MAX_ROWS_PER_TRIGGER);
+    return rows != null && capabilities().contains(Capability.ADMISSION_CONTROL) ? rows : null;
+  }
+
   Set<Capability> capabilities() {
     return declared().capabilities();
   }
@@ -90,17 +95,24 @@ public final class SourceCall {
 
   private synchronized Declared declared() {
     if (declared == null) {
-      declared = apply(source -> new Declared(source.capabilities(), source.metrics()));
+      declared =
+          apply(
+              options.without(MAX_ROWS_PER_TRIGGER),
+              source -> new Declared(source.capabilities(), source.metrics()));
     }
     return declared;
   }
 
   /** Opens the source for the length of some work. The handles that the work opens outlive it. */
   public <T> T apply(Function<NativeSource, T> work) {
+    return apply(
+        maxRowsPerTrigger() == null ? options : options.without(MAX_ROWS_PER_TRIGGER), work);
+  }
+
+  private <T> T apply(Options given, Function<NativeSource, T> work) {
     return errors.get(
         () -> {
-          try (var source =
-              NativeSource.open(name(), options.without(MAX_ROWS_PER_TRIGGER).asMap(), discovery)) {
+          try (var source = NativeSource.open(name(), given.asMap(), discovery)) {
             return work.apply(source);
           }
         });

@@ -2,7 +2,6 @@ package dev.nativesource.spark;
 
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.Extension;
@@ -155,14 +154,21 @@ class ExtensionsTest extends SparkTest {
   void aBoundThatCannotBeKeptIsRefused() {
     assertCondition(ERROR, () -> microBatches(stream("rust_range", 0), Trigger.AvailableNow()))
         .hasMessageContaining("above 0 as maxRowsPerTrigger");
-    Dataset<Row> version1 =
-        spark
-            .readStream()
-            .format("test_library")
-            .options(ids(1).option("maxRowsPerTrigger", 5).options())
-            .load();
-    assertThatThrownBy(() -> microBatches(version1, Trigger.AvailableNow()))
-        .hasMessageContaining("does not support maxRowsPerTrigger");
+  }
+
+  @Test
+  void aVersion1LibraryGetsTheBoundAsItsOwnOption() throws Exception {
+    Script source = ids(3).option("maxRowsPerTrigger", 1);
+    Dataset<Row> rows = spark.readStream().format("test_library").options(source.options()).load();
+
+    assertThat(microBatches(rows, Trigger.AvailableNow())).containsExactly(List.of(0L, 1L, 2L));
+    assertThat(
+            opens(source, "open_stream_reader")
+                .getFirst()
+                .getStreamReader()
+                .getDataSource()
+                .getOptionsMap())
+        .containsEntry("maxrowspertrigger", "1");
   }
 
   /** Returns a source and sink whose every task reports 2 KiB, under a name of Spark's own. */
