@@ -88,6 +88,8 @@ class FileReadTest extends FileTest {
     assertThat(ids(rows.where("`id ` = -5"))).containsExactly(5L);
     assertThat(ids(rows.where("day = DATE'1582-10-10'"))).hasSize(1000);
     assertThat(ids(rows.where("text < CAST(X'FF' AS STRING)"))).hasSize(4000);
+    Dataset<Row> caseless = ours().schema("id BIGINT, text STRING COLLATE UTF8_LCASE").load(path);
+    assertThat(ids(caseless.where("text = 'A'"))).hasSize(3000);
   }
 
   @Test
@@ -181,6 +183,14 @@ class FileReadTest extends FileTest {
     assertThat(ids(ours().option("ignoreCorruptFiles", true).load(path))).hasSize(3);
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
     assertThat(ids(ours().load(path))).hasSize(3);
+  }
+
+  @Test
+  void aSoundFileThatTheLibraryRefusesIsNotSkipped() {
+    String path = write("t", spark.sql("SELECT 'word' AS id"));
+    Dataset<Row> rows = ours().schema("id BIGINT").option("ignoreCorruptFiles", true).load(path);
+
+    assertCondition(ERROR, rows::collect).hasMessageContainingAll("id", ".parquet");
   }
 
   @Test

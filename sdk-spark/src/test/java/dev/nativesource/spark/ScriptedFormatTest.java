@@ -17,13 +17,20 @@ import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +40,9 @@ import org.junit.jupiter.api.Test;
 class ScriptedFormatTest extends FileTest {
   /** The packaged copy of the library keeps ledgers of its own. */
   private static final Discovery PACKAGED = Discovery.standard().withPackages(List.of(PACKAGES));
+
+  private static final CompletableFuture<Void> TASK_ENDED = new CompletableFuture<>();
+  private static final CompletableFuture<List<Long>> FED_LATE = new CompletableFuture<>();
 
   private Path file;
 
@@ -106,11 +116,9 @@ class ScriptedFormatTest extends FileTest {
   }
 
   @Test
-  void onlyTheLibrarysVerdictOnAFileCountsAsCorruption() {
-    assertThat(lenient(ids(2).stream("fail 5 " + text("bad magic"))).collectAsList()).isEmpty();
-
-    assertCondition(ERROR, lenient(ids(2).stream("fail 12 " + text("out of memory")))::collect)
-        .hasMessageContaining("out of memory");
+  void sparkSkipsNoFileForALibrarysError() {
+    assertCondition(ERROR, lenient(ids(2).stream("fail 5 " + text("not UTF-8")))::collect)
+        .hasMessageContaining("not UTF-8");
     Script wrongColumn = new Script().sends(RawArrays.struct(RawArrays.range(0, 2).named("other")));
     assertCondition(ERROR, lenient(wrongColumn)::collect).hasMessageContaining("other");
   }
@@ -169,6 +177,42 @@ class ScriptedFormatTest extends FileTest {
     assertThat(lenient(reads).head().getLong(0)).isZero();
     assertThat(opens(reads, "open_partition")).hasSize(1);
     assertClean(reads);
+  }
+
+  @Test
+  void aBatchLastsAsLongAsAThreadThatOutlivesItsTask() throws Exception {
+    Files.writeString(directory.resolve("more.txt"), "more");
+    spark.conf().set("spark.sql.files.minPartitionNum", 1);
+    Script reads = ids(5).in(PACKAGED);
+    Dataset<Row> rows = read(format(readable(), reads)).load(directory.toString());
+
+    rows.queryExecution().toRdd().toJavaRDD().foreachPartition(ScriptedFormatTest::feedLate);
+    try {
+      assertThat(reads.ledger().count("live_handles")).isPositive();
+    } finally {
+      TASK_ENDED.complete(null);
+    }
+
+    assertThat(FED_LATE.get()).containsExactly(1L, 2L, 3L, 4L);
+    assertClean(reads);
+    assertThat(opens(reads, "open_partition")).hasSize(1);
+  }
+
+  /** Acts like the thread that feeds a script, when the script stops after one row. */
+  private static void feedLate(Iterator<InternalRow> rows) throws Exception {
+    TaskContext task = TaskContext.get();
+    var firstRow = new CompletableFuture<InternalRow>();
+    Thread.ofPlatform()
+        .start(
+            () -> {
+              TaskContext$.MODULE$.setTaskContext(task);
+              firstRow.complete(rows.hasNext() ? rows.next() : null);
+              TASK_ENDED.join();
+              List<Long> rest = new ArrayList<>();
+              rows.forEachRemaining(row -> rest.add(row.getLong(0)));
+              FED_LATE.complete(rest);
+            });
+    firstRow.get(60, TimeUnit.SECONDS);
   }
 
   @Test

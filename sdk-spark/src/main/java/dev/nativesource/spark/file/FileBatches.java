@@ -1,7 +1,6 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.NativeSource;
-import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.ReadOptions;
@@ -12,12 +11,12 @@ import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.NoSuchElementException;
-import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.SparkException;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.vectorized.ColumnVectorUtils;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
@@ -25,18 +24,19 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.collection.AbstractIterator;
 
 /**
  * The batches of one range of a file, with its partition columns. It opens the file when it is
- * first asked, and a batch lasts until it is asked again. Not thread-safe.
+ * first asked, and a batch lasts until it is asked again. One thread reads at a time, and any
+ * thread may close.
  */
 final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
   static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0]);
 
-  /** The contract has no status for this, so these are the words of our SDKs, Arrow and libc. */
-  private static final Pattern OUT_OF_MEMORY =
-      Pattern.compile("(?i)out of memory|memory error|cannot allocate memory|bad_alloc|status 12$");
+  private static final Logger LOG = LoggerFactory.getLogger(FileBatches.class);
 
   private final FileReads reads;
   private final PartitionedFile range;
@@ -45,7 +45,8 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   private @Nullable BufferAllocator allocator;
   private @Nullable ArrowReader reader;
   private @Nullable ColumnarBatch next;
-  private boolean closed;
+  private volatile Thread consumer = Thread.currentThread();
+  private volatile boolean released;
 
   FileBatches(FileReads reads, PartitionedFile range) {
     this.reads = reads;
@@ -54,15 +55,20 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
 
   @Override
   public boolean hasNext() {
-    if (next == null && !closed) {
+    if (next == null && !released) {
+      consumer = Thread.currentThread();
       try {
         if (reader == null) {
+          if (TaskContext.get().isCompleted()) {
+            // A thread has outlived its task, and nobody would close another file.
+            return false;
+          }
           reader = open();
         }
         if (reader.loadNextBatch()) {
           next = view(reader);
         } else {
-          close();
+          release();
         }
       } catch (IOException | RuntimeException | InternalError e) {
         throw Errors.rethrow(forSpark(e));
@@ -116,36 +122,51 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   }
 
   /**
-   * With ignoreCorruptFiles, Spark skips the file for any unchecked exception or IOException. Only
-   * the library's own verdict on a file may take that way, so the rest become a SparkException.
+   * With ignoreCorruptFiles, Spark skips the file for any unchecked exception or IOException, but
+   * not for a SparkException. A library also fails on sound files, so it must do its own skipping.
    */
   private Throwable forSpark(Throwable failure) {
     if (failure instanceof FileNotFoundException) {
       return failure;
     }
-    Throwable cause = failure;
-    if (failure instanceof NativeSourceException reported) {
-      cause = reads.shipment().errors().translate(reported);
-      if (file != null
-          && reported.code() == ErrorCode.SOURCE_FAILED
-          && !OUT_OF_MEMORY.matcher(String.valueOf(reported.getMessage())).find()) {
-        try {
-          file.checkReadable();
-          return cause;
-        } catch (IOException unreadable) {
-          return forSpark(unreadable);
-        }
-      }
-    }
+    Throwable cause =
+        failure instanceof NativeSourceException reported
+            ? reads.shipment().errors().translate(reported)
+            : failure;
     return new SparkException(cause.toString(), cause);
   }
 
+  /**
+   * Spark feeds a script or a pipe from a thread that it does not wait for when the task ends. That
+   * thread may still be inside a batch, whose memory must last as long as it does.
+   */
   @Override
   public void close() throws IOException {
-    if (closed) {
+    Thread reading = consumer;
+    if (released || reading.equals(Thread.currentThread()) || !reading.isAlive()) {
+      release();
       return;
     }
-    closed = true;
+    var closer = new Thread(() -> releaseAfter(reading), "nativesource-file-closer");
+    closer.setDaemon(true);
+    closer.setUncaughtExceptionHandler((thread, e) -> LOG.warn("Cannot close {}", range, e));
+    closer.start();
+  }
+
+  private void releaseAfter(Thread reading) {
+    try {
+      reading.join();
+      release();
+    } catch (InterruptedException | IOException e) {
+      throw Errors.rethrow(e);
+    }
+  }
+
+  private void release() throws IOException {
+    if (released) {
+      return;
+    }
+    released = true;
     next = null;
     try (Closeable staged = file;
         BufferAllocator memory = allocator;

@@ -77,7 +77,6 @@ record FileReads(
 
     @Override
     public void close() throws IOException {
-      position = batch.numRows();
       batches.close();
     }
   }

@@ -59,7 +59,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
   }
 
   /** A library has one way to fail, but Spark tells a missing file from a corrupt one. */
-  void checkReadable() throws IOException {
+  private void checkReadable() throws IOException {
     if (!Files.isReadable(path)) {
       throw Files.notExists(path)
           ? new FileNotFoundException("File " + location + " does not exist")
