@@ -301,6 +301,21 @@ class FileWriteTest extends FileTest {
   }
 
   @Test
+  void takesASettingAsAnOptionWhereSparksWriterDoes() throws Exception {
+    Dataset<Row> rows = spark.sql("SELECT timestamp_micros(1001) AS time");
+
+    assertLikeSpark(
+        (format, path) -> {
+          rows.write()
+              .format(format)
+              .option("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS")
+              .save(path);
+          assertThat(firstColumn(spark.read().parquet(path).selectExpr("unix_micros(time)")))
+              .containsExactly(1000L);
+        });
+  }
+
+  @Test
   void givesFilesThePermissionsOfHadoopsSettings() throws IOException {
     List<Object> permissions = new ArrayList<>();
     for (String format : List.of(OURS, SPARKS)) {

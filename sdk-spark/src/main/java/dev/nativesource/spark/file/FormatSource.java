@@ -71,6 +71,10 @@ final class FormatSource {
             (option, setting) -> {
               String value = given.get(option);
               declared.put(option, value != null ? value : read(setting, session, hadoop, schema));
+              if (SQLConf$.MODULE$.containsConfigKey(setting)) {
+                // Spark's own formats take some settings as options too, under the same key.
+                declared.putIfAbsent(setting, given.get(setting));
+              }
             });
     return plain.withOptions(own.with(Options.of(declared)));
   }

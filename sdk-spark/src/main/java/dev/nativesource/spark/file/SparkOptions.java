@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Tells the options that Spark acts on itself from a library's, which refuses unknown ones. */
+/** Tells the options that Spark acts on itself from a library's, which may refuse others. */
 final class SparkOptions {
   private static final Pattern SPARKS =
       Pattern.compile(
