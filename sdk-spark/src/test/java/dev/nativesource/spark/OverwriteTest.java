@@ -107,6 +107,43 @@ class OverwriteTest extends FileTest {
   }
 
   @Test
+  void aV2WriterDropsNoTableUnderItsReader() {
+    spark.sql("CREATE TABLE staying (id BIGINT) USING native OPTIONS (source 'native_parquet')");
+    spark.sql("INSERT INTO staying VALUES (5)");
+    String replace = "REPLACE TABLE staying USING native OPTIONS (source 'native_parquet') AS ";
+
+    assertRefused(() -> spark.sql(replace + "SELECT * FROM staying"));
+    Dataset<Row> byLocation = read(SPARKS, managedLocation("staying"));
+    assertRefused(() -> byLocation.write().format(V2).mode("overwrite").saveAsTable("staying"));
+    assertThat(ids(spark.table("staying"))).containsExactly(5L);
+    spark.sql(replace + "SELECT 6L AS id");
+    assertThat(ids(spark.table("staying"))).containsExactly(6L);
+  }
+
+  @Test
+  void aPartitionOutsideItsTableCounts() {
+    String outside = path("outside");
+    spark.range(7, 8).write().parquet(outside);
+    spark.sql("CREATE TABLE spread (id BIGINT, p INT) USING %s PARTITIONED BY (p)".formatted(OURS));
+    spark.sql("ALTER TABLE spread ADD PARTITION (p = 1) LOCATION '" + outside + "'");
+    read(OURS, outside).createOrReplaceTempView("outside");
+
+    assertRefused(() -> overwrite(spark.table("spread"), OURS, outside));
+    assertRefused(() -> spark.sql("INSERT OVERWRITE spread PARTITION (p = 1) TABLE outside"));
+    assertRefused(() -> spark.sql("INSERT OVERWRITE spread SELECT id, 2 FROM outside"));
+    spark.sql("INSERT OVERWRITE spread PARTITION (p = 2) TABLE outside");
+    assertThat(ids(spark.table("spread"))).containsExactly(7L, 7L);
+  }
+
+  @Test
+  void aDirectoryOfLinksToTheFilesCounts() throws IOException {
+    Path links = Files.createDirectory(directory.resolve("links"));
+    Files.createSymbolicLink(links.resolve("latest.parquet"), dataFiles(path).getFirst());
+
+    assertRefused(() -> overwrite(read(OURS, links.toString()), OURS, path));
+  }
+
+  @Test
   void whatLeavesTheInputAloneIsAllowed() {
     spark.sql("CREATE TABLE parts (id BIGINT, p INT) USING %s PARTITIONED BY (p)".formatted(OURS));
     spark.sql("INSERT INTO parts VALUES (1, 1), (2, 2)");

@@ -7,36 +7,51 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
+import scala.Option;
+import scala.collection.immutable.Map;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.runtime.BoxedUnit;
 
 /** The files that a query and its subqueries read, by any route. */
 final class Inputs {
-  /** What Spark lists. */
+  private final SessionCatalog catalog;
+
+  /** What Spark has listed. */
   private final List<FileIndex> indexes = new ArrayList<>();
 
-  private final List<Path> hiveTables = new ArrayList<>();
+  /** Tables whose partitions only the catalog knows. */
+  private final List<CatalogTable> tables = new ArrayList<>();
+
+  /** The directories of other table formats. */
+  private final List<Path> otherRoots = new ArrayList<>();
 
   /** Native tables, which list their files themselves. */
   private final List<SourceCall> sources = new ArrayList<>();
 
   private boolean hasNativeFormat;
 
-  Inputs(LogicalPlan query) {
+  Inputs(LogicalPlan query, SessionCatalog catalog) {
+    this.catalog = catalog;
     query.foreachWithSubqueries(
         node -> {
           add(node);
@@ -46,10 +61,16 @@ final class Inputs {
 
   private void add(LogicalPlan node) {
     if (node instanceof LogicalRelation leaf && leaf.relation() instanceof HadoopFsRelation files) {
-      indexes.add(files.location());
+      if (files.location() instanceof CatalogFileIndex index) {
+        tables.add(index.table());
+      } else if (files.location() instanceof PartitioningAwareFileIndex index) {
+        indexes.add(index);
+      } else {
+        otherRoots.addAll(CollectionConverters.asJava(files.location().rootPaths()));
+      }
       hasNativeFormat |= files.fileFormat() instanceof NativeFileFormat;
     } else if (node instanceof HiveTableRelation hive) {
-      hive.tableMeta().storage().locationUri().foreach(uri -> hiveTables.add(new Path(uri)));
+      tables.add(hive.tableMeta());
     } else if (node instanceof DataSourceV2Relation leaf) {
       if (leaf.table() instanceof FileTable files) {
         indexes.add(files.fileIndex());
@@ -64,39 +85,56 @@ final class Inputs {
     return hasNativeFormat || !sources.isEmpty();
   }
 
-  /** Returns whether deleting a directory could take some of them away. */
-  boolean readFrom(Path directory, Configuration hadoop) throws IOException {
-    Path deleted = real(directory);
+  /** Returns those directories whose deletion could take some of them away. */
+  List<Path> readAmong(List<Path> directories, Configuration hadoop) throws IOException {
+    Set<Path> roots = new HashSet<>();
+    for (Path root : unlistedRoots(hadoop)) {
+      roots.addAll(spellings(root));
+    }
+    Set<Path> needed = new HashSet<>();
+    roots.forEach(root -> withParents(root).forEach(needed::add));
     for (FileIndex index : indexes) {
-      for (Path given : CollectionConverters.asJava(index.rootPaths())) {
-        Path root = real(given);
-        if (isWithin(root, deleted) || (isWithin(deleted, root) && hasFileIn(index, deleted))) {
-          return true;
-        }
+      // Any file may be a link to another directory, wherever the listing began.
+      List<Path> listed = new ArrayList<>(CollectionConverters.asJava(index.rootPaths()));
+      Stream.of(index.inputFiles()).forEach(file -> listed.add(new Path(URI.create(file))));
+      for (Path path : listed) {
+        spellings(path).stream().flatMap(Inputs::withParents).forEach(needed::add);
       }
     }
-    List<Path> roots = new ArrayList<>(hiveTables);
+    List<Path> read = new ArrayList<>();
+    for (Path directory : directories) {
+      if (spellings(directory).stream()
+          .anyMatch(path -> needed.contains(path) || withParents(path).anyMatch(roots::contains))) {
+        read.add(directory);
+      }
+    }
+    return read;
+  }
+
+  /** Returns the places of which anything may be read. */
+  private List<Path> unlistedRoots(Configuration hadoop) throws IOException {
+    List<Path> roots = new ArrayList<>(otherRoots);
+    for (CatalogTable table : tables) {
+      if (table.partitionColumnNames().isEmpty()) {
+        table.storage().locationUri().foreach(uri -> roots.add(new Path(uri)));
+      } else {
+        roots.addAll(partitionLocations(catalog, table, Option.empty()));
+      }
+    }
     for (SourceCall source : sources) {
       for (String location : locations(source)) {
         roots.addAll(expand(location, hadoop));
       }
     }
-    for (Path given : roots) {
-      Path root = real(given);
-      if (isWithin(root, deleted) || isWithin(deleted, root)) {
-        return true;
-      }
-    }
-    return false;
+    return roots;
   }
 
-  private static boolean hasFileIn(FileIndex index, Path directory) throws IOException {
-    for (String file : index.inputFiles()) {
-      if (isWithin(real(new Path(URI.create(file))), directory)) {
-        return true;
-      }
-    }
-    return false;
+  /** A partition may lie outside its table's directory. */
+  static List<Path> partitionLocations(
+      SessionCatalog catalog, CatalogTable table, Option<Map<String, String>> values) {
+    return CollectionConverters.asJava(catalog.listPartitions(table.identifier(), values)).stream()
+        .map(partition -> new Path(partition.location()))
+        .toList();
   }
 
   private static List<String> locations(SourceCall source) throws IOException {
@@ -138,14 +176,16 @@ final class Inputs {
     return meanings;
   }
 
-  /** Resolves symbolic links. */
-  private static Path real(Path location) throws IOException {
-    return LocalFile.isLocal(location) && Files.exists(LocalFile.pathOf(location))
-        ? new Path("file", null, LocalFile.pathOf(location).toRealPath().toString())
-        : location;
+  /** Returns a location as it is given, and with its symbolic links resolved. */
+  private static List<Path> spellings(Path location) throws IOException {
+    if (!LocalFile.isLocal(location) || !Files.exists(LocalFile.pathOf(location))) {
+      return List.of(location);
+    }
+    return List.of(
+        location, new Path("file", null, LocalFile.pathOf(location).toRealPath().toString()));
   }
 
-  private static boolean isWithin(Path inner, Path outer) {
-    return Stream.iterate(inner, Objects::nonNull, Path::getParent).anyMatch(outer::equals);
+  private static Stream<Path> withParents(Path path) {
+    return Stream.iterate(path, Objects::nonNull, Path::getParent);
   }
 }

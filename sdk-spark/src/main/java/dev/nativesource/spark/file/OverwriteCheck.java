@@ -1,21 +1,29 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.NamedSource;
+import dev.nativesource.spark.NativeFormat;
 import java.io.IOException;
-import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
@@ -24,10 +32,12 @@ import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationComm
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Map;
 import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -46,6 +56,8 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
             } else if (node instanceof SaveAsV1TableCommand save
                 && save.mode() == SaveMode.Overwrite) {
               check(save);
+            } else if (node instanceof ReplaceTableAsSelect replace) {
+              check(replace);
             }
           } catch (Exception e) {
             throw Errors.rethrow(e);
@@ -68,17 +80,9 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
       StructType columns = DataTypeUtils.fromAttributes(insert.outputColumns());
       format.checkWrite(session, insert.options(), without(columns, partitions));
     }
-    Path deleted = insert.outputPath();
-    for (String column : partitions) {
-      Option<String> value = insert.staticPartitions().get(column);
-      if (value.isDefined()) {
-        deleted =
-            deleted.suffix("/" + ExternalCatalogUtils.getPartitionPathString(column, value.get()));
-      }
-    }
-    var inputs = new Inputs(insert.query());
+    var inputs = new Inputs(insert.query(), catalog());
     if (inputs.areNative() || insert.fileFormat() instanceof NativeFileFormat) {
-      checkNotRead(inputs, deleted, insert.options());
+      checkNotRead(inputs, deletedBy(insert, partitions), insert.options());
     }
   }
 
@@ -86,31 +90,92 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
   private void check(SaveAsV1TableCommand save) throws Exception {
     CatalogTable table = save.tableDesc();
     Map<String, String> options = table.storage().properties();
-    var inputs = new Inputs(save.query());
-    boolean isNative = inputs.areNative();
-    if (DDLUtils.isDatasourceTable(table)
-        && DataSource.lookupDataSource(table.provider().get(), session.sessionState().conf())
-                .getDeclaredConstructor()
-                .newInstance()
-            instanceof NativeFileFormat format) {
-      isNative = true;
+    var inputs = new Inputs(save.query(), catalog());
+    Object writer = DDLUtils.isDatasourceTable(table) ? provider(table.provider().get()) : null;
+    if (writer instanceof NativeFileFormat format) {
       List<String> partitions = CollectionConverters.asJava(table.partitionColumnNames());
       format.checkWrite(session, options, without(save.query().schema(), partitions));
     }
-    if (!isNative) {
+    if (inputs.areNative() || isNative(writer)) {
+      List<Path> deleted = new ArrayList<>(droppedWith(table.identifier()));
+      table.storage().locationUri().foreach(target -> deleted.add(new Path(target)));
+      checkNotRead(inputs, deleted, options);
+    }
+  }
+
+  /** So does this one, for a Data Source V2 writer, unless the catalog can stage the new table. */
+  private void check(ReplaceTableAsSelect replace) throws Exception {
+    if (!(replace.name() instanceof ResolvedIdentifier name)
+        || !CatalogV2Util.isSessionCatalog(name.catalog())
+        || name.catalog() instanceof StagingTableCatalog
+        || name.identifier().namespace().length != 1) {
       return;
     }
-    Option<URI> target = table.storage().locationUri();
-    if (target.isDefined()) {
-      checkNotRead(inputs, new Path(target.get()), options);
+    Identifier table = name.identifier();
+    List<Path> deleted =
+        droppedWith(new TableIdentifier(table.name(), Option.apply(table.namespace()[0])));
+    var inputs = new Inputs(replace.query(), catalog());
+    String writer =
+        OptionConverters.toJava(replace.tableSpec().provider())
+            .orElse(session.sessionState().conf().defaultDataSourceName());
+    if (!deleted.isEmpty() && (inputs.areNative() || isNative(provider(writer)))) {
+      checkNotRead(inputs, deleted, replace.writeOptions());
     }
-    SessionCatalog catalog = session.sessionState().catalog();
-    if (catalog.tableExists(table.identifier())) {
-      CatalogTable old = catalog.getTableRawMetadata(table.identifier());
-      if (old.tableType().equals(CatalogTableType.MANAGED())) {
-        checkNotRead(inputs, new Path(old.location()), options);
+  }
+
+  private List<Path> deletedBy(InsertIntoHadoopFsRelationCommand insert, List<String> partitions) {
+    Path directory = insert.outputPath();
+    for (String column : partitions) {
+      Option<String> value = insert.staticPartitions().get(column);
+      if (value.isDefined()) {
+        directory =
+            directory.suffix(
+                "/" + ExternalCatalogUtils.getPartitionPathString(column, value.get()));
       }
     }
+    List<Path> deleted = new ArrayList<>(List.of(directory));
+    CatalogTable table = OptionConverters.toJava(insert.catalogTable()).orElse(null);
+    // The table of a CREATE TABLE AS SELECT is not in the catalog yet.
+    if (table != null && hasPartitions(table) && catalog().tableExists(table.identifier())) {
+      deleted.addAll(
+          Inputs.partitionLocations(catalog(), table, Option.apply(insert.staticPartitions())));
+    }
+    return deleted;
+  }
+
+  /** Returns what dropping a table deletes. */
+  private List<Path> droppedWith(TableIdentifier name) throws Exception {
+    List<Path> deleted = new ArrayList<>();
+    if (catalog().tableExists(name)) {
+      CatalogTable table = catalog().getTableRawMetadata(name);
+      if (table.tableType().equals(CatalogTableType.MANAGED())) {
+        deleted.add(new Path(table.location()));
+        if (hasPartitions(table)) {
+          deleted.addAll(Inputs.partitionLocations(catalog(), table, Option.empty()));
+        }
+      }
+    }
+    return deleted;
+  }
+
+  private static boolean hasPartitions(CatalogTable table) {
+    return table.tracksPartitionsInCatalog() && table.partitionColumnNames().nonEmpty();
+  }
+
+  private Object provider(String name) throws ReflectiveOperationException {
+    return DataSource.lookupDataSource(name, session.sessionState().conf())
+        .getDeclaredConstructor()
+        .newInstance();
+  }
+
+  private static boolean isNative(@Nullable Object provider) {
+    return provider instanceof NativeFileFormat
+        || provider instanceof NamedSource
+        || provider instanceof NativeFormat;
+  }
+
+  private SessionCatalog catalog() {
+    return session.sessionState().catalog();
   }
 
   private StructType without(StructType columns, List<String> names) {
@@ -124,12 +189,14 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
             .toArray(StructField[]::new));
   }
 
-  private void checkNotRead(Inputs inputs, Path deleted, Map<String, String> options)
+  private void checkNotRead(Inputs inputs, List<Path> deleted, Map<String, String> options)
       throws IOException {
     Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
-    if (deleted.getFileSystem(hadoop).exists(deleted) && inputs.readFrom(deleted, hadoop)) {
-      throw Errors.rethrow(
-          QueryCompilationErrors.cannotOverwritePathBeingReadFromError(deleted.toString()));
+    for (Path read : inputs.readAmong(deleted, hadoop)) {
+      if (read.getFileSystem(hadoop).exists(read)) {
+        throw Errors.rethrow(
+            QueryCompilationErrors.cannotOverwritePathBeingReadFromError(read.toString()));
+      }
     }
   }
 }
