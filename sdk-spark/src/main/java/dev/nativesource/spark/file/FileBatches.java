@@ -1,20 +1,12 @@
 package dev.nativesource.spark.file;
 
-import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.metric.Metrics;
-import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.spark.Errors;
-import dev.nativesource.spark.SparkTask;
-import dev.nativesource.spark.vector.ColumnVectors;
+import dev.nativesource.spark.TaskReader;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.NoSuchElementException;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -24,8 +16,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.collection.AbstractIterator;
 
 /**
@@ -36,17 +26,12 @@ import scala.collection.AbstractIterator;
 final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
   static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0]);
 
-  private static final Logger LOG = LoggerFactory.getLogger(FileBatches.class);
-
   private final FileReads reads;
   private final PartitionedFile range;
-  private final Metrics metrics = new Metrics();
   private @Nullable LocalFile file;
-  private @Nullable BufferAllocator allocator;
-  private @Nullable ArrowReader reader;
+  private @Nullable TaskReader reader;
   private @Nullable ColumnarBatch next;
-  private volatile Thread consumer = Thread.currentThread();
-  private volatile boolean released;
+  private volatile boolean closed;
 
   FileBatches(FileReads reads, PartitionedFile range) {
     this.reads = reads;
@@ -55,8 +40,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
 
   @Override
   public boolean hasNext() {
-    if (next == null && !released) {
-      consumer = Thread.currentThread();
+    if (next == null && !closed) {
       try {
         if (reader == null) {
           if (TaskContext.get().isCompleted()) {
@@ -65,10 +49,11 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
           }
           reader = open();
         }
-        if (reader.loadNextBatch()) {
-          next = view(reader);
+        ColumnarBatch stored = reader.next();
+        if (stored == null) {
+          close();
         } else {
-          release();
+          next = withPartitionColumns(stored);
         }
       } catch (IOException | RuntimeException | InternalError e) {
         throw Errors.rethrow(forSpark(e));
@@ -87,38 +72,24 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     return batch;
   }
 
-  private ArrowReader open() throws IOException {
-    SparkTask task = SparkTask.current();
-    ReadOptions options =
-        ReadOptions.defaults()
-            .withEncodingsKept()
-            .withMetrics(metrics)
-            .withTask(task.context())
-            .withCancellation(task.cancellation())
-            .withDiscovery(reads.shipment().discovery());
-    NativeSource.checkJvm(reads.shipment().source(), options.discovery());
+  private TaskReader open() throws IOException {
     file = LocalFile.toRead(range.toPath(), reads.hadoop()::toConfiguration);
-    allocator = new RootAllocator();
-    return reads
-        .files()
-        .partition(file.path(), range.start(), range.length())
-        .open(allocator, options);
+    return new TaskReader(
+        reads.files().partition(file.path(), range.start(), range.length()), reads.shipment());
   }
 
-  private ColumnarBatch view(ArrowReader loaded) throws IOException {
-    VectorSchemaRoot root = loaded.getVectorSchemaRoot();
-    StructField[] stored = reads.schema().fields();
+  private ColumnarBatch withPartitionColumns(ColumnarBatch stored) {
     StructField[] partitions = reads.partitionSchema().fields();
-    var columns = new ColumnVector[stored.length + partitions.length];
-    for (int i = 0; i < stored.length; i++) {
-      columns[i] = ColumnVectors.of(stored[i].dataType(), root.getVector(i), loaded);
+    var columns = new ColumnVector[stored.numCols() + partitions.length];
+    for (int i = 0; i < stored.numCols(); i++) {
+      columns[i] = stored.column(i);
     }
     for (int i = 0; i < partitions.length; i++) {
-      var constant = new ConstantColumnVector(root.getRowCount(), partitions[i].dataType());
+      var constant = new ConstantColumnVector(stored.numRows(), partitions[i].dataType());
       ColumnVectorUtils.populate(constant, range.partitionValues(), i);
-      columns[stored.length + i] = constant;
+      columns[stored.numCols() + i] = constant;
     }
-    return new ColumnarBatch(columns, root.getRowCount());
+    return new ColumnarBatch(columns, stored.numRows());
   }
 
   /**
@@ -136,44 +107,18 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     return new SparkException(cause.toString(), cause);
   }
 
-  /**
-   * Spark feeds a script or a pipe from a thread that it does not wait for when the task ends. That
-   * thread may still be inside a batch, whose memory must last as long as it does.
-   */
   @Override
   public void close() throws IOException {
-    Thread reading = consumer;
-    if (released || reading.equals(Thread.currentThread()) || !reading.isAlive()) {
-      release();
+    if (closed) {
       return;
     }
-    var closer = new Thread(() -> releaseAfter(reading), "nativesource-file-closer");
-    closer.setDaemon(true);
-    closer.setUncaughtExceptionHandler((thread, e) -> LOG.warn("Cannot close {}", range, e));
-    closer.start();
-  }
-
-  private void releaseAfter(Thread reading) {
-    try {
-      reading.join();
-      release();
-    } catch (InterruptedException | IOException e) {
-      throw Errors.rethrow(e);
-    }
-  }
-
-  private void release() throws IOException {
-    if (released) {
-      return;
-    }
-    released = true;
+    closed = true;
     next = null;
-    try (Closeable staged = file;
-        BufferAllocator memory = allocator;
-        ArrowReader batches = reader) {
-      reader = null;
-    } finally {
-      reads.metrics().add(metrics.totals());
+    try (Closeable staged = file) {
+      if (reader != null) {
+        reader.close();
+        reads.metrics().add(reader.metrics());
+      }
     }
   }
 }

@@ -1,0 +1,101 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.metric.Metrics;
+import dev.nativesource.scan.Partition;
+import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.spark.vector.ColumnVectors;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a partition for the Spark task of the calling thread, which closes it. One thread reads at
+ * a time, and any thread may close. Failures are the SDK's, for the caller to translate.
+ */
+public final class TaskReader implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskReader.class);
+
+  private final StructField[] fields;
+  private final Metrics metrics = new Metrics();
+  private final BufferAllocator allocator;
+  private final ArrowReader reader;
+  private volatile Thread consumer = Thread.currentThread();
+  private volatile boolean released;
+
+  public TaskReader(Partition partition, Shipment shipment) {
+    fields = SparkTypes.toSpark(partition.schema().columns()).fields();
+    SparkTask task = SparkTask.current();
+    ReadOptions options =
+        ReadOptions.defaults()
+            .withEncodingsKept()
+            .withMetrics(metrics)
+            .withTask(task.context())
+            .withCancellation(task.cancellation())
+            .withDiscovery(shipment.discovery());
+    NativeSource.checkJvm(shipment.source(), options.discovery());
+    allocator = new RootAllocator();
+    reader = partition.open(allocator, options);
+  }
+
+  /** Returns a batch that lasts until the next call, or null at the end. */
+  public @Nullable ColumnarBatch next() throws IOException {
+    consumer = Thread.currentThread();
+    if (!reader.loadNextBatch()) {
+      return null;
+    }
+    VectorSchemaRoot root = reader.getVectorSchemaRoot();
+    var columns = new ColumnVector[fields.length];
+    Arrays.setAll(columns, i -> ColumnVectors.of(fields[i].dataType(), root.getVector(i), reader));
+    return new ColumnarBatch(columns, root.getRowCount());
+  }
+
+  public Map<String, Long> metrics() {
+    return metrics.totals();
+  }
+
+  /**
+   * Spark feeds a script or a pipe from a thread that it does not wait for when the task ends. That
+   * thread may still be inside a batch, whose memory must last as long as it does.
+   */
+  @Override
+  public void close() throws IOException {
+    Thread reading = consumer;
+    if (released || reading.equals(Thread.currentThread()) || !reading.isAlive()) {
+      release();
+      return;
+    }
+    var closer = new Thread(() -> releaseAfter(reading), "nativesource-reader-closer");
+    closer.setDaemon(true);
+    closer.start();
+  }
+
+  private void releaseAfter(Thread reading) {
+    try {
+      reading.join();
+      release();
+    } catch (InterruptedException | IOException | RuntimeException e) {
+      LOG.warn("Cannot close a partition whose task has ended", e);
+    }
+  }
+
+  private void release() throws IOException {
+    if (!released) {
+      released = true;
+      try (allocator) {
+        reader.close();
+      }
+    }
+  }
+}
