@@ -8,7 +8,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Batches, FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest,
-    ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter, ensure,
+    ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter,
 };
 use serde::{Deserialize, Serialize};
 
@@ -55,15 +55,7 @@ impl FileRead for NativeParquet {
     type Reader = RangeReaders;
 
     fn plan_file_reads(&self, _: &ScanRequest) -> Result<RangeReaders> {
-        let settings = ReadSettings::parse(&self.options)?;
-        // Spark would take a file that is refused for one of these to be corrupt, and skip it.
-        ensure!(
-            !(settings.ignore_corrupt_files
-                && (settings.convert_int96 || settings.null_pruned_structs)),
-            "'int96TimestampConversion' and 'returnNullStructIfAllFieldsMissing' must be false \
-             with 'ignoreCorruptFiles'"
-        );
-        Ok(RangeReaders(settings))
+        Ok(RangeReaders(ReadSettings::parse(&self.options)?))
     }
 }
 
