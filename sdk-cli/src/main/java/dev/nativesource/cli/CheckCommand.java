@@ -8,6 +8,8 @@ import dev.nativesource.check.Report;
 import dev.nativesource.check.Result;
 import dev.nativesource.check.Result.Status;
 import dev.nativesource.cli.terminal.Text;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.SourceSchema;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -30,6 +32,13 @@ final class CheckCommand implements Callable<Integer> {
   private final PrintWriter out;
 
   @Mixin private SourceArguments sourceArguments = new SourceArguments();
+
+  @Option(
+      names = "--column",
+      paramLabel = "NAME=TYPE",
+      converter = ColumnConverter.class,
+      description = "A column of a source that infers none, such as id=bigint.")
+  private List<Column> columns = new ArrayList<>();
 
   @Option(
       names = "--scratch",
@@ -86,6 +95,9 @@ final class CheckCommand implements Callable<Integer> {
             .conformance()
             .withSampleRows(sampleRows)
             .withTimeout(Duration.ofSeconds(timeoutSeconds));
+    if (!columns.isEmpty()) {
+      conformance = conformance.withSchema(new SourceSchema(columns));
+    }
     Map<String, String> scratch =
         Assignments.parse(
             "--scratch-option",

@@ -61,4 +61,16 @@ class CheckCommandTest {
     assertThat(Run.of(arguments).error()).contains(directory + " holds data");
     assertThat(directory.resolve("_manifest.json")).hasContent(manifest);
   }
+
+  @Test
+  void takesTheColumnsFromTheCommandLine() {
+    assertThat(checkRangeAs("id=BIGINT").out()).contains("batches            passed   all 5 rows");
+    assertThat(checkRangeAs("id=decimal(1, 1)").out()).contains("batches            FAILED");
+    assertThat(checkRangeAs("id=long").err()).contains("or decimal(P,S) but found long");
+    assertThat(checkRangeAs("id").err()).contains("expected NAME=TYPE but found id");
+  }
+
+  private static Run checkRangeAs(String column) {
+    return Run.of("check", "rust_range", "-o", "end=5", "--column", column, "--only", "batches");
+  }
 }
