@@ -149,7 +149,7 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
   run_step(handle, open_steps[object.number], recorded, &call);
   if (!handle->shape && handle_option(handle, "shape").data) {
     call.status = 1;
-    append(&call.error, span_of("the shapes are int64x16, int64x200 and mixed16"));
+    append(&call.error, span_of("the shapes are int64x16, int64x200, mixed16, string1 and nulls4"));
   }
   if (call.status || call.withheld) {
     free_contents(handle);

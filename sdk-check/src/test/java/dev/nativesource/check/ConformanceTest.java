@@ -173,6 +173,7 @@ class ConformanceTest {
             .run();
 
     Runs.assertPasses(report, Check.BATCHES, Check.APPEND);
+    assertThat(Runs.resultOf(report, Check.SCHEMA).status()).isEqualTo(Result.Status.SKIPPED);
   }
 
   @Test
@@ -203,6 +204,19 @@ class ConformanceTest {
                     .withScratch(Runs.scratch(directory, "none"))
                 ::run)
         .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageEndingWith("is inside the source's own path");
+  }
+
+  @Test
+  void aScratchPathIsJudgedByWhereItLeads() throws IOException {
+    Path data = Files.createDirectory(directory.resolve("data [50%]"));
+    Runs.lines(data, "none");
+    Path link = Files.createSymbolicLink(directory.resolve("link"), data);
+    Conformance source = Runs.inWorker(Map.of("path", "file://" + data));
+
+    assertThatThrownBy(source.withScratch(Map.of("path", data + "/new/.."))::run)
+        .hasMessageContaining("holds data");
+    assertThatThrownBy(source.withScratch(Map.of("path", link + "/new"))::run)
         .hasMessageEndingWith("is inside the source's own path");
   }
 

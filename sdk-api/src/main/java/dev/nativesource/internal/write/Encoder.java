@@ -18,7 +18,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the caller's vectors to the plain arrays of the schema, and checks every value. */
-final class Encoder {
+public final class Encoder {
   /** Each piece is held twice while it is copied, so halves of 2 GiB would still be too large. */
   private static final int CUTS = 256;
 
@@ -31,18 +31,18 @@ final class Encoder {
 
   private List<ColumnDecoder> decoders = List.of();
 
-  Encoder(SourceSchema schema, BufferAllocator allocator) {
+  public Encoder(SourceSchema schema, BufferAllocator allocator) {
     this.schema = schema;
     this.allocator = allocator;
     fields = schema.toArrow().getFields();
   }
 
-  List<Field> fields() {
+  public List<Field> fields() {
     return fields;
   }
 
   /** Starts on a root, which must stay as it is until the result is closed. */
-  Pieces cut(VectorSchemaRoot root, DictionaryProvider dictionaries) {
+  public Pieces cut(VectorSchemaRoot root, DictionaryProvider dictionaries) {
     var memory = new BatchMemory(allocator);
     try {
       List<FieldVector> vectors = root.getFieldVectors();
@@ -78,7 +78,7 @@ final class Encoder {
   }
 
   /** A batch in one piece, or in several where a column would pass the 2 GiB of plain offsets. */
-  final class Pieces implements AutoCloseable {
+  public final class Pieces implements AutoCloseable {
     private final Batch whole;
     private int done;
     private int pieceRows;
@@ -88,7 +88,7 @@ final class Encoder {
       pieceRows = whole.rowCount();
     }
 
-    @Nullable Batch next() {
+    public @Nullable Batch next() {
       while (done < whole.rowCount()) {
         int count = Math.min(pieceRows, whole.rowCount() - done);
         var memory = new BatchMemory(allocator);

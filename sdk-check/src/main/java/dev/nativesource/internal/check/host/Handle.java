@@ -85,6 +85,12 @@ public final class Handle implements AutoCloseable {
     return host.trace().call("Read", () -> handle.read(bytes, host.allocator()));
   }
 
+  void write(BatchStream batches) {
+    var request = Messages.StreamRequest.newBuilder().setWrite(Messages.Write.getDefaultInstance());
+    byte[] bytes = host.encode(request.build()).toByteArray();
+    host.trace().run("Write", () -> handle.write(bytes, batches));
+  }
+
   @Override
   public void close() {
     if (!closed) {

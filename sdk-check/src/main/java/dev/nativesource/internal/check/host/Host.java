@@ -59,11 +59,13 @@ public record Host(
   }
 
   public Handle open(OpenRequest.Builder request) {
-    byte[] companion =
-        OpenRequestCompanion.newBuilder().addAllExtensionsValue(offered).build().toByteArray();
+    return open(request, OpenRequestCompanion.newBuilder());
+  }
+
+  Handle open(OpenRequest.Builder request, OpenRequestCompanion.Builder companion) {
     byte[] bytes =
         encode(request.setProtocolVersion(1).build())
-            .concat(ByteString.copyFrom(companion))
+            .concat(companion.addAllExtensionsValue(offered).build().toByteString())
             .toByteArray();
     Backend.Library functions =
         offers(Extension.EXTENSION_ENCODINGS) ? library.takingSlices() : library.refusingSlices();

@@ -60,6 +60,9 @@ record Baseline(String scan, Plan plan, Map<Integer, Digest> digests) implements
       subject.trace().request(describe(first.getKey()));
       confirmed += first.getValue().confirm(digest, how) ? 1 : 0;
     }
+    if (digests.values().stream().allMatch(Digest.EMPTY::equals)) {
+      throw new Skip("the partitions that were read have no rows");
+    }
     if (confirmed == 0) {
       throw Skip.tooLarge();
     }

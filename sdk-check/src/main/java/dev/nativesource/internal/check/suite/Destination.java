@@ -8,6 +8,7 @@ import dev.nativesource.check.Check;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
@@ -28,8 +29,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The scratch destination during one check, with the rows that it should hold. Writes need no raw
- * access, so they go through the public API. Not thread-safe.
+ * The scratch destination during one check, with the rows that it should hold. Writes go through
+ * the public API. Not thread-safe.
  */
 final class Destination implements AutoCloseable {
   /** Far more than the checks write. */
@@ -81,8 +82,21 @@ final class Destination implements AutoCloseable {
     return sink;
   }
 
+  Messages.DataSource source() {
+    return Messages.DataSource.newBuilder()
+        .setName(subject.target().name())
+        .putAllOptions(options)
+        .build();
+  }
+
   Optional<Path> path() {
     return LocalPaths.of(options);
+  }
+
+  boolean hasLocalData() {
+    return path().stream()
+        .flatMap(path -> LocalPaths.filesIn(path).stream())
+        .anyMatch(file -> file.toFile().length() > 0);
   }
 
   View view() {
@@ -109,17 +123,9 @@ final class Destination implements AutoCloseable {
     expected = new ArrayList<>(state.expected());
   }
 
-  /**
-   * Returns rows with the destination's own columns, or else the user's, or else the usual ones.
-   */
   MadeUpRows rows() {
     if (rows == null) {
-      rows =
-          madeUpRows(
-              ownSchema()
-                  .orElse(
-                      Objects.requireNonNullElse(
-                          subject.target().schema(), MadeUpRows.USUAL_SCHEMA)));
+      rows = madeUpRows(schema());
     }
     return rows;
   }
@@ -129,9 +135,11 @@ final class Destination implements AutoCloseable {
     return new MadeUpRows(schema, check.ordinal() * NUMBERS_PER_CHECK, subject.allocator());
   }
 
-  private Optional<SourceSchema> ownSchema() {
+  /** Returns the destination's own columns, or else the user's, or else the usual ones. */
+  private SourceSchema schema() {
     return unlessRefused(() -> subject.trace().call("InferSchema", sink::inferSchema))
-        .flatMap(schema -> schema);
+        .flatMap(own -> own)
+        .orElse(Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA));
   }
 
   /** A source may well refuse to read a destination that does not exist yet. */
@@ -146,17 +154,14 @@ final class Destination implements AutoCloseable {
     }
   }
 
-  /** Returns whether the source finds a row there, whatever its columns. */
-  boolean holdsRows() {
+  /** Returns whether the source finds a row there, or nothing if it does not read it. */
+  Optional<Boolean> holdsRows() {
     if (view != View.READS) {
-      return false;
+      return Optional.empty();
     }
-    SourceSchema schema =
-        ownSchema()
-            .orElse(Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA));
+    SourceSchema schema = schema();
     return unlessRefused(
-            () -> subject.trace().call("read", () -> hasBatch(sink.scan(schema).select())))
-        .orElse(false);
+        () -> subject.trace().call("read", () -> hasBatch(sink.scan(schema).select())));
   }
 
   private boolean hasBatch(Scan scan) {
@@ -208,28 +213,25 @@ final class Destination implements AutoCloseable {
     return switch (view) {
       case READS -> covered;
       case FILES -> covered + ", as its files show";
-      case NONE -> throw new Skip("its calls succeeded, but the rows cannot be read back");
+      case NONE -> throw Skip.unreadable();
     };
   }
 
-  void expectInFile(Path file, MadeUpRows.Group written) {
+  /** Fails if a file is seen to hold other rows, and returns whether its rows can be seen. */
+  boolean verifyFile(Path file, MadeUpRows.Group written) {
     if (!Files.isRegularFile(file)) {
       throw Fault.violation("the file is not there after CommitDataWriter");
     }
     if (has(Capability.FILE_READ)) {
-      List<String> found =
-          subject
-              .trace()
-              .call(
-                  "read the file",
-                  () ->
-                      spell(
-                          sink.fileFormat()
-                              .readerFactory(rows().schema(), List.of())
-                              .partition(file, 0, file.toFile().length())
-                              .open(subject.allocator(), ReadOptions.defaults().withFullChecks())));
+      List<String> found = subject.trace().call("read the file", () -> readBack(file));
       requireSame(rows().spell(written), found, "in the file");
+      return true;
     }
+    // A format may repeat a mark in its statistics, or compress it away, but never makes one up.
+    List<String> own = rows().marks(written);
+    List<String> found = marksIn(file).stream().distinct().toList();
+    requireNoneExtra(own, found, "in the file");
+    return !own.isEmpty() && found.containsAll(own);
   }
 
   private List<String> keys(MadeUpRows.Group group) {
@@ -243,7 +245,7 @@ final class Destination implements AutoCloseable {
   private List<String> contents() {
     return switch (view) {
       case READS -> subject.trace().call("read the destination", this::readBack);
-      case FILES -> marksInFiles();
+      case FILES -> marksIn(path().orElseThrow());
       case NONE -> new ArrayList<>();
     };
   }
@@ -255,6 +257,14 @@ final class Destination implements AutoCloseable {
       return spell(
           scan.withOptions(ReadOptions.defaults().withFullChecks()).read(subject.allocator()));
     }
+  }
+
+  private List<String> readBack(Path file) {
+    return spell(
+        sink.fileFormat()
+            .readerFactory(rows().schema(), List.of())
+            .partition(file, 0, file.toFile().length())
+            .open(subject.allocator(), ReadOptions.defaults().withFullChecks()));
   }
 
   private List<String> spell(ArrowReader reader) {
@@ -269,9 +279,9 @@ final class Destination implements AutoCloseable {
     return found;
   }
 
-  private List<String> marksInFiles() {
+  private static List<String> marksIn(Path root) {
     List<String> marks = new ArrayList<>();
-    for (Path file : LocalPaths.filesIn(path().orElseThrow())) {
+    for (Path file : LocalPaths.filesIn(root)) {
       try (var in = Files.newInputStream(file)) {
         MadeUpRows.MARK
             .matcher(new String(in.readNBytes(MOST_FILE_BYTES), ISO_8859_1))
@@ -286,6 +296,10 @@ final class Destination implements AutoCloseable {
 
   private static void requireSame(List<String> expected, List<String> found, String when) {
     requireNoneMissing(expected, found, when);
+    requireNoneExtra(expected, found, when);
+  }
+
+  private static void requireNoneExtra(List<String> expected, List<String> found, String when) {
     List<String> extra = minus(found, expected);
     if (!extra.isEmpty()) {
       throw Fault.violation(

@@ -4,6 +4,7 @@ import dev.nativesource.Capability;
 import dev.nativesource.check.Check;
 import dev.nativesource.file.FileFormat;
 import dev.nativesource.file.FileWriterFactory;
+import dev.nativesource.internal.check.host.FileAbort;
 import dev.nativesource.internal.check.host.FilePlanner;
 import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Plan;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** The checks of the file format extension. */
 final class FileChecks {
@@ -80,7 +82,7 @@ final class FileChecks {
       splits += splits == 0 || subject.hasTime() ? new Splits(subject, file).tryMany() : 0;
     }
     if (splits == 0) {
-      throw Skip.tooLarge();
+      throw new Skip("its files have no rows, or too many for this size of sample");
     }
     return Counts.of(splits, "split");
   }
@@ -112,7 +114,7 @@ final class FileChecks {
     int tryMany() {
       long size = file.size();
       Digest whole = read(0, size);
-      if (!whole.whole()) {
+      if (!whole.whole() || whole.rows() == 0) {
         return 0;
       }
       // A fault shows where a row passes from one range to the next, and bisection ends at such a
@@ -182,6 +184,7 @@ final class FileChecks {
               .trace()
               .call("PlanFileWrites", () -> format.writerFactory(destination.rows().schema()));
       Path file = directory.resolve("written" + format.fileExtension());
+      boolean seen = true;
       for (String request : List.of("write a file", "write a file that exists")) {
         subject.trace().request(request);
         MadeUpRows.Group rows = destination.rows().next();
@@ -195,23 +198,20 @@ final class FileChecks {
                     writer.commit();
                   }
                 });
-        destination.expectInFile(file, rows);
+        seen &= destination.verifyFile(file, rows);
       }
       subject.trace().request("write a file, and abort it");
       Path aborted = directory.resolve("aborted" + format.fileExtension());
-      subject
-          .trace()
-          .run(
-              "write and abort a file",
-              () -> {
-                try (TaskWriter writer = factory.open(aborted)) {
-                  destination.rows().write(destination.rows().next(), writer);
-                }
-              });
+      try (VectorSchemaRoot rows = destination.rows().create(destination.rows().next())) {
+        new FileAbort(destination.source(), factory.schema(), aborted).run(subject.host(), rows);
+      }
       if (Files.exists(aborted)) {
         throw Fault.violation("the file is still there after AbortDataWriter");
       }
       Files.delete(file);
+      if (!seen) {
+        throw Skip.unreadable();
+      }
       return "a new file, a replaced one and an aborted one";
     } catch (IOException e) {
       throw new UncheckedIOException(e);

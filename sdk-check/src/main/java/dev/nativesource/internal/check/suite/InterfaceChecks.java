@@ -51,14 +51,20 @@ final class InterfaceChecks {
     String text = lastError.get();
     subject.trace().request("fail on one thread, and open an unknown source on another");
     var unknown = Messages.DataSource.newBuilder().setName("no_such_source").build();
-    Threads.call(() -> isRefused(() -> host.open(unknown).close()));
+    String other =
+        Threads.call(
+            () -> {
+              isRefused(() -> host.open(unknown).close());
+              return lastError.get();
+            });
     String later = lastError.get();
     if (!later.equals(text)) {
       throw Fault.violation(
           "another thread's call changed this thread's error text from '%s' to '%s'"
               .formatted(text, later));
     }
-    return "a refusal has a text, which belongs to its thread";
+    // Two equal texts could still be one.
+    return "a refusal has a text" + (other.equals(text) ? "" : ", which belongs to its thread");
   }
 
   /** Returns whether the library reported a failure in good form. */
@@ -97,6 +103,9 @@ final class InterfaceChecks {
   static String schema(Subject subject) {
     if (!subject.declared().plansReads() && !subject.declared().readsFiles()) {
       throw Skip.undeclared("reads");
+    }
+    if (subject.declared().plansReads() && subject.target().schema() != null) {
+      throw new Skip("the columns were given, so it is not asked for them");
     }
     return Counts.of(subject.schema().columns().size(), "readable column");
   }

@@ -1,14 +1,15 @@
 package dev.nativesource.internal.check.suite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
+import java.net.URLDecoder;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,12 +28,18 @@ public final class LocalPaths {
       return Optional.empty();
     }
     if (value.regionMatches(true, 0, "file:", 0, "file:".length())) {
-      String path = URI.create(value.replace(" ", "%20")).getPath();
-      value = Objects.requireNonNullElse(path, value.substring("file:".length()));
+      value = pathOfUri(value);
     } else if (REMOTE.matcher(value).matches()) {
       return Optional.empty();
     }
     return Optional.of(Path.of(value).toAbsolutePath());
+  }
+
+  /** Users leave spaces, brackets and percent signs in such a URI as they are. */
+  private static String pathOfUri(String uri) {
+    String path = uri.replaceFirst("(?i)^file:(//[^/]*)?", "");
+    return URLDecoder.decode(
+        path.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 
   /** Throws an {@link IllegalArgumentException} if writes to a destination could touch data. */
@@ -42,20 +49,38 @@ public final class LocalPaths {
       return;
     }
     try {
-      if (Files.exists(path) && !isEmpty(path)) {
+      Path real = resolve(path);
+      if (Files.exists(real) && !isEmpty(real)) {
         throw new IllegalArgumentException(
             "the scratch destination "
                 + path
                 + " holds data. Name an empty directory, or a new one");
       }
+      Optional<Path> data = of(source);
+      if (data.isPresent() && isBelow(real, resolve(data.get()))) {
+        throw new IllegalArgumentException(
+            "the scratch destination " + path + " is inside the source's own path");
+      }
     } catch (IOException e) {
       throw new IllegalArgumentException("the scratch destination cannot be listed: " + e, e);
     }
-    Path data = of(source).map(Path::normalize).orElse(null);
-    if (data != null && path.normalize().startsWith(data) && !path.normalize().equals(data)) {
-      throw new IllegalArgumentException(
-          "the scratch destination " + path + " is inside the source's own path");
+  }
+
+  /**
+   * Returns where an absolute path leads once a sink has created its missing directories. Until
+   * then {@code data/new/..} does not exist, however much {@code data} holds.
+   */
+  private static Path resolve(Path path) throws IOException {
+    Path real = path.getRoot();
+    for (Path name : path) {
+      Path next = real.resolve(name);
+      real = Files.exists(next) ? next.toRealPath() : next.normalize();
     }
+    return real;
+  }
+
+  private static boolean isBelow(Path path, Path directory) {
+    return path.startsWith(directory) && !path.equals(directory);
   }
 
   private static boolean isEmpty(Path path) throws IOException {

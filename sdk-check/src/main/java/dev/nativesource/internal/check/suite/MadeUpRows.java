@@ -125,7 +125,8 @@ final class MadeUpRows {
         .toList();
   }
 
-  private VectorSchemaRoot create(Group group) {
+  /** Returns a batch that the caller closes. */
+  VectorSchemaRoot create(Group group) {
     var root = VectorSchemaRoot.create(schema.toArrow(), allocator);
     root.allocateNew();
     boolean marked = false;

@@ -37,8 +37,8 @@ final class PartitionChecks {
             subject.host(),
             subject.bounds().budget(plan.schema(), SAMPLES),
             (cursor, batch) -> rows[0] += batch.count());
-    if (!whole && rows[0] == 0) {
-      throw new Skip("it sent no row in " + subject.bounds().time().toSeconds() + " seconds");
+    if (rows[0] == 0) {
+      throw new Skip(whole ? "it has no rows" : "it sent no row within the bounds of this sample");
     }
     return (whole ? "all " : "the first ") + Counts.of(rows[0], "row");
   }
@@ -128,6 +128,9 @@ final class PartitionChecks {
     subject.trace().request(baseline.describe(partition) + ", with ReportMetrics after each batch");
     Map<String, Long> totals = new HashMap<>();
     try (Cursor cursor = baseline.plan().open(subject.host(), partition)) {
+      if (!cursor.handle().has(Extension.EXTENSION_METRICS)) {
+        throw Skip.unlisted("partition reader", Extension.EXTENSION_METRICS);
+      }
       Digest digest =
           cursor.digest(baseline.budget(subject), () -> poll(cursor.handle(), names, totals));
       poll(cursor.handle(), names, totals);
@@ -136,9 +139,6 @@ final class PartitionChecks {
   }
 
   private static void poll(Handle reader, Set<String> names, Map<String, Long> totals) {
-    if (!reader.has(Extension.EXTENSION_METRICS)) {
-      return;
-    }
     var call =
         CallRequestCompanion.newBuilder()
             .setReportMetrics(Extensions.ReportMetrics.getDefaultInstance());

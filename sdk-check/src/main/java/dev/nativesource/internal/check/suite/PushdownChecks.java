@@ -39,23 +39,33 @@ final class PushdownChecks {
   }
 
   static String exactFilters(Subject subject) {
-    subject.declared().require(Extension.EXTENSION_EXACT_FILTERS);
+    requireOfReader(subject, Extension.EXTENSION_EXACT_FILTERS);
     return compare(subject, subject.host(), subject.batch(), Requests::mixtures);
   }
 
   /** Estimates may be anything, so only their effect on the rows is judged. */
   static String statistics(Subject subject) {
-    subject.declared().require(Extension.EXTENSION_STATISTICS);
+    requireOfReader(subject, Extension.EXTENSION_STATISTICS);
     BatchPlanner plain = subject.batch();
     var asking = new BatchPlanner(plain.source(), plain.schema(), PushdownChecks::estimate);
     return compare(subject, subject.host(), asking, Requests::assortment);
   }
 
   private static void estimate(Handle reader) {
-    if (reader.has(Extension.EXTENSION_STATISTICS)) {
-      reader.call(
-          CallRequestCompanion.newBuilder()
-              .setEstimateStatistics(Extensions.EstimateStatistics.getDefaultInstance()));
+    reader.call(
+        CallRequestCompanion.newBuilder()
+            .setEstimateStatistics(Extensions.EstimateStatistics.getDefaultInstance()));
+  }
+
+  /** An extension is in force only on a handle that lists it. */
+  private static void requireOfReader(Subject subject, Extension extension) {
+    subject.declared().require(extension);
+    BatchPlanner planner = subject.batch();
+    subject.trace().request("open a batch reader");
+    try (Handle reader = planner.open(subject.host())) {
+      if (!reader.has(extension)) {
+        throw Skip.unlisted("batch reader", extension);
+      }
     }
   }
 

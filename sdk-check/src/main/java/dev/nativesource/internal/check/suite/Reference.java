@@ -55,7 +55,7 @@ final class Reference {
    */
   String compare(Host host, Planner through, List<Request> scans) {
     if (sample.count() == 0) {
-      throw new Skip("it has no rows to compare");
+      throw Skip.noRows();
     }
     int tried = 0;
     int decided = 0;

@@ -67,6 +67,9 @@ final class StreamChecks {
           digest(fresh, range, fresh.host()), "when a fresh process planned the range")) {
         throw Skip.tooLarge();
       }
+      if (first.rows() == 0) {
+        throw Skip.noRows();
+      }
       return (first.whole() ? "" : "the first ")
           + Counts.of(first.rows(), "row")
           + ", in three readers and two processes";

@@ -140,7 +140,7 @@ final class Subject {
 
   static SourceSchema readable(SourceSchema schema) {
     if (schema.columns().isEmpty()) {
-      throw new Skip("it infers no schema, and none was given");
+      throw new Skip("it infers no schema, and no columns were given");
     }
     return new SourceSchema(schema.columns().stream().filter(Column::isSupported).toList());
   }

@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 final class Write implements AutoCloseable {
   private final Trace trace;
   private final MadeUpRows rows;
+  private final Discovery discovery;
   private final Writer writer;
 
   /** Starts the write of an epoch, or a batch write for null. */
   Write(Subject subject, Destination destination, WriteMode mode, @Nullable Epoch epoch) {
     trace = subject.trace();
     rows = destination.rows();
+    discovery = subject.target().discovery();
     NativeSource sink = destination.sink();
     SourceSchema schema = rows.schema();
     writer =
@@ -70,7 +72,7 @@ final class Write implements AutoCloseable {
   private TaskWriter open(int partition, int attempt) {
     return writer
         .taskFactory()
-        .open(TaskContext.of(partition, attempt), new Cancellation(), Discovery.standard());
+        .open(TaskContext.of(partition, attempt), new Cancellation(), discovery);
   }
 
   void commit(CommitMessage... messages) {

@@ -7,8 +7,8 @@ import dev.nativesource.spi.Fault;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
-import java.nio.file.Files;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -23,12 +23,13 @@ final class WriteChecks {
         throw Skip.undeclared("writes");
       }
       subject.trace().request("read the scratch destination");
-      if (destination.holdsRows()) {
+      Optional<Boolean> holdsRows = destination.holdsRows();
+      if (holdsRows.orElse(false)) {
         throw new Fault(
             ErrorCode.INVALID_ARGUMENT,
             "the scratch destination holds data, so nothing is written to it");
       }
-      if (destination.view() == Destination.View.NONE) {
+      if (holdsRows.isEmpty() && destination.path().isEmpty()) {
         throw new Skip("it opens, but the checker cannot see what it holds");
       }
       return "it is empty";
@@ -95,8 +96,8 @@ final class WriteChecks {
     try (var destination = new Destination(subject, Check.OVERWRITE)) {
       destination.require(Capability.TRUNCATE, "overwrites");
       seed(subject, destination);
-      if (destination.view() == Destination.View.NONE
-          && destination.path().filter(Files::exists).isEmpty()) {
+      // The path was empty, which says nothing if the sink keeps its rows somewhere else.
+      if (destination.view() == Destination.View.NONE && !destination.hasLocalData()) {
         throw new Skip("nothing shows that the destination was empty, so it is not overwritten");
       }
       subject.trace().request("overwrite, and abort");
