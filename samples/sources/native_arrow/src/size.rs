@@ -1,5 +1,6 @@
 //! Estimating rows and bytes from the headers of a few batches, without reading their bodies.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Seek, SeekFrom};
 
@@ -72,6 +73,8 @@ fn measure(listed: &ListedFile) -> Option<Size> {
     let mut words = start.chunks(8);
     let mut position = 8 * words.position(|word| word.starts_with(CONTINUATION))? as u64;
     let (mut batches, mut total, mut count) = (Size::default(), Size::default(), 0);
+    // A host expands dictionaries, so each row counts an entry of each.
+    let mut entry_bytes = HashMap::new();
     loop {
         let prefix = read_at(&mut file, position, 8)?;
         let Some(length @ 1..) = prefix.strip_prefix(CONTINUATION).and_then(length_from) else {
@@ -90,7 +93,9 @@ fn measure(listed: &ListedFile) -> Option<Size> {
         let body = position + 8 + length;
         let end = body.checked_add(message.bodyLength().try_into().ok()?)?;
         if let Some(dictionary) = message.header_as_dictionary_batch() {
-            total.in_memory += buffer_bytes(&mut file, body, dictionary.data()?)?;
+            let values = dictionary.data()?;
+            let average = buffer_bytes(&mut file, body, values)? / values.length().max(1) as f64;
+            entry_bytes.insert(dictionary.id(), average);
         } else if let Some(batch) = message
             .header_as_record_batch()
             .filter(|batch| batch.length() > 0)
@@ -105,6 +110,7 @@ fn measure(listed: &ListedFile) -> Option<Size> {
         position = end;
     }
     total.add(batches);
+    total.in_memory += total.rows * entry_bytes.values().sum::<f64>();
     total.on_disk = listed.size as f64;
     Some(total)
 }

@@ -129,6 +129,12 @@ fn estimates_the_decompressed_size_from_a_sample() {
             assert!(near(statistics(&["text", "id"]).1, 300_000));
         }
     }
+    let long_word = "x".repeat(1000);
+    let words: DictionaryArray<Int8Type> = [long_word.as_str(); 1000].into_iter().collect();
+    let encoded = table([("id", ids(0..1000)), ("text", Arc::new(words))]);
+    fs::write(directory.join("a"), as_file(&[encoded], None)).unwrap();
+    assert!(near(statistics(&["text"]).1, 1_000_000));
+
     let long = as_file(&vec![batch; 30], Some(CompressionType::LZ4_FRAME));
     for name in 'a'..='t' {
         fs::write(directory.join(name.to_string()), &long).unwrap();
