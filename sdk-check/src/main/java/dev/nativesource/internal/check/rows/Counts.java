@@ -6,7 +6,11 @@ import java.util.Locale;
 public final class Counts {
   private Counts() {}
 
+  public static String of(long count) {
+    return String.format(Locale.ROOT, "%,d", count);
+  }
+
   public static String of(long count, String thing) {
-    return String.format(Locale.ROOT, count == 1 ? "%,d %s" : "%,d %ss", count, thing);
+    return of(count) + " " + thing + (count == 1 ? "" : "s");
   }
 }

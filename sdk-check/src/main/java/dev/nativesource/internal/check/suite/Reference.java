@@ -76,11 +76,11 @@ final class Reference {
     if (decided == 0) {
       throw Skip.tooLarge();
     }
-    return (tried < scans.size() ? tried + " of " : "")
+    return (tried < scans.size() ? Counts.of(tried) + " of " : "")
         + Counts.of(scans.size(), "scan")
-        + (pushed > 0 ? ", " + pushed + " with a claim" : "")
+        + (pushed > 0 ? ", " + Counts.of(pushed) + " with a claim" : "")
         + (sample.whole() ? "" : ", against the first " + Counts.of(sample.count(), "row"))
-        + (decided < tried ? "; " + (tried - decided) + " too long to finish" : "");
+        + (decided < tried ? "; " + Counts.of(tried - decided) + " too long to finish" : "");
   }
 
   private record Failure(Request scan, Fault fault) {}
