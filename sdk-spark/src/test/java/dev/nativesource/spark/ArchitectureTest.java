@@ -3,7 +3,6 @@ package dev.nativesource.spark;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -17,9 +16,7 @@ class ArchitectureTest {
             "dev.nativesource.spi..",
             "dev.nativesource.ffm..",
             "java.lang.foreign..")
-        .check(
-            new ClassFileImporter()
-                .withImportOption(new ImportOption.DoNotIncludeTests())
-                .importPackages("dev.nativesource.spark"));
+        // A search of the class path would stumble over the URL that a Spark session adds to it.
+        .check(new ClassFileImporter().importPath("target/classes"));
   }
 }
