@@ -87,6 +87,7 @@ final class Session {
       }
       case RELEASE -> {
         guest.host.forgetTasks();
+        requireNonNull(writer).close();
         requireNonNull(stream).close();
         stream = null;
       }

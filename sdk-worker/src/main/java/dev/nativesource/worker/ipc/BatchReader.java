@@ -11,21 +11,27 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * Reads what {@link BatchWriter} wrote. Each body becomes one allocation, of which the buffers are
- * parts. It is checked after that copy, so its sender cannot change what was checked.
+ * slices. It is checked after that copy, so its sender cannot change what was checked.
  */
-public final class BatchReader {
+public final class BatchReader implements AutoCloseable {
   private final List<Layout> columns;
   private final BufferAllocator allocator;
   private final boolean checksBounds;
+
+  /** The latest of each of the {@link Parts}, by its number. */
+  private final Map<Integer, Part> parts = new HashMap<>();
+
+  private record Part(ArrayData values, SharedMemory body) {}
 
   private BatchReader(List<Field> fields, BufferAllocator allocator, boolean checksBounds) {
     columns = fields.stream().map(field -> Layout.of(field, field.getName())).toList();
@@ -47,42 +53,97 @@ public final class BatchReader {
   public Batch read(ByteSource source) throws IOException {
     var memory = new BatchMemory(allocator);
     try {
-      return read(MessageHeader.RecordBatch, columns, source, memory);
+      return new Delivery(source, memory).batch();
     } catch (IOException | RuntimeException | Error e) {
       memory.close();
+      close();
       throw e;
     }
   }
 
-  private Batch read(byte type, List<Layout> layouts, ByteSource source, BatchMemory memory)
-      throws IOException {
-    Queue<ArrayData> dictionaries = new ArrayDeque<>();
-    readDictionaries(layouts, source, memory, dictionaries);
-    Metadata metadata = Metadata.parse(Messages.readMetadata(source), type);
-    ArrowBuf body = allocator.buffer(metadata.bodyBytes);
-    var shared = new SharedMemory(allocator);
-    shared.chargeTo(body);
-    memory.hold(shared);
-    source.read(body.memoryAddress(), metadata.bodyBytes);
-    var tree = new Tree(metadata, shared, body.memoryAddress(), dictionaries);
-    List<ArrayData> arrays = tree.arrays(layouts);
-    tree.requireEnd();
-    for (ArrayData array : arrays) {
-      require(array.length() == metadata.rowCount, "a column of another length than its batch");
-    }
-    return new Batch(metadata.rowCount, arrays, memory);
+  /** Lets go of the parts that it kept for later batches. */
+  @Override
+  public void close() {
+    parts.values().forEach(part -> part.body().release());
+    parts.clear();
   }
 
-  private void readDictionaries(
-      List<Layout> layouts, ByteSource source, BatchMemory memory, Queue<ArrayData> found)
-      throws IOException {
-    for (Layout layout : layouts) {
-      readDictionaries(layout.children(), source, memory, found);
-      if (layout.dictionary() != null) {
-        found.addAll(
-            read(MessageHeader.DictionaryBatch, List.of(layout.dictionary()), source, memory)
-                .columns());
+  /** The messages of one batch. */
+  private final class Delivery {
+    private final ByteSource source;
+    private final BatchMemory memory;
+    private Metadata next;
+    private int partsSeen;
+    private int partsRead;
+
+    Delivery(ByteSource source, BatchMemory memory) throws IOException {
+      this.source = source;
+      this.memory = memory;
+      next = Metadata.parse(Messages.readMetadata(source));
+    }
+
+    Batch batch() throws IOException {
+      Queue<ArrayData> found = new ArrayDeque<>();
+      findParts(columns, found);
+      require(next.part == Metadata.NO_PART, "a message out of its turn");
+      return new Batch(next.rowCount, readBody(columns, found, newBody()), memory);
+    }
+
+    private void findParts(List<Layout> layouts, Queue<ArrayData> found) throws IOException {
+      for (Layout layout : layouts) {
+        findParts(Parts.otherChildren(layout), found);
+        Layout part = Parts.of(layout);
+        if (part != null) {
+          found.add(part(part));
+        }
       }
+    }
+
+    private ArrayData part(Layout layout) throws IOException {
+      int readBefore = partsRead;
+      Queue<ArrayData> inside = new ArrayDeque<>();
+      findParts(List.of(layout), inside);
+      int number = partsSeen++;
+      Part part = parts.get(number);
+      if (next.part == number) {
+        if (part != null) {
+          parts.remove(number);
+          part.body().release();
+        }
+        SharedMemory body = newBody();
+        part = new Part(readBody(List.of(layout), inside, body).get(0), body);
+        body.retain();
+        parts.put(number, part);
+        partsRead++;
+        next = Metadata.parse(Messages.readMetadata(source));
+      } else if (part != null && partsRead == readBefore) {
+        // Had a part inside it been replaced, it would lead into memory that is free.
+        part.body().retain();
+        memory.hold(part.body());
+      } else {
+        throw new ProtocolException("a batch without one of its dictionaries");
+      }
+      return part.values();
+    }
+
+    private SharedMemory newBody() {
+      var body = new SharedMemory(allocator);
+      memory.hold(body);
+      return body;
+    }
+
+    private List<ArrayData> readBody(
+        List<Layout> layouts, Queue<ArrayData> found, SharedMemory body) throws IOException {
+      ArrowBuf bytes = allocator.buffer(next.bodyBytes);
+      body.chargeTo(bytes);
+      source.read(bytes.memoryAddress(), next.bodyBytes);
+      var tree = new Tree(next, body, bytes.memoryAddress(), found);
+      List<ArrayData> arrays = tree.arrays(layouts);
+      tree.requireEnd();
+      for (ArrayData array : arrays) {
+        require(array.length() == next.rowCount, "a column of another length than its batch");
+      }
+      return arrays;
     }
   }
 
@@ -90,17 +151,17 @@ public final class BatchReader {
   private final class Tree {
     private final Metadata metadata;
     private final SharedMemory body;
-    private final Queue<ArrayData> dictionaries;
+    private final Queue<ArrayData> found;
     private long address;
     private int nodes;
     private int buffers;
     private int views;
 
-    Tree(Metadata metadata, SharedMemory body, long address, Queue<ArrayData> dictionaries) {
+    Tree(Metadata metadata, SharedMemory body, long address, Queue<ArrayData> found) {
       this.metadata = metadata;
       this.body = body;
       this.address = address;
-      this.dictionaries = dictionaries;
+      this.found = found;
     }
 
     List<ArrayData> arrays(List<Layout> layouts) throws ProtocolException {
@@ -131,8 +192,10 @@ public final class BatchReader {
               nullCount,
               nullCount == 0 ? null : validity,
               rest,
-              arrays(layout.children()),
-              layout.dictionary() == null ? null : dictionaries.remove());
+              layout.shape() == Layout.Shape.LIST_VIEW
+                  ? List.of(found.remove())
+                  : arrays(layout.children()),
+              layout.dictionary() == null ? null : found.remove());
       if (checksBounds) {
         Bounds.check(layout, array);
       }

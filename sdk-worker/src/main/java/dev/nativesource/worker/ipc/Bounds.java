@@ -19,7 +19,6 @@ import org.apache.arrow.memory.util.MemoryUtil;
  */
 final class Bounds {
   private static final long BOTH_SIGNS = 0x8000_0000_8000_0000L;
-  private static final int LONGEST_INLINE_VIEW = 12;
 
   private Bounds() {}
 
@@ -115,7 +114,7 @@ final class Bounds {
     for (int row = 0; row < data.length(); row++) {
       long view = views + (long) row * layout.width();
       int length = MemoryUtil.getInt(view);
-      if ((length >= 0 && length <= LONGEST_INLINE_VIEW) || data.isNull(row)) {
+      if ((length >= 0 && length <= Views.LONGEST_INLINE) || data.isNull(row)) {
         continue;
       }
       if (length < 0) {

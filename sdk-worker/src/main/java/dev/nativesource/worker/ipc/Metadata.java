@@ -17,8 +17,13 @@ import org.apache.arrow.flatbuf.RecordBatch;
  * other to the end of the body.
  */
 final class Metadata {
+  static final int NO_PART = -1;
+
   private static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
   private static final long MAX_BODY_BYTES = 1L << 48;
+
+  /** Which of the {@link Parts} this is, or {@link #NO_PART} for the record batch. */
+  final int part;
 
   final int rowCount;
   final long bodyBytes;
@@ -27,7 +32,9 @@ final class Metadata {
   final long[] bufferBytes;
   final int[] dataBufferCounts;
 
-  private Metadata(RecordBatch batch, long bodyBytes, int maxEntries) throws ProtocolException {
+  private Metadata(int part, RecordBatch batch, long bodyBytes, int maxEntries)
+      throws ProtocolException {
+    this.part = part;
     this.bodyBytes = bodyBytes;
     rowCount = upTo(MAX_LENGTH, batch.length());
     lengths = new int[upTo(maxEntries, batch.nodesLength())];
@@ -55,16 +62,21 @@ final class Metadata {
     }
   }
 
-  static Metadata parse(ByteBuffer bytes, byte type) throws ProtocolException {
+  static Metadata parse(ByteBuffer bytes) throws ProtocolException {
     try {
       Message message = Message.getRootAsMessage(bytes);
-      require(message.headerType() == type, "a message out of its turn");
-      RecordBatch batch =
-          type == MessageHeader.RecordBatch
-              ? (RecordBatch) message.header(new RecordBatch())
-              : ((DictionaryBatch) requireNonNull(message.header(new DictionaryBatch()))).data();
+      int maxEntries = bytes.capacity() / Long.BYTES;
+      if (message.headerType() == MessageHeader.RecordBatch) {
+        var batch = (RecordBatch) requireNonNull(message.header(new RecordBatch()));
+        return new Metadata(NO_PART, batch, message.bodyLength(), maxEntries);
+      }
+      require(message.headerType() == MessageHeader.DictionaryBatch, "a message out of its turn");
+      var part = (DictionaryBatch) requireNonNull(message.header(new DictionaryBatch()));
       return new Metadata(
-          requireNonNull(batch), message.bodyLength(), bytes.capacity() / Long.BYTES);
+          upTo(MAX_LENGTH, part.id()),
+          requireNonNull(part.data()),
+          message.bodyLength(),
+          maxEntries);
     } catch (RuntimeException e) {
       throw new ProtocolException("metadata that cannot be decoded (" + e + ")");
     }

@@ -26,6 +26,7 @@ public final class Incoming implements ByteSource {
       throws IOException {
     Frame first = link.ask(Frame.of(Frame.Kind.NEXT));
     if (first.kind() == Frame.Kind.DONE) {
+      reader.close();
       return null;
     }
     var source = new Incoming(link, window);

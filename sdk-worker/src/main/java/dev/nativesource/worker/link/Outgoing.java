@@ -18,17 +18,16 @@ public final class Outgoing implements ByteSink {
     this.window = window.address();
   }
 
-  /** Sends a batch, which it closes, or the end of the stream for null. */
+  /** Sends a batch, which the writer takes over, or the end of the stream for null. */
   public static void send(@Nullable Batch batch, BatchWriter writer, Link link, Window window)
       throws IOException {
     if (batch == null) {
+      writer.close();
       link.send(Frame.of(Frame.Kind.DONE));
       return;
     }
     var sink = new Outgoing(link, window);
-    try (batch) {
-      writer.write(batch, sink);
-    }
+    writer.write(batch, sink);
     link.send(Frame.of(Frame.Kind.BATCH, sink.used));
   }
 

@@ -89,7 +89,9 @@ class IpcTest {
             ArrayData.nulls(2),
             new ArrayData(2, 0, null, List.of(ints(1, 0)), List.of(), text));
     var sink = new Sink();
-    new BatchWriter(FIELDS).write(new Batch(2, columns, memory), sink);
+    try (var writer = new BatchWriter(FIELDS)) {
+      writer.write(new Batch(2, columns, new BatchMemory(allocator)), sink);
+    }
     batch = sink.out.toByteArray();
   }
 
@@ -131,10 +133,85 @@ class IpcTest {
     assertThat(outcomes).contains(true, false);
   }
 
+  @Test
+  void whatBatchesShareIsSentOnlyWhenItChanges() throws IOException {
+    var encoded = new FieldType(true, INT, new DictionaryEncoding(0, false, INT));
+    var word = new Field("word", encoded, List.of());
+    List<Field> fields =
+        List.of(
+            word, new Field("lists", FieldType.nullable(new ArrowType.ListView()), List.of(word)));
+    int large = 10_000;
+    List<Integer> copies = new ArrayList<>();
+    try (var writer = new BatchWriter(fields);
+        var reader = BatchReader.ofWorker(fields, allocator)) {
+      ArrowBuf indices = memory.allocateZeros(4 * large);
+      for (int value : new int[] {7, 8}) {
+        ArrowBuf values = memory.allocateZeros(4 * large);
+        values.setInt(0, value);
+        ArrayData dictionary = array(large, List.of(values));
+        var words = new ArrayData(large, 0, null, List.of(indices), List.of(), dictionary);
+        for (int row = 0; row < 3; row++) {
+          List<ArrayData> columns =
+              List.of(
+                  new ArrayData(1, 0, null, List.of(ints(row)), List.of(), dictionary),
+                  array(1, List.of(ints(row), ints(1)), words));
+          var sink = new Sink();
+          writer.write(new Batch(1, columns, new BatchMemory(allocator)), sink);
+          copies.add(sink.out.size() / (4 * large));
+          try (Batch read = reader.read(new Source(sink.out.toByteArray()))) {
+            assertThat(read.columns().get(0).buffer(0).getInt(0)).isEqualTo(row);
+            assertThat(read.columns().get(0).dictionary().buffer(0).getInt(0)).isEqualTo(value);
+            assertThat(read.columns().get(1).child(0).dictionary().buffer(0).getInt(0))
+                .isEqualTo(value);
+          }
+        }
+      }
+    }
+    assertThat(copies).containsExactly(3, 0, 0, 3, 0, 0);
+  }
+
+  @Test
+  void aBatchWithADictionaryIsHeldUntilTheNextIsWritten() throws IOException {
+    ArrayData text = array(1, List.of(ints(0, 1), buffer(new byte[] {'a'})));
+    var words = new ArrayData(1, 0, null, List.of(ints(0)), List.of(), text);
+    List<BatchMemory> held = List.of(new BatchMemory(allocator), new BatchMemory(allocator));
+    try (var writer = new BatchWriter(List.of(FIELDS.getLast()))) {
+      for (BatchMemory own : held) {
+        own.allocate(8);
+        writer.write(new Batch(1, List.of(words), own), new Sink());
+      }
+      assertThat(held).extracting(BatchMemory::size).containsExactly(0L, 8L);
+    }
+    assertThat(held.getLast().size()).isZero();
+  }
+
+  @Test
+  void viewsTakeOnlyTheirOwnValuesAlong() throws IOException {
+    List<Field> fields = List.of(FIELDS.get(2));
+    ArrowBuf data = memory.allocateZeros(100_000);
+    data.setBytes(50_000, LONG_TEXT.getBytes(UTF_8));
+    ArrowBuf views = ints(1, 'x', 0, 0, 99, 0, 99, 99, LONG_TEXT.length(), 0x676e6f6c, 1, 50_000);
+    var slice =
+        new ArrayData(3, 1, buffer(new byte[] {5}), List.of(views, ints(0), data), List.of(), null);
+    var sink = new Sink();
+    sink.write(Schemas.encode(fields));
+    try (var writer = new BatchWriter(fields)) {
+      writer.write(new Batch(3, List.of(slice), new BatchMemory(allocator)), sink);
+    }
+    assertThat(sink.out.size()).isLessThan(1000);
+    var stream = new ByteArrayInputStream(sink.out.toByteArray());
+    try (var reader = new ArrowStreamReader(stream, allocator)) {
+      assertThat(reader.loadNextBatch()).isTrue();
+      assertThat(reader.getVectorSchemaRoot().contentToTSVString().lines().skip(1))
+          .containsExactly("x", "null", LONG_TEXT);
+    }
+  }
+
   private boolean isAccepted(byte[] schema, byte[] bytes) throws IOException {
     try {
       List<Field> fields = Schemas.decode(schema);
-      try (Batch read = BatchReader.ofWorker(fields, allocator).read(new Source(bytes))) {
+      try (var reader = BatchReader.ofWorker(fields, allocator);
+          Batch read = reader.read(new Source(bytes))) {
         for (int i = 0; i < fields.size(); i++) {
           visit(Layout.of(fields.get(i), ""), read.columns().get(i), 0, read.rowCount());
         }
