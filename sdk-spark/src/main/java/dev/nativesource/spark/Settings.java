@@ -31,6 +31,16 @@ final class Settings {
     }
   }
 
+  /** A session that asks for isolation too late must not get a library in its process. */
+  static void checkIsolation(SparkSession session, String source) {
+    boolean asked = !session.conf().get(ISOLATED, "false").strip().equalsIgnoreCase("false");
+    if (asked && !SparkEnv.get().conf().getBoolean(ISOLATED, false)) {
+      throw new NativeSparkException(
+          "%s could not be loaded: this session sets %s, but Spark was started without it. Set it at start-up, with --conf or in spark-defaults.conf"
+              .formatted(source, ISOLATED));
+    }
+  }
+
   /** Returns what the driver and the executors have in common. No SET changes that either. */
   static Discovery processDiscovery() {
     SparkConf conf = SparkEnv.get().conf();

@@ -52,6 +52,7 @@ public final class SourceCall {
 
   public static SourceCall in(SparkSession session, String name, Options options) {
     Settings.checkEnabled(name);
+    Settings.checkIsolation(session, name);
     Discovery discovery = Settings.discovery(session);
     return Errors.PLAIN.get(
         () -> {

@@ -144,4 +144,21 @@ class NamesTest extends SparkTest {
       process.remove(ENABLED);
     }
   }
+
+  @Test
+  void loadsNothingWhenOnlyTheSessionAsksForIsolation() {
+    String isolated = "spark.sql.dataSource.native.isolation.enabled";
+    Script script = ids(1);
+    spark.sql("SET " + isolated + " = true");
+    try {
+      List<ThrowingCallable> routes =
+          List.of(reader(script)::load, writer(spark.range(1), script)::save);
+
+      routes.forEach(
+          route -> assertCondition(ERROR, route).hasMessageContainingAll(isolated, "at start-up"));
+      assertThat(script.ledger().steps()).isEmpty();
+    } finally {
+      spark.conf().unset(isolated);
+    }
+  }
 }
