@@ -38,8 +38,8 @@ public final class Isolation {
   }
 
   /**
-   * Sets how long a cancelled call may go on. After that its worker is killed, and the other calls
-   * in that worker fail.
+   * Sets how long a call may go on once its task is cancelled or closed. After that its worker is
+   * killed, and the other calls in that worker fail. A write's commit and abort have no limit.
    */
   public Isolation withGraceTime(Duration time) {
     if (time.isNegative() || time.isZero()) {

@@ -13,6 +13,16 @@ public interface Backend {
   /** Loads a library for good. The API asks again only for one that is lost. */
   Library load(Path file, Host host);
 
+  /** Loads a library in a way that a backend may end by force once its task is cancelled. */
+  default Library load(Path file, Host host, BooleanSupplier cancelled) {
+    return load(file, host);
+  }
+
+  /**
+   * Has C's standard output written at each line's end, in a process that only serves a library.
+   */
+  default void flushEachLine() {}
+
   /** The callbacks of {@code SparkDsHost}. Any thread may call them. */
   interface Host {
     void log(int level, String message);
@@ -47,6 +57,11 @@ public interface Backend {
   interface Handle {
     /** Calls {@code spark_ds_call}. */
     byte[] call(byte[] request);
+
+    /** Makes a call that is never ended by force, even if its thread is interrupted. */
+    default byte[] callToTheEnd(byte[] request) {
+      return call(request);
+    }
 
     /** Calls {@code spark_ds_stream} for its {@code out}. Batches count against the allocator. */
     BatchStream read(byte[] request, BufferAllocator allocator);

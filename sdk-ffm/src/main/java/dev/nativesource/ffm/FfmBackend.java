@@ -1,9 +1,13 @@
 package dev.nativesource.ffm;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
 
 /** The in-process backend. The API finds it as a service; nothing else needs to name it. */
@@ -23,5 +27,18 @@ public final class FfmBackend implements Backend {
     }
     return NativeLibrary.bind(
         file, DynamicLoader.open(file), HostStruct.create(host), Scrutiny.LENIENT);
+  }
+
+  @Override
+  public void flushEachLine() {
+    SymbolLookup libc = Native.LINKER.defaultLookup();
+    // The second name is that of macOS and the BSDs.
+    MemorySegment stdout = libc.find("stdout").or(() -> libc.find("__stdoutp")).orElseThrow();
+    try {
+      Native.downcall(FunctionDescriptor.ofVoid(JAVA_LONG))
+          .invokeExact(libc.find("setlinebuf").orElseThrow(), Native.getLong(stdout.address()));
+    } catch (Throwable t) {
+      throw Native.unchecked(t);
+    }
   }
 }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -38,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class CrashSoakTest {
   private static final int CRASHES = Integer.getInteger("crashes", 10);
-  private static final List<String> SIGNALS = List.of("SEGV", "ABRT", "KILL", "TERM");
+  private static final List<String> SIGNALS = List.of("SEGV", "ABRT", "KILL", "ALRM");
   private static final long ENDLESS = 1L << 50;
   private static final long ROWS = 20_000;
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
@@ -91,7 +92,12 @@ class CrashSoakTest {
             () -> {
               Thread.sleep(delay);
               Workers.signal(worker, signal);
-              return true;
+              try {
+                return !worker.onExit().get(20, TimeUnit.SECONDS).isAlive();
+              } finally {
+                // One that survives would write until the disk is full.
+                worker.destroyForcibly();
+              }
             });
     Thread.ofPlatform().start(crash);
     assertFails(WORKER_LOST, work, worker.pid() + " died of SIG" + signal)

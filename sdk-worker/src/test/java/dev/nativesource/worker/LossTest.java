@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.Cancellation;
 import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,10 +87,15 @@ class LossTest extends IsolatedTest {
     Path library = directory.resolve(TestLibrary.FILE_NAME);
     Path source = directory.resolve("crash.c");
     Files.writeString(
-        source, "#include <stdlib.h>\n__attribute__((constructor)) void f(void) { abort(); }");
+        source,
+        """
+        #include <stdio.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) void f(void) { puts("never flushed"); abort(); }
+        """);
     TestLibrary.compile(library, List.of(source.toString()));
     Script script = ids().in(TestLibrary.discovery(library).withIsolation(ISOLATION));
-    assertFails(WORKER_LOST, script::open, "could not be loaded", "SIGABRT");
+    assertFails(WORKER_LOST, script::open, "could not be loaded", "SIGABRT", "never flushed");
   }
 
   @Test
@@ -171,7 +179,7 @@ class LossTest extends IsolatedTest {
                   assertFails(
                       WORKER_LOST,
                       () -> firstColumn(scan.read(allocator)),
-                      "was killed because a call ignored its cancellation"));
+                      "was killed because a call went on for 1.5 s after its task was cancelled"));
       Future<?> cancelled =
           threads.submit(
               () ->
@@ -208,5 +216,76 @@ class LossTest extends IsolatedTest {
   @Test
   void aSlowCallIsLeftAloneUnlessItIsCancelled() {
     assertThat(read(ids().stream("sleep 1800", BATCH))).isEqualTo(IDS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commit", "abort"})
+  void anInterruptNeverEndsACommitOrAnAbort(String step) {
+    try (NativeSource source = ids().on(step, "sleep 1800", log(3, "settled")).open();
+        Writer writer = source.writer(SourceSchema.of(ID), APPEND)) {
+      List<CommitMessage> messages = List.of(emptyTask(writer));
+      Thread.currentThread().interrupt();
+      if (step.equals("commit")) {
+        writer.commit(messages);
+      } else {
+        writer.abort(messages);
+      }
+      assertThat(Thread.interrupted()).isTrue();
+    }
+    assertThat(logged("settled")).isOne();
+  }
+
+  @Test
+  void bystandersOfASlowCloseAreToldSo() throws IOException {
+    try (NativeSource other = ids().stream(BATCH, BATCH).open();
+        ArrowReader bystander = other.scan().read(allocator)) {
+      assertThat(bystander.loadNextBatch()).isTrue();
+      Partition partition;
+      try (NativeSource source = ids().on("close", "sleep 2000").open()) {
+        partition = source.scan().partitions().getFirst();
+      }
+      partition.open(allocator).close();
+      assertFails(WORKER_LOST, bystander::loadNextBatch, "a handle took more than 1.5 s to close");
+    }
+  }
+
+  @Test
+  void aCancellationEndsALoadThatHangsAndTheWaitForIt(@TempDir Path directory) throws Exception {
+    Path library = directory.resolve(TestLibrary.FILE_NAME);
+    Path flag = directory.resolve("hang");
+    Path source = directory.resolve("hang.c");
+    Files.writeString(
+        source,
+        """
+        #include <stdio.h>
+        #include <unistd.h>
+        __attribute__((constructor)) void hang(void) {
+          if (unlink("%s") == 0) { puts("hanging"); sleep(600); }
+        }
+        """
+            .formatted(flag));
+    TestLibrary.compileWith(library, List.of(source.toString()));
+    Partition partition;
+    try (NativeSource planner =
+        ids().in(Discovery.ofLibrary(library).withIsolation(ISOLATION)).open()) {
+      partition = planner.scan().partitions().getFirst();
+    }
+    Files.createFile(flag);
+    var first = new Cancellation();
+    var second = new Cancellation();
+    try (var threads = Executors.newCachedThreadPool()) {
+      Future<?> loading = threads.submit(() -> assertCancelled(partition, first, "was killed"));
+      await(() -> logged("hanging") == 1);
+      CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(second::cancel);
+      assertCancelled(partition, second, "waited for its library to load");
+      first.cancel();
+      loading.get();
+    }
+    assertThat(firstColumn(partition.open(allocator))).isEqualTo(IDS);
+  }
+
+  private void assertCancelled(Partition partition, Cancellation cancellation, String words) {
+    ReadOptions options = ReadOptions.defaults().withCancellation(cancellation);
+    assertFails(CANCELLED, () -> firstColumn(partition.open(allocator, options)), words);
   }
 }

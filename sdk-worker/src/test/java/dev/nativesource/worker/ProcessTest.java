@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.PackageWriter;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.Column;
@@ -40,7 +41,7 @@ class ProcessTest extends IsolatedTest {
   @TempDir Path directory;
 
   @Test
-  void workersOutliveErrorsInterruptsAndCtrlC() throws Exception {
+  void workersOutliveErrorsInterruptsAndSignalsToTheirGroup() throws Exception {
     Workers.killAll();
     Thread.currentThread().interrupt();
     ids().open().close();
@@ -50,7 +51,9 @@ class ProcessTest extends IsolatedTest {
     assertThat(workers).hasSize(2);
 
     for (ProcessHandle worker : workers) {
-      Workers.signal(worker, "INT");
+      for (String signal : List.of("INT", "TERM", "HUP")) {
+        Workers.signal(worker, signal);
+      }
     }
     assertThatThrownBy(() -> read(ids().stream(fail("no luck")))).hasMessageEndingWith("no luck");
     try (NativeSource wide = new Script().in(ISOLATED).option("shape", "int64x200").open();
@@ -103,11 +106,51 @@ class ProcessTest extends IsolatedTest {
 
   @Test
   void aFreshWorkerNeverLoadsAnotherBuild() throws Exception {
-    Path library = Files.copy(TestLibrary.file(), directory.resolve(TestLibrary.FILE_NAME));
+    Path build = TestLibrary.file("-DBUILD_TAG=1");
+    Path library = Files.copy(build, directory.resolve(TestLibrary.FILE_NAME));
     Partition partition = plan(ids().in(Discovery.ofLibrary(library).withIsolation(ISOLATION)));
     Files.delete(library);
-    Files.copy(TestLibrary.file("-DBUILD_TAG=1"), library);
-    assertFails(INVALID_LIBRARY, () -> firstColumn(partition.open(allocator)), "has changed");
+    Files.copy(TestLibrary.file(), library);
+    assertFails(INVALID_LIBRARY, () -> firstColumn(partition.open(allocator)), "is not the build");
+  }
+
+  @Test
+  void aFreshWorkerLoadsACopyOfAPackageThatIsStillThere() throws Exception {
+    Path first = directory.resolve("first.sparkpkg");
+    new PackageWriter(List.of(TestLibrary.NAME))
+        .add(PackageWriter.currentPlatform(), TestLibrary.file())
+        .write(first);
+    Path second = Files.copy(first, directory.resolve("second.sparkpkg"));
+    Partition early = plan(ids().in(packaged(first)));
+    Files.delete(first);
+    ReadOptions elsewhere = ReadOptions.defaults().withDiscovery(packaged(second));
+    assertThat(firstColumn(early.open(allocator, elsewhere))).isEqualTo(IDS);
+    Workers.killAll();
+    assertThat(read(ids().in(packaged(second)))).isEqualTo(IDS);
+  }
+
+  private Discovery packaged(Path file) {
+    return Discovery.standard()
+        .withPackages(List.of(file))
+        .withExtractionDirectory(directory.resolve("extracted"))
+        .withIsolation(ISOLATION);
+  }
+
+  @Test
+  void aSocketThatTheHostCannotOpenCostsNoWorker() throws Exception {
+    Workers.killAll();
+    String sockets = "jdk.net.unixdomain.tmpdir";
+    try (NativeSource source = ids().open()) {
+      Set<ProcessHandle> workers = Workers.running();
+      System.setProperty(sockets, directory.resolve("missing").toString());
+      try {
+        assertFails(JVM_MISCONFIGURED, ids()::open, "cannot open a socket", "missing");
+      } finally {
+        System.clearProperty(sockets);
+      }
+      assertThat(source.scan().partitions()).hasSize(1);
+      assertThat(Workers.running()).isEqualTo(workers);
+    }
   }
 
   @Test

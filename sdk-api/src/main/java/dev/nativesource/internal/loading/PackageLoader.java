@@ -7,6 +7,7 @@ import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /**
  * Loads packages that agree on the libraries they carry. The system's loader keeps one library for
@@ -22,9 +23,13 @@ final class PackageLoader {
 
   /** Loads a package into a process of its own, where it can clash with no other. */
   static Backend.Library loadAlone(
-      Backend backend, Path file, String sha256, Path extractionDirectory) {
+      Backend backend,
+      Path file,
+      String sha256,
+      Path extractionDirectory,
+      BooleanSupplier cancelled) {
     Path library = PackageFile.read(file).extract(extractionDirectory, sha256).library();
-    return backend.load(library, new HostCallbacks());
+    return backend.load(library, new HostCallbacks(), cancelled);
   }
 
   static synchronized Backend.Library load(

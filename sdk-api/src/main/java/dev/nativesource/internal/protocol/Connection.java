@@ -20,7 +20,9 @@ import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,10 @@ public final class Connection implements AutoCloseable {
           .setWrite(Messages.Write.getDefaultInstance())
           .build()
           .toByteArray();
+
+  /** To end one of these by force would leave a write half done. */
+  private static final Set<Enum<?>> UNCANCELLABLE =
+      Set.of(Messages.CallRequest.CallCase.COMMIT, Messages.CallRequest.CallCase.ABORT);
 
   private final Endpoint endpoint;
   private final Backend.Library library;
@@ -111,9 +117,10 @@ public final class Connection implements AutoCloseable {
       @Nullable Task task) {
     request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(endpoint.sparkVersion());
     byte[] bytes = request.build().toByteString().concat(companion.toByteString()).toByteArray();
-    Backend.Library library =
-        endpoint.library().library(task == null ? Libraries.Role.PLANNING : Libraries.Role.TASKS);
-    Backend.Opened opened = library.open(bytes, task == null ? () -> false : task::staysCancelled);
+    BooleanSupplier cancelled = task == null ? () -> false : task::staysCancelled;
+    Libraries.Role role = task == null ? Libraries.Role.PLANNING : Libraries.Role.TASKS;
+    Backend.Library library = endpoint.library().library(role, cancelled);
+    Backend.Opened opened = library.open(bytes, cancelled);
     String kind = request.getObjectCase().name().toLowerCase(Locale.ROOT).replace('_', ' ');
     var resources = new Resources(kind + " of " + endpoint.source(), opened.handle(), task);
     try {
@@ -151,7 +158,13 @@ public final class Connection implements AutoCloseable {
   }
 
   private Reply exchange(String action, MessageLite request, Enum<?> call) {
-    return use(action, () -> Reply.to(call, resources.handle.call(request.toByteArray())));
+    return use(action, () -> Reply.to(call, send(request, call)));
+  }
+
+  private byte[] send(MessageLite request, Enum<?> call) {
+    return UNCANCELLABLE.contains(call)
+        ? resources.handle.callToTheEnd(request.toByteArray())
+        : resources.handle.call(request.toByteArray());
   }
 
   /**
@@ -176,7 +189,7 @@ public final class Connection implements AutoCloseable {
     // A task's commit publishes nothing, and a worker that is already lost gets no request.
     boolean mayPublish = request.hasCommit() && !library.isLost();
     try {
-      return resources.handle.call(request.toByteArray());
+      return send(request, request.getCallCase());
     } catch (Fault fault) {
       if (mayPublish && fault.code() != ErrorCode.SOURCE_FAILED && library.isLost()) {
         throw new Fault(

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A source in a loaded library: what it takes to open handles. */
@@ -23,7 +24,10 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
     SourceLibrary found = discovery.require(name);
     return new Endpoint(
         found.name(),
-        Fault.report(name, LOAD, () -> Libraries.load(found, discovery, Libraries.Role.PLANNING)),
+        Fault.report(
+            name,
+            LOAD,
+            () -> Libraries.load(found, discovery, Libraries.Role.PLANNING, () -> false)),
         discovery.sparkVersion());
   }
 
@@ -31,22 +35,22 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
    * Finds the very build that planned some work, perhaps in another process. It is isolated if
    * either the planner or the discovery says so.
    */
-  public static Endpoint restore(Stored.Origin origin, Discovery given) {
+  public static Endpoint restore(Stored.Origin origin, Discovery given, BooleanSupplier cancelled) {
     Discovery discovery =
         origin.hasIsolation() && given.isolation().isEmpty()
             ? given.withIsolation(decode(origin.getIsolation()))
             : given;
     Libraries.Loaded library =
-        Libraries.loaded(origin.getSha256(), origin.getFile(), discovery.isolation().orElse(null))
-            .orElseGet(
-                () ->
-                    Fault.report(
-                        origin.getSource(),
-                        LOAD,
-                        () ->
-                            Libraries.load(
-                                locate(origin, discovery), discovery, Libraries.Role.TASKS)));
+        Fault.report(origin.getSource(), LOAD, () -> load(origin, discovery, cancelled));
     return new Endpoint(origin.getSource(), library, origin.getSparkVersion());
+  }
+
+  private static Libraries.Loaded load(
+      Stored.Origin origin, Discovery discovery, BooleanSupplier cancelled) {
+    Libraries.Role role = Libraries.Role.TASKS;
+    return Libraries.loaded(
+            origin.getSha256(), origin.getFile(), discovery.isolation().orElse(null))
+        .orElseGet(() -> Libraries.load(locate(origin, discovery), discovery, role, cancelled));
   }
 
   private static SourceLibrary locate(Stored.Origin origin, Discovery discovery) {

@@ -54,7 +54,7 @@ final class PartitionBatches implements Batches {
       Conformer.Encodings encodings,
       Cancellation stop) {
     ReadPlan plan = partition.plan;
-    Endpoint endpoint = Endpoint.restore(plan.origin, options.discovery());
+    Endpoint endpoint = Endpoint.restore(plan.origin, options.discovery(), stop::isCancelled);
     Task task =
         Task.start(
             options.task().orElseGet(() -> TaskContext.of(partition.index(), 0)),

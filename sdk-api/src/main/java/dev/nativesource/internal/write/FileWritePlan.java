@@ -34,7 +34,8 @@ public record FileWritePlan(WritePlan plan) implements FileWriterFactory {
   @Override
   public TaskWriter open(
       Path file, TaskContext task, Cancellation cancellation, Discovery discovery) {
-    return new Attempt(plan, Endpoint.restore(plan.origin(), discovery), task, cancellation, file);
+    Endpoint endpoint = Endpoint.restore(plan.origin(), discovery, cancellation::isCancelled);
+    return new Attempt(plan, endpoint, task, cancellation, file);
   }
 
   @Override

@@ -61,7 +61,8 @@ public record WritePlan(Stored.Origin origin, ByteString state, SourceSchema sch
 
   @Override
   public TaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
-    return new Attempt(this, Endpoint.restore(origin, discovery), task, cancellation, null);
+    Endpoint endpoint = Endpoint.restore(origin, discovery, cancellation::isCancelled);
+    return new Attempt(this, endpoint, task, cancellation, null);
   }
 
   @Override

@@ -18,7 +18,10 @@ final class Guest {
   private volatile Backend.@Nullable Library library;
 
   void load(Path file) {
-    library = Backends.load(null).load(file, host);
+    Backend backend = Backends.load(null);
+    // Into a pipe, C would keep its last lines in a buffer that a crash discards.
+    backend.flushEachLine();
+    library = backend.load(file, host);
   }
 
   Backend.Library library() {

@@ -44,6 +44,16 @@ final class Line {
   /** When the call in progress was first seen to be cancelled. */
   private @Nullable Long cancelledAt;
 
+  private Errand errand = Errand.CALL;
+
+  /** What an exchange is for, which decides what the end of the grace time does to it. */
+  enum Errand {
+    CALL,
+    CLOSE,
+    /** A commit or an abort, which may take as long as it needs. */
+    SETTLE
+  }
+
   /** A question with all of its answer. */
   interface Exchange<T extends @Nullable Object> {
     T run(Link link) throws IOException;
@@ -72,13 +82,22 @@ final class Line {
   }
 
   byte[] ask(Frame question) {
-    return exchange(open -> open.ask(question).expect(Frame.Kind.DONE).payload());
+    return ask(Errand.CALL, question);
+  }
+
+  byte[] ask(Errand errand, Frame question) {
+    return exchange(errand, open -> open.ask(question).expect(Frame.Kind.DONE).payload());
   }
 
   <T extends @Nullable Object> T exchange(Exchange<T> exchange) {
+    return exchange(Errand.CALL, exchange);
+  }
+
+  private <T extends @Nullable Object> T exchange(Errand errand, Exchange<T> exchange) {
     if (worker.isLost()) {
       throw worker.loss(null);
     }
+    this.errand = errand;
     cancelledAt = null;
     try {
       return exchange.run(link);
@@ -97,7 +116,7 @@ final class Line {
     boolean stop = isCancelled();
     boolean interrupted = Thread.interrupted();
     try {
-      if ((stop || interrupted) && cancelledAt == null) {
+      if ((stop || interrupted) && cancelledAt == null && errand != Errand.SETTLE) {
         cancelledAt = System.nanoTime();
       }
       key.interestOps(operation);
@@ -117,7 +136,11 @@ final class Line {
     if (cancelledAt != null
         && Duration.ofNanos(System.nanoTime() - cancelledAt).compareTo(grace) > 0) {
       String seconds = BigDecimal.valueOf(grace.toMillis(), 3).stripTrailingZeros().toPlainString();
-      worker.kill("a call ignored its cancellation for " + seconds + " s");
+      if (errand == Errand.CLOSE) {
+        worker.kill("a handle took more than " + seconds + " s to close");
+        throw worker.loss(null);
+      }
+      worker.kill("a call went on for " + seconds + " s after its task was cancelled or closed");
       throw new Fault(
           ErrorCode.CANCELLED, "the task was cancelled, and " + worker.loss(null).reason());
     }

@@ -42,6 +42,11 @@ final class RemoteHandle implements Backend.Handle {
   }
 
   @Override
+  public byte[] callToTheEnd(byte[] request) {
+    return line.ask(Line.Errand.SETTLE, new Frame(Frame.Kind.CALL, request));
+  }
+
+  @Override
   public BatchStream read(byte[] request, BufferAllocator allocator) {
     Window window = line.window();
     var question = new Frame(Frame.Kind.READ, request);
@@ -61,6 +66,7 @@ final class RemoteHandle implements Backend.Handle {
 
       @Override
       public void close() {
+        reader.close();
         free(Frame.Kind.RELEASE);
       }
     };
@@ -101,7 +107,7 @@ final class RemoteHandle implements Backend.Handle {
   private void free(Frame.Kind kind) {
     try {
       if (!worker.isLost()) {
-        line.ask(Frame.of(kind));
+        line.ask(Line.Errand.CLOSE, Frame.of(kind));
       }
     } catch (Fault fault) {
       LOG.warn("A library did not close a handle: {}", fault.reason());

@@ -39,14 +39,15 @@ final class Worker implements Backend.Library {
     this.graceTime = graceTime;
   }
 
-  static Worker start(Isolation isolation, Path file, Backend.Host host) {
+  static Worker start(
+      Isolation isolation, Path file, Backend.Host host, BooleanSupplier cancelled) {
     var worker =
         new Worker(
             WorkerJvm.start(isolation, Main.class.getName(), List.of()), isolation.graceTime());
     try {
       SocketChannel callbacks = worker.connect();
       Daemons.start("callbacks-" + worker.jvm.pid(), () -> worker.answer(callbacks, host));
-      Line line = worker.take(() -> false);
+      Line line = worker.take(cancelled);
       try {
         line.ask(Frame.of(Frame.Kind.LOAD, file.toString()));
       } finally {

@@ -3,8 +3,10 @@ package dev.nativesource.worker.process;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 
 /** The parent of a {@link WorkerJvm}, as the child sees it. */
 public final class Parent {
@@ -21,11 +23,12 @@ public final class Parent {
    */
   public static void serve(Session session) {
     try {
-      ignoreCtrlC();
-      InputStream lifeline = Channels.newInputStream(Invitation.accept(System.in));
+      ignoreRequestsToEnd();
+      InputStream lifeline = Channels.newInputStream(Invitation.accept(System.in).orElseThrow());
       for (int count = 0; ; count++) {
-        SocketChannel channel = Invitation.accept(lifeline);
-        Daemons.start("session-" + count, () -> run(session, channel));
+        String name = "session-" + count;
+        Invitation.accept(lifeline)
+            .ifPresent(channel -> Daemons.start(name, () -> run(session, channel)));
       }
     } catch (EOFException parentIsGone) {
       kill();
@@ -67,17 +70,20 @@ public final class Parent {
   }
 
   /**
-   * A terminal sends it to the whole process group, and the parent still needs us to abort its
-   * writes. The compiler warns of any direct use of these classes.
+   * A terminal or a supervisor sends these to the whole process group, and the parent still needs
+   * us to abort its writes. The compiler warns of any direct use of these classes.
    */
-  private static void ignoreCtrlC() throws ReflectiveOperationException {
+  private static void ignoreRequestsToEnd() throws ReflectiveOperationException {
     Class<?> signal = Class.forName("sun.misc.Signal");
     Class<?> handler = Class.forName("sun.misc.SignalHandler");
-    signal
-        .getMethod("handle", signal, handler)
-        .invoke(
-            null,
-            signal.getConstructor(String.class).newInstance("INT"),
-            handler.getField("SIG_IGN").get(null));
+    // The programs that a library starts would inherit SIG_IGN, and it could not end them.
+    Object ignore =
+        Proxy.newProxyInstance(
+            Parent.class.getClassLoader(), new Class<?>[] {handler}, (self, method, given) -> null);
+    for (String name : List.of("INT", "TERM", "HUP")) {
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(null, signal.getConstructor(String.class).newInstance(name), ignore);
+    }
   }
 }

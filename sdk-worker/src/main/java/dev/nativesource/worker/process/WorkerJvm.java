@@ -100,6 +100,7 @@ public final class WorkerJvm implements AutoCloseable {
    * Returns a new blocking channel to the child, which the caller owns.
    *
    * @throws IOException if the child has ended or does not answer. See {@link #awaitExit} for why.
+   * @throws Fault if this process cannot open a socket. The child lives on.
    */
   public SocketChannel connect() throws IOException {
     var channel = new CompletableFuture<SocketChannel>();
@@ -123,6 +124,9 @@ public final class WorkerJvm implements AutoCloseable {
     try {
       return channel.join();
     } catch (CompletionException e) {
+      if (e.getCause() instanceof Fault fault) {
+        throw fault;
+      }
       throw new IOException("no connection came about: " + e.getCause(), e.getCause());
     }
   }
