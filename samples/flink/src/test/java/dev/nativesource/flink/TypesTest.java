@@ -1,5 +1,7 @@
 package dev.nativesource.flink;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import static dev.nativesource.flink.Cluster.BATCH;
 import static dev.nativesource.flink.Cluster.query;
 import static dev.nativesource.flink.Cluster.update;
@@ -215,9 +217,8 @@ class TypesTest {
             (column, message) -> {
               tables.executeSql("DROP TABLE IF EXISTS t");
               tables.executeSql(ddl("t", column, table));
-              assertThatThrownBy(() -> query(tables, "SELECT * FROM t"))
-                  .rootCause()
-                  .hasMessageContaining(message);
+              Throwable failure = catchThrowable(() -> query(tables, "SELECT * FROM t"));
+ assertThat(ExceptionUtils.getRootCause(failure)).hasMessageContaining(message);
             });
     tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", jsonl(directory.resolve("out"))));
     assertThatThrownBy(

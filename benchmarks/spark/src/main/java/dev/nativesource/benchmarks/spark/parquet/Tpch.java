@@ -38,7 +38,7 @@ final class Tpch {
   /** Runs a query, numbered from 1. Number 15 defines a view first. */
   List<Row> query(int number) {
     List<Row> rows = List.of();
-    for (String statement : inSparkSql(text(number)).split(";\\s*")) {
+    for (String statement : inSparkSql(text(number)).split(";\\s*", -1)) {
       rows = sql(statement);
     }
     return rows;
@@ -49,7 +49,7 @@ final class Tpch {
         .replaceAll("--.*", "")
         .replaceAll("decimal '(.*?)'", "$1")
         .replace("REPLACE VIEW", "REPLACE TEMPORARY VIEW")
-        .strip();
+        .replaceAll(";\\s*$", "");
   }
 
   private static String text(int number) {
