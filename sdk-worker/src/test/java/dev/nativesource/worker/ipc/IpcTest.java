@@ -144,9 +144,9 @@ class IpcTest {
     List<Integer> copies = new ArrayList<>();
     try (var writer = new BatchWriter(fields);
         var reader = BatchReader.ofWorker(fields, allocator)) {
-      ArrowBuf indices = memory.allocateZeros(4 * large);
+      ArrowBuf indices = memory.allocateZeros(4L * large);
       for (int value : new int[] {7, 8}) {
-        ArrowBuf values = memory.allocateZeros(4 * large);
+        ArrowBuf values = memory.allocateZeros(4L * large);
         values.setInt(0, value);
         ArrayData dictionary = array(large, List.of(values));
         var words = new ArrayData(large, 0, null, List.of(indices), List.of(), dictionary);
