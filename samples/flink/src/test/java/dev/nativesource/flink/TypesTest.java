@@ -1,7 +1,5 @@
 package dev.nativesource.flink;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import static dev.nativesource.flink.Cluster.BATCH;
 import static dev.nativesource.flink.Cluster.query;
 import static dev.nativesource.flink.Cluster.update;
@@ -13,6 +11,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.schema.Column;
@@ -41,6 +40,7 @@ import org.apache.arrow.vector.IntervalYearVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
@@ -218,7 +218,7 @@ class TypesTest {
               tables.executeSql("DROP TABLE IF EXISTS t");
               tables.executeSql(ddl("t", column, table));
               Throwable failure = catchThrowable(() -> query(tables, "SELECT * FROM t"));
- assertThat(ExceptionUtils.getRootCause(failure)).hasMessageContaining(message);
+              assertThat(ExceptionUtils.getRootCause(failure)).hasMessageContaining(message);
             });
     tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", jsonl(directory.resolve("out"))));
     assertThatThrownBy(
