@@ -1,6 +1,7 @@
 package dev.nativesource.spark.row;
 
 import dev.nativesource.schema.SourceSchema;
+import java.util.Iterator;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -11,8 +12,8 @@ import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Collects an Arrow batch from rows or columns that Spark pushes, where {@link RowBatches} pulls
- * them. It refills the same buffers for each batch. Not thread-safe.
+ * Collects an Arrow batch from Spark's rows or columns. It refills the same buffers for each batch.
+ * Not thread-safe.
  */
 public final class BatchBuilder implements AutoCloseable {
   private final VectorSchemaRoot root;
@@ -34,12 +35,24 @@ public final class BatchBuilder implements AutoCloseable {
     if (!staged.offer(row)) {
       convertStaged();
       if (!staged.offer(row)) {
-        for (int i = 0; i < columns.length; i++) {
-          bytes += columns[i].append(row, i);
-        }
+        convertAlone(row);
       }
     }
     rows++;
+  }
+
+  /** Pulls rows until they end or the batch is full. */
+  void fill(Iterator<InternalRow> input, BatchLimits limits) {
+    convertStaged();
+    while (rows < limits.rows() && bytes < limits.bytes() && input.hasNext()) {
+      InternalRow other = staged.fill(input, limits.rows() - rows, limits.bytes() - bytes);
+      rows += staged.count;
+      convertStaged();
+      if (other != null) {
+        convertAlone(other);
+        rows++;
+      }
+    }
   }
 
   /** Adds some rows of a batch, a column at a time. */
@@ -58,6 +71,17 @@ public final class BatchBuilder implements AutoCloseable {
       }
       staged.count = 0;
     }
+  }
+
+  private void convertAlone(InternalRow row) {
+    for (int i = 0; i < columns.length; i++) {
+      bytes += columns[i].append(row, i);
+    }
+  }
+
+  /** Returns the root that {@link #finish} fills. */
+  VectorSchemaRoot root() {
+    return root;
   }
 
   public int rows() {

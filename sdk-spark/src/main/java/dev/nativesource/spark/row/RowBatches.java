@@ -6,7 +6,6 @@ import dev.nativesource.schema.SourceSchema;
 import java.io.IOException;
 import java.io.Serial;
 import java.util.Iterator;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -17,9 +16,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 public final class RowBatches extends ArrowReader {
   private final Iterator<InternalRow> rows;
   private final BatchLimits limits;
-  private final VectorSchemaRoot root;
-  private final ColumnBuilder[] columns;
-  private final StagedRows staged;
+  private final BatchBuilder batch;
   private long bytesRead;
 
   /** Carries whatever the query threw, checked or not, through the library's call. */
@@ -43,47 +40,23 @@ public final class RowBatches extends ArrowReader {
     super(allocator);
     this.rows = rows;
     this.limits = limits;
-    staged = new StagedRows(schema.columns().size());
-    root = VectorSchemaRoot.create(schema.toArrow(), allocator);
-    columns =
-        schema.columns().stream()
-            .map(column -> new ColumnBuilder(column, allocator))
-            .toArray(ColumnBuilder[]::new);
+    batch = new BatchBuilder(schema, allocator);
   }
 
   @Override
   public boolean loadNextBatch() throws IOException {
-    int count;
     try {
-      count = fill();
+      batch.fill(rows, limits);
     } catch (Throwable t) {
       throw new UpstreamFailure(t);
     }
-    for (int i = 0; i < columns.length; i++) {
-      columns[i].finish(root.getVector(i));
-    }
-    root.setRowCount(count);
-    return count > 0;
-  }
-
-  private int fill() {
-    int count = 0;
-    long bytes = 0;
-    while (count < limits.rows() && bytes < limits.bytes() && rows.hasNext()) {
-      InternalRow other = staged.fill(rows, limits.rows() - count, limits.bytes() - bytes);
-      for (int i = 0; i < columns.length; i++) {
-        bytes += staged.count == 0 ? 0 : columns[i].append(staged, i);
-        bytes += other == null ? 0 : columns[i].append(other, i);
-      }
-      count += staged.count + (other == null ? 0 : 1);
-    }
-    bytesRead += bytes;
-    return count;
+    bytesRead += batch.bytes();
+    return batch.finish().getRowCount() > 0;
   }
 
   @Override
   public VectorSchemaRoot getVectorSchemaRoot() {
-    return root;
+    return batch.root();
   }
 
   @Override
@@ -93,12 +66,11 @@ public final class RowBatches extends ArrowReader {
 
   @Override
   protected Schema readSchema() {
-    return root.getSchema();
+    return batch.root().getSchema();
   }
 
   @Override
   protected void closeReadSource() {
-    root.close();
-    Stream.of(columns).forEach(ColumnBuilder::close);
+    batch.close();
   }
 }
