@@ -26,10 +26,14 @@ public final class Backends {
 
   /** Throws a {@link Fault} with the cure if this JVM cannot load libraries. */
   public static void checkJvm(@Nullable Isolation isolation) {
-    if (isolation != null) {
+    if (isolation == null) {
+      checkInProcess();
+    } else {
       load(isolation);
-      return;
     }
+  }
+
+  private static void checkInProcess() {
     int version = Runtime.version().feature();
     if (version < FFM_VERSION) {
       throw new Fault(
@@ -46,7 +50,7 @@ public final class Backends {
   /** Returns the backend for this isolation, or the in-process one for null. */
   public static Backend load(@Nullable Isolation isolation) {
     if (isolation == null) {
-      checkJvm(null);
+      checkInProcess();
       return service(Backend.class, "nativesource-ffm");
     }
     checkArrow();
