@@ -26,10 +26,14 @@ class Jsonl : public testing::Test {
             coordinator(source, arrow::schema({arrow::field("c", type)})).integer(3, mode).bytes(4, query)};
   }
 
-  std::string task(const std::string& json, const std::string& query = "", std::int64_t epoch = -1) const {
-    const Handle handle(15, Builder().bytes(2, writer(query).ask(6)).integer(3, epoch));
+  std::string task_of(const Handle& writer, const std::string& json, std::int64_t epoch) const {
+    const Handle handle(15, Builder().bytes(2, writer.ask(6)).integer(3, epoch));
     handle.write(batch_of(array(type, json)));
     return handle.ask(13);
+  }
+
+  std::string task(const std::string& json, const std::string& query = "", std::int64_t epoch = -1) const {
+    return task_of(writer(query), json, epoch);
   }
 
   /// The values of the listed files, each followed by a space.
@@ -43,10 +47,11 @@ class Jsonl : public testing::Test {
     return found;
   }
 
+  /// Staged ones too.
   std::vector<fs::path> data_files() const {
     std::vector<fs::path> files;
     for (const auto& entry : fs::directory_iterator(directory)) {
-      if (entry.path().extension() == ".jsonl") files.push_back(entry.path());
+      if (!entry.path().filename().string().starts_with('_')) files.push_back(entry.path());
     }
     return files;
   }
@@ -91,6 +96,52 @@ TEST_F(Jsonl, ReplaysAndAbortsRemoveOnlyTheirOwnFiles) {
   writer("q").call(11, outcome(1, {}));
   writer("q").call(11, outcome(1, {task("[3]", "q", 1)}));
   writer().call(12, outcome(-1, {task("[4]")}));
+  EXPECT_EQ(values(), "1 ");
+  EXPECT_EQ(data_files().size(), 1U);
+}
+
+TEST_F(Jsonl, AFileIsHiddenUntilItsWriteCommits) {
+  const auto message = task("[1]");
+  const auto staged = data_files().at(0);
+  EXPECT_TRUE(staged.filename().string().starts_with('.'));
+  EXPECT_NE(staged.extension(), ".jsonl");
+  writer().call(11, outcome(-1, {message}));
+  EXPECT_EQ(values(), "1 ");
+  EXPECT_FALSE(fs::exists(staged));
+}
+
+TEST_F(Jsonl, AnAbortRemovesTheFileOfATaskThatCommitsAfterIt) {
+  const auto other = task("[1]", "q", 0);
+  const auto failing = writer("q");
+  const Handle late(15, Builder().bytes(2, failing.ask(6)).integer(3, 0));
+  late.write(batch_of(array(type, "[2]")));
+  failing.call(12, outcome(0, {""}));
+  late.call(13);
+  writer("q").call(11, outcome(0, {other}));
+  EXPECT_EQ(values(), "1 ");
+  EXPECT_EQ(data_files().size(), 1U);
+}
+
+TEST_F(Jsonl, ACommitRemovesTheFilesOfLostAttemptsButNotThoseOfAnotherEpoch) {
+  const auto open = writer("q");
+  task_of(open, "[1]", 0);
+  const auto retry = task_of(open, "[2]", 0);
+  const auto next = task_of(open, "[3]", 1);
+  open.call(11, outcome(0, {retry}));
+  writer("q").call(11, outcome(1, {next}));
+  EXPECT_EQ(values(), "2 3 ");
+  EXPECT_EQ(data_files().size(), 2U);
+}
+
+TEST_F(Jsonl, ACommitThatFailedAfterItsRenamesCanBeRepeatedOrAborted) {
+  const auto repeated = outcome(-1, {task("[1]")});
+  const auto aborted = outcome(-1, {task("[2]")});
+  fs::create_directory(directory / "_manifest.json.tmp");
+  EXPECT_FAILS(writer().call(11, repeated), "_manifest.json.tmp");
+  EXPECT_FAILS(writer().call(11, aborted), "_manifest.json.tmp");
+  fs::remove(directory / "_manifest.json.tmp");
+  writer().call(11, repeated);
+  writer().call(12, aborted);
   EXPECT_EQ(values(), "1 ");
   EXPECT_EQ(data_files().size(), 1U);
 }

@@ -3,8 +3,6 @@
 
 #include <nativesource/nativesource.h>
 
-#include <functional>
-
 #include "encoder.h"
 #include "file.h"
 
@@ -16,9 +14,9 @@ inline constexpr auto sync_time = ns::Metric::nanoseconds("sync_time", "time wai
 
 class LineWriter {
  public:
-  /// `file` is called only when there is something to write or to sync.
-  LineWriter(const ns::TaskContext& task, std::function<const File&()> file)
-      : file_(std::move(file)),
+  /// `if_exists` is O_EXCL or O_TRUNC.
+  LineWriter(const ns::TaskContext& task, const fs::path& path, int if_exists)
+      : file_(path, O_WRONLY | O_CREAT | if_exists),
         rows_(task.counter(rows_written)),
         bytes_(task.counter(bytes_written)),
         syncing_(task.counter(sync_time)) {}
@@ -38,21 +36,21 @@ class LineWriter {
 
   void flush() {
     if (output_.text().empty()) return;
-    file_().write(output_.text());
+    file_.write(output_.text());
     bytes_.add(output_.text().size());
     output_.clear();
   }
 
   void sync() {
     flush();
-    syncing_.time([&] { file_().sync(); });
+    syncing_.time([&] { file_.sync(); });
   }
 
   /// Those that have reached the file.
   std::uint64_t bytes() const { return bytes_.total(); }
 
  private:
-  std::function<const File&()> file_;
+  File file_;
   Output output_;
   ns::Counter rows_;
   ns::Counter bytes_;

@@ -7,8 +7,7 @@ namespace cpp_jsonl {
 
 class SingleFileWriter {
  public:
-  SingleFileWriter(const fs::path& path, const ns::TaskContext& task)
-      : file_(path, O_WRONLY | O_CREAT | O_TRUNC), lines_(task, [this]() -> const File& { return file_; }) {}
+  SingleFileWriter(const fs::path& path, const ns::TaskContext& task) : lines_(task, path, O_TRUNC) {}
 
   void write(const ns::Batch& batch) { lines_.write(batch); }
   void commit() { lines_.sync(); }
@@ -16,7 +15,6 @@ class SingleFileWriter {
   void abort() {}
 
  private:
-  File file_;
   LineWriter lines_;
 };
 

@@ -5,39 +5,10 @@
 #include <unordered_set>
 
 #include "location.h"
-#include "manifest.h"
-#include "part.h"
 #include "single_file.h"
+#include "transaction.h"
 
 namespace cpp_jsonl {
-
-/// A directory's manifest, which nobody else changes while this lives.
-class Transaction {
- public:
-  explicit Transaction(fs::path directory)
-      : directory_(std::move(directory)), lock_(directory_ / "_manifest.lock", O_RDWR | O_CREAT) {
-    lock_.lock();
-    manifest = Manifest::load(directory_);
-    // The last holder may have died between its rename and its sync.
-    sync_directory(directory_);
-  }
-
-  /// The only way that committed data is removed.
-  void remove_unlisted(const std::vector<std::string>& files) const {
-    const std::unordered_set<std::string_view> listed(manifest.files.begin(), manifest.files.end());
-    for (const auto& file : files) {
-      std::error_code error;
-      if (!listed.contains(file)) fs::remove(directory_ / file, error);
-      if (error) ns::log(ns::Level::Warn, "cannot remove ", directory_ / file, ": ", error.message());
-    }
-  }
-
-  Manifest manifest;
-
- private:
-  fs::path directory_;
-  File lock_;
-};
 
 class Committer {
  public:
@@ -48,41 +19,52 @@ class Committer {
     Manifest::load(directory_);
   }
 
-  PartFactory factory() const { return {directory_}; }
+  PartFactory factory() const { return {directory_, write_id_}; }
 
   void commit(const ns::CommitRequest<Part>& request) const {
-    const auto files = file_names(request.messages);
+    auto parts = request.messages;
+    std::erase_if(parts, [](const Part& part) { return part.file.empty(); });
+    const auto files = file_names(parts);
     Transaction transaction(directory_);
-    auto& manifest = transaction.manifest;
-    if (is_replay(manifest, request.epoch, files)) return transaction.remove_unlisted(files);
+    if (is_replay(transaction.manifest, request.epoch, files)) {
+      transaction.remove_unlisted(files);
+    } else {
+      transaction.unstage(parts);
+      transaction.remove_unlisted(publish(transaction.manifest, request.epoch, files));
+    }
+    transaction.remove_staged(write_prefix(write_id_, request.epoch));
+  }
 
-    for (const auto& part : request.messages) check_whole(part);
+  void abort(const ns::AbortRequest<Part>& request) const {
+    std::vector<Part> parts;
+    for (const auto& message : request.messages) {
+      if (message && !message->file.empty()) parts.push_back(*message);
+    }
+    const Transaction transaction(directory_);
+    transaction.remove_unlisted(file_names(parts));
+    transaction.remove_staged(write_prefix(write_id_, request.epoch));
+  }
+
+ private:
+  static std::vector<std::string> file_names(const std::vector<Part>& parts) {
+    std::vector<std::string> names;
+    names.reserve(parts.size());
+    for (const auto& part : parts) check_file_name(names.emplace_back(part.file));
+    return names;
+  }
+
+  /// Returns the files that no longer count.
+  std::vector<std::string> publish(Manifest& manifest, std::optional<std::int64_t> epoch,
+                                   const std::vector<std::string>& files) const {
     std::vector<std::string> replaced;
     if (mode_ == ns::WriteMode::Truncate) replaced.swap(manifest.files);
     std::unordered_set<std::string> listed(manifest.files.begin(), manifest.files.end());
     for (const auto& file : files) {
       if (listed.insert(file).second) manifest.files.push_back(file);
     }
-    if (request.epoch) manifest.epochs[query_id_] = *request.epoch;
+    if (epoch) manifest.epochs[query_id_] = *epoch;
     manifest.store(directory_);
-    transaction.remove_unlisted(replaced);
-  }
-
-  void abort(const ns::AbortRequest<Part>& request) const {
-    std::vector<Part> parts;
-    for (const auto& message : request.messages) {
-      if (message) parts.push_back(*message);
-    }
-    Transaction(directory_).remove_unlisted(file_names(parts));
-  }
-
- private:
-  static std::vector<std::string> file_names(const std::vector<Part>& parts) {
-    std::vector<std::string> names;
-    for (const auto& part : parts) {
-      if (!part.file.empty()) check_file_name(names.emplace_back(part.file));
-    }
-    return names;
+    return replaced;
   }
 
   bool is_replay(const Manifest& manifest, std::optional<std::int64_t> epoch,
@@ -96,19 +78,10 @@ class Committer {
            std::ranges::all_of(files, [&](const auto& file) { return listed.contains(file); });
   }
 
-  void check_whole(const Part& part) const {
-    if (part.file.empty()) return;
-    const auto path = directory_ / part.file;
-    std::error_code error;
-    const auto bytes = fs::file_size(path, error);
-    if (error) ns::fail("the data file ", path, " is missing: ", error.message());
-    if (bytes != part.bytes)
-      ns::fail("expected ", part.bytes, " bytes in the data file ", path, " but found ", bytes);
-  }
-
   fs::path directory_;
   ns::WriteMode mode_;
   std::string query_id_;
+  std::string write_id_ = random_id();
 };
 
 class Sink {

@@ -161,7 +161,7 @@ class ForkTest {
       savepoint = job.savepoint(directory);
     }
     try (Stream<Path> files = Files.list(out)) {
-      Files.delete(files.filter(file -> file.toString().endsWith(".jsonl")).findAny().get());
+      Files.delete(files.filter(file -> file.toString().contains(".jsonl")).findAny().get());
     }
     assertThatThrownBy(() -> finishFrom(savepoint)).rootCause().hasMessageContaining("is missing");
   }
