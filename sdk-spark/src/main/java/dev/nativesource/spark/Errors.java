@@ -1,11 +1,11 @@
 package dev.nativesource.spark;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.error.Condition;
 import dev.nativesource.spark.error.NativeSparkException;
 import java.io.Serializable;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
@@ -15,12 +15,10 @@ import scala.jdk.javaapi.CollectionConverters;
 /**
  * Gives the SDK's failures their Spark conditions.
  *
- * @param secrets the option values that Spark redacts. A library may quote one in its message.
+ * @param secrets the options that Spark redacts. A library may quote a value in its message.
  */
-public record Errors(List<String> secrets) implements Serializable {
-  static final Errors PLAIN = new Errors(List.of());
-
-  private static final String REDACTED = "*********(redacted)";
+public record Errors(Map<String, String> secrets) implements Serializable {
+  static final Errors PLAIN = new Errors(Map.of());
 
   static Errors redacting(Map<String, String> options, SQLConf conf) {
     Map<String, String> shown =
@@ -33,9 +31,7 @@ public record Errors(List<String> secrets) implements Serializable {
                 option ->
                     !option.getValue().isEmpty()
                         && !option.getValue().equals(shown.get(option.getKey())))
-            .map(Map.Entry::getValue)
-            .sorted(Comparator.comparingInt(String::length).reversed())
-            .toList());
+            .collect(toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)));
   }
 
   public <T> T get(Supplier<T> work) {
@@ -55,10 +51,7 @@ public record Errors(List<String> secrets) implements Serializable {
   }
 
   public NativeSparkException translate(NativeSourceException failure) {
-    String message = String.valueOf(failure.getMessage());
-    for (String secret : secrets) {
-      message = message.replace(secret, REDACTED);
-    }
+    String message = failure.redactedMessage(secrets);
     Condition condition =
         switch (failure.code()) {
           case LIBRARY_NOT_FOUND -> Condition.NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND;

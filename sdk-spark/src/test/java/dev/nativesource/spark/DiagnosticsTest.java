@@ -36,7 +36,7 @@ class DiagnosticsTest extends SparkTest {
             () -> writer(reader(script).options(options).load(), script).options(options).save());
 
     assertThat(Utils.exceptionString(thrown))
-        .contains("[" + ERROR + "]", "(redacted) were refused in Oslo")
+        .contains("[" + ERROR + "]", "<password> and <apiKey> were refused in Oslo")
         .doesNotContain("hunter2", "k-123");
     assertClean(script);
   }
