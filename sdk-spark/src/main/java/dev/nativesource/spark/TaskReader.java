@@ -7,12 +7,15 @@ import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.spark.vector.ColumnVectors;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -31,7 +34,9 @@ public final class TaskReader implements Closeable {
   private final Metrics metrics = new Metrics();
   private final BufferAllocator allocator;
   private final ArrowReader reader;
+  private final TaskContext owner = TaskContext.get();
   private volatile Thread consumer = Thread.currentThread();
+  private volatile boolean exhausted;
   private volatile boolean released;
 
   public TaskReader(Partition partition, Shipment shipment) {
@@ -53,6 +58,7 @@ public final class TaskReader implements Closeable {
   public @Nullable ColumnarBatch next() throws IOException {
     consumer = Thread.currentThread();
     if (!reader.loadNextBatch()) {
+      exhausted = true;
       return null;
     }
     VectorSchemaRoot root = reader.getVectorSchemaRoot();
@@ -71,8 +77,12 @@ public final class TaskReader implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    Thread reading = consumer;
-    if (released || reading.equals(Thread.currentThread()) || !reading.isAlive()) {
+    List<Thread> reading = new ArrayList<>(List.of(consumer));
+    if (!exhausted && owner.isCompleted()) {
+      reading.addAll(ScriptFeeders.cutOff(owner));
+    }
+    reading.removeIf(thread -> thread.equals(Thread.currentThread()) || !thread.isAlive());
+    if (released || reading.isEmpty()) {
       release();
       return;
     }
@@ -81,9 +91,11 @@ public final class TaskReader implements Closeable {
     closer.start();
   }
 
-  private void releaseAfter(Thread reading) {
+  private void releaseAfter(List<Thread> reading) {
     try {
-      reading.join();
+      for (Thread thread : reading) {
+        thread.join();
+      }
       release();
     } catch (InterruptedException | IOException | RuntimeException e) {
       LOG.warn("Cannot close a partition whose task has ended", e);

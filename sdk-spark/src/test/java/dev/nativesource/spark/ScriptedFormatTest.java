@@ -23,6 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -30,7 +31,9 @@ import org.apache.spark.TaskContext$;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,6 +46,8 @@ class ScriptedFormatTest extends FileTest {
 
   private static final CompletableFuture<Void> TASK_ENDED = new CompletableFuture<>();
   private static final CompletableFuture<List<Long>> FED_LATE = new CompletableFuture<>();
+  private static final CompletableFuture<Void> QUERY_ENDED = new CompletableFuture<>();
+  private static final List<Long> TRANSFORMED = new CopyOnWriteArrayList<>();
 
   private Path file;
 
@@ -213,6 +218,34 @@ class ScriptedFormatTest extends FileTest {
               FED_LATE.complete(rest);
             });
     firstRow.get(60, TimeUnit.SECONDS);
+  }
+
+  @Test
+  void theFirstBatchLastsAsLongAsTheThreadThatFeedsAScript() {
+    Script reads = ids(5).in(PACKAGED);
+    read(format(readable(), reads)).load(file.toString()).createOrReplaceTempView("ids");
+    spark
+        .udf()
+        .register("line", (UDF1<Long, String>) ScriptedFormatTest::line, DataTypes.StringType);
+
+    try {
+      spark.sql("SELECT TRANSFORM(line(id)) USING 'cat' AS (text) FROM ids LIMIT 1").collect();
+      assertThat(reads.ledger().count("live_batches")).isPositive();
+    } finally {
+      QUERY_ENDED.complete(null);
+    }
+
+    assertClean(reads);
+    assertThat(TRANSFORMED).containsExactly(0L, 1L, 2L, 3L, 4L);
+  }
+
+  /** Spark needs two lines for a row. The last is more than the pipes hold when nobody reads. */
+  private static String line(long id) {
+    TRANSFORMED.add(id);
+    if (id == 2) {
+      QUERY_ENDED.join();
+    }
+    return "x".repeat(id == 2 || id == 3 ? 1 : 4 << 20);
   }
 
   @Test
