@@ -106,6 +106,16 @@ class OverwriteTest extends FileTest {
     assertThat(ids(spark.table("kept"))).containsExactly(5L);
   }
 
+  /** Spark 4.2 drops the table before it analyses the insert. */
+  @Test
+  void anExternalTableStaysInTheCatalog() {
+    spark.sql("CREATE TABLE outer_rows USING %s LOCATION '%s'".formatted(OURS, path));
+    var write = read(V2, path).write().format(OURS).option("path", path).mode("overwrite");
+
+    assertRefused(() -> write.saveAsTable("outer_rows"));
+    assertThat(ids(spark.table("outer_rows"))).containsExactly(0L, 1L);
+  }
+
   @Test
   void aV2WriterDropsNoTableUnderItsReader() {
     spark.sql("CREATE TABLE staying (id BIGINT) USING native OPTIONS (source 'native_parquet')");

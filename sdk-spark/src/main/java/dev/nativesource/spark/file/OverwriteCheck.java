@@ -98,7 +98,12 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
     }
     if (inputs.areNative() || isNative(writer)) {
       List<Path> deleted = new ArrayList<>(droppedWith(table.identifier()));
-      table.storage().locationUri().foreach(target -> deleted.add(new Path(target)));
+      if (table.storage().locationUri().isDefined()) {
+        // This is the path as the user gave it, perhaps relative or without a scheme.
+        var target = new Path(table.location());
+        Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
+        deleted.add(target.getFileSystem(hadoop).makeQualified(target));
+      }
       checkNotRead(inputs, deleted, options);
     }
   }
