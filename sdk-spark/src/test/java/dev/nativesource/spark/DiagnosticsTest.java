@@ -28,8 +28,9 @@ class DiagnosticsTest extends SparkTest {
   @ValueSource(strings = {"open_source", "plan_partitions", "read", "write", "commit"})
   void redactsWhatALibraryQuotes(String step) {
     spark.conf().set("spark.sql.redaction.options.regex", "apiKey");
-    Script script = ids(1).on(step, Commands.fail("hunter2 and k-123 were refused in Oslo"));
-    Map<String, String> options = Map.of("password", "hunter2", "apiKey", "k-123", "city", "Oslo");
+    Script script = ids(1).on(step, Commands.fail("hunter2 and swordfish were refused in Oslo"));
+    Map<String, String> options =
+        Map.of("password", "hunter2", "apiKey", "swordfish", "city", "Oslo");
 
     Throwable thrown =
         catchThrowable(
@@ -37,7 +38,7 @@ class DiagnosticsTest extends SparkTest {
 
     assertThat(Utils.exceptionString(thrown))
         .contains("[" + ERROR + "]", "<password> and <apiKey> were refused in Oslo")
-        .doesNotContain("hunter2", "k-123");
+        .doesNotContain("hunter2", "swordfish");
     assertClean(script);
   }
 

@@ -1,25 +1,34 @@
 package dev.nativesource.spark;
 
+import static dev.nativesource.testlibrary.RawArrays.longs;
+import static dev.nativesource.testlibrary.RawArrays.strings;
+import static dev.nativesource.testlibrary.RawArrays.struct;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.apache.spark.sql.execution.ui.SQLExecutionUIData;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +36,9 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** What Spark gains from a library that has more than version 1. */
 class ExtensionsTest extends SparkTest {
+  private static final Messages.PredicateUse COMPLETE =
+      Messages.PredicateUse.PREDICATE_USE_COMPLETE;
+
   private Dataset<Row> range(String source, long end) {
     return spark.read().format(source).option("end", end).option("partitions", 3).load();
   }
@@ -98,6 +110,45 @@ class ExtensionsTest extends SparkTest {
         .isEqualTo("10 20");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFilterThatTheLibraryTakesBackIsStillApplied(boolean prune) throws IOException {
+    Script source =
+        new Script()
+            .option("extensions", Extension.EXTENSION_EXACT_FILTERS_VALUE)
+            .option("prune", prune)
+            .option("partitions", 2)
+            .on("push_predicates", "end_unless_alone", Commands.replyUses(COMPLETE, COMPLETE))
+            .on("push_limit", Commands.replyLimitApplied())
+            .sends(
+                struct(
+                    longs(0, 1, 2, 3).nullsAt(1).named("id"),
+                    strings("a", "b", "c", "d").named("s")));
+    String schema = "id BIGINT, s STRING";
+    Dataset<Row> filtered = reader(source).schema(schema).load().where("id > 0");
+    Dataset<Row> all = filtered.select("s");
+    Dataset<Row> first = all.limit(1);
+    Dataset<Row> count = filtered.groupBy().count();
+    for (Dataset<Row> query : List.of(filtered, all, first, count)) {
+      assertThat(query.queryExecution().optimizedPlan().exists(Filter.class::isInstance)).isFalse();
+    }
+
+    // While two of its streams are open, the script declines every predicate.
+    SourceSchema columns = SparkTypes.fromSpark(StructType.fromDDL(schema));
+    try (var allocator = new RootAllocator();
+        var other = source.open();
+        var one = other.scan(columns).read(allocator);
+        var two = other.scan(columns).read(allocator)) {
+      assertThat(one.loadNextBatch() && two.loadNextBatch()).isTrue();
+
+      assertThat(firstColumn(filtered)).containsExactly(2L, 3L, 2L, 3L);
+      assertThat(firstColumn(all)).containsExactly("c", "d", "c", "d");
+      assertThat(firstColumn(first)).containsExactly("c");
+      assertThat(firstColumn(count)).containsExactly(4L);
+    }
+    assertClean(source);
+  }
+
   private Dataset<Row> stream(String source, Object maxRows) {
     return stream(source, 25, maxRows);
   }
@@ -113,14 +164,20 @@ class ExtensionsTest extends SparkTest {
 
   private List<List<Object>> microBatches(Dataset<Row> stream, Trigger trigger) throws Exception {
     List<List<Object>> batches = new CopyOnWriteArrayList<>();
-    stream
-        .writeStream()
-        .option("checkpointLocation", directory.toString())
-        .trigger(trigger)
-        .foreachBatch(
-            (VoidFunction2<Dataset<Row>, Long>) (rows, id) -> batches.add(firstColumn(rows)))
-        .start()
-        .processAllAvailable();
+    StreamingQuery query =
+        stream
+            .writeStream()
+            .option("checkpointLocation", directory.toString())
+            .trigger(trigger)
+            .foreachBatch(
+                (VoidFunction2<Dataset<Row>, Long>) (rows, id) -> batches.add(firstColumn(rows)))
+            .start();
+    if (trigger.equals(Trigger.AvailableNow())) {
+      // processAllAvailable can miss the failure of a query that is just ending.
+      query.awaitTermination();
+    } else {
+      query.processAllAvailable();
+    }
     return batches;
   }
 
@@ -137,7 +194,6 @@ class ExtensionsTest extends SparkTest {
   @Test
   void aRestartGoesOnFromItsCheckpointUnderTheNewBound() throws Exception {
     microBatches(stream("rust_range", 3, 2), Trigger.AvailableNow());
-    stopStreams();
 
     assertThat(microBatches(stream("rust_range", 8, 3), Trigger.AvailableNow()))
         .containsExactly(List.of(3L, 4L, 5L), List.of(6L, 7L));
@@ -192,7 +248,7 @@ class ExtensionsTest extends SparkTest {
 
   /** Returns what the SQL tab shows for the last query, by description. */
   private Map<String, String> shownMetrics() throws Exception {
-    spark.sparkContext().listenerBus().waitUntilEmpty();
+    awaitListeners();
     SQLAppStatusStore store = spark.sharedState().statusStore();
     long id = store.executionsList().last().executionId();
     await(() -> store.execution(id).get().metricValues() != null);

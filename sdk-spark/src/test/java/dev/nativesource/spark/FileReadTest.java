@@ -140,7 +140,7 @@ class FileReadTest extends FileTest {
 
     spark.sparkContext().addSparkListener(listener);
     assertThat(ids(rows)).containsExactly(5L);
-    spark.sparkContext().listenerBus().waitUntilEmpty();
+    awaitListeners();
     spark.sparkContext().removeSparkListener(listener);
 
     assertThat(shown)

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.TaskContext;
@@ -60,12 +61,13 @@ class FileWriteTest extends FileTest {
           }
         };
     SparkContext context = spark.sparkContext();
-    context.listenerBus().waitUntilEmpty();
+    awaitListeners();
     spark.listenerManager().register(queries);
     context.addSparkListener(tasks);
     try {
       writes.run();
-      context.listenerBus().waitUntilEmpty();
+      awaitTasks();
+      awaitListeners();
     } finally {
       context.removeSparkListener(tasks);
       spark.listenerManager().unregister(queries);
@@ -83,6 +85,7 @@ class FileWriteTest extends FileTest {
     String ours = parent.resolve("ours").toString();
     String sparks = parent.resolve("sparks").toString();
     writes.accept(SPARKS, sparks);
+    awaitTasks();
     Observed observed = observe(() -> writes.accept(OURS, ours));
 
     assertThat(layout(ours)).isEqualTo(layout(sparks));
@@ -207,6 +210,8 @@ class FileWriteTest extends FileTest {
 
   @Test
   void overwritesOnlyThePartitionsThatItWrites() throws Exception {
+    // A file's name has its task's number, and Spark deals files of equal size out in any order.
+    spark.conf().set("spark.sql.files.minPartitionNum", 1);
     Dataset<Row> rows = spark.range(0, 30, 1, 1).selectExpr("id", "concat('é %', id % 3) AS p");
 
     assertLikeSpark(
@@ -333,6 +338,23 @@ class FileWriteTest extends FileTest {
   }
 
   @Test
+  void writesWhereHadoopKeepsNoChecksums() throws Exception {
+    Map<String, String> raw =
+        Map.of(
+            "fs.file.impl",
+            RawLocalFileSystem.class.getName(),
+            "fs.file.impl.disable.cache",
+            "true");
+    Dataset<Row> rows = spark.read().format("native").option("source", OURS).load(input(sample(9)));
+
+    assertLikeSpark(
+        (format, path) -> {
+          rows.write().format(format).options(raw).save(path);
+          rows.write().format(format).options(raw).mode("overwrite").save(path);
+        });
+  }
+
+  @Test
   void aFailedWriteLeavesWhatSparksLeaves() throws Exception {
     Dataset<Row> failingRows =
         spark.range(0, 20_000, 1, 1).selectExpr("if(id < 19000, id, raise_error('no luck')) AS id");
@@ -388,10 +410,6 @@ class FileWriteTest extends FileTest {
           spark.range(2).write().format(format).save(path);
           assertThatThrownBy(() -> rows.write().format(format).mode("append").save(path))
               .hasMessageContaining("cancelled");
-          await(
-              () ->
-                  spark.sparkContext().statusTracker().getExecutorInfos()[0].numRunningTasks()
-                      == 0);
         });
   }
 

@@ -16,9 +16,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -46,6 +48,7 @@ abstract class SparkTest {
 
   static final Column ID = Column.optional("id", ColumnType.LONG);
 
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final SparkSession SHARED = start();
 
   @TempDir Path directory;
@@ -81,10 +84,11 @@ abstract class SparkTest {
   }
 
   @AfterEach
-  final void stopStreams() throws Exception {
+  final void endAllWork() throws TimeoutException {
     for (var query : spark.streams().active()) {
       query.stop();
     }
+    awaitTasks();
   }
 
   DataFrameReader reader(Script script) {
@@ -142,11 +146,15 @@ abstract class SparkTest {
     return rows.collectAsList().stream().map(row -> row.get(0)).toList();
   }
 
-  /** Checks that an action fails with a condition, however Spark wraps the exception. */
+  /**
+   * Checks that an action fails with a condition, however Spark wraps the exception, and waits for
+   * its tasks.
+   */
   static AbstractThrowableAssert<?, ? extends Throwable> assertCondition(
       String condition, ThrowingCallable action) {
     Throwable thrown = catchThrowable(action);
     assertThat(thrown).as("the failure").isNotNull();
+    awaitTasks();
     NativeSparkException failure =
         causes(thrown).stream()
             .filter(NativeSparkException.class::isInstance)
@@ -163,12 +171,28 @@ abstract class SparkTest {
 
   /** Waits for the tasks that a failed job leaves behind, and then checks the library's ledger. */
   static void assertClean(Script script) {
+    awaitTasks();
+    // A thread that outlives its task keeps its reader open.
     await(() -> script.ledger().count("live_handles") == 0);
     script.ledger().assertClean();
   }
 
+  /**
+   * An action that fails or is cancelled returns while its other tasks still start, run or commit.
+   * This asks the scheduler, because the status tracker hears of a task only some time later.
+   */
+  static void awaitTasks() {
+    var scheduler = (TaskSchedulerImpl) SHARED.sparkContext().taskScheduler();
+    await(() -> scheduler.runningTasksByExecutors().values().forall(tasks -> tasks.equals(0)));
+  }
+
+  /** Waits until the listeners have heard of all that has happened. */
+  static void awaitListeners() throws TimeoutException {
+    SHARED.sparkContext().listenerBus().waitUntilEmpty(PATIENCE.toMillis());
+  }
+
   static void await(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (!condition.getAsBoolean()) {
       assertThat(System.nanoTime() - deadline).as("time past the deadline").isNegative();
       LockSupport.parkNanos(Duration.ofMillis(10).toNanos());

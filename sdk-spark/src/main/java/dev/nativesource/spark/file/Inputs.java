@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsConstants;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
@@ -149,7 +150,7 @@ final class Inputs {
   /** Returns all that a library may take a location for: a path, an escaped URI or a glob. */
   private static List<Path> expand(String location, Configuration hadoop) throws IOException {
     List<Path> meanings = new ArrayList<>();
-    FileSystem local = FileSystem.getLocal(hadoop);
+    FileSystem local = FileSystem.get(FsConstants.LOCAL_FS_URI, hadoop);
     try {
       var given = new Path(location);
       if (given.toUri().getScheme() != null && !LocalFile.isLocal(given)) {

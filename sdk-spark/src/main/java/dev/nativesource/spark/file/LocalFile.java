@@ -12,8 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.util.Utils;
 
@@ -71,12 +71,15 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
       throws IOException {
     LocalFile file = of(location);
     if (isLocal(location)) {
-      LocalFileSystem local = FileSystem.getLocal(hadoop);
+      FileSystem local = location.getFileSystem(hadoop);
+      if (local instanceof ChecksumFileSystem checked) {
+        // Hadoop's readers would hold the checksums of an earlier file against this one.
+        Files.deleteIfExists(pathOf(checked.getChecksumFile(location)));
+        local = checked.getRawFileSystem();
+      }
       // Hadoop makes the directories and the file, so that they get the permissions of its
       // settings.
-      local.getRawFileSystem().create(location).close();
-      // Hadoop's readers would hold the checksums of an earlier file against this one.
-      Files.deleteIfExists(pathOf(local.getChecksumFile(location)));
+      local.create(location).close();
     }
     return file;
   }
