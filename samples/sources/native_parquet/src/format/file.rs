@@ -16,6 +16,7 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
 
 use super::failure::refusal;
+use super::screening::{self, ENCRYPTED};
 
 const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
@@ -81,9 +82,7 @@ fn read_footer(input: &Input) -> Result<Bytes> {
     if size < 12 || !tail.ends_with(MAGIC) {
         match &input.read(0..size.min(4))?[..] {
             MAGIC => bail!("it is truncated: it starts as a Parquet file but has no footer"),
-            ENCRYPTED_MAGIC => bail!(refusal(Error::msg(
-                "it is encrypted, which is not supported"
-            ))),
+            ENCRYPTED_MAGIC => bail!(refusal(Error::msg(ENCRYPTED))),
             _ => bail!("it is not a Parquet file: it neither starts nor ends with PAR1"),
         }
     }
@@ -106,7 +105,7 @@ fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
     if let Some((_, metadata)) = recent().iter().find(|(known, _)| *known == bytes) {
         return Ok(metadata.clone());
     }
-    super::nesting::check(&bytes).map_err(refusal)?;
+    screening::check(&bytes).map_err(refusal)?;
     let metadata = ParquetMetaDataReader::decode_metadata(&bytes);
     let metadata = Arc::new(metadata.context("its footer is corrupt")?);
     for group in metadata.row_groups() {

@@ -6,10 +6,10 @@ mod encode;
 mod failure;
 mod file;
 mod inference;
-mod nesting;
 mod predicates;
 mod range;
 mod schema;
+mod screening;
 mod statistics;
 
 use std::collections::{HashMap, HashSet};

@@ -73,6 +73,28 @@ fn a_forbidden_null_a_missing_codec_and_a_failed_read_are_not_damage() {
 }
 
 #[test]
+fn an_encrypted_file_with_a_plain_footer_is_not_damage() {
+    let folder = Folder::new();
+    folder.write("a", vec![("v", longs([1]))]);
+    let path = folder.write("secret", vec![("v", longs([2]))]);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[4..20].fill(0xff);
+    // Such a footer ends with field 8, here an empty AES_GCM_V1, and a nonce and a tag follow it.
+    let ending = [&b"\x0c\x10\x1c\0\0\0"[..], &[7; 28]].concat();
+    let trailer = bytes.split_off(bytes.len() - 9);
+    let length = u32::from_le_bytes(trailer[1..5].try_into().unwrap()) - 1 + ending.len() as u32;
+    let encrypted = [&bytes[..], &ending, &length.to_le_bytes(), b"PAR1"].concat();
+    fs::write(&path, encrypted).unwrap();
+
+    const CAUSE: &str = "secret: it is encrypted";
+    query(&folder).fails_with(CAUSE);
+    let lenient = query(&folder).option("ignoreCorruptFiles", "true");
+    lenient.fails_with(CAUSE);
+    assert_fails(lenient.range(&path, 0, 99), CAUSE);
+    assert_fails(lenient.open().unwrap().infer_file_schema(&[path]), CAUSE);
+}
+
+#[test]
 fn a_directory_hides_a_column_in_another_case_only_if_case_does_not_count() {
     let folder = Folder::new();
     folder.write("k=1/f", vec![("K", longs([2]))]);

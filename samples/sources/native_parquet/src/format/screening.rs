@@ -1,20 +1,28 @@
-//! Refusing a schema that nests too deep, before the footer is parsed.
+//! Refusing the footers that the `parquet` crate must not be given.
 //!
-//! The `parquet` crate recurses once for each level, and a stack overflow would kill the host. In the
-//! footer the schema is a flat Thrift list, in which each group says how many children follow.
+//! It recurses once for each level of a schema, and a stack overflow would kill the host. It passes over
+//! the encryption that a plain footer declares, and the pages would then seem corrupt.
 
 use nativesource::{Result, ensure};
+
+pub(super) const ENCRYPTED: &str = "it is encrypted, which is not supported";
 
 /// Far more than the contract's 30 levels can take, and few enough for any thread's stack.
 const MAX_DEPTH: usize = 100;
 const SCHEMA_FIELD: i64 = 2;
+const ENCRYPTION_FIELD: i64 = 8;
 const CHILD_COUNT_FIELD: i64 = 5;
+const STRUCT: u8 = 12;
 
 /// A footer that cannot be read at all passes, and is left for the crate to report.
 pub(super) fn check(footer: &[u8]) -> Result<()> {
     ensure!(
         Thrift(footer).is_too_deep() != Some(true),
         "its schema nests more than {MAX_DEPTH} groups deep"
+    );
+    ensure!(
+        Thrift(footer).find(ENCRYPTION_FIELD) != Some(STRUCT),
+        ENCRYPTED
     );
     Ok(())
 }
@@ -23,14 +31,20 @@ pub(super) fn check(footer: &[u8]) -> Result<()> {
 struct Thrift<'a>(&'a [u8]);
 
 impl Thrift<'_> {
-    fn is_too_deep(&mut self) -> Option<bool> {
+    /// Moves to the value of a field of this struct, and returns its type.
+    fn find(&mut self, wanted: i64) -> Option<u8> {
         let mut id = 0;
         loop {
             match self.field(&mut id)? {
-                _ if id == SCHEMA_FIELD => break,
+                kind if id == wanted => return Some(kind),
                 kind => self.skip(kind, 0)?,
             }
         }
+    }
+
+    /// The schema is a flat list, in which each group says how many children follow.
+    fn is_too_deep(&mut self) -> Option<bool> {
+        self.find(SCHEMA_FIELD)?;
         // For each open group, how many of its children are still to come.
         let mut open: Vec<i64> = Vec::new();
         for _ in 0..self.list()?.0 {
@@ -87,7 +101,7 @@ impl Thrift<'_> {
                 let (length, kind) = self.list()?;
                 return (0..length).try_for_each(|_| self.skip(kind.max(3), depth + 1));
             }
-            12 => {
+            STRUCT => {
                 while let kind @ 1.. = self.field(&mut 0)? {
                     self.skip(kind, depth + 1)?;
                 }
