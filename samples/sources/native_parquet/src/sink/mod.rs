@@ -6,9 +6,10 @@
 mod staging;
 mod system;
 mod target;
+mod turn;
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
 use nativesource::{
@@ -22,7 +23,9 @@ use crate::format::{FileWriter, Layout};
 use crate::metrics::WriteCounters;
 use crate::settings::{InferenceSettings, WriteSettings};
 pub(crate) use staging::Staging;
+use staging::Visit;
 use target::Target;
+use turn::Turn;
 
 impl Sink for NativeParquet {
     type Writer = PartWriters;
@@ -30,35 +33,18 @@ impl Sink for NativeParquet {
     fn begin(&mut self, request: &WriteRequest) -> Result<PartWriters> {
         self.refuse_unknown_options()?;
         let settings = WriteSettings::parse(&self.options)?;
-        let staging = Staging::near(self.checked_target(request, &settings)?.path())?;
+        let staging = Staging::create(self.checked_target(request, &settings)?.path())?;
         self.staging = Some(staging.clone());
         Ok(PartWriters { staging, settings })
     }
 
     fn commit(&mut self, request: CommitRequest<Part>) -> Result<()> {
-        let settings = WriteSettings::parse(&self.options)?;
-        let _lock = system::lock_parent(&Target::path_of(&self.options)?)?;
-        // Another write may have committed since this one began.
-        let target = self.checked_target(&request.write, &settings)?;
-        let parts = request.messages.iter().filter(|part| part.has_rows);
-        let mut files: Vec<_> = parts.map(Part::path).collect();
-        let mode = request.write.mode;
-        if !files.is_empty() || mode != WriteMode::Append || target.is_empty() {
-            files.splice(..0, target.file_to_extend(mode));
-            let staging = self.staging.insert(match self.staging.clone() {
-                Some(staging) => staging,
-                None => Staging::near(target.path())?,
-            });
-            let whole = match &request.messages[..] {
-                [only] if files == [only.path()] => only.path(),
-                _ => join(
-                    &files,
-                    staging,
-                    Layout::new(&request.write.schema, &settings)?,
-                )?,
-            };
-            target.publish(&whole, mode)?;
+        // An instance that only commits the parts of others gets no abort if that fails.
+        let is_unused = |own: &mut _| request.messages.iter().all(|part| part.staging != *own);
+        if let Some(own) = self.staging.take_if(is_unused) {
+            own.end();
         }
+        self.publish(&request)?;
         self.discard(request.messages.iter());
         Ok(())
     }
@@ -70,6 +56,35 @@ impl Sink for NativeParquet {
 }
 
 impl NativeParquet {
+    /// The parts stay as they are, so a commit that fails can be tried again.
+    fn publish(&self, request: &CommitRequest<Part>) -> Result<()> {
+        let (settings, mode) = (WriteSettings::parse(&self.options)?, request.write.mode);
+        let path = Target::path_of(&self.options)?;
+        let turn = Turn::take(&path)?;
+        // Adding a file to a directory replaces nothing.
+        if mode != WriteMode::Append || Target::is_file(&path) {
+            turn.stop_others()?;
+        }
+        // Another write may have committed since this one began.
+        let target = self.checked_target(&request.write, &settings)?;
+        let parts = request.messages.iter().filter(|part| part.has_rows);
+        let mut files: Vec<_> = parts.map(Part::path).collect();
+        if files.is_empty() && mode == WriteMode::Append && !target.is_empty() {
+            return Ok(());
+        }
+        files.splice(..0, target.file_to_extend(mode));
+        turn.publish(|whole| {
+            if !matches!(&files[..], [only] if fs::hard_link(only, whole).is_ok()) {
+                join(
+                    &files,
+                    whole,
+                    Layout::new(&request.write.schema, &settings)?,
+                )?;
+            }
+            target.publish(whole, mode)
+        })
+    }
+
     fn checked_target(&self, request: &WriteRequest, settings: &WriteSettings) -> Result<Target> {
         let layout = Layout::new(&request.schema, settings)?;
         let target = Target::inspect(Target::path_of(&self.options)?)?;
@@ -87,21 +102,19 @@ impl NativeParquet {
     /// The parts may be those of another instance. Their directory also has those of lost attempts.
     fn discard<'a>(&'a self, parts: impl Iterator<Item = &'a Part>) {
         let stagings = parts.map(|part| &part.staging);
-        stagings.chain(&self.staging).for_each(Staging::remove);
+        stagings.chain(&self.staging).for_each(Staging::end);
     }
 }
 
-fn join(files: &[PathBuf], staging: &Staging, layout: Layout) -> Result<PathBuf> {
-    let path = staging.path().join(staging.new_file()?);
-    let mut writer = FileWriter::create(&path, layout, WriteCounters::default())?;
+fn join(files: &[PathBuf], whole: &Path, layout: Layout) -> Result<()> {
+    let mut writer = FileWriter::create(whole, layout, WriteCounters::default())?;
     files.iter().try_for_each(|file| writer.copy_from(file))?;
-    sync(writer.finish()?, staging)?;
-    Ok(path)
+    sync(writer.finish()?, whole)
 }
 
-fn sync(file: &File, staging: &Staging) -> Result<()> {
+fn sync(file: &File, path: &Path) -> Result<()> {
     let synced = file.sync_all();
-    synced.with_context(|| format!("cannot write to {}", staging.path().display()))
+    synced.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Opens the writers of a sink's tasks.
@@ -129,20 +142,29 @@ impl WriterFactory for PartWriters {
     type Message = Part;
 
     fn create(self, request: TaskRequest) -> Result<impl TaskWriter<Message = Part>> {
+        let visit = Visit(self.staging.clone());
         let part = Part {
-            name: self.staging.new_file()?,
             staging: self.staging,
+            // Hidden too, from globs such as `**/*.parquet`.
+            name: staging::unique_name("."),
             has_rows: false,
         };
         let layout = Layout::new(&request.write.schema, &self.settings)?;
-        let writer = FileWriter::create(&part.path(), layout, WriteCounters::of(&request.task))?;
-        Ok(PartTask { part, writer })
+        let writer = FileWriter::create(&part.path(), layout, WriteCounters::of(&request.task));
+        part.staging.check_open()?;
+        Ok(PartTask {
+            part,
+            writer: writer?,
+            _visit: visit,
+        })
     }
 }
 
 struct PartTask {
     part: Part,
     writer: FileWriter,
+    /// The last field, so that it is dropped when the file is closed.
+    _visit: Visit,
 }
 
 impl TaskWriter for PartTask {
@@ -157,10 +179,12 @@ impl TaskWriter for PartTask {
     }
 
     fn commit(&mut self) -> Result<Part> {
-        sync(self.writer.finish()?, &self.part.staging)?;
+        sync(self.writer.finish()?, &self.part.path())?;
+        self.part.staging.check_open()?;
         Ok(self.part.clone())
     }
 
+    /// The directory stays, for the other tasks and for a retry.
     fn abort(&mut self) -> Result<()> {
         let path = self.part.path();
         system::unless_missing(fs::remove_file(&path))

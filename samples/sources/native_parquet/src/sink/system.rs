@@ -10,8 +10,8 @@ use std::path::Path;
 
 use nativesource::{Context, Result};
 
-/// Makes commits take turns, until the result is dropped or the process ends. The lock is on the
-/// parent, since a commit may replace the target itself.
+/// Makes this machine's commits take turns, until the result is dropped or the process ends. The lock
+/// is on the parent, since a commit may replace the target itself.
 pub(super) fn lock_parent(target: &Path) -> Result<File> {
     let parent = target.parent().unwrap_or(target);
     let lock = || {

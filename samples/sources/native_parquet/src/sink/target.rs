@@ -11,7 +11,7 @@ use file_listing::ListedFile;
 use nativesource::schema::declared_field;
 use nativesource::{Context, Options, Result, WriteMode, bail, ensure, log};
 
-use super::staging::{Staging, random};
+use super::staging::{self, PREFIX, random, unique_name};
 use super::system::{copy_access, exchange, unless_missing};
 use crate::format::{self, Layout};
 use crate::settings::InferenceSettings;
@@ -38,15 +38,21 @@ impl Target {
     }
 
     /// A new path is a file if it ends in `.parquet`, and otherwise a directory.
+    pub fn is_file(path: &Path) -> bool {
+        match path.exists() {
+            true => !path.is_dir(),
+            false => is_named_parquet(path),
+        }
+    }
+
     pub fn inspect(path: PathBuf) -> Result<Self> {
-        let (is_file, files) = match path.exists() {
-            true => (!path.is_dir(), file_listing::list(&path.to_string_lossy())?),
-            false => (is_named_parquet(&path), Vec::new()),
-        };
         let target = Self {
+            is_file: Self::is_file(&path),
+            files: match path.exists() {
+                true => file_listing::list(&path.to_string_lossy())?,
+                false => Vec::new(),
+            },
             path,
-            is_file,
-            files,
         };
         if let Some(log) = target.table_log() {
             let (path, log) = (target.path.display(), log.display());
@@ -166,26 +172,22 @@ impl Target {
     }
 
     fn replace_directory(&self, file: &Path) -> Result<()> {
-        let other = Staging::near(self.path.parent().unwrap_or(&self.path))?;
-        let other_path = other.path();
-        let exchanged = fs::create_dir(&other_path)
-            .and_then(|()| copy_access(&self.path.metadata()?, &other_path))
-            .and_then(|()| replace(file, &other_path.join(new_name())))
-            .and_then(|()| exchange(&other_path, &self.path));
+        let other = self.path.with_file_name(unique_name(PREFIX));
+        let exchanged = fs::create_dir(&other)
+            .and_then(|()| copy_access(&self.path.metadata()?, &other))
+            .and_then(|()| replace(file, &other.join(new_name())))
+            .and_then(|()| exchange(&other, &self.path));
         if exchanged.is_err() {
-            other.remove();
+            staging::remove(&other);
         }
         exchanged.context(
             "its files can be replaced at once only by exchanging it with a directory beside it, \
              which failed. Remove them first, or write to a new path",
         )?;
         sync_parent(&self.path);
-        match move_hidden_entries(&other_path, &self.path, true) {
-            Ok(()) => other.remove(),
-            Err(cause) => log::warn!(
-                "the old files are left in {}: {cause}",
-                other_path.display()
-            ),
+        match move_hidden_entries(&other, &self.path, true) {
+            Ok(()) => staging::remove(&other),
+            Err(cause) => log::warn!("the old files are left in {}: {cause}", other.display()),
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod errors;
 mod file_format;
 mod files;
 mod public_files;
+mod races;
 mod random;
 mod scan;
 mod settings;

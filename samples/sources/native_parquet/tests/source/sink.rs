@@ -18,14 +18,18 @@ use crate::files::{Folder, longs};
 use crate::scan::{Query, compare, query};
 use crate::writing::{assert_fails, batch};
 
-type Part = <<NativeParquet as Sink>::Writer as WriterFactory>::Message;
+pub type Part = <<NativeParquet as Sink>::Writer as WriterFactory>::Message;
 
-fn ids(values: &[i64]) -> RecordBatch {
+pub fn ids(values: &[i64]) -> RecordBatch {
     batch(vec![("id", longs(values.iter().copied()))])
 }
 
 /// Runs a task for each batch. The instance that began the write is dropped, as for a two-phase commit.
-fn stage(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<CommitRequest<Part>> {
+pub fn stage(
+    target: &Query,
+    mode: WriteMode,
+    batches: &[RecordBatch],
+) -> Result<CommitRequest<Part>> {
     let request = WriteRequest::new(batches[0].schema(), mode);
     let writers = target.open()?.begin(&request)?;
     let run = |batch: &RecordBatch| {
@@ -42,11 +46,11 @@ fn stage(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<Com
     Ok(CommitRequest::new(request, messages))
 }
 
-fn write(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<()> {
+pub fn write(target: &Query, mode: WriteMode, batches: &[RecordBatch]) -> Result<()> {
     target.open()?.commit(stage(target, mode, batches)?)
 }
 
-fn names(directory: impl AsRef<Path>) -> Vec<String> {
+pub fn names(directory: impl AsRef<Path>) -> Vec<String> {
     let entries = fs::read_dir(directory).unwrap();
     let mut names = Vec::from_iter(entries.map(|e| e.unwrap().file_name().into_string().unwrap()));
     names.sort();
