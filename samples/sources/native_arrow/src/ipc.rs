@@ -1,16 +1,17 @@
-//! Opening the two IPC formats, and refusing what Arrow's readers would silently cut short or misread.
+//! Finding the messages of the two IPC formats, and refusing what is cut short.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_ipc::reader::{FileReader, StreamReader};
-use nativesource::arrow::array::RecordBatch;
+use arrow_ipc::Block;
+use nativesource::arrow::buffer::Buffer;
 use nativesource::arrow::datatypes::SchemaRef;
-use nativesource::arrow::error::ArrowError;
 use nativesource::{Batches, Context, Error, Result, anyhow::anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::decoder::Decoder;
 
 const FILE_MAGIC: &[u8] = b"ARROW1";
 
@@ -26,9 +27,17 @@ pub struct Share {
     pub count: usize,
 }
 
-#[derive(PartialEq)]
+pub struct Message {
+    pub header: Vec<u8>,
+    pub body: Buffer,
+}
+
 enum Format {
-    File,
+    File {
+        dictionaries: Vec<Block>,
+        batches: Vec<Block>,
+    },
+    /// The file's position is after the schema.
     Stream,
 }
 
@@ -44,7 +53,7 @@ impl IpcFile {
         let mut file = File::open(path)?;
         let start = read_up_to(&mut file, 8)?;
         let (format, schema) = if start.starts_with(FILE_MAGIC) {
-            (Format::File, footer_schema(&mut file)?)
+            read_footer(&mut file)?
         } else if let Some(length) = start.strip_prefix(CONTINUATION) {
             (Format::Stream, stream_schema(&mut file, length)?)
         } else if start.is_empty() {
@@ -65,44 +74,43 @@ impl IpcFile {
 
     /// Only a footer says where the batches start.
     pub fn can_split(&self) -> bool {
-        self.format == Format::File
+        matches!(self.format, Format::File { .. })
     }
 
-    pub fn read(mut self, projection: Vec<usize>, share: Share) -> Result<Box<dyn Batches>> {
-        // Arrow searches a projection once for each column of each batch.
-        let whole = projection.iter().copied().eq(0..self.schema.fields().len());
-        let projection = (!whole).then_some(projection);
-        self.file.rewind()?;
-        if self.format == Format::Stream {
+    pub fn read(self, projection: Vec<usize>, share: Share) -> Result<impl Batches> {
+        let mut decoder = Decoder::new(self.schema.clone(), projection);
+        let decode = move |message: Result<_>| message.and_then(|m| decoder.decode(&m)).transpose();
+        Ok(self.messages(share)?.filter_map(decode))
+    }
+
+    fn messages(self, share: Share) -> Result<Box<dyn Iterator<Item = Result<Message>> + Send>> {
+        let mut file = self.file;
+        let size = file.metadata()?.len();
+        let Format::File {
+            dictionaries,
+            batches,
+        } = self.format
+        else {
             ensure!(
                 share.count == 1,
                 "it has changed since the scan was planned"
             );
-            let input = StreamInput {
-                bytes: BufReader::new(self.file),
-                ended: false,
-            };
-            let mut reader = StreamReader::try_new(input, projection)?;
+            let rest = size.saturating_sub(file.stream_position()?);
+            let mut rest = BufReader::new(file).take(rest);
             return Ok(Box::new(std::iter::from_fn(move || {
-                next_of_stream(&mut reader).transpose()
+                next_of_stream(&mut rest).transpose()
             })));
-        }
-        let mut reader = FileReader::try_new(self.file, projection)?;
-        let boundary = |index: usize| reader.num_batches() * index / share.count;
-        let batches = boundary(share.index)..boundary(share.index + 1);
-        if !batches.is_empty() {
-            reader.set_index(batches.start)?;
-        }
+        };
+        let boundary = |index: usize| batches.len() * index / share.count;
+        let batches = &batches[boundary(share.index)..boundary(share.index + 1)];
+        let blocks = [&dictionaries, batches].concat().into_iter();
         Ok(Box::new(
-            reader
-                .take(batches.len())
-                .map(|batch| batch.map_err(Error::from)),
+            blocks.map(move |block| read_block(&mut file, size, block)),
         ))
     }
 }
 
-/// Arrow's file reader would also load every dictionary.
-fn footer_schema(file: &mut File) -> Result<SchemaRef> {
+fn read_footer(file: &mut File) -> Result<(Format, SchemaRef)> {
     const CUT_FILE: &str = "it is truncated: the footer of the Arrow file is missing";
     let trailer_start = file.metadata()?.len().checked_sub(10).context(CUT_FILE)?;
     file.seek(SeekFrom::Start(trailer_start))?;
@@ -113,24 +121,70 @@ fn footer_schema(file: &mut File) -> Result<SchemaRef> {
         trailer_start.checked_sub(length).context(CUT_FILE)?,
     ))?;
     let footer = read_up_to(file, length)?;
-    let footer = arrow_ipc::root_as_footer(&footer).map_err(unreadable_schema)?;
-    schema_of(footer.schema())
+    let footer = arrow_ipc::root_as_footer(&footer).map_err(damaged("its Arrow schema"))?;
+    let batches = footer.recordBatches();
+    let batches = batches.context("its footer has no list of batches")?;
+    let format = Format::File {
+        dictionaries: footer.dictionaries().iter().flatten().copied().collect(),
+        batches: batches.iter().copied().collect(),
+    };
+    Ok((format, schema_of(footer.schema())?))
+}
+
+fn read_block(file: &mut File, size: u64, block: Block) -> Result<Message> {
+    const OUTSIDE: &str = "it is damaged: its footer lists a message that is not within the file";
+    let start = u64::try_from(block.offset()).ok().filter(|&at| at < size);
+    let start = file.seek(SeekFrom::Start(start.context(OUTSIDE)?))?;
+    let mut rest = file.take(size - start);
+    let mut header = read_exactly(&mut rest, block.metaDataLength(), OUTSIDE)?;
+    // Before Arrow 0.15, only its length stood before a header.
+    let prefix = if header.starts_with(CONTINUATION) {
+        8
+    } else {
+        4
+    };
+    header.drain(..prefix.min(header.len()));
+    let body = Buffer::from_vec(read_exactly(&mut rest, block.bodyLength(), OUTSIDE)?);
+    Ok(Message { header, body })
 }
 
 fn stream_schema(file: &mut File, length: &[u8]) -> Result<SchemaRef> {
     let length = length_from(length).context(CUT_STREAM)?;
-    ensure!(
-        length <= file.metadata()?.len().saturating_sub(8),
-        CUT_STREAM
-    );
-    let message = read_up_to(file, length)?;
-    let message = arrow_ipc::root_as_message(&message).map_err(unreadable_schema)?;
+    let rest = file.metadata()?.len().saturating_sub(8);
+    let message = read_exactly(&mut file.take(rest), length, CUT_STREAM)?;
+    let message = arrow_ipc::root_as_message(&message).map_err(damaged("its Arrow schema"))?;
     schema_of(message.header_as_schema())
+}
+
+/// A stream may end between two messages, without its marker.
+fn next_of_stream(rest: &mut Take<impl Read>) -> Result<Option<Message>> {
+    if rest.limit() == 0 {
+        return Ok(None);
+    }
+    let mut length = read_exactly(rest, 4, CUT_STREAM)?;
+    if length == CONTINUATION {
+        length = read_exactly(rest, 4, CUT_STREAM)?;
+    }
+    let Some(length @ 1..) = length_from(&length) else {
+        ensure!(
+            rest.limit() == 0,
+            "it has more bytes after the end of its stream; put each stream in a file of its own"
+        );
+        return Ok(None);
+    };
+    let header = read_exactly(rest, length, CUT_STREAM)?;
+    let length = parse_header(&header)?.bodyLength();
+    let body = Buffer::from_vec(read_exactly(rest, length, CUT_STREAM)?);
+    Ok(Some(Message { header, body }))
+}
+
+pub fn parse_header(header: &[u8]) -> Result<arrow_ipc::Message<'_>> {
+    arrow_ipc::root_as_message(header).map_err(damaged("one of its messages"))
 }
 
 fn schema_of(schema: Option<arrow_ipc::Schema>) -> Result<SchemaRef> {
     let schema = schema.context("it has no Arrow schema")?;
-    // Arrow's stream reader does not look, and would return other numbers.
+    // Arrow's decoder does not look, and would return other numbers.
     ensure!(
         schema.endianness().equals_to_target_endianness(),
         "its byte order is not that of this machine"
@@ -138,13 +192,15 @@ fn schema_of(schema: Option<arrow_ipc::Schema>) -> Result<SchemaRef> {
     Ok(Arc::new(arrow_ipc::convert::try_fb_to_schema(schema)?))
 }
 
-fn unreadable_schema(cause: impl ToString) -> Error {
-    // The lines after the first trace the verifier's path.
-    let cause = cause.to_string();
-    anyhow!(
-        "its Arrow schema is damaged: {}",
-        cause.lines().next().unwrap_or_default()
-    )
+fn damaged<E: ToString>(part: &str) -> impl Fn(E) -> Error {
+    move |cause| {
+        // The lines after the first trace the verifier's path.
+        let cause = cause.to_string();
+        anyhow!(
+            "{part} is damaged: {}",
+            cause.lines().next().unwrap_or_default()
+        )
+    }
 }
 
 pub fn length_from(bytes: &[u8]) -> Option<u64> {
@@ -157,46 +213,15 @@ pub fn read_up_to(file: &mut File, length: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn next_of_stream(reader: &mut StreamReader<StreamInput>) -> Result<Option<RecordBatch>> {
-    let batch: Result<_, ArrowError> = reader.next().transpose();
-    let input = reader.get_mut();
-    match batch {
-        Err(_) if input.ended => bail!(CUT_STREAM),
-        Ok(None) if !input.bytes.fill_buf()?.is_empty() => {
-            bail!(
-                "it has more bytes after the end of its stream; put each stream in a file of its own"
-            )
-        }
-        batch => Ok(batch?),
-    }
-}
-
-/// Notes whether the bytes ran out. A stream may end between two messages, but Arrow's reader also
-/// takes a message that is cut in its first four bytes for the end.
-struct StreamInput {
-    bytes: BufReader<File>,
-    ended: bool,
-}
-
-impl Read for StreamInput {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.bytes.read(buffer)?;
-        self.ended |= count == 0 && !buffer.is_empty();
-        Ok(count)
-    }
-
-    fn read_exact(&mut self, buffer: &mut [u8]) -> io::Result<()> {
-        let nothing_left = self.bytes.fill_buf()?.is_empty();
-        self.bytes.read_exact(buffer).map_err(|error| {
-            if error.kind() != ErrorKind::UnexpectedEof {
-                return error;
-            }
-            self.ended = true;
-            if nothing_left {
-                error
-            } else {
-                io::Error::other(CUT_STREAM)
-            }
-        })
-    }
+/// A length that the rest of the file cannot hold is refused before anything is allocated.
+fn read_exactly(
+    rest: &mut Take<impl Read>,
+    length: impl TryInto<usize>,
+    too_long: &'static str,
+) -> Result<Vec<u8>> {
+    let length = length.try_into().ok();
+    let length = length.filter(|&length| length as u64 <= rest.limit());
+    let mut bytes = vec![0; length.context(too_long)?];
+    rest.read_exact(&mut bytes)?;
+    Ok(bytes)
 }

@@ -2,7 +2,9 @@
 #![deny(unsafe_code)]
 
 mod columns;
+mod decoder;
 mod ipc;
+mod null_views;
 mod size;
 
 use std::path::{Path, PathBuf};

@@ -1,7 +1,8 @@
 //! Reads real files through the six C functions.
 
+mod encodings;
 #[expect(dead_code, reason = "the SDK's tests use the rest")]
-#[path = "../../../../sdk-rust/tests/contract/host.rs"]
+#[path = "../../../../../sdk-rust/tests/contract/host.rs"]
 mod host;
 
 use std::fs::{self, File};
@@ -18,7 +19,9 @@ use nativesource::schema::declared_field;
 use spark_datasource_native_arrow as _;
 
 /// The `tempfile` crate would turn on features of Arrow's dependencies, and so compile Arrow twice.
-fn empty_directory(test: u32) -> PathBuf {
+fn empty_directory() -> PathBuf {
+    // Tests run at the same time, each on a thread that has its name.
+    let test = std::thread::current().name().unwrap().replace(':', "-");
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("arrow-{test}"));
     let _ = fs::remove_dir_all(&path);
     fs::create_dir(&path).unwrap();
@@ -72,7 +75,7 @@ fn read(host: Host, path: &Path, columns: Option<&[&str]>) -> Outcome<Vec<Record
 }
 
 fn read_bytes(bytes: &[u8], columns: Option<&[&str]>) -> Outcome<Vec<RecordBatch>> {
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     let path = directory.join("data");
     fs::write(&path, bytes).unwrap();
     read(Host::Extended, &path, columns)
@@ -111,7 +114,7 @@ fn reads_both_formats_with_each_codec_in_their_own_encodings() {
 
 #[test]
 fn estimates_the_decompressed_size_from_a_sample() {
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     let statistics = |columns: &[&str]| {
         let mut scan = Host::Extended
             .scan("native_arrow", &[("path", directory.to_str().unwrap())])
@@ -148,7 +151,7 @@ fn estimates_the_decompressed_size_from_a_sample() {
 
 #[test]
 fn matches_the_columns_of_several_files_by_name() {
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     let write = |name: &str, bytes: &[u8]| fs::write(directory.join(name), bytes).unwrap();
     let colours = Arc::new(StringViewArray::from(vec![None, Some("blue")]));
     write("a", &as_file(&[sample()], None));
@@ -197,7 +200,7 @@ fn reads_the_supported_columns_among_namesakes() {
 #[test]
 fn splits_a_large_file_between_batches() {
     const ROWS: i64 = 1 << 20;
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     let path = directory.join("large");
     let batch = |index| table([("id", ids(index * ROWS..(index + 1) * ROWS))]);
     let mut writer = FileWriter::try_new(File::create(&path).unwrap(), &batch(0).schema()).unwrap();
@@ -252,7 +255,7 @@ fn names_the_cause_of_a_failure() {
         "more bytes after the end of its stream",
     );
 
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     assert_fails(
         read(Host::Extended, &directory, None),
         "there is no file in",
@@ -342,7 +345,7 @@ fn exports_the_six_functions_and_nothing_else() {
 
 #[test]
 fn reads_only_the_files_that_the_option_paths_lists() {
-    let directory = empty_directory(line!());
+    let directory = empty_directory();
     let path = |name: &str| directory.join(name);
     for (name, id) in [("a", 1), ("b", 2), ("c", 3)] {
         fs::write(path(name), as_file(&[table([("id", ids([id]))])], None)).unwrap();
