@@ -7,6 +7,8 @@ import sys
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,17 +36,23 @@ def written(directory):
     return sorted(json.loads(line)["id"] for text in texts for line in text.splitlines())
 
 
-def kill_executor_in_mid_write(batches):
-    task = TaskContext.get()
+def open_files(process):
+    for descriptor in (process / "fd").iterdir():
+        with suppress(FileNotFoundError):
+            yield os.readlink(descriptor)
+
+
+def kill_executor_in_mid_write(marker, batches):
     # There is no daemon, so the executor itself started this worker.
     executor = os.getppid()
     for index, batch in enumerate(batches):
         yield batch
-        if (task.partitionId(), task.attemptNumber(), index) == (1, 0, 6):
+        if (TaskContext.get().partitionId(), index) == (1, 6) and not marker.exists():
             process = Path("/proc", str(executor))
             assert b"CoarseGrainedExecutorBackend" in (process / "cmdline").read_bytes()
-            while not any("/killed/part-" in os.path.realpath(f) for f in (process / "fd").iterdir()):
+            while not any("/killed/.part-" in file for file in open_files(process)):
                 time.sleep(0.05)
+            marker.touch()
             os.kill(executor, signal.SIGKILL)
 
 
@@ -98,11 +106,13 @@ class Cluster(unittest.TestCase):
 
     def test_8_every_row_is_written_once_though_an_executor_is_killed(self):
         out = Path("killed").absolute()
-        frame = ids("rust_range", 400_000).mapInArrow(kill_executor_in_mid_write, "id long")
+        marker = Path("executor-was-killed").absolute()
+        frame = ids("rust_range", 400_000).mapInArrow(partial(kill_executor_in_mid_write, marker), "id long")
         frame.write.format("cpp_jsonl").mode("append").save(str(out))
+        self.assertTrue(marker.exists())
         self.assertTrue(written(out) == list(range(400_000)))
-        # The killed attempt left its file, which does not count.
-        self.assertEqual(len(list(out.glob("part-*"))), len(committed(out)) + 1)
+        # The commit has removed the file of the killed attempt.
+        self.assertCountEqual([name for name in os.listdir(out) if "part-" in name], committed(out))
 
 
 unittest.main(argv=["cluster", "--verbose"])

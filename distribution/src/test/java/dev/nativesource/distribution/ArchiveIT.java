@@ -62,6 +62,8 @@ class ArchiveIT {
 
     // Building would compile Arrow again. Resolving shows that the SDK's manifest stands alone.
     nativesource("new", "rust", "in_rust");
+    // These are the versions that the build has downloaded.
+    run("cp", ROOT.resolve("Cargo.lock"), "in_rust");
     assertThat(run("cargo", "tree", "--offline", "--depth=1", "--manifest-path=in_rust/Cargo.toml"))
         .contains(home + "/sdk-rust");
   }

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -96,10 +96,6 @@ class SparkIT {
 
   @Test
   void connectKeepsSessionsApartAndPassesConditionsOn() throws Exception {
-    int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
     try (Program server =
         Program.start(
             directory,
@@ -109,15 +105,17 @@ class SparkIT {
             settings(
                 "spark.log.level=INFO",
                 "spark.connect.grpc.binding.address=127.0.0.1",
-                "spark.connect.grpc.binding.port=" + port),
+                "spark.connect.grpc.binding.port=0"),
             List.of("--class", "org.apache.spark.sql.connect.service.SparkConnectServer"),
             "spark-internal")) {
-      while (!server.output().contains("Spark Connect server started")) {
+      Matcher started =
+          Pattern.compile("Spark Connect server started at: \\S+:(\\d+)\\s").matcher("");
+      while (!started.reset(server.output()).find()) {
         assertThat(server.process().isAlive()).as(server.output()).isTrue();
         Thread.sleep(200);
       }
-      assertThat(run(PYTHON, SCRIPTS.resolve("connect.py"), "sc://127.0.0.1:" + port, PACKAGES))
-          .contains("Ran 3 tests");
+      String url = "sc://127.0.0.1:" + started.group(1);
+      assertThat(run(PYTHON, SCRIPTS.resolve("connect.py"), url, PACKAGES)).contains("Ran 3 tests");
     }
   }
 
