@@ -6,7 +6,8 @@ import pyarrow.parquet as parquet
 
 
 def read(path):
-    table = parquet.ParquetFile(path).read()
+    # Arrow's threads can abort the interpreter if they are still at work when it exits.
+    table = parquet.ParquetFile(path, pre_buffer=False).read(use_threads=False)
     table.validate(full=True)
     # As text, NaN equals itself and -0.0 differs from 0.0.
     return table.schema, [column.combine_chunks().to_string(window=10**6, container_window=10**6) for column in table], len(table)

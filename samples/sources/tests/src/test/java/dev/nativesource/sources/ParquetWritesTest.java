@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.NativeSource;
 import dev.nativesource.write.WriteMode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -243,20 +244,22 @@ class ParquetWritesTest {
     return rows;
   }
 
-  /** Returns how many rows each file has, or what differs. */
-  private static List<String> compareInPyarrow(Path expected, List<Path> files)
+  /** Returns how many rows each file has, and fails if one differs. */
+  private List<String> compareInPyarrow(Path expected, List<Path> files)
       throws IOException, InterruptedException {
     List<Path> command = new ArrayList<>();
     command.add(Samples.ROOT.resolve("build/pyarrow/venv/bin/python"));
     command.add(Samples.ROOT.resolve("samples/sources/tests/src/test/python/compare.py"));
     command.add(expected);
     command.addAll(files);
+    // Arrow warns there about processors and page sizes that it does not know.
+    Path errors = directory.resolve("errors.txt");
     Process python =
         new ProcessBuilder(command.stream().map(Path::toString).toList())
-            .redirectErrorStream(true)
+            .redirectError(errors.toFile())
             .start();
     String output = new String(python.getInputStream().readAllBytes(), UTF_8);
-    assertThat(python.waitFor()).as(output).isZero();
+    assertThat(python.waitFor()).as(Files.readString(errors)).isZero();
     return output.lines().toList();
   }
 }
