@@ -18,7 +18,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
     <plugin.directory>${project.build.directory}/plugin/nativesource</plugin.directory>
-    <test.jvm.flags>--add-modules=jdk.incubator.vector -Xmx2g ${quick.jvm.flags}</test.jvm.flags>
+    <!-- A query's drivers, and so its memory, follow the number of processors. -->
+    <test.jvm.flags>--add-modules=jdk.incubator.vector -Xmx2g -XX:ActiveProcessorCount=2 ${quick.jvm.flags}</test.jvm.flags>
   </properties>
 
   <dependencies>

@@ -6,9 +6,11 @@ import dev.nativesource.trino.catalog.Catalog;
 import dev.nativesource.trino.read.NativePageSourceProvider;
 import dev.nativesource.trino.read.NativeSplitManager;
 import dev.nativesource.trino.write.NativePageSinkProvider;
+import dev.nativesource.trino.write.OneWriter;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
@@ -81,6 +83,11 @@ final class NativeConnector implements Connector {
   @Override
   public ConnectorPageSinkProvider getPageSinkProvider() {
     return new NativePageSinkProvider(catalog);
+  }
+
+  @Override
+  public ConnectorNodePartitioningProvider getNodePartitioningProvider() {
+    return OneWriter.INSTANCE;
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.nativesource.trino.read.NativeTableHandle;
 import dev.nativesource.trino.read.Pushdowns;
 import dev.nativesource.trino.read.Scans;
 import dev.nativesource.trino.write.Insert;
+import dev.nativesource.trino.write.OneWriter;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
@@ -21,6 +22,7 @@ import io.trino.spi.connector.ConnectorOutputMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.ConnectorWritableTableHandle;
@@ -40,7 +42,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -170,10 +171,10 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     return Pushdowns.limit((NativeTableHandle) handle, limit);
   }
 
-  /** A write's partitions are numbered without gaps, which Trino lets only one node do. */
   @Override
-  public OptionalInt getMaxWriterTasks(ConnectorSession session) {
-    return OptionalInt.of(1);
+  public Optional<ConnectorTableLayout> getInsertLayout(
+      ConnectorSession session, ConnectorTableHandle handle) {
+    return Optional.of(new ConnectorTableLayout(OneWriter.INSTANCE, List.of(), false));
   }
 
   @Override

@@ -54,12 +54,12 @@ class InsertTest {
   }
 
   @Test
-  void allSinksAreCommittedAtOnce() {
+  void theRowsOfAllSplitsAreCommittedAtOnce() {
     Trino.rows("INSERT INTO " + Trino.table(sink) + " (id) SELECT id FROM " + RANGE);
     Trino.assertNothingLeft(sink);
     assertThat(sink.ledger().count("rows_received")).isEqualTo(200_000);
     assertThat(sink.ledger().steps())
-        .containsOnlyOnce("commit")
+        .containsOnlyOnce("open_data_writer", "commit")
         .doesNotContain("abort", "abort_data_writer");
   }
 

@@ -7,6 +7,7 @@ import io.trino.server.PluginInstaller;
 import io.trino.server.testing.TestingTrinoServer;
 import io.trino.testing.StandaloneQueryRunner;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -33,7 +34,9 @@ final class Nodes {
                 server
                     .setEnvironment(ENVIRONMENT)
                     .setBaseDataDir(PLUGINS)
-                    .addProperty("web-ui.enabled", "false"));
+                    .addProperty("web-ui.enabled", "false")
+                    // With the runner's one candidate for each split, a node might get none.
+                    .overrideProperties(Map.of("node-scheduler.min-candidates", "2")));
     loadPlugins(runner.getCoordinator());
     return runner;
   }

@@ -1,7 +1,7 @@
 package dev.nativesource.trino;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trino.Session;
 import io.trino.execution.TaskInfo;
@@ -12,10 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A coordinator and a worker, which both run tasks. Each loads its own copy of the plugin. */
 class TwoNodesTest {
@@ -24,6 +27,8 @@ class TwoNodesTest {
 
   private static StandaloneQueryRunner runner;
   private static TestingTrinoServer worker;
+
+  @TempDir Path directory;
 
   @BeforeAll
   static void start() {
@@ -45,15 +50,6 @@ class TwoNodesTest {
     runner.close();
   }
 
-  /** Tasks still clean up after a query has failed, so no test may delete their files. */
-  private static Path createSink(String catalog) throws IOException {
-    Path directory = Files.createTempDirectory(Path.of("target"), catalog).toAbsolutePath();
-    Map<String, String> options = Map.of("path", directory.toString());
-    runner.createCatalog(
-        catalog, "nativesource", Trino.properties("cpp_jsonl", options, Optional.of("id bigint")));
-    return directory;
-  }
-
   @Test
   void bothNodesScanAndTheirMetricsAddUp() {
     var sum = runner.execute("SELECT sum(id) FROM " + RANGE + " WHERE id >= 10");
@@ -67,24 +63,41 @@ class TwoNodesTest {
         .contains("'rows_generated' = LongCount{total=" + ROWS + "}");
   }
 
-  @Test
-  void anInsertHasTheRowsOfBothNodesOnce() throws IOException {
-    Path directory = createSink("copied");
-    runner.execute("INSERT INTO copied.default.t SELECT id FROM " + RANGE);
+  private void assertInsertsEveryIdOnce(Session session, String catalog, String query)
+      throws IOException {
+    Map<String, String> options = Map.of("path", directory.toString());
+    runner.createCatalog(
+        catalog, "nativesource", Trino.properties("cpp_jsonl", options, Optional.of("id bigint")));
+    runner.execute(session, "INSERT INTO " + catalog + ".default.t " + query);
     assertThat(TestFiles.lines(directory)).hasSize(ROWS).doesNotHaveDuplicates();
+    try (Stream<Path> files = Files.list(directory)) {
+      assertThat(files.filter(file -> file.getFileName().toString().contains("part-"))).hasSize(1);
+    }
   }
 
   @Test
-  void writersOnBothNodesAreRefusedAndInsertNothing() throws IOException {
-    Path directory = createSink("refused");
-    Session inPlace =
+  void anInsertHasTheRowsOfBothNodesOnce() throws IOException {
+    assertInsertsEveryIdOnce(runner.getDefaultSession(), "copied", "SELECT id FROM " + RANGE);
+  }
+
+  /** Trino would rather give each branch a writer of its own, on any node. */
+  @Test
+  void soHasTheInsertOfAUnion() throws IOException {
+    String union =
+        IntStream.range(0, 8)
+            .mapToObj(branch -> "SELECT id FROM " + RANGE + " WHERE id % 8 = " + branch)
+            .collect(joining(" UNION ALL "));
+    assertInsertsEveryIdOnce(runner.getDefaultSession(), "united", union);
+  }
+
+  @Test
+  void noSessionAddsWriters() throws IOException {
+    Session spread =
         Session.builder(runner.getDefaultSession())
             .setSystemProperty("redistribute_writes", "false")
             .setSystemProperty("scale_writers", "false")
+            .setSystemProperty("task_min_writer_count", "4")
             .build();
-    assertThatThrownBy(
-            () -> runner.execute(inPlace, "INSERT INTO refused.default.t SELECT id FROM " + RANGE))
-        .hasMessageStartingWith("Several nodes wrote to table t, so nothing was inserted");
-    assertThat(directory).isDirectoryNotContaining("glob:**.{json,jsonl}");
+    assertInsertsEveryIdOnce(spread, "spread", "SELECT id FROM " + RANGE);
   }
 }

@@ -1,7 +1,5 @@
 package dev.nativesource.trino.write;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
@@ -9,11 +7,8 @@ import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
 import io.airlift.slice.Slice;
-import io.trino.spi.TrinoException;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The coordinator's side of an insert. Closing it before a commit has succeeded aborts it. */
@@ -37,33 +32,21 @@ public final class Insert implements AutoCloseable {
   /** Trino gives sinks every column of the table, with nulls in those that the statement omits. */
   public NativeInsertHandle handle() {
     return new NativeInsertHandle(
-        UUID.randomUUID(),
-        table.name(),
-        table.handles().stream().map(NativeColumnHandle::type).toList());
+        table.name(), table.handles().stream().map(NativeColumnHandle::type).toList());
   }
 
   public WriterCredentials credentials() {
     return new WriterCredentials(writer.taskFactory().toBytes());
   }
 
-  /** Takes the sinks' results. Nothing is published yet, since the query can still fail. */
+  /**
+   * Takes the sink's result, if it had rows. Nothing is published yet: the query can still fail.
+   */
   public void finish(Collection<Slice> fragments) {
-    List<CommitMessage> sorted =
-        fragments.stream()
-            .map(fragment -> CommitMessage.fromBytes(fragment.getBytes()))
-            .sorted(Comparator.comparingInt(CommitMessage::partitionId))
-            .toList();
-    for (int i = 0; i < sorted.size(); i++) {
-      if (sorted.get(i).partitionId() != i) {
-        run(() -> writer.abort(sorted));
-        throw new TrinoException(
-            NOT_SUPPORTED,
-            "Several nodes wrote to table %s, so nothing was inserted. Set redistribute_writes to true"
-                .formatted(table.name()));
-      }
-    }
-    run(() -> sorted.forEach(writer::taskCommitted));
-    messages = sorted;
+    List<CommitMessage> finished =
+        fragments.stream().map(fragment -> CommitMessage.fromBytes(fragment.getBytes())).toList();
+    run(() -> finished.forEach(writer::taskCommitted));
+    messages = finished;
   }
 
   /** Publishes the rows, unless the insert was only explained. */

@@ -15,13 +15,12 @@ import io.trino.spi.type.Type;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntSupplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** One partition of an insert. Trino makes sinks that get no rows, and those open nothing. */
+/** The {@linkplain OneWriter one partition} of an insert. If it gets no rows, it opens nothing. */
 final class NativePageSink implements ConnectorPageSink {
   /** A page of repeated values can be far larger as a batch than it is in Trino's memory. */
   private static final long MOST_BATCH_BYTES = 64L << 20;
@@ -29,24 +28,18 @@ final class NativePageSink implements ConnectorPageSink {
   private final TableDefinition table;
   private final TaskWriterFactory factory;
   private final List<Type> types;
-  private final IntSupplier nextPartition;
   private final BufferAllocator allocator;
   private final VectorSchemaRoot batch;
 
   private @Nullable TaskWriter writer;
   private long bytes;
 
-  NativePageSink(
-      TableDefinition table,
-      TaskWriterFactory factory,
-      List<Type> types,
-      IntSupplier nextPartition) {
+  NativePageSink(TableDefinition table, TaskWriterFactory factory, List<Type> types) {
     table.checkJvm();
     allocator = new RootAllocator();
     this.table = table;
     this.factory = factory;
     this.types = types;
-    this.nextPartition = nextPartition;
     batch = VectorSchemaRoot.create(factory.schema().toArrow(), allocator);
   }
 
@@ -55,9 +48,7 @@ final class NativePageSink implements ConnectorPageSink {
     try {
       if (writer == null) {
         batch.allocateNew();
-        writer =
-            factory.open(
-                TaskContext.of(nextPartition.getAsInt(), 0), new Cancellation(), table.discovery());
+        writer = factory.open(TaskContext.of(0, 0), new Cancellation(), table.discovery());
       }
       write(writer, page);
       return NOT_BLOCKED;

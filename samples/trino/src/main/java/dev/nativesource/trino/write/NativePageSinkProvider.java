@@ -13,22 +13,11 @@ import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTransactionHandle;
-import java.util.Collections;
-import java.util.Map;
 import java.util.Optional;
-import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Opens sinks on a worker. */
 public final class NativePageSinkProvider implements ConnectorPageSinkProvider {
   private final Catalog catalog;
-
-  /**
-   * The next partition of each insert. Trino gives all sinks of a task the same id, so they number
-   * themselves. An entry lasts as long as its task holds the handle.
-   */
-  private final Map<NativeInsertHandle, AtomicInteger> partitions =
-      Collections.synchronizedMap(new WeakHashMap<>());
 
   public NativePageSinkProvider(Catalog catalog) {
     this.catalog = catalog;
@@ -45,8 +34,7 @@ public final class NativePageSinkProvider implements ConnectorPageSinkProvider {
     return new NativePageSink(
         catalog.definition(insert.table()),
         TaskWriterFactory.fromBytes(((WriterCredentials) credentials.orElseThrow()).factory()),
-        insert.types(),
-        partitions.computeIfAbsent(insert, _ -> new AtomicInteger())::getAndIncrement);
+        insert.types());
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** INSERT: the coordinator's writer and the workers' sinks. */
+/** INSERT: the coordinator's writer and a worker's sink. */
 @NullMarked
 package dev.nativesource.trino.write;
 
