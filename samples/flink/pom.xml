@@ -16,8 +16,8 @@
 
   <properties>
     <maven.compiler.testRelease>22</maven.compiler.testRelease>
-    <!-- The binding's tests have an SLF4J provider that keeps every line. -->
-    <test.jvm.flags>${quick.jvm.flags} -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.flags>
+    <!-- Flink sizes its pools by the processors. The binding's tests have an SLF4J provider that keeps every line. -->
+    <test.jvm.flags>${quick.jvm.flags} -XX:ActiveProcessorCount=2 -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.flags>
   </properties>
 
   <dependencies>

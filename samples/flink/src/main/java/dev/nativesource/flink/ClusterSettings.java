@@ -6,6 +6,7 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
@@ -27,6 +28,12 @@ public final class ClusterSettings {
           .durationType()
           .defaultValue(Isolation.inWorker().graceTime());
 
+  /**
+   * Flink takes {@code -Dkey=value} and {@code -D key=value} among the arguments of its programs.
+   */
+  private static final Pattern ISOLATED_BY_ARGUMENT =
+      Pattern.compile("-D ?" + Pattern.quote(ISOLATED.key()) + "(?![= ](?i:false))");
+
   private static @Nullable Discovery discovery;
 
   private ClusterSettings() {}
@@ -35,12 +42,23 @@ public final class ClusterSettings {
   static synchronized Discovery discovery() {
     if (discovery == null) {
       Configuration file = GlobalConfiguration.loadConfiguration();
-      discovery =
-          file.get(ISOLATED)
-              ? Discovery.standard().withIsolation(isolation(file))
-              : Discovery.standard();
+      if (file.get(ISOLATED)) {
+        discovery = Discovery.standard().withIsolation(isolation(file));
+      } else if (commandLineAsksForIsolation()) {
+        throw misplaced();
+      } else {
+        discovery = Discovery.standard();
+      }
     }
     return discovery;
+  }
+
+  /**
+   * Flink shows its configuration to no enumerator, writer or committer, and those load libraries.
+   */
+  private static boolean commandLineAsksForIsolation() {
+    return Boolean.getBoolean(ISOLATED.key())
+        || ISOLATED_BY_ARGUMENT.matcher(System.getProperty("sun.java.command", "")).find();
   }
 
   private static Isolation isolation(Configuration file) {
@@ -48,12 +66,21 @@ public final class ClusterSettings {
     return file.getOptional(JAVA_HOME).map(Path::of).map(isolation::withJavaHome).orElse(isolation);
   }
 
+  /** Refuses to go on if only this process's command line asks for isolation. */
+  public static void check() {
+    discovery();
+  }
+
   /** Refuses to go on in this process if isolation was asked for in a place that has no say. */
   public static void check(ReadableConfig elsewhere) {
-    if (elsewhere.get(ISOLATED) && discovery().isolation().isEmpty()) {
-      throw new IllegalConfigurationException(
-          "%s counts only in $FLINK_CONF_DIR/config.yaml, and this process does not find it there",
-          ISOLATED.key());
+    if (discovery().isolation().isEmpty() && elsewhere.get(ISOLATED)) {
+      throw misplaced();
     }
+  }
+
+  private static IllegalConfigurationException misplaced() {
+    return new IllegalConfigurationException(
+        "%s counts only in $FLINK_CONF_DIR/config.yaml, and this process does not find it there",
+        ISOLATED.key());
   }
 }

@@ -33,6 +33,8 @@ final class Cluster {
   static final Map<String, String> ADAPTIVE =
       Map.of(
           "jobmanager.scheduler", "Adaptive",
+          // A job must not start with fewer subtasks because a slot is late.
+          "jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout", "1 d",
           "jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling", "0 s",
           "jobmanager.adaptive-scheduler.rescale-trigger.max-delay", "0 s");
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -29,6 +30,9 @@ final class Controls {
 
   /** The readers that have reached the end of their input. */
   final Set<Integer> exhausted = ConcurrentHashMap.newKeySet();
+
+  /** How many readers are open. */
+  final AtomicInteger readers = new AtomicInteger();
 
   private final AtomicReference<Mishap> armed = new AtomicReference<>();
 

@@ -258,6 +258,18 @@ class ExactlyOnceTest {
   }
 
   @Test
+  void aJobWhoseOnlyCheckpointIsItsLastReplaysThatCommit() throws Exception {
+    try (var job = new SteeredJob(scan(2), jsonl(out), CHECKPOINTS)) {
+      job.emit(1, 1);
+      job.exhaust(0);
+      job.exhaust(1);
+      job.arm(Mishap.AFTER_COMMIT);
+      job.finish();
+    }
+    assertEveryIdOnce(ROWS);
+  }
+
+  @Test
   void eachFreshJobAndEachUseOfASinkIsAQueryOfItsOwn() throws Exception {
     NativeFlinkSource source = NativeFlinkSource.of(range(3, 1));
     var sink = new NativeFlinkSink(jsonl(out), source.rowType(), WriteMode.APPEND);

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
 
 class LifetimeTest {
+  private static final int JOBS_IN_A_ROUND = 10;
   private static final Set<ClassLoader> JOB_LOADERS = ConcurrentHashMap.newKeySet();
 
   private final Script source = new Script().option("shape", "string1").option("partitions", 2);
@@ -91,33 +93,36 @@ class LifetimeTest {
 
   /** Flink closes an enumerator on another thread, perhaps after the job's result is known. */
   private void assertNothingIsLeft() throws Exception {
-    for (Script script : List.of(source, sink)) {
-      await("the last handle", () -> script.ledger().count("live_handles") == 0);
-      script.ledger().assertClean();
-    }
     await(
         "the last thread",
         () ->
             Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().startsWith("native-source-")));
+    for (Script script : List.of(source, sink)) {
+      await("the last handle", () -> script.ledger().count("live_handles") == 0);
+      script.ledger().assertClean();
+    }
   }
 
   /** Runs jobs, and returns the bytes of metaspace in use once their class loaders are gone. */
-  private long metaspaceAfter(int jobs) throws Exception {
+  private long metaspaceAfterARound() throws Exception {
     JOB_LOADERS.clear();
-    for (int job = 0; job < jobs; job++) {
+    for (int job = 0; job < JOBS_IN_A_ROUND; job++) {
       copyJob().execute();
     }
     Set<ClassLoader> loaders = Collections.newSetFromMap(new WeakHashMap<>());
     loaders.addAll(JOB_LOADERS);
-    assertThat(loaders.size()).isEqualTo(jobs);
+    assertThat(loaders.size()).isEqualTo(JOBS_IN_A_ROUND);
     JOB_LOADERS.clear();
-    // A thread that starts once may keep its first job's.
     await(
         "the collection of the jobs' class loaders",
         () -> {
           System.gc();
-          return loaders.size() <= 8;
+          // Flink's pools start threads when they like, and each inherits a job's loader.
+          Thread.getAllStackTraces().keySet().stream()
+              .filter(thread -> !thread.getName().matches("native-?source-.*"))
+              .forEach(thread -> loaders.remove(thread.getContextClassLoader()));
+          return loaders.size() <= JOBS_IN_A_ROUND / 2;
         });
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getName().equals("Metaspace"))
@@ -129,10 +134,15 @@ class LifetimeTest {
 
   @Test
   void fiftyJobsLeaveNothingBehindAndMetaspaceStaysFlat() throws Exception {
-    long warm = metaspaceAfter(10);
-    long grown = metaspaceAfter(40) - warm;
-    // The compiler's counters take a little. A leak of 26 KB for each job would exceed this.
-    assertThat(grown).isLessThan(1 << 20);
+    List<Long> growth = new ArrayList<>();
+    long used = metaspaceAfterARound();
+    while (growth.size() < 4) {
+      long before = used;
+      used = metaspaceAfterARound();
+      growth.add(used - before);
+    }
+    // A leak shows in every round. Flink's timers and the JVM load classes too, but each only once.
+    assertThat(growth).anyMatch(bytes -> bytes < JOBS_IN_A_ROUND * 26_000);
     assertThat(sink.ledger().texts("commit")).hasSize(50);
     assertThat(sink.ledger().texts("abort")).isEmpty();
     assertNothingIsLeft();

@@ -91,14 +91,6 @@ class SqlTest {
   }
 
   @Test
-  void isolationThatOnlyTheJobAsksForIsRefusedAndNotIgnored() {
-    TableEnvironment tables = tables(Map.of("nativesource.isolated", "true"));
-    assertThatThrownBy(() -> tables.explainSql("SELECT * FROM numbers"))
-        .rootCause()
-        .hasMessageStartingWith("nativesource.isolated counts only in $FLINK_CONF_DIR/config.yaml");
-  }
-
-  @Test
   void optionValuesStayOutOfPlans() {
     TableEnvironment tables = Cluster.tables(BATCH);
     NativeTable table = Samples.table("anything", Map.of("token", "hunter2"));

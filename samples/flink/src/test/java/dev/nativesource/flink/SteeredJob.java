@@ -154,6 +154,8 @@ final class SteeredJob implements AutoCloseable {
   void loseItsJobManager() throws Exception {
     HaLeadershipControl leadership = cluster.getHaLeadershipControl().orElseThrow();
     leadership.revokeJobMasterLeadership(id).get();
+    // A new JobManager does not wait for the old tasks, which could take the next allowance.
+    await("the end of the old readers", () -> controls.readers.get() == 0);
     leadership.grantJobMasterLeadership(id).get();
     awaitEveryTask();
   }

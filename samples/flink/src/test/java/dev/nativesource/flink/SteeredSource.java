@@ -21,6 +21,7 @@ import org.apache.flink.table.data.RowData;
 record SteeredSource(NativeFlinkSource real) implements Source<RowData, Split, Backlog> {
   @Override
   public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+    Controls.current.readers.incrementAndGet();
     return new Reader(real.createReader(context), context.getIndexOfSubtask(), Controls.current);
   }
 
@@ -94,6 +95,7 @@ record SteeredSource(NativeFlinkSource real) implements Source<RowData, Split, B
     @Override
     public void close() throws Exception {
       real.close();
+      controls.readers.decrementAndGet();
     }
   }
 }

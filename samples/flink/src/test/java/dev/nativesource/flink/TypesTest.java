@@ -162,6 +162,21 @@ class TypesTest {
         .containsExactly(Row.of((long) Lineitem.ROWS));
   }
 
+  @Test
+  void soDoNestedValuesInManyBatches() throws Exception {
+    String query =
+        """
+        SELECT i, [encode('a' || i), NULL, encode('bc')][1 : i % 4] AS blobs,
+          MAP {'k' || i: encode('v' || i), 'other': encode('w')} AS named,
+          CASE WHEN i % 5 > 0 THEN [{'n': i, 'tags': ['t' || i, NULL][1 : i % 3]}, NULL] END AS structs,
+          [(i / 4)::DECIMAL(9,2), NULL] AS narrow, [NULL, (i / 8)::DECIMAL(30,3)] AS wide,
+          [make_timestamp(i - 5), NULL] AS times, [i % 3 = 0, NULL, true] AS flags
+        FROM range(20000) r(i)
+        """;
+    NativeTable table = Samples.parquet(directory.resolve("nested.parquet"), query);
+    assertSameRowsAsPlainJava(table, 20_000, Map.of());
+  }
+
   private static final List<RowData> KEPT = Collections.synchronizedList(new ArrayList<>());
 
   @Test

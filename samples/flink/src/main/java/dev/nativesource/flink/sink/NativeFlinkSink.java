@@ -3,6 +3,7 @@ package dev.nativesource.flink.sink;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.write.WriteMode;
@@ -52,6 +53,7 @@ public class NativeFlinkSink
   private volatile @Nullable String batchBranch;
 
   public NativeFlinkSink(NativeTable table, RowType columns, WriteMode mode) {
+    ClusterSettings.check();
     FlinkTypes.toSchema(columns);
     target = new Target(table, columns, mode);
   }
@@ -73,6 +75,7 @@ public class NativeFlinkSink
   public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
       DataStream<CommittableMessage<Delivery>> deliveries) {
     StreamExecutionEnvironment environment = deliveries.getExecutionEnvironment();
+    ClusterSettings.check(environment.getConfiguration());
     RuntimeExecutionMode mode = environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
     boolean hasCheckpoints = environment.getCheckpointConfig().isCheckpointingEnabled();
     if (hasCheckpoints && mode == RuntimeExecutionMode.STREAMING) {

@@ -58,6 +58,7 @@ public final class NativeFlinkSource
 
   /** Scans these columns. The library is not loaded until the job runs. */
   public static NativeFlinkSource of(NativeTable table, RowType columns) {
+    ClusterSettings.check();
     FlinkTypes.toSchema(columns);
     return new NativeFlinkSource(
         new Query(table, columns, columns, List.of(), Query.NO_LIMIT), null);
