@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
@@ -90,6 +91,18 @@ class FileReadTest extends FileTest {
     assertThat(ids(rows.where("text < CAST(X'FF' AS STRING)"))).hasSize(4000);
     Dataset<Row> caseless = ours().schema("id BIGINT, text STRING COLLATE UTF8_LCASE").load(path);
     assertThat(ids(caseless.where("text = 'A'"))).hasSize(3000);
+  }
+
+  @Test
+  void aFilterFindsTheDayThatTheZoneOfTheJvmSkipped() {
+    String path = write("t", spark.range(1).selectExpr("id", "DATE'2011-12-30' AS day"));
+    TimeZone usual = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Apia"));
+    try {
+      assertThat(ids(ours().load(path).where("day = DATE'2011-12-30'"))).containsExactly(0L);
+    } finally {
+      TimeZone.setDefault(usual);
+    }
   }
 
   @Test

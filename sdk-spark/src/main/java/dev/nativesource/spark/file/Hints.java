@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.sources.Filter;
@@ -49,7 +50,7 @@ final class Hints {
       return Stream.of(expression.children()).allMatch(Hints::hasExactValues);
     }
     if (literal.value() instanceof Integer days && literal.dataType().equals(DataTypes.DateType)) {
-      return days >= FIRST_EXACT_DAY;
+      return days >= FIRST_EXACT_DAY && !isSkipped(days - 1);
     }
     if (literal.value() instanceof Long micros
         && literal.dataType().equals(DataTypes.TimestampType)) {
@@ -58,6 +59,11 @@ final class Hints {
     // It may stand for bytes that were not UTF-8.
     return !(literal.value() instanceof UTF8String text)
         || text.toString().indexOf(REPLACEMENT_CHARACTER) < 0;
+  }
+
+  /** A day that the JVM's zone lacks, as Samoa lacks 30 December 2011, arrives as the next. */
+  private static boolean isSkipped(int day) {
+    return DateTimeUtils.fromJavaDate(DateTimeUtils.toJavaDate(day)) != day;
   }
 
   /** Spark parses each name, so that a filter on the column "a " would be one on "a". */
