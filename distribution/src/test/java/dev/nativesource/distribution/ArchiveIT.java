@@ -44,6 +44,13 @@ class ArchiveIT {
   }
 
   @Test
+  void hasTheLicencesOfWhatItLinks() {
+    assertThat(home.resolve("licenses/protobuf/LICENSE")).content().contains("Google Inc.");
+    assertThat(home.resolve("licenses/rust"))
+        .isDirectoryRecursivelyContaining("glob:**/parquet-*/LICENSE*");
+  }
+
+  @Test
   void theCommandCopiesBetweenPackages() throws Exception {
     nativesource(
         "copy", "rust_range", "-o", "end=1", "--to", "cpp_jsonl", "--to-option", "path=out");

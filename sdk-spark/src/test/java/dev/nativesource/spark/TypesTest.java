@@ -239,9 +239,9 @@ class TypesTest extends SparkTest {
     try (var allocator = new RootAllocator();
         var views = new ViewVarCharVector("s", allocator);
         OutputStream out = Files.newOutputStream(file)) {
-      // Arrow Java leaves old bytes in the view of a null, and Arrow's Rust reader refuses those.
+      // Arrow Java leaves old bytes in the view of a null.
       views.allocateNew();
-      views.getDataBuffer().setZero(0, views.getDataBuffer().capacity());
+      views.getDataBuffer().setOne(0L, views.getDataBuffer().capacity());
       views.setSafe(0, "short".getBytes(UTF_8));
       views.setSafe(2, "longer than a view".getBytes(UTF_8));
       views.setValueCount(3);
