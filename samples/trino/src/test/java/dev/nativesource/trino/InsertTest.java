@@ -63,6 +63,24 @@ class InsertTest {
         .doesNotContain("abort", "abort_data_writer");
   }
 
+  /** These end on every node, on one, on the coordinator, or in no stage at all. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id % 3 FROM RANGE GROUP BY 1",
+        "SELECT a.id FROM RANGE a JOIN RANGE b ON a.id = b.id + 199997",
+        "SELECT * FROM (SELECT id FROM RANGE ORDER BY id DESC LIMIT 3)",
+        "SELECT count(*) FROM RANGE UNION ALL VALUES 1, 2",
+        "SELECT length(schema_name) FROM system.information_schema.schemata",
+        "SELECT id FROM RANGE WHERE false"
+      })
+  void anyPlanReachesTheWriter(String select) throws IOException {
+    String query = select.replace("RANGE", RANGE);
+    Trino.rows("INSERT INTO " + Trino.jsonlTable(directory, "id bigint") + " " + query);
+    assertThat(TestFiles.lines(directory))
+        .isEqualTo(Trino.column(query).stream().map(id -> "{\"id\":" + id + "}").sorted().toList());
+  }
+
   @Test
   void aQueryThatFailsLateInsertsNothing() throws IOException {
     // Tasks still clean up after the query has failed, so this test must not delete their files.
