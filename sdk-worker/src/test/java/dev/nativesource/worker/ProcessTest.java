@@ -25,9 +25,11 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
@@ -123,10 +125,35 @@ class ProcessTest extends IsolatedTest {
     Path second = Files.copy(first, directory.resolve("second.sparkpkg"));
     Partition early = plan(ids().in(packaged(first)));
     Files.delete(first);
+    Files.delete(extractedLibrary());
     ReadOptions elsewhere = ReadOptions.defaults().withDiscovery(packaged(second));
     assertThat(firstColumn(early.open(allocator, elsewhere))).isEqualTo(IDS);
     Workers.killAll();
     assertThat(read(ids().in(packaged(second)))).isEqualTo(IDS);
+  }
+
+  @Test
+  void aSourceRestartsItsWorkerAfterItsPackageWasDeleted() throws Exception {
+    Path file = directory.resolve("deleted.sparkpkg");
+    new PackageWriter(List.of(TestLibrary.NAME))
+        .add(PackageWriter.currentPlatform(), TestLibrary.file("-DBUILD_TAG=1"))
+        .write(file);
+    try (NativeSource source = ids().in(packaged(file)).open()) {
+      source.schema();
+      Files.delete(file);
+      Workers.killAll();
+      assertThat(firstColumn(source.scan().read(allocator))).isEqualTo(IDS);
+
+      Workers.killAll();
+      Files.copy(TestLibrary.file(), extractedLibrary(), StandardCopyOption.REPLACE_EXISTING);
+      assertThatThrownBy(() -> source.scan().partitions()).hasMessageContaining("deleted.sparkpkg");
+    }
+  }
+
+  private Path extractedLibrary() throws IOException {
+    try (Stream<Path> files = Files.walk(directory.resolve("extracted"))) {
+      return files.filter(Files::isRegularFile).findFirst().orElseThrow();
+    }
   }
 
   private Discovery packaged(Path file) {

@@ -7,7 +7,6 @@ import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 
 /**
  * Loads packages that agree on the libraries they carry. The system's loader keeps one library for
@@ -20,17 +19,6 @@ final class PackageLoader {
   private record Carried(Path carrier, long checksum) {}
 
   private PackageLoader() {}
-
-  /** Loads a package into a process of its own, where it can clash with no other. */
-  static Backend.Library loadAlone(
-      Backend backend,
-      Path file,
-      String sha256,
-      Path extractionDirectory,
-      BooleanSupplier cancelled) {
-    Path library = PackageFile.read(file).extract(extractionDirectory, sha256).library();
-    return backend.load(library, new HostCallbacks(), cancelled);
-  }
 
   static synchronized Backend.Library load(
       Backend backend, Path file, String sha256, Path extractionDirectory) {
