@@ -13,19 +13,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -59,12 +62,18 @@ class CrashSoakTest {
     return NativeSource.open("native_parquet", Map.of("path", path.toString()), discovery);
   }
 
+  /** A read or a write, which calls back at each batch. */
+  private interface Work {
+    long run(Runnable onBatch) throws IOException;
+  }
+
   /** Returns the number of rows, which must count up from 0. */
-  private long count(NativeSource ids) throws IOException {
+  private long count(NativeSource ids, Runnable onBatch) throws IOException {
     long next = 0;
     try (ids;
         ArrowReader batches = ids.scan().read(allocator)) {
       while (batches.loadNextBatch()) {
+        onBatch.run();
         var column = (BigIntVector) batches.getVectorSchemaRoot().getVector(0);
         for (int row = 0; row < column.getValueCount(); row++, next++) {
           if (column.get(row) != next) {
@@ -76,31 +85,63 @@ class CrashSoakTest {
     return next;
   }
 
-  private long write(long rows, Path path) throws IOException {
+  private long write(long rows, Path path, Runnable onBatch) throws IOException {
     try (NativeSource source = range(rows, SAMPLES);
         ArrowReader batches = source.scan().read(allocator);
         NativeSource sink = parquet(path, ISOLATED)) {
-      return sink.write(batches, APPEND);
+      return sink.write(watched(batches, onBatch), APPEND);
     }
   }
 
-  private void crash(ProcessHandle worker, ThrowingCallable work) throws Exception {
+  private ArrowReader watched(ArrowReader batches, Runnable onBatch) {
+    return new ArrowReader(allocator) {
+      @Override
+      public boolean loadNextBatch() throws IOException {
+        onBatch.run();
+        return batches.loadNextBatch();
+      }
+
+      @Override
+      public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
+        return batches.getVectorSchemaRoot();
+      }
+
+      @Override
+      public long bytesRead() {
+        return batches.bytesRead();
+      }
+
+      @Override
+      protected Schema readSchema() throws IOException {
+        return getVectorSchemaRoot().getSchema();
+      }
+
+      @Override
+      protected void closeReadSource() {}
+    };
+  }
+
+  private void crash(ProcessHandle worker, Work work) throws Exception {
     String signal = SIGNALS.get(random.nextInt(SIGNALS.size()));
-    Duration delay = Duration.ofMillis(30).plusNanos(random.nextInt(100_000_000));
+    Duration delay = Duration.ofNanos(random.nextInt(100_000_000));
+    var begun = new CountDownLatch(1);
     var crash =
         new FutureTask<>(
             () -> {
+              // Work that has not reached this worker yet would get a fresh one, and never end.
+              begun.await();
               Thread.sleep(delay);
               Workers.signal(worker, signal);
               try {
-                return !worker.onExit().get(20, TimeUnit.SECONDS).isAlive();
+                return !worker.onExit().get(2, TimeUnit.MINUTES).isAlive();
               } finally {
                 // One that survives would write until the disk is full.
                 worker.destroyForcibly();
               }
             });
-    Thread.ofPlatform().start(crash);
-    assertFails(WORKER_LOST, work, worker.pid() + " died of SIG" + signal)
+    Thread.ofPlatform().daemon().start(crash);
+    assertFails(
+            WORKER_LOST, () -> work.run(begun::countDown), worker.pid() + " died of SIG" + signal)
         .hasNoSuppressedExceptions();
     assertThat(crash.get()).isTrue();
     assertThat(worker.isAlive()).isFalse();
@@ -120,6 +161,23 @@ class CrashSoakTest {
     }
   }
 
+  /** Surefire writes its reports at any time, and a machine may be set to keep core dumps. */
+  private static List<Path> ownFilesIn(Path directory) throws IOException {
+    return filesIn(directory, 1).stream()
+        .filter(file -> !file.getFileName().toString().matches("(surefire|core).*"))
+        .toList();
+  }
+
+  /** The JDK closes the pipes of a process a little after it has ended. */
+  private static void awaitNoChannelBeyond(List<String> known) throws Exception {
+    Workers.await(
+        () -> {
+          List<String> open = new ArrayList<>(channels());
+          known.forEach(open::remove);
+          return open.isEmpty();
+        });
+  }
+
   private static List<String> channels() throws IOException {
     return Workers.descriptors(ProcessHandle.current()).stream()
         .filter(name -> !name.startsWith("/") || name.endsWith("(deleted)"))
@@ -127,38 +185,38 @@ class CrashSoakTest {
   }
 
   @Test
-  @Timeout(value = 1800, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void noCrashLeavesAShortResultOrAnythingElse() throws Exception {
     // The JDK opens a few descriptors of its own, for good, with its first socket.
     range(1, ISOLATED).close();
     Workers.killAll();
     List<String> channels = channels();
     Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
-    List<Path> temporaryFiles = filesIn(temporary, 1);
-    List<Path> workingFiles = filesIn(Path.of(""), 1);
+    List<Path> temporaryFiles = ownFilesIn(temporary);
+    List<Path> workingFiles = ownFilesIn(Path.of(""));
 
     range(1, ISOLATED).close();
     parquet(directory, ISOLATED).close();
     Set<ProcessHandle> planners = new HashSet<>(Workers.running());
     for (int round = 0; round < CRASHES; round++) {
       if (round % 2 == 0) {
-        assertThat(count(range(ROWS, ISOLATED))).isEqualTo(ROWS);
-        crash(newWorker(planners), () -> count(range(ENDLESS, ISOLATED)));
+        assertThat(count(range(ROWS, ISOLATED), () -> {})).isEqualTo(ROWS);
+        crash(newWorker(planners), onBatch -> count(range(ENDLESS, ISOLATED), onBatch));
       } else {
         Path path = directory.resolve("round-" + round);
-        assertThat(write(ROWS, path)).isEqualTo(ROWS);
+        assertThat(write(ROWS, path, () -> {})).isEqualTo(ROWS);
         List<Path> committed = filesIn(path, 9);
-        crash(newWorker(planners), () -> write(ENDLESS, path));
+        crash(newWorker(planners), onBatch -> write(ENDLESS, path, onBatch));
         assertThat(filesIn(path, 9)).isEqualTo(committed);
-        assertThat(count(parquet(path, SAMPLES))).isEqualTo(ROWS);
+        assertThat(count(parquet(path, SAMPLES), () -> {})).isEqualTo(ROWS);
       }
       assertThat(Workers.running()).isEqualTo(planners);
     }
 
     Workers.killAll();
-    assertThat(channels()).containsExactlyInAnyOrderElementsOf(channels);
-    assertThat(filesIn(temporary, 1)).isEqualTo(temporaryFiles);
-    assertThat(filesIn(Path.of(""), 1)).isEqualTo(workingFiles);
+    awaitNoChannelBeyond(channels);
+    assertThat(ownFilesIn(temporary)).isEqualTo(temporaryFiles);
+    assertThat(ownFilesIn(Path.of(""))).isEqualTo(workingFiles);
     allocator.close();
   }
 }

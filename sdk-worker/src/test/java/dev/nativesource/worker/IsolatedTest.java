@@ -13,7 +13,6 @@ import dev.nativesource.testlibrary.RawArrays;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
-import java.time.Duration;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -24,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 /** Scripts the C test library in two workers, which all of these tests share. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class IsolatedTest {
-  static final Isolation ISOLATION = Isolation.inWorker().withGraceTime(Duration.ofMillis(1500));
+  static final Isolation ISOLATION = Isolation.inWorker();
   static final Discovery ISOLATED = TestLibrary.discovery().withIsolation(ISOLATION);
   static final Column ID = Column.required("id", ColumnType.LONG);
   static final String BATCH = Commands.batch(RawArrays.range(0, 2));

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.Cancellation;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
@@ -28,11 +29,12 @@ import dev.nativesource.write.Writer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.FutureTask;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +45,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What callers see when a worker crashes or has to be killed. */
 class LossTest extends IsolatedTest {
   private static final String HANG = log(3, "hanging") + " sleep 600000";
+
+  /** Only for tests of the grace time: a slow machine can outlast it with an honest call. */
+  private static final Isolation IMPATIENT = ISOLATION.withGraceTime(Duration.ofMillis(1500));
+
+  private static Script impatient() {
+    return ids().in(TestLibrary.discovery().withIsolation(IMPATIENT));
+  }
 
   /** A ledger dies with its worker, so this sink logs its aborts. */
   private static Script sink() {
@@ -169,7 +178,7 @@ class LossTest extends IsolatedTest {
   @Test
   void aCallThatIgnoresCancellationEndsAfterTheGraceTime() throws Exception {
     var cancellation = new Cancellation();
-    try (NativeSource source = ids().stream(HANG).open();
+    try (NativeSource source = impatient().stream(HANG).open();
         var threads = Executors.newCachedThreadPool()) {
       Scan scan = source.scan();
       Scan cancellable = scan.withOptions(ReadOptions.defaults().withCancellation(cancellation));
@@ -189,10 +198,10 @@ class LossTest extends IsolatedTest {
       long start = System.nanoTime();
       cancellation.cancel();
       cancelled.get();
-      assertThat(System.nanoTime() - start).isGreaterThan(ISOLATION.graceTime().toNanos());
+      assertThat(System.nanoTime() - start).isGreaterThan(IMPATIENT.graceTime().toNanos());
       bystander.get();
     }
-    assertThat(read(ids())).isEqualTo(IDS);
+    assertThat(read(impatient())).isEqualTo(IDS);
   }
 
   @Test
@@ -205,7 +214,7 @@ class LossTest extends IsolatedTest {
             .start(
                 () -> {
                   assertFails(
-                      CANCELLED, () -> read(ids().on("plan_partitions", HANG)), "was killed");
+                      CANCELLED, () -> read(impatient().on("plan_partitions", HANG)), "was killed");
                   stillInterrupted.complete(Thread.interrupted());
                 });
     await(() -> logged("hanging") == 1);
@@ -215,13 +224,13 @@ class LossTest extends IsolatedTest {
 
   @Test
   void aSlowCallIsLeftAloneUnlessItIsCancelled() {
-    assertThat(read(ids().stream("sleep 1800", BATCH))).isEqualTo(IDS);
+    assertThat(read(impatient().stream("sleep 1800", BATCH))).isEqualTo(IDS);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"commit", "abort"})
   void anInterruptNeverEndsACommitOrAnAbort(String step) {
-    try (NativeSource source = ids().on(step, "sleep 1800", log(3, "settled")).open();
+    try (NativeSource source = impatient().on(step, "sleep 1800", log(3, "settled")).open();
         Writer writer = source.writer(SourceSchema.of(ID), APPEND)) {
       List<CommitMessage> messages = List.of(emptyTask(writer));
       Thread.currentThread().interrupt();
@@ -237,15 +246,18 @@ class LossTest extends IsolatedTest {
 
   @Test
   void bystandersOfASlowCloseAreToldSo() throws IOException {
-    try (NativeSource other = ids().stream(BATCH, BATCH).open();
+    // Far below the sleep, so that even a host that stalls sees the time run out.
+    Discovery hasty =
+        TestLibrary.discovery().withIsolation(ISOLATION.withGraceTime(Duration.ofMillis(100)));
+    try (NativeSource other = ids().in(hasty).stream(BATCH, BATCH).open();
         ArrowReader bystander = other.scan().read(allocator)) {
       assertThat(bystander.loadNextBatch()).isTrue();
       Partition partition;
-      try (NativeSource source = ids().on("close", "sleep 2000").open()) {
+      try (NativeSource source = ids().in(hasty).on("close", "sleep 2000").open()) {
         partition = source.scan().partitions().getFirst();
       }
       partition.open(allocator).close();
-      assertFails(WORKER_LOST, bystander::loadNextBatch, "a handle took more than 1.5 s to close");
+      assertFails(WORKER_LOST, bystander::loadNextBatch, "a handle took more than 0.1 s to close");
     }
   }
 
@@ -267,7 +279,7 @@ class LossTest extends IsolatedTest {
     TestLibrary.compileWith(library, List.of(source.toString()));
     Partition partition;
     try (NativeSource planner =
-        ids().in(Discovery.ofLibrary(library).withIsolation(ISOLATION)).open()) {
+        ids().in(Discovery.ofLibrary(library).withIsolation(IMPATIENT)).open()) {
       partition = planner.scan().partitions().getFirst();
     }
     Files.createFile(flag);
@@ -276,8 +288,13 @@ class LossTest extends IsolatedTest {
     try (var threads = Executors.newCachedThreadPool()) {
       Future<?> loading = threads.submit(() -> assertCancelled(partition, first, "was killed"));
       await(() -> logged("hanging") == 1);
-      CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(second::cancel);
-      assertCancelled(partition, second, "waited for its library to load");
+      var waiting =
+          new FutureTask<>(
+              () -> assertCancelled(partition, second, "waited for its library to load"), true);
+      Thread waiter = Thread.ofPlatform().start(waiting);
+      await(() -> waiter.getState() == Thread.State.TIMED_WAITING || waiting.isDone());
+      second.cancel();
+      waiting.get();
       first.cancel();
       loading.get();
     }
