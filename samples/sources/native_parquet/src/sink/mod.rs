@@ -61,6 +61,11 @@ impl NativeParquet {
         let (settings, mode) = (WriteSettings::parse(&self.options)?, request.write.mode);
         let path = Target::path_of(&self.options)?;
         let turn = Turn::take(&path)?;
+        // A repeat of an overwrite without rows misses no file, and would empty the path again.
+        request
+            .messages
+            .iter()
+            .try_for_each(|part| part.staging.check_open())?;
         // Adding a file to a directory replaces nothing.
         if mode != WriteMode::Append || Target::is_file(&path) {
             turn.stop_others()?;

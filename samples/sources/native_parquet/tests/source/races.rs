@@ -188,3 +188,18 @@ mod machines {
         }
     }
 }
+
+#[test]
+fn a_repeated_overwrite_fails_and_keeps_the_rows_added_since() {
+    for rows in [&[][..], &[1]] {
+        let folder = Folder::new();
+        let table = query(&folder);
+        let first = stage(&table, Truncate, &[ids(rows)]).unwrap();
+        let repeat = CommitRequest::new(first.write.clone(), first.messages.clone());
+        table.open().unwrap().commit(first).unwrap();
+        write(&table, Append, &[ids(&[2])]).unwrap();
+
+        assert_fails(table.open().unwrap().commit(repeat), ENDED);
+        assert_eq!(table.rows().len(), rows.len() + 1);
+    }
+}
