@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Take};
+use std::iter::{from_fn, repeat};
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_ipc::Block;
+use arrow_ipc::{Block, MessageHeader};
 use nativesource::arrow::buffer::Buffer;
 use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::{Batches, Context, Error, Result, anyhow::anyhow, bail, ensure};
@@ -97,16 +98,20 @@ impl IpcFile {
             );
             let rest = size.saturating_sub(file.stream_position()?);
             let mut rest = BufReader::new(file).take(rest);
-            return Ok(Box::new(std::iter::from_fn(move || {
+            return Ok(Box::new(from_fn(move || {
                 next_of_stream(&mut rest).transpose()
             })));
         };
         let boundary = |index: usize| batches.len() * index / share.count;
-        let batches = &batches[boundary(share.index)..boundary(share.index + 1)];
-        let blocks = [&dictionaries, batches].concat().into_iter();
-        Ok(Box::new(
-            blocks.map(move |block| read_block(&mut file, size, block)),
-        ))
+        let batches = Vec::from(&batches[boundary(share.index)..boundary(share.index + 1)]);
+        let dictionaries = dictionaries
+            .into_iter()
+            .zip(repeat(MessageHeader::DictionaryBatch));
+        let blocks =
+            dictionaries.chain(batches.into_iter().zip(repeat(MessageHeader::RecordBatch)));
+        Ok(Box::new(blocks.map(move |(block, kind)| {
+            read_block(&mut file, size, block, kind)
+        })))
     }
 }
 
@@ -131,7 +136,7 @@ fn read_footer(file: &mut File) -> Result<(Format, SchemaRef)> {
     Ok((format, schema_of(footer.schema())?))
 }
 
-fn read_block(file: &mut File, size: u64, block: Block) -> Result<Message> {
+fn read_block(file: &mut File, size: u64, block: Block, kind: MessageHeader) -> Result<Message> {
     const OUTSIDE: &str = "it is damaged: its footer lists a message that is not within the file";
     let start = u64::try_from(block.offset()).ok().filter(|&at| at < size);
     let start = file.seek(SeekFrom::Start(start.context(OUTSIDE)?))?;
@@ -144,6 +149,10 @@ fn read_block(file: &mut File, size: u64, block: Block) -> Result<Message> {
         4
     };
     header.drain(..prefix.min(header.len()));
+    ensure!(
+        parse_header(&header)?.header_type() == kind,
+        "it is damaged: its footer points at a message of another kind"
+    );
     let body = Buffer::from_vec(read_exactly(&mut rest, block.bodyLength(), OUTSIDE)?);
     Ok(Message { header, body })
 }

@@ -238,6 +238,19 @@ fn refuses_every_cut_except_between_the_messages_of_a_stream() {
 }
 
 #[test]
+fn refuses_a_footer_that_lists_a_dictionary_as_a_batch() {
+    let mut file = as_file(&[sample()], None);
+    let (rest, trailer) = file.split_at(file.len() - 10);
+    let length = u32::from_le_bytes(trailer[..4].try_into().unwrap()) as usize;
+    let footer = arrow_ipc::root_as_footer(&rest[rest.len() - length..]).unwrap();
+    let dictionary = footer.dictionaries().unwrap().get(0).0;
+    let batch = footer.recordBatches().unwrap().get(0).0;
+    let at = file.windows(batch.len()).rposition(|bytes| bytes == batch);
+    file[at.unwrap()..][..batch.len()].copy_from_slice(&dictionary);
+    assert_fails(read_bytes(&file, None), "a message of another kind");
+}
+
+#[test]
 fn names_the_cause_of_a_failure() {
     assert_fails(
         read_bytes(b"id,colour\n1,red\n", None),
