@@ -1,8 +1,8 @@
 package dev.nativesource.spark;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.BaseScriptTransformationWriterThread;
 
@@ -17,7 +17,7 @@ final class ScriptFeeders {
    * Returns the feeders of a task that has ended, and closes the output of their scripts. Nobody
    * reads it any more, so a feeder would otherwise wait forever at a full pipe.
    */
-  static List<Thread> cutOff(TaskContext task) throws IOException {
+  static List<Thread> cutOff(TaskContext task) {
     // The count is an estimate, and other tasks may be starting threads.
     var threads = new Thread[2 * Thread.activeCount() + 16];
     Thread.enumerate(threads);
@@ -25,7 +25,7 @@ final class ScriptFeeders {
     for (Thread thread : threads) {
       if (thread instanceof BaseScriptTransformationWriterThread feeder
           && task.equals(feeder.taskContext())) {
-        feeder.proc().getInputStream().close();
+        IOUtils.closeStream(feeder.proc().getInputStream());
         feeders.add(feeder);
       }
     }

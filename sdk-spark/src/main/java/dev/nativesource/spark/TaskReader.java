@@ -102,7 +102,7 @@ public final class TaskReader implements Closeable {
     }
   }
 
-  private void release() throws IOException {
+  private synchronized void release() throws IOException {
     if (!released) {
       released = true;
       try (allocator) {
