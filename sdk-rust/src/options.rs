@@ -13,12 +13,28 @@ use crate::Result;
 ///
 /// Values may be secrets, so neither errors nor `Debug` show them.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Options(BTreeMap<String, String>);
+pub struct Options {
+    values: BTreeMap<String, String>,
+    spark_version: Option<String>,
+}
 
 impl Options {
+    /// The version of Spark, if that is the host. A source that stands in for one of Spark's own takes
+    /// Spark's defaults there.
+    pub fn spark_version(&self) -> Option<&str> {
+        self.spark_version.as_deref()
+    }
+
+    /// The same options, as that version of Spark would give them. Other hosts send an empty version.
+    #[must_use]
+    pub fn with_spark_version(mut self, version: &str) -> Self {
+        self.spark_version = (!version.is_empty()).then(|| version.to_owned());
+        self
+    }
+
     /// The text of an option.
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(&key.to_lowercase()).map(String::as_str)
+        self.values.get(&key.to_lowercase()).map(String::as_str)
     }
 
     /// The text of an option that must be there.
@@ -63,7 +79,7 @@ impl Options {
     /// Fails if there is an option other than the `known` ones, which is usually a misspelling.
     pub fn refuse_unknown(&self, known: &[&str]) -> Result<()> {
         let is_known = |key: &str| known.iter().any(|name| name.to_lowercase() == key);
-        match self.0.keys().find(|key| !is_known(key)) {
+        match self.values.keys().find(|key| !is_known(key)) {
             None => Ok(()),
             Some(key) if known.is_empty() => bail!("unknown option '{key}'; there are no options"),
             Some(key) => bail!(
@@ -75,7 +91,7 @@ impl Options {
 
     /// The keys, in lower case and in order, with their values.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0
+        self.values
             .iter()
             .map(|(key, value)| (key.as_str(), value.as_str()))
     }
@@ -89,12 +105,15 @@ fn unqualified(name: &str) -> &str {
 impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Options {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         let entry = |(key, value): (K, V)| (key.as_ref().to_lowercase(), value.into());
-        Self(pairs.into_iter().map(entry).collect())
+        Self {
+            values: pairs.into_iter().map(entry).collect(),
+            spark_version: None,
+        }
     }
 }
 
 impl fmt::Debug for Options {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_set().entries(self.0.keys()).finish()
+        formatter.debug_set().entries(self.values.keys()).finish()
     }
 }

@@ -30,6 +30,7 @@ pub(crate) fn open(
     let mut opening = Opening {
         sources,
         ask_host,
+        spark_version: request.spark_version,
         offer,
         reply: wire::OpenReply::default(),
         taken: wire::OpenReplyCompanion::default(),
@@ -50,6 +51,7 @@ pub(crate) fn open(
 struct Opening<'a> {
     sources: &'a [Registration],
     ask_host: Option<extern "C" fn(i64) -> bool>,
+    spark_version: String,
     offer: wire::OpenRequestCompanion,
     reply: wire::OpenReply,
     taken: wire::OpenReplyCompanion,
@@ -97,7 +99,9 @@ impl<'a> Opening<'a> {
     }
 
     fn instance(&mut self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
-        let instance = self.source(&source.name)?.open(source)?;
+        let instance = self
+            .source(&source.name)?
+            .open(source, &self.spark_version)?;
         for extension in instance.extensions() {
             self.take(extension);
         }

@@ -59,8 +59,13 @@ impl Registration {
         }
     }
 
-    pub(super) fn open(&self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
-        (self.open)(&source.options.into_iter().collect())
+    pub(super) fn open(
+        &self,
+        source: wire::DataSource,
+        spark_version: &str,
+    ) -> Result<Box<dyn Instance>> {
+        let options: Options = source.options.into_iter().collect();
+        (self.open)(&options.with_spark_version(spark_version))
     }
 
     pub(super) fn partition_opener(&self, kind: ReadKind) -> Result<OpenPartition> {
