@@ -13,6 +13,7 @@ import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   private final SourceCall call;
   private final StructType schema;
   private final Map<String, String> properties;
+
+  /** Spark reads the timestamps in directory names when a frame is loaded, and keeps them. */
+  private final String timeZoneAtLoad = SQLConf.get().sessionLocalTimeZone();
 
   NativeTable(
       Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
@@ -69,13 +73,18 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new NativeScanBuilder(with(options), schema);
+    SQLConf conf = SQLConf.get();
+    if (!conf.sessionLocalTimeZone().equals(timeZoneAtLoad)) {
+      conf = conf.clone();
+      conf.setConf(SQLConf.SESSION_LOCAL_TIMEZONE(), timeZoneAtLoad);
+    }
+    return new NativeScanBuilder(with(options).withSettings(conf, schema), schema);
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     return new NativeWrite(
-        with(info.options()),
+        with(info.options()).withSettings(SQLConf.get(), info.schema()),
         SparkTypes.fromSpark(info.schema()),
         info.queryId(),
         WriteMode.APPEND);

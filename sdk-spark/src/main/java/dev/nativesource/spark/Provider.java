@@ -14,6 +14,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.RelationProvider;
@@ -51,7 +52,9 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return call(options.asCaseSensitiveMap()).apply(Provider::infer);
+    return call(options.asCaseSensitiveMap())
+        .withSettings(SQLConf.get(), null)
+        .apply(Provider::infer);
   }
 
   private static StructType infer(NativeSource source) {

@@ -10,8 +10,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState$;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +26,8 @@ public final class SourceCall {
   /** The adapter's option for a source with admission control. Any other gets it as its own. */
   static final String MAX_ROWS_PER_TRIGGER = "maxRowsPerTrigger";
 
-  private record Declared(Set<Capability> capabilities, List<Metric> metrics) {}
+  private record Declared(
+      Set<Capability> capabilities, List<Metric> metrics, DeclaredSettings settings) {}
 
   private final SparkSession session;
   private final SourceLibrary library;
@@ -65,6 +70,22 @@ public final class SourceCall {
     return new SourceCall(session, library, sha256, discovery, options.with(overrides));
   }
 
+  /**
+   * Adds the settings that the library declares, as they are at this moment.
+   *
+   * @param schema the columns that are read or written, unless they are yet to be inferred
+   */
+  SourceCall withSettings(SQLConf conf, @Nullable StructType schema) {
+    DeclaredSettings settings = declared().settings();
+    if (settings.settings().isEmpty()) {
+      return this;
+    }
+    Configuration hadoop =
+        SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
+    options.asMap().forEach(hadoop::set);
+    return withOptions(settings.read(options, conf, hadoop, schema));
+  }
+
   public String name() {
     return library.name();
   }
@@ -99,7 +120,9 @@ public final class SourceCall {
       declared =
           apply(
               options.without(MAX_ROWS_PER_TRIGGER),
-              source -> new Declared(source.capabilities(), source.metrics()));
+              source ->
+                  new Declared(
+                      source.capabilities(), source.metrics(), DeclaredSettings.of(source)));
     }
     return declared;
   }
