@@ -5,12 +5,14 @@
 mod location;
 mod paths;
 mod pattern;
+mod table_log;
 
 use std::fs::{self, Metadata};
 use std::io::{Error, ErrorKind, Result};
 use std::path::{Path, PathBuf};
 
 pub use paths::Paths;
+pub use table_log::TableLog;
 
 /// A file to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
