@@ -1,5 +1,8 @@
 package dev.nativesource.ffm;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Fault;
 import java.lang.foreign.Arena;
@@ -31,8 +34,19 @@ final class Native {
     return getLong(array + index * Long.BYTES);
   }
 
+  /**
+   * Reads a C string. {@code MemorySegment.getString} looks for its end eight bytes at a time, and
+   * so can touch a page that is not mapped.
+   */
   static @Nullable String string(long address) {
-    return address == 0 ? null : EVERYTHING.getString(address);
+    if (address == 0) {
+      return null;
+    }
+    long length = 0;
+    while (MemoryUtil.getByte(address + length) != 0) {
+      length++;
+    }
+    return new String(EVERYTHING.asSlice(address, length).toArray(JAVA_BYTE), UTF_8);
   }
 
   /** Returns a handle that takes the function's address as its first argument. */
