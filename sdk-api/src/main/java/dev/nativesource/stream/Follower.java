@@ -29,18 +29,28 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  *
  * <p>Each range is in the checkpoint before any of it is written. After a crash, the same range is
  * written as the same epoch, which the sink ignores if it was committed.
+ *
+ * <p>Each follower writes the ranges that it chooses under a query id of its own. A checkpoint may
+ * be an old copy, and under its id the sink would take new rows for epochs that it already has. So
+ * going back to a saved checkpoint repeats the rows after it, and loses none.
  */
 public final class Follower implements AutoCloseable {
   private final MicroBatchStream stream;
   private final NativeSource sink;
   private final CheckpointFile file;
+  private final String queryId;
   private Checkpoint checkpoint;
 
   private Follower(
-      MicroBatchStream stream, NativeSource sink, CheckpointFile file, Checkpoint checkpoint) {
+      MicroBatchStream stream,
+      NativeSource sink,
+      CheckpointFile file,
+      String queryId,
+      Checkpoint checkpoint) {
     this.stream = stream;
     this.sink = sink;
     this.file = file;
+    this.queryId = queryId;
     this.checkpoint = checkpoint;
   }
 
@@ -53,14 +63,12 @@ public final class Follower implements AutoCloseable {
       throws IOException {
     CheckpointFile file = CheckpointFile.lock(checkpoint);
     try {
+      String queryId = UUID.randomUUID().toString();
       Checkpoint state = file.read();
       if (state == null) {
-        state =
-            file.write(
-                new Checkpoint(
-                    new Epoch(UUID.randomUUID().toString(), 0), stream.initialOffset(), null));
+        state = file.write(new Checkpoint(new Epoch(queryId, 0), stream.initialOffset(), null));
       }
-      return new Follower(stream, sink, file, state);
+      return new Follower(stream, sink, file, queryId, state);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
@@ -104,7 +112,8 @@ public final class Follower implements AutoCloseable {
     // checkpoint.
     List<Partition> partitions = stream.planPartitions(checkpoint.start(), end);
     if (checkpoint.end() == null) {
-      checkpoint = file.write(new Checkpoint(checkpoint.epoch(), checkpoint.start(), end));
+      var next = new Epoch(queryId, checkpoint.epoch().id());
+      checkpoint = file.write(new Checkpoint(next, checkpoint.start(), end));
     }
     Epoch epoch = checkpoint.epoch();
     long rows = write(partitions, epoch, allocator, stop);

@@ -138,7 +138,9 @@ class StreamTest extends SinkTest {
     assertThat(receivedFirsts(sink)).isEqualTo(idRange(0, 6));
     assertThat(sink.ledger().texts("task_epoch")).containsExactly("0", "0", "1");
     assertThat(epochs(sink)).containsExactly(0L, 1L);
-    assertThat(queries(sink)).containsOnly(queries(sink).getFirst()).containsAll(queries(failing));
+    // The range that was begun keeps its query, and the next one has that of the new follower.
+    assertThat(queries(sink)).hasSize(2).doesNotHaveDuplicates();
+    assertThat(queries(failing)).isSubsetOf(queries(sink).getFirst());
     assertThat(source.ledger().steps()).doesNotContain("initial_offset");
   }
 
@@ -152,6 +154,19 @@ class StreamTest extends SinkTest {
     catchUp(growing(3), sink);
     assertThat(receivedFirsts(sink)).isEqualTo(idRange(4, 6));
     assertThat(epochs(sink)).containsExactly(1L);
+  }
+
+  @Test
+  void aRestoredCheckpointNeverReusesAnEpochForOtherRows() throws Throwable {
+    catchUp(growing(1), sink());
+    byte[] saved = Files.readAllBytes(checkpoint());
+    Script before = sink();
+    catchUp(growing(2), before);
+    Files.write(checkpoint(), saved);
+    Script after = sink();
+    catchUp(growing(3), after);
+    assertThat(receivedFirsts(after)).isEqualTo(idRange(2, 6));
+    assertThat(queries(after)).hasSize(1).doesNotContainAnyElementsOf(queries(before));
   }
 
   @Test
@@ -185,7 +200,7 @@ class StreamTest extends SinkTest {
     catchUp(growing(3), sink);
     assertThat(receivedFirsts(sink)).isEqualTo(idRange(2, 6));
     assertThat(epochs(sink)).containsExactly(4L, 5L);
-    assertThat(queries(sink)).containsOnly("q");
+    assertThat(queries(sink)).startsWith("q").doesNotHaveDuplicates();
   }
 
   static Stream<Arguments> damaged() {
