@@ -13,10 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class Literal implements Expression {
   private final ColumnType type;
   private final @Nullable Object value;
+  private final int extraNanoseconds;
 
   private Literal(ColumnType type, @Nullable Object value) {
+    this(type, value, 0);
+  }
+
+  private Literal(ColumnType type, @Nullable Object value, int extraNanoseconds) {
     this.type = type;
     this.value = value;
+    this.extraNanoseconds = extraNanoseconds;
   }
 
   /**
@@ -79,6 +85,18 @@ public final class Literal implements Expression {
     return value instanceof byte[] bytes ? bytes.clone() : value;
   }
 
+  /**
+   * Returns by how much a time is later than its {@link #value}, from 0 to 999. A predicate states
+   * a comparison with such a time in whole microseconds, with the same meaning.
+   */
+  public int extraNanoseconds() {
+    return extraNanoseconds;
+  }
+
+  Literal withExtraNanoseconds(int nanoseconds) {
+    return new Literal(type, value, nanoseconds);
+  }
+
   private static Class<?> valueClass(ColumnType type) {
     if (type instanceof ColumnType.Text && !type.equals(ColumnType.STRING)) {
       throw new IllegalArgumentException("There are no literals of type " + type);
@@ -104,6 +122,7 @@ public final class Literal implements Expression {
   public boolean equals(@Nullable Object other) {
     return other instanceof Literal that
         && type.equals(that.type)
+        && extraNanoseconds == that.extraNanoseconds
         && Objects.deepEquals(value, that.value);
   }
 

@@ -83,7 +83,8 @@ public final class Predicate implements Expression {
       throw new IllegalArgumentException(
           operator.symbol() + " needs " + expected + " but found " + children.size());
     }
-    return new Predicate(operator, List.copyOf(children));
+    Predicate restated = FineTimes.restate(operator, children);
+    return restated != null ? restated : new Predicate(operator, List.copyOf(children));
   }
 
   public Operator operator() {

@@ -39,8 +39,8 @@ public final class Predicates {
    * Returns the literal for null, a {@code Boolean}, {@code Byte}, {@code Short}, {@code Integer},
    * {@code Long}, {@code Float}, {@code Double}, {@code BigDecimal}, {@code BigInteger}, {@code
    * String}, {@code byte[]}, {@code LocalDate}, {@code LocalDateTime}, {@code Instant}, {@code
-   * OffsetDateTime}, {@code ZonedDateTime}, {@code Duration} or {@code Period}. Times are rounded
-   * down to microseconds, as in Spark. The JVM's time zone plays no part.
+   * OffsetDateTime}, {@code ZonedDateTime}, {@code Duration} or {@code Period}. The JVM's time zone
+   * plays no part.
    *
    * @throws IllegalArgumentException for another class, or a value outside the range of its type
    */
@@ -123,15 +123,15 @@ public final class Predicates {
       return Literal.date(Math.toIntExact(date.toEpochDay()));
     } else if (value instanceof LocalDateTime time) {
       Instant inUtc = time.toInstant(ZoneOffset.UTC);
-      return Literal.timestampNtz(microseconds(inUtc.getEpochSecond(), inUtc.getNano()));
+      return time(ColumnType.TIMESTAMP_NTZ, inUtc.getEpochSecond(), inUtc.getNano());
     } else if (value instanceof Instant time) {
-      return Literal.timestamp(microseconds(time.getEpochSecond(), time.getNano()));
+      return time(ColumnType.TIMESTAMP, time.getEpochSecond(), time.getNano());
     } else if (value instanceof OffsetDateTime time) {
       return temporal(time.toInstant());
     } else if (value instanceof ZonedDateTime time) {
       return temporal(time.toInstant());
     } else if (value instanceof Duration time) {
-      return Literal.of(DAY_TO_SECOND, microseconds(time.getSeconds(), time.getNano()));
+      return time(DAY_TO_SECOND, time.getSeconds(), time.getNano());
     } else if (value instanceof Period period) {
       if (!period.withYears(0).withMonths(0).isZero()) {
         throw new IllegalArgumentException(
@@ -144,11 +144,13 @@ public final class Predicates {
             .formatted(value.getClass().getTypeName()));
   }
 
-  private static long microseconds(long seconds, int nanoseconds) {
+  private static Literal time(ColumnType type, long seconds, int nanoseconds) {
     // Borrowing a second keeps the product in range for the earliest timestamps.
     long borrowed = seconds < 0 ? 1 : 0;
-    return Math.addExact(
-        Math.multiplyExact(seconds + borrowed, 1_000_000),
-        nanoseconds / 1000 - borrowed * 1_000_000);
+    long microseconds =
+        Math.addExact(
+            Math.multiplyExact(seconds + borrowed, 1_000_000),
+            nanoseconds / 1000 - borrowed * 1_000_000);
+    return Literal.of(type, microseconds).withExtraNanoseconds(nanoseconds % 1000);
   }
 }

@@ -69,7 +69,9 @@ class PredicateTest {
   void mapsJavaValues() {
     assertThat(literal(new BigDecimal("1E+3")).type()).hasToString("decimal(4,0)");
     assertThat(literal(new BigDecimal("0.0010")).type()).hasToString("decimal(4,4)");
-    assertThat(literal(Instant.EPOCH.minusNanos(1))).isEqualTo(Literal.timestamp(-1));
+    assertThat(literal(Instant.EPOCH.minusNanos(1)))
+        .returns(-1L, Literal::value)
+        .returns(999, Literal::extraNanoseconds);
     assertThat(literal(Instant.EPOCH.plus(Long.MIN_VALUE, ChronoUnit.MICROS)))
         .isEqualTo(Literal.timestamp(Long.MIN_VALUE));
   }

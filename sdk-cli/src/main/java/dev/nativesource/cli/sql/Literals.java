@@ -8,12 +8,14 @@ import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -113,7 +115,8 @@ final class Literals {
       return literal(LocalDate.ofEpochDay(days).atStartOfDay(ZoneOffset.UTC));
     }
     if (literal.type().equals(ColumnType.TIMESTAMP_NTZ) && literal.value() instanceof Long micros) {
-      return Literal.timestamp(micros);
+      return literal(
+          Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(literal.extraNanoseconds()));
     }
     return literal;
   }
