@@ -206,11 +206,15 @@ public final class Connection implements AutoCloseable {
     return library.isLost();
   }
 
-  /** Returns the state that a reader or a writer gives to its tasks. */
-  public ByteString serialize() {
+  /**
+   * Returns the state that a reader or a writer gives to its tasks.
+   *
+   * @param action what the user is doing, since a library may check its options only now
+   */
+  public ByteString serialize(String action) {
     var request =
         Messages.CallRequest.newBuilder().setSerialize(Messages.Serialize.getDefaultInstance());
-    return call("serialize its state", request).getSerialize().getState();
+    return call(action, request).getSerialize().getState();
   }
 
   /**

@@ -14,26 +14,32 @@ import java.util.zip.CRC32C;
  * checksum a partition could lose its filter unnoticed.
  */
 public enum StoredFormat {
-  PARTITION("NSP", "partition"),
-  TASK_WRITER_FACTORY("NSF", "task writer factory"),
-  COMMIT_MESSAGE("NSC", "commit message"),
-  FILE_READER_FACTORY("NSR", "file reader factory"),
-  FILE_WRITER_FACTORY("NSW", "file writer factory");
+  PARTITION("NSP", "partition", 2),
+  TASK_WRITER_FACTORY("NSF", "task writer factory", 1),
+  COMMIT_MESSAGE("NSC", "commit message", 1),
+  FILE_READER_FACTORY("NSR", "file reader factory", 1),
+  FILE_WRITER_FACTORY("NSW", "file writer factory", 1);
 
-  private static final byte VERSION = 1;
   private static final int HEADER = 4;
 
   private final String magic;
   private final String description;
+  private final int latestVersion;
 
-  StoredFormat(String magic, String description) {
+  StoredFormat(String magic, String description, int latestVersion) {
     this.magic = magic;
     this.description = description;
+    this.latestVersion = latestVersion;
   }
 
+  /** Frames a message that has only the fields of version 1. */
   public byte[] encode(MessageLite message) {
+    return encode(message, 1);
+  }
+
+  public byte[] encode(MessageLite message, int version) {
     ByteBuffer out = ByteBuffer.allocate(HEADER + message.getSerializedSize() + Integer.BYTES);
-    out.put(magic.getBytes(UTF_8)).put(VERSION).put(message.toByteArray());
+    out.put(magic.getBytes(UTF_8)).put((byte) version).put(message.toByteArray());
     return out.putInt(checksum(out.array(), out.position())).array();
   }
 
@@ -42,10 +48,11 @@ public enum StoredFormat {
     if (end < HEADER || !new String(bytes, 0, magic.length(), UTF_8).equals(magic)) {
       throw new IllegalArgumentException("These bytes are not a NativeSource " + description);
     }
-    if (bytes[HEADER - 1] != VERSION) {
+    int version = bytes[HEADER - 1];
+    if (version < 1 || version > latestVersion) {
       throw new IllegalArgumentException(
-          "This %s has format version %d, and this release reads version %d"
-              .formatted(description, bytes[HEADER - 1], VERSION));
+          "This %s has format version %d, and this release reads up to version %d"
+              .formatted(description, version, latestVersion));
     }
     String damaged = "This " + description + " is damaged or cut short";
     if (ByteBuffer.wrap(bytes).getInt(end) != checksum(bytes, end)) {

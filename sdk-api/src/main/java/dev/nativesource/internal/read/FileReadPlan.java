@@ -19,7 +19,7 @@ public record FileReadPlan(ReadPlan plan) implements FileReaderFactory {
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.FILE_READER_FACTORY.encode(plan.toMessage().build());
+    return StoredFormat.FILE_READER_FACTORY.encode(plan.toMessage());
   }
 
   @Override

@@ -30,13 +30,12 @@ public final class PlannedPartition implements Partition {
   public static PlannedPartition fromBytes(byte[] bytes) {
     Stored.Partition message = StoredFormat.PARTITION.decode(Stored.Partition.parser(), bytes);
     return new PlannedPartition(
-        ReadPlan.fromMessage(message), message.getIndex(), message.getPartition());
+        StoredPlan.restore(message), message.getIndex(), message.getPartition());
   }
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.PARTITION.encode(
-        plan.toMessage().setIndex(index).setPartition(part).build());
+    return plan.stored().encodePartition(index, part);
   }
 
   @Override

@@ -35,6 +35,7 @@ public final class ReadPlan {
   final @Nullable RowFilter rowFilter;
   final long limit;
   private final List<Predicate> filter;
+  private volatile @Nullable StoredPlan stored;
 
   public ReadPlan(
       Stored.Origin origin,
@@ -84,13 +85,23 @@ public final class ReadPlan {
         message.getLimit());
   }
 
-  Stored.Partition.Builder toMessage() {
+  StoredPlan stored() {
+    StoredPlan result = stored;
+    if (result == null) {
+      result = StoredPlan.of(toMessage());
+      stored = result;
+    }
+    return result;
+  }
+
+  Stored.Partition toMessage() {
     return Stored.Partition.newBuilder()
         .setOrigin(origin)
         .setReaderState(readerState)
         .setBatchSchema(SchemaCodec.encode(batchSchema))
         .addAllOutput(output)
         .addAllFilterJson(filter.stream().map(PredicateJson::encode).toList())
-        .setLimit(limit);
+        .setLimit(limit)
+        .build();
   }
 }

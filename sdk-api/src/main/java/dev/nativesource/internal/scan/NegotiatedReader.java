@@ -34,8 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the calls of a batch reader, in the contract's order. */
 final class NegotiatedReader implements Reader {
+  private static final String PLAN = "plan partitions";
+
   private final RefinedScan scan;
   private final Connection connection;
+  private final List<Predicate> offered;
   private final Pushdown pushdown;
 
   /** The table's columns that the library will send, in its order. */
@@ -47,20 +50,25 @@ final class NegotiatedReader implements Reader {
   private @Nullable List<Partition> partitions;
 
   static NegotiatedReader open(RefinedScan scan) {
+    return open(scan, PredicateJson.pushable(scan.filter(), scan.table().schema()));
+  }
+
+  private static NegotiatedReader open(RefinedScan scan, List<Predicate> offered) {
     List<Integer> selected = scan.selected();
     Connection connection = scan.table().openBatchReader();
     try {
-      return new NegotiatedReader(scan, selected, connection);
+      return new NegotiatedReader(scan, selected, offered, connection);
     } catch (RuntimeException | Error e) {
       connection.close();
       throw e;
     }
   }
 
-  private NegotiatedReader(RefinedScan scan, List<Integer> selected, Connection connection) {
+  private NegotiatedReader(
+      RefinedScan scan, List<Integer> selected, List<Predicate> offered, Connection connection) {
     this.scan = scan;
     this.connection = connection;
-    List<Predicate> offered = PredicateJson.pushable(scan.filter(), scan.table().schema());
+    this.offered = offered;
     List<PredicateUse> uses = pushPredicates(offered);
     List<Predicate> pushed = new ArrayList<>();
     Set<Predicate> trusted = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -68,8 +76,10 @@ final class NegotiatedReader implements Reader {
       if (uses.get(i) != PredicateUse.PREDICATE_USE_UNUSED) {
         pushed.add(offered.get(i));
       }
+      // The plan may come to use only the summary of a large one.
       if (uses.get(i) == PredicateUse.PREDICATE_USE_COMPLETE
-          && connection.has(Extension.EXTENSION_EXACT_FILTERS)) {
+          && connection.has(Extension.EXTENSION_EXACT_FILTERS)
+          && !LargePredicates.isLarge(offered.get(i))) {
         trusted.add(offered.get(i));
       }
     }
@@ -154,7 +164,7 @@ final class NegotiatedReader implements Reader {
   @Override
   public List<Partition> planPartitions() {
     return connection.use(
-        "plan partitions",
+        PLAN,
         () -> {
           if (partitions == null) {
             partitions =
@@ -196,14 +206,21 @@ final class NegotiatedReader implements Reader {
     }
     var request =
         CallRequest.newBuilder().setPlanPartitions(Messages.PlanPartitions.getDefaultInstance());
-    List<ByteString> parts =
-        connection.call("plan partitions", request).getPlanPartitions().getPartitionsList();
+    List<ByteString> parts = connection.call(PLAN, request).getPlanPartitions().getPartitionsList();
+    if (LargePredicates.needSummaries(pushdown.pushed(), parts.size())) {
+      try (NegotiatedReader lighter = open(scan, LargePredicates.summarize(offered))) {
+        // The caller already knows what remains for it, so the new plan must leave it no more.
+        if (lighter.pushdown.remaining().equals(pushdown.remaining())) {
+          return lighter.plan(output, filter, limit);
+        }
+      }
+    }
     Map<Integer, Integer> positionInBatch = new HashMap<>();
     sent.forEach(position -> positionInBatch.put(position, positionInBatch.size()));
     var plan =
         new ReadPlan(
             connection.endpoint().origin(),
-            connection.serialize(),
+            connection.serialize(PLAN),
             ReadPlan.project(scan.table().supported(), sent),
             output.stream().map(position -> requireNonNull(positionInBatch.get(position))).toList(),
             filter,

@@ -118,7 +118,7 @@ final class OpenStream implements MicroBatchStream {
           var plan =
               new ReadPlan(
                   connection.endpoint().origin(),
-                  connection.serialize(),
+                  connection.serialize(action),
                   scan.table().supported(),
                   selected,
                   scan.filter(),

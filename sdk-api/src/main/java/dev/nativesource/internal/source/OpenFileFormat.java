@@ -10,6 +10,7 @@ import dev.nativesource.internal.protocol.Connection;
 import dev.nativesource.internal.protocol.SchemaCodec;
 import dev.nativesource.internal.read.FileReadPlan;
 import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.scan.LargePredicates;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Messages;
@@ -85,7 +86,7 @@ record OpenFileFormat(Connection connection, BiConsumer<Capability, String> requ
     String action = "read files";
     require.accept(Capability.FILE_READ, action);
     var request = Extensions.PlanFileReads.newBuilder().setSchema(encode(schema, action));
-    PredicateJson.pushable(bind(hints, schema, action), schema)
+    LargePredicates.summarize(PredicateJson.pushable(bind(hints, schema, action), schema))
         .forEach(hint -> request.addPredicatesJson(PredicateJson.encode(hint)));
     ByteString state =
         connection

@@ -59,7 +59,7 @@ public final class Coordinator implements Writer {
           connection,
           new WritePlan(
               endpoint.origin(),
-              connection.serialize(),
+              connection.serialize(action),
               schema,
               epoch == null ? BATCH_EPOCH : epoch.id()));
     } catch (RuntimeException | Error e) {

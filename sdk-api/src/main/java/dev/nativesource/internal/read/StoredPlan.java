@@ -1,0 +1,71 @@
+package dev.nativesource.internal.read;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protocol.StoredFormat;
+import dev.nativesource.internal.wire.Stored;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.lang.ref.SoftReference;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan as each of its partitions stores it. Immutable. A large plan is encoded and compressed
+ * once, and decoded once, however many partitions it has.
+ */
+final class StoredPlan {
+  private static final int MAX_PLAIN_BYTES = 16 << 10;
+  private static final int DEFLATED_VERSION = 2;
+
+  /** The last large plan that was restored. The next partition is likely to have it too. */
+  private static volatile SoftReference<@Nullable Restored> last = new SoftReference<>(null);
+
+  private record Restored(ByteString deflated, ReadPlan plan) {}
+
+  private final Stored.Partition message;
+
+  private StoredPlan(Stored.Partition message) {
+    this.message = message;
+  }
+
+  static StoredPlan of(Stored.Partition plan) {
+    if (plan.getSerializedSize() <= MAX_PLAIN_BYTES) {
+      return new StoredPlan(plan);
+    }
+    ByteString.Output deflated = ByteString.newOutput();
+    try (OutputStream out = new DeflaterOutputStream(deflated)) {
+      plan.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new StoredPlan(
+        Stored.Partition.newBuilder().setDeflatedPlan(deflated.toByteString()).build());
+  }
+
+  byte[] encodePartition(int index, ByteString part) {
+    return StoredFormat.PARTITION.encode(
+        message.toBuilder().setIndex(index).setPartition(part).build(),
+        message.getDeflatedPlan().isEmpty() ? 1 : DEFLATED_VERSION);
+  }
+
+  static ReadPlan restore(Stored.Partition partition) {
+    ByteString deflated = partition.getDeflatedPlan();
+    if (deflated.isEmpty()) {
+      return ReadPlan.fromMessage(partition);
+    }
+    Restored known = last.get();
+    if (known != null && known.deflated().equals(deflated)) {
+      return known.plan();
+    }
+    try (InputStream in = new InflaterInputStream(deflated.newInput())) {
+      ReadPlan plan = ReadPlan.fromMessage(Stored.Partition.parseFrom(in));
+      last = new SoftReference<>(new Restored(deflated, plan));
+      return plan;
+    } catch (IOException e) {
+      throw new IllegalArgumentException("This partition is damaged", e);
+    }
+  }
+}
