@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -83,7 +82,7 @@ public final class Main {
   }
 
   private int misused(ParameterException failure) {
-    report(String.valueOf(failure.getMessage()));
+    report(Misuse.describe(failure));
     err.println("See " + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help");
     return ExitCode.USAGE;
   }
@@ -103,11 +102,20 @@ public final class Main {
       report(failure + (verbose ? "" : ". --verbose shows the stack trace"));
     }
     if (verbose) {
-      var trace = new StringWriter();
-      failure.printStackTrace(new PrintWriter(trace));
-      trace.toString().replace("\t", "  ").lines().map(Text::printable).forEach(err::println);
+      printTrace(failure);
     }
     return ExitCode.SOFTWARE;
+  }
+
+  /** A throwable prints each line as an object, so a newline within one comes from a message. */
+  private void printTrace(Throwable failure) {
+    failure.printStackTrace(
+        new PrintWriter(err) {
+          @Override
+          public void println(Object line) {
+            err.println(Text.printable(line.toString().replace("\t", "  ")));
+          }
+        });
   }
 
   private void report(String message) {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
@@ -81,6 +82,49 @@ class CommandTest {
     assertThat(run.err()).hasLineCount(2).contains("'csv'", "nativesource read --help");
     assertThat(Run.of().err()).contains("Missing required subcommand");
     assertThat(Run.of("read", "--help").lines()).anyMatch(line -> line.contains("--where=SQL"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "-o password=hunter2 read native_parquet, nativesource has no option -o",
+    "read native_parquet x --to-option password=hunter2, read has no option --to-option",
+    "read native_parquet x --to-option=password=hunter2, read has no option --to-option",
+    "list -opassword=hunter2, list has no option -o",
+    "read native_parquet x -o user=me password=hunter2, needs its own -o",
+    "read native_parquet x -o password= hunter2, needs its own -o",
+    "read native_parquet --where --option=password=hunter2, Expected parameter for option '--where'",
+    "read native_parquet --limit password=hunter2, Invalid value for --limit",
+    "read native_parquet --where a --where hunter2, --where is given twice",
+    "password=hunter2, 'Expected one of the commands read, copy'"
+  })
+  void aMisplacedArgumentIsNotEchoed(String line, String message) {
+    Run run = Run.of((Object[]) line.split(" ", -1));
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains(message).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aRefusedOptionNamesWhatTheUserWasDoing() {
+    String path = "path=" + directory.resolve("refused");
+    Run run =
+        Run.of(
+            "copy",
+            "native_parquet",
+            file,
+            "--to",
+            "native_parquet",
+            "--to-option",
+            path,
+            "--to-option",
+            "compression=rar");
+    assertThat(run.error()).contains("native_parquet could not open a writer", "'compression'");
+  }
+
+  @Test
+  void aStackTraceKeepsAFileNameOnItsLine() {
+    assertThat(Run.of("read", "native_parquet", "one\ntwo", "-v").err())
+        .contains("Exception: native_parquet could not", "one\\ntwo")
+        .doesNotContain("\ntwo");
   }
 
   @Test
