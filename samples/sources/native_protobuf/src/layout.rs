@@ -191,8 +191,8 @@ impl Expansion<'_> {
         let upcast = self.settings.upcast_unsigned;
         match field.value_type {
             Type::Number(Bool) => DataType::Boolean,
-            Type::Number(UInt32) if upcast => DataType::Int64,
-            Type::Number(UInt64) if upcast => DataType::Decimal128(20, 0),
+            Type::Number(UInt32 | Fixed32) if upcast => DataType::Int64,
+            Type::Number(UInt64 | Fixed64) if upcast => DataType::Decimal128(20, 0),
             Type::Number(Int32 | SInt32 | UInt32 | Fixed32 | SFixed32) => DataType::Int32,
             Type::Number(Int64 | SInt64 | UInt64 | Fixed64 | SFixed64) => DataType::Int64,
             Type::Number(Float) => DataType::Float32,

@@ -48,6 +48,8 @@ pub struct Settings {
 impl Settings {
     pub fn new(options: &Options) -> Result<Self> {
         let flag = |key| options.boolean(key).map(|value| value == Some(true));
+        // Spark has these off, and so gives a null for a zero, and a negative for a large number.
+        let on_by_default = |key| options.boolean(key).map(|value| value != Some(false));
         let framings = [
             ("delimited", Framing::Delimited),
             ("single", Framing::Single),
@@ -66,9 +68,9 @@ impl Settings {
             permissive: options.choice("mode", &modes)? == Some(true),
             recursion_depth: options.parse("recursive.fields.max.depth")?.unwrap_or(-1),
             enums_as_ints: flag("enums.as.ints")?,
-            emit_defaults: flag("emit.default.values")?,
+            emit_defaults: on_by_default("emit.default.values")?,
             any_as_json: flag("convert.any.fields.to.json")?,
-            upcast_unsigned: flag("upcast.unsigned.ints")?,
+            upcast_unsigned: on_by_default("upcast.unsigned.ints")?,
             unwrap_wrappers: flag("unwrap.primitive.wrapper.types")?,
             retain_empty: flag("retain.empty.message.types")?,
         })

@@ -5,6 +5,7 @@
 
 mod columns;
 mod compile;
+mod map_keys;
 mod output;
 mod parser;
 mod table;

@@ -15,6 +15,7 @@ use nativesource::arrow::datatypes::{
 use nativesource::{Result, bail, ensure};
 
 use super::columns::Cells;
+use super::map_keys;
 use crate::descriptor::{Constant, Enum, Number, unknown_name};
 use crate::layout::microseconds;
 
@@ -116,12 +117,14 @@ impl Batch<'_> {
                 )?)
             }
             (Shape::Repeated, DataType::List(item) | DataType::Map(item, _)) => {
-                let offsets = offsets(&cells.slots)?;
-                let items = self.array(&output.children[0], offsets[rows] as usize, None)?;
+                let count = cells.slots.iter().sum::<u64>() as usize;
+                let items = self.array(&output.children[0], count, None)?;
                 if let DataType::List(_) = output.data_type {
+                    let offsets = offsets(&cells.slots)?;
                     Arc::new(ListArray::try_new(item.clone(), offsets, items, nulls)?)
                 } else {
-                    let entries = items.as_struct().clone();
+                    let entries = map_keys::keep_last(items.as_struct(), &mut cells.slots)?;
+                    let offsets = offsets(&cells.slots)?;
                     Arc::new(MapArray::try_new(
                         item.clone(),
                         offsets,

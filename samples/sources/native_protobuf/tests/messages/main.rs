@@ -5,3 +5,4 @@ mod encode;
 mod files;
 mod fixture;
 mod records;
+mod values;

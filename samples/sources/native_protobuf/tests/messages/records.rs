@@ -48,7 +48,7 @@ fn a_bad_record_is_named_or_leaves_nothing_behind() {
         let rows = fixture.rows(&[PERMISSIVE]);
         assert_eq!(
             rows,
-            ["1|good|[{a: , b: part}]", "||", "3|good|[{a: , b: part}]"]
+            ["1|good|[{a: 0, b: part}]", "||", "3|good|[{a: 0, b: part}]"]
         );
         assert_eq!(fixture.metrics()[2..], [1, 0]);
     }

@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.ForeachPartitionFunction;
@@ -82,9 +83,10 @@ public final class ProtobufBenchmark {
       write(cached, directory);
       var files =
           spark.read().format(OURS).option("descriptor", DESCRIPTOR).option("message", MESSAGE);
+      var zerosAsZeros = Map.of("emit.default.values", "true");
       var decoded =
           cached
-              .select(from_protobuf(col("bytes"), MESSAGE, DESCRIPTOR).as("order"))
+              .select(from_protobuf(col("bytes"), MESSAGE, DESCRIPTOR, zerosAsZeros).as("order"))
               .select("order.*");
       // The optimizer could weaken the peer by decoding a message once for each of its fields.
       String plan = checksums(decoded).queryExecution().optimizedPlan().toString();

@@ -3,6 +3,7 @@ package dev.nativesource.sources;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import scala.Option;
@@ -30,7 +32,8 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Evaluates the expression behind Spark's {@code from_protobuf}, which needs no session. Values
- * come in the forms of {@link Samples#rows}.
+ * come in the forms of {@link Samples#rows}, and with protobuf's meaning where Spark has no option
+ * for that: a map has each key once, and the fixed-width unsigned types are upcast too.
  */
 final class FromProtobuf {
   private static final Map<DataType, ColumnType> PRIMITIVES =
@@ -47,9 +50,15 @@ final class FromProtobuf {
   private static final Map<DataType, Object> ZEROS =
       Map.of(DataTypes.IntegerType, 0, DataTypes.StringType, "");
 
+  /** By the names of the test messages' fields. */
+  private static final Map<String, ColumnType> UPCAST =
+      Map.of("fixed32", ColumnType.LONG, "fixed64", new ColumnType.Decimal(20, 0));
+
   private final ProtobufDataToCatalyst expression;
+  private final boolean upcast;
 
   FromProtobuf(byte[] descriptor, String message, Map<String, String> options) {
+    upcast = Boolean.parseBoolean(options.get("upcast.unsigned.ints"));
     expression =
         new ProtobufDataToCatalyst(
             Literal.create(null, DataTypes.BinaryType),
@@ -95,6 +104,10 @@ final class FromProtobuf {
     List<Column> children = wanted.children();
     return switch (value) {
       case null -> null;
+      case Integer number when wanted.type().equals(ColumnType.LONG) ->
+          Integer.toUnsignedLong(number);
+      case Long number when wanted.type() instanceof ColumnType.Decimal ->
+          new BigDecimal(Long.toUnsignedString(number));
       case Integer number -> (long) number;
       case UTF8String text -> text.toString();
       case byte[] bytes -> HexFormat.of().formatHex(bytes);
@@ -113,6 +126,7 @@ final class FromProtobuf {
                 Column.required("value", pair.value()));
         yield new HashSet<>(
             IntStream.range(0, keys.size())
+                .filter(entry -> keys.lastIndexOf(keys.get(entry)) == entry)
                 .mapToObj(entry -> Arrays.asList(keys.get(entry), items.get(entry)))
                 .toList());
       }
@@ -126,13 +140,19 @@ final class FromProtobuf {
         .toList();
   }
 
-  private static List<Column> columns(StructType struct) {
+  private List<Column> columns(StructType struct) {
     return Arrays.stream(struct.fields())
-        .map(field -> new Column(field.name(), type(field.dataType()), field.nullable()))
+        .map(field -> new Column(field.name(), type(field), field.nullable()))
         .toList();
   }
 
-  private static ColumnType type(DataType type) {
+  private ColumnType type(StructField field) {
+    return upcast && UPCAST.containsKey(field.name())
+        ? UPCAST.get(field.name())
+        : type(field.dataType());
+  }
+
+  private ColumnType type(DataType type) {
     return switch (type) {
       case StructType struct -> new ColumnType.Struct(columns(struct));
       case ArrayType array -> new ColumnType.Array(type(array.elementType()), array.containsNull());

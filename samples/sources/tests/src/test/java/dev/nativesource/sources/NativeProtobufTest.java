@@ -5,6 +5,9 @@ import static org.apache.spark.sql.protobuf.functions.from_protobuf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
@@ -62,6 +65,9 @@ class NativeProtobufTest {
           "unwrap.primitive.wrapper.types",
           "retain.empty.message.types");
   private static final Map<String, Descriptor> MESSAGES = new TreeMap<>();
+  private static final ObjectMapper LAST_KEY_WINS = new ObjectMapper();
+  private static final ObjectMapper EACH_KEY_ONCE =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
   private static byte[] descriptor;
 
@@ -103,7 +109,7 @@ class NativeProtobufTest {
   void randomMessagesReadAsInSpark(String message, List<String> flags) throws IOException {
     var random = new Random(Objects.hash(message, flags));
     Map<String, String> options = new HashMap<>();
-    flags.forEach(flag -> options.put(flag, "true"));
+    FLAGS.forEach(flag -> options.put(flag, String.valueOf(flags.contains(flag))));
     options.put("mode", "PERMISSIVE");
     options.put("recursive.fields.max.depth", "" + (1 + random.nextInt(2)));
     var generator = new RandomMessages(random.nextLong(), List.copyOf(MESSAGES.values()));
@@ -195,7 +201,7 @@ class NativeProtobufTest {
     List<byte[]> records =
         Stream.generate(() -> generator.next(MESSAGES.get("Nested"))).limit(RECORDS).toList();
     String file = write(records).toString();
-    Map<String, String> options = Map.of("mode", "PERMISSIVE", "upcast.unsigned.ints", "true");
+    Map<String, String> options = asInSpark("enums.as.ints", "false");
     try (SparkSession spark =
         SparkSession.builder()
             .master("local[1]")
@@ -217,7 +223,8 @@ class NativeProtobufTest {
                 .option("descriptor", DESCRIPTOR.toString())
                 .option("message", "Nested")
                 .load(file);
-        assertThat(json(actual, "*")).isEqualTo(json(expected, "*"));
+        assertThat(trees(json(actual, "*"), EACH_KEY_ONCE))
+            .isEqualTo(trees(json(expected, "*"), LAST_KEY_WINS));
         String some = "scalars.text, choices.pair.texts AS texts, well_known.time";
         assertThat(json(actual, some)).isEqualTo(json(expected, some));
         assertThat(actual.count()).isEqualTo(RECORDS);
@@ -245,10 +252,26 @@ class NativeProtobufTest {
         .collectAsList();
   }
 
+  private static List<JsonNode> trees(List<String> rows, ObjectMapper mapper) throws IOException {
+    List<JsonNode> trees = new ArrayList<>();
+    for (String row : rows) {
+      trees.add(mapper.readTree(row));
+    }
+    return trees;
+  }
+
+  /** Returns permissive options with Spark's defaults, and one more. */
+  private static Map<String, String> asInSpark(String option, String value) {
+    Map<String, String> options = new HashMap<>(Map.of("mode", "PERMISSIVE"));
+    FLAGS.forEach(flag -> options.put(flag, "false"));
+    options.put(option, value);
+    return options;
+  }
+
   /** Compares the rows, and returns how many records were good. */
   private long goodRecords(String message, List<byte[]> records, String option, String value)
       throws IOException {
-    Map<String, String> options = Map.of("mode", "PERMISSIVE", option, value);
+    Map<String, String> options = asInSpark(option, value);
     var spark = new FromProtobuf(descriptor, message, options);
     List<InternalRow> parsed = records.stream().map(spark::parse).toList();
     try (NativeSource source = open(message, write(records), options)) {
