@@ -15,6 +15,7 @@ public final class Main {
           case "write" -> WriteBenchmark.run();
           case "memory" -> MemoryBenchmark.run();
           case "isolation" -> IsolationBenchmark.run();
+          case "growth" -> GrowthBenchmark.run();
           case "engines" -> Result.collected(name);
           default -> throw new IllegalArgumentException("There is no benchmark " + name);
         };

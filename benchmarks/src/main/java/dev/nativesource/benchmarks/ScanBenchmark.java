@@ -38,8 +38,20 @@ final class ScanBenchmark {
         results.add(againstNative("native-floor" + suffix, threads, allocator));
         results.add(againstDuckDb("duckdb" + suffix, threads, allocator));
       }
+      results.add(costOfChecksums(allocator));
     }
     return results;
+  }
+
+  private static Result costOfChecksums(BufferAllocator allocator) throws Exception {
+    Path checked = Workspace.LINEITEM.resolveSibling("lineitem-checked.parquet");
+    Path unchecked = Workspace.LINEITEM.resolveSibling("lineitem-unchecked.parquet");
+    return new Race(5, 61)
+        .run(
+            "checksums",
+            "the same pages without checksums",
+            Race.timed(() -> scan(checked, 2, allocator)),
+            Race.timed(() -> scan(unchecked, 2, allocator)));
   }
 
   static <T> T scan(Path path, int threads, BufferAllocator allocator, Drain<T> drain)

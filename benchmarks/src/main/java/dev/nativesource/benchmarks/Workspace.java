@@ -13,7 +13,7 @@ public final class Workspace {
       BUILT.resolve(System.mapLibraryName("spark_datasource_test_library"));
   public static final Path LINEITEM = BUILT.resolve("tpch/lineitem.parquet");
   public static final Discovery SAMPLES =
-      Discovery.standard().withDirectories(List.of(RUST, BUILT));
+      Discovery.standard().withDirectories(List.of(RUST, ROOT.resolve("build/cpp/lib"), BUILT));
 
   private Workspace() {}
 }
