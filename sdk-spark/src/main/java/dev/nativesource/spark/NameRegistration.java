@@ -15,23 +15,22 @@ import java.net.URLStreamHandler;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.apache.spark.util.MutableURLClassLoader;
-import scala.runtime.BoxedUnit;
 
 /**
- * Makes {@code format(NAME)} find native sources. Spark runs it when a session starts.
+ * Makes {@code format(NAME)} find native sources.
  *
  * <p>For a name that no registered source has, Spark tries to load {@code NAME.DefaultSource}. This
  * adds a place to the class path where that class exists whenever the active session has such a
- * source. So a native name can never hide another, and packages that are added later work too.
+ * source. So a native name can never hide a registered one, and packages that are added later work
+ * too.
  */
-public final class NameRegistration implements SparkSessionExtensionsProvider {
+final class NameRegistration {
   private static final String PROTOCOL = "nativesource";
 
-  @Override
-  public BoxedUnit apply(SparkSessionExtensions extensions) {
+  private NameRegistration() {}
+
+  static void install() {
     MutableURLClassLoader loader = sharedLoader();
     if (Stream.of(loader.getURLs()).noneMatch(url -> url.getProtocol().equals(PROTOCOL))) {
       try {
@@ -40,7 +39,6 @@ public final class NameRegistration implements SparkSessionExtensionsProvider {
         throw new AssertionError(e);
       }
     }
-    return BoxedUnit.UNIT;
   }
 
   /**
@@ -100,6 +98,7 @@ public final class NameRegistration implements SparkSessionExtensionsProvider {
       try {
         return discovery.find(name).isPresent()
             || (discovery.hasBrokenPackages()
+                && SparkVersion.isSupported()
                 && !session.sessionState().dataSourceManager().dataSourceExists(name));
       } catch (NativeSourceException conflict) {
         return true;

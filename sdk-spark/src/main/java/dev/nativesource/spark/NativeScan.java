@@ -117,7 +117,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return ReaderFactory.wrap(plan().partitions());
+    return NativePartition.wrap(plan().partitions(), request.call());
   }
 
   @Override
@@ -128,8 +128,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
   @Override
   public NativeStream toMicroBatchStream(String checkpointLocation) {
     streaming = true;
-    return new NativeStream(
-        request, new InitialOffsetFile(checkpointLocation, request.call().session()));
+    return new NativeStream(request, checkpointLocation);
   }
 
   @Override

@@ -17,7 +17,7 @@ final class NativeStream
         SupportsTriggerAvailableNow {
   private final SourceCall call;
   private final ScanRequest request;
-  private final InitialOffsetFile initialOffsetFile;
+  private final String checkpointLocation;
   private final ReadLimit defaultLimit;
 
   /**
@@ -30,10 +30,10 @@ final class NativeStream
   private @Nullable Offset availableNow;
   private @Nullable Offset lastSeen;
 
-  NativeStream(ScanRequest request, InitialOffsetFile initialOffsetFile) {
+  NativeStream(ScanRequest request, String checkpointLocation) {
     this.call = request.call();
     this.request = request;
-    this.initialOffsetFile = initialOffsetFile;
+    this.checkpointLocation = checkpointLocation;
     defaultLimit = readLimit(call);
   }
 
@@ -71,13 +71,20 @@ final class NativeStream
     return stream;
   }
 
+  /**
+   * Keeps the offset in the checkpoint. Spark logs only the ends of batches, so a restart during
+   * the first would otherwise begin somewhere else.
+   */
   @Override
   public synchronized Offset initialOffset() {
     if (initialOffset == null) {
-      initialOffset =
-          deserializeOffset(
-              initialOffsetFile.readOrWrite(
-                  () -> call.errors().get(stream()::initialOffset).json()));
+      var file = new CheckpointFile(checkpointLocation, "initial-offset", call.session());
+      String json = file.read().orElse(null);
+      if (json == null) {
+        json = call.errors().get(stream()::initialOffset).json();
+        file.write(json);
+      }
+      initialOffset = deserializeOffset(json);
     }
     return initialOffset;
   }
@@ -114,8 +121,8 @@ final class NativeStream
 
   @Override
   public InputPartition[] planInputPartitions(Offset start, Offset end) {
-    return ReaderFactory.wrap(
-        call.errors().get(() -> stream().planPartitions(unwrap(start), unwrap(end))));
+    return NativePartition.wrap(
+        call.errors().get(() -> stream().planPartitions(unwrap(start), unwrap(end))), call);
   }
 
   @Override

@@ -7,10 +7,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.internal.SQLConf;
@@ -72,7 +72,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   }
 
   @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+  public NativeScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     SQLConf conf = SQLConf.get();
     if (!conf.sessionLocalTimeZone().equals(timeZoneAtLoad)) {
       conf = conf.clone();
@@ -83,8 +83,11 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    Options given = Options.of(info.options().asCaseSensitiveMap());
+    // Only a catalog's table has properties. Its rows belong at the location that it is read from.
+    SourceCall sink = with(properties.isEmpty() ? given : given.without(Provider.PATH));
     return new NativeWrite(
-        with(info.options()).withSettings(SQLConf.get(), info.schema()),
+        sink.withSettings(SQLConf.get(), info.schema()),
         SparkTypes.fromSpark(info.schema()),
         info.queryId(),
         WriteMode.APPEND);
@@ -92,7 +95,15 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   /** Adds the options of one query. Outside a catalog they are the table's own. */
   public SourceCall with(CaseInsensitiveStringMap options) {
-    return call.withOptions(provider.forSource(Options.of(options.asCaseSensitiveMap())));
+    return with(Options.of(options.asCaseSensitiveMap()));
+  }
+
+  private SourceCall with(Options options) {
+    return call.withOptions(provider.forSource(options));
+  }
+
+  SparkSession session() {
+    return call.session();
   }
 
   @Override

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -60,7 +59,11 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
 
   @Override
   public StreamingWrite toStreaming() {
-    return new Job(this);
+    // A continuous query has one writer for all of its epochs, and never says when it ends.
+    String owner =
+        EpochOwners.claim(call.session(), queryId)
+            .orElseThrow(() -> Errors.undeclared(call.name(), "continuous processing"));
+    return new Job(new NativeWrite(call, schema, owner, mode));
   }
 
   @Override
@@ -73,8 +76,6 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
    * Spark always commits or aborts. A plan that fails earlier, or is only explained, opens nothing.
    */
   private static final class Job implements BatchWrite, StreamingWrite {
-    private static final String IS_CONTINUOUS = "__is_continuous_processing";
-
     private final NativeWrite write;
     private @Nullable Writer writer;
 
@@ -95,19 +96,11 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     /** Spark names the epoch only to the tasks and at the end. */
     @Override
     public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
-      // Such a query has one writer for all of its epochs, and never says when it ends.
-      if (Boolean.parseBoolean(context().getLocalProperty(IS_CONTINUOUS))) {
-        throw Errors.undeclared(write.call.name(), "continuous processing");
-      }
       return open(source -> source.writer(write.schema, write.mode, new Epoch(write.queryId, 0)));
     }
 
-    private SparkContext context() {
-      return write.call.session().sparkContext();
-    }
-
     private WriterFactory open(Function<NativeSource, Writer> opener) {
-      UpstreamShuffles.await(context());
+      UpstreamShuffles.await(write.call.session().sparkContext());
       Shipment shipment = write.call.shipment();
       SQLConf conf = SQLConf.get();
       var limits = new BatchLimits(conf.arrowMaxRecordsPerBatch(), conf.arrowMaxBytesPerBatch());
@@ -117,6 +110,11 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
 
     @Override
     public void commit(WriterCommitMessage[] messages) {
+      publish(messages);
+      CachedFrames.refresh(write.call);
+    }
+
+    private void publish(WriterCommitMessage[] messages) {
       write
           .call
           .errors()
@@ -129,7 +127,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     @Override
     public void commit(long epochId, WriterCommitMessage[] messages) {
       requireNonNull(writer).setEpochId(epochId);
-      commit(messages);
+      publish(messages);
     }
 
     @Override

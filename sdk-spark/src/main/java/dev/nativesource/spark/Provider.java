@@ -31,7 +31,7 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 abstract class Provider
     implements TableProvider, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
-  private static final String PATH = "path";
+  static final String PATH = "path";
   private static final Set<Capability> READS =
       Set.of(Capability.BATCH_READ, Capability.MICRO_BATCH_READ);
 
@@ -79,6 +79,7 @@ abstract class Provider
   }
 
   private SourceCall call(Map<String, String> properties) {
+    SparkVersion.check();
     Options given = Options.of(properties);
     Options options = isFromCatalog(given) ? optionsOfTable(given) : given;
     return SourceCall.inActiveSession(sourceName(options), forSource(options));
@@ -116,7 +117,7 @@ abstract class Provider
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
-    throw Errors.undeclared(call(CollectionConverters.asJava(options)).name(), "batch scan");
+    throw undeclared(options, "batch scan");
   }
 
   @Override
@@ -133,6 +134,12 @@ abstract class Provider
       SaveMode mode,
       scala.collection.immutable.Map<String, String> options,
       Dataset<Row> rows) {
-    throw Errors.undeclared(call(CollectionConverters.asJava(options)).name(), "batch write");
+    throw undeclared(options, "batch write");
+  }
+
+  private RuntimeException undeclared(
+      scala.collection.immutable.Map<String, String> options, String operation) {
+    SparkVersion.check();
+    return Errors.undeclared(call(CollectionConverters.asJava(options)).name(), operation);
   }
 }

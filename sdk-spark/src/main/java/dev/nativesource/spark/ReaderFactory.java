@@ -6,7 +6,6 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.spark.metric.SparkMetric;
 import java.io.IOException;
-import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -17,12 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens partitions on an executor, as columnar batches. */
 record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
-  private record NativePartition(Partition partition) implements InputPartition {}
-
-  static InputPartition[] wrap(List<Partition> partitions) {
-    return partitions.stream().map(NativePartition::new).toArray(InputPartition[]::new);
-  }
-
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
     return true;

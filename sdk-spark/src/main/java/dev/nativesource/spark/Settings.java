@@ -18,6 +18,7 @@ final class Settings {
   private static final String PATHS = "spark.sql.dataSource.native.paths";
   private static final String EXTRACTION_DIRECTORY =
       "spark.sql.dataSource.native.extractionDirectory";
+  private static final String FULL_CHECKS = "spark.sql.dataSource.native.fullChecks.enabled";
   private static final String ISOLATED = "spark.sql.dataSource.native.isolation.enabled";
   private static final String JAVA_HOME = "spark.sql.dataSource.native.isolation.javaHome";
   private static final String GRACE_TIME = "spark.sql.dataSource.native.isolation.graceTime";
@@ -39,6 +40,15 @@ final class Settings {
           "%s could not be loaded: this session sets %s, but Spark was started without it. Set it at start-up, with --conf or in spark-defaults.conf"
               .formatted(source, ISOLATED));
     }
+  }
+
+  static boolean fullChecks(SparkSession session) {
+    String value = session.conf().get(FULL_CHECKS, "false").strip();
+    if (!value.matches("(?i)true|false")) {
+      throw new NativeSparkException(
+          "Expected true or false as " + FULL_CHECKS + " but found " + value);
+    }
+    return Boolean.parseBoolean(value);
   }
 
   /** Returns what the driver and the executors have in common. No SET changes that either. */
@@ -74,11 +84,14 @@ final class Settings {
             .map(Locations::plain)
             .map(Path::of)
             .toList();
+    ClassLoader context = Utils.getContextOrSparkClassLoader();
     ClassLoader artifacts =
-        ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader();
+        SparkVersion.isSupported()
+            ? ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader()
+            : context;
     return processDiscovery()
         .withPackages(paths)
-        .withClassLoaders(List.of(artifacts, Utils.getContextOrSparkClassLoader()))
+        .withClassLoaders(List.of(artifacts, context))
         .withSparkVersion(session.version());
   }
 }

@@ -16,6 +16,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,15 @@ import org.jspecify.annotations.Nullable;
  * Brings a source to the executors. A package travels as a broadcast, which needs no shared file
  * system and belongs to no session's class path. A plain library must be installed on each
  * executor.
+ *
+ * @param fullChecks whether a task checks every value that it reads
  */
 public record Shipment(
-    String source, String sha256, @Nullable Broadcast<byte[]> contents, Errors errors)
+    String source,
+    String sha256,
+    @Nullable Broadcast<byte[]> contents,
+    boolean fullChecks,
+    Errors errors)
     implements Serializable {
   /** On the driver, by SHA-256. Guarded by itself. */
   private static final Map<SparkContext, Map<String, Broadcast<byte[]>>> SENT = new WeakHashMap<>();
@@ -33,9 +40,11 @@ public record Shipment(
   /** On an executor, by SHA-256. */
   private static final Map<String, Path> RECEIVED = new ConcurrentHashMap<>();
 
-  static Shipment of(SourceLibrary library, String sha256, SparkContext context, Errors errors) {
+  static Shipment of(SourceLibrary library, String sha256, SparkSession session, Errors errors) {
+    SparkContext context = session.sparkContext();
+    boolean fullChecks = Settings.fullChecks(session);
     if (library.form() == SourceLibrary.Form.LIBRARY || context.isLocal()) {
-      return new Shipment(library.name(), sha256, null, errors);
+      return new Shipment(library.name(), sha256, null, fullChecks, errors);
     }
     synchronized (SENT) {
       Broadcast<byte[]> contents =
@@ -44,7 +53,7 @@ public record Shipment(
                   sha256,
                   unused ->
                       JavaSparkContext.fromSparkContext(context).broadcast(read(library.file())));
-      return new Shipment(library.name(), sha256, contents, errors);
+      return new Shipment(library.name(), sha256, contents, fullChecks, errors);
     }
   }
 

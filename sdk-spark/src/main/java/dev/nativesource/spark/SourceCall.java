@@ -144,7 +144,7 @@ public final class SourceCall {
 
   /** Returns what a task needs to load the same library. */
   public Shipment shipment() {
-    return Shipment.of(library, sha256, session.sparkContext(), errors);
+    return Shipment.of(library, sha256, session, errors);
   }
 
   @Override

@@ -51,7 +51,7 @@ public final class TaskReader implements Closeable {
             .withDiscovery(shipment.discovery());
     NativeSource.checkJvm(shipment.source(), options.discovery());
     allocator = new RootAllocator();
-    reader = partition.open(allocator, options);
+    reader = partition.open(allocator, shipment.fullChecks() ? options.withFullChecks() : options);
   }
 
   /** Returns a batch that lasts until the next call, or null at the end. */

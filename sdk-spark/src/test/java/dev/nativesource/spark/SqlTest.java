@@ -21,6 +21,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTest extends SparkTest {
+  private static final String PARQUET = "USING native OPTIONS (source 'native_parquet')";
+
   @AfterEach
   void dropTable() {
     spark.sql("DROP TABLE IF EXISTS t");
@@ -138,6 +140,74 @@ class SqlTest extends SparkTest {
     assertThat(script.ledger().details("read")).hasSize(3);
 
     assertThat(query("SELECT * FROM t WITH (partitions = '2')")).hasSize(4);
+  }
+
+  @Test
+  void refusesToAlterWhatStoredRowsMean() {
+    spark.sql("CREATE TABLE t (id INT NOT NULL, s STRUCT<a: INT, b: INT>) " + PARQUET);
+    spark.sql("INSERT INTO t VALUES (1, (2, 3))");
+
+    for (String change :
+        List.of(
+            "RENAME COLUMN id TO key",
+            "RENAME COLUMN s.a TO c",
+            "ADD COLUMNS (x INT)",
+            "ADD COLUMNS (s.x INT)",
+            "DROP COLUMN id",
+            "DROP COLUMN s.a",
+            "REPLACE COLUMNS (key INT)",
+            "ALTER COLUMN id TYPE BIGINT",
+            "ALTER COLUMN s.a TYPE STRING",
+            "ALTER COLUMN s FIRST")) {
+      assertCondition(ERROR, () -> spark.sql("ALTER TABLE t " + change))
+          .hasMessageContaining("the stored rows would not change");
+    }
+    assertRefused(() -> spark.sql("ALTER TABLE t CLUSTER BY (id)"), "clustering");
+
+    spark.sql("ALTER TABLE t ALTER COLUMN id COMMENT 'the key'");
+    spark.sql("ALTER TABLE t ALTER COLUMN id DROP NOT NULL");
+    spark.sql("ALTER TABLE t ALTER COLUMN id SET DEFAULT 4");
+    spark.sql("ALTER TABLE t RENAME TO renamed");
+    spark.sql("INSERT INTO renamed (s) VALUES (named_struct('a', 5, 'b', 6))");
+    spark.sql("ALTER TABLE renamed RENAME TO t");
+    assertThat(query("SELECT concat(id, s.a, s.b) FROM t")).containsExactlyInAnyOrder("123", "456");
+  }
+
+  @Test
+  void refusesADefaultForRowsThatAlreadyExist() {
+    String create = "CREATE TABLE t (id INT, x INT DEFAULT 5) " + PARQUET;
+    String location = " LOCATION '" + directory + "'";
+    assertCondition(ERROR, () -> spark.sql(create + location))
+        .hasMessageContaining("DEFAULT of column x");
+
+    spark.sql(create);
+    spark.sql("INSERT INTO t (id) VALUES (1)");
+    assertCondition(ERROR, () -> spark.sql("ALTER TABLE t SET" + location))
+        .hasMessageContaining("DEFAULT of column x");
+    assertThat(query("SELECT x FROM t")).containsExactly(5);
+  }
+
+  @Test
+  void keepsTheOptionsOfSaveAsTable() {
+    for (String mode : List.of("errorifexists", "overwrite")) {
+      writer(spark.range(1), ids(mode.length())).mode(mode).saveAsTable("t");
+      assertThat(query("SELECT * FROM t")).hasSize(mode.length());
+    }
+  }
+
+  @Test
+  void savesATableWhereItIsReadFrom() {
+    var options = Map.of("source", "native_parquet", "path", "relative");
+    for (long id = 0; id < 2; id++) {
+      spark
+          .range(id, id + 1)
+          .write()
+          .format("native")
+          .options(options)
+          .mode("overwrite")
+          .saveAsTable("t");
+      assertThat(query("SELECT * FROM t")).containsExactly(id);
+    }
   }
 
   @Test

@@ -7,18 +7,22 @@ import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamTest extends SparkTest {
   private Dataset<Row> stream(Script source) {
@@ -54,6 +58,12 @@ class StreamTest extends SparkTest {
     return query;
   }
 
+  private void forget(String name) throws IOException {
+    Path file = checkpoint().resolve(name);
+    Files.delete(file);
+    Files.deleteIfExists(file.resolveSibling("." + file.getFileName() + ".crc"));
+  }
+
   private static List<String> ranges(Script source) {
     return calls(source, "plan_stream_partitions").stream()
         .map(Messages.CallRequest::getPlanStreamPartitions)
@@ -63,13 +73,13 @@ class StreamTest extends SparkTest {
   }
 
   @Test
-  void restartsFromItsCheckpointUnderTheSameQueryId() throws Exception {
+  void restartsFromItsCheckpointUnderABranchOfItsQueryId() throws Exception {
     Script source = ids(2);
     Script sink = capable();
 
     StreamingQuery first = run(into(sink, stream(source.option("partitions", 1))));
     source.ledger().assertClean();
-    run(into(sink, stream(source.option("partitions", 3))));
+    StreamingQuery second = run(into(sink, stream(source.option("partitions", 3))));
 
     assertThat(ranges(source)).containsExactly("0..1", "1..3");
     assertThat(source.ledger().steps())
@@ -81,7 +91,7 @@ class StreamTest extends SparkTest {
     assertThat(sink.ledger().count("rows_received")).isEqualTo(6);
     assertThat(opens(sink, "open_writer"))
         .extracting(open -> open.getWriter().getQueryId())
-        .containsExactly(first.id().toString(), first.id().toString());
+        .containsExactly(first.id() + "-" + first.runId(), first.id() + "-" + second.runId());
     assertThat(sink.ledger().texts("task_epoch")).containsExactly("0", "1", "1");
     assertThat(calls(sink, "commit"))
         .extracting(call -> call.getCommit().getEpochId())
@@ -154,8 +164,7 @@ class StreamTest extends SparkTest {
 
     run(availableNow(range(100)).format("cpp_jsonl").options(path));
     // Spark died between the sink's commit and its own.
-    Files.delete(checkpoint().resolve("commits/0"));
-    Files.deleteIfExists(checkpoint().resolve("commits/.0.crc"));
+    forget("commits/0");
     Dataset<Row> failing = range(200).where("assert_true(id <> 190, 'a fault') IS NULL");
     assertThatThrownBy(() -> run(availableNow(failing).format("cpp_jsonl").options(path)))
         .hasMessageContaining("a fault");
@@ -164,6 +173,50 @@ class StreamTest extends SparkTest {
 
     assertThat(firstColumn(spark.read().schema("id BIGINT").json(out)))
         .containsExactlyInAnyOrderElementsOf(LongStream.range(0, 300).boxed().toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void losesNoRowAfterAnOlderCheckpointIsRestored(boolean namesItsEpoch) throws Exception {
+    String out = directory.resolve("out").toString();
+    File saved = directory.resolve("saved").toFile();
+    run(availableNow(range(100)).format("cpp_jsonl").option("path", out));
+    if (!namesItsEpoch) {
+      forget("native-sink-epoch");
+    }
+    FileUtils.copyDirectory(checkpoint().toFile(), saved);
+
+    for (int end : new int[] {200, 300}) {
+      FileUtils.deleteDirectory(checkpoint().toFile());
+      FileUtils.copyDirectory(saved, checkpoint().toFile());
+      run(availableNow(range(end)).format("cpp_jsonl").option("path", out));
+    }
+
+    assertThat(firstColumn(spark.read().schema("id BIGINT").json(out)))
+        .containsExactlyInAnyOrderElementsOf(
+            LongStream.concat(LongStream.range(0, 300), LongStream.range(100, 200))
+                .boxed()
+                .toList());
+  }
+
+  @Test
+  void replaysAnEpochUnderTheIdThatItBeganWith() throws Exception {
+    Script sink = capable();
+    StreamingQuery first = run(into(sink, range(1)));
+    String began = first.id() + "-" + first.runId();
+    for (int replay = 0; replay < 2; replay++) {
+      forget("commits/0");
+      run(into(sink, range(1)));
+    }
+    // What release 0.1.0 leaves.
+    forget("commits/0");
+    forget("native-sink-epoch");
+    StreamingQuery last = run(into(sink, range(2)));
+
+    assertThat(opens(sink, "open_writer"))
+        .extracting(open -> open.getWriter().getQueryId())
+        .containsExactly(
+            began, began, began, first.id().toString(), first.id() + "-" + last.runId());
   }
 
   @Test

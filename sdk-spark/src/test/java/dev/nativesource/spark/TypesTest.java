@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.spark.row.BatchBuilder;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.RawArrays;
 import dev.nativesource.testlibrary.Rows;
@@ -23,6 +24,7 @@ import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +40,10 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -267,6 +272,65 @@ class TypesTest extends SparkTest {
         .hasMessageContaining("one in column i has 1 nanoseconds");
     assertCondition(ERROR, () -> writeStream(centuries, capable()))
         .hasMessageContaining("in column i does not fit");
+  }
+
+  private static Script decimals(int precision, BigInteger unscaled) {
+    var column = Column.optional("d", new ColumnType.Decimal(precision, 2));
+    return capable()
+        .declares(Column.optional("s", new ColumnType.Struct(List.of(column))))
+        .sends(
+            struct(
+                struct(fixed("d:" + precision + ",2", 16, List.of(unscaled)).named("d"))
+                    .named("s")));
+  }
+
+  @Test
+  void readsNoDecimalBeyondItsPrecision() {
+    for (int precision : new int[] {5, 18, 20}) {
+      BigInteger bound = BigInteger.TEN.pow(precision);
+      BigInteger largest = bound.subtract(BigInteger.ONE);
+      assertThat(firstColumn(reader(decimals(precision, largest)).load().select("s.d")))
+          .containsExactly(new BigDecimal(largest, 2));
+
+      // The low 64 bits of the last are 5.
+      for (BigInteger value :
+          List.of(bound, bound.negate(), BigInteger.ONE.shiftLeft(70).add(BigInteger.valueOf(5)))) {
+        assertCondition(ERROR, reader(decimals(precision, value)).load()::collect)
+            .hasMessageContaining(new BigDecimal(value, 2) + " in column s.d does not fit");
+      }
+    }
+  }
+
+  @Test
+  void writesNoDecimalBeyondItsPrecision() {
+    var schema = SparkTypes.fromSpark(StructType.fromDDL("d DECIMAL(5,2)"));
+    for (Decimal value :
+        List.of(
+            Decimal.createUnsafe(100_000, 5, 2),
+            Decimal.apply("0.001"),
+            Decimal.apply("18446744073709551616.05"))) {
+      try (var allocator = new RootAllocator();
+          var batch = new BatchBuilder(schema, allocator)) {
+        assertCondition(ERROR, () -> batch.add(new GenericInternalRow(new Object[] {value})))
+            .hasMessageContaining(value + " in column d does not fit decimal(5,2)");
+      }
+    }
+  }
+
+  @Test
+  void checksEveryValueOnRequest() {
+    String setting = "spark.sql.dataSource.native.fullChecks.enabled";
+    Script source =
+        capable()
+            .declares(Column.optional("s", ColumnType.STRING))
+            .sends(struct(RawArrays.binaries("u", List.of(new byte[] {-1})).named("s")));
+    Dataset<Row> rows = reader(source).load();
+    assertThat(firstColumn(rows.selectExpr("hex(s)"))).containsExactly("FF");
+
+    spark.conf().set(setting, true);
+    assertCondition(ERROR, rows.selectExpr("hex(s)")::collect).hasMessageContaining("UTF-8");
+    spark.conf().set(setting, "yes");
+    assertCondition(ERROR, rows.selectExpr("hex(s)")::collect).hasMessageContaining(setting);
   }
 
   @Test

@@ -3,26 +3,21 @@ package dev.nativesource.spark.file;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import scala.jdk.javaapi.CollectionConverters;
-import scala.runtime.BoxedUnit;
 
-/**
- * Adds the rules for native file formats. Spark runs it when a session starts. They leave alone any
- * query that has nothing native in it.
- */
-public final class FileRules implements SparkSessionExtensionsProvider {
-  @Override
-  public BoxedUnit apply(SparkSessionExtensions extensions) {
+/** The rules for native file formats. They leave alone any query that has nothing native in it. */
+public final class FileRules {
+  private FileRules() {}
+
+  public static void inject(SparkSessionExtensions extensions) {
     extensions.injectCheckRule(OverwriteCheck::new);
     extensions.injectPreCBORule(session -> new NestedPruning());
     extensions.injectColumnar(session -> new ColumnarWrites());
-    return BoxedUnit.UNIT;
   }
 
   static boolean areIn(SparkSession session) {

@@ -15,7 +15,7 @@ final class SparkOptions {
           # Listing and reading
           paths? | basePath | recursiveFileLookup | pathGlobFilter | modifiedBefore | modifiedAfter
           | ignoreCorruptFiles | ignoreMissingFiles | ignoreInvalidPartitionPaths
-          | ignoredPathSegmentRegex | timeZone
+          | ignoredPathSegmentRegex | timeZone | ignoreTableLog
           # Writing
           | maxRecordsPerFile | partitionOverwriteMode
           # Streams

@@ -3,7 +3,9 @@ package dev.nativesource.spark.row;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spark.error.NativeSparkException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
@@ -29,12 +31,18 @@ import org.jspecify.annotations.Nullable;
 final class ColumnBuilder implements AutoCloseable {
   private static final int FIRST_CAPACITY = 64;
 
+  /** The column's name, after those of the columns that hold it. */
+  private final String path;
+
   private final Column column;
   private final ColumnType.Kind kind;
   private final BufferAllocator allocator;
 
   /** The bytes of a value, or of an offset. */
   private final int width;
+
+  /** The least unscaled value with too many digits, for a decimal that a long holds. */
+  private final long decimalBound;
 
   private final Buffer validity;
 
@@ -53,6 +61,11 @@ final class ColumnBuilder implements AutoCloseable {
   private int end;
 
   ColumnBuilder(Column column, BufferAllocator allocator) {
+    this(column.name(), column, allocator);
+  }
+
+  private ColumnBuilder(String path, Column column, BufferAllocator allocator) {
+    this.path = path;
     this.column = column;
     this.allocator = allocator;
     kind = column.type().kind();
@@ -65,12 +78,16 @@ final class ColumnBuilder implements AutoCloseable {
           case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL -> 8;
           case DECIMAL, CALENDAR_INTERVAL -> 16;
         };
+    decimalBound =
+        column.type() instanceof ColumnType.Decimal decimal
+            ? BigInteger.TEN.pow(decimal.precision()).longValue()
+            : 0;
     validity = new Buffer(allocator);
     slots = new Buffer(allocator);
     bytes = new Buffer(allocator);
     children =
         column.children().stream()
-            .map(child -> new ColumnBuilder(child, allocator))
+            .map(child -> new ColumnBuilder(path + "." + child.name(), child, allocator))
             .toArray(ColumnBuilder[]::new);
     grow();
   }
@@ -288,32 +305,40 @@ final class ColumnBuilder implements AutoCloseable {
 
   private NativeSparkException tooLarge() {
     return new NativeSparkException(
-        "A value of column " + column.name() + " is too large for an Arrow batch");
+        "A value of column " + path + " is too large for an Arrow batch");
   }
 
   private void putDecimal(SpecializedGetters row, int ordinal, long slot) {
     var type = (ColumnType.Decimal) column.type();
     Decimal value = row.getDecimal(ordinal, type.precision(), type.scale());
-    if (type.precision() <= Decimal.MAX_LONG_DIGITS() && value.scale() == type.scale()) {
+    if (type.precision() <= Decimal.MAX_LONG_DIGITS()
+        && value.precision() <= Decimal.MAX_LONG_DIGITS()
+        && value.scale() == type.scale()) {
       long unscaled = value.toUnscaledLong();
-      Platform.putLong(null, slot, unscaled);
-      Platform.putLong(null, slot + 8, unscaled >> 63);
-    } else {
-      BigInteger unscaled = value.toJavaBigDecimal().setScale(type.scale()).unscaledValue();
-      Platform.putLong(null, slot, unscaled.longValue());
-      Platform.putLong(null, slot + 8, unscaled.shiftRight(Long.SIZE).longValue());
+      if (unscaled < decimalBound && unscaled > -decimalBound) {
+        Platform.putLong(null, slot, unscaled);
+        Platform.putLong(null, slot + 8, unscaled >> 63);
+        return;
+      }
     }
+    // Spark's own readers pass on what a file holds, whatever its type says.
+    BigDecimal given = value.toJavaBigDecimal();
+    BigDecimal scaled = given.setScale(type.scale(), RoundingMode.DOWN);
+    if (scaled.precision() > type.precision() || scaled.compareTo(given) != 0) {
+      throw new NativeSparkException(
+          "The value %s in column %s does not fit decimal(%d,%d)"
+              .formatted(given.toPlainString(), path, type.precision(), type.scale()));
+    }
+    BigInteger unscaled = scaled.unscaledValue();
+    Platform.putLong(null, slot, unscaled.longValue());
+    Platform.putLong(null, slot + 8, unscaled.shiftRight(Long.SIZE).longValue());
   }
 
   private void putInterval(CalendarInterval value, long slot) {
     long nanoseconds = value.microseconds * 1_000;
     if (nanoseconds / 1_000 != value.microseconds) {
       throw new NativeSparkException(
-          "The time part of "
-              + value
-              + " in column "
-              + column.name()
-              + " does not fit Arrow's nanoseconds");
+          "The time part of " + value + " in column " + path + " does not fit Arrow's nanoseconds");
     }
     Platform.putInt(null, slot, value.months);
     Platform.putInt(null, slot + 4, value.days);

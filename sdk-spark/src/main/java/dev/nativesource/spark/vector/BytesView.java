@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Strings and binaries in each of their encodings. A string points into the batch. */
 abstract class BytesView extends View {
-  BytesView(DataType type, FieldVector vector) {
-    super(type, vector);
+  BytesView(String path, DataType type, FieldVector vector) {
+    super(path, type, vector);
   }
 
   @Override
@@ -30,8 +30,8 @@ abstract class BytesView extends View {
     private final long offsets;
     private final long values;
 
-    Offsets(DataType type, FieldVector vector) {
-      super(type, vector);
+    Offsets(String path, DataType type, FieldVector vector) {
+      super(path, type, vector);
       offsets = vector.getOffsetBuffer().memoryAddress();
       values = vector.getDataBuffer().memoryAddress();
     }
@@ -48,8 +48,8 @@ abstract class BytesView extends View {
     private final long offsets;
     private final long values;
 
-    Dictionary(DataType type, FieldVector vector, FieldVector dictionary) {
-      super(type, vector);
+    Dictionary(String path, DataType type, FieldVector vector, FieldVector dictionary) {
+      super(path, type, vector);
       arrow = new ArrowColumn(vector, dictionary);
       indices = vector.getDataBuffer().memoryAddress();
       offsets = dictionary.getOffsetBuffer().memoryAddress();
@@ -73,8 +73,8 @@ abstract class BytesView extends View {
     private final long views;
     private final long[] buffers;
 
-    Views(DataType type, BaseVariableWidthViewVector vector) {
-      super(type, vector);
+    Views(String path, DataType type, BaseVariableWidthViewVector vector) {
+      super(path, type, vector);
       views = vector.getDataBuffer().memoryAddress();
       buffers = vector.getDataBuffers().stream().mapToLong(ArrowBuf::memoryAddress).toArray();
     }

@@ -27,36 +27,49 @@ public final class ColumnVectors {
   /** Returns a view of the batch that a vector holds now. It owns nothing, and copies nothing. */
   public static ColumnVector of(
       DataType type, FieldVector vector, DictionaryProvider dictionaries) {
+    return of(vector.getName(), type, vector, dictionaries);
+  }
+
+  private static ColumnVector child(
+      String parent, DataType type, FieldVector vector, DictionaryProvider dictionaries) {
+    return of(parent + "." + vector.getName(), type, vector, dictionaries);
+  }
+
+  private static ColumnVector of(
+      String path, DataType type, FieldVector vector, DictionaryProvider dictionaries) {
     DictionaryEncoding encoding = vector.getField().getDictionary();
     if (encoding != null) {
       return new BytesView.Dictionary(
-          type, vector, dictionaries.lookup(encoding.getId()).getVector());
+          path, type, vector, dictionaries.lookup(encoding.getId()).getVector());
     }
     if (vector instanceof BaseVariableWidthVector) {
-      return new BytesView.Offsets(type, vector);
+      return new BytesView.Offsets(path, type, vector);
     }
     if (vector instanceof BaseVariableWidthViewVector views) {
-      return new BytesView.Views(type, views);
+      return new BytesView.Views(path, type, views);
     }
     List<FieldVector> children = vector.getChildrenFromFields();
     if (type instanceof ArrayType array) {
-      return new NestedView(type, vector, of(array.elementType(), children.get(0), dictionaries));
+      return new NestedView(
+          path, type, vector, child(path, array.elementType(), children.get(0), dictionaries));
     }
     if (type instanceof MapType map) {
       List<FieldVector> entries = children.get(0).getChildrenFromFields();
       return new NestedView(
+          path,
           type,
           vector,
-          of(map.keyType(), entries.get(0), dictionaries),
-          of(map.valueType(), entries.get(1), dictionaries));
+          child(path, map.keyType(), entries.get(0), dictionaries),
+          child(path, map.valueType(), entries.get(1), dictionaries));
     }
     if (type instanceof StructType struct) {
       var fields = new ColumnVector[children.size()];
-      Arrays.setAll(fields, i -> of(struct.fields()[i].dataType(), children.get(i), dictionaries));
-      return new NestedView(type, vector, fields);
+      Arrays.setAll(
+          fields, i -> child(path, struct.fields()[i].dataType(), children.get(i), dictionaries));
+      return new NestedView(path, type, vector, fields);
     }
     return vector instanceof NullVector
-        ? new View.Nulls(type, vector)
-        : new FixedWidthView(type, vector);
+        ? new View.Nulls(path, type, vector)
+        : new FixedWidthView(path, type, vector);
   }
 }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class FixedWidthView extends View {
   private final long values;
 
-  FixedWidthView(DataType type, FieldVector vector) {
-    super(type, vector);
+  /** The least unscaled value with too many digits, for a decimal that a long holds. */
+  private final long bound;
+
+  FixedWidthView(String path, DataType type, FieldVector vector) {
+    super(path, type, vector);
     values = vector.getDataBuffer().memoryAddress();
+    bound =
+        type instanceof DecimalType decimal
+            ? BigInteger.TEN.pow(decimal.precision()).longValue()
+            : 0;
   }
 
   @Override
@@ -61,15 +69,27 @@ final class FixedWidthView extends View {
       return null;
     }
     long low = Platform.getLong(null, values + 16L * row);
-    if (precision <= Decimal.MAX_LONG_DIGITS()) {
+    long high = Platform.getLong(null, values + 16L * row + 8);
+    if (precision <= Decimal.MAX_LONG_DIGITS()
+        && high == low >> 63
+        && low < bound
+        && low > -bound) {
       return Decimal.createUnsafe(low, precision, scale);
     }
-    long high = Platform.getLong(null, values + 16L * row + 8);
+    return wideDecimal(high, low, precision, scale);
+  }
+
+  private Decimal wideDecimal(long high, long low, int precision, int scale) {
     BigDecimal value =
         high == low >> 63
             ? BigDecimal.valueOf(low, scale)
             : new BigDecimal(
                 new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
+    if (value.precision() > precision) {
+      throw new NativeSparkException(
+          "The value %s in column %s does not fit %s"
+              .formatted(value.toPlainString(), path, type.simpleString()));
+    }
     return Decimal.apply(value, precision, scale);
   }
 
@@ -83,7 +103,7 @@ final class FixedWidthView extends View {
     if (nanoseconds % 1_000 != 0) {
       throw new NativeSparkException(
           "Spark's intervals hold whole microseconds, but one in column "
-              + name()
+              + path
               + " has "
               + nanoseconds
               + " nanoseconds");

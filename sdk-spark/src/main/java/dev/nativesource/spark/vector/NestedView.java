@@ -14,8 +14,8 @@ final class NestedView extends View {
   private final ColumnVector[] children;
   private final long offsets;
 
-  NestedView(DataType type, FieldVector vector, ColumnVector... children) {
-    super(type, vector);
+  NestedView(String path, DataType type, FieldVector vector, ColumnVector... children) {
+    super(path, type, vector);
     this.children = children;
     offsets = vector instanceof ListVector ? vector.getOffsetBuffer().memoryAddress() : 0;
   }

@@ -18,12 +18,16 @@ import org.jspecify.annotations.Nullable;
  * has the row count and asks for nulls itself, so these are single loads.
  */
 abstract class View extends ColumnVector {
+  /** The column's name, after those of the columns that hold it. */
+  final String path;
+
   private final FieldVector vector;
   private final boolean hasNull;
   private final long validity;
 
-  View(DataType type, FieldVector vector) {
+  View(String path, DataType type, FieldVector vector) {
     super(type);
+    this.path = path;
     this.vector = vector;
     hasNull = vector.getNullCount() > 0;
     validity = vector instanceof NullVector ? 0 : vector.getValidityBuffer().memoryAddress();
@@ -122,19 +126,15 @@ abstract class View extends ColumnVector {
     return new ArrowColumn(vector, null);
   }
 
-  String name() {
-    return vector.getName();
-  }
-
   private UnsupportedOperationException wrongType() {
     return new UnsupportedOperationException(
-        "Column " + name() + " has the type " + type.simpleString());
+        "Column " + path + " has the type " + type.simpleString());
   }
 
   /** The null type, which has no buffers. */
   static final class Nulls extends View {
-    Nulls(DataType type, FieldVector vector) {
-      super(type, vector);
+    Nulls(String path, DataType type, FieldVector vector) {
+      super(path, type, vector);
     }
 
     @Override

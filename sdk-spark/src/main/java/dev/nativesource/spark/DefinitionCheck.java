@@ -1,0 +1,81 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.spark.error.NativeSparkException;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Function1;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Refuses, at analysis, a definition of a native table that would change what its stored rows mean.
+ * Spark's catalog accepts any, and the source never hears of it.
+ */
+final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
+  @Override
+  public BoxedUnit apply(LogicalPlan plan) {
+    if (plan instanceof AlterTableCommand alter
+        && alter.table() instanceof ResolvedTable resolved
+        && resolved.table() instanceof NativeTable table) {
+      CollectionConverters.asJava(alter.changes()).forEach(change -> check(table, change));
+    } else if (plan instanceof CreateTable create) {
+      check(create, create.tableSpec());
+    } else if (plan instanceof ReplaceTable replace) {
+      check(replace, replace.tableSpec());
+    }
+    return BoxedUnit.UNIT;
+  }
+
+  private static void check(NativeTable table, TableChange change) {
+    if (change instanceof TableChange.ClusterBy) {
+      throw Errors.undeclared(table.name(), "partitioning, bucketing or clustering");
+    }
+    if (change instanceof TableChange.ColumnChange column && !keepsStoredRows(column)) {
+      throw new NativeSparkException(
+          ("Column %s of a table of %s cannot be added, dropped, renamed, moved or given another type,"
+                  + " because the stored rows would not change with it. Write a new table with"
+                  + " CREATE TABLE AS SELECT")
+              .formatted(String.join(".", column.fieldNames()), table.name()));
+    }
+    if (change instanceof TableChange.SetProperty set
+        && set.property().equals(TableCatalog.PROP_LOCATION)) {
+      refuseDefaults(table.schema());
+    }
+  }
+
+  /** A new default is only for later inserts. */
+  private static boolean keepsStoredRows(TableChange.ColumnChange change) {
+    return change instanceof TableChange.UpdateColumnComment
+        || change instanceof TableChange.UpdateColumnDefaultValue
+        || (change instanceof TableChange.UpdateColumnNullability nulls && nulls.nullable());
+  }
+
+  private static void check(V2CreateTablePlan create, TableSpecBase definition) {
+    if (definition.location().isDefined()
+        && TableRules.ifNative(create.name(), definition).isPresent()) {
+      refuseDefaults(create.tableSchema());
+    }
+  }
+
+  /** Spark's readers give a column's first default for a file that lacks it, and a library null. */
+  private static void refuseDefaults(StructType schema) {
+    for (StructField field : schema.fields()) {
+      if (field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"))) {
+        throw new NativeSparkException(
+            ("A native source cannot fill in the DEFAULT of column %s for rows that a LOCATION"
+                    + " already holds. Create the table without it, and then use ALTER COLUMN with SET"
+                    + " DEFAULT")
+                .formatted(field.name()));
+      }
+    }
+  }
+}

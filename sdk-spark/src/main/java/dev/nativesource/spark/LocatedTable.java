@@ -1,0 +1,187 @@
+package dev.nativesource.spark;
+
+import dev.nativesource.spark.error.NativeSparkException;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.NoopCache$;
+import org.apache.spark.sql.execution.datasources.PartitionSpec;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.datasources.v2.FileTable;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.immutable.Map$;
+import scala.collection.immutable.Seq;
+import scala.collection.mutable.LinkedHashMap;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** A native table that tells Spark's cache its paths. It lists no files. Thread-safe. */
+final class LocatedTable extends FileTable {
+  private final NativeTable table;
+  private final CaseInsensitiveStringMap options;
+  private volatile boolean refreshed;
+
+  LocatedTable(NativeTable table, CaseInsensitiveStringMap options) {
+    super(
+        table.session(),
+        options,
+        scala.collection.immutable.List.from(Option.empty()),
+        Option.empty());
+    this.table = table;
+    this.options = options;
+  }
+
+  NativeTable table() {
+    return table;
+  }
+
+  @Override
+  public PartitioningAwareFileIndex fileIndex() {
+    return new Roots();
+  }
+
+  /**
+   * Spark plans a cached frame again as the last step of a write, which must not fail because that
+   * frame's files are gone. The frame fails when it is used.
+   */
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    if (refreshed) {
+      try {
+        NativeScan scan = table.newScanBuilder(given).build();
+        scan.estimateStatistics();
+        scan.planInputPartitions();
+      } catch (NativeSparkException unreadable) {
+        return () -> new DeferredScan(table.newScanBuilder(given).build());
+      }
+    }
+    return table.newScanBuilder(given);
+  }
+
+  /** Asks the library nothing until it runs. */
+  private record DeferredScan(NativeScan scan) implements Scan {
+    @Override
+    public StructType readSchema() {
+      return scan.readSchema();
+    }
+
+    @Override
+    public ColumnarSupportMode columnarSupportMode() {
+      return scan.columnarSupportMode();
+    }
+
+    @Override
+    public Batch toBatch() {
+      return scan;
+    }
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return table.newWriteBuilder(info);
+  }
+
+  @Override
+  public String name() {
+    return table.name();
+  }
+
+  @Override
+  public String formatName() {
+    return table.name();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark derives the columns from this.
+  public StructType schema() {
+    return table.schema();
+  }
+
+  @Override
+  public Option<StructType> inferSchema(Seq<FileStatus> files) {
+    return Option.apply(schema());
+  }
+
+  @Override
+  public Transform[] partitioning() {
+    return table.partitioning();
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return table.properties();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return table.capabilities();
+  }
+
+  @Override
+  public Class<? extends FileFormat> fallbackFileFormat() {
+    throw Errors.undeclared(name(), "writing as a file format");
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LocatedTable that && table.equals(that.table);
+  }
+
+  @Override
+  public int hashCode() {
+    return table.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return table.toString();
+  }
+
+  private final class Roots extends PartitioningAwareFileIndex {
+    Roots() {
+      super(table.session(), Map$.MODULE$.empty(), Option.empty(), NoopCache$.MODULE$);
+    }
+
+    @Override
+    public Seq<Path> rootPaths() {
+      return CollectionConverters.asScala(CachedFrames.places(table.with(options), hadoopConf()))
+          .toSeq();
+    }
+
+    @Override
+    public void refresh() {
+      refreshed = true;
+    }
+
+    @Override
+    public String[] inputFiles() {
+      return new String[0];
+    }
+
+    @Override
+    public PartitionSpec partitionSpec() {
+      return PartitionSpec.emptySpec();
+    }
+
+    @Override
+    public LinkedHashMap<Path, FileStatus> leafFiles() {
+      return new LinkedHashMap<>();
+    }
+
+    @Override
+    public scala.collection.immutable.Map<Path, FileStatus[]> leafDirToChildrenFiles() {
+      return Map$.MODULE$.empty();
+    }
+  }
+}
