@@ -13,6 +13,8 @@ use crate::format::{Codec, FieldIds};
 pub(crate) const SPARK_SETTINGS: &[(&str, &str)] = &[
     ("sparkSchema", "spark.sql.schema"),
     ("timeZone", "spark.sql.session.timeZone"),
+    ("inferDirectoryTypes", "spark.sql.sources.partitionColumnTypeInference.enabled"),
+    ("timestampType", "spark.sql.timestampType"),
     ("caseSensitive", "spark.sql.caseSensitive"),
     ("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles"),
     ("mergeSchema", "spark.sql.parquet.mergeSchema"),
@@ -98,6 +100,8 @@ pub(crate) struct ReadSettings {
     pub convert_int96: bool,
     pub null_pruned_structs: bool,
     pub ignore_corrupt_files: bool,
+    /// Whether a file is verified by its `.crc`, as Spark's reader does.
+    pub hadoop_checksums: bool,
 }
 
 /// What decides the types of a file that has no schema of Spark's in its footer, and which files count.
@@ -106,6 +110,7 @@ pub(crate) struct InferenceSettings {
     pub case: Case,
     pub merge: bool,
     pub ignore_corrupt_files: bool,
+    pub hadoop_checksums: bool,
     pub binary_as_string: bool,
     pub refuse_int96: bool,
     pub local_as_instant: bool,
@@ -143,6 +148,7 @@ impl ReadSettings {
             convert_int96: is_on(options, "int96TimestampConversion")?,
             null_pruned_structs: is_on(options, "returnNullStructIfAllFieldsMissing")?,
             ignore_corrupt_files: is_on(options, "ignoreCorruptFiles")?,
+            hadoop_checksums: options.spark_version().is_some(),
         })
     }
 }
@@ -153,6 +159,7 @@ impl InferenceSettings {
             case: case(options)?,
             merge: is_on(options, "mergeSchema")?,
             ignore_corrupt_files: is_on(options, "ignoreCorruptFiles")?,
+            hadoop_checksums: options.spark_version().is_some(),
             binary_as_string: is_on(options, "binaryAsString")?,
             refuse_int96: is_off(options, "int96AsTimestamp")?,
             local_as_instant: is_off(options, "inferTimestampNTZ")?,

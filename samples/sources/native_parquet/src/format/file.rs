@@ -1,22 +1,23 @@
 //! An open file and its footer.
 
-use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use nativesource::{Context, Error, Result, bail, ensure};
+use hadoop_crc::Checksums;
+use nativesource::{Error, Result, bail, ensure};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::file::reader::{ChunkReader, Length};
 
 use super::failure::refusal;
-use super::screening::{self, ENCRYPTED};
+use super::footer::{self, ENCRYPTED};
+use super::thrift;
 
 const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
@@ -36,24 +37,52 @@ pub(crate) struct Expected {
 
 impl ParquetFile {
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_with(path, false)
+    }
+
+    /// With `hadoop_checksums`, what is read is verified by the file's `.crc`, if it has one.
+    pub fn open_with(path: &Path, hadoop_checksums: bool) -> Result<Self> {
         let file = File::open(path).map_err(refusal)?;
         let size = file.metadata()?.len();
         let bytes_read = AtomicU64::new(0);
-        let file = Arc::new(CountedFile { file, bytes_read });
-        let input = Arc::new(Input { file, size });
-        let footer = read_footer(&input)?;
-        let metadata = parse_footer(footer.clone())?;
+        let mut input = Input {
+            file: Arc::new(CountedFile { file, bytes_read }),
+            checksums: None,
+            size,
+        };
+        // This comes first, since it has the better words for a file that is cut off.
+        let (start, footer) = read_footer(&input)?;
+        if hadoop_checksums {
+            input.checksums = Checksums::open(path, size)?.map(Arc::new);
+            input.verify(start, &footer)?;
+        }
         Ok(Self {
-            input,
-            metadata,
+            input: input.into(),
+            metadata: footer::parse(footer.clone())?,
             footer,
         })
     }
 
+    /// The input for a chunk's pages. Those that have checksums of their own do without Hadoop's.
+    pub fn input_of(&self, chunk: &ColumnChunkMetaData) -> io::Result<Arc<Input>> {
+        const CRC_FIELD: i64 = 4;
+        const BYTES_UP_TO_CRC: u64 = 32;
+        if self.input.checksums.is_some() {
+            let input = Input {
+                checksums: None,
+                ..Input::clone(&self.input)
+            };
+            let start = chunk.data_page_offset() as u64;
+            let header = input.read(start..input.size.min(start + BYTES_UP_TO_CRC))?;
+            if thrift::Reader(&header).find(CRC_FIELD) == Some(thrift::I32) {
+                return Ok(input.into());
+            }
+        }
+        Ok(self.input.clone())
+    }
+
     pub fn footer_checksum(&self) -> u32 {
-        let mut checksum = flate2::Crc::new();
-        checksum.update(&self.footer);
-        checksum.sum()
+        crc32fast::hash(&self.footer)
     }
 
     pub fn check(&self, expected: Expected) -> Result<()> {
@@ -75,7 +104,8 @@ impl ParquetFile {
     }
 }
 
-fn read_footer(input: &Input) -> Result<Bytes> {
+/// Where the footer starts, and its bytes.
+fn read_footer(input: &Input) -> Result<(u64, Bytes)> {
     let size = input.size;
     ensure!(size > 0, "it is empty, so it is not a Parquet file");
     let tail = input.read(size.saturating_sub(8)..size)?;
@@ -91,33 +121,8 @@ fn read_footer(input: &Input) -> Result<Bytes> {
         length <= size - 12,
         "it is corrupt: its footer claims {length} bytes of the file's {size}"
     );
-    Ok(input.read(size - 8 - length..size - 8)?)
-}
-
-/// Every partition of a large file needs its footer, and comparing bytes is far cheaper than parsing
-/// them. As the bytes are the key, a file that was replaced cannot get a stale answer.
-fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
-    const KEPT: usize = 4;
-    const WORTH_KEEPING: usize = 32 << 10;
-    static RECENT: Mutex<VecDeque<(Bytes, Arc<ParquetMetaData>)>> = Mutex::new(VecDeque::new());
-    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-
-    if let Some((_, metadata)) = recent().iter().find(|(known, _)| *known == bytes) {
-        return Ok(metadata.clone());
-    }
-    screening::check(&bytes).map_err(refusal)?;
-    let metadata = ParquetMetaDataReader::decode_metadata(&bytes);
-    let metadata = Arc::new(metadata.context("its footer is corrupt")?);
-    for group in metadata.row_groups() {
-        let rows = group.num_rows();
-        ensure!(rows >= 0, "it is corrupt: a row group claims {rows} rows");
-    }
-    if bytes.len() >= WORTH_KEEPING {
-        let mut recent = recent();
-        recent.truncate(KEPT - 1);
-        recent.push_front((bytes, metadata.clone()));
-    }
-    Ok(metadata)
+    let start = size - 8 - length;
+    Ok((start, input.read(start..size - 8)?))
 }
 
 /// Reads by position, so all columns share one descriptor. The file is not mapped into memory, where
@@ -125,6 +130,7 @@ fn parse_footer(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
 #[derive(Clone)]
 pub(super) struct Input {
     file: Arc<CountedFile>,
+    checksums: Option<Arc<Checksums>>,
     pub size: u64,
 }
 
@@ -154,7 +160,15 @@ impl Input {
         let mut bytes = vec![0; (range.end - range.start) as usize];
         self.file.file.read_exact_at(&mut bytes, range.start)?;
         self.file.count(bytes.len());
+        self.verify(range.start, &bytes)?;
         Ok(bytes.into())
+    }
+
+    fn verify(&self, start: u64, bytes: &[u8]) -> io::Result<()> {
+        match &self.checksums {
+            Some(checksums) => checksums.verify(&self.file.file, start, bytes),
+            None => Ok(()),
+        }
     }
 }
 
@@ -169,8 +183,8 @@ impl ChunkReader for Input {
 
     /// Few page headers are longer than the buffer, and the larger reads of a copy pass it by.
     fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
-        let file = self.file.clone();
-        Ok(BufReader::with_capacity(256, Cursor { file, position }))
+        let input = self.clone();
+        Ok(BufReader::with_capacity(256, Cursor { input, position }))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -179,14 +193,15 @@ impl ChunkReader for Input {
 }
 
 pub(super) struct Cursor {
-    file: Arc<CountedFile>,
+    input: Input,
     position: u64,
 }
 
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.file.read_at(buffer, self.position)?;
-        self.file.count(count);
+        let count = self.input.file.file.read_at(buffer, self.position)?;
+        self.input.file.count(count);
+        self.input.verify(self.position, &buffer[..count])?;
         self.position += count as u64;
         Ok(count)
     }

@@ -5,12 +5,13 @@ mod decode;
 mod encode;
 mod failure;
 mod file;
+mod footer;
 mod inference;
 mod predicates;
 mod range;
 mod schema;
-mod screening;
 mod statistics;
+mod thrift;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -118,7 +119,7 @@ impl Decoder {
     /// Ascending pieces that together hold every matching row, and the checksum of the footer.
     pub fn pieces(&self, path: &Path, constants: &Constants) -> Result<(Vec<Piece>, u32)> {
         in_file(path, || {
-            let bound = BoundFile::new(ParquetFile::open(path)?, self, constants)?;
+            let bound = BoundFile::new(self.open_file(path)?, self, constants)?;
             Ok((bound.pieces(), bound.file.footer_checksum()))
         })
     }
@@ -126,7 +127,7 @@ impl Decoder {
     /// The rows of the row groups that may match, and their size in memory.
     pub fn estimate(&self, path: &Path, constants: &Constants) -> Result<Estimate> {
         in_file(path, || {
-            BoundFile::new(ParquetFile::open(path)?, self, constants)?.estimate()
+            BoundFile::new(self.open_file(path)?, self, constants)?.estimate()
         })
     }
 
@@ -141,12 +142,16 @@ impl Decoder {
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let file = in_file(path, || {
-            let file = ParquetFile::open(path)?;
+            let file = self.open_file(path)?;
             file.check(expected).map_err(refusal)?;
             BoundFile::new(file, self, constants)
         });
         let file = skip_corrupt(file, self.settings.ignore_corrupt_files)?;
         counters.corrupt_files.add(file.is_none().into());
         Ok(file.map(|file| RangeReader::new(path, file, range, counters.clone())))
+    }
+
+    fn open_file(&self, path: &Path) -> Result<ParquetFile> {
+        ParquetFile::open_with(path, self.settings.hadoop_checksums)
     }
 }

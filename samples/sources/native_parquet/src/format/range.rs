@@ -110,6 +110,13 @@ impl RangeReader {
         }
     }
 
+    /// The names of the file's own columns.
+    #[allow(dead_code)]
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        let root = self.file.file.metadata.file_metadata().schema();
+        root.get_fields().iter().map(|column| column.name())
+    }
+
     /// The next batch, which is empty if no row of a stretch matched. `wanted` is a hint: how many
     /// more rows the caller needs. There must be no call after the end.
     pub fn next(&mut self, wanted: usize) -> Result<Option<RecordBatch>> {

@@ -62,7 +62,7 @@ fn a_schema_that_would_overflow_the_stack_is_refused() {
     query(path).fails_with("its schema nests more than 100 groups deep");
 }
 
-/// Damage may go unnoticed, since values have no checksum. But it never yields an invalid array.
+/// Damage may go unnoticed, since this writer's pages have no checksums. But it never yields an invalid array.
 #[test]
 fn damaged_pages_give_an_error_or_valid_arrays() {
     let folder = Folder::new();

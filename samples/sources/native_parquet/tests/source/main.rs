@@ -1,10 +1,13 @@
 //! The source, driven through its traits on real files. One binary keeps the build short.
 
+mod checksums;
 mod directories;
 mod encoding;
 mod errors;
 mod file_format;
 mod files;
+mod footers;
+mod large_values;
 mod public_files;
 mod races;
 mod random;

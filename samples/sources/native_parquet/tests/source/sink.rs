@@ -184,7 +184,7 @@ fn a_scan_never_mixes_the_rows_of_a_file_and_of_its_replacement() {
     let mut plan = table.open().unwrap().plan(&request).unwrap();
     assert_eq!(plan.partitions.len(), 2);
 
-    write(&table, Truncate, &[ids(&[3]), ids(&[4])]).unwrap();
+    write(&table, Truncate, &[ids(&[2]), ids(&[1])]).unwrap();
     assert_eq!(path.metadata().unwrap().len(), size);
     let request = ReadRequest::new(request, TaskContext::default());
     let batches = plan

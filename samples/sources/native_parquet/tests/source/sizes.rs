@@ -89,3 +89,23 @@ fn a_long_in_over_many_row_groups() {
     let scan = scan.filter(Expression::In(column("id"), candidates.collect()));
     assert_eq!(scan.batch().column(0), &longs((0..400).map(|n| n * 250)));
 }
+
+#[test]
+fn merging_files_that_each_bring_columns() {
+    let folder = Folder::new();
+    for file in 0..500 {
+        let names = Vec::from_iter((0..20).map(|at| format!("c{}", file * 20 + at)));
+        let mut columns = Vec::from_iter(names.iter().map(|name| (&name[..], longs([0]))));
+        let nested = StructArray::try_from(columns.clone()).unwrap();
+        columns.insert(0, ("nested", Arc::new(nested)));
+        folder.write(&format!("{file:03}"), columns);
+    }
+    let schema = query(&folder)
+        .option("mergeSchema", "true")
+        .schema()
+        .unwrap();
+    let (nested, fields) = schema.fields().split_first().unwrap();
+    let names = fields.iter().map(|field| field.name().clone());
+    assert!(names.eq((0..10_000).map(|at| format!("c{at}"))));
+    assert_eq!(nested.data_type(), &DataType::Struct(fields.into()));
+}

@@ -8,6 +8,7 @@ use arrow::datatypes::{DataType, Field, Int64Type, TimeUnit};
 use nativesource::predicate::{Comparison, Expression, Literal};
 use nativesource::schema::{COLLATION_KEY, END_FIELD_KEY};
 use parquet::data_type::Int32Type;
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedRowGroupWriter;
 
 use crate::files::{Folder, longs, with_footer};
@@ -113,7 +114,38 @@ fn unsupported_columns_leave_the_others_readable() {
 }
 
 #[test]
-fn legacy_lists_follow_sparks_rules() {
+fn a_decimal_beyond_its_precision_is_an_error() {
+    let folder = Folder::new();
+    // Stored as INT32, as INT64 and as a fixed-length array.
+    for (precision, dictionary) in [3, 12, 30]
+        .into_iter()
+        .flat_map(|p| [(p, true), (p, false)])
+    {
+        let highest = 10_i128.pow(precision.into()) - 1;
+        for (value, fits) in [
+            (highest, true),
+            (-highest, true),
+            (highest + 1, false),
+            (-highest - 1, false),
+        ] {
+            let values = Decimal128Array::from(vec![None, Some(value)]);
+            let values: ArrayRef = Arc::new(values.with_precision_and_scale(precision, 2).unwrap());
+            let field = Arc::new(Field::new("d", values.data_type().clone(), true));
+            let nested = Arc::new(StructArray::from(vec![(field, values.clone())]));
+            for column in [nested, values] as [ArrayRef; 2] {
+                let properties = WriterProperties::builder().set_dictionary_enabled(dictionary);
+                let scan = query(folder.write_with("f", vec![("v", column.clone())], properties));
+                match fits {
+                    true => assert_eq!(scan.batch().column(0), &column),
+                    false => scan.fails_with("/f: column 'v': it holds a decimal with more digits"),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn legacy_lists_follow_the_formats_rules() {
     let folder = Folder::new();
     let list = |inner| format!("required group v (LIST) {{ {inner} }}");
     for (schema, row) in [
@@ -136,6 +168,18 @@ fn legacy_lists_follow_sparks_rules() {
             list("repeated group array { repeated int32 e; }"),
             "[{e: [1]}, {e: [2]}]",
         ),
+        (
+            list("repeated group bag { repeated int32 e; }"),
+            "[{e: [1]}, {e: [2]}]",
+        ),
+        (
+            list("repeated group bag (LIST) { repeated int32 e; }"),
+            "[[1], [2]]",
+        ),
+        (
+            list("repeated group bag (LIST) { repeated group list { required int32 e; } }"),
+            "[[1], [2]]",
+        ),
     ] {
         let level = schema.matches("repeated").count() as i16;
         let path = folder.write_raw(&schema, |group: &mut SerializedRowGroupWriter<File>| {
@@ -157,10 +201,17 @@ fn sparks_schema_in_the_footer_is_believed() {
         {"name":"span","type":"interval day to minute"},
         {"name":"v","type":"variant"},
         {"name":"s","type":"string","metadata":{"__COLLATIONS":{"s":"spark.UTF8_LCASE"}}}]}"#;
-    let text = Arc::new(BinaryArray::from_iter_values(["a"]));
+    let text = Arc::new(StringArray::from_iter_values(["a"]));
+    let part = |name| {
+        let bytes: ArrayRef = Arc::new(BinaryArray::from_iter_values([[0]]));
+        (Arc::new(Field::new(name, DataType::Binary, false)), bytes)
+    };
     let columns = vec![
         ("span", longs([60_000_000])),
-        ("v", longs([0])),
+        (
+            "v",
+            Arc::new(StructArray::from(vec![part("value"), part("metadata")])),
+        ),
         ("s", text),
     ];
     let path = folder.write_with(

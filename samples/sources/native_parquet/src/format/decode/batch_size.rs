@@ -1,63 +1,50 @@
 //! How many rows go into a batch.
 
 use nativesource::Result;
-use parquet::basic::Type as Physical;
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 
-use super::pages;
-use crate::format::file::ParquetFile;
-use crate::format::range::BoundFile;
-use crate::format::schema::Binding;
+use super::page_size::Accuracy;
 
-const MAX_ROWS: u64 = 8192;
-const TARGET_BYTES: u64 = 16 << 20;
+pub(super) const MAX_ROWS: usize = 8192;
+pub(super) const TARGET_BYTES: u64 = 16 << 20;
 
-pub(super) fn rows(file: &BoundFile, group: &RowGroupMetaData) -> Result<usize> {
-    let row_bytes = row_bytes(&file.file, &file.columns, group)?;
-    Ok((TARGET_BYTES / row_bytes.max(1)).clamp(1, MAX_ROWS) as usize)
+/// Keeps to one size while that fits, since a change costs the general reader a new start.
+pub(super) struct BatchSize {
+    rows: usize,
 }
 
-/// About how much memory a row of these columns takes.
-pub(in crate::format) fn row_bytes(
-    file: &ParquetFile,
-    columns: &[Binding],
-    group: &RowGroupMetaData,
-) -> Result<u64> {
-    let mut leaves = Vec::new();
-    for binding in columns {
-        binding.collect_leaves(&mut leaves);
+impl BatchSize {
+    pub fn new() -> Self {
+        Self { rows: MAX_ROWS }
     }
-    let mut bytes = 0_u64;
-    for leaf in leaves {
-        let chunk = group.column(leaf.column.index);
-        let width = leaf.conversion.target().primitive_width();
-        let width = width.max(leaf.column.width()).unwrap_or(4) as u64;
-        bytes = bytes.saturating_add(width.saturating_mul(chunk.num_values() as u64));
-        if leaf.column.physical == Physical::BYTE_ARRAY {
-            bytes = bytes.saturating_add(value_bytes(file, group, chunk)?);
+
+    /// How many of the `available` rows to take: at least one, and otherwise no more than fit the target.
+    /// `bytes` gives the size of that many rows, or any size above the target if theirs is.
+    pub fn fit(
+        &mut self,
+        available: usize,
+        mut bytes: impl FnMut(usize, Accuracy) -> Result<u64>,
+    ) -> Result<usize> {
+        let rows = self.rows.min(available);
+        if self.rows == MAX_ROWS && bytes(rows, Accuracy::Bound)? <= TARGET_BYTES {
+            return Ok(rows);
         }
+        let size = bytes(rows, Accuracy::Exact)?;
+        if size <= TARGET_BYTES / 2 {
+            let room = rows as u64 * TARGET_BYTES / size.max(1);
+            self.rows = (room as usize).clamp(self.rows, MAX_ROWS);
+        }
+        if size <= TARGET_BYTES {
+            return Ok(rows);
+        }
+        let (mut fitting, mut too_many) = (1, rows);
+        while too_many - fitting > 1 {
+            let middle = fitting.midpoint(too_many);
+            match bytes(middle, Accuracy::Exact)? <= TARGET_BYTES {
+                true => fitting = middle,
+                false => too_many = middle,
+            }
+        }
+        self.rows = fitting;
+        Ok(fitting)
     }
-    let absent = columns.iter().filter(|c| !c.is_in_file()).count() as u64;
-    Ok((bytes / group.num_rows() as u64).saturating_add(8 * absent))
-}
-
-/// About how long all the strings of a chunk are together. The chunk's own size says little when a
-/// dictionary stands for them.
-fn value_bytes(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    chunk: &ColumnChunkMetaData,
-) -> Result<u64> {
-    if let Some(recorded) = chunk.unencoded_byte_array_data_bytes() {
-        return Ok(recorded as u64);
-    }
-    let (stored, values) = (chunk.uncompressed_size() as u64, chunk.num_values() as u64);
-    // Even if one entry filled the chunk, and every value used it, the batch would be small.
-    if stored.saturating_mul(values) < TARGET_BYTES {
-        return Ok(stored);
-    }
-    Ok(match pages::dictionary_size(file, group, chunk)? {
-        Some((bytes, entries)) => stored.max((bytes / entries.max(1)).saturating_mul(values)),
-        None => stored,
-    })
 }

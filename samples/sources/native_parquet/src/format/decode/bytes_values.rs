@@ -209,7 +209,7 @@ impl Values for BytesValues {
 
 /// Takes one value, with the length before it, off the front of a plain page.
 #[inline]
-fn next_value<'a>(page: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub(super) fn next_value<'a>(page: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (length, rest) = page.split_first_chunk()?;
     let (value, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
     *page = rest;

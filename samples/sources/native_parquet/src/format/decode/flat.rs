@@ -6,17 +6,18 @@ use arrow::array::{ArrayRef, NullBufferBuilder};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::DataType;
 use bytes::Bytes;
-use nativesource::{Context, Result, bail, ensure};
-use parquet::basic::{Encoding, Repetition, Type as Physical};
+use nativesource::{Context, Result, bail};
+use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::{Page, PageReader};
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::schema::types::ColumnDescPtr;
 
 use super::bytes_values::BytesValues;
 use super::fixed_values::FixedValues;
 use super::hybrid::Hybrid;
-use super::pages::{self, PAGE_TOO_SHORT, TOO_FEW_ROWS};
+use super::page_parts::PageParts;
+use super::pages::TOO_FEW_ROWS;
 use super::row_count;
-use crate::format::file::ParquetFile;
 use crate::format::schema::BoundLeaf;
 
 /// Collects the values of a batch that are not null.
@@ -34,7 +35,7 @@ pub(super) trait Values: Send {
 pub(super) struct FlatColumn {
     pages: Box<dyn PageReader>,
     values: Box<dyn Values>,
-    is_optional: bool,
+    column: ColumnDescPtr,
     /// The rows of the current page, counted from the start of the row group.
     page: Range<usize>,
     next_row: usize,
@@ -45,38 +46,34 @@ pub(super) struct FlatColumn {
 }
 
 impl FlatColumn {
-    /// `None` if the column's type or encodings need the general reader.
-    pub fn new(
-        file: &ParquetFile,
-        group: &RowGroupMetaData,
-        leaf: &BoundLeaf,
-    ) -> Result<Option<Self>> {
-        let chunk = group.column(leaf.column.index);
-        let is_optional = leaf.repetition == Repetition::OPTIONAL;
-        if !has_simple_encodings(chunk, is_optional) {
-            return Ok(None);
-        }
-        let target = leaf.conversion.target();
-        let values: Box<dyn Values> = match (leaf.column.width(), target.primitive_width()) {
-            (Some(_), Some(1)) => Box::new(FixedValues::<i8>::new(leaf)),
-            (Some(_), Some(2)) => Box::new(FixedValues::<i16>::new(leaf)),
-            (Some(_), Some(4)) => Box::new(FixedValues::<i32>::new(leaf)),
-            (Some(_), Some(8)) => Box::new(FixedValues::<i64>::new(leaf)),
-            (Some(_), Some(16)) => Box::new(FixedValues::<i128>::new(leaf)),
-            (_, None) if leaf.column.physical == Physical::BYTE_ARRAY => {
-                Box::new(BytesValues::new(*target == DataType::Utf8))
-            }
-            _ => return Ok(None),
+    /// Whether the column's type and encodings can do without the general reader.
+    pub fn can_read(chunk: &ColumnChunkMetaData, leaf: &BoundLeaf) -> bool {
+        let is_simple = match leaf.conversion.target().primitive_width() {
+            Some(_) => leaf.column.width().is_some(),
+            None => leaf.column.physical == Physical::BYTE_ARRAY,
         };
-        Ok(Some(Self {
-            pages: pages::open(file, group, chunk, None)?,
+        is_simple && has_simple_encodings(chunk)
+    }
+
+    pub fn new(chunk: &ColumnChunkMetaData, leaf: &BoundLeaf, pages: Box<dyn PageReader>) -> Self {
+        let target = leaf.conversion.target();
+        let values: Box<dyn Values> = match target.primitive_width() {
+            Some(1) => Box::new(FixedValues::<i8>::new(leaf)),
+            Some(2) => Box::new(FixedValues::<i16>::new(leaf)),
+            Some(4) => Box::new(FixedValues::<i32>::new(leaf)),
+            Some(8) => Box::new(FixedValues::<i64>::new(leaf)),
+            Some(_) => Box::new(FixedValues::<i128>::new(leaf)),
+            None => Box::new(BytesValues::new(*target == DataType::Utf8)),
+        };
+        Self {
+            pages,
             values,
-            is_optional,
+            column: chunk.column_descr_ptr(),
             page: 0..0,
             next_row: 0,
             validity: None,
             indices: None,
-        }))
+        }
     }
 
     /// Reads ascending runs of rows. Pages that no run touches are not decompressed.
@@ -145,54 +142,35 @@ impl FlatColumn {
         }
         let page = self.pages.get_next_page()?.context(TOO_FEW_ROWS)?;
         let (count, encoding) = (page.num_values() as usize, page.encoding());
-        let (levels, values) = match page {
-            Page::DictionaryPage { buf, .. } => return self.values.set_dictionary(buf, count),
-            Page::DataPage { buf, .. } if !self.is_optional => (Bytes::new(), buf),
-            Page::DataPage {
-                buf,
-                def_level_encoding,
-                ..
-            } => {
-                ensure!(
-                    def_level_encoding == Encoding::RLE,
-                    unlisted(def_level_encoding)
-                );
-                let length = u32::from_le_bytes(*buf.first_chunk().context(PAGE_TOO_SHORT)?);
-                split(buf, 4, length)?
-            }
-            Page::DataPageV2 {
-                buf,
-                rep_levels_byte_len,
-                def_levels_byte_len,
-                ..
-            } => split(buf, rep_levels_byte_len, def_levels_byte_len)?,
-        };
+        if let Page::DictionaryPage { buf, .. } = page {
+            return self.values.set_dictionary(buf, count);
+        }
+        let PageParts {
+            definitions,
+            values,
+            ..
+        } = PageParts::of(&page, &self.column)?;
         self.page = start..start + count;
         self.next_row = start;
-        if self.is_optional {
-            self.validity = Hybrid::new(levels, 1)?.into_bits(count)?;
+        if let Some(levels) = definitions {
+            self.validity = levels.into_bits(count)?;
         }
         self.indices = match encoding {
             Encoding::PLAIN => {
                 self.values.set_plain_page(values)?;
                 None
             }
-            // A page of nulls may lack even the width of its indices.
-            Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => Some(match values.first() {
-                Some(&width) => Hybrid::new(values.slice(1..), width)?,
-                None => Hybrid::new(values, 0)?,
-            }),
-            other => bail!(unlisted(other)),
+            Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => Some(Hybrid::indices(values)?),
+            other => bail!(
+                "it is corrupt: a page has the encoding {other}, which the footer does not list"
+            ),
         };
         Ok(())
     }
 }
 
-#[expect(
-    deprecated,
-    reason = "writers still list BIT_PACKED for levels that take no bits"
-)]
-fn has_simple_encodings(chunk: &ColumnChunkMetaData, is_optional: bool) -> bool {
+#[expect(deprecated, reason = "writers still list BIT_PACKED for levels")]
+fn has_simple_encodings(chunk: &ColumnChunkMetaData) -> bool {
     use Encoding::*;
     let has = |wanted| chunk.encodings().any(|encoding| encoding == wanted);
     let mut encodings = chunk.encodings();
@@ -202,16 +180,4 @@ fn has_simple_encodings(chunk: &ColumnChunkMetaData, is_optional: bool) -> bool 
             PLAIN | PLAIN_DICTIONARY | RLE_DICTIONARY | RLE | BIT_PACKED
         )
     }) && (has(PLAIN) || has(PLAIN_DICTIONARY) || has(RLE_DICTIONARY))
-        && (!is_optional || has(RLE) || !has(BIT_PACKED))
-}
-
-fn unlisted(encoding: Encoding) -> String {
-    format!("it is corrupt: a page has the encoding {encoding}, which the footer does not list")
-}
-
-/// The levels of a page, and the values after them.
-fn split(page: Bytes, start: u32, length: u32) -> Result<(Bytes, Bytes)> {
-    let (start, end) = (start as usize, start as usize + length as usize);
-    ensure!(end <= page.len(), PAGE_TOO_SHORT);
-    Ok((page.slice(start..end), page.slice(end..)))
 }

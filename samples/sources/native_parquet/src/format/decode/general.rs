@@ -12,76 +12,93 @@ use arrow::array::*;
 use arrow::datatypes::DataType;
 use nativesource::{Context, Result, bail};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelection};
-use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
+use parquet::arrow::{FieldLevels, ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
-use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
+use super::lookahead::Lookahead;
 use super::{pages, row_count};
 use crate::format::failure::refusal;
-use crate::format::file::ParquetFile;
-use crate::format::schema::{Binding, BoundLeaf};
+use crate::format::schema::Binding;
 
 /// Each column has a reader of its own, so that a failure can be laid to it.
 pub(super) struct GeneralColumn {
-    reader: ParquetRecordBatchReader,
-    /// Batches are decoded only once they, or later ones, are asked for.
-    decoded: usize,
+    levels: FieldLevels,
+    chunks: Chunks,
+    current: Option<Reader>,
+}
+
+/// The crate's reader gives consecutive batches of one size. Any other batch takes a new reader.
+struct Reader {
+    batches: ParquetRecordBatchReader,
+    batch_rows: usize,
+    next_row: usize,
 }
 
 impl GeneralColumn {
+    /// `leaves` has the pages of each leaf of the binding.
     pub fn new(
-        file: &ParquetFile,
-        group: &RowGroupMetaData,
+        metadata: &Arc<ParquetMetaData>,
+        group: usize,
         binding: &Binding,
-        rows: &[Range<usize>],
-        batch_rows: usize,
+        leaves: Vec<Lookahead>,
     ) -> Result<Self> {
-        let reader = open(file, group, binding, rows, batch_rows)?;
-        Ok(Self { reader, decoded: 0 })
+        let root = Type::group_type_builder("root").with_fields(vec![layout(binding)?]);
+        let schema = SchemaDescriptor::new(Arc::new(root.build()?));
+        Ok(Self {
+            levels: parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), None)?,
+            chunks: Chunks {
+                metadata: metadata.clone(),
+                group,
+                leaves,
+                first_row: 0,
+            },
+            current: None,
+        })
     }
 
-    /// Reads the batch with this number, counting from one. Numbers must ascend.
-    pub fn read(&mut self, number: usize, binding: &Binding, rows: usize) -> Result<ArrayRef> {
-        let mut batch = None;
-        while self.decoded < number {
-            batch = self.reader.next().transpose()?;
-            self.decoded += 1;
-        }
-        let batch = batch.filter(|batch| batch.num_rows() == rows);
+    /// Reads ascending runs of rows, of which there is at least one.
+    pub fn read(&mut self, runs: &[Range<usize>], binding: &Binding) -> Result<ArrayRef> {
+        let total = self.chunks.num_rows();
+        let comes_next = |reader: &Reader| {
+            let end = total.min(reader.next_row + reader.batch_rows);
+            matches!(runs, [run] if *run == (reader.next_row..end))
+        };
+        let mut reader = match self.current.take().filter(comes_next) {
+            Some(reader) => reader,
+            None => self.open(runs)?,
+        };
+        let batch = reader.batches.next().transpose()?;
+        reader.next_row = runs[runs.len() - 1].end;
+        self.current = Some(reader);
+        let batch = batch.filter(|batch| batch.num_rows() == row_count(runs));
         convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding).map_err(refusal)
     }
-}
 
-fn open(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    binding: &Binding,
-    rows: &[Range<usize>],
-    batch_rows: usize,
-) -> Result<ParquetRecordBatchReader> {
-    let mut leaves = Vec::new();
-    binding.collect_leaves(&mut leaves);
-    let root = Type::group_type_builder("root").with_fields(vec![layout(binding)?]);
-    let schema = SchemaDescriptor::new(Arc::new(root.build()?));
-    let levels = parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), None)?;
-
-    let total = group.num_rows() as usize;
-    let skips = row_count(rows) < total;
-    let selection =
-        skips.then(|| RowSelection::from_consecutive_ranges(rows.iter().cloned(), total));
-    let chunks = Chunks {
-        file,
-        group,
-        leaves,
-        skips,
-    };
-    let reader =
-        ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, batch_rows, selection);
-    Ok(reader?)
+    /// A reader whose first batch is `runs`, and which then goes on to the end of the row group.
+    fn open(&mut self, runs: &[Range<usize>]) -> Result<Reader> {
+        // The crate decodes the gaps of a selection whose runs are short on average. Their pages may
+        // have been passed over, so the selection ends with a gap that makes the average long.
+        const ENDLESS: usize = usize::MAX / 2;
+        let (batch_rows, next_row) = (row_count(runs), runs[0].start);
+        let rest = runs[runs.len() - 1].end..self.chunks.num_rows();
+        let selection = runs.iter().cloned().chain([rest]);
+        let selection = RowSelection::from_consecutive_ranges(selection, ENDLESS);
+        self.chunks.first_row = next_row;
+        Ok(Reader {
+            batches: ParquetRecordBatchReader::try_new_with_row_groups(
+                &self.levels,
+                &self.chunks,
+                batch_rows,
+                Some(selection),
+            )?,
+            batch_rows,
+            next_row,
+        })
+    }
 }
 
 fn layout(binding: &Binding) -> Result<TypePtr> {
@@ -151,38 +168,30 @@ fn convert(array: &ArrayRef, binding: &Binding) -> Result<ArrayRef> {
 }
 
 /// The chunks of one row group, numbered as the leaves of our schema are.
-struct Chunks<'a> {
-    file: &'a ParquetFile,
-    group: &'a RowGroupMetaData,
-    leaves: Vec<&'a BoundLeaf>,
-    skips: bool,
+struct Chunks {
+    metadata: Arc<ParquetMetaData>,
+    group: usize,
+    leaves: Vec<Lookahead>,
+    /// The next reader skips the rows before this one.
+    first_row: usize,
 }
 
-impl RowGroups for Chunks<'_> {
+impl RowGroups for Chunks {
     fn num_rows(&self) -> usize {
-        self.group.num_rows() as usize
+        self.metadata.row_group(self.group).num_rows() as usize
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let chunk = self.group.column(self.leaves[leaf].column.index);
-        // Only the offset index says how many rows a page of a list holds.
-        let locations = chunk
-            .offset_index_range()
-            .filter(|_| self.skips)
-            .and_then(|range| {
-                let index = decode_offset_index(&self.file.input.read(range).ok()?).ok()?;
-                Some(index.page_locations().clone())
-            });
-        let pages = pages::open(self.file, self.group, chunk, locations)?;
-        Ok(Box::new(OneChunk(Some(pages))))
+        let pages = self.leaves[leaf].pages_from(self.first_row);
+        Ok(Box::new(OneChunk(Some(pages.map_err(pages::crate_error)?))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
-        Box::new(iter::once(self.group))
+        Box::new(iter::once(self.metadata.row_group(self.group)))
     }
 
     fn metadata(&self) -> &ParquetMetaData {
-        &self.file.metadata
+        &self.metadata
     }
 }
 

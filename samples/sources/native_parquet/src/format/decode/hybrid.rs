@@ -37,6 +37,24 @@ impl Hybrid {
         })
     }
 
+    /// `count` packed values without a header, as in the encoding BIT_PACKED. `data` must hold them all.
+    pub fn packed(data: Bytes, width: u8, count: usize) -> Result<Self> {
+        Ok(Self {
+            next_header: data.len(),
+            run: Run::Packed(0),
+            left: count,
+            ..Self::new(data, width)?
+        })
+    }
+
+    /// The values of a page that uses the dictionary. A page of nulls may lack even their width.
+    pub fn indices(values: Bytes) -> Result<Self> {
+        match values.first() {
+            Some(&width) => Self::new(values.slice(1..), width),
+            None => Self::new(values, 0),
+        }
+    }
+
     pub fn read(&mut self, mut out: &mut [u32]) -> Result<()> {
         while !out.is_empty() {
             let (run, count) = self.take(out.len())?;
@@ -148,7 +166,7 @@ fn value_at(data: &[u8], bit: usize, width: usize) -> u32 {
     ((word >> (bit % 8)) & ((1 << width) - 1)) as u32
 }
 
-fn unpack(data: &[u8], mut bit: usize, width: usize, out: &mut [u32]) {
+pub(super) fn unpack(data: &[u8], mut bit: usize, width: usize, out: &mut [u32]) {
     let mut done = 0;
     while done < out.len() {
         if bit.is_multiple_of(8) && out.len() - done >= 8 {

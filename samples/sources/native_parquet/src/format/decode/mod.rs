@@ -1,61 +1,69 @@
 //! Decoding one row group.
 //!
 //! Top-level columns in the PLAIN and dictionary encodings, which are nearly all data, go through
-//! `flat`. The rest goes through the `parquet` crate's Arrow reader, in `general`.
+//! `flat`. The rest goes through the `parquet` crate's Arrow reader, in `general`. Before a batch is decoded,
+//! `lookahead` measures its rows, and `batch_size` decides how many fit.
 
 mod batch_size;
 mod bytes_values;
+mod column;
+mod deltas;
+mod estimate;
 mod fixed_values;
 mod flat;
 mod general;
 mod hadoop_lz4;
 mod hybrid;
+mod lookahead;
+mod page_parts;
+mod page_size;
 mod pages;
 mod snappy;
+mod stretch;
 mod wide_deltas;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::ops::Range;
 
-use arrow::array::{
-    ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions, UInt32Array, new_null_array,
-};
+use arrow::array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions};
 use arrow::buffer::BooleanBuffer;
-use arrow::compute::{FilterBuilder, take};
-use nativesource::{Context, Result, ensure};
-use parquet::basic::Compression;
-use parquet::file::metadata::RowGroupMetaData;
+use arrow::compute::FilterBuilder;
+use nativesource::Result;
 
 use super::Filtering;
 use super::failure::refusal;
 use super::range::BoundFile;
-use super::schema::Binding;
-pub(super) use batch_size::row_bytes;
-use flat::FlatColumn;
-use general::GeneralColumn;
+use batch_size::{BatchSize, MAX_ROWS, TARGET_BYTES};
+use column::Column;
+pub(super) use estimate::row_bytes;
+use page_size::Accuracy;
+use stretch::{Stretch, row_count, slice_runs};
 
-/// Reading runs of matching rows beats filtering a whole column while there are at least this many
-/// rows for each run.
-const ROWS_PER_RUN: usize = 16;
 /// Acting on hints means copying the rows that stay, which pays only if one in this many goes.
 const ROWS_PER_REMOVAL: usize = 4;
-/// For how many batches a hint is left untested after it did not pay.
-const REST_BATCHES: usize = 15;
+/// For how many stretches a hint is left untested after it did not pay.
+const REST_STRETCHES: usize = 15;
 
 pub(super) struct RowGroupReader {
-    /// The rows that are still to be read.
+    /// The rows that are still to be tested.
     pending: VecDeque<Range<usize>>,
-    batch_rows: usize,
+    /// Tested rows that did not fit the last batch.
+    left_over: Option<Stretch>,
+    most_rows: usize,
     /// The positions of the predicates to test rows with.
     predicates: Vec<usize>,
-    /// For each of them, the number of the last batch that goes without it.
+    /// For each of them, the number of the last stretch that goes without it.
     rests_until: Vec<usize>,
+    /// The positions of the columns that they read.
+    inputs: BTreeSet<usize>,
     /// By position in the schema.
-    flat: Vec<Option<FlatColumn>>,
-    general: Vec<Option<GeneralColumn>>,
-    /// How many batches have been started.
-    batches: usize,
+    columns: Vec<Column>,
+    /// Those inputs decide the size of a stretch, and the other columns that of its batches.
+    stretch_size: BatchSize,
+    batch_size: BatchSize,
+    /// How many stretches have been started.
+    stretches: usize,
 }
 
 impl RowGroupReader {
@@ -66,78 +74,111 @@ impl RowGroupReader {
         predicates: Vec<usize>,
         wanted: usize,
     ) -> Result<Self> {
-        let group = file.file.metadata.row_group(index);
-        check_codecs(file, group).map_err(refusal)?;
-        let mut batch_rows = batch_size::rows(file, group)?;
-        if predicates.is_empty() {
-            batch_rows = batch_rows.min(wanted);
-        }
-        let mut flat = Vec::with_capacity(file.columns.len());
-        let mut general = Vec::with_capacity(file.columns.len());
-        for (at, binding) in file.columns.iter().enumerate() {
-            let context = || in_column(file, at);
-            flat.push(match binding {
-                Binding::Leaf(leaf) => {
-                    FlatColumn::new(&file.file, group, leaf).with_context(context)?
-                }
-                _ => None,
-            });
-            let column = (flat[at].is_none() && binding.is_in_file())
-                .then(|| GeneralColumn::new(&file.file, group, binding, &rows, batch_rows));
-            general.push(column.transpose().with_context(context)?);
-        }
+        let skips = row_count(&rows) < file.file.metadata.row_group(index).num_rows() as usize;
+        let columns = (0..file.columns.len()).map(|at| Column::new(file, index, at, skips));
+        let inputs = predicates
+            .iter()
+            .map(|&at| &file.decoder.predicates[at].inputs);
         Ok(Self {
-            general,
-            batches: 0,
             pending: rows.into(),
-            batch_rows,
+            left_over: None,
+            most_rows: match predicates.is_empty() {
+                true => MAX_ROWS.min(wanted),
+                false => MAX_ROWS,
+            },
             rests_until: vec![0; predicates.len()],
+            inputs: inputs.flatten().copied().collect(),
             predicates,
-            flat,
+            columns: columns.collect::<Result<_>>()?,
+            stretch_size: BatchSize::new(),
+            batch_size: BatchSize::new(),
+            stretches: 0,
         })
     }
 
     /// Decodes the columns of the predicates first, and of the others only the rows that match.
     pub fn next(&mut self, file: &BoundFile) -> Result<Option<RecordBatch>> {
-        let runs = self.next_runs();
-        let rows = row_count(&runs);
-        if rows == 0 {
-            return Ok(None);
-        }
-        self.batches += 1;
+        let stretch = match self.left_over.take() {
+            Some(stretch) => stretch,
+            None if self.pending.is_empty() => return Ok(None),
+            None => self.next_stretch(file)?,
+        };
+        let stretch = self.cut_to_batch(file, stretch)?;
         let schema = &file.decoder.output;
-        let mut decoded: Vec<Option<ArrayRef>> = vec![None; file.columns.len()];
-        let matches = self.matches(file, &runs, &mut decoded)?;
-        decoded.truncate(schema.fields().len());
-
-        let kept = matches.count_set_bits();
+        let kept = stretch.matches.count_set_bits();
         if kept == 0 {
             return Ok(Some(RecordBatch::new_empty(schema.clone())));
         }
-        let narrowed = narrow(&runs, &matches);
-        let filter = (kept < rows).then(|| {
-            let matches = BooleanArray::new(matches, None);
+        let filter = (kept < stretch.matches.len()).then(|| {
+            let matches = BooleanArray::new(stretch.matches.clone(), None);
             FilterBuilder::new(&matches).optimize().build()
         });
-        let mut columns = Vec::with_capacity(decoded.len());
-        for (at, decoded) in decoded.into_iter().enumerate() {
-            let whole = match (decoded, &narrowed) {
-                (Some(array), _) => array,
-                (None, Some(narrowed)) if self.general[at].is_none() => {
-                    columns.push(self.column(file, at, narrowed)?);
-                    continue;
-                }
-                (None, _) => self.column(file, at, &runs)?,
+        let mut columns = Vec::with_capacity(stretch.decoded.len());
+        for (column, decoded) in self.columns.iter_mut().zip(&stretch.decoded) {
+            let array = match decoded {
+                Some(array) => array.clone(),
+                None => column.read(file, runs_to_read(column, &stretch))?,
             };
             columns.push(match &filter {
-                Some(filter) => filter.filter(&whole)?,
-                None => whole,
+                Some(filter) if array.len() > kept => filter.filter(&array)?,
+                _ => array,
             });
         }
         let options = RecordBatchOptions::new().with_row_count(Some(kept));
         let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options);
         // The scan's schema may forbid a null that the file has.
         batch.map(Some).map_err(refusal)
+    }
+
+    fn next_stretch(&mut self, file: &BoundFile) -> Result<Stretch> {
+        let runs = slice_runs(&self.pending, 0..self.most_rows);
+        let rows = self.stretch_size.fit(row_count(&runs), |rows, accuracy| {
+            let runs = slice_runs(&runs, 0..rows);
+            let inputs = self.inputs.iter().map(|&at| (&self.columns[at], &runs[..]));
+            bytes(file, inputs, accuracy)
+        })?;
+        let runs = slice_runs(&runs, 0..rows);
+        self.pending.drain(..runs.len() - 1);
+        self.pending[0].start = runs[runs.len() - 1].end;
+        if self.pending[0].is_empty() {
+            self.pending.pop_front();
+        }
+        self.stretches += 1;
+        let mut decoded = vec![None; file.columns.len()];
+        let matches = self.matches(file, &runs, &mut decoded)?;
+        decoded.truncate(file.decoder.output.fields().len());
+        Ok(Stretch::new(runs, matches, decoded))
+    }
+
+    /// The start of the stretch, as far as it fits a batch. The rest is kept for later.
+    fn cut_to_batch(&mut self, file: &BoundFile, stretch: Stretch) -> Result<Stretch> {
+        if stretch.matches.count_set_bits() == 0 {
+            return Ok(stretch);
+        }
+        let available = stretch.matches.len();
+        let rows = self.batch_size.fit(available, |rows, accuracy| {
+            let start = stretch.slice(0..rows);
+            let columns = self.columns.iter().zip(&start.decoded);
+            let unread = columns.filter(|(_, decoded)| decoded.is_none());
+            let unread = unread.map(|(column, _)| (column, runs_to_read(column, &start)));
+            bytes(file, unread, accuracy)
+        })?;
+        if rows == available {
+            return Ok(stretch);
+        }
+        let rest = stretch.slice(rows..available);
+        if self.predicates.is_empty() {
+            // These rows can join those after them, which saves a short batch.
+            for run in rest.runs.into_iter().rev() {
+                match self.pending.front_mut() {
+                    Some(next) if next.start == run.end => next.start = run.start,
+                    _ => self.pending.push_front(run),
+                }
+            }
+        } else {
+            self.left_over = Some(rest);
+        }
+        Ok(stretch.slice(0..rows))
     }
 
     /// The rows to return. The columns that this needs are left in `decoded`.
@@ -151,14 +192,14 @@ impl RowGroupReader {
         let are_hints = file.decoder.filtering == Filtering::Hints;
         let (mut matches, mut kept) = (BooleanBuffer::new_set(rows), rows);
         for at in 0..self.predicates.len() {
-            if kept == 0 || self.batches <= self.rests_until[at] {
+            if kept == 0 || self.stretches <= self.rests_until[at] {
                 continue;
             }
             let predicate = &file.decoder.predicates[self.predicates[at]];
             let mut inputs = Vec::with_capacity(predicate.inputs.len());
             for &column in &predicate.inputs {
                 if decoded[column].is_none() {
-                    decoded[column] = Some(self.column(file, column, runs)?);
+                    decoded[column] = Some(self.columns[column].read(file, runs)?);
                 }
                 inputs.extend(decoded[column].clone());
             }
@@ -166,85 +207,36 @@ impl RowGroupReader {
             let before = mem::replace(&mut kept, matches.count_set_bits());
             // Several weak hints can pay together, so each is held to half the standard.
             if are_hints && (before - kept) * 2 * ROWS_PER_REMOVAL < before {
-                self.rests_until[at] = self.batches + REST_BATCHES;
+                self.rests_until[at] = self.stretches + REST_STRETCHES;
             }
         }
         if are_hints && (rows - kept) * ROWS_PER_REMOVAL < rows {
             for until in &mut self.rests_until {
-                if *until < self.batches {
-                    *until = self.batches + REST_BATCHES;
+                if *until < self.stretches {
+                    *until = self.stretches + REST_STRETCHES;
                 }
             }
             return Ok(BooleanBuffer::new_set(rows));
         }
         Ok(matches)
     }
+}
 
-    fn next_runs(&mut self) -> Vec<Range<usize>> {
-        let (mut runs, mut room) = (Vec::new(), self.batch_rows);
-        while room > 0
-            && let Some(mut run) = self.pending.pop_front()
-        {
-            if run.len() > room {
-                self.pending.push_front(run.start + room..run.end);
-                run.end = run.start + room;
-            }
-            room -= run.len();
-            runs.push(run);
-        }
-        runs
-    }
-
-    fn column(&mut self, file: &BoundFile, at: usize, runs: &[Range<usize>]) -> Result<ArrayRef> {
-        let array = match (&mut self.flat[at], &mut self.general[at], &file.columns[at]) {
-            (Some(flat), ..) => flat.read(runs),
-            (_, Some(general), binding) => general.read(self.batches, binding, row_count(runs)),
-            (.., Binding::Constant(value)) => {
-                let zeros = UInt32Array::from_value(0, row_count(runs));
-                Ok(take(value, &zeros, None)?)
-            }
-            _ => Ok(new_null_array(
-                file.decoder.schema.field(at).data_type(),
-                row_count(runs),
-            )),
-        };
-        array.with_context(|| in_column(file, at))
+fn runs_to_read<'a>(column: &Column, stretch: &'a Stretch) -> &'a [Range<usize>] {
+    match &stretch.narrowed {
+        Some(narrowed) if column.skips_cheaply() => narrowed,
+        _ => &stretch.runs,
     }
 }
 
-fn check_codecs(file: &BoundFile, group: &RowGroupMetaData) -> Result<()> {
-    let mut leaves = Vec::new();
-    for binding in &file.columns {
-        binding.collect_leaves(&mut leaves);
-    }
-    let mut chunks = leaves.iter().map(|leaf| group.column(leaf.column.index));
-    ensure!(
-        chunks.all(|chunk| chunk.compression() != Compression::LZO),
-        "it is compressed with LZO, which is not supported"
-    );
-    Ok(())
-}
-
-fn in_column(file: &BoundFile, at: usize) -> String {
-    format!("column '{}'", file.decoder.schema.field(at).name())
-}
-
-fn row_count(runs: &[Range<usize>]) -> usize {
-    runs.iter().map(Range::len).sum()
-}
-
-/// The parts of `runs` that match, unless they are too many to be worth reading one by one.
-fn narrow(runs: &[Range<usize>], matches: &BooleanBuffer) -> Option<Vec<Range<usize>>> {
-    let mut narrowed = Vec::new();
-    let mut offset = 0;
-    for run in runs {
-        for (start, end) in matches.slice(offset, run.len()).set_slices() {
-            if narrowed.len() > matches.len() / ROWS_PER_RUN {
-                return None;
-            }
-            narrowed.push(run.start + start..run.start + end);
-        }
-        offset += run.len();
-    }
-    Some(narrowed)
+/// The decoded size of some runs of each column, or any size above the target if theirs is.
+fn bytes<'a>(
+    file: &BoundFile,
+    mut columns: impl Iterator<Item = (&'a Column, &'a [Range<usize>])>,
+    accuracy: Accuracy,
+) -> Result<u64> {
+    columns.try_fold(0_u64, |sum, (column, runs)| {
+        let budget = TARGET_BYTES.saturating_sub(sum);
+        Ok(sum.saturating_add(column.bytes(file, runs, accuracy, budget)?))
+    })
 }

@@ -6,6 +6,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescPtr;
 
 use super::{hadoop_lz4, snappy, wide_deltas};
 use crate::format::file::{Input, ParquetFile};
@@ -22,7 +23,8 @@ pub(super) fn open(
     locations: Option<Vec<PageLocation>>,
 ) -> Result<Box<dyn PageReader>> {
     let rows = group.num_rows() as usize;
-    let open = |chunk| SerializedPageReader::new(file.input.clone(), chunk, rows, locations);
+    let input = file.input_of(chunk)?;
+    let open = |chunk| SerializedPageReader::new(input, chunk, rows, locations);
     let steps = Steps {
         decompress: match chunk.compression() {
             Compression::SNAPPY => Some(snappy::decompress),
@@ -31,7 +33,7 @@ pub(super) fn open(
             }
             _ => None,
         },
-        wide_deltas: wide_deltas::level_runs(file, chunk),
+        wide_deltas: wide_deltas::may_occur(file, chunk).then(|| chunk.column_descr_ptr()),
     };
     if steps.decompress.is_none() {
         return Ok(Box::new(Pages(open(chunk)?, steps)));
@@ -40,6 +42,10 @@ pub(super) fn open(
     let stored = chunk.clone().into_builder();
     let stored = stored.set_compression(Compression::UNCOMPRESSED).build()?;
     Ok(Box::new(Pages(open(&stored)?, steps)))
+}
+
+pub(super) fn crate_error(error: nativesource::Error) -> ParquetError {
+    ParquetError::External(error.into())
 }
 
 /// The bytes and the entries of the chunk's dictionary.
@@ -62,7 +68,8 @@ type Decompress = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
 /// What is done to each page that the crate hands over.
 struct Steps {
     decompress: Option<Decompress>,
-    wide_deltas: Option<usize>,
+    /// The column, if it may have them.
+    wide_deltas: Option<ColumnDescPtr>,
 }
 
 impl Steps {
@@ -71,8 +78,8 @@ impl Steps {
             Some(codec) => decompress(page, codec)?,
             None => page,
         };
-        match self.wide_deltas {
-            Some(level_runs) => wide_deltas::make_plain(page, level_runs),
+        match &self.wide_deltas {
+            Some(column) => wide_deltas::make_plain(page, column).map_err(crate_error),
             None => Ok(page),
         }
     }
@@ -94,21 +101,6 @@ impl PageReader for Pages {
 
     fn skip_next_page(&mut self) -> Result<()> {
         self.0.skip_next_page()
-    }
-
-    fn supports_deferred_dictionary(&self) -> bool {
-        self.0.supports_deferred_dictionary()
-    }
-
-    fn take_deferred_dictionary(&mut self) -> Result<Option<Page>> {
-        self.0
-            .take_deferred_dictionary()?
-            .map(|page| self.1.apply(page))
-            .transpose()
-    }
-
-    fn at_record_boundary(&mut self) -> Result<bool> {
-        self.0.at_record_boundary()
     }
 }
 

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use bytes::{Buf, Bytes};
-use nativesource::{Result, ensure};
+use nativesource::{Context, Result};
 use parquet::basic::{Encoding, PageType, Type as Physical};
-use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -14,10 +13,10 @@ use parquet::file::metadata::{
 };
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::statistics::{Statistics, ValueStatistics};
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
 use super::codec::{Codec, Compressor};
+use super::page_header::{self, Contents};
 use super::values::{Bounds, ChunkValues, PageValues};
 
 pub(super) struct PageSummary {
@@ -57,15 +56,11 @@ impl Chunk {
         summary: PageSummary,
         compressor: &mut Compressor,
     ) -> Result<()> {
-        ensure!(i32::try_from(summary.slots).is_ok(), TOO_LARGE);
-        let stored = self.store(page, compressor, |buf| Page::DataPage {
-            buf,
-            num_values: summary.slots as u32,
+        let contents = Contents::Data {
+            slots: summary.slots.try_into().context(TOO_LARGE)?,
             encoding: summary.values.encoding,
-            def_level_encoding: Encoding::RLE,
-            rep_level_encoding: Encoding::RLE,
-            statistics: None,
-        })?;
+        };
+        let stored = self.store(page, contents, compressor)?;
         self.pages.push((stored, summary));
         Ok(())
     }
@@ -77,12 +72,8 @@ impl Chunk {
         compressor: &mut Compressor,
     ) -> Result<(Pages, ColumnCloseResult)> {
         let dictionary = values.dictionary.map(|(page, entries)| {
-            self.store(page, compressor, |buf| Page::DictionaryPage {
-                buf,
-                num_values: entries as u32,
-                encoding: Encoding::PLAIN,
-                is_sorted: false,
-            })
+            let entries = entries as i32;
+            self.store(page, Contents::Dictionary { entries }, compressor)
         });
         let dictionary = dictionary.transpose()?;
         let first_page = dictionary.as_ref().map_or(0, Bytes::len) as i64;
@@ -120,19 +111,15 @@ impl Chunk {
     fn store(
         &mut self,
         plain: Vec<u8>,
+        contents: Contents,
         compressor: &mut Compressor,
-        page: impl FnOnce(Bytes) -> Page,
     ) -> Result<Bytes> {
         let plain_bytes = plain.len();
-        ensure!(i32::try_from(plain_bytes).is_ok(), TOO_LARGE);
-        let compressed = compressor.compress(plain)?;
-        let mut stored = TrackedWrite::new(Vec::with_capacity(compressed.len() + 64));
-        let page = CompressedPage::new(page(compressed.into()), plain_bytes);
-        let sizes = SerializedPageWriter::new(&mut stored).write_page(page)?;
-        ensure!(i32::try_from(sizes.compressed_size).is_ok(), TOO_LARGE);
-        self.stored_bytes += sizes.compressed_size;
-        self.uncompressed_bytes += sizes.uncompressed_size;
-        Ok(stored.into_inner()?.into())
+        let body = compressor.compress(plain)?;
+        let stored = page_header::prepend(contents, plain_bytes, &body).context(TOO_LARGE)?;
+        self.stored_bytes += stored.len();
+        self.uncompressed_bytes += stored.len() - body.len() + plain_bytes;
+        Ok(stored.into())
     }
 
     fn sum(&self, amount: impl Fn(&PageSummary) -> usize) -> i64 {

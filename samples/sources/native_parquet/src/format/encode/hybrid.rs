@@ -1,5 +1,7 @@
 //! Writing Parquet's mix of repeated and bit-packed runs, which holds levels and dictionary indices.
 
+use crate::format::thrift::varint;
+
 /// Values are packed in groups of this many, which fill whole bytes at any width.
 const GROUP: usize = 8;
 /// A repeated run interrupts a packed one, which pays only if it saves about this many bits.
@@ -19,7 +21,7 @@ pub(super) fn encode<T: Copy + Into<u32>>(values: &[T], width: usize, out: &mut 
             continue;
         }
         pack(&values[written..at], width, out);
-        varint(repeats << 1, out);
+        varint((repeats as u64) << 1, out);
         out.extend(&values[at].into().to_le_bytes()[..width.div_ceil(8)]);
         at += repeats;
         written = at;
@@ -51,7 +53,7 @@ fn pack<T: Copy + Into<u32>>(values: &[T], width: usize, out: &mut Vec<u8>) {
         return;
     }
     let groups = values.len().div_ceil(GROUP);
-    varint(groups << 1 | 1, out);
+    varint((groups as u64) << 1 | 1, out);
     let start = out.len();
     out.resize(start + groups * width + 32, 0);
     let (whole, rest) = values.as_chunks::<GROUP>();
@@ -78,12 +80,4 @@ fn pack_group(group: [u32; GROUP], width: usize, room: &mut [u8]) {
         room[..16].copy_from_slice(&low.to_le_bytes());
         room[16..32].copy_from_slice(&(half(4) >> (128 - 4 * width)).to_le_bytes());
     }
-}
-
-fn varint(mut number: usize, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
 }

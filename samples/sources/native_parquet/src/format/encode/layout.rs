@@ -14,11 +14,14 @@ use super::spark_json;
 use crate::format::calendar::Calendars;
 use crate::format::failure::in_file;
 use crate::format::file::ParquetFile;
-use crate::format::schema::{FieldIds, SPARK_SCHEMA_KEY};
+use crate::format::schema::{FieldIds, SPARK_SCHEMA_KEY, footer_value};
 use crate::settings::{TimestampType, WriteSettings};
 
 /// Spark's `int96TimestampConversion` shifts the timestamps of any writer whose name starts otherwise.
 pub(super) const WRITER: &str = "parquet-mr-compatible native_parquet";
+
+/// Lists the task files that a sink's file was made of, so that a repeated commit knows its rows.
+const PARTS_KEY: &str = "native_parquet.parts";
 
 pub(super) const MAX_INT32_DIGITS: u8 = 9;
 pub(super) const MAX_INT64_DIGITS: u8 = 18;
@@ -52,6 +55,21 @@ impl Layout {
         })
     }
 
+    #[allow(dead_code)]
+    pub fn with_parts(mut self, names: &[String]) -> Self {
+        self.footer
+            .push(KeyValue::new(PARTS_KEY.into(), names.join(",")));
+        self
+    }
+
+    /// The names that [`with_parts`](Self::with_parts) gave a file.
+    #[allow(dead_code)]
+    pub fn parts_of(path: &Path) -> Result<Vec<String>> {
+        let file = in_file(path, || ParquetFile::open(path))?;
+        let list = footer_value(&file.metadata, PARTS_KEY).unwrap_or_default();
+        Ok(list.split_terminator(',').map(String::from).collect())
+    }
+
     /// Whether the file's row groups would mean the same in a file of this layout.
     pub fn is_that_of(&self, path: &Path) -> Result<bool> {
         in_file(path, || Ok(self.matches(&ParquetFile::open(path)?)))
@@ -59,10 +77,14 @@ impl Layout {
 
     pub(super) fn matches(&self, file: &ParquetFile) -> bool {
         let metadata = file.metadata.file_metadata();
+        let has_meaning = |pair: &&KeyValue| pair.key != PARTS_KEY;
+        let keys = metadata.key_value_metadata().into_iter().flatten();
         metadata
             .created_by()
             .is_some_and(|name| name.starts_with(WRITER))
-            && metadata.key_value_metadata() == Some(&self.footer)
+            && keys
+                .filter(has_meaning)
+                .eq(self.footer.iter().filter(has_meaning))
             && metadata.schema().get_fields() == self.descriptor.root_schema().get_fields()
     }
 }

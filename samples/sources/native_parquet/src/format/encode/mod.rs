@@ -1,8 +1,8 @@
 //! Encoding one file.
 //!
 //! `levels` takes each column apart into leaves, and `physical` gives their values Parquet's types.
-//! `column` gathers them into pages, which `values` encodes. The `parquet` crate writes the page headers,
-//! the indexes and the footer.
+//! `column` gathers them into pages, which `values` encodes. The `parquet` crate writes the indexes and
+//! the footer.
 
 mod chunk;
 mod codec;
@@ -13,6 +13,7 @@ mod layout;
 mod levels;
 mod numbers;
 mod output;
+mod page_header;
 mod physical;
 mod spark_json;
 mod strings;

@@ -45,6 +45,14 @@ pub(crate) struct BoundLeaf {
     pub conversion: Conversion,
 }
 
+impl BoundLeaf {
+    /// The memory of a value or a null. For a byte array, that of its offset alone.
+    pub fn value_bytes(&self) -> u64 {
+        let width = self.conversion.target().primitive_width();
+        width.max(self.column.width()).unwrap_or(4) as u64
+    }
+}
+
 pub(crate) fn bind(
     metadata: &ParquetMetaData,
     fields: &Fields,

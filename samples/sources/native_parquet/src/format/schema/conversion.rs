@@ -9,7 +9,7 @@ use arrow::array::*;
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::*;
 use arrow::error::ArrowError;
-use nativesource::{Error, Result, ensure};
+use nativesource::{Context, Error, Result, ensure};
 use parquet::basic::Type as Physical;
 
 use super::leaf::{Leaf, Stored};
@@ -33,8 +33,11 @@ enum Step {
     /// The values are dropped.
     Null,
     Unsigned,
-    /// To a decimal, after multiplying by this power of ten.
-    Decimal(i128),
+    /// To a decimal, after multiplying by `factor`. Only values up to `highest` then fit its precision.
+    Decimal {
+        factor: i128,
+        highest: i128,
+    },
     Date(Calendar),
     Timestamp(TimeUnit, Calendar),
     Int96(Calendar),
@@ -118,10 +121,17 @@ impl Conversion {
                 DataType::Int32 => cast(&relabel(array, &DataType::UInt32)?, target),
                 _ => cast(&relabel(array, &DataType::UInt64)?, target),
             },
-            Step::Decimal(1) => relabel(&unscaled(array)?, target),
-            Step::Decimal(factor) => {
-                let scaled = unscaled(array)?.try_unary(|value| value.mul_checked(factor));
-                relabel::<Decimal128Array>(&scaled?, target)
+            Step::Decimal { factor, highest } => {
+                let values = unscaled(array, highest)?.with_context(|| {
+                    format!("it holds a decimal with more digits than {target} allows")
+                })?;
+                match factor {
+                    1 => relabel(&values, target),
+                    _ => relabel::<Decimal128Array>(
+                        &values.unary(|v| v.wrapping_mul(factor)),
+                        target,
+                    ),
+                }
             }
             Step::Date(calendar) => {
                 let days = array.as_primitive::<Int32Type>();
@@ -168,7 +178,9 @@ fn decimal_step(leaf: &Leaf, precision: u8, scale: i8) -> Option<Step> {
     };
     let shift = u32::try_from(i32::from(scale) - own_scale).ok()?;
     let fits = i32::from(precision) - own_precision >= shift as i32;
-    Some(Step::Decimal(10_i128.checked_pow(shift).filter(|_| fits)?))
+    let factor = 10_i128.checked_pow(shift).filter(|_| fits)?;
+    let highest = 10_i128.checked_pow(precision.into())? / factor - 1;
+    Some(Step::Decimal { factor, highest })
 }
 
 fn relabel<A: Array>(array: &A, target: &DataType) -> Result<ArrayRef> {
@@ -184,31 +196,57 @@ fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
     Ok(cast_with_options(array, target, &checked)?)
 }
 
-fn unscaled(array: &ArrayRef) -> Result<Decimal128Array> {
-    Ok(match array.data_type() {
-        DataType::Int32 => array.as_primitive::<Int32Type>().unary(i128::from),
-        DataType::Int64 => array.as_primitive::<Int64Type>().unary(i128::from),
-        DataType::FixedSizeBinary(1..=16) => fixed_big_endian(array.as_fixed_size_binary()),
+/// `None` if a value is further from zero than `highest`.
+fn unscaled(array: &ArrayRef, highest: i128) -> Result<Option<Decimal128Array>> {
+    let (values, all_fit) = match array.data_type() {
+        DataType::Int32 => widen(
+            array.as_primitive::<Int32Type>().values().iter().copied(),
+            highest,
+        ),
+        DataType::Int64 => widen(
+            array.as_primitive::<Int64Type>().values().iter().copied(),
+            highest,
+        ),
+        DataType::FixedSizeBinary(1..=16) => {
+            widen(fixed_big_endian(array.as_fixed_size_binary()), highest)
+        }
         _ => {
             let array = cast(array, &DataType::Binary)?;
             let values = array.as_binary::<i32>().iter();
-            let values = values.map(|bytes| bytes.map(long_big_endian).transpose());
-            values.collect::<Result<_>>()?
+            let values = values.map(|bytes| long_big_endian(bytes.unwrap_or_default()));
+            widen(values.collect::<Result<Vec<_>>>()?.into_iter(), highest)
         }
-    })
+    };
+    let values = Decimal128Array::new(values.into(), array.nulls().cloned());
+    // Any value can lie under a null.
+    let is_valid = all_fit || values.iter().flatten().all(|value| fits(value, highest));
+    Ok(is_valid.then_some(values))
+}
+
+/// The values, and whether all fit. Testing them on the way saves a second pass.
+fn widen(values: impl Iterator<Item: Into<i128>>, highest: i128) -> (Vec<i128>, bool) {
+    let mut all_fit = true;
+    let values = values.map(|value| {
+        let value = value.into();
+        all_fit &= fits(value, highest);
+        value
+    });
+    (values.collect(), all_fit)
+}
+
+/// `value.abs() <= highest`, in one comparison.
+#[inline]
+fn fits(value: i128, highest: i128) -> bool {
+    value.wrapping_add(highest) as u128 <= 2 * highest as u128
 }
 
 /// Loads 16 bytes wherever there are that many, and shifts out those of the following values.
-fn fixed_big_endian(array: &FixedSizeBinaryArray) -> Decimal128Array {
+fn fixed_big_endian(array: &FixedSizeBinaryArray) -> impl Iterator<Item = i128> {
     let (bytes, width) = (array.value_data(), array.value_length() as usize);
-    let value = |row: usize| match bytes[row * width..].first_chunk() {
+    (0..array.len()).map(move |row| match bytes[row * width..].first_chunk() {
         Some(window) => i128::from_be_bytes(*window) >> (128 - 8 * width),
         None => big_endian(array.value(row)),
-    };
-    Decimal128Array::new(
-        (0..array.len()).map(value).collect(),
-        array.nulls().cloned(),
-    )
+    })
 }
 
 fn long_big_endian(bytes: &[u8]) -> Result<i128> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayData, ArrayRef, make_array};
 use arrow::buffer::Buffer;
-use arrow::datatypes::{DataType, TimeUnit};
+use arrow::datatypes::{DataType, IntervalUnit, TimeUnit};
 use nativesource::{Result, bail};
 use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::schema::types::{Type, TypePtr};
@@ -89,6 +89,17 @@ impl Leaf {
             Stored::Bson => DataType::Binary,
             Stored::Text => DataType::Utf8,
             _ => unsupported(),
+        }
+    }
+
+    /// Whether a column of that type could have been written as this one.
+    pub(super) fn stores(&self, data_type: &DataType) -> bool {
+        let own = self.data_type(&InferenceSettings::default());
+        match data_type {
+            _ if self.is_untyped => true,
+            DataType::Interval(IntervalUnit::YearMonth) => own == DataType::Int32,
+            DataType::Duration(_) => own == DataType::Int64,
+            _ => own == *data_type,
         }
     }
 

@@ -2,48 +2,92 @@
 
 use std::collections::HashMap;
 
-use arrow::datatypes::{DataType, Field, FieldRef, Fields};
+use arrow::datatypes::{DataType, FieldRef, Fields};
 use nativesource::{Context, Result, bail, ensure};
 
+use super::{children, with_children, with_type};
 use crate::settings::Case;
 
 /// The left fields in their order, and then those that only the right has.
 pub(crate) fn merge(left: &Fields, right: &Fields, case: Case) -> Result<Fields> {
-    if left == right {
-        return Ok(left.clone());
-    }
-    let key = |field: &FieldRef| case.key(field.name());
-    let positions: HashMap<_, _> = left.iter().map(key).zip(0_usize..).collect();
-    let mut merged = left.to_vec();
-    for field in right {
-        match positions.get(&key(field)) {
-            Some(&at) => {
-                let both = merge_field(&merged[at], field, case);
-                merged[at] = both.with_context(|| format!("'{}'", field.name()))?;
-            }
-            None => merged.push(field.clone()),
-        }
-    }
-    Ok(merged.into())
+    let mut merged = MergedFields::new(left, case);
+    merged.add(right)?;
+    Ok(merged.finish())
 }
 
-fn merge_field(left: &Field, right: &Field, case: Case) -> Result<FieldRef> {
-    use DataType::*;
-    let data_type = match (left.data_type(), right.data_type()) {
-        (Null, _) => return Ok(right.clone().with_name(left.name()).into()),
-        (_, Null) => return Ok(left.clone().into()),
-        (Struct(left), Struct(right)) => Struct(merge(left, right, case)?),
-        (List(left), List(right)) => List(merge_field(left, right, case)?),
-        (Map(left, _), Map(right, _)) => Map(merge_field(left, right, case)?, false),
-        (&Decimal128(left, scale), &Decimal128(right, other)) if scale == other => {
-            Decimal128(left.max(right), scale)
+/// The union so far. Adding a schema takes time in step with that schema alone.
+pub(in crate::format) struct MergedFields {
+    case: Case,
+    /// A nested field's own children are out of date until the end.
+    fields: Vec<(FieldRef, MergedFields)>,
+    positions: HashMap<String, usize>,
+}
+
+impl MergedFields {
+    pub fn new(fields: &Fields, case: Case) -> Self {
+        let mut merged = Self {
+            case,
+            fields: Vec::new(),
+            positions: HashMap::new(),
+        };
+        fields.iter().for_each(|field| merged.push(field));
+        merged
+    }
+
+    pub fn add(&mut self, fields: &Fields) -> Result<()> {
+        let mut unknown = Vec::new();
+        for (at, field) in fields.iter().enumerate() {
+            // This also keeps apart the names that differ only in case, in files that are alike.
+            let position = match self.fields.get(at) {
+                Some((known, _)) if known.name() == field.name() => Some(at),
+                _ => self.positions.get(&self.case.key(field.name())).copied(),
+            };
+            match position {
+                Some(at) => self
+                    .unite(at, field)
+                    .with_context(|| format!("'{}'", field.name()))?,
+                None => unknown.push(field),
+            }
         }
-        (left, right) if left == right => left.clone(),
-        (left, right) => bail!("the types {left} and {right} cannot be merged"),
-    };
-    ensure!(
-        left.metadata() == right.metadata(),
-        "its collations or its interval units differ"
-    );
-    Ok(left.clone().with_data_type(data_type).into())
+        unknown.into_iter().for_each(|field| self.push(field));
+        Ok(())
+    }
+
+    pub fn finish(self) -> Fields {
+        let fields = self.fields.into_iter();
+        fields
+            .map(|(field, parts)| with_children(&field, parts.finish()))
+            .collect()
+    }
+
+    fn push(&mut self, field: &FieldRef) {
+        let key = self.case.key(field.name());
+        self.positions.insert(key, self.fields.len());
+        let parts = Self::new(&children(field), self.case);
+        self.fields.push((field.clone(), parts));
+    }
+
+    fn unite(&mut self, at: usize, other: &FieldRef) -> Result<()> {
+        use DataType::*;
+        let (field, parts) = &mut self.fields[at];
+        match (field.data_type(), other.data_type()) {
+            (_, Null) => return Ok(()),
+            (Null, _) => {
+                *field = other.as_ref().clone().with_name(field.name()).into();
+                *parts = Self::new(&children(other), self.case);
+            }
+            (Struct(_), Struct(fields)) => parts.add(fields)?,
+            (List(_), List(child)) | (Map(..), Map(child, _)) => parts.unite(0, child)?,
+            (&Decimal128(left, scale), &Decimal128(right, other)) if scale == other => {
+                *field = with_type(field, Decimal128(left.max(right), scale));
+            }
+            (left, right) if left == right => {}
+            (left, right) => bail!("the types {left} and {right} cannot be merged"),
+        }
+        ensure!(
+            field.metadata() == other.metadata(),
+            "its collations or its interval units differ"
+        );
+        Ok(())
+    }
 }

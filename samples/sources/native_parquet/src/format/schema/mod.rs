@@ -9,7 +9,7 @@ pub(super) mod spark_footer;
 mod tree;
 pub(super) mod untyped;
 
-use arrow::datatypes::{DataType, Field, Fields, TimeUnit, UnionFields, UnionMode};
+use arrow::datatypes::{DataType, Field, FieldRef, Fields, TimeUnit, UnionFields, UnionMode};
 use nativesource::{Result, ensure, log};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::ParquetMetaData;
@@ -19,20 +19,23 @@ pub(super) use binding::{Binding, BoundLeaf, bind};
 pub(super) use conversion::not_utf8;
 pub(crate) use field_ids::FieldIds;
 pub(super) use leaf::Stored;
+pub(super) use merge::MergedFields;
 pub(crate) use merge::merge;
 
 /// The footer key of Spark's JSON of the schema.
 pub(super) const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 /// A file's columns, and whether one of type null stands for a type that the file does not know.
-/// Spark believes the schema that it left in the footer, which has intervals and collations.
 pub(super) fn fields(
     metadata: &ParquetMetaData,
     settings: &InferenceSettings,
 ) -> Result<(Fields, bool)> {
-    if let Some(recorded) = footer_value(metadata, SPARK_SCHEMA_KEY).and_then(spark_footer::fields)
-    {
-        return Ok((recorded.into(), false));
+    let columns = tree::parse(metadata.file_metadata().schema());
+    let recorded = footer_value(metadata, SPARK_SCHEMA_KEY).and_then(spark_footer::fields);
+    let recorded = Fields::from(recorded.unwrap_or_default());
+    let fields = tree::fields(&columns, &recorded, settings);
+    if fields == recorded {
+        return Ok((fields, false));
     }
     let mut leaves = metadata.file_metadata().schema_descr().columns().iter();
     ensure!(
@@ -42,8 +45,6 @@ pub(super) fn fields(
     if !settings.nanos_as_long {
         warn_of_nanoseconds(metadata);
     }
-    let columns = tree::parse(metadata.file_metadata().schema());
-    let fields = columns.iter().map(|node| node.field(settings)).collect();
     Ok((fields, !settings.keep_untyped))
 }
 
@@ -93,4 +94,26 @@ fn map(key: Field, value: Field) -> DataType {
     let entries = Fields::from(vec![key.with_nullable(false), value]);
     let entries = Field::new("entries", DataType::Struct(entries), false);
     DataType::Map(entries.into(), false)
+}
+
+fn children(field: &FieldRef) -> Fields {
+    match field.data_type() {
+        DataType::Struct(fields) => fields.clone(),
+        DataType::List(child) | DataType::Map(child, _) => vec![child.clone()].into(),
+        _ => Fields::empty(),
+    }
+}
+
+fn with_children(field: &FieldRef, children: Fields) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Struct(_) => DataType::Struct(children),
+        DataType::List(_) => DataType::List(children[0].clone()),
+        DataType::Map(_, sorted) => DataType::Map(children[0].clone(), *sorted),
+        _ => return field.clone(),
+    };
+    with_type(field, data_type)
+}
+
+fn with_type(field: &FieldRef, data_type: DataType) -> FieldRef {
+    field.as_ref().clone().with_data_type(data_type).into()
 }

@@ -1,11 +1,13 @@
-//! A file's schema with Parquet's many spellings of lists and maps resolved, by Spark's rules.
+//! A file's schema with Parquet's many spellings of lists and maps resolved, by the format's rules.
 
-use arrow::datatypes::{DataType, Field};
+use std::collections::HashMap;
+
+use arrow::datatypes::{DataType, Field, Fields};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::{Type, TypePtr};
 
 use super::leaf::Leaf;
-use super::{map, unsupported};
+use super::{children, map, unsupported};
 use crate::settings::InferenceSettings;
 
 pub(super) struct Node<'a> {
@@ -94,26 +96,61 @@ impl Parser {
     }
 }
 
-/// Whether a list has only two levels, as Avro's, Thrift's and old Spark's writers made them.
+/// Whether a list has only two levels, as Avro's, Thrift's and old Spark's writers made them. These are
+/// the backward-compatibility rules of Parquet's LogicalTypes.md.
 fn is_element(repeated: &Type, list_name: &str) -> bool {
     repeated.is_primitive()
         || repeated.get_fields().len() != 1
+        || repeated.get_fields()[0].get_basic_info().repetition() == Repetition::REPEATED
         || repeated.name() == "array"
         || repeated.name().strip_suffix("_tuple") == Some(list_name)
 }
 
+/// The fields of a group. `recorded` are those of Spark's schema in the footer, which knows intervals and
+/// collations. Other tools keep that schema while they change the columns, so it counts only where it
+/// describes what the file holds.
+pub(super) fn fields(nodes: &[Node], recorded: &Fields, settings: &InferenceSettings) -> Fields {
+    let recorded: HashMap<_, _> = recorded.iter().map(|f| (&f.name()[..], &**f)).collect();
+    let field = |node: &Node| node.field(recorded.get(node.name).copied(), settings);
+    nodes.iter().map(field).collect()
+}
+
 impl Node<'_> {
-    pub fn field(&self, settings: &InferenceSettings) -> Field {
-        let field = |node: &Self| node.field(settings);
-        let data_type = match &self.shape {
-            Shape::Leaf(leaf) => leaf.data_type(settings),
-            Shape::Struct(fields) => DataType::Struct(fields.iter().map(field).collect()),
-            Shape::List(element) => DataType::List(field(element).with_name("element").into()),
-            Shape::Map(entry) => map(
-                field(&entry[0]).with_name("key"),
-                field(&entry[1]).with_name("value"),
-            ),
-            Shape::Unsupported => unsupported(),
+    fn field(&self, recorded: Option<&Field>, settings: &InferenceSettings) -> Field {
+        let data_type = match (&self.shape, recorded.map(Field::data_type), recorded) {
+            (Shape::Leaf(leaf), Some(data_type), Some(recorded)) if leaf.stores(data_type) => {
+                return recorded.clone();
+            }
+            (Shape::Leaf(leaf), ..) => leaf.data_type(settings),
+            (Shape::Struct(nodes), Some(DataType::Struct(recorded)), _) => {
+                DataType::Struct(fields(nodes, recorded, settings))
+            }
+            // Spark 4.0 writes a variant as a group without an annotation.
+            (Shape::Struct(_), Some(data_type), _) if *data_type == unsupported() => unsupported(),
+            (Shape::Struct(nodes), ..) => {
+                DataType::Struct(fields(nodes, &Fields::empty(), settings))
+            }
+            (Shape::List(element), data_type, _) => {
+                let recorded = match data_type {
+                    Some(DataType::List(element)) => Some(&**element),
+                    _ => None,
+                };
+                DataType::List(
+                    element
+                        .field(recorded, settings)
+                        .with_name("element")
+                        .into(),
+                )
+            }
+            (Shape::Map(entry), data_type, _) => {
+                let recorded = match data_type {
+                    Some(DataType::Map(entries, _)) => children(entries),
+                    _ => Fields::empty(),
+                };
+                let part = |at: usize| entry[at].field(recorded.get(at).map(|f| &**f), settings);
+                map(part(0).with_name("key"), part(1).with_name("value"))
+            }
+            (Shape::Unsupported, ..) => unsupported(),
         };
         Field::new(self.name, data_type, true)
     }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, FieldRef, Fields};
 
+use super::{children, with_children, with_type};
+
 pub(in crate::format) fn remains(fields: &Fields) -> bool {
     fields
         .iter()
@@ -31,26 +33,4 @@ pub(in crate::format) fn settle(fields: &Fields) -> Fields {
         _ => with_children(field, settle(&children(field))),
     };
     fields.iter().map(settled).collect()
-}
-
-fn children(field: &FieldRef) -> Fields {
-    match field.data_type() {
-        DataType::Struct(fields) => fields.clone(),
-        DataType::List(child) | DataType::Map(child, _) => vec![child.clone()].into(),
-        _ => Fields::empty(),
-    }
-}
-
-fn with_children(field: &FieldRef, children: Fields) -> FieldRef {
-    let data_type = match field.data_type() {
-        DataType::Struct(_) => DataType::Struct(children),
-        DataType::List(_) => DataType::List(children[0].clone()),
-        DataType::Map(_, sorted) => DataType::Map(children[0].clone(), *sorted),
-        _ => return field.clone(),
-    };
-    with_type(field, data_type)
-}
-
-fn with_type(field: &FieldRef, data_type: DataType) -> FieldRef {
-    field.as_ref().clone().with_data_type(data_type).into()
 }

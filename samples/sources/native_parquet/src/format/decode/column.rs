@@ -1,0 +1,157 @@
+//! One column of a row group, whichever way it is decoded.
+
+use std::ops::Range;
+
+use arrow::array::{ArrayRef, UInt32Array, new_null_array};
+use arrow::compute::take;
+use nativesource::{Context, Result, ensure};
+use parquet::basic::{Compression, Type as Physical};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::page_index::index_reader::decode_offset_index;
+use parquet::file::page_index::offset_index::PageLocation;
+
+use super::flat::FlatColumn;
+use super::general::GeneralColumn;
+use super::lookahead::Lookahead;
+use super::page_size::{Accuracy, ChunkSize};
+use super::{pages, row_count};
+use crate::format::failure::refusal;
+use crate::format::file::ParquetFile;
+use crate::format::range::BoundFile;
+use crate::format::schema::{Binding, BoundLeaf};
+
+pub(super) struct Column {
+    /// In the schema.
+    position: usize,
+    decoder: Decoder,
+    /// The memory of each row, apart from what `leaves` measure.
+    row_bytes: u64,
+    leaves: Vec<Lookahead>,
+}
+
+enum Decoder {
+    Flat(FlatColumn),
+    General(GeneralColumn),
+    /// The column does not come from the file.
+    None,
+}
+
+impl Column {
+    /// `skips` says whether the page index ruled out any rows.
+    pub fn new(file: &BoundFile, group: usize, position: usize, skips: bool) -> Result<Self> {
+        let mut column = Self {
+            position,
+            decoder: Decoder::None,
+            row_bytes: 0,
+            leaves: Vec::new(),
+        };
+        let opened = column.open(&file.file, group, &file.columns[position], skips);
+        opened.with_context(|| column.name(file))?;
+        Ok(column)
+    }
+
+    fn open(
+        &mut self,
+        file: &ParquetFile,
+        index: usize,
+        binding: &Binding,
+        skips: bool,
+    ) -> Result<()> {
+        let group = file.metadata.row_group(index);
+        let chunk = |leaf: &BoundLeaf| group.column(leaf.column.index);
+        let pages = |leaf: &BoundLeaf, skips: bool| {
+            ensure!(
+                chunk(leaf).compression() != Compression::LZO,
+                refusal(nativesource::Error::msg(
+                    "it is compressed with LZO, which is not supported"
+                ))
+            );
+            let locations = skips.then(|| page_locations(file, chunk(leaf))).flatten();
+            Ok(pages::open(file, group, chunk(leaf), locations)?)
+        };
+        let lookahead = |leaf: &BoundLeaf, skips| -> Result<_> {
+            let size = ChunkSize::new(chunk(leaf).column_descr_ptr(), leaf.value_bytes());
+            Ok(Lookahead::new(
+                pages(leaf, skips)?,
+                size,
+                group.num_rows() as usize,
+            ))
+        };
+        match binding {
+            Binding::Missing(_) => self.row_bytes = 8,
+            Binding::Constant(value) => {
+                self.row_bytes = value.to_data().get_slice_memory_size()? as u64;
+            }
+            Binding::Leaf(leaf) if FlatColumn::can_read(chunk(leaf), leaf) => {
+                let pages = if leaf.column.physical == Physical::BYTE_ARRAY {
+                    self.leaves.push(lookahead(leaf, false)?);
+                    self.leaves[0].pages_from(0)?
+                } else {
+                    self.row_bytes = leaf.value_bytes();
+                    pages(leaf, false)?
+                };
+                self.decoder = Decoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
+            }
+            _ => {
+                let mut leaves = Vec::new();
+                binding.collect_leaves(&mut leaves);
+                let leaves = leaves.into_iter().map(|leaf| lookahead(leaf, skips));
+                self.leaves = leaves.collect::<Result<_>>()?;
+                let general =
+                    GeneralColumn::new(&file.metadata, index, binding, self.leaves.clone());
+                self.decoder = Decoder::General(general?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it pays to read many short runs rather than all rows.
+    pub fn skips_cheaply(&self) -> bool {
+        !matches!(self.decoder, Decoder::General(_))
+    }
+
+    /// The decoded size of the runs, as [`Lookahead::bytes`] gives it.
+    pub fn bytes(
+        &self,
+        file: &BoundFile,
+        runs: &[Range<usize>],
+        accuracy: Accuracy,
+        budget: u64,
+    ) -> Result<u64> {
+        let mut bytes = self.row_bytes * row_count(runs) as u64;
+        for leaf in &self.leaves {
+            let more = leaf.bytes(runs, accuracy, budget.saturating_sub(bytes));
+            bytes = bytes.saturating_add(more.with_context(|| self.name(file))?);
+        }
+        Ok(bytes)
+    }
+
+    pub fn read(&mut self, file: &BoundFile, runs: &[Range<usize>]) -> Result<ArrayRef> {
+        let array = match (&mut self.decoder, &file.columns[self.position]) {
+            (Decoder::Flat(flat), _) => flat.read(runs),
+            (Decoder::General(general), binding) => general.read(runs, binding),
+            (Decoder::None, Binding::Constant(value)) => {
+                let zeros = UInt32Array::from_value(0, row_count(runs));
+                Ok(take(value, &zeros, None)?)
+            }
+            (Decoder::None, _) => {
+                let field = file.decoder.schema.field(self.position);
+                Ok(new_null_array(field.data_type(), row_count(runs)))
+            }
+        };
+        array.with_context(|| self.name(file))
+    }
+
+    fn name(&self, file: &BoundFile) -> String {
+        format!(
+            "column '{}'",
+            file.decoder.schema.field(self.position).name()
+        )
+    }
+}
+
+/// Only the offset index says how many rows a page of a list holds.
+fn page_locations(file: &ParquetFile, chunk: &ColumnChunkMetaData) -> Option<Vec<PageLocation>> {
+    let index = file.input.read(chunk.offset_index_range()?).ok()?;
+    Some(decode_offset_index(&index).ok()?.page_locations().clone())
+}

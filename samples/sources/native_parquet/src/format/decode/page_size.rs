@@ -1,0 +1,263 @@
+//! How much memory the rows of a data page take once they are decoded.
+//!
+//! A *slot* is a value, a null or an empty list. A page's rows are counted from zero here, and the first
+//! may be the rest of a row that an earlier page began.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+use std::vec;
+
+use bytes::{Buf, Bytes};
+use nativesource::{Context, Result, bail};
+use parquet::basic::{Encoding, Type as Physical};
+use parquet::column::page::Page;
+use parquet::schema::types::ColumnDescPtr;
+
+use super::bytes_values::next_value;
+use super::deltas;
+use super::hybrid::Hybrid;
+use super::page_parts::PageParts;
+use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
+
+/// How many slots are looked at in one step.
+const BLOCK: usize = 1024;
+/// Entries up to this length are not worth telling apart.
+const SHORT_ENTRY: u64 = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Accuracy {
+    /// An upper bound, which costs no pass over the values.
+    Bound,
+    Exact,
+}
+
+/// What is known of all pages of a column chunk.
+pub(super) struct ChunkSize {
+    column: ColumnDescPtr,
+    /// Without the contents of a byte array.
+    slot_bytes: u64,
+    entry_lengths: Arc<[u32]>,
+    longest_entry: u64,
+}
+
+pub(super) struct PageSize {
+    /// The bound is this for each row, and `shared_bytes` once.
+    row_bytes: u64,
+    shared_bytes: u64,
+    meter: Meter,
+}
+
+/// Goes through the slots of a page, as far as it is asked to.
+struct Meter {
+    repetitions: Option<Hybrid>,
+    definitions: Option<Hybrid>,
+    max_definition: u32,
+    lengths: Lengths,
+    slot_bytes: u64,
+    slots_left: usize,
+    /// The bytes of the slots so far.
+    total: u64,
+    /// The total before each row, from `first_row` on.
+    starts: VecDeque<u64>,
+    first_row: usize,
+}
+
+/// The lengths of the values that are left.
+enum Lengths {
+    /// The slots account for them.
+    Fixed,
+    Plain(Bytes),
+    Dictionary(Hybrid, Arc<[u32]>),
+    Listed(vec::IntoIter<u32>),
+}
+
+impl ChunkSize {
+    pub fn new(column: ColumnDescPtr, value_bytes: u64) -> Self {
+        Self {
+            // Each slot may start a list at each depth.
+            slot_bytes: value_bytes + 4 * column.max_rep_level() as u64,
+            column,
+            entry_lengths: Arc::default(),
+            longest_entry: 0,
+        }
+    }
+
+    pub fn is_repeated(&self) -> bool {
+        self.column.max_rep_level() > 0
+    }
+
+    pub fn set_dictionary(&mut self, page: &Page) {
+        if self.column.physical_type() == Physical::BYTE_ARRAY {
+            let mut rest = &page.buffer()[..];
+            let entries = (0..page.num_values()).map_while(|_| next_value(&mut rest));
+            self.entry_lengths = entries.map(|entry| entry.len() as u32).collect();
+            self.longest_entry = self.entry_lengths.iter().copied().max().unwrap_or(0).into();
+        }
+    }
+
+    /// Whether a page goes on with an earlier page's row, and how many rows start in it.
+    pub fn count_rows(&self, page: &Page) -> Result<(bool, usize)> {
+        let slots = page.num_values() as usize;
+        let Some(mut levels) = PageParts::of(page, &self.column)?.repetitions else {
+            return Ok((false, slots));
+        };
+        let (mut continues, mut rows, mut block) = (false, 0, [0; BLOCK]);
+        for start in (0..slots).step_by(BLOCK) {
+            let block = &mut block[..BLOCK.min(slots - start)];
+            levels.read(block)?;
+            continues |= start == 0 && block[0] > 0;
+            rows += block
+                .iter()
+                .map(|&level| u32::from(level == 0))
+                .sum::<u32>() as usize;
+        }
+        Ok((continues, rows))
+    }
+
+    pub fn page(&self, page: &Page) -> Result<PageSize> {
+        let parts = PageParts::of(page, &self.column)?;
+        let slots = page.num_values() as usize;
+        let (lengths, longest, contents) = self.lengths(page.encoding(), parts.values, slots)?;
+        let most = self.slot_bytes + longest;
+        let (row_bytes, shared_bytes) = match self.is_repeated() {
+            true => (0, contents + most * slots as u64),
+            false => (most, contents),
+        };
+        let meter = Meter {
+            repetitions: parts.repetitions,
+            definitions: parts.definitions,
+            max_definition: self.column.max_def_level() as u32,
+            lengths,
+            slot_bytes: self.slot_bytes,
+            slots_left: slots,
+            total: 0,
+            starts: VecDeque::new(),
+            first_row: 0,
+        };
+        Ok(PageSize {
+            row_bytes,
+            shared_bytes,
+            meter,
+        })
+    }
+
+    /// The lengths, and a bound on them in two parts: one for each value, and one for all together.
+    fn lengths(
+        &self,
+        encoding: Encoding,
+        values: Bytes,
+        slots: usize,
+    ) -> Result<(Lengths, u64, u64)> {
+        let listed = |lengths: Vec<u32>| {
+            let sum = lengths.iter().copied().map(u64::from).sum();
+            (Lengths::Listed(lengths.into_iter()), 0, sum)
+        };
+        let (mut rest, stored) = (&values[..], values.len() as u64);
+        Ok(match encoding {
+            _ if self.column.physical_type() != Physical::BYTE_ARRAY => (Lengths::Fixed, 0, 0),
+            Encoding::PLAIN => (Lengths::Plain(values), 0, stored),
+            Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
+                let lengths =
+                    Lengths::Dictionary(Hybrid::indices(values)?, self.entry_lengths.clone());
+                (lengths, self.longest_entry, 0)
+            }
+            Encoding::DELTA_LENGTH_BYTE_ARRAY => listed(deltas::decode(&mut rest, slots)?),
+            // Each value is a prefix of the one before it, and a suffix of its own.
+            Encoding::DELTA_BYTE_ARRAY => {
+                let mut lengths = deltas::decode(&mut rest, slots)?;
+                for (length, suffix) in lengths.iter_mut().zip(deltas::decode(&mut rest, slots)?) {
+                    *length = length.saturating_add(suffix);
+                }
+                listed(lengths)
+            }
+            other => bail!("it is corrupt: a page has byte arrays in the encoding {other}"),
+        })
+    }
+}
+
+impl PageSize {
+    /// No call may start at an earlier row than the call before it.
+    pub fn bytes(&mut self, rows: Range<usize>, accuracy: Accuracy) -> Result<u64> {
+        let is_close =
+            self.shared_bytes == 0 && self.row_bytes <= self.meter.slot_bytes + SHORT_ENTRY;
+        if accuracy == Accuracy::Bound || is_close {
+            return Ok(self.row_bytes * rows.len() as u64 + self.shared_bytes);
+        }
+        self.meter.bytes(rows)
+    }
+}
+
+impl Meter {
+    fn bytes(&mut self, rows: Range<usize>) -> Result<u64> {
+        loop {
+            let passed = self.starts.len().min(rows.start - self.first_row);
+            self.starts.drain(..passed);
+            self.first_row += passed;
+            if self.slots_left == 0 || self.first_row + self.starts.len() > rows.end {
+                break;
+            }
+            self.measure_block()?;
+        }
+        let before = |row: usize| *self.starts.get(row - self.first_row).unwrap_or(&self.total);
+        Ok(before(rows.end) - before(rows.start))
+    }
+
+    fn measure_block(&mut self) -> Result<()> {
+        let count = self.slots_left.min(BLOCK);
+        self.slots_left -= count;
+        let [mut repetitions, mut definitions, mut lengths] = [[0; BLOCK]; 3];
+        let (repetitions, definitions) = (&mut repetitions[..count], &mut definitions[..count]);
+        if let Some(levels) = &mut self.repetitions {
+            levels.read(repetitions)?;
+        }
+        if let Some(levels) = &mut self.definitions {
+            levels.read(definitions)?;
+        }
+        if self.total == 0 {
+            repetitions[0] = 0;
+        }
+        let is_value = |level: &u32| *level == self.max_definition;
+        let values = definitions.iter().filter(|level| is_value(level)).count();
+        self.lengths.read(&mut lengths[..values])?;
+        let mut next = 0;
+        for (&repetition, definition) in repetitions.iter().zip(&*definitions) {
+            if repetition == 0 {
+                self.starts.push_back(self.total);
+            }
+            self.total += self.slot_bytes;
+            if is_value(definition) {
+                self.total += u64::from(lengths[next]);
+                next += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Lengths {
+    fn read(&mut self, out: &mut [u32]) -> Result<()> {
+        match self {
+            Self::Fixed => {}
+            Self::Plain(page) => {
+                let mut rest = &page[..];
+                for length in out {
+                    *length = next_value(&mut rest).context(PAGE_TOO_SHORT)?.len() as u32;
+                }
+                page.advance(page.len() - rest.len());
+            }
+            Self::Dictionary(indices, entries) => {
+                indices.read(out)?;
+                for index in out {
+                    *index = *entries.get(*index as usize).context(BAD_INDEX)?;
+                }
+            }
+            Self::Listed(lengths) => {
+                for length in out {
+                    *length = lengths.next().context(PAGE_TOO_SHORT)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Parsing a footer, and checking that it agrees with itself.
+
+mod field_types;
+mod screening;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytes::Bytes;
+use nativesource::{Context, Result, ensure};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
+
+use super::failure::refusal;
+pub(super) use screening::ENCRYPTED;
+
+/// Every partition of a large file needs its footer, and comparing bytes is far cheaper than parsing
+/// them. As the bytes are the key, a file that was replaced cannot get a stale answer.
+pub(super) fn parse(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
+    const KEPT: usize = 4;
+    const WORTH_KEEPING: usize = 32 << 10;
+    static RECENT: Mutex<VecDeque<(Bytes, Arc<ParquetMetaData>)>> = Mutex::new(VecDeque::new());
+    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+
+    if let Some((_, metadata)) = recent().iter().find(|(known, _)| *known == bytes) {
+        return Ok(metadata.clone());
+    }
+    // What is not Thrift at all is left for the crate to report.
+    let well_typed = field_types::without_mistyped_fields(&bytes);
+    let footer = well_typed.as_deref().unwrap_or(&bytes);
+    screening::check(footer).map_err(refusal)?;
+    let metadata = ParquetMetaDataReader::decode_metadata(footer);
+    let metadata = Arc::new(metadata.context("its footer is corrupt")?);
+    check_row_counts(&metadata).context("it is corrupt")?;
+    if bytes.len() >= WORTH_KEEPING {
+        let mut recent = recent();
+        recent.truncate(KEPT - 1);
+        recent.push_front((bytes, metadata.clone()));
+    }
+    Ok(metadata)
+}
+
+/// A scan without columns has only these counts to go by.
+fn check_row_counts(metadata: &ParquetMetaData) -> Result<()> {
+    let mut total = 0;
+    for group in metadata.row_groups() {
+        let rows = group.num_rows();
+        ensure!(rows >= 0, "a row group claims {rows} rows");
+        for chunk in group.columns() {
+            ensure!(
+                can_hold(chunk, rows),
+                "a row group claims {rows} rows, which disagrees with the {} values of its column '{}'",
+                chunk.num_values(),
+                chunk.column_path().string()
+            );
+        }
+        total += i128::from(rows);
+    }
+    let file = metadata.file_metadata();
+    let claimed = file.num_rows();
+    // The first releases of the Rust writer left the file's count at zero.
+    let is_early_rust = |writer: &str| writer.starts_with("parquet-rs version 0.");
+    ensure!(
+        total == claimed.into() || (claimed == 0 && file.created_by().is_some_and(is_early_rust)),
+        "its footer claims {claimed} rows, but its row groups have {total}"
+    );
+    Ok(())
+}
+
+/// Nulls and empty lists count as values. Each row has one value of repetition level zero.
+fn can_hold(chunk: &ColumnChunkMetaData, rows: i64) -> bool {
+    let values = chunk.num_values();
+    if chunk.column_descr().max_rep_level() == 0 || rows == 0 {
+        return values == rows;
+    }
+    let histogram = chunk.repetition_level_histogram();
+    let starts = histogram.and_then(|levels| levels.get(0));
+    values >= rows && starts.is_none_or(|starts| starts == rows || starts == 0)
+}
