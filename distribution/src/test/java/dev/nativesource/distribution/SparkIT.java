@@ -30,6 +30,7 @@ class SparkIT {
   private static final Path PACKAGES = HOME.resolve("packages");
   private static final Path SCRIPTS = ROOT.resolve("distribution/src/test/python");
   private static final Path PYTHON = ROOT.resolve("build/spark/venv/bin/python");
+  private static final String OLD_SPARK = "4.0.5";
 
   private final Map<String, String> environment = new HashMap<>();
   @TempDir Path directory;
@@ -156,6 +157,33 @@ class SparkIT {
     String jars = BUNDLE + "," + PACKAGES.resolve("rust_range.jar");
     assertThat(run(submit("local[1]"), "--jars", jars, SCRIPTS.resolve("old_java.py")))
         .contains("Ran 1 test");
+  }
+
+  @Test
+  void anOldSparkFailsNativeQueriesAlone() throws Exception {
+    useOldJava();
+    Path old = ROOT.resolve("build/spark/" + OLD_SPARK);
+    sparkHome = old.resolve("pyspark");
+    if (!Files.exists(sparkHome)) {
+      run(
+          PYTHON,
+          List.of("-m", "pip", "install", "--no-deps", "--no-compile"),
+          List.of("--target", old, "pyspark==" + OLD_SPARK));
+    }
+    environment.put("SPARK_HOME", sparkHome.toString());
+    String jars =
+        BUNDLE
+            + ","
+            + PACKAGES.resolve("rust_range.jar")
+            + ","
+            + PACKAGES.resolve("native_parquet.jar");
+    String output =
+        run(
+            submit("local[1]"),
+            List.of("--jars", jars),
+            settings("spark.sql.dataSource.native.paths=" + PACKAGES.resolve("cpp_jsonl.jar")),
+            SCRIPTS.resolve("old_spark.py"));
+    assertThat(output).contains("Ran 2 tests").doesNotContain("Failed to load session extension");
   }
 
   @Test

@@ -2,18 +2,23 @@ package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AlterColumnSpec;
+import org.apache.spark.sql.catalyst.plans.logical.AlterColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableClusterBy;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
+import org.apache.spark.sql.catalyst.plans.logical.DropColumns;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RenameColumn;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceColumns;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
+import org.apache.spark.sql.catalyst.plans.logical.SetTableLocation;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -26,7 +31,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
     if (plan instanceof AlterTableCommand alter
         && alter.table() instanceof ResolvedTable resolved
         && resolved.table() instanceof NativeTable table) {
-      CollectionConverters.asJava(alter.changes()).forEach(change -> check(table, change));
+      check(table, alter);
     } else if (plan instanceof CreateTable create) {
       check(create, create.tableSpec());
     } else if (plan instanceof ReplaceTable replace) {
@@ -35,28 +40,31 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
     return BoxedUnit.UNIT;
   }
 
-  private static void check(NativeTable table, TableChange change) {
-    if (change instanceof TableChange.ClusterBy) {
+  /** Asking a command for its changes would fail on a default that is not yet a literal. */
+  private static void check(NativeTable table, AlterTableCommand alter) {
+    if (alter instanceof AlterTableClusterBy) {
       throw Errors.undeclared(table.name(), "partitioning, bucketing or clustering");
     }
-    if (change instanceof TableChange.ColumnChange column && !keepsStoredRows(column)) {
+    if (alter instanceof AddColumns
+        || alter instanceof DropColumns
+        || alter instanceof RenameColumn
+        || alter instanceof ReplaceColumns
+        || (alter instanceof AlterColumns columns
+            && columns.specs().exists(DefinitionCheck::reshapes))) {
       throw new NativeSparkException(
-          ("Column %s of a table of %s cannot be added, dropped, renamed, moved or given another type,"
+          ("A column of a table of %s cannot be added, dropped, renamed, moved or given another type,"
                   + " because the stored rows would not change with it. Write a new table with"
                   + " CREATE TABLE AS SELECT")
-              .formatted(String.join(".", column.fieldNames()), table.name()));
+              .formatted(table.name()));
     }
-    if (change instanceof TableChange.SetProperty set
-        && set.property().equals(TableCatalog.PROP_LOCATION)) {
+    if (alter instanceof SetTableLocation) {
       refuseDefaults(table.schema());
     }
   }
 
-  /** A new default is only for later inserts. */
-  private static boolean keepsStoredRows(TableChange.ColumnChange change) {
-    return change instanceof TableChange.UpdateColumnComment
-        || change instanceof TableChange.UpdateColumnDefaultValue
-        || (change instanceof TableChange.UpdateColumnNullability nulls && nulls.nullable());
+  /** A new default is only for later inserts, and Spark itself refuses a new NOT NULL. */
+  private static boolean reshapes(AlterColumnSpec change) {
+    return change.newDataType().isDefined() || change.newPosition().isDefined();
   }
 
   private static void check(V2CreateTablePlan create, TableSpecBase definition) {

@@ -152,6 +152,7 @@ class SqlTest extends SparkTest {
             "RENAME COLUMN id TO key",
             "RENAME COLUMN s.a TO c",
             "ADD COLUMNS (x INT)",
+            "ADD COLUMNS (x BIGINT DEFAULT 1)",
             "ADD COLUMNS (s.x INT)",
             "DROP COLUMN id",
             "DROP COLUMN s.a",
@@ -166,7 +167,9 @@ class SqlTest extends SparkTest {
 
     spark.sql("ALTER TABLE t ALTER COLUMN id COMMENT 'the key'");
     spark.sql("ALTER TABLE t ALTER COLUMN id DROP NOT NULL");
-    spark.sql("ALTER TABLE t ALTER COLUMN id SET DEFAULT 4");
+    assertThatThrownBy(() -> spark.sql("ALTER TABLE t ALTER COLUMN id SET NOT NULL"))
+        .hasMessageContaining("nullable");
+    spark.sql("ALTER TABLE t ALTER COLUMN id SET DEFAULT 2 + 2");
     spark.sql("ALTER TABLE t RENAME TO renamed");
     spark.sql("INSERT INTO renamed (s) VALUES (named_struct('a', 5, 'b', 6))");
     spark.sql("ALTER TABLE renamed RENAME TO t");
