@@ -23,7 +23,7 @@ use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
 /// How many slots are looked at in one step.
 const BLOCK: usize = 1024;
 /// Entries up to this length are not worth telling apart.
-const SHORT_ENTRY: u64 = 32;
+const SHORT_ENTRY: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Accuracy {
@@ -214,23 +214,27 @@ impl Meter {
         if let Some(levels) = &mut self.definitions {
             levels.read(definitions)?;
         }
+        let is_value = |level: u32| level == self.max_definition;
+        let mut values = definitions.iter().filter(|&&level| is_value(level)).count();
+        self.lengths.read(&mut lengths[..values])?;
+        if values < count {
+            for (slot, &level) in definitions.iter().enumerate().rev() {
+                values -= usize::from(is_value(level));
+                lengths[slot] = lengths[values] * u32::from(is_value(level));
+            }
+        }
         if self.total == 0 {
             repetitions[0] = 0;
         }
-        let is_value = |level: &u32| *level == self.max_definition;
-        let values = definitions.iter().filter(|level| is_value(level)).count();
-        self.lengths.read(&mut lengths[..values])?;
-        let mut next = 0;
-        for (&repetition, definition) in repetitions.iter().zip(&*definitions) {
-            if repetition == 0 {
-                self.starts.push_back(self.total);
-            }
-            self.total += self.slot_bytes;
-            if is_value(definition) {
-                self.total += u64::from(lengths[next]);
-                next += 1;
-            }
+        // Without branches: a row's start is overwritten until a slot that starts a row keeps it.
+        let (mut starts, mut rows, mut total) = ([0; BLOCK], 0, self.total);
+        for (&repetition, length) in repetitions.iter().zip(lengths) {
+            starts[rows] = total;
+            rows += usize::from(repetition == 0);
+            total += self.slot_bytes + u64::from(length);
         }
+        self.starts.extend(&starts[..rows]);
+        self.total = total;
         Ok(())
     }
 }

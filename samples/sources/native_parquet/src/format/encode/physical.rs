@@ -9,6 +9,7 @@ use nativesource::{Result, ensure};
 use super::Layout;
 use super::layout::{MAX_INT32_DIGITS, MAX_INT64_DIGITS};
 use crate::format::calendar::Calendar;
+use crate::format::schema::is_within;
 use crate::settings::TimestampType;
 
 /// The array has no nulls. Only the buffers of the result count, so one that is already laid out
@@ -53,10 +54,9 @@ fn widen<T: ArrowPrimitiveType<Native: Into<i32>>>(array: &ArrayRef) -> ArrayRef
 /// Arrow lets a value have more digits than its type, and narrowing would wrap it.
 fn decimals(array: &Decimal128Array, precision: u8) -> Result<ArrayRef> {
     let largest = 10_i128.pow(precision.into()) - 1;
-    let is_beyond = |value: i128| value.wrapping_add(largest) as u128 > 2 * largest as u128;
     let values = array.values().iter();
     ensure!(
-        !values.fold(false, |any, &value| any | is_beyond(value)),
+        values.fold(true, |all, &value| all & is_within(value, largest)),
         "it holds a decimal of more than {precision} digits"
     );
     Ok(match precision {

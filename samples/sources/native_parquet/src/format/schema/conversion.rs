@@ -219,7 +219,11 @@ fn unscaled(array: &ArrayRef, highest: i128) -> Result<Option<Decimal128Array>> 
     };
     let values = Decimal128Array::new(values.into(), array.nulls().cloned());
     // Any value can lie under a null.
-    let is_valid = all_fit || values.iter().flatten().all(|value| fits(value, highest));
+    let is_valid = all_fit
+        || values
+            .iter()
+            .flatten()
+            .all(|value| is_within(value, highest));
     Ok(is_valid.then_some(values))
 }
 
@@ -228,7 +232,7 @@ fn widen(values: impl Iterator<Item: Into<i128>>, highest: i128) -> (Vec<i128>, 
     let mut all_fit = true;
     let values = values.map(|value| {
         let value = value.into();
-        all_fit &= fits(value, highest);
+        all_fit &= is_within(value, highest);
         value
     });
     (values.collect(), all_fit)
@@ -236,7 +240,7 @@ fn widen(values: impl Iterator<Item: Into<i128>>, highest: i128) -> (Vec<i128>, 
 
 /// `value.abs() <= highest`, in one comparison.
 #[inline]
-fn fits(value: i128, highest: i128) -> bool {
+pub(crate) fn is_within(value: i128, highest: i128) -> bool {
     value.wrapping_add(highest) as u128 <= 2 * highest as u128
 }
 
