@@ -10,7 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -25,6 +32,9 @@ abstract class FileTest extends SparkTest {
    * installed library, which is a V2 source.
    */
   static final String OURS = "Native_Parquet";
+
+  /** The format that reaches native_parquet through Data Source V2. */
+  static final String V2 = "native";
 
   static final String SPARKS = "parquet";
   static final String SCRIPTED = "scripted_files";
@@ -62,6 +72,37 @@ abstract class FileTest extends SparkTest {
 
   DataFrameReader ours() {
     return spark.read().format(OURS);
+  }
+
+  static Map<String, String> options(String route) {
+    return route.equals(V2) ? Map.of("source", "native_parquet") : Map.of();
+  }
+
+  DataFrameReader route(String route) {
+    return spark.read().format(route).options(options(route));
+  }
+
+  /** Has Spark write one row into a file of this name. */
+  Path writeFile(String name, String... columns) throws IOException {
+    String scratch = Utils.createTempDir().toPath().resolve("rows").toString();
+    spark.range(0, 1, 1, 1).selectExpr(columns).write().parquet(scratch);
+    Path file = directory.resolve(name);
+    Files.createDirectories(file.getParent());
+    return Files.move(dataFiles(scratch).getFirst(), file);
+  }
+
+  /** Writes one row as a program other than Spark would. */
+  static void writeForeignFile(
+      Path file, String fields, Map<String, String> footer, UnaryOperator<Group> row)
+      throws IOException {
+    MessageType schema = MessageTypeParser.parseMessageType("message rows {" + fields + "}");
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file))
+            .withType(schema)
+            .withExtraMetaData(footer)
+            .build()) {
+      writer.write(row.apply(new SimpleGroup(schema)));
+    }
   }
 
   /** Returns two partitions of rows with many types, and nulls in each column but the id. */

@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,8 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A query that overwrites what it reads gets the right rows, or is refused with nothing lost. */
 class OverwriteTest extends FileTest {
-  private static final String V2 = "native";
-
   private String path;
 
   @BeforeEach
@@ -29,12 +29,8 @@ class OverwriteTest extends FileTest {
     spark.range(0, 2, 1, 1).write().parquet(path);
   }
 
-  private static Map<String, String> options(String route) {
-    return route.equals(V2) ? Map.of("source", "native_parquet") : Map.of();
-  }
-
   private Dataset<Row> read(String route, String... locations) {
-    return spark.read().format(route).options(options(route)).load(locations);
+    return route(route).load(locations);
   }
 
   private static void overwrite(Dataset<?> rows, String route, String location) {
@@ -147,10 +143,50 @@ class OverwriteTest extends FileTest {
 
   @Test
   void aDirectoryOfLinksToTheFilesCounts() throws IOException {
-    Path links = Files.createDirectory(directory.resolve("links"));
+    Path links = Files.createDirectories(directory.resolve("links/p=1"));
     Files.createSymbolicLink(links.resolve("latest.parquet"), dataFiles(path).getFirst());
+    spark.sql("CREATE TABLE linked USING %s LOCATION '%s'".formatted(OURS, path("links")));
+    spark.sql("MSCK REPAIR TABLE linked");
 
-    assertRefused(() -> overwrite(read(OURS, links.toString()), OURS, path));
+    for (Dataset<Row> rows :
+        List.of(read(OURS, path("links")), read(V2, path("links")), spark.table("linked"))) {
+      assertRefused(() -> overwrite(rows, OURS, path));
+    }
+  }
+
+  @Test
+  void aLinkOnTheWayToTheFilesCounts() throws IOException {
+    Path between = Files.createDirectory(directory.resolve("between"));
+    Files.createSymbolicLink(between.resolve("link"), Path.of("..", ODD_NAME));
+    Files.createSymbolicLink(directory.resolve("first"), Path.of("between/link"));
+
+    assertRefused(() -> overwrite(read(OURS, path("first")), OURS, between.toString()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({OURS + "," + SPARKS, V2 + "," + SPARKS, SPARKS + "," + OURS})
+  void anRddHidesNoInput(String reader, String writer) {
+    Dataset<Row> rows = read(reader, path);
+    Dataset<Row> again = spark.createDataFrame(rows.javaRDD().repartition(2), rows.schema());
+    Dataset<Long> objects = spark.createDataset(rows.as(Encoders.LONG()).rdd(), Encoders.LONG());
+
+    assertRefused(() -> overwrite(again, writer, path));
+    assertRefused(() -> overwrite(objects, writer, path));
+    assertRefused(() -> overwrite(rows.localCheckpoint(/* eager= */ false), writer, path));
+    overwrite(again, writer, path("other"));
+    overwrite(again.localCheckpoint(), writer, path);
+    assertThat(ids(spark.read().parquet(path))).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void anRddOfHadoopsFilesCounts() {
+    var context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+
+    for (JavaRDD<String> texts :
+        List.of(context.textFile(path), context.wholeTextFiles(path).keys())) {
+      assertRefused(
+          () -> overwrite(spark.createDataset(texts.rdd(), Encoders.STRING()), OURS, path));
+    }
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.nativesource.testlibrary.RawArrays;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -104,6 +105,7 @@ class ScriptedFormatTest extends FileTest {
             .option("TIMEZONE", "Asia/Tokyo")
             .option("io.file.buffer.size", "8192")
             .option("pathGlobFilter", "*.txt")
+            .option("ignoreTableLog", true)
             .load(file.toString());
 
     assertThat(firstColumn(rows)).containsExactly(0L, 1L);
@@ -126,6 +128,21 @@ class ScriptedFormatTest extends FileTest {
         .hasMessageContaining("not UTF-8");
     Script wrongColumn = new Script().sends(RawArrays.struct(RawArrays.range(0, 2).named("other")));
     assertCondition(ERROR, lenient(wrongColumn)::collect).hasMessageContaining("other");
+  }
+
+  @Test
+  void aValueThatARowCannotHoldIsNoCorruptFile() {
+    BigInteger oneNanosecond = BigInteger.ONE.shiftLeft(64);
+    var intervals = RawArrays.fixed("tin", 16, List.of(BigInteger.ZERO, oneNanosecond));
+    Script reads = new Script().sends(RawArrays.struct(intervals.named("wait")));
+    spark.conf().set("spark.sql.codegen.wholeStage", false);
+    Dataset<Row> rows =
+        read(format(readable(), reads))
+            .schema(new StructType().add("wait", DataTypes.CalendarIntervalType))
+            .option("ignoreCorruptFiles", true)
+            .load(file.toString());
+
+    assertCondition(ERROR, rows::collect).hasMessageContainingAll("wait", "nanoseconds");
   }
 
   @Test

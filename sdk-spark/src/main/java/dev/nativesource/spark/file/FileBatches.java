@@ -6,12 +6,17 @@ import dev.nativesource.spark.TaskReader;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.NoSuchElementException;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.vectorized.ColumnVectorUtils;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -29,6 +34,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   private final FileReads reads;
   private final PartitionedFile range;
   private @Nullable LocalFile file;
+  private @Nullable FileVersion version;
   private @Nullable TaskReader reader;
   private @Nullable ColumnarBatch next;
   private volatile boolean closed;
@@ -50,6 +56,9 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
           reader = open();
         }
         ColumnarBatch stored = reader.next();
+        if (hasChanged()) {
+          throw FileVersion.changed(range.toPath());
+        }
         if (stored == null) {
           close();
         } else {
@@ -74,8 +83,23 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
 
   private TaskReader open() throws IOException {
     file = LocalFile.toRead(range.toPath(), reads.hadoop()::toConfiguration);
+    Path path = file.path();
+    version = FileVersion.pinned(range).or(() -> FileVersion.of(path)).orElse(null);
+    if (hasChanged()) {
+      throw FileVersion.changed(range.toPath());
+    }
     return new TaskReader(
-        reads.files().partition(file.path(), range.start(), range.length()), reads.shipment());
+        reads.files().partition(path, range.start(), range.length()), reads.shipment());
+  }
+
+  /** A file that is only deleted stays as it was for whoever has it open. */
+  private boolean hasChanged() {
+    FileVersion expected = version;
+    return file != null
+        && expected != null
+        && FileVersion.of(file.path())
+            .filter(now -> now.size() != range.fileSize() || !now.matches(expected))
+            .isPresent();
   }
 
   private ColumnarBatch withPartitionColumns(ColumnarBatch stored) {
@@ -86,7 +110,16 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     }
     for (int i = 0; i < partitions.length; i++) {
       var constant = new ConstantColumnVector(stored.numRows(), partitions[i].dataType());
-      ColumnVectorUtils.populate(constant, range.partitionValues(), i);
+      InternalRow values = range.partitionValues();
+      if (partitions[i].dataType() instanceof DecimalType type && !values.isNullAt(i)) {
+        // Spark leaves it the scale that it has in the directory's name.
+        BigDecimal value = values.getDecimal(i, type.precision(), type.scale()).toJavaBigDecimal();
+        constant.setDecimal(
+            Decimal.apply(value.setScale(type.scale()), type.precision(), type.scale()),
+            type.precision());
+      } else {
+        ColumnVectorUtils.populate(constant, values, i);
+      }
       columns[stored.numCols() + i] = constant;
     }
     return new ColumnarBatch(columns, stored.numRows());
@@ -96,7 +129,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
    * With ignoreCorruptFiles, Spark skips the file for any unchecked exception or IOException, but
    * not for a SparkException. A library also fails on sound files, so it must do its own skipping.
    */
-  private Throwable forSpark(Throwable failure) {
+  Throwable forSpark(Throwable failure) {
     if (failure instanceof FileNotFoundException) {
       return failure;
     }
@@ -104,6 +137,9 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
         failure instanceof NativeSourceException reported
             ? reads.shipment().errors().translate(reported)
             : failure;
+    if (hasChanged()) {
+      cause = FileVersion.changed(range.toPath());
+    }
     return new SparkException(cause.toString(), cause);
   }
 

@@ -1,6 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.file.FileReaderFactory;
+import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.Shipment;
 import java.io.Closeable;
 import java.io.IOException;
@@ -72,7 +73,11 @@ record FileReads(
       if (!hasNext()) {
         throw new NoSuchElementException();
       }
-      return toUnsafe.apply(batch.getRow(position++));
+      try {
+        return toUnsafe.apply(batch.getRow(position++));
+      } catch (RuntimeException | InternalError e) {
+        throw Errors.rethrow(batches.forSpark(e));
+      }
     }
 
     @Override

@@ -15,16 +15,24 @@ public final class FileRules {
   private FileRules() {}
 
   public static void inject(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(NamedPathCheck::rule);
+    extensions.injectResolutionRule(RetypeDirectories::inRelations);
+    extensions.injectPostHocResolutionRule(RetypeDirectories::inNewTables);
     extensions.injectCheckRule(OverwriteCheck::new);
     extensions.injectPreCBORule(session -> new NestedPruning());
-    extensions.injectColumnar(session -> new ColumnarWrites());
+    extensions.injectColumnar(session -> new PhysicalRules());
   }
 
   static boolean areIn(SparkSession session) {
-    return session.sessionState().columnarRules().exists(ColumnarWrites.class::isInstance);
+    return session.sessionState().columnarRules().exists(PhysicalRules.class::isInstance);
   }
 
-  private static final class ColumnarWrites extends ColumnarRule {
+  private static final class PhysicalRules extends ColumnarRule {
+    @Override
+    public Rule<SparkPlan> preColumnarTransitions() {
+      return new CheckedIndex.Install();
+    }
+
     @Override
     public Rule<SparkPlan> postColumnarTransitions() {
       return new HandOverBatches();

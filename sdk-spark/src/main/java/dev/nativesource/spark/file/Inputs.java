@@ -1,11 +1,15 @@
 package dev.nativesource.spark.file;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.nativesource.spark.Locations;
 import dev.nativesource.spark.NativeTable;
 import dev.nativesource.spark.SourceCall;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,14 +17,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FsConstants;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.ExternalRDD;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -49,6 +52,7 @@ final class Inputs {
   /** Native tables, which list their files themselves. */
   private final List<SourceCall> sources = new ArrayList<>();
 
+  private final RddInputs rdds = new RddInputs();
   private boolean hasNativeFormat;
 
   Inputs(LogicalPlan query, SessionCatalog catalog) {
@@ -58,6 +62,7 @@ final class Inputs {
           add(node);
           return BoxedUnit.UNIT;
         });
+    sources.addAll(rdds.sources());
   }
 
   private void add(LogicalPlan node) {
@@ -70,6 +75,10 @@ final class Inputs {
         otherRoots.addAll(CollectionConverters.asJava(files.location().rootPaths()));
       }
       hasNativeFormat |= files.fileFormat() instanceof NativeFileFormat;
+    } else if (node instanceof LogicalRDD leaf) {
+      rdds.add(leaf.rdd());
+    } else if (node instanceof ExternalRDD<?> leaf) {
+      rdds.add(leaf.rdd());
     } else if (node instanceof HiveTableRelation hive) {
       tables.add(hive.tableMeta());
     } else if (node instanceof DataSourceV2Relation leaf) {
@@ -83,28 +92,32 @@ final class Inputs {
 
   /** Returns whether a library reads any of them. */
   boolean areNative() {
-    return hasNativeFormat || !sources.isEmpty();
+    return hasNativeFormat || rdds.hasNativeFormat() || !sources.isEmpty();
   }
 
   /** Returns those directories whose deletion could take some of them away. */
   List<Path> readAmong(List<Path> directories, Configuration hadoop) throws IOException {
     Set<Path> roots = new HashSet<>();
     for (Path root : unlistedRoots(hadoop)) {
-      roots.addAll(spellings(root));
+      roots.addAll(LocalFile.spellings(root));
+      for (Path link : linksBelow(root)) {
+        roots.addAll(LocalFile.spellings(link));
+      }
     }
     Set<Path> needed = new HashSet<>();
     roots.forEach(root -> withParents(root).forEach(needed::add));
+    List<Path> listed = new ArrayList<>(rdds.files());
     for (FileIndex index : indexes) {
-      // Any file may be a link to another directory, wherever the listing began.
-      List<Path> listed = new ArrayList<>(CollectionConverters.asJava(index.rootPaths()));
+      listed.addAll(CollectionConverters.asJava(index.rootPaths()));
       Stream.of(index.inputFiles()).forEach(file -> listed.add(new Path(URI.create(file))));
-      for (Path path : listed) {
-        spellings(path).stream().flatMap(Inputs::withParents).forEach(needed::add);
-      }
+    }
+    // Any file may be a link to another directory, wherever the listing began.
+    for (Path path : listed) {
+      LocalFile.spellings(path).stream().flatMap(Inputs::withParents).forEach(needed::add);
     }
     List<Path> read = new ArrayList<>();
     for (Path directory : directories) {
-      if (spellings(directory).stream()
+      if (LocalFile.spellings(directory).stream()
           .anyMatch(path -> needed.contains(path) || withParents(path).anyMatch(roots::contains))) {
         read.add(directory);
       }
@@ -123,9 +136,7 @@ final class Inputs {
       }
     }
     for (SourceCall source : sources) {
-      for (String location : locations(source)) {
-        roots.addAll(expand(location, hadoop));
-      }
+      roots.addAll(Locations.of(source, hadoop));
     }
     return roots;
   }
@@ -138,52 +149,38 @@ final class Inputs {
         .toList();
   }
 
-  private static List<String> locations(SourceCall source) throws IOException {
-    String paths = source.option("paths");
-    String[] several =
-        paths == null ? new String[0] : new ObjectMapper().readValue(paths, String[].class);
-    List<String> locations = new ArrayList<>(List.of(several));
-    Stream.ofNullable(source.option("path")).forEach(locations::add);
-    return locations;
-  }
+  /** Returns the symbolic links at any depth of a directory. */
+  private static List<Path> linksBelow(Path root) throws IOException {
+    List<Path> links = new ArrayList<>();
+    if (LocalFile.isLocal(root)) {
+      Files.walkFileTree(
+          LocalFile.pathOf(root),
+          Set.of(FileVisitOption.FOLLOW_LINKS),
+          Integer.MAX_VALUE,
+          new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(
+                java.nio.file.Path directory, BasicFileAttributes attributes) {
+              return visitFile(directory, attributes);
+            }
 
-  /** Returns all that a library may take a location for: a path, an escaped URI or a glob. */
-  private static List<Path> expand(String location, Configuration hadoop) throws IOException {
-    List<Path> meanings = new ArrayList<>();
-    FileSystem local = FileSystem.get(FsConstants.LOCAL_FS_URI, hadoop);
-    try {
-      var given = new Path(location);
-      if (given.toUri().getScheme() != null && !LocalFile.isLocal(given)) {
-        return List.of(given);
-      }
-      Path path = local.makeQualified(given);
-      meanings.add(path);
-      if (LocalFile.isLocal(given) && location.contains("%")) {
-        meanings.add(new Path(URI.create(location)));
-      }
-    } catch (IllegalArgumentException notSuchALocation) {
-      // A source may mean anything by its path.
-    }
-    for (Path meaning : List.copyOf(meanings)) {
-      if (!local.exists(meaning)) {
-        // Hadoop's globs do not descend to any depth, so all that is below counts.
-        var pattern = new Path(meaning.toString().replaceFirst("\\*\\*.*", "*"));
-        for (FileStatus match :
-            Objects.requireNonNullElse(local.globStatus(pattern), new FileStatus[0])) {
-          meanings.add(match.getPath());
-        }
-      }
-    }
-    return meanings;
-  }
+            @Override
+            public FileVisitResult visitFile(
+                java.nio.file.Path file, BasicFileAttributes attributes) {
+              if (Files.isSymbolicLink(file)) {
+                links.add(LocalFile.locationOf(file));
+              }
+              return FileVisitResult.CONTINUE;
+            }
 
-  /** Returns a location as it is given, and with its symbolic links resolved. */
-  private static List<Path> spellings(Path location) throws IOException {
-    if (!LocalFile.isLocal(location) || !Files.exists(LocalFile.pathOf(location))) {
-      return List.of(location);
+            // The query cannot read it either.
+            @Override
+            public FileVisitResult visitFileFailed(java.nio.file.Path file, IOException failure) {
+              return FileVisitResult.CONTINUE;
+            }
+          });
     }
-    return List.of(
-        location, new Path("file", null, LocalFile.pathOf(location).toRealPath().toString()));
+    return links;
   }
 
   private static Stream<Path> withParents(Path path) {

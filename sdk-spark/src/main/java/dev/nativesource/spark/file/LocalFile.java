@@ -10,12 +10,15 @@ import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a library opens for a Hadoop location: the file itself, or a staging file in Spark's local
@@ -29,6 +32,37 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
   /** Returns the file at a local location. */
   static Path pathOf(org.apache.hadoop.fs.Path location) {
     return Path.of(location.toUri().getPath());
+  }
+
+  /** Returns a location as it is given, and after each symbolic link on the way to its target. */
+  static List<org.apache.hadoop.fs.Path> spellings(org.apache.hadoop.fs.Path location)
+      throws IOException {
+    List<org.apache.hadoop.fs.Path> spellings = new ArrayList<>(List.of(location));
+    // Links that form a loop do not exist.
+    if (isLocal(location) && Files.exists(pathOf(location))) {
+      for (Path path = followLink(pathOf(location)); path != null; path = followLink(path)) {
+        spellings.add(locationOf(path));
+      }
+    }
+    return spellings;
+  }
+
+  /** Replaces the first link in an absolute path with its target. Returns null if it has none. */
+  private static @Nullable Path followLink(Path path) throws IOException {
+    Path resolved = requireNonNull(path.getRoot());
+    boolean followed = false;
+    for (Path name : path) {
+      resolved = resolved.resolve(name);
+      if (!followed && Files.isSymbolicLink(resolved)) {
+        resolved = resolved.resolveSibling(Files.readSymbolicLink(resolved));
+        followed = true;
+      }
+    }
+    return followed ? resolved : null;
+  }
+
+  static org.apache.hadoop.fs.Path locationOf(Path path) {
+    return new org.apache.hadoop.fs.Path("file", null, path.toString());
   }
 
   private static LocalFile of(org.apache.hadoop.fs.Path location) throws IOException {
@@ -48,14 +82,27 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
       file.checkReadable();
       return file;
     }
-    try (InputStream in = location.getFileSystem(hadoop.get()).open(location);
-        OutputStream out = Files.newOutputStream(file.path)) {
-      in.transferTo(out);
+    try {
+      file.fetch(location.getFileSystem(hadoop.get()));
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
     }
     return file;
+  }
+
+  /** Hadoop's stream verifies whatever checksums the file system keeps. */
+  private void fetch(FileSystem system) throws IOException {
+    FileStatus before = system.getFileStatus(location);
+    try (InputStream in = system.open(location);
+        OutputStream out = Files.newOutputStream(path)) {
+      in.transferTo(out);
+    }
+    FileStatus after = system.getFileStatus(location);
+    if (before.getLen() != after.getLen()
+        || before.getModificationTime() != after.getModificationTime()) {
+      throw FileVersion.changed(location);
+    }
   }
 
   /** A library has one way to fail, but Spark tells a missing file from a corrupt one. */
@@ -71,15 +118,10 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
       throws IOException {
     LocalFile file = of(location);
     if (isLocal(location)) {
-      FileSystem local = location.getFileSystem(hadoop);
-      if (local instanceof ChecksumFileSystem checked) {
-        // Hadoop's readers would hold the checksums of an earlier file against this one.
-        Files.deleteIfExists(pathOf(checked.getChecksumFile(location)));
-        local = checked.getRawFileSystem();
-      }
       // Hadoop makes the directories and the file, so that they get the permissions of its
-      // settings.
-      local.create(location).close();
+      // settings. Its readers would hold the checksums of that empty file against the finished one.
+      location.getFileSystem(hadoop).create(location).close();
+      Files.deleteIfExists(file.path.resolveSibling("." + location.getName() + ".crc"));
     }
     return file;
   }

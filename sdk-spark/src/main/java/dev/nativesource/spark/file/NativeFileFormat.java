@@ -5,6 +5,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
+import dev.nativesource.spark.SparkVersion;
 import dev.nativesource.spark.error.NativeSparkException;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
@@ -13,6 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
@@ -30,6 +32,7 @@ import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
+import scala.util.Try;
 
 /**
  * The superclass of each {@link SparkEntryClass#FILE_FORMAT}, whose Java package is the name of its
@@ -40,7 +43,16 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   /** Found at the first use, since Spark also makes instances only to look at their class. */
   private @Nullable FormatSource source;
 
-  protected NativeFileFormat() {}
+  protected NativeFileFormat() {
+    SparkVersion.check();
+  }
+
+  /** Returns whether Spark takes a name for a native format. It reports a bad name itself. */
+  static boolean isNamed(String name, SparkSession session) {
+    return Try.apply(() -> DataSource.lookupDataSource(name, session.sessionState().conf()))
+        .toOption()
+        .exists(NativeFileFormat.class::isAssignableFrom);
+  }
 
   private synchronized FormatSource source(SparkSession session) {
     if (source == null) {
@@ -93,6 +105,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
       Configuration hadoop) {
     refuseDefaults(requiredSchema);
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
+    requireRules(session, "read");
     SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
     var hints = Hints.of(CollectionConverters.asJava(filters), schema);
     boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
@@ -143,13 +156,17 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   /** This is all that a batch write asks of its format before it deletes anything. */
   @Override
   public final boolean allowDuplicatedColumnNames() {
-    if (!FileRules.areIn(SparkSession.active())) {
-      throw new NativeSparkException(
-          this
-              + " cannot write safely, because the NativeSource jar was added after this session"
-              + " had started. Give it to --jars, or put it in Spark's jars directory");
-    }
+    requireRules(SparkSession.active(), "write");
     return false;
+  }
+
+  private void requireRules(SparkSession session, String verb) {
+    if (!FileRules.areIn(session)) {
+      throw new NativeSparkException(
+          ("%s cannot %s safely, because the NativeSource jar was added after this session had"
+                  + " started. Give it to --jars, or put it in Spark's jars directory")
+              .formatted(this, verb));
+    }
   }
 
   /** Sessions share their cached data, and may each have another library of this name. */

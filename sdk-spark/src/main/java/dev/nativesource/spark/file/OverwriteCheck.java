@@ -41,8 +41,8 @@ import scala.jdk.javaapi.OptionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
- * Refuses, at analysis, an overwrite that could only destroy data. Spark deletes the old files
- * first, and only then asks the format whether it can write and reads the query's input.
+ * Refuses, at analysis, a write that could only destroy data. Spark deletes the old files first,
+ * and only then asks the format whether it can write and reads the query's input.
  */
 record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, BoxedUnit> {
   @Override
@@ -50,8 +50,8 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
     plan.foreach(
         node -> {
           try {
-            if (node instanceof InsertIntoHadoopFsRelationCommand insert
-                && insert.mode() == SaveMode.Overwrite) {
+            if (node instanceof InsertIntoHadoopFsRelationCommand insert) {
+              checkTableLogs(insert);
               check(insert);
             } else if (node instanceof SaveAsV1TableCommand save
                 && save.mode() == SaveMode.Overwrite) {
@@ -67,9 +67,22 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
     return BoxedUnit.UNIT;
   }
 
+  /** The table's readers would never see the new files, and would miss those that are deleted. */
+  private void checkTableLogs(InsertIntoHadoopFsRelationCommand insert) {
+    if (insert.fileFormat() instanceof NativeFileFormat) {
+      boolean keepsLog =
+          insert.mode() == SaveMode.Append
+              || insert.dynamicPartitionOverwrite()
+              || insert.staticPartitions().nonEmpty();
+      Path directory = keepsLog ? insert.outputPath() : insert.outputPath().getParent();
+      new TableLogs(session, insert.options())
+          .check(Stream.ofNullable(directory).toList(), "write");
+    }
+  }
+
   private void check(InsertIntoHadoopFsRelationCommand insert) throws IOException {
-    // This kind replaces its partitions when it commits.
-    if (insert.dynamicPartitionOverwrite()) {
+    // A dynamic overwrite replaces its partitions when it commits.
+    if (insert.mode() != SaveMode.Overwrite || insert.dynamicPartitionOverwrite()) {
       return;
     }
     List<String> partitions =

@@ -1,0 +1,142 @@
+package dev.nativesource.spark.file;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.PartialFunction;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * The files of a native format's scan. It refuses those in {@link TableLogs tables with a log}, and
+ * pins each {@link FileVersion}. Both cost nothing for the partitions that the scan leaves out.
+ */
+record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements FileIndex {
+  /** Puts this index into each such scan. The optimizer needs Spark's own, so this comes later. */
+  static final class Install extends Rule<SparkPlan> {
+    @Override
+    public SparkPlan apply(SparkPlan plan) {
+      return plan.transformUp(PartialFunction.fromFunction(Install::checked));
+    }
+
+    private static SparkPlan checked(SparkPlan node) {
+      if (!(node instanceof FileSourceScanExec scan
+          && scan.relation().fileFormat() instanceof NativeFileFormat
+          && !(scan.relation().location() instanceof CheckedIndex))) {
+        return node;
+      }
+      var index = new CheckedIndex(scan.relation(), scan.stream().isDefined());
+      return CaseClasses.copy(
+          scan,
+          Map.of("relation", withIndex(scan.relation(), index, scan.relation().partitionSchema())));
+    }
+  }
+
+  static HadoopFsRelation withIndex(
+      HadoopFsRelation files, FileIndex index, StructType partitionSchema) {
+    return files.copy(
+        index,
+        partitionSchema,
+        files.dataSchema(),
+        files.bucketSpec(),
+        files.fileFormat(),
+        files.options(),
+        files.sparkSession());
+  }
+
+  @Override
+  public Seq<PartitionDirectory> listFiles(
+      Seq<Expression> partitionFilters, Seq<Expression> dataFilters) {
+    List<PartitionDirectory> selected =
+        CollectionConverters.asJava(relation.location().listFiles(partitionFilters, dataFilters));
+    var logs = new TableLogs(relation.sparkSession(), relation.options());
+    if (relation.location() instanceof MetadataLogFileIndex) {
+      logs.allowStreamOutput();
+    } else if (streaming && relation.options().contains("basePath")) {
+      logs.allowStreamOutputAt(List.of(relation.options().apply("basePath")));
+    }
+    logs.check(directories(selected), "read");
+
+    SQLConf conf = relation.sparkSession().sessionState().conf();
+    long leastSplit = Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
+    return CollectionConverters.asScala(
+            selected.stream().map(partition -> pinned(partition, leastSplit)).toList())
+        .toSeq();
+  }
+
+  private static PartitionDirectory pinned(PartitionDirectory partition, long leastSplit) {
+    List<FileStatusWithMetadata> files =
+        CollectionConverters.asJava(partition.files()).stream()
+            .map(file -> FileVersion.pin(file, file.getLen() > leastSplit))
+            .toList();
+    return new PartitionDirectory(partition.values(), CollectionConverters.asScala(files).toSeq());
+  }
+
+  /** Returns the directories that were listed to find the files. A file may be named outright. */
+  private Set<Path> directories(List<PartitionDirectory> selected) {
+    Set<Path> directories = new LinkedHashSet<>(CollectionConverters.asJava(rootPaths()));
+    Set<Path> files = new LinkedHashSet<>();
+    for (PartitionDirectory partition : selected) {
+      partition.files().foreach(file -> files.add(file.getPath()));
+    }
+    Set<Path> named = new LinkedHashSet<>();
+    if (relation.location() instanceof PartitioningAwareFileIndex index) {
+      directories.stream().filter(index.leafFiles()::contains).forEach(named::add);
+      directories.removeAll(named);
+      if (partitionSchema().isEmpty()) {
+        // These include the subdirectories that Spark passes over.
+        index.leafFiles().keys().foreach(files::add);
+      }
+    }
+    if (!streaming && !relation.options().get("path").exists(NamedPathCheck::isGlob)) {
+      files.removeAll(named);
+    }
+    files.forEach(file -> directories.add(file.getParent()));
+    return directories;
+  }
+
+  @Override
+  public Seq<Path> rootPaths() {
+    return relation.location().rootPaths();
+  }
+
+  @Override
+  public String[] inputFiles() {
+    return relation.location().inputFiles();
+  }
+
+  @Override
+  public void refresh() {
+    relation.location().refresh();
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return relation.location().sizeInBytes();
+  }
+
+  @Override
+  public StructType partitionSchema() {
+    return relation.location().partitionSchema();
+  }
+
+  @Override
+  public Option<Object> metadataOpsTimeNs() {
+    return relation.location().metadataOpsTimeNs();
+  }
+}
