@@ -10,6 +10,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
 import io.trino.Session;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ class ScanTest {
           .declares(
               Column.optional("id", ColumnType.LONG),
               Column.optional("name", ColumnType.STRING),
-              Column.optional("city", new ColumnType.Text("UTF8_LCASE")))
+              Column.optional("city", ColumnType.STRING))
           .sends(
               struct(
                   longs(1, 2, 3).named("id"),
@@ -48,10 +49,16 @@ class ScanTest {
   }
 
   @Test
-  void aCollatedColumnIsLeftToTrino() {
-    assertThat(Trino.column("SELECT id FROM " + Trino.table(people) + " WHERE city = 'rome'"))
-        .containsExactly(2L);
-    assertThat(people.ledger().steps()).doesNotContain("push_predicates");
+  void aCollatedColumnIsRefusedUnlessTheCatalogDeclaresIt() {
+    Script cities =
+        new Script()
+            .declares(Column.optional("city", new ColumnType.Text("UTF8_LCASE")))
+            .sends(struct(strings("Rome", "rome").named("city")));
+    Trino.assertFails("SELECT DISTINCT city FROM " + Trino.table(cities))
+        .hasMessageContainingAll("Column city of table t cannot be used", "UTF8_LCASE");
+    String declared = Trino.table(TestLibrary.NAME, cities.options(), Optional.of("city varchar"));
+    assertThat(Trino.column("SELECT city FROM " + declared + " WHERE city = 'rome'"))
+        .containsExactly("rome");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.nativesource.trino;
 
 import static dev.nativesource.schema.Column.optional;
+import static dev.nativesource.testlibrary.RawArrays.binaries;
 import static dev.nativesource.testlibrary.RawArrays.fixed;
 import static dev.nativesource.testlibrary.RawArrays.list;
 import static dev.nativesource.testlibrary.RawArrays.longs;
@@ -16,16 +17,21 @@ import dev.nativesource.testlibrary.Encoder;
 import dev.nativesource.testlibrary.RandomValues;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TypesTest {
@@ -37,7 +43,7 @@ class TypesTest {
   void everyTypeIsReadAndInsertedAsInJava() throws IOException {
     List<Column> columns = new ArrayList<>();
     for (ColumnType type : RandomValues.LEAVES) {
-      if (!type.equals(ColumnType.CALENDAR_INTERVAL)) {
+      if (hasAMatch(type)) {
         columns.add(optional("c" + columns.size(), type));
       }
     }
@@ -61,7 +67,6 @@ class TypesTest {
             "decimal(7,2)",
             "decimal(18,0)",
             "decimal(38,10)",
-            "varchar",
             "varchar",
             "varbinary",
             "date",
@@ -97,8 +102,14 @@ class TypesTest {
         4);
   }
 
+  private static boolean hasAMatch(ColumnType type) {
+    return type instanceof ColumnType.Text
+        ? type.equals(ColumnType.STRING)
+        : !type.equals(ColumnType.CALENDAR_INTERVAL);
+  }
+
   private static boolean isComparable(Column column) {
-    return !column.type().equals(ColumnType.CALENDAR_INTERVAL)
+    return hasAMatch(column.type())
         && !column.type().equals(new ColumnType.Struct(List.of()))
         // Trino's test results merge the keys -0.0 and 0.0.
         && !(column.type() instanceof ColumnType.Map map
@@ -184,6 +195,48 @@ class TypesTest {
     Trino.assertFails("SELECT \"at\" FROM " + table)
         .hasMessageStartingWith("Column at has a timestamp 9223372036854775807 microseconds");
     Trino.assertNothingLeft(script);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "3, 1000",
+    "3, -1000",
+    "18, 18446744073709551621",
+    "20, 100000000000000000000",
+    "38, -100000000000000000000000000000000000000"
+  })
+  void aDecimalBeyondItsPrecisionIsRefusedUnlessItIsUnderANull(int precision, BigInteger unfit) {
+    BigInteger largest = BigInteger.TEN.pow(precision).subtract(BigInteger.ONE);
+    List<BigInteger> values = List.of(largest, largest.negate(), unfit);
+    String format = "d:" + precision + ",0";
+    var type = new ColumnType.Decimal(precision, 0);
+    Script script =
+        new Script()
+            .declares(optional("shown", type), optional("hidden", type))
+            .sends(
+                struct(
+                    fixed(format, 16, values).named("shown"),
+                    fixed(format, 16, values).nullsAt(2).named("hidden")));
+    String table = Trino.table(script);
+    assertThat(Trino.column("SELECT CAST(hidden AS varchar) FROM " + table))
+        .containsExactly("" + largest, "-" + largest, null);
+    Trino.assertFails("SELECT shown FROM " + table)
+        .hasMessageStartingWith("Column shown has a value with more digits than decimal(");
+  }
+
+  @Test
+  void fullChecksFindWhatTheDefaultOnesDoNotRead() {
+    Script script =
+        new Script()
+            .declares(optional("word", ColumnType.STRING))
+            .sends(struct(binaries("u", List.of(new byte[] {-1})).named("word")));
+    Map<String, String> properties =
+        Trino.properties(TestLibrary.NAME, script.options(), Optional.empty());
+    String query = "SELECT count(word) FROM %s.default.t";
+    assertThat(Trino.column(query.formatted(Trino.catalog(properties)))).containsExactly(1L);
+    properties.put("full-checks", "true");
+    Trino.assertFails(query.formatted(Trino.catalog(properties)))
+        .hasMessageContainingAll("word", "UTF-8");
   }
 
   @Test

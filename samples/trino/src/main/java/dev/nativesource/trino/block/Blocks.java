@@ -19,6 +19,8 @@ import io.trino.spi.block.ShortArrayBlock;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.DecimalType;
+import io.trino.spi.type.Decimals;
+import io.trino.spi.type.Int128;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
@@ -110,21 +112,41 @@ public final class Blocks {
   }
 
   /** Arrow has the low half of a decimal first. Trino has it last, or alone up to 18 digits. */
-  private static Block decimals(DecimalType type, ArrowBuf data, Rows rows) {
+  private Block decimals(DecimalType type, ArrowBuf data, Rows rows) {
     LongBuffer halves = rows.view(data, DecimalVector.TYPE_WIDTH).asLongBuffer();
     if (type.isShort()) {
+      long bound = Decimals.longTenToNth(type.getPrecision());
       long[] values = new long[rows.count];
       for (int row = 0; row < values.length; row++) {
-        values[row] = halves.get(2 * row);
+        long low = halves.get(2 * row);
+        boolean fits = -bound < low && low < bound && halves.get(2 * row + 1) == low >> 63;
+        if (!fits && rows.isValid(row)) {
+          throw tooManyDigits(type);
+        }
+        values[row] = low;
       }
       return new LongArrayBlock(rows.count, rows.valid, values);
     }
+    Int128 above = Int128.valueOf(Decimals.bigIntegerTenToNth(type.getPrecision()));
+    Int128 below = Int128.valueOf(above.toBigInteger().negate());
     long[] values = new long[2 * rows.count];
-    for (int i = 0; i < values.length; i += 2) {
-      values[i] = halves.get(i + 1);
-      values[i + 1] = halves.get(i);
+    for (int row = 0; row < rows.count; row++) {
+      long low = halves.get(2 * row);
+      long high = halves.get(2 * row + 1);
+      boolean fits =
+          Int128.compare(high, low, above.getHigh(), above.getLow()) < 0
+              && Int128.compare(high, low, below.getHigh(), below.getLow()) > 0;
+      if (!fits && rows.isValid(row)) {
+        throw tooManyDigits(type);
+      }
+      values[2 * row] = high;
+      values[2 * row + 1] = low;
     }
     return new Int128ArrayBlock(rows.count, rows.valid, values);
+  }
+
+  private TrinoException tooManyDigits(DecimalType type) {
+    return unfit("a value with more digits than " + type.getDisplayName());
   }
 
   private Block instants(ArrowBuf data, Rows rows) {

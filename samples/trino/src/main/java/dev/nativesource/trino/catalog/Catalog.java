@@ -3,7 +3,7 @@ package dev.nativesource.trino.catalog;
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 
-import dev.nativesource.discovery.Discovery;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.TypeManager;
@@ -34,10 +34,9 @@ public final class Catalog {
   /** Checks the properties. It loads no library, so a broken source cannot stop a server. */
   public static Catalog parse(Map<String, String> properties, TypeManager typeManager) {
     var types = new Types(typeManager);
-    Discovery discovery = LibrarySettings.discovery(properties);
+    ReadOptions reading = LibrarySettings.readOptions(properties);
     Map<String, TableDefinition> tables = new TreeMap<>();
-    byTable(properties)
-        .forEach((name, own) -> tables.put(name, define(name, own, discovery, types)));
+    byTable(properties).forEach((name, own) -> tables.put(name, define(name, own, reading, types)));
     return new Catalog(Collections.unmodifiableMap(tables), types);
   }
 
@@ -58,7 +57,7 @@ public final class Catalog {
   }
 
   private static TableDefinition define(
-      String name, Map<String, String> properties, Discovery discovery, Types types) {
+      String name, Map<String, String> properties, ReadOptions reading, Types types) {
     if (!name.equals(name.toLowerCase(Locale.ROOT))) {
       throw invalid("Table " + name + " needs a name in lower case, as Trino has no others");
     }
@@ -80,7 +79,7 @@ public final class Catalog {
       throw new TrinoException(
           CONFIGURATION_INVALID, "Invalid table." + name + ".columns: " + e.getMessage(), e);
     }
-    return new TableDefinition(name, source, options, columns, discovery);
+    return new TableDefinition(name, source, options, columns, reading);
   }
 
   private static TrinoException invalid(String message) {

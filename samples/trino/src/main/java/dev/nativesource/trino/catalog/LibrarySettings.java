@@ -4,6 +4,7 @@ import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
+import dev.nativesource.scan.ReadOptions;
 import io.trino.spi.TrinoException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,27 +14,38 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The properties that say where a catalog finds its libraries, and where it runs them. */
+/** The properties that say where a catalog finds its libraries, and how it runs them. */
 final class LibrarySettings {
   private static final String DIRECTORIES = "library-directories";
   private static final String PACKAGES = "packages";
   private static final String ISOLATED = "isolated";
   private static final String JAVA_HOME = "worker.java-home";
   private static final String GRACE_TIME = "worker.grace-time";
-  static final List<String> KEYS = List.of(DIRECTORIES, PACKAGES, ISOLATED, JAVA_HOME, GRACE_TIME);
+  private static final String FULL_CHECKS = "full-checks";
+  static final List<String> KEYS =
+      List.of(DIRECTORIES, PACKAGES, ISOLATED, JAVA_HOME, GRACE_TIME, FULL_CHECKS);
 
   private LibrarySettings() {}
 
-  static Discovery discovery(Map<String, String> properties) {
+  static ReadOptions readOptions(Map<String, String> properties) {
+    ReadOptions options = ReadOptions.defaults().withDiscovery(discovery(properties));
+    return isOn(FULL_CHECKS, properties) ? options.withFullChecks() : options;
+  }
+
+  private static Discovery discovery(Map<String, String> properties) {
     Discovery discovery =
         Discovery.standard()
             .withDirectories(paths(properties.getOrDefault(DIRECTORIES, "")))
             .withPackages(paths(properties.getOrDefault(PACKAGES, "")));
-    String isolated = properties.getOrDefault(ISOLATED, "false");
-    return switch (isolated.strip().toLowerCase(Locale.ROOT)) {
-      case "true" -> discovery.withIsolation(isolation(properties));
-      case "false" -> discovery;
-      default -> throw invalid(ISOLATED, "true or false", isolated);
+    return isOn(ISOLATED, properties) ? discovery.withIsolation(isolation(properties)) : discovery;
+  }
+
+  private static boolean isOn(String key, Map<String, String> properties) {
+    String value = properties.getOrDefault(key, "false");
+    return switch (value.strip().toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw invalid(key, "true or false", value);
     };
   }
 

@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
@@ -28,19 +29,19 @@ public final class TableDefinition {
   private final String source;
   private final Map<String, String> options;
   private final Optional<SourceSchema> columns;
-  private final Discovery discovery;
+  private final ReadOptions reading;
 
   TableDefinition(
       String name,
       String source,
       Map<String, String> options,
       Optional<SourceSchema> columns,
-      Discovery discovery) {
+      ReadOptions reading) {
     this.name = name;
     this.source = source;
     this.options = Map.copyOf(options);
     this.columns = columns;
-    this.discovery = discovery;
+    this.reading = reading;
   }
 
   public String name() {
@@ -48,12 +49,16 @@ public final class TableDefinition {
   }
 
   public Discovery discovery() {
-    return discovery;
+    return reading.discovery();
+  }
+
+  public ReadOptions readOptions() {
+    return reading;
   }
 
   /** Opens the source for one piece of work. What the work opens in turn outlives the source. */
   public <T> T withSource(Function<NativeSource, T> work) {
-    try (var open = NativeSource.open(source, options, discovery)) {
+    try (var open = NativeSource.open(source, options, discovery())) {
       return work.apply(open);
     } catch (NativeSourceException e) {
       throw translate(e);

@@ -29,7 +29,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Matches the contract's types with Trino's. Only types that hold the same values match. */
+/**
+ * Matches the contract's types with Trino's. Only types that hold and compare the same values
+ * match.
+ */
 final class Types {
   private static final List<ColumnType> SCALARS =
       List.of(
@@ -57,7 +60,9 @@ final class Types {
   Optional<Type> toTrino(ColumnType type) {
     return switch (type) {
       case ColumnType.Primitive primitive -> primitive(primitive.kind());
-      case ColumnType.Text _ -> Optional.of(VARCHAR);
+      // Trino would compare, group and order a collated string by its bytes.
+      case ColumnType.Text _ ->
+          type.equals(ColumnType.STRING) ? Optional.of(VARCHAR) : Optional.empty();
       case ColumnType.Decimal(int precision, int scale) ->
           Optional.of(DecimalType.createDecimalType(precision, scale));
       case ColumnType.YearMonthInterval _ -> Optional.of(named(INTERVAL_YEAR_TO_MONTH));

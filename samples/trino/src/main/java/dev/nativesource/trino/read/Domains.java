@@ -37,9 +37,8 @@ final class Domains {
         switch (type.kind()) {
           case BOOLEAN, BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL, BINARY -> true;
           case DATE, TIMESTAMP, TIMESTAMP_NTZ -> true;
-          // Trino knows no collations. It orders strings by their UTF-8 bytes, as the contract
-          // does.
-          case STRING -> type.equals(ColumnType.STRING) && bounds(domain).allMatch(Domains::isUtf8);
+          // Trino orders strings by their UTF-8 bytes, as the contract does.
+          case STRING -> bounds(domain).allMatch(Domains::isUtf8);
           default -> false;
         };
     return comparable

@@ -2,7 +2,6 @@ package dev.nativesource.trino.read;
 
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Partition;
-import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.trino.block.Blocks;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.TableDefinition;
@@ -59,10 +58,7 @@ final class NativePageSource implements ConnectorPageSource {
     List<String> names = partition.schema().names();
     positions = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
     try {
-      reader =
-          partition.open(
-              allocator,
-              ReadOptions.defaults().withDiscovery(table.discovery()).withMetrics(measured));
+      reader = partition.open(allocator, table.readOptions().withMetrics(measured));
     } catch (NativeSourceException e) {
       allocator.close();
       throw table.translate(e);

@@ -5,8 +5,11 @@ import dev.nativesource.TaskContext;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.trino.block.Vectors;
 import dev.nativesource.trino.catalog.TableDefinition;
+import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.spi.Page;
@@ -32,6 +35,7 @@ final class NativePageSink implements ConnectorPageSink {
   private final VectorSchemaRoot batch;
 
   private @Nullable TaskWriter writer;
+  private @Nullable CommitMessage finished;
   private long bytes;
 
   NativePageSink(TableDefinition table, TaskWriterFactory factory, List<Type> types) {
@@ -77,15 +81,28 @@ final class NativePageSink implements ConnectorPageSink {
     try (allocator;
         batch;
         TaskWriter open = writer) {
-      return CompletableFuture.completedFuture(
-          open == null ? List.of() : List.of(Slices.wrappedBuffer(open.commit().toBytes())));
+      if (open == null) {
+        return CompletableFuture.completedFuture(List.of());
+      }
+      finished = open.commit();
+      return CompletableFuture.completedFuture(List.of(Slices.wrappedBuffer(finished.toBytes())));
     } catch (NativeSourceException e) {
       throw table.translate(e);
     }
   }
 
+  /** Trino also calls this after {@link #finish}, if the result will not reach the coordinator. */
   @Override
   public void abort() {
+    if (finished != null) {
+      try (Writer discarding =
+          table.withSource(source -> source.writer(factory.schema(), WriteMode.APPEND))) {
+        discarding.abort(List.of(finished));
+      } catch (NativeSourceException e) {
+        throw table.translate(e);
+      }
+      return;
+    }
     try (allocator;
         batch) {
       if (writer != null) {
