@@ -11,11 +11,13 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
-/** How one kind of value is stored in checkpoints. Flink keeps the version beside the bytes. */
-public record StateFormat<T>(String description, Encoder<T> encoder, Decoder<T> decoder)
+/**
+ * How one kind of value is stored in checkpoints. Flink keeps the version beside the bytes.
+ *
+ * @param latest the version that it writes. It reads that one and all before.
+ */
+public record StateFormat<T>(String description, int latest, Encoder<T> encoder, Decoder<T> decoder)
     implements SimpleVersionedSerializer<T> {
-  private static final int VERSION = 1;
-
   /** Writes the fields of a value. */
   public interface Encoder<T> {
     void write(T value, DataOutput out) throws IOException;
@@ -23,12 +25,12 @@ public record StateFormat<T>(String description, Encoder<T> encoder, Decoder<T> 
 
   /** Reads what its {@link Encoder} wrote. */
   public interface Decoder<T> {
-    T read(DataInput in) throws IOException;
+    T read(DataInput in, int version) throws IOException;
   }
 
   @Override
   public int getVersion() {
-    return VERSION;
+    return latest;
   }
 
   @Override
@@ -40,12 +42,12 @@ public record StateFormat<T>(String description, Encoder<T> encoder, Decoder<T> 
 
   @Override
   public T deserialize(int version, byte[] bytes) throws IOException {
-    if (version != VERSION) {
+    if (version < 1 || version > latest) {
       throw new IOException(
-          "This %s has format version %d, and this release reads version %d"
-              .formatted(description, version, VERSION));
+          "This %s has format version %d, and this release reads versions 1 to %d"
+              .formatted(description, version, latest));
     }
-    return decoder.read(new DataInputDeserializer(bytes));
+    return decoder.read(new DataInputDeserializer(bytes), version);
   }
 
   public static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
@@ -76,10 +78,11 @@ public record StateFormat<T>(String description, Encoder<T> encoder, Decoder<T> 
     }
   }
 
-  public static <E> List<E> readList(Decoder<E> decoder, DataInput in) throws IOException {
+  public static <E> List<E> readList(Decoder<E> decoder, DataInput in, int version)
+      throws IOException {
     List<E> values = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      values.add(decoder.read(in));
+      values.add(decoder.read(in, version));
     }
     return values;
   }

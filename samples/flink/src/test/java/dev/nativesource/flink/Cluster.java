@@ -2,6 +2,7 @@ package dev.nativesource.flink;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +28,18 @@ import org.apache.flink.util.CloseableIterator;
 final class Cluster {
   static final Duration PATIENCE = Duration.ofMinutes(2);
   static final Map<String, String> BATCH = Map.of("execution.runtime-mode", "batch");
-  static final MiniCluster FLINK = start(Map.of());
 
-  /** Settings that send a job to a second cluster, which can rescale it in place. */
+  /** The cluster elects its leaders in memory all the same, but its tasks see these. */
+  static final Map<String, String> HIGH_AVAILABILITY =
+      Map.of(
+          "high-availability.type",
+          "kubernetes",
+          "high-availability.storageDir",
+          Path.of("target", "high-availability").toAbsolutePath().toUri().toString());
+
+  static final MiniCluster FLINK = start(HIGH_AVAILABILITY);
+
+  /** Settings that send a job to a second cluster, which can rescale it in place and has no HA. */
   static final Map<String, String> ADAPTIVE =
       Map.of(
           "jobmanager.scheduler", "Adaptive",

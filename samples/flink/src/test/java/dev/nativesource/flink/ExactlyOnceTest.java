@@ -31,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs from rust_range into cpp_jsonl. */
 class ExactlyOnceTest {
@@ -269,12 +270,14 @@ class ExactlyOnceTest {
     assertEveryIdOnce(ROWS);
   }
 
-  @Test
-  void eachFreshJobAndEachUseOfASinkIsAQueryOfItsOwn() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"streaming", "batch"})
+  void eachFreshJobAndEachUseOfASinkIsAQueryOfItsOwn(String mode) throws Exception {
     NativeFlinkSource source = NativeFlinkSource.of(range(3, 1));
     var sink = new NativeFlinkSink(jsonl(out), source.rowType(), WriteMode.APPEND);
     for (int job = 0; job < 2; job++) {
-      StreamExecutionEnvironment environment = Cluster.environment(Map.of());
+      StreamExecutionEnvironment environment =
+          Cluster.environment(Map.of("execution.runtime-mode", mode));
       var rows = environment.fromSource(source, WatermarkStrategy.noWatermarks(), "range");
       rows.sinkTo(sink);
       rows.sinkTo(sink);

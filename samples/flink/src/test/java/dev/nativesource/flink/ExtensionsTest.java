@@ -2,6 +2,7 @@ package dev.nativesource.flink;
 
 import static dev.nativesource.flink.Cluster.BATCH;
 import static dev.nativesource.flink.Cluster.query;
+import static dev.nativesource.flink.Samples.PUSHDOWN;
 import static dev.nativesource.flink.Samples.ddl;
 import static dev.nativesource.flink.Samples.ids;
 import static dev.nativesource.flink.Samples.jsonl;
@@ -42,7 +43,7 @@ class ExtensionsTest {
 
   @Test
   void aSmallTableIsBroadcastBecauseOfItsStatistics() {
-    tables.executeSql(ddl("numbers", "id BIGINT", range(1_000_000_000, 2)));
+    tables.executeSql(ddl("numbers", "id BIGINT", range(1_000_000_000, 2), PUSHDOWN));
     tables.executeSql(ddl("older", "c0 BIGINT", scripted(version1)));
 
     assertThat(tables.explainSql("SELECT * FROM numbers WHERE id < 70", ESTIMATED_COST))
@@ -65,7 +66,7 @@ class ExtensionsTest {
 
   @Test
   void anExactFilterLetsALimitReachTheLibrary() throws Exception {
-    tables.executeSql(ddl("numbers", "id BIGINT", range(1_000_000, 4)));
+    tables.executeSql(ddl("numbers", "id BIGINT", range(1_000_000, 4), PUSHDOWN));
     JobID job = insert("SELECT id FROM numbers WHERE id >= 500 LIMIT 3");
     assertThat(ids(out)).containsExactly(500L, 501L, 502L);
     assertThat(Reporter.total(job, ROWS_GENERATED)).isEqualTo(3);
@@ -73,7 +74,7 @@ class ExtensionsTest {
 
   @Test
   void aVersion1LibraryGetsNoLimitWithAFilterAndIsStillChecked() throws Exception {
-    tables.executeSql(ddl("older", "c0 BIGINT, c1 BIGINT", scripted(version1)));
+    tables.executeSql(ddl("older", "c0 BIGINT, c1 BIGINT", scripted(version1), PUSHDOWN));
     String sql = "SELECT c0 FROM older WHERE c1 > 1000 LIMIT 2";
     assertThat(tables.explainSql(sql)).contains("limit=[2]");
     assertThat(query(tables, sql)).containsExactly(Row.of(1000L), Row.of(1001L));

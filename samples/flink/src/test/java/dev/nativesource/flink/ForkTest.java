@@ -97,18 +97,19 @@ class ForkTest {
   }
 
   @Test
-  void aSavepointOutlivesAFailoverOfAJobWithoutCheckpoints() throws Exception {
+  void aJobWithoutCheckpointsRestoresASavepoint() throws Exception {
     String savepoint;
-    try (var job = start(Map.of())) {
+    try (var job = start(CHECKPOINTS)) {
       job.emit(100, 100);
       savepoint = job.savepoint(directory);
-      job.suffer(Mishap.WHILE_READING);
-      job.emit(1, 1);
-      job.stop(directory);
     }
-    assertThat(ids(out)).hasSize(2);
-    finishFrom(savepoint);
-    assertEveryIdWithRepeats(2);
+    var sink = new NativeFlinkSink(jsonl(out), scan.rowType(), WriteMode.APPEND);
+    try (var job = new SteeredJob(scan, sink, Map.of("execution.state-recovery.path", savepoint))) {
+      job.emit(1, 1);
+      job.loseItsJobManager();
+      job.finish();
+    }
+    assertEveryIdWithRepeats(0);
   }
 
   @Test

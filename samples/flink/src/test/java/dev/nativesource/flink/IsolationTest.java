@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
@@ -90,6 +91,23 @@ class IsolationTest {
         .fromSource(source, WatermarkStrategy.noWatermarks(), "range")
         .sinkTo(new NativeFlinkSink(Samples.scripted(script), source.rowType(), WriteMode.APPEND));
     assertThatThrownBy(environment::getStreamGraph).hasMessage(REFUSAL);
+    assertThat(script.ledger().steps()).isEmpty();
+  }
+
+  @Test
+  void inTheConfigurationOfALocalJobWithOnlyASource() {
+    Script script = new Script();
+    var settings =
+        Map.of(
+            "nativesource.isolated", "true",
+            "jobmanager.bind-host", "127.0.0.1",
+            "taskmanager.bind-host", "127.0.0.1",
+            "rest.bind-address", "127.0.0.1");
+    var environment =
+        StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(settings));
+    var source = NativeFlinkSource.of(Samples.scripted(script), RowType.of(new BigIntType()));
+    environment.fromSource(source, WatermarkStrategy.noWatermarks(), "rows").print();
+    assertThatThrownBy(environment::execute).rootCause().hasMessage(REFUSAL);
     assertThat(script.ledger().steps()).isEmpty();
   }
 

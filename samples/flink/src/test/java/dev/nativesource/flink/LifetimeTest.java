@@ -11,6 +11,7 @@ import dev.nativesource.flink.sink.NativeFlinkSink;
 import dev.nativesource.flink.source.Backlog;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.flink.source.Split;
+import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.stream.Offset;
 import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Rows;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.NoWatermarksGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -40,6 +42,8 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class LifetimeTest {
   private static final int JOBS_IN_A_ROUND = 10;
@@ -203,12 +207,45 @@ class LifetimeTest {
   }
 
   @Test
-  void aFailedCommitGivesTheLibrarysMessageAndIsNotAborted() throws Exception {
+  void aFailedCommitThatACheckpointHoldsIsNotAborted() throws Exception {
     sink.on("commit", Commands.fail("the disk is full"));
-    assertThatThrownBy(() -> copyJob().execute())
+    StreamExecutionEnvironment environment = copyJob().enableCheckpointing(10);
+    assertThatThrownBy(environment::execute).rootCause().hasMessageContaining("the disk is full");
+    Set<Long> aborted =
+        sink.ledger().requests("abort", Messages.CallRequest.parser()).stream()
+            .map(call -> call.getAbort().getEpochId())
+            .collect(Collectors.toSet());
+    assertThat(sink.ledger().requests("commit", Messages.CallRequest.parser()))
+        .isNotEmpty()
+        .noneMatch(call -> aborted.contains(call.getCommit().getEpochId()));
+    assertNothingIsLeft();
+  }
+
+  @ParameterizedTest
+  @EnumSource(RuntimeExecutionMode.class)
+  void aFailedCommitOfAJobWithoutCheckpointsIsAborted(RuntimeExecutionMode mode) throws Exception {
+    sink.on("commit", Commands.fail("the disk is full"));
+    assertThatThrownBy(() -> copyJob().setRuntimeMode(mode).execute())
         .rootCause()
         .hasMessageContaining("the disk is full");
-    assertThat(sink.ledger().steps()).doesNotContain("abort");
+    assertThat(sink.ledger().steps()).containsOnlyOnce("commit", "abort");
+    assertNothingIsLeft();
+  }
+
+  @Test
+  void aJobIsCancelledWhileItsLibraryPlans() throws Exception {
+    source.on("plan_partitions", "await_streams 1");
+    JobClient job = copyJob().executeAsync();
+    await("the call", () -> source.ledger().steps().contains("plan_partitions"));
+    job.cancel().get();
+    Cluster.FLINK.requestJobResult(job.getJobID()).get();
+    assertThat(source.ledger().count("live_handles")).as("the stuck call's handle").isPositive();
+
+    // Reading a partition lets the call return.
+    try (var allocator = new RootAllocator();
+        NativeSource other = source.on("plan_partitions", "await_streams 0").open()) {
+      assertThat(Rows.drain(other.scan().read(allocator))).isNotEmpty();
+    }
     assertNothingIsLeft();
   }
 
@@ -240,9 +277,10 @@ class LifetimeTest {
             "committable", writes.getCommittableSerializer())
         .forEach(
             (kind, format) ->
-                assertThatThrownBy(() -> format.deserialize(2, new byte[0]))
+                assertThatThrownBy(() -> format.deserialize(9, new byte[0]))
                     .isInstanceOf(IOException.class)
                     .hasMessage(
-                        "This %s has format version 2, and this release reads version 1", kind));
+                        "This %s has format version 9, and this release reads versions 1 to %d",
+                        kind, format.getVersion()));
   }
 }

@@ -159,18 +159,17 @@ class PushdownTest {
     String sql = "SELECT s FROM %s WHERE s IN ('a ', 'ab')";
     assertThat(query(tables, sql.formatted("standard"))).containsOnly(Row.of("a "), Row.of("ab"));
     assertThat(query(tables, sql.formatted("pushed")))
-        .as("the planner's fault that keeps filters from tables with strings")
+        .as("the planner's fault that keeps filters from tables by default")
         .containsOnly(Row.of("a"), Row.of("ab"));
   }
 
   @Test
-  void filtersArePushedByDefaultUnlessATableHasStrings() {
-    NativeTable table = Samples.table("anything", Map.of());
-    tables.executeSql(ddl("numeric_only", "id BIGINT, r ROW<n INT>", table));
-    tables.executeSql(ddl("nested_string", "id BIGINT, r ROW<s STRING>", table));
-    assertThat(tables.explainSql("SELECT * FROM numeric_only WHERE id = 1")).contains("filter=[=");
-    assertThat(tables.explainSql("SELECT * FROM nested_string WHERE id = 1"))
-        .doesNotContain("filter=");
+  void soDoTheyWhenATableOfNumbersComputesTheString() throws Exception {
+    tables.executeSql(ddl("numbers", "id BIGINT", Samples.range(30, 1)));
+    assertThat(query(tables, "SELECT id FROM numbers WHERE CAST(id AS STRING) IN ('1 ', '22')"))
+        .containsExactly(Row.of(22L));
+    assertThat(query(tables, "SELECT id FROM numbers WHERE CAST(id AS STRING) IN ('1 ', '77')"))
+        .isEmpty();
   }
 
   @Test
@@ -223,7 +222,8 @@ class PushdownTest {
   @Test
   void theLibraryIsOfferedTheFilterTheColumnsAndTheLimit() throws Exception {
     Script script = new Script().option("shape", "int64x16");
-    tables.executeSql(ddl("wide", "c7 BIGINT, c1 BIGINT, c0 BIGINT", Samples.scripted(script)));
+    tables.executeSql(
+        ddl("wide", "c7 BIGINT, c1 BIGINT, c0 BIGINT", Samples.scripted(script), Samples.PUSHDOWN));
 
     assertThat(query(tables, "SELECT c7 FROM wide WHERE c1 = 3")).containsExactly(Row.of(9L));
     assertThat(script.ledger().texts("push_predicates"))

@@ -11,8 +11,11 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
-/** The cluster's metric reporter, which keeps the counters of the group {@code native}. */
+/** The cluster's metric reporter, which keeps the group {@code native} and {@link #GATHERED}. */
 public final class Reporter implements MetricReporter, MetricReporterFactory {
+  /** Counts the records that reach the operator between the writers and the committer. */
+  static final String GATHERED = "numRecordsIn";
+
   private record Entry(String job, String name, Counter counter) {}
 
   private static final Queue<Entry> COUNTERS = new ConcurrentLinkedQueue<>();
@@ -32,8 +35,11 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
 
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+    String identifier = group.getMetricIdentifier(name);
+    String operator = group.getAllVariables().getOrDefault("<operator_name>", "");
     if (metric instanceof Counter counter
-        && group.getMetricIdentifier(name).endsWith(".native." + name)) {
+        && (identifier.endsWith(".native." + name)
+            || (operator.endsWith("Gatherer") && name.equals(GATHERED)))) {
       COUNTERS.add(new Entry(group.getAllVariables().get("<job_id>"), name, counter));
     }
   }

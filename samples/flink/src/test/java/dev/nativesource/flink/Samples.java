@@ -1,10 +1,13 @@
 package dev.nativesource.flink;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +27,7 @@ final class Samples {
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
   static final Path RUST = ROOT.resolve("build/cargo/release");
   static final Path CPP = ROOT.resolve("build/cpp/lib");
+  static final String PUSHDOWN = "'scan.filter-pushdown' = 'true'";
 
   private Samples() {}
 
@@ -96,6 +100,17 @@ final class Samples {
       lines.addAll(Files.readAllLines(directory.resolve(file.asText())));
     }
     return lines;
+  }
+
+  /** Returns the entries in which either sink keeps rows before their commit. */
+  static List<String> unpublished(Path directory) {
+    List<String> names = new ArrayList<>();
+    for (File entry : requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+      if (entry.getName().matches("\\.(part|native_parquet).*")) {
+        names.add(entry.getName());
+      }
+    }
+    return names;
   }
 
   static List<Long> ids(Path directory) throws IOException {

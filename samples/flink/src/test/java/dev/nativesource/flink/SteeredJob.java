@@ -3,6 +3,7 @@ package dev.nativesource.flink;
 import static dev.nativesource.flink.Cluster.PATIENCE;
 import static dev.nativesource.flink.Cluster.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.apache.flink.configuration.ExecutionOptions.RUNTIME_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.flink.Controls.Mishap;
@@ -19,15 +20,18 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -40,7 +44,11 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.StreamMap;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.CopyableValue;
@@ -75,6 +83,18 @@ final class SteeredJob implements AutoCloseable {
 
   SteeredJob(NativeFlinkSource source, NativeFlinkSink sink, Map<String, String> settings)
       throws Exception {
+    this(source, sink, settings, environment -> {});
+  }
+
+  /**
+   * @param more adds a pipeline that runs freely, beside the steered one
+   */
+  SteeredJob(
+      NativeFlinkSource source,
+      NativeFlinkSink sink,
+      Map<String, String> settings,
+      Consumer<StreamExecutionEnvironment> more)
+      throws Exception {
     hasCheckpoints = settings.keySet().containsAll(CHECKPOINTS.keySet());
     cluster = Cluster.of(settings);
     Map<String, String> all = new HashMap<>(settings);
@@ -91,6 +111,7 @@ final class SteeredJob implements AutoCloseable {
         .uid("meter")
         .sinkTo(sink)
         .uid("sink");
+    more.accept(environment);
     id = environment.executeAsync().getJobID();
     result = cluster.requestJobResult(id);
   }
@@ -157,7 +178,9 @@ final class SteeredJob implements AutoCloseable {
     // A new JobManager does not wait for the old tasks, which could take the next allowance.
     await("the end of the old readers", () -> controls.readers.get() == 0);
     leadership.grantJobMasterLeadership(id).get();
-    awaitEveryTask();
+    if (hasCheckpoints) {
+      awaitEveryTask();
+    }
   }
 
   /** It needs {@link Cluster#ADAPTIVE}. */
@@ -185,7 +208,7 @@ final class SteeredJob implements AutoCloseable {
                 .equals(List.of(ExecutionState.RUNNING)));
   }
 
-  private int attempt() throws Exception {
+  int attempt() throws Exception {
     return attempts().max().orElse(0);
   }
 
@@ -234,13 +257,18 @@ final class SteeredJob implements AutoCloseable {
         .get(PATIENCE.toSeconds(), SECONDS);
   }
 
-  /** Ends the job with a savepoint, which commits its rows. */
-  void stop(Path directory) throws Exception {
-    awaitEveryTask();
-    cluster
-        .stopWithSavepoint(id, directory.toUri().toString(), false, SavepointFormatType.CANONICAL)
-        .get(PATIENCE.toSeconds(), SECONDS);
-    result.join();
+  /** Waits until this many parts have left their writers and arrived. Each is two records. */
+  void awaitDeliveries(int parts) throws Exception {
+    awaitWhileRunning("parts", () -> Reporter.total(id, Reporter.GATHERED) >= 2L * parts);
+  }
+
+  /** Waits until this many subtasks have finished. */
+  void awaitFinished(int subtasks) throws Exception {
+    awaitWhileRunning(
+        "finished subtasks",
+        () ->
+            tasks().filter(task -> task.getExecutionState() == ExecutionState.FINISHED).count()
+                >= subtasks);
   }
 
   /** Takes a checkpoint, and returns where it is. The cluster keeps the last two. */
@@ -340,9 +368,46 @@ final class SteeredJob implements AutoCloseable {
     }
   }
 
+  /** Fails at the end of its input. */
+  private static final class LastWord<T> extends StreamMap<T, T> implements BoundedOneInput {
+    private final Mishap mishap;
+
+    LastWord(Mishap mishap) {
+      super(value -> value);
+      this.mishap = mishap;
+    }
+
+    @Override
+    public void endInput() {
+      Controls.current.reach(mishap);
+    }
+  }
+
   static final class SteeredSink extends NativeFlinkSink {
     SteeredSink(NativeTable table, RowType columns) {
       super(table, columns, WriteMode.APPEND);
+    }
+
+    /** A job without checkpoints commits in this topology, and not in the committer. */
+    @Override
+    public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
+        DataStream<CommittableMessage<Delivery>> parts) {
+      StreamExecutionEnvironment environment = parts.getExecutionEnvironment();
+      if (environment.getCheckpointConfig().isCheckpointingEnabled()) {
+        return super.addPreCommitTopology(parts);
+      }
+      if (environment.getConfiguration().get(RUNTIME_MODE) == RuntimeExecutionMode.STREAMING) {
+        parts = parts.transform("before", parts.getType(), new LastWord<>(Mishap.BEFORE_COMMIT));
+      }
+      // Chained to the operator that commits, so that its failure repeats that operator.
+      @SuppressWarnings("unchecked")
+      var commit =
+          (Transformation<CommittableMessage<Delivery>>)
+              super.addPreCommitTopology(parts).getTransformation().getInputs().get(0);
+      return new DataStream<>(environment, commit)
+          .transform("after", parts.getType(), new LastWord<>(Mishap.AFTER_COMMIT))
+          .setParallelism(1)
+          .global();
     }
 
     @Override

@@ -7,6 +7,8 @@ import static dev.nativesource.flink.Samples.ddl;
 import static dev.nativesource.flink.Samples.descriptor;
 import static dev.nativesource.flink.Samples.jsonl;
 import static dev.nativesource.flink.Samples.lines;
+import static dev.nativesource.testlibrary.RawArrays.binaries;
+import static dev.nativesource.testlibrary.RawArrays.struct;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -194,6 +196,21 @@ class TypesTest {
   }
 
   @Test
+  void fullChecksFindWhatTheDefaultOnesDoNotRead() throws Exception {
+    Script script =
+        new Script()
+            .declares(Column.optional("word", ColumnType.STRING))
+            .sends(struct(binaries("u", List.of(new byte[] {-1})).named("word")));
+    TableEnvironment tables = Cluster.tables(BATCH);
+    tables.executeSql(ddl("t", "word STRING", Samples.scripted(script)));
+    assertThat(query(tables, "SELECT COUNT(word) FROM t")).containsExactly(Row.of(1L));
+    String checked = "SELECT COUNT(word) FROM t /*+ OPTIONS('scan.full-checks' = 'true') */";
+    assertThatThrownBy(() -> query(tables, checked))
+        .rootCause()
+        .hasMessageContainingAll("word", "UTF-8");
+  }
+
+  @Test
   void typesWithoutAMatchAreRefusedByColumn() {
     for (ColumnType type :
         List.of(
@@ -221,12 +238,16 @@ class TypesTest {
     NativeTable table =
         Samples.parquet(
             directory.resolve("t.parquet"),
-            "SELECT NULL::INT AS gap, TIMESTAMP '2024-01-01 00:00:00.000001' AS fine, 'x' AS word");
+            "SELECT NULL::INT AS gap, TIMESTAMP '2024-01-01 00:00:00.000001' AS fine, 'x' AS word,"
+                + " 'é😀x' AS three, 'abc'::BLOB AS raw_bytes, ['ok', 'long'] AS tags");
     TableEnvironment tables = Cluster.tables(BATCH);
     Map.of(
             "gap INT NOT NULL", "gap",
             "fine TIMESTAMP(3)", "Column fine holds 1704067200000001 microseconds",
             "word INT", "word",
+            "three VARCHAR(2)", "Column three holds a value of length 3",
+            "raw_bytes BINARY(2)", "Column raw_bytes holds a value of length 3",
+            "tags ARRAY<CHAR(2)>", "Column tags holds a value of length 4",
             "wrod STRING", "native_parquet has no column wrod")
         .forEach(
             (column, message) -> {
@@ -235,6 +256,8 @@ class TypesTest {
               Throwable failure = catchThrowable(() -> query(tables, "SELECT * FROM t"));
               assertThat(ExceptionUtils.getRootCause(failure)).hasMessageContaining(message);
             });
+    tables.executeSql(ddl("fitting", "three VARCHAR(3)", table));
+    assertThat(query(tables, "SELECT * FROM fitting")).containsExactly(Row.of("é😀x"));
     tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", jsonl(directory.resolve("out"))));
     assertThatThrownBy(
             () ->

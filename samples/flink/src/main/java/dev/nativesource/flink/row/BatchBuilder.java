@@ -1,5 +1,8 @@
 package dev.nativesource.flink.row;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -108,7 +111,7 @@ public final class BatchBuilder implements AutoCloseable {
       case BIGINT -> (i, value) -> ((BigIntVector) vector).setSafe(i, (long) value);
       case FLOAT -> (i, value) -> ((Float4Vector) vector).setSafe(i, (float) value);
       case DOUBLE -> (i, value) -> ((Float8Vector) vector).setSafe(i, (double) value);
-      case DECIMAL -> (i, value) -> setDecimal((DecimalVector) vector, i, (DecimalData) value);
+      case DECIMAL -> decimal((DecimalVector) vector, name);
       case CHAR, VARCHAR -> (i, value) -> setBytes(vector, i, ((StringData) value).toBytes());
       case BINARY, VARBINARY -> (i, value) -> setBytes(vector, i, (byte[]) value);
       case DATE -> (i, value) -> ((DateDayVector) vector).setSafe(i, (int) value);
@@ -135,12 +138,29 @@ public final class BatchBuilder implements AutoCloseable {
     };
   }
 
-  private static void setDecimal(DecimalVector vector, int index, DecimalData value) {
-    if (value.isCompact() && value.scale() == vector.getScale()) {
-      vector.setSafe(index, value.toUnscaledLong());
-    } else {
-      vector.setSafe(index, value.toBigDecimal());
-    }
+  /** A DataStream's rows may hold decimals of any type, and Flink does not check compact ones. */
+  private static Setter decimal(DecimalVector vector, String name) {
+    int precision = vector.getPrecision();
+    int scale = vector.getScale();
+    long bound = BigInteger.TEN.pow(precision).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+    return (index, value) -> {
+      var decimal = (DecimalData) value;
+      if (decimal.isCompact() && decimal.scale() == scale) {
+        long unscaled = decimal.toUnscaledLong();
+        if (-bound < unscaled && unscaled < bound) {
+          vector.setSafe(index, unscaled);
+          return;
+        }
+      }
+      BigDecimal exact = decimal.toBigDecimal();
+      BigDecimal scaled = exact.setScale(scale, RoundingMode.DOWN);
+      if (scaled.precision() > precision || scaled.compareTo(exact) != 0) {
+        throw new ArithmeticException(
+            "Column %s holds %s, which DECIMAL(%d, %d) cannot hold exactly"
+                .formatted(name, exact.toPlainString(), precision, scale));
+      }
+      vector.setSafe(index, scaled);
+    };
   }
 
   private void setBytes(FieldVector vector, int index, byte[] value) {

@@ -4,16 +4,20 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.data.columnar.ColumnarArrayData;
 import org.apache.flink.table.data.columnar.ColumnarMapData;
 import org.apache.flink.table.data.columnar.ColumnarRowData;
@@ -32,6 +36,11 @@ import org.apache.flink.table.data.columnar.vector.RowColumnVector;
 import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
 import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * An Arrow vector's buffers, copied whole to the heap. Immutable.
@@ -60,6 +69,14 @@ public final class HeapColumn
   private static final int[] TICKS = {1_000_000, 100_000, 10_000, 1_000, 100, 10};
 
   private final String name;
+  private final LogicalType declared;
+
+  /**
+   * The greatest length of a string or binary, or the greatest unscaled compact decimal. A value is
+   * checked when it is read, since what lies under a null at any depth may be anything.
+   */
+  private final long largest;
+
   private final boolean hasNulls;
   private final boolean isDuration;
   private final VectorizedColumnBatch children;
@@ -69,28 +86,39 @@ public final class HeapColumn
   private int[] ints = {};
   private long[] longs = {};
 
-  /** Copies a batch whose vectors have the contract's plain types. */
-  public static VectorizedColumnBatch copyOf(VectorSchemaRoot root) {
-    return copyOf(root.getFieldVectors(), root.getRowCount(), "");
+  /** Copies a batch whose vectors have the contract's plain types for these columns. */
+  public static VectorizedColumnBatch copyOf(VectorSchemaRoot root, RowType columns) {
+    return copyOf(
+        root.getFieldVectors(), columns.getChildren(), root.getRowCount(), ValueVector::getName);
   }
 
-  private static VectorizedColumnBatch copyOf(List<FieldVector> vectors, int rows, String prefix) {
-    var batch =
-        new VectorizedColumnBatch(
-            vectors.stream()
-                .map(vector -> new HeapColumn(vector, prefix + vector.getName()))
-                .toArray(ColumnVector[]::new));
+  private static VectorizedColumnBatch copyOf(
+      List<FieldVector> vectors,
+      List<LogicalType> types,
+      int rows,
+      Function<FieldVector, String> names) {
+    var columns = new ColumnVector[vectors.size()];
+    Arrays.setAll(
+        columns, i -> new HeapColumn(vectors.get(i), types.get(i), names.apply(vectors.get(i))));
+    var batch = new VectorizedColumnBatch(columns);
     batch.setNumRows(rows);
     return batch;
   }
 
-  private HeapColumn(FieldVector vector, String name) {
+  private HeapColumn(FieldVector vector, LogicalType declared, String name) {
     this.name = name;
+    this.declared = declared;
+    largest = largest(declared);
     ArrowType type = vector.getField().getType();
     int count = vector.getValueCount();
     hasNulls = vector.getNullCount() > 0;
     isDuration = type instanceof ArrowType.Duration;
-    children = copyOf(vector.getChildrenFromFields(), count, name + ".");
+    children =
+        copyOf(
+            vector.getChildrenFromFields(),
+            childTypes(declared),
+            count,
+            child -> declared instanceof RowType ? name + "." + child.getName() : name);
     if (hasNulls) {
       validity = copyBits(vector.getValidityBuffer(), count);
     }
@@ -113,6 +141,25 @@ public final class HeapColumn
       case Struct -> {}
       default -> throw new IllegalArgumentException("Column " + name + " has the type " + type);
     }
+  }
+
+  /** Arrow has a struct between a map and its keys and values. */
+  private static List<LogicalType> childTypes(LogicalType type) {
+    return type instanceof MapType map
+        ? List.of(RowType.of(map.getKeyType(), map.getValueType()))
+        : type.getChildren();
+  }
+
+  private static long largest(LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case CHAR, VARCHAR, BINARY, VARBINARY -> LogicalTypeChecks.getLength(type);
+      case DECIMAL ->
+          BigInteger.TEN
+                  .pow(Math.min(LogicalTypeChecks.getPrecision(type), LONG_DIGITS))
+                  .longValueExact()
+              - 1;
+      default -> 0;
+    };
   }
 
   private static byte[] copyBits(ArrowBuf buffer, int count) {
@@ -151,7 +198,9 @@ public final class HeapColumn
     }
     longs = new long[count];
     for (int i = 0; i < count; i++) {
-      longs[i] = buffer.getLong(16L * i);
+      long low = buffer.getLong(16L * i);
+      // A value beyond 64 bits becomes one that no compact decimal can hold.
+      longs[i] = buffer.getLong(16L * i + Long.BYTES) == low >> 63 ? low : Long.MAX_VALUE;
     }
   }
 
@@ -211,9 +260,14 @@ public final class HeapColumn
 
   @Override
   public DecimalData getDecimal(int i, int precision, int scale) {
-    return precision <= LONG_DIGITS
-        ? DecimalData.fromUnscaledLong(longs[i], precision, scale)
-        : wideDecimal(i, precision, scale);
+    if (precision > LONG_DIGITS) {
+      return wideDecimal(i, precision, scale);
+    }
+    long value = longs[i];
+    if ((value > largest || value < -largest) && !isNullAt(i)) {
+      throw tooManyDigits();
+    }
+    return DecimalData.fromUnscaledLong(value, precision, scale);
   }
 
   private DecimalData wideDecimal(int i, int precision, int scale) {
@@ -222,15 +276,37 @@ public final class HeapColumn
     var value = new BigDecimal(new BigInteger(bigEndian), scale);
     DecimalData decimal = DecimalData.fromBigDecimal(value, precision, scale);
     if (decimal == null) {
-      throw new ArithmeticException(
-          "Column %s holds %s, which has more than %d digits".formatted(name, value, precision));
+      throw tooManyDigits();
     }
     return decimal;
   }
 
+  private ArithmeticException tooManyDigits() {
+    return new ArithmeticException(
+        "Column %s holds a value with more digits than its type, %s"
+            .formatted(name, declared.asSummaryString()));
+  }
+
   @Override
   public Bytes getBytes(int i) {
-    return new Bytes(bytes, ints[i] - ints[0], ints[i + 1] - ints[i]);
+    var value = new Bytes(bytes, ints[i] - ints[0], ints[i + 1] - ints[i]);
+    if (value.len > largest && !isNullAt(i)) {
+      requireDeclaredLength(value);
+    }
+    return value;
+  }
+
+  /** The planner trusts a declared length, and may cut a longer value to it. */
+  private void requireDeclaredLength(Bytes value) {
+    int length =
+        declared.is(LogicalTypeFamily.CHARACTER_STRING)
+            ? BinaryStringData.fromBytes(value.data, value.offset, value.len).numChars()
+            : value.len;
+    if (length > largest) {
+      throw new IllegalArgumentException(
+          "Column %s holds a value of length %d, which is longer than its type, %s"
+              .formatted(name, length, declared.asSummaryString()));
+    }
   }
 
   @Override

@@ -1,24 +1,43 @@
 package dev.nativesource.flink.sink;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
+
 import dev.nativesource.flink.StateFormat;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** One subtask's finished part of an epoch. Any build of the library can commit it. */
 public record Delivery(Epoch epoch, CommitMessage message) {
   static final StateFormat<Delivery> FORMAT =
-      new StateFormat<>("committable", Delivery::write, Delivery::read);
+      new StateFormat<>("committable", 1, Delivery::write, (in, version) -> read(in));
 
-  void write(DataOutput out) throws IOException {
+  /** Returns the messages of each epoch, both in the order that a library takes them. */
+  static Map<Epoch, List<CommitMessage>> byEpoch(Collection<Delivery> parts) {
+    Map<Epoch, List<CommitMessage>> epochs =
+        new TreeMap<>(comparingLong(Epoch::id).thenComparing(Epoch::queryId));
+    for (Delivery part : parts) {
+      epochs.computeIfAbsent(part.epoch, unused -> new ArrayList<>()).add(part.message);
+    }
+    epochs.values().forEach(messages -> messages.sort(comparingInt(CommitMessage::partitionId)));
+    return epochs;
+  }
+
+  private void write(DataOutput out) throws IOException {
     StateFormat.writeText(epoch.queryId(), out);
     out.writeLong(epoch.id());
     StateFormat.writeBytes(message.toBytes(), out);
   }
 
-  static Delivery read(DataInput in) throws IOException {
+  private static Delivery read(DataInput in) throws IOException {
     return new Delivery(
         new Epoch(StateFormat.readText(in), in.readLong()),
         CommitMessage.fromBytes(StateFormat.readBytes(in)));

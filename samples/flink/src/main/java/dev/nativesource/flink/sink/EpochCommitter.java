@@ -1,23 +1,17 @@
 package dev.nativesource.flink.sink;
 
-import static java.util.Comparator.comparingInt;
-import static java.util.Comparator.comparingLong;
-
 import dev.nativesource.NativeSource;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.Writer;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits whole epochs in order. A restore repeats the last commit, and the library ignores that.
- * It never aborts, because Flink will try a failed commit again.
+ * Commits the epochs that checkpoints hold, in order. A restore repeats the last commit, and the
+ * library ignores that. It never aborts, because Flink will try a failed commit again.
  */
 final class EpochCommitter implements Committer<Delivery> {
   private final Target target;
@@ -31,20 +25,14 @@ final class EpochCommitter implements Committer<Delivery> {
 
   @Override
   public void commit(Collection<CommitRequest<Delivery>> requests) {
-    Map<Epoch, List<CommitMessage>> epochs =
-        new TreeMap<>(comparingLong(Epoch::id).thenComparing(Epoch::queryId));
-    for (CommitRequest<Delivery> request : requests) {
-      Delivery part = request.getCommittable();
-      epochs.computeIfAbsent(part.epoch(), unused -> new ArrayList<>()).add(part.message());
-    }
-    epochs.forEach(this::commitEpoch);
+    Delivery.byEpoch(requests.stream().map(CommitRequest::getCommittable).toList())
+        .forEach(this::commitEpoch);
   }
 
   private void commitEpoch(Epoch epoch, List<CommitMessage> messages) {
     if (source == null) {
       source = target.table().open();
     }
-    messages.sort(comparingInt(CommitMessage::partitionId));
     Writer writer = target.openWriter(source, epoch);
     try {
       writer.commit(messages);

@@ -24,30 +24,39 @@ import org.jspecify.annotations.Nullable;
  * Writes one subtask's part of each epoch. An epoch in which it gets no row has no part.
  *
  * <p>An epoch is named after the checkpoint before its rows. Every writer knows that one, whatever
- * it has missed before.
+ * it has missed before. A job without checkpoints has one epoch, which ends with its input.
  */
 final class EpochWriter
     implements StatefulSinkWriter<RowData, Lineage>, CommittingSinkWriter<RowData, Delivery> {
   private final Target target;
   private final Lineage lineage;
   private final String queryId;
+  private final boolean hasCheckpoints;
   private final TaskInfo task;
   private final NativeSource source;
   private final BufferAllocator allocator;
   private final BatchBuilder batch;
   private final Counters counters;
   private long lastCheckpoint;
-  private @Nullable TaskWriter part;
+  private boolean inputHasEnded;
+  private @Nullable Part part;
 
-  EpochWriter(Target target, Lineage lineage, String branch, WriterInitContext context) {
+  /**
+   * @param onlyBranch the branch of a job without checkpoints, or null in a job that has them
+   */
+  EpochWriter(
+      Target target, Lineage lineage, @Nullable String onlyBranch, WriterInitContext context) {
     this.target = target;
     this.lineage = lineage;
+    hasCheckpoints = onlyBranch == null;
+    queryId =
+        onlyBranch == null
+            ? lineage.queryId(context, Lineage.currentBranch(context))
+            : Lineage.of(context).queryId(context, onlyBranch);
     task = context.getTaskInfo();
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
     counters = new Counters(context.metricGroup());
     source = target.table().open();
-    // A write without epochs must end in one commit, whichever attempts made its parts.
-    queryId = target.hasEpochs(source) ? lineage.queryId(context, branch) : lineage.id();
     allocator = new RootAllocator();
     batch = new BatchBuilder(target.columns(), allocator);
   }
@@ -65,28 +74,26 @@ final class EpochWriter
   }
 
   private void writeBatch() {
-    TaskWriter open = part();
+    TaskWriter open = part().task();
     batch.drainTo(open::write);
     counters.follow(open.metrics());
   }
 
-  private Epoch epoch() {
-    return new Epoch(queryId, lastCheckpoint);
-  }
-
-  private TaskWriter part() {
+  private Part part() {
     if (part == null) {
+      if (hasCheckpoints) {
+        target.requireEpochs(source);
+      }
+      var epoch = new Epoch(queryId, hasCheckpoints ? lastCheckpoint : 0);
       TaskContext attempt = TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber());
-      part = target.openPart(source, epoch(), attempt);
+      part = new Part(target, source, epoch, attempt);
     }
     return part;
   }
 
   @Override
   public void flush(boolean endOfInput) {
-    if (!endOfInput && !target.hasEpochs(source)) {
-      throw target.cannotCheckpoint();
-    }
+    inputHasEnded = endOfInput;
     if (!batch.isEmpty()) {
       writeBatch();
     } else if (endOfInput) {
@@ -97,13 +104,13 @@ final class EpochWriter
 
   @Override
   public Collection<Delivery> prepareCommit() {
-    if (part == null) {
+    if (part == null || !(hasCheckpoints || inputHasEnded)) {
       return List.of();
     }
-    try (TaskWriter finished = part) {
+    try (Part finished = part) {
       part = null;
-      var delivery = new Delivery(epoch(), finished.commit());
-      counters.finish(finished.metrics());
+      Delivery delivery = finished.finish();
+      counters.finish(finished.task().metrics());
       return List.of(delivery);
     }
   }

@@ -1,88 +1,159 @@
 package dev.nativesource.flink.sink;
 
-import dev.nativesource.flink.StateFormat;
+import static org.apache.flink.configuration.CheckpointingOptions.CHECKPOINTING_INTERVAL;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.flink.ClusterSettings;
+import dev.nativesource.flink.sink.CommitLog.Step;
+import dev.nativesource.write.CommitMessage;
+import dev.nativesource.write.Epoch;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
 import java.io.IOException;
 import java.io.Serial;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import org.apache.flink.api.common.functions.AggregateFunction;
+import java.util.OptionalLong;
+import java.util.concurrent.FutureTask;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.runtime.state.SnapshotResult;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
 /**
- * Stands in for the last checkpoint of a job that has none.
+ * Commits a job without checkpoints, once, at the end of its input.
  *
- * <p>Such a job starts again from the beginning if it fails in or after its commit, and writes to
- * another branch, where the library sees no replay. So the JobManager keeps the parts of the first
- * attempt that reaches the end, and later attempts commit those instead of their own.
+ * <p>Flink runs such a job again if it fails after its commit or loses its JobManager. All attempts
+ * write one epoch of one query, so the library ignores a second commit. Where the library has no
+ * epochs, only the {@link CommitLog} prevents one.
  */
-final class FinalCommit {
-  private static final StateFormat<List<Delivery>> FORMAT =
-      new StateFormat<>(
-          "final commit",
-          (parts, out) -> StateFormat.writeList(parts, Delivery::write, out),
-          in -> StateFormat.readList(Delivery::read, in));
+final class FinalCommit extends AbstractStreamOperator<CommittableMessage<Delivery>>
+    implements OneInputStreamOperator<CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
+  @Serial private static final long serialVersionUID = 1;
 
-  private final StreamingRuntimeContext context;
-  private final List<Delivery> all = new ArrayList<>();
+  private final Target target;
+  private final JobKind kind;
+  private final String branch;
 
-  FinalCommit(StreamingRuntimeContext context) {
-    this.context = context;
+  /** One from each writer, until the library has been asked to commit them. */
+  private final List<Delivery> parts = new ArrayList<>();
+
+  private boolean finished;
+
+  FinalCommit(Target target, JobKind kind, String branch) {
+    this.target = target;
+    this.kind = kind;
+    this.branch = branch;
   }
 
-  /** Notes parts that a savepoint has sent to the committer ahead of the last. */
-  void add(List<Delivery> parts) {
-    all.addAll(parts);
+  @Override
+  public void open() {
+    ClusterSettings.check(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
   }
 
-  /** Returns what to commit in place of this attempt's last parts. */
-  List<Delivery> settle(List<Delivery> last) throws IOException {
-    add(last);
-    byte[] own = FORMAT.serialize(all);
-    byte[] first =
-        context
-            .getGlobalAggregateManager()
-            .updateGlobalAggregate(context.getOperatorUniqueID(), own, new KeepFirst());
-    if (Arrays.equals(first, own)) {
-      return last;
+  @Override
+  public void processElement(StreamRecord<CommittableMessage<Delivery>> element) {
+    if (element.getValue() instanceof CommittableWithLineage<Delivery> delivery) {
+      parts.add(delivery.getCommittable());
     }
-    List<Delivery> earlier = FORMAT.deserialize(FORMAT.getVersion(), first);
-    if (rows(earlier) != rows(last)) {
-      throw new SuppressRestartsException(
-          new IllegalStateException(
-              ("This job began to commit %d rows, started again, and now has %d. Without"
-                      + " checkpoints it cannot tell which of them the sink holds")
-                  .formatted(rows(earlier), rows(last))));
-    }
-    return earlier;
   }
 
-  private static long rows(List<Delivery> parts) {
-    return parts.stream().mapToLong(part -> part.message().rowCount()).sum();
+  @Override
+  public void finish() throws IOException {
+    finished = true;
+    long rows = parts.stream().mapToLong(part -> part.message().rowCount()).sum();
+    try (NativeSource source = target.table().open()) {
+      boolean hasEpochs = target.hasEpochs(source);
+      CommitLog log =
+          hasEpochs
+              ? CommitLog.inJobManager(getRuntimeContext(), branch)
+              : CommitLog.durable(getRuntimeContext(), branch);
+      if (begin(log, rows, hasEpochs || target.mode() != WriteMode.APPEND)) {
+        Delivery.byEpoch(parts).forEach((epoch, messages) -> commit(source, epoch, messages));
+        log.write(Step.DONE, rows);
+      }
+    }
   }
 
-  private static final class KeepFirst implements AggregateFunction<byte[], byte[], byte[]> {
-    @Serial private static final long serialVersionUID = 1;
-
-    @Override
-    public byte[] createAccumulator() {
-      return new byte[0];
+  /** Returns false if an earlier attempt has committed. */
+  private boolean begin(CommitLog log, long rows, boolean isSafeToRepeat) throws IOException {
+    OptionalLong begun = log.read(Step.BEGUN);
+    if (begun.isEmpty()) {
+      log.write(Step.BEGUN, rows);
+      return true;
     }
-
-    @Override
-    public byte[] add(byte[] value, byte[] kept) {
-      return merge(kept, value);
+    if (begun.getAsLong() != rows) {
+      throw cannotRepeat(begun.getAsLong(), "now has " + rows);
     }
-
-    @Override
-    public byte[] merge(byte[] first, byte[] second) {
-      return first.length > 0 ? first : second;
+    if (log.read(Step.DONE).isPresent()) {
+      return false;
     }
-
-    @Override
-    public byte[] getResult(byte[] kept) {
-      return kept;
+    if (!isSafeToRepeat) {
+      throw cannotRepeat(rows, "cannot tell whether that commit went through");
     }
+    return true;
+  }
+
+  private SuppressRestartsException cannotRepeat(long rows, String reason) {
+    return new SuppressRestartsException(
+        new IllegalStateException(
+            "This job began to commit %d rows, started again, and %s. See what %s holds before you run it again"
+                .formatted(rows, reason, target.table())));
+  }
+
+  /** Closing the writer aborts a commit that has failed. */
+  private void commit(NativeSource source, Epoch epoch, List<CommitMessage> messages) {
+    try (Writer writer = target.openWriter(source, epoch)) {
+      parts.clear();
+      writer.commit(messages);
+    } catch (NativeSourceException e) {
+      // In batch mode, another attempt would get the aborted parts.
+      throw kind == JobKind.BATCH ? new SuppressRestartsException(e) : e;
+    }
+  }
+
+  /**
+   * Declines a savepoint, and lets the job go on. Savepoints of two attempts would hold other rows
+   * under one epoch, and the library would drop those that came second.
+   */
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpointId, long time, CheckpointOptions options, CheckpointStreamFactory storage)
+      throws Exception {
+    if (finished) {
+      return super.snapshotState(checkpointId, time, options, storage);
+    }
+    String reason =
+        "A write to %s takes savepoints only in a job with checkpoints. Set %s."
+            .formatted(target.table(), CHECKPOINTING_INTERVAL.key());
+    getContainingTask()
+        .getEnvironment()
+        .declineCheckpoint(
+            checkpointId,
+            new CheckpointException(reason, CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE));
+    // A snapshot that fails would fail the job. This one waits until Flink cancels it.
+    var snapshot = new OperatorSnapshotFutures();
+    snapshot.setOperatorStateManagedFuture(
+        new FutureTask<>(SnapshotResult::empty) {
+          @Override
+          public void run() {}
+        });
+    return snapshot;
+  }
+
+  /** In batch mode, Flink gives the same parts to the next attempt. */
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(() -> target.abort(kind == JobKind.BATCH ? List.of() : parts), super::close);
   }
 }

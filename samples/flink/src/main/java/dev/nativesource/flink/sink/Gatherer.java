@@ -4,21 +4,19 @@ import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.write.Epoch;
-import dev.nativesource.write.TaskWriter;
-import java.io.IOException;
 import java.io.Serial;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +36,10 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   @Serial private static final long serialVersionUID = 1;
 
   private final Target target;
-  private final boolean hasCheckpoints;
   private final List<CommittableWithLineage<Delivery>> pending = new ArrayList<>();
+
+  /** The parts that are due, until a barrier follows them. Only then can a checkpoint hold them. */
+  private final List<Delivery> due = new ArrayList<>();
 
   /** The first checkpoint that covers everything so far, and whose barrier has not passed. */
   private long nextCheckpoint;
@@ -49,21 +49,14 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   /** Opened for the first gap. */
   private transient @Nullable NativeSource source;
 
-  /** Null where a checkpoint holds the last parts. */
-  private transient @Nullable FinalCommit finalCommit;
-
-  Gatherer(Target target, boolean hasCheckpoints) {
+  Gatherer(Target target) {
     this.target = target;
-    this.hasCheckpoints = hasCheckpoints;
   }
 
   @Override
   public void open() {
     // A writer cannot see the configuration, so this is where a sink checks it.
     ClusterSettings.check(getRuntimeContext().getTaskManagerRuntimeInfo().getConfiguration());
-    if (!hasCheckpoints || getRuntimeContext().getJobType() == JobType.BATCH) {
-      finalCommit = new FinalCommit(getRuntimeContext());
-    }
   }
 
   @Override
@@ -78,33 +71,24 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   public void prepareSnapshotPreBarrier(long checkpointId) {
     if (!finished) {
       nextCheckpoint = Math.max(nextCheckpoint, checkpointId + 1);
-      List<Delivery> due = take(checkpointId);
-      if (finalCommit != null) {
-        finalCommit.add(due);
-      }
-      release(due, checkpointId);
+      release(checkpointId);
     }
+    due.clear();
   }
 
   @Override
-  public void finish() throws IOException {
+  public void finish() {
     finished = true;
-    List<Delivery> due = take(nextCheckpoint);
-    release(finalCommit == null ? due : finalCommit.settle(due), nextCheckpoint);
+    release(nextCheckpoint);
   }
 
   /** Later parts overtake a barrier only in at-least-once mode, and wait for their own. */
-  private List<Delivery> take(long checkpointId) {
-    List<Delivery> due = new ArrayList<>();
+  private void release(long checkpointId) {
     pending.stream()
         .filter(part -> part.getCheckpointId() <= checkpointId)
         .forEach(part -> due.add(part.getCommittable()));
     pending.removeIf(part -> part.getCheckpointId() <= checkpointId);
     fillGaps(due);
-    return due;
-  }
-
-  private void release(List<Delivery> due, long checkpointId) {
     emit(new CommittableSummary<>(0, 1, checkpointId, due.size(), 0));
     due.forEach(part -> emit(new CommittableWithLineage<>(part, checkpointId, 0)));
   }
@@ -131,8 +115,8 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
       source = target.table().open();
     }
     int attempt = getRuntimeContext().getTaskInfo().getAttemptNumber();
-    try (TaskWriter part = target.openPart(source, epoch, TaskContext.of(partition, attempt))) {
-      return new Delivery(epoch, part.commit());
+    try (var part = new Part(target, source, epoch, TaskContext.of(partition, attempt))) {
+      return part.finish();
     }
   }
 
@@ -140,11 +124,10 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
     output.collect(new StreamRecord<>(message));
   }
 
+  /** Aborts the parts that no barrier has followed. A restart writes their rows again. */
   @Override
   public void close() throws Exception {
-    if (source != null) {
-      source.close();
-    }
-    super.close();
+    pending.forEach(part -> due.add(part.getCommittable()));
+    IOUtils.closeAll(() -> target.abort(due), source, super::close);
   }
 }

@@ -12,16 +12,14 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  * beginning, and cuts the rows into other epochs, while a savepoint may still hold the old ones. In
  * one query the library would take those for replays. So each start writes to a branch, which is a
  * query of its own, and a pending epoch is committed to the branch that wrote it.
- *
- * <p>A job without checkpoints is no exception. A writer names its query before the first row, when
- * it cannot know whether a savepoint or the end of the input will close the epoch.
  */
 public record Lineage(String id) {
   static final StateFormat<Lineage> FORMAT =
       new StateFormat<>(
           "writer state",
+          1,
           (lineage, out) -> StateFormat.writeText(lineage.id, out),
-          in -> new Lineage(StateFormat.readText(in)));
+          (in, version) -> new Lineage(StateFormat.readText(in)));
 
   /** Begins the history of a fresh job. */
   static Lineage of(WriterInitContext context) {

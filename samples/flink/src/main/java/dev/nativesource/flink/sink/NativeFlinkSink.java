@@ -1,8 +1,7 @@
 package dev.nativesource.flink.sink;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.nativesource.NativeSource;
+import dev.nativesource.error.LoadException;
 import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
@@ -10,7 +9,6 @@ import dev.nativesource.write.WriteMode;
 import java.io.Serial;
 import java.util.Collection;
 import java.util.List;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -19,23 +17,25 @@ import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.AbstractID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes to a native source exactly once. One sink may serve many jobs.
  *
  * <p>The rows between two checkpoints are an epoch. Each subtask writes its part, one {@link
  * Gatherer} collects the parts, and one committer publishes them together when the later checkpoint
- * is complete. A job without checkpoints is one epoch.
+ * is complete. A job without checkpoints is one epoch, which {@link FinalCommit} publishes.
  */
 public class NativeFlinkSink
     implements Sink<RowData>,
@@ -43,14 +43,15 @@ public class NativeFlinkSink
         SupportsPreCommitTopology<Delivery, Delivery>,
         SupportsCommitter<Delivery> {
   @Serial private static final long serialVersionUID = 1;
+  private static final Logger LOG = LoggerFactory.getLogger(NativeFlinkSink.class);
 
   private final Target target;
 
   /**
-   * The one branch of a batch job, which has no savepoints and whose tasks fail over one by one. It
-   * is set when Flink builds a job, which it serializes afterwards.
+   * The one branch of a job without checkpoints. It is drawn when Flink builds the job, which it
+   * serializes afterwards, so every attempt under every JobManager has the same.
    */
-  private volatile @Nullable String batchBranch;
+  private volatile @Nullable String onlyBranch;
 
   public NativeFlinkSink(NativeTable table, RowType columns, WriteMode mode) {
     ClusterSettings.check();
@@ -67,29 +68,55 @@ public class NativeFlinkSink
   public StatefulSinkWriter<RowData, Lineage> restoreWriter(
       WriterInitContext context, Collection<Lineage> state) {
     Lineage lineage = state.stream().findFirst().orElseGet(() -> Lineage.of(context));
-    String branch = requireNonNullElseGet(batchBranch, () -> Lineage.currentBranch(context));
-    return new EpochWriter(target, lineage, branch, context);
+    return new EpochWriter(target, lineage, onlyBranch, context);
   }
 
   @Override
   public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
       DataStream<CommittableMessage<Delivery>> deliveries) {
-    StreamExecutionEnvironment environment = deliveries.getExecutionEnvironment();
-    ClusterSettings.check(environment.getConfiguration());
-    RuntimeExecutionMode mode = environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
-    boolean hasCheckpoints = environment.getCheckpointConfig().isCheckpointingEnabled();
-    if (hasCheckpoints && mode == RuntimeExecutionMode.STREAMING) {
-      try (NativeSource source = target.table().open()) {
-        if (!target.hasEpochs(source)) {
-          throw target.cannotCheckpoint();
-        }
-      }
+    ClusterSettings.check(deliveries.getExecutionEnvironment().getConfiguration());
+    JobKind kind = JobKind.of(deliveries, target);
+    if (kind == JobKind.CHECKPOINTED) {
+      requireEpochs();
+      onlyBranch = null;
+      return gather(deliveries, new Gatherer(target));
     }
-    batchBranch = mode == RuntimeExecutionMode.BATCH ? new AbstractID().toString() : null;
+    String branch = new AbstractID().toString();
+    onlyBranch = branch;
+    var commit = new FinalCommit(target, kind, branch);
+    if (kind == JobKind.SINGLE_PASS) {
+      return gather(deliveries, commit);
+    }
+    DataStream<CommittableMessage<Delivery>> writers = beforeTheExchange(deliveries);
+    // The query id holds the operator's, which in batch mode depends on the order that tasks end
+    // in.
+    writers.getTransformation().setUid(branch);
+    return gather(PartReporter.after(writers, target), commit);
+  }
+
+  /** Flink puts an exchange after the writers, which ends their tasks. */
+  @SuppressWarnings("unchecked") // An exchange has the type of its input.
+  private static <T> DataStream<T> beforeTheExchange(DataStream<T> exchange) {
+    return new DataStream<>(
+        exchange.getExecutionEnvironment(),
+        (Transformation<T>) exchange.getTransformation().getInputs().get(0));
+  }
+
+  private void requireEpochs() {
+    try (NativeSource source = target.table().open()) {
+      target.requireEpochs(source);
+    } catch (LoadException e) {
+      LOG.info("Only the writers can check {}: {}", target.table(), e.code());
+    }
+  }
+
+  /** A savepoint finds its operators by the shape of the job, so this shape must never change. */
+  private static <T> DataStream<T> gather(
+      DataStream<T> deliveries, OneInputStreamOperator<T, T> operator) {
     // Flink gives the committer the writers' parallelism, so all goes to its first subtask.
     return deliveries
         .global()
-        .transform("Gatherer", deliveries.getType(), new Gatherer(target, hasCheckpoints))
+        .transform("Gatherer", deliveries.getType(), operator)
         .forceNonParallel()
         .global();
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Backlog(List<Split> splits, @Nullable Offset end, long microBatches) {
   static final StateFormat<Backlog> FORMAT =
-      new StateFormat<>("enumerator state", Backlog::write, Backlog::read);
+      new StateFormat<>("enumerator state", Split.FORMAT.latest(), Backlog::write, Backlog::read);
 
   private void write(DataOutput out) throws IOException {
     StateFormat.writeList(splits, Split::write, out);
@@ -25,8 +25,8 @@ public record Backlog(List<Split> splits, @Nullable Offset end, long microBatche
     out.writeLong(microBatches);
   }
 
-  private static Backlog read(DataInput in) throws IOException {
-    List<Split> splits = StateFormat.readList(Split::read, in);
+  private static Backlog read(DataInput in, int version) throws IOException {
+    List<Split> splits = StateFormat.readList(Split::read, in, version);
     String end = StateFormat.readText(in);
     return new Backlog(splits, end.isEmpty() ? null : new Offset(end), in.readLong());
   }

@@ -7,15 +7,20 @@ import java.io.UncheckedIOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The batches of a split that are still to be read. The contract cannot seek, so a restored split
- * is read from its start, and the rows before its position are dropped.
+ * is read from its start, and the rows before its position are dropped. The last of them must be
+ * the row that the split stopped at.
  */
 final class Cursor implements AutoCloseable {
   private final Split split;
+  private final RowType type;
   private final BufferAllocator allocator;
   private final ReadOptions options;
   private @Nullable ArrowReader batches;
@@ -24,8 +29,9 @@ final class Cursor implements AutoCloseable {
   /** The rows of a batch from {@code first} on. */
   record Rows(VectorizedColumnBatch batch, int first) {}
 
-  Cursor(Split split, BufferAllocator allocator, ReadOptions options) {
+  Cursor(Split split, RowType type, BufferAllocator allocator, ReadOptions options) {
     this.split = split;
+    this.type = type;
     this.allocator = allocator;
     this.options = options;
     toSkip = split.rowsRead();
@@ -41,8 +47,14 @@ final class Cursor implements AutoCloseable {
         VectorSchemaRoot root = batches.getVectorSchemaRoot();
         int skipped = (int) Math.min(toSkip, root.getRowCount());
         toSkip -= skipped;
-        if (skipped < root.getRowCount()) {
-          return new Rows(HeapColumn.copyOf(root), skipped);
+        if (toSkip == 0) {
+          VectorizedColumnBatch batch = HeapColumn.copyOf(root, type);
+          if (skipped > 0) {
+            requireSameRow(new ColumnarRowData(batch, skipped - 1));
+          }
+          if (skipped < root.getRowCount()) {
+            return new Rows(batch, skipped);
+          }
         }
       }
     } catch (IOException e) {
@@ -55,6 +67,14 @@ final class Cursor implements AutoCloseable {
               .formatted(split.partition(), split.rowsRead(), split.rowsRead() - toSkip));
     }
     return null;
+  }
+
+  private void requireSameRow(RowData row) {
+    if (!split.stoppedAt(row, type)) {
+      throw new IllegalStateException(
+          "%s has changed since the checkpoint: its row %d is another. To resume a partition, its library must give the same rows in the same order"
+              .formatted(split.partition(), split.rowsRead()));
+    }
   }
 
   @Override

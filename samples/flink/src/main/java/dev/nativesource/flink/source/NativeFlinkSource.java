@@ -7,6 +7,7 @@ import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
@@ -43,10 +44,12 @@ public final class NativeFlinkSource
 
   private final Query query;
   private final @Nullable Polling polling;
+  private final boolean fullChecks;
 
-  private NativeFlinkSource(Query query, @Nullable Polling polling) {
+  private NativeFlinkSource(Query query, @Nullable Polling polling, boolean fullChecks) {
     this.query = query;
     this.polling = polling;
+    this.fullChecks = fullChecks;
   }
 
   /** Scans the columns that the source infers, on this machine. */
@@ -61,7 +64,7 @@ public final class NativeFlinkSource
     ClusterSettings.check();
     FlinkTypes.toSchema(columns);
     return new NativeFlinkSource(
-        new Query(table, columns, columns, List.of(), Query.NO_LIMIT), null);
+        new Query(table, columns, columns, List.of(), Query.NO_LIMIT), null, false);
   }
 
   /** Returns these columns, in this order. */
@@ -76,7 +79,9 @@ public final class NativeFlinkSource
             false,
             columns.stream().map(declared::getFieldIndex).map(declared.getFields()::get).toList());
     return new NativeFlinkSource(
-        new Query(query.table(), declared, selected, query.filters(), query.limit()), polling);
+        new Query(query.table(), declared, selected, query.filters(), query.limit()),
+        polling,
+        fullChecks);
   }
 
   /** Keeps the rows for which this predicate is true by the SDK's rules, which are not Flink's. */
@@ -88,14 +93,16 @@ public final class NativeFlinkSource
             .toList();
     return new NativeFlinkSource(
         new Query(query.table(), query.declared(), query.selected(), filters, query.limit()),
-        polling);
+        polling,
+        fullChecks);
   }
 
   /** Stops each partition of a bounded scan after this many rows. */
   public NativeFlinkSource limitEachPartition(long rows) {
     return new NativeFlinkSource(
         new Query(query.table(), query.declared(), query.selected(), query.filters(), rows),
-        polling);
+        polling,
+        fullChecks);
   }
 
   /** Reads an unbounded stream, and looks for a new micro-batch this often. */
@@ -108,7 +115,12 @@ public final class NativeFlinkSource
    * another without a wait. The source must have admission control.
    */
   public NativeFlinkSource stream(Duration pollInterval, long maxRows) {
-    return new NativeFlinkSource(query, new Polling(pollInterval, maxRows));
+    return new NativeFlinkSource(query, new Polling(pollInterval, maxRows), fullChecks);
+  }
+
+  /** Has the SDK {@linkplain ReadOptions#withFullChecks check every value} that it reads. */
+  public NativeFlinkSource withFullChecks() {
+    return new NativeFlinkSource(query, polling, true);
   }
 
   /** Asks the library on this machine for its estimates. A stream has none. */
@@ -139,6 +151,10 @@ public final class NativeFlinkSource
 
   @Override
   public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
+    return new DeferredEnumerator(() -> plan(context));
+  }
+
+  private SplitEnumerator<Split, Backlog> plan(SplitEnumeratorContext<Split> context) {
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
         return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions(), query));
@@ -168,7 +184,7 @@ public final class NativeFlinkSource
   public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
     ClusterSettings.check(context.getConfiguration());
     NativeSource.checkJvm(query.table().source(), query.table().discovery());
-    return new SplitReader(context, query);
+    return new SplitReader(context, query, fullChecks);
   }
 
   @Override

@@ -6,7 +6,11 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalInt;
 import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A partition, and how far it has been read.
@@ -14,20 +18,33 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param microBatch counts the plans of a stream, and is 0 in a bounded scan
  * @param restriction the {@linkplain Query#restriction filters and limit} that the partition
  *     applies
+ * @param lastRow the hash of the last row that was read, which version 1 of the format lacks
  */
-public record Split(long microBatch, Partition partition, String restriction, long rowsRead)
+public record Split(
+    long microBatch, Partition partition, String restriction, long rowsRead, OptionalInt lastRow)
     implements SourceSplit {
-  static final StateFormat<Split> FORMAT = new StateFormat<>("split", Split::write, Split::read);
+  static final StateFormat<Split> FORMAT = new StateFormat<>("split", 2, Split::write, Split::read);
 
   static List<Split> of(long microBatch, List<Partition> partitions, Query query) {
     String restriction = query.restriction();
     return partitions.stream()
-        .map(partition -> new Split(microBatch, partition, restriction, 0))
+        .map(partition -> new Split(microBatch, partition, restriction, 0, OptionalInt.empty()))
         .toList();
   }
 
-  Split at(long rowsRead) {
-    return new Split(microBatch, partition, restriction, rowsRead);
+  Split at(long rowsRead, RowData lastRow, RowType type) {
+    return new Split(
+        microBatch, partition, restriction, rowsRead, OptionalInt.of(hash(lastRow, type)));
+  }
+
+  /** Returns whether this may be the last row that was read. */
+  boolean stoppedAt(RowData row, RowType type) {
+    return lastRow.isEmpty() || lastRow.getAsInt() == hash(row, type);
+  }
+
+  /** A serializer that has been used can leave old bytes in the padding of an array. */
+  private static int hash(RowData row, RowType type) {
+    return new RowDataSerializer(type).toBinaryRow(row).hashCode();
   }
 
   @Override
@@ -40,13 +57,18 @@ public record Split(long microBatch, Partition partition, String restriction, lo
     StateFormat.writeBytes(partition.toBytes(), out);
     StateFormat.writeText(restriction, out);
     out.writeLong(rowsRead);
+    out.writeBoolean(lastRow.isPresent());
+    if (lastRow.isPresent()) {
+      out.writeInt(lastRow.getAsInt());
+    }
   }
 
-  static Split read(DataInput in) throws IOException {
+  static Split read(DataInput in, int version) throws IOException {
     return new Split(
         in.readLong(),
         Partition.fromBytes(StateFormat.readBytes(in)),
         StateFormat.readText(in),
-        in.readLong());
+        in.readLong(),
+        version > 1 && in.readBoolean() ? OptionalInt.of(in.readInt()) : OptionalInt.empty());
   }
 }

@@ -27,6 +27,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.ColumnVector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SplitReader implements SourceReader<RowData, Split> {
   private final SourceReaderContext context;
+  private final RowType type;
   private final SourceSchema schema;
   private final String restriction;
   private final Cancellation stop = new Cancellation();
@@ -53,13 +55,14 @@ final class SplitReader implements SourceReader<RowData, Split> {
   private boolean noMoreSplits;
   private @Nullable OpenSplit current;
 
-  SplitReader(SourceReaderContext context, Query query) {
+  SplitReader(SourceReaderContext context, Query query, boolean fullChecks) {
     this.context = context;
-    schema = FlinkTypes.toSchema(query.selected());
+    type = query.selected();
+    schema = FlinkTypes.toSchema(type);
     restriction = query.restriction();
     counters = new Counters(context.metricGroup());
     options =
-        ReadOptions.defaults()
+        (fullChecks ? ReadOptions.defaults().withFullChecks() : ReadOptions.defaults())
             .withCancellation(stop)
             .withMetrics(metrics)
             .withDiscovery(query.table().discovery());
@@ -77,13 +80,24 @@ final class SplitReader implements SourceReader<RowData, Split> {
     OpenSplit(Split split, SourceOutput<RowData> output) {
       this.split = split;
       this.output = output;
-      cursor = new Cursor(split, allocator, options);
+      cursor = new Cursor(split, type, allocator, options);
       rowsRead = split.rowsRead();
       fetched = fetch(cursor);
     }
 
     boolean hasRow() {
       return row < batch.getNumRows();
+    }
+
+    void emitRow() {
+      rowsRead++;
+      output.collect(new ColumnarRowData(batch, row++));
+    }
+
+    Split position() {
+      return rowsRead == split.rowsRead()
+          ? split
+          : split.at(rowsRead, new ColumnarRowData(batch, row - 1), type);
     }
   }
 
@@ -104,8 +118,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
     if (!open.hasRow()) {
       return takeNextBatch(open, output);
     }
-    open.rowsRead++;
-    open.output.collect(new ColumnarRowData(open.batch, open.row++));
+    open.emitRow();
     return InputStatus.MORE_AVAILABLE;
   }
 
@@ -136,6 +149,8 @@ final class SplitReader implements SourceReader<RowData, Split> {
       open.batch = rows.get().batch();
       open.row = rows.get().first();
       open.fetched = fetch(open.cursor);
+      // A checkpoint looks for the last emitted row in the current batch.
+      open.emitRow();
     } else {
       output.releaseOutputForSplit(open.split.splitId());
       current = null;
@@ -191,7 +206,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   public List<Split> snapshotState(long checkpointId) {
     List<Split> splits = new ArrayList<>();
     if (current != null) {
-      splits.add(current.split.at(current.rowsRead));
+      splits.add(current.position());
     }
     splits.addAll(queued);
     return splits;

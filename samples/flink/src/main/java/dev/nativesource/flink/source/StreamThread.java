@@ -3,6 +3,7 @@ package dev.nativesource.flink.source;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.flink.LibraryThread;
 import dev.nativesource.stream.MicroBatchStream;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -29,7 +30,7 @@ final class StreamThread {
           0,
           SECONDS,
           new LinkedBlockingQueue<>(),
-          StreamThread::newThread,
+          LibraryThread::create,
           new ThreadPoolExecutor.DiscardPolicy());
 
   private volatile boolean closed;
@@ -38,12 +39,6 @@ final class StreamThread {
   StreamThread(Query query, Executor coordinator) {
     this.query = query;
     this.coordinator = coordinator;
-  }
-
-  private static Thread newThread(Runnable work) {
-    var thread = new Thread(work, "native-source-stream");
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** Hands the result to the coordinator's thread, or throws the failure there. */

@@ -8,9 +8,6 @@ import java.util.Optional;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.expressions.ResolvedExpression;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,21 +15,14 @@ import org.jspecify.annotations.Nullable;
  * filters that mean the same, and can then offer a limit.
  *
  * <p>It is a class of its own because the planner rewrites the filters of any source that has this
- * interface, even those that the source declines.
+ * interface, even those that the source declines. That rewrite trims the strings of a list or a
+ * range that all have one length: {@code IN ('a ', 'ab')} becomes {@code IN ('a', 'ab')}. A source
+ * sees only the result, and a query can compute a string from any column, so a table must ask for
+ * this class.
  */
 final class FilteringTableSource extends NativeTableSource implements SupportsFilterPushDown {
   FilteringTableSource(String name, NativeFlinkSource source, @Nullable Integer parallelism) {
     super(name, source, parallelism);
-  }
-
-  /**
-   * Returns whether that rewrite is safe for these columns. It trims the strings of a list or a
-   * range that all have one length: {@code IN ('a ', 'ab')} becomes {@code IN ('a', 'ab')}. A
-   * source sees only the result, so it can neither notice nor undo that.
-   */
-  static boolean isSafeFor(RowType columns) {
-    return !LogicalTypeChecks.hasNested(
-        columns, type -> type.is(LogicalTypeFamily.CHARACTER_STRING));
   }
 
   @Override

@@ -39,7 +39,9 @@ public final class NativeTableFactory
   private static final ConfigOption<Long> MAX_ROWS =
       key("scan.max-rows-per-micro-batch").longType().defaultValue(Long.MAX_VALUE);
   private static final ConfigOption<Boolean> FILTER_PUSHDOWN =
-      key("scan.filter-pushdown").booleanType().noDefaultValue();
+      key("scan.filter-pushdown").booleanType().defaultValue(false);
+  private static final ConfigOption<Boolean> FULL_CHECKS =
+      key("scan.full-checks").booleanType().defaultValue(false);
 
   @Override
   public String factoryIdentifier() {
@@ -59,6 +61,7 @@ public final class NativeTableFactory
         POLL_INTERVAL,
         MAX_ROWS,
         FILTER_PUSHDOWN,
+        FULL_CHECKS,
         SOURCE_PARALLELISM,
         SINK_PARALLELISM);
   }
@@ -70,14 +73,15 @@ public final class NativeTableFactory
       throw new ValidationException(
           "%s is for streams, so it needs %s".formatted(MAX_ROWS.key(), POLL_INTERVAL.key()));
     }
-    NativeFlinkSource scan = NativeFlinkSource.of(table(options), columns(context));
+    NativeFlinkSource plain = NativeFlinkSource.of(table(options), columns(context));
+    NativeFlinkSource scan = options.get(FULL_CHECKS) ? plain.withFullChecks() : plain;
     NativeFlinkSource source =
         options
             .getOptional(POLL_INTERVAL)
             .map(interval -> scan.stream(interval, options.get(MAX_ROWS)))
             .orElse(scan);
     Integer parallelism = options.get(SOURCE_PARALLELISM);
-    return options.get(FILTER_PUSHDOWN, FilteringTableSource.isSafeFor(scan.rowType()))
+    return options.get(FILTER_PUSHDOWN)
         ? new FilteringTableSource(options.get(SOURCE), source, parallelism)
         : new NativeTableSource(options.get(SOURCE), source, parallelism);
   }
