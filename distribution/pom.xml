@@ -14,6 +14,11 @@
   <name>NativeSource distribution</name>
   <description>The archive, and the tests that use it as a user would</description>
 
+  <properties>
+    <!-- Other modules build the samples only for their tests. The archive always needs them. -->
+    <native.skip>false</native.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.nativesource</groupId>
@@ -44,6 +49,14 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>prepare-package</phase>
+          </execution>
+          <execution>
+            <id>cpp-samples</id>
+            <phase>prepare-package</phase>
+          </execution>
           <execution>
             <id>archive</id>
             <phase>package</phase>
@@ -106,43 +119,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <!-- Other modules build the samples only for their tests. The archive always needs them. -->
-      <id>samples</id>
-      <activation>
-        <property>
-          <name>!native.skip</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>rust-samples</id>
-                <phase>prepare-package</phase>
-                <configuration>
-                  <skip>false</skip>
-                </configuration>
-              </execution>
-              <execution>
-                <id>cpp-samples</id>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${repository.root}/scripts/build-cpp</executable>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>
