@@ -4,12 +4,60 @@
 
 namespace predicates {
 
-std::string matches(const std::shared_ptr<arrow::Array>& column, const std::string& json) {
-  const auto batch = batch_of(column);
-  const auto wanted = ns::Filter({ns::parse_predicate(json)}, *batch->schema()).evaluate(*batch);
+std::string matches(const arrow::RecordBatch& batch, const std::string& json) {
+  const auto wanted = ns::Filter({ns::parse_predicate(json)}, *batch.schema()).evaluate(batch);
   std::string flags;
   for (std::int64_t row = 0; row < wanted->length(); ++row) flags += wanted->Value(row) ? '1' : '0';
   return flags;
+}
+
+std::string matches(const std::shared_ptr<arrow::Array>& column, const std::string& json) {
+  return matches(*batch_of(column), json);
+}
+
+/// A value of compatibility/predicates/cases.json. Unlike a literal, it can be NaN or infinite.
+std::shared_ptr<arrow::Scalar> case_value(const std::string& type, const nlohmann::json& value) {
+  if (value.is_string() && type == "float") return arrow::MakeScalar(std::stof(value.get<std::string>()));
+  if (value.is_string() && type == "double") return arrow::MakeScalar(std::stod(value.get<std::string>()));
+  return ns::detail::parse_literal(type, value);
+}
+
+/// The first value of a column is never null, so it gives the type.
+std::shared_ptr<arrow::Array> case_leaf(const std::string& type, const nlohmann::json& values) {
+  const auto builder = ns::unwrap(arrow::MakeBuilder(case_value(type, values.at(0))->type));
+  for (const auto& value : values)
+    ns::check(value.is_null() ? builder->AppendNull() : builder->AppendScalar(*case_value(type, value)));
+  return ns::unwrap(builder->Finish());
+}
+
+std::shared_ptr<arrow::Array> case_struct(const nlohmann::json& columns,
+                                          const std::shared_ptr<arrow::Buffer>& validity) {
+  std::vector<std::string> names;
+  arrow::ArrayVector arrays;
+  for (const auto& column : columns) {
+    const auto type = column.at("dataType").get<std::string>();
+    const auto values = case_leaf(type == "struct" ? "boolean" : type, column.at("values"));
+    names.push_back(column.at("name").get<std::string>());
+    arrays.push_back(type == "struct" ? case_struct(column.at("fields"), values->null_bitmap()) : values);
+  }
+  return ns::unwrap(arrow::StructArray::Make(arrays, names, validity));
+}
+
+TEST(Filter, AgreesWithTheOtherEvaluators) {
+  const auto data = nlohmann::json::parse(std::ifstream(REPOSITORY "/compatibility/predicates/cases.json"));
+  const auto batch = ns::unwrap(arrow::RecordBatch::FromStructArray(case_struct(data.at("columns"), nullptr)));
+  ASSERT_FALSE(data.at("cases").empty());
+  for (const auto& test : data.at("cases")) {
+    const auto json = test.at("predicate").dump();
+    const auto where = [&](char letter) {
+      auto flags = test.at("truth").get<std::string>();
+      for (char& flag : flags) flag = flag == letter ? '1' : '0';
+      return flags;
+    };
+    EXPECT_EQ(matches(*batch, json), where('T')) << json;
+    EXPECT_EQ(matches(*batch, R"({"type":"function","name":"NOT","children":[)" + json + "]}"), where('F'))
+        << json;
+  }
 }
 
 TEST(Filter, AgreesWithSparksCases) {

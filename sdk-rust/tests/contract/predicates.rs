@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use nativesource::arrow::array::*;
+use nativesource::arrow::compute::cast;
 use nativesource::arrow::datatypes::{DataType, Field, Int8Type};
 use nativesource::predicate::{Expression, Filter, Literal};
 use serde_json::{Value, json};
@@ -41,6 +43,77 @@ fn test(
 ) -> Outcome<Vec<usize>> {
     let children = std::iter::once(column(&["c"])).chain(operands);
     rows(&sources::column(Arc::new(array)), &[call(name, children)])
+}
+
+/// A column of compatibility/predicates/cases.json.
+fn case_column(column: &Value) -> (&str, ArrayRef) {
+    let values = column["values"].as_array().unwrap().iter();
+    let texts = values.clone().map(|value| match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    });
+    let texts = StringArray::from_iter(texts);
+    let parsed_through = |types: &[DataType]| {
+        let start = Arc::new(texts.clone()) as ArrayRef;
+        let array = types
+            .iter()
+            .fold(start, |array, to| cast(&array, to).unwrap());
+        assert_eq!(array.null_count(), texts.null_count());
+        array
+    };
+    let micros = |zone: Option<&str>| {
+        let numbers = values.clone().map(Value::as_i64);
+        Arc::new(TimestampMicrosecondArray::from_iter(numbers).with_timezone_opt(zone)) as ArrayRef
+    };
+    let array = match column["dataType"].as_str().unwrap() {
+        "boolean" => parsed_through(&[DataType::Boolean]),
+        "tinyint" => parsed_through(&[DataType::Int8]),
+        "smallint" => parsed_through(&[DataType::Int16]),
+        "int" => parsed_through(&[DataType::Int32]),
+        "bigint" => parsed_through(&[DataType::Int64]),
+        "float" => parsed_through(&[DataType::Float32]),
+        "double" => parsed_through(&[DataType::Float64]),
+        "decimal(9,2)" => parsed_through(&[DataType::Decimal128(9, 2)]),
+        "decimal(38,0)" => parsed_through(&[DataType::Decimal128(38, 0)]),
+        "string" => parsed_through(&[]),
+        "date" => parsed_through(&[DataType::Int32, DataType::Date32]),
+        "timestamp" => micros(Some("UTC")),
+        "timestamp_ntz" => micros(None),
+        "binary" => {
+            let bytes = texts.iter().map(|text| BASE64_STANDARD.decode(text?).ok());
+            Arc::new(BinaryArray::from_iter(bytes))
+        }
+        "struct" => {
+            let (fields, arrays, _) = StructArray::from(case_batch(&column["fields"])).into_parts();
+            Arc::new(StructArray::new(fields, arrays, texts.nulls().cloned()))
+        }
+        other => panic!("the cases have a new type, {other}"),
+    };
+    (column["name"].as_str().unwrap(), array)
+}
+
+fn case_batch(columns: &Value) -> RecordBatch {
+    RecordBatch::try_from_iter(columns.as_array().unwrap().iter().map(case_column)).unwrap()
+}
+
+#[test]
+fn agrees_with_the_other_evaluators() {
+    let text = include_str!("../../../compatibility/predicates/cases.json");
+    let file: Value = serde_json::from_str(text).unwrap();
+    let batch = case_batch(&file["columns"]);
+    let cases = file["cases"].as_array().unwrap();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let predicate = &case["predicate"];
+        let truth = case["truth"].as_str().unwrap();
+        let negated = call("NOT", [predicate.clone()]);
+        for (asked, letter) in [(predicate.clone(), 'T'), (negated, 'F')] {
+            let expected = truth.match_indices(letter).map(|(row, _)| row).collect();
+            let found = rows(&batch, &[asked]);
+            assert_eq!(found, Ok(expected), "where {predicate} is {letter}");
+        }
+    }
 }
 
 #[test]
