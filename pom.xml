@@ -27,6 +27,7 @@
     <module>samples/sources/tests</module>
     <module>samples/java</module>
     <module>samples/flink</module>
+    <module>compatibility</module>
     <module>benchmarks</module>
     <module>benchmarks/spark</module>
     <module>benchmarks/flink</module>

@@ -45,7 +45,8 @@ std::shared_ptr<arrow::Array> case_struct(const nlohmann::json& columns,
 
 TEST(Filter, AgreesWithTheOtherEvaluators) {
   const auto data = nlohmann::json::parse(std::ifstream(REPOSITORY "/compatibility/predicates/cases.json"));
-  const auto batch = ns::unwrap(arrow::RecordBatch::FromStructArray(case_struct(data.at("columns"), nullptr)));
+  const auto batch =
+      ns::unwrap(arrow::RecordBatch::FromStructArray(case_struct(data.at("columns"), nullptr)));
   ASSERT_FALSE(data.at("cases").empty());
   for (const auto& test : data.at("cases")) {
     const auto json = test.at("predicate").dump();

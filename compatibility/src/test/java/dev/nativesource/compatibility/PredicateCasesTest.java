@@ -1,0 +1,102 @@
+package dev.nativesource.compatibility;
+
+import static dev.nativesource.predicate.Predicates.not;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.nativesource.NativeSource;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.testlibrary.Rows;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The evaluators' common cases, in whole scans of Parquet files that DuckDB wrote. */
+class PredicateCasesTest {
+  @AutoClose private final RootAllocator allocator = new RootAllocator();
+  @TempDir Path directory;
+
+  /** With a file for each row, statistics can decide every case. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 12})
+  void aScanGivesTheRowsOfEachCase(int rowsInEachFile) throws Exception {
+    JsonNode root =
+        new ObjectMapper()
+            .readTree(Sources.ROOT.resolve("compatibility/predicates/cases.json").toFile());
+    write(root.get("columns"), rowsInEachFile);
+    try (NativeSource source = Sources.parquet(directory).open()) {
+      assertThat(root.get("cases"))
+          .isNotEmpty()
+          .allSatisfy(
+              example -> {
+                Predicate predicate = PredicateJson.decode(example.get("predicate").toString());
+                String truth = example.get("truth").asText();
+                assertSelects(source, predicate, truth, 'T');
+                assertSelects(source, not(predicate), truth, 'F');
+              });
+    }
+  }
+
+  private void assertSelects(NativeSource source, Predicate predicate, String truth, char letter) {
+    List<Long> expected =
+        Sources.ids(0, truth.length()).stream()
+            .filter(row -> truth.charAt(row.intValue()) == letter)
+            .toList();
+    assertThat(Rows.firstColumn(source.scan().where(predicate).select("id").read(allocator)))
+        .containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  private void write(JsonNode columns, int rowsInEachFile) throws Exception {
+    try (var connection = DriverManager.getConnection("jdbc:duckdb:");
+        var statement = connection.createStatement()) {
+      int rows = columns.get(0).get("values").size();
+      statement.execute(
+          "CREATE TABLE cases AS "
+              + IntStream.range(0, rows)
+                  .mapToObj(row -> "SELECT %d AS id, %s".formatted(row, cells(columns, row)))
+                  .collect(joining(" UNION ALL ")));
+      for (int part = 0; part < rows / rowsInEachFile; part++) {
+        statement.execute(
+            "COPY (FROM cases WHERE id // %d = %d) TO '%s'"
+                .formatted(rowsInEachFile, part, directory.resolve(part + ".parquet")));
+      }
+    }
+  }
+
+  private static String cells(JsonNode columns, int row) {
+    return columns
+        .valueStream()
+        .map(column -> column.get("name") + ": " + cell(column, row))
+        .collect(joining(", "));
+  }
+
+  private static String cell(JsonNode column, int row) {
+    JsonNode value = column.get("values").get(row);
+    String type = column.get("dataType").asText();
+    if (value.isNull()) {
+      return "NULL";
+    }
+    return switch (type) {
+      case "struct" -> "{" + cells(column.get("fields"), row) + "}";
+      case "string" ->
+          "decode(unhex('%s'))"
+              .formatted(HexFormat.of().formatHex(value.asText().getBytes(StandardCharsets.UTF_8)));
+      case "binary" -> "from_base64('%s')".formatted(value.asText());
+      case "date" -> "DATE '1970-01-01' + " + value;
+      case "timestamp" -> "make_timestamptz(%s::BIGINT)".formatted(value);
+      case "timestamp_ntz" -> "make_timestamp(%s::BIGINT)".formatted(value);
+      default -> "'%s'::%s".formatted(value.asText(), type);
+    };
+  }
+}
