@@ -1,70 +1,8 @@
-#include <filesystem>
-#include <fstream>
-#include <random>
+#include "jsonl.h"
+
 #include <thread>
 
-#include "host.h"
-
 namespace jsonl {
-
-namespace fs = std::filesystem;
-
-class Jsonl : public testing::Test {
- protected:
-  ~Jsonl() override { fs::remove_all(directory); }
-
-  static std::string text_of(const fs::path& path) {
-    return ns::detail::concatenate(std::ifstream(path).rdbuf());
-  }
-
-  /// Each call opens a new writer, as a two-phase commit does.
-  Handle writer(const std::string& query = "", int mode = 0) const {
-    const auto source =
-        data_source("cpp_jsonl", {{"path", "file://" + directory.parent_path().string() + "/%6A" +
-                                               directory.filename().string().substr(1)}});
-    return {13,
-            coordinator(source, arrow::schema({arrow::field("c", type)})).integer(3, mode).bytes(4, query)};
-  }
-
-  std::string task_of(const Handle& writer, const std::string& json, std::int64_t epoch) const {
-    const Handle handle(15, Builder().bytes(2, writer.ask(6)).integer(3, epoch));
-    handle.write(batch_of(array(type, json)));
-    return handle.ask(13);
-  }
-
-  std::string task(const std::string& json, const std::string& query = "", std::int64_t epoch = -1) const {
-    return task_of(writer(query), json, epoch);
-  }
-
-  /// The values of the listed files, each followed by a space.
-  std::string values() const {
-    std::string found;
-    const auto manifest = nlohmann::json::parse(text_of(directory / "_manifest.json"));
-    for (const auto& name : manifest["files"]) {
-      std::ifstream file(directory / name.get<std::string>());
-      for (std::string line; std::getline(file, line);) found += line.substr(5, line.size() - 6) + ' ';
-    }
-    return found;
-  }
-
-  /// Staged ones too.
-  std::vector<fs::path> data_files() const {
-    std::vector<fs::path> files;
-    for (const auto& entry : fs::directory_iterator(directory)) {
-      if (!entry.path().filename().string().starts_with('_')) files.push_back(entry.path());
-    }
-    return files;
-  }
-
-  std::string written(std::shared_ptr<arrow::DataType> of, const std::string& json) {
-    type = std::move(of);
-    writer("", 1).call(11, outcome(-1, {task(json)}));
-    return values();
-  }
-
-  fs::path directory = fs::temp_directory_path() / ("jsonl-test-" + std::to_string(std::random_device()()));
-  std::shared_ptr<arrow::DataType> type = arrow::int64();
-};
 
 TEST_F(Jsonl, WritesEveryType) {
   constexpr auto micros = arrow::TimeUnit::MICRO;
@@ -133,17 +71,46 @@ TEST_F(Jsonl, ACommitRemovesTheFilesOfLostAttemptsButNotThoseOfAnotherEpoch) {
   EXPECT_EQ(data_files().size(), 2U);
 }
 
-TEST_F(Jsonl, ACommitThatFailedAfterItsRenamesCanBeRepeatedOrAborted) {
+TEST_F(Jsonl, ACommitThatFailedAfterItsRenamesShowsNothingAndCanBeRepeatedOrAborted) {
   const auto repeated = outcome(-1, {task("[1]")});
   const auto aborted = outcome(-1, {task("[2]")});
-  fs::create_directory(directory / "_manifest.json.tmp");
-  EXPECT_FAILS(writer().call(11, repeated), "_manifest.json.tmp");
-  EXPECT_FAILS(writer().call(11, aborted), "_manifest.json.tmp");
-  fs::remove(directory / "_manifest.json.tmp");
+  fs::create_directories(directory / "_manifest.spare" / "obstacle");
+  EXPECT_FAILS(writer().call(11, repeated), "_manifest.spare");
+  EXPECT_FAILS(writer().call(11, aborted), "_manifest.spare");
+  for (const auto& file : data_files()) EXPECT_EQ(file.extension(), ".tmp");
+  fs::remove_all(directory / "_manifest.spare");
   writer().call(11, repeated);
   writer().call(12, aborted);
   EXPECT_EQ(values(), "1 ");
   EXPECT_EQ(data_files().size(), 1U);
+}
+
+TEST_F(Jsonl, AnOverwriteRefusesFilesOutsideTheManifest) {
+  commit(1);
+  const auto open = writer("", 1);
+  const auto overwrite = outcome(-1, {task_of(open, "[2]", -1)});
+  for (const std::string name : {"old.jsonl", "part-00000.json"}) {
+    std::ofstream(directory / name) << "{}\n";
+    EXPECT_FAILS(writer("", 1), name + "\" is not in its manifest");
+    fs::remove(directory / name);
+  }
+  std::ofstream(directory / "part-0.jsonl") << "{}\n";
+  EXPECT_FAILS(open.call(11, overwrite), "part-0.jsonl\" is not in its manifest");
+  EXPECT_EQ(values(), "1 ");
+  fs::rename(directory / "part-0.jsonl", directory / "_mine");
+  open.call(11, overwrite);
+  EXPECT_EQ(values(), "2 ");
+  EXPECT_TRUE(fs::exists(directory / "_mine"));
+}
+
+TEST_F(Jsonl, TablesThatWouldNotShowTheRowsAreRefused) {
+  for (const auto& [name, message] : Settings{{"k=1", "partitioned by directories such as 'k=1'"},
+                                              {"_spark_metadata", "recorded in _spark_metadata"}}) {
+    fs::create_directories(directory / name);
+    for (const int mode : {0, 1}) EXPECT_FAILS(writer("", mode), message);
+    fs::remove(directory / name);
+    EXPECT_TRUE(fs::is_empty(directory));
+  }
 }
 
 TEST_F(Jsonl, ARepeatedOrFailedOverwriteLosesNothing) {
@@ -170,24 +137,24 @@ TEST_F(Jsonl, TwoQueriesShareADirectory) {
 }
 
 TEST_F(Jsonl, ADamagedManifestIsLeftAlone) {
-  const auto commit = outcome(-1, {task("[1]")});
+  const auto request = outcome(-1, {task("[1]")});
   const auto open = writer("", 1);
   const Settings damages{
       {"", "parse error"},
       {R"({"version":1,"files":[)", "parse error"},
-      {R"({"version":2})", "expected version 1 but found 2"},
+      {R"({"version":3})", "expected version 1 or 2 but found 3"},
       {R"({"version":1,"files":["../a.jsonl"],"epochs":{}})", "not the name of a .jsonl file"},
       {R"({"version":1,"files":[],"files":[],"epochs":{}})", "stands twice"},
       {R"({"version":1,"files":[],"epochs":{"q":1.5}})", "expected an epoch"}};
   for (const auto& [text, message] : damages) {
     std::ofstream(directory / "_manifest.json") << text;
-    EXPECT_FAILS(open.call(11, commit), message);
-    EXPECT_FAILS(open.call(12, commit), message);
+    EXPECT_FAILS(open.call(11, request), message);
+    EXPECT_FAILS(open.call(12, request), message);
     EXPECT_EQ(text_of(directory / "_manifest.json"), text);
   }
   std::ofstream(directory / "_manifest.json")
       << "\xEF\xBB\xBF{\r\n\"epochs\": {}, \"files\": [], \"version\": 1}\r\n";
-  open.call(11, commit);
+  open.call(11, request);
   EXPECT_EQ(values(), "1 ");
 }
 

@@ -11,6 +11,8 @@ block()
   add_library(nativesource::sdk INTERFACE IMPORTED GLOBAL)
   target_include_directories(nativesource::sdk INTERFACE "${headers}")
   target_compile_features(nativesource::sdk INTERFACE cxx_std_20)
+  # Before version 2.34, glibc has its threads in a library of their own.
+  target_link_options(nativesource::sdk INTERFACE -pthread)
   # Warnings in the SDK's own headers should show.
   set_target_properties(nativesource::sdk PROPERTIES SYSTEM OFF)
   include("${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake")

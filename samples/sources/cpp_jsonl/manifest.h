@@ -1,4 +1,4 @@
-// The list of the files that count.
+// The list of the files that count, and its text.
 #pragma once
 
 #include <iomanip>
@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "file.h"
@@ -19,33 +20,54 @@ inline void check_file_name(const std::string& name) {
   }
 }
 
-struct Manifest {
-  static constexpr int version = 1;
-  static constexpr const char* file_name = "_manifest.json";
+/// The last committed epoch of each query.
+using Epochs = std::map<std::string, std::int64_t>;
 
+inline Epochs parse_epochs(const nlohmann::json& json) {
+  if (!json.is_object()) ns::fail("expected an object as \"epochs\"");
+  Epochs epochs;
+  for (const auto& entry : json.items()) {
+    const auto& epoch = entry.value();
+    if (!epoch.is_number_unsigned() || epoch.get<std::int64_t>() < 0)
+      ns::fail("expected an epoch but found ", epoch);
+    epochs[entry.key()] = epoch.get<std::int64_t>();
+  }
+  return epochs;
+}
+
+struct Manifest {
+  /// Version 1 has the epochs of all queries. Version 2 leaves some to the `EpochArchive`.
+  int version = 1;
   /// In the order of their commits.
   std::vector<std::string> files;
-  /// The last committed epoch of each query.
-  std::map<std::string, std::int64_t> epochs;
+  Epochs epochs;
 
-  /// A directory without a manifest is empty.
-  static Manifest load(const fs::path& directory) {
-    const auto path = directory / file_name;
-    if (!fs::exists(fs::symlink_status(path))) return {};
-    const auto text = File(path, O_RDONLY).read_all();
-    return ns::with_context("cannot use the manifest " + path.string() + ", so nothing was changed",
-                            [&] { return parse(text); });
+  /// The text is the head, which has one length, the list of the files, and the tail.
+  std::string head() const { return R"({"version":)" + std::to_string(version) + R"(,"files":[)"; }
+  std::string tail() const { return R"(],"epochs":)" + nlohmann::json(epochs).dump() + "}\n"; }
+
+  /// Continues the text of a list of files.
+  static void extend(std::string& list, const std::vector<std::string>& files, bool is_first) {
+    for (const auto& file : files)
+      list += (std::exchange(is_first, false) ? "" : ",") + nlohmann::json(file).dump();
   }
 
-  /// Readers see the old manifest or this one, whenever the process dies. The caller holds the lock.
-  void store(const fs::path& directory) const {
-    const auto draft = directory / "_manifest.json.tmp";
-    const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-    file.write(R"({"version":)" + std::to_string(version) + R"(,"files":)" + nlohmann::json(files).dump() +
-               R"(,"epochs":)" + nlohmann::json(epochs).dump() + "}\n");
-    file.sync();
-    fs::rename(draft, directory / file_name);
-    sync_directory(directory);
+  static Manifest parse(const std::string& text) {
+    auto json = parse_strictly(text);
+    if (!json.is_object()) ns::fail("expected an object but found ", json.type_name());
+    if (json["version"] != 1 && json["version"] != 2)
+      ns::fail("expected version 1 or 2 but found ", json["version"]);
+    if (!json["files"].is_array()) ns::fail("expected an array as \"files\"");
+    Manifest manifest{json["version"].get<int>(), {}, parse_epochs(json["epochs"])};
+    for (const auto& field : json.items()) {
+      if (field.key() != "version" && field.key() != "files" && field.key() != "epochs")
+        ns::fail("unknown key ", nlohmann::json(field.key()));
+    }
+    for (const auto& file : json["files"]) {
+      if (!file.is_string()) ns::fail("expected a file name but found ", file);
+      check_file_name(manifest.files.emplace_back(file.get<std::string>()));
+    }
+    return manifest;
   }
 
  private:
@@ -61,30 +83,6 @@ struct Manifest {
             ns::fail("the key ", value, " stands twice");
           return true;
         });
-  }
-
-  static Manifest parse(const std::string& text) {
-    auto json = parse_strictly(text);
-    if (!json.is_object()) ns::fail("expected an object but found ", json.type_name());
-    if (json["version"] != version) ns::fail("expected version ", version, " but found ", json["version"]);
-    if (!json["files"].is_array()) ns::fail("expected an array as \"files\"");
-    if (!json["epochs"].is_object()) ns::fail("expected an object as \"epochs\"");
-    for (const auto& field : json.items()) {
-      if (field.key() != "version" && field.key() != "files" && field.key() != "epochs")
-        ns::fail("unknown key ", nlohmann::json(field.key()));
-    }
-    Manifest manifest;
-    for (const auto& file : json["files"]) {
-      if (!file.is_string()) ns::fail("expected a file name but found ", file);
-      check_file_name(manifest.files.emplace_back(file.get<std::string>()));
-    }
-    for (const auto& entry : json["epochs"].items()) {
-      const auto& epoch = entry.value();
-      if (!epoch.is_number_unsigned() || epoch.get<std::int64_t>() < 0)
-        ns::fail("expected an epoch but found ", epoch);
-      manifest.epochs[entry.key()] = epoch.get<std::int64_t>();
-    }
-    return manifest;
   }
 };
 

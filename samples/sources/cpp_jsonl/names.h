@@ -1,11 +1,13 @@
 // What data files are called, before and after their commit.
 #pragma once
 
+#include <cstdint>
 #include <iomanip>
 #include <optional>
 #include <random>
 #include <sstream>
 #include <string>
+#include <string_view>
 
 namespace cpp_jsonl {
 
@@ -16,27 +18,29 @@ inline std::string random_id() {
   return id.str();
 }
 
-/// How the files of one write begin. A host may reuse a writer's factory for another epoch.
-inline std::string write_prefix(const std::string& write_id, std::optional<std::int64_t> epoch) {
-  std::ostringstream prefix;
-  prefix << "part-";
-  if (epoch) prefix << std::setfill('0') << std::setw(10) << *epoch << '-';
-  prefix << write_id << '-';
-  return prefix.str();
+/// Stands for a query's id in the name of a file. It is the 64-bit FNV-1a hash, which no build changes.
+inline std::string query_key(std::string_view query_id) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : query_id) hash = (hash ^ byte) * 0x100000001b3;
+  return std::to_string(hash);
 }
 
 /// Attempts of one partition, in any process and after any restart, must not share a file.
-inline std::string attempt_name(const std::string& prefix, std::int64_t partition) {
+inline std::string attempt_name(const std::string& write_id, std::optional<std::int64_t> epoch,
+                                std::int64_t partition) {
   std::ostringstream name;
-  name << prefix << std::setfill('0') << std::setw(5) << partition << '-' << random_id() << ".jsonl";
+  name << "part-" << std::setfill('0');
+  if (epoch) name << std::setw(10) << *epoch << '-';
+  name << write_id << '-' << std::setw(5) << partition << '-' << random_id() << ".jsonl";
   return name.str();
 }
 
 /// Spark, Flink and pyarrow skip a name that starts with a dot, and `*.jsonl` does not match it.
 inline std::string staged_name(const std::string& name) { return '.' + name + ".tmp"; }
 
-inline bool is_staged_with(const std::string& name, const std::string& prefix) {
-  return name.starts_with('.' + prefix);
+/// Spark's rule, by which `_key=value` is data.
+inline bool is_hidden(std::string_view name) {
+  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string_view::npos);
 }
 
 }  // namespace cpp_jsonl

@@ -6,6 +6,7 @@
 
 #include "location.h"
 #include "single_file.h"
+#include "sweep.h"
 #include "transaction.h"
 
 namespace cpp_jsonl {
@@ -13,75 +14,111 @@ namespace cpp_jsonl {
 class Committer {
  public:
   Committer(fs::path directory, const ns::WriteRequest& request)
-      : directory_(std::move(directory)), mode_(request.mode), query_id_(request.query_id) {
+      : directory_(std::move(directory)),
+        is_overwrite_(request.mode == ns::WriteMode::Truncate),
+        query_id_(request.query_id) {
     // A bad path or a damaged manifest should fail before the tasks do their work.
     create_durable_directory(directory_);
-    Manifest::load(directory_);
-  }
-
-  PartFactory factory() const { return {directory_, write_id_}; }
-
-  void commit(const ns::CommitRequest<Part>& request) const {
-    auto parts = request.messages;
-    std::erase_if(parts, [](const Part& part) { return part.file.empty(); });
-    const auto files = file_names(parts);
+    check_layout();
     Transaction transaction(directory_);
-    if (is_replay(transaction.manifest, request.epoch, files)) {
-      transaction.remove_unlisted(files);
-    } else {
-      transaction.unstage(parts);
-      transaction.remove_unlisted(publish(transaction.manifest, request.epoch, files));
-    }
-    transaction.remove_staged(write_prefix(write_id_, request.epoch));
+    // A part that a commit has left under its name may be among the messages to come.
+    if (is_overwrite_)
+      transaction.check_all_listed(
+          [](const auto& name) { return name.starts_with("part-") && name.ends_with(".jsonl"); });
+    claim_.emplace(directory_, Owner::writer(write_id_));
+  }
+  Committer(const Committer&) = delete;
+  Committer& operator=(const Committer&) = delete;
+
+  /// A writer that is closed before its end is detached, and its messages may be committed at any time.
+  ~Committer() {
+    if (has_ended_) return;
+    warn_on_failure([&] {
+      if (query_id_.empty()) {
+        claim_->leave(Marker::finished);
+      } else {
+        claim_->withdraw();
+      }
+      claim_->sync();
+    });
   }
 
-  void abort(const ns::AbortRequest<Part>& request) const {
-    std::vector<Part> parts;
-    for (const auto& message : request.messages) {
-      if (message && !message->file.empty()) parts.push_back(*message);
+  PartFactory factory() const { return {directory_, write_id_, claim_->scope()}; }
+
+  void commit(const ns::CommitRequest<Part>& request) {
+    const auto parts = with_files(request.messages);
+    Transaction transaction(directory_);
+    if (is_replay(transaction, request.epoch, parts)) {
+      transaction.discard_replay(parts);
+    } else {
+      check_layout();
+      transaction.publish(parts, is_overwrite_, query_id_, request.epoch);
     }
-    const Transaction transaction(directory_);
-    transaction.remove_unlisted(file_names(parts));
-    transaction.remove_staged(write_prefix(write_id_, request.epoch));
+    end(request.messages, request.epoch, request.epoch ? query_key(query_id_) : "");
+  }
+
+  void abort(const ns::AbortRequest<Part>& request) {
+    std::vector<Part> messages;
+    for (const auto& message : request.messages) {
+      if (message) messages.push_back(*message);
+    }
+    Transaction transaction(directory_);
+    transaction.discard(with_files(messages));
+    end(messages, request.epoch, "");
   }
 
  private:
-  static std::vector<std::string> file_names(const std::vector<Part>& parts) {
-    std::vector<std::string> names;
-    names.reserve(parts.size());
-    for (const auto& part : parts) check_file_name(names.emplace_back(part.file));
-    return names;
+  /// Each file once.
+  static std::vector<Part> with_files(const std::vector<Part>& messages) {
+    std::unordered_set<std::string_view> seen{""};
+    std::vector<Part> parts;
+    for (const auto& part : messages) {
+      if (seen.insert(part.file).second) check_file_name(parts.emplace_back(part).file);
+    }
+    return parts;
   }
 
-  /// Returns the files that no longer count.
-  std::vector<std::string> publish(Manifest& manifest, std::optional<std::int64_t> epoch,
-                                   const std::vector<std::string>& files) const {
-    std::vector<std::string> replaced;
-    if (mode_ == ns::WriteMode::Truncate) replaced.swap(manifest.files);
-    std::unordered_set<std::string> listed(manifest.files.begin(), manifest.files.end());
-    for (const auto& file : files) {
-      if (listed.insert(file).second) manifest.files.push_back(file);
+  /// The readers of such tables would not see the new rows. A directory with an index is ours, and too
+  /// large to list for each append.
+  void check_layout() const {
+    if (!is_overwrite_ && fs::exists(directory_ / ManifestFile::index_name)) return;
+    for (const auto& entry : fs::directory_iterator(directory_)) {
+      const std::string name = entry.path().filename();
+      if (name == "_delta_log" || name == "_spark_metadata" || name == ".hoodie")
+        ns::fail("cannot write ", directory_, ": that would change a table whose files are recorded in ",
+                 name);
+      if (!is_hidden(name) && name.find('=') != std::string::npos && entry.is_directory()) {
+        ns::fail("cannot write ", directory_, ": it is partitioned by directories such as '", name,
+                 "'. Write to one of those, or remove them first");
+      }
     }
-    if (epoch) manifest.epochs[query_id_] = *epoch;
-    manifest.store(directory_);
-    return replaced;
   }
 
-  bool is_replay(const Manifest& manifest, std::optional<std::int64_t> epoch,
-                 const std::vector<std::string>& files) const {
-    if (epoch) {
-      const auto last = manifest.epochs.find(query_id_);
-      return last != manifest.epochs.end() && *epoch <= last->second;
-    }
-    const std::unordered_set<std::string_view> listed(manifest.files.begin(), manifest.files.end());
-    return !files.empty() &&
-           std::ranges::all_of(files, [&](const auto& file) { return listed.contains(file); });
+  bool is_replay(Transaction& transaction, std::optional<std::int64_t> epoch,
+                 const std::vector<Part>& parts) const {
+    if (epoch) return epoch <= transaction.last_epoch(query_id_);
+    return !parts.empty() &&
+           std::ranges::all_of(parts, [&](const Part& part) { return transaction.is_listed(part.file); });
+  }
+
+  /// The caller holds the lock.
+  void end(const std::vector<Part>& messages, std::optional<std::int64_t> epoch,
+           std::string committed_query) {
+    has_ended_ = true;
+    Ending ending{{write_id_}, epoch, std::move(committed_query)};
+    for (const auto& part : messages) ending.write_ids.insert(part.write_id);
+    warn_on_failure([&] {
+      if (!epoch) claim_->leave(Marker::ended);
+      sweep(directory_, ending);
+    });
   }
 
   fs::path directory_;
-  ns::WriteMode mode_;
+  bool is_overwrite_;
   std::string query_id_;
   std::string write_id_ = random_id();
+  std::optional<Claim> claim_;
+  bool has_ended_ = false;
 };
 
 class Sink {
