@@ -3,100 +3,162 @@
 //! A host may end a write while its tasks still start, write or commit. So only the start of the write
 //! makes the directory, and a task that outlives the write removes what the end could not.
 
-use std::fs::{self, DirBuilder, File};
-use std::hash::{BuildHasher, RandomState};
-use std::io::ErrorKind;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::ffi::CStr;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use nativesource::{Context, Result, ensure, log};
 use serde::{Deserialize, Serialize};
 
-use super::system::unless_missing;
+use super::lease::Lease;
+use super::system::{lock_shared, name_of, size_in, unless_missing};
+use super::{exchange, workspace};
 
-/// Starts the name of every directory that a write makes for itself.
-pub(super) const PREFIX: &str = ".native_parquet-";
+/// The kinds of lease of a write, and of a running task within it.
+pub(super) const WRITE: &str = "write-";
+pub(super) const TASK: &str = "task-";
 
 /// The file that says that the write has not ended. Unlike the directory, it is removed in one step.
-const OPEN: &str = ".open";
+/// It is empty until the write is detached.
+const OPEN: &CStr = c".open";
+/// The file that says that a commit has begun, and so may have published.
+const COMMITTING: &str = ".committing";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Staging(PathBuf);
+#[derive(PartialEq)]
+pub(super) enum State {
+    /// It lives as long as the instance that began it, or one of its tasks.
+    Attached,
+    /// A host may commit its finished parts at any time.
+    Detached,
+    Ended,
+}
+
+impl State {
+    /// It takes the open directory, since an overwrite may be moving that.
+    pub fn of(directory: &File) -> io::Result<Self> {
+        Ok(match unless_missing(size_in(directory, OPEN))? {
+            Some(0) => Self::Attached,
+            Some(_) => Self::Detached,
+            None => Self::Ended,
+        })
+    }
+}
+
+/// The hold of the instance that began a write. Dropping it detaches the write.
+pub(crate) struct Staging {
+    directory: StagingDirectory,
+    open: Option<File>,
+    _lease: Lease,
+}
 
 impl Staging {
     pub(super) fn create(target: &Path) -> Result<Self> {
-        let staging = Self(create_near(target, PREFIX)?);
-        let opened = File::create(staging.0.join(OPEN)).inspect_err(|_| remove(&staging.0));
-        opened.with_context(|| format!("cannot write to {}", staging.0.display()))?;
-        Ok(staging)
+        exchange::despite(target, || {
+            let lease = workspace::lease_near(target, WRITE)?;
+            let path = lease.path();
+            let open = File::create(path.join(name_of(OPEN)));
+            let open = open.inspect_err(|_| workspace::remove(path));
+            Ok(Self {
+                open: Some(open.with_context(|| format!("cannot write to {}", path.display()))?),
+                directory: StagingDirectory(path.into()),
+                _lease: lease,
+            })
+        })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(super) fn directory(&self) -> &StagingDirectory {
+        &self.directory
+    }
+
+    pub(super) fn end(mut self) {
+        self.open = None;
+        self.directory.end();
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        if let Some(open) = &self.open
+            && let Err(cause) = open.set_len(1).and_then(|()| open.sync_all())
+        {
+            let path = self.directory.0.display();
+            log::warn!("a commit may take the write in {path} for a killed one: {cause}");
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct StagingDirectory(PathBuf);
+
+impl StagingDirectory {
+    pub fn path(&self) -> &Path {
         &self.0
     }
 
-    pub(super) fn check_open(&self) -> Result<()> {
+    pub fn check_open(&self) -> Result<()> {
         ensure!(
-            !self.has_ended(),
+            !matches!(fs::exists(self.0.join(name_of(OPEN))), Ok(false)),
             "the write has ended, or this machine does not share its directory {}",
             self.0.display()
         );
         Ok(())
     }
 
-    pub(super) fn end(&self) {
-        // What keeps this file from being removed is reported for the directory.
-        let _ = fs::remove_file(self.0.join(OPEN));
-        remove(&self.0);
+    /// Notes that a commit begins, and returns whether one has before.
+    pub fn begin_commit(&self) -> Result<bool> {
+        match File::create_new(self.0.join(COMMITTING)).map_err(|cause| (cause.kind(), cause)) {
+            Ok(_) => Ok(self.check_open().is_err()),
+            Err((ErrorKind::AlreadyExists | ErrorKind::NotFound, _)) => Ok(true),
+            Err((_, cause)) => {
+                Err(cause).with_context(|| format!("cannot write to {}", self.0.display()))
+            }
+        }
     }
 
-    fn has_ended(&self) -> bool {
-        matches!(fs::exists(self.0.join(OPEN)), Ok(false))
+    /// Runs a step of a task, unless the write has ended.
+    pub fn while_open<T>(&self, step: impl Fn() -> Result<T>) -> Result<T> {
+        exchange::despite(self.place(), || {
+            let outcome = step();
+            self.check_open().and(outcome)
+        })
+    }
+
+    pub fn end(&self) {
+        // What keeps this file from being removed is reported for the directory.
+        let open = self.0.join(name_of(OPEN));
+        let _ = exchange::despite(self.place(), || Ok(fs::remove_file(&open)?));
+        workspace::remove(&self.0);
+    }
+
+    /// The directory that it is hidden in. That of release 0.1.0 is not in a workspace.
+    fn place(&self) -> &Path {
+        let mut above = self.0.ancestors().skip(1);
+        let place = above.find(|path| !workspace::is_one(path));
+        place.unwrap_or(&self.0)
     }
 }
 
 /// A task holds this for as long as it may make a file or has one open. Either can keep the end of the
 /// write from removing the directory: the first by a race, the second on NFS.
-pub(super) struct Visit(pub Staging);
+pub(super) struct Visit {
+    path: PathBuf,
+    lock: File,
+}
+
+impl Visit {
+    pub fn begin(directory: &StagingDirectory) -> io::Result<Self> {
+        Ok(Self {
+            lock: lock_shared(&directory.0)?,
+            path: directory.0.clone(),
+        })
+    }
+}
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        if self.0.has_ended() {
-            remove(self.0.path());
+        if State::of(&self.lock).is_ok_and(|state| state == State::Ended) {
+            workspace::remove(&self.path);
         }
     }
-}
-
-/// Makes a directory in the nearest one that exists, which is on the file system that a rename must
-/// stay on. It is private if it will hold the rows of a file that not everyone may read.
-pub(super) fn create_near(target: &Path, prefix: &str) -> Result<PathBuf> {
-    let parent = target.ancestors().find(|path| path.is_dir());
-    let parent = parent.context("the path is in no directory")?;
-    let is_private = target
-        .metadata()
-        .is_ok_and(|old| old.is_file() && old.mode() & 0o004 == 0);
-    let path = parent.join(unique_name(prefix));
-    let created = DirBuilder::new()
-        .mode(if is_private { 0o700 } else { 0o777 })
-        .create(&path);
-    created.with_context(|| format!("cannot write to {}", parent.display()))?;
-    Ok(path)
-}
-
-/// What is left is harmless, so a failure does not fail the write.
-pub(super) fn remove(directory: &Path) {
-    // A task that has just made a file in it will try again.
-    if let Err(cause) = unless_missing(fs::remove_dir_all(directory))
-        && cause.kind() != ErrorKind::DirectoryNotEmpty
-    {
-        log::warn!("cannot remove {}: {cause}", directory.display());
-    }
-}
-
-pub(super) fn unique_name(prefix: &str) -> String {
-    format!("{prefix}{:016x}", random())
-}
-
-pub(super) fn random() -> u64 {
-    RandomState::new().hash_one(())
 }

@@ -1,32 +1,70 @@
 //! The calls on files that the standard library lacks.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File, Metadata, Permissions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
+use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 
-use nativesource::{Context, Result};
+use nativesource::{Context, Result, log};
 
 /// Makes this machine's commits take turns, until the result is dropped or the process ends. The lock
 /// is on the parent, since a commit may replace the target itself.
 pub(super) fn lock_parent(target: &Path) -> Result<File> {
     let parent = target.parent().unwrap_or(target);
-    let lock = || {
-        fs::create_dir_all(parent)?;
-        let directory = File::open(parent)?;
-        // SAFETY: the descriptor is open.
-        while let Err(cause) = status(unsafe { libc::flock(directory.as_raw_fd(), libc::LOCK_EX) })
-        {
-            if cause.kind() != ErrorKind::Interrupted {
-                return Err(cause);
-            }
+    lock(parent, libc::LOCK_EX).with_context(|| format!("cannot lock {}", parent.display()))
+}
+
+pub(super) fn lock_shared(directory: &Path) -> io::Result<File> {
+    lock(directory, libc::LOCK_SH)
+}
+
+/// Takes an exclusive lock if nobody has any.
+pub(super) fn try_lock(file: &File) -> bool {
+    flock(file, libc::LOCK_EX | libc::LOCK_NB).is_ok()
+}
+
+fn lock(directory: &Path, kind: libc::c_int) -> io::Result<File> {
+    let directory = File::open(directory)?;
+    while let Err(cause) = flock(&directory, kind) {
+        if cause.kind() != ErrorKind::Interrupted {
+            return Err(cause);
         }
-        Ok(directory)
-    };
-    lock().with_context(|| format!("cannot lock {}", parent.display()))
+    }
+    Ok(directory)
+}
+
+fn flock(file: &File, operation: libc::c_int) -> io::Result<()> {
+    // SAFETY: the descriptor is open.
+    status(unsafe { libc::flock(file.as_raw_fd(), operation) })
+}
+
+/// The size of a file in an open directory, wherever that has been moved.
+pub(super) fn size_in(directory: &File, name: &CStr) -> io::Result<i64> {
+    let (directory, mut found) = (directory.as_raw_fd(), MaybeUninit::uninit());
+    // SAFETY: the descriptor is open, the name is a C string, and a call that succeeds fills `found`.
+    unsafe {
+        status(libc::fstatat(
+            directory,
+            name.as_ptr(),
+            found.as_mut_ptr(),
+            0,
+        ))?;
+        Ok(found.assume_init().st_size)
+    }
+}
+
+pub(super) fn name_of(name: &CStr) -> &OsStr {
+    OsStr::from_bytes(name.to_bytes())
+}
+
+pub(super) fn user() -> u32 {
+    // SAFETY: the call takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
 }
 
 /// Gives each of two directories the name of the other, in one step.
@@ -51,6 +89,24 @@ pub(super) fn copy_access(old: &Metadata, path: &Path) -> io::Result<()> {
         Err(_) => old.mode() & !0o070 | (old.mode() & 0o007) << 3,
     };
     fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub(super) fn sync_parent(path: &Path) {
+    let parent = path.parent().unwrap_or(path);
+    if let Err(cause) = File::open(parent).and_then(|directory| directory.sync_all()) {
+        log::warn!(
+            "a power failure may undo the write to {}: {cause}",
+            path.display()
+        );
+    }
+}
+
+pub(super) fn unique_name(prefix: &str) -> String {
+    format!("{prefix}{:016x}", random())
+}
+
+pub(super) fn random() -> u64 {
+    RandomState::new().hash_one(())
 }
 
 pub(super) fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {

@@ -1,34 +1,32 @@
 //! What a write's path holds, whether the write may change it, and the one step that does.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::{io, iter};
 
 use arrow::datatypes::{Fields, Schema};
-use file_listing::ListedFile;
+use file_listing::{ListedFile, TableLog};
 use nativesource::schema::declared_field;
-use nativesource::{Context, Options, Result, WriteMode, bail, ensure, log};
+use nativesource::{Context, Options, Result, WriteMode, WriteRequest, bail, ensure};
 
-use super::staging::{self, PREFIX, random, unique_name};
-use super::system::{copy_access, exchange, unless_missing};
+use super::approval::{self, Approval};
+use super::exchange::{self, SUMMARIES};
+use super::system::{copy_access, random, sync_parent, unless_missing};
 use crate::format::{self, Layout};
 use crate::settings::InferenceSettings;
 
-/// Readers of these tables go by the log, which a write would leave behind.
-const TABLE_LOGS: [&str; 3] = ["_delta_log", "_spark_metadata", ".hoodie"];
-/// Spark would take the schema from these.
-const SUMMARIES: [&str; 2] = ["_metadata", "_common_metadata"];
-
-pub(super) struct Target {
-    path: PathBuf,
+pub(super) struct Target<'a> {
+    path: &'a Path,
     is_file: bool,
-    /// What a reader finds there.
+    /// What a reader finds there, unless an approval has spared the listing.
     files: Vec<ListedFile>,
+    /// That of an append to a large directory, which its commit passes on.
+    approval: Option<Approval>,
 }
 
-impl Target {
+impl<'a> Target<'a> {
     pub fn path_of(options: &Options) -> Result<PathBuf> {
         ensure!(
             options.get("paths").is_none(),
@@ -45,74 +43,111 @@ impl Target {
         }
     }
 
-    pub fn inspect(path: PathBuf) -> Result<Self> {
-        let target = Self {
-            is_file: Self::is_file(&path),
-            files: match path.exists() {
-                true => file_listing::list(&path.to_string_lossy())?,
-                false => Vec::new(),
-            },
+    /// Whether one of the path's files was made of these parts. The latest is the likeliest.
+    pub fn holds(path: &Path, parts: &[String]) -> Result<bool> {
+        Ok(list(path)?.iter().rev().any(|file| {
+            let found = HashSet::<_>::from_iter(Layout::parts_of(&file.path).unwrap_or_default());
+            parts.iter().all(|part| found.contains(part))
+        }))
+    }
+
+    /// Refuses a write that would spoil the path.
+    pub fn checked(
+        path: &'a Path,
+        request: &WriteRequest,
+        layout: &Layout,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut target = Self {
             path,
+            is_file: Self::is_file(path),
+            files: Vec::new(),
+            approval: None,
         };
-        if let Some(log) = target.table_log() {
-            let (path, log) = (target.path.display(), log.display());
-            bail!(
-                "cannot write {path}: that would change a table whose files are recorded in {log}"
-            );
-        }
+        let checked = match request.mode {
+            WriteMode::Append => {
+                let settings = InferenceSettings::parse(options)?;
+                target.approve_append(&request.schema, layout, &settings)
+            }
+            _ => target.inspect().and_then(|()| target.check_truncate()),
+        };
+        checked.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(target)
     }
 
-    /// That of a table which is the path, lies below it, or has it as a file or a partition.
-    fn table_log(&self) -> Option<PathBuf> {
-        let mut directories = BTreeSet::new();
-        for directory in self.path.ancestors().skip(self.is_file.into()) {
-            directories.insert(directory);
-            let name = directory.file_name().unwrap_or_default();
-            if !name.to_string_lossy().contains('=') {
-                break;
-            }
+    fn approve_append(
+        &mut self,
+        schema: &Schema,
+        layout: &Layout,
+        settings: &InferenceSettings,
+    ) -> Result<()> {
+        let mut approval = Approval::load(self.path, settings);
+        if approval.add(schema) {
+            self.approval = Some(approval);
+            return self.check_no_log();
         }
-        for file in &self.files {
-            directories.extend(file.path.ancestors().skip(1).take(file.directories.len()));
-        }
-        let logs = |directory: &Path| TABLE_LOGS.map(|log| directory.join(log));
-        directories
-            .into_iter()
-            .flat_map(logs)
-            .find(|log| log.exists())
+        self.inspect()?;
+        self.check_append(schema, layout, settings)?;
+        // A change in a subdirectory would not show in the directory's time.
+        let is_flat = self.files.iter().all(|file| file.directories.is_empty());
+        let is_large = self.data().count() >= approval::FEWEST_FILES;
+        self.approval = (is_flat && is_large).then_some(approval);
+        Ok(())
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    fn inspect(&mut self) -> Result<()> {
+        self.files = list(self.path)?;
+        self.check_no_log()?;
+        if let Some(directory) = self.partition() {
+            bail!(
+                "it is partitioned by directories such as '{directory}'. Write to one of those, \
+                 or remove them first. In Spark, format(\"native_parquet\") writes partitions"
+            );
+        }
+        Ok(())
+    }
+
+    /// Readers of such a table go by its log, which a write would leave behind.
+    fn check_no_log(&self) -> Result<()> {
+        let parents = self.files.iter().filter_map(|file| file.path.parent());
+        match TableLog::around(iter::once(self.path).chain(parents)) {
+            Some(table) => bail!("that would change {table}"),
+            None => Ok(()),
+        }
+    }
+
+    /// One that is empty counts too, since a catalog may list it.
+    fn partition(&self) -> Option<String> {
+        let entries = fs::read_dir(self.path).into_iter().flatten().flatten();
+        let empty = entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        let filled = self.files.iter().flat_map(|file| file.directories.clone());
+        (filled.chain(empty)).find(|name| name.contains('=') && !file_listing::is_hidden(name))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.data().next().is_none()
+        self.approval.is_none() && self.data().next().is_none()
     }
 
     /// The file whose rows come before the new ones in the file that is published.
     pub fn file_to_extend(&self, mode: WriteMode) -> Option<PathBuf> {
-        (self.is_file && mode == WriteMode::Append && !self.is_empty()).then(|| self.path.clone())
+        (self.is_file && mode == WriteMode::Append && !self.is_empty()).then(|| self.path.into())
     }
 
     /// The table must stay readable, and show all of the new columns.
-    pub fn check_append(
+    fn check_append(
         &self,
         schema: &Schema,
         layout: &Layout,
         settings: &InferenceSettings,
     ) -> Result<()> {
-        let mut directories = self.files.iter().flat_map(|file| &file.directories);
-        if let Some(directory) = directories.find(|name| name.contains('=')) {
-            bail!("it is partitioned by directories such as '{directory}'; write to one of those");
-        }
         let Some(existing) = format::infer_fields(self.data(), settings)? else {
             return Ok(());
         };
         if self.is_file {
             ensure!(
-                layout.is_that_of(&self.path)?,
+                layout.is_that_of(self.path)?,
                 "rows can be added only to a file that native_parquet wrote with the same columns \
                  and options. Overwrite it, or write to a directory"
             );
@@ -135,7 +170,7 @@ impl Target {
     }
 
     /// A mistyped path must not cost the user files of other kinds.
-    pub fn check_truncate(&self) -> Result<()> {
+    fn check_truncate(&self) -> Result<()> {
         if self.is_file && self.is_empty() {
             return Ok(());
         }
@@ -152,43 +187,39 @@ impl Target {
     }
 
     /// Readers see nothing before one rename, and nothing after it can fail the commit.
-    pub fn publish(&self, file: &Path, mode: WriteMode) -> Result<()> {
-        let published = || -> Result<()> {
-            if self.is_file {
-                return Ok(replace(file, &self.path)?);
-            }
-            fs::create_dir_all(&self.path)?;
-            for summary in SUMMARIES {
-                unless_missing(fs::remove_file(self.path.join(summary)))?;
-            }
-            match (mode, &self.files[..]) {
-                (WriteMode::Append, _) | (_, []) => replace(file, &self.path.join(new_name()))?,
-                (_, [only]) if only.directories.is_empty() => replace(file, &only.path)?,
-                _ => self.replace_directory(file)?,
-            }
-            Ok(())
+    pub fn publish(self, file: &Path, mode: WriteMode) -> Result<()> {
+        let path = self.path;
+        let published = match self.is_file {
+            true => replace(file, path)
+                .map(|()| sync_parent(path))
+                .map_err(Into::into),
+            false => self.publish_in_directory(file, mode),
         };
-        published().with_context(|| format!("cannot write {}", self.path.display()))
+        published.with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn replace_directory(&self, file: &Path) -> Result<()> {
-        let other = self.path.with_file_name(unique_name(PREFIX));
-        let exchanged = fs::create_dir(&other)
-            .and_then(|()| copy_access(&self.path.metadata()?, &other))
-            .and_then(|()| replace(file, &other.join(new_name())))
-            .and_then(|()| exchange(&other, &self.path));
-        if exchanged.is_err() {
-            staging::remove(&other);
+    fn publish_in_directory(self, file: &Path, mode: WriteMode) -> Result<()> {
+        let approval = self.approval.filter(|it| it.is_current(self.path));
+        Approval::remove(self.path);
+        fs::create_dir_all(self.path)?;
+        for summary in SUMMARIES {
+            unless_missing(fs::remove_file(self.path.join(summary)))?;
         }
-        exchanged.context(
-            "its files can be replaced at once only by exchanging it with a directory beside it, \
-             which failed. Remove them first, or write to a new path",
-        )?;
-        sync_parent(&self.path);
-        match move_hidden_entries(&other, &self.path, true) {
-            Ok(()) => staging::remove(&other),
-            Err(cause) => log::warn!("the old files are left in {}: {cause}", other.display()),
+        let place = match (mode, &self.files[..]) {
+            (WriteMode::Append, _) | (_, []) => self.path.join(new_name()),
+            (_, [only]) if only.directories.is_empty() => only.path.clone(),
+            _ => {
+                return exchange::replace(self.path, |new| {
+                    let place = new.join(new_name());
+                    replace(file, &place).map(|()| sync_parent(&place))
+                });
+            }
+        };
+        replace(file, &place)?;
+        if let Some(approval) = approval {
+            approval.store(self.path);
         }
+        sync_parent(&place);
         Ok(())
     }
 
@@ -198,28 +229,11 @@ impl Target {
     }
 }
 
-/// They are not the table's data, and some may be other writes in progress. Only those that describe
-/// the old files stay behind. One that cannot be moved does not hold back the others.
-fn move_hidden_entries(from: &Path, to: &Path, is_top: bool) -> io::Result<()> {
-    let move_entry = |entry: fs::DirEntry| {
-        let name = entry.file_name();
-        let text = name.to_string_lossy();
-        let is_outdated = text.ends_with(".crc")
-            || SUMMARIES.contains(&&*text)
-            || (text == "_SUCCESS" && !is_top);
-        match file_listing::is_hidden(&text) {
-            true if !is_outdated => {
-                fs::create_dir_all(to)?;
-                fs::rename(entry.path(), to.join(&name))
-            }
-            false if entry.file_type()?.is_dir() => {
-                move_hidden_entries(&entry.path(), &to.join(&name), false)
-            }
-            _ => Ok(()),
-        }
-    };
-    let outcomes = Vec::from_iter(fs::read_dir(from)?.map(|entry| move_entry(entry?)));
-    outcomes.into_iter().collect()
+fn list(path: &Path) -> io::Result<Vec<ListedFile>> {
+    match path.exists() {
+        true => file_listing::list(&path.to_string_lossy()),
+        false => Ok(Vec::new()),
+    }
 }
 
 /// Hadoop would test the new file against the checksums of the old one.
@@ -231,19 +245,7 @@ fn replace(file: &Path, target: &Path) -> io::Result<()> {
     unless_missing(fs::remove_file(
         target.with_file_name(format!(".{name}.crc")),
     ))?;
-    fs::rename(file, target)?;
-    sync_parent(target);
-    Ok(())
-}
-
-fn sync_parent(path: &Path) {
-    let parent = path.parent().unwrap_or(path);
-    if let Err(cause) = File::open(parent).and_then(|directory| directory.sync_all()) {
-        log::warn!(
-            "a power failure may undo the write to {}: {cause}",
-            path.display()
-        );
-    }
+    fs::rename(file, target)
 }
 
 /// Names follow the order of the commits.

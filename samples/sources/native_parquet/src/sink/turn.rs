@@ -7,70 +7,59 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use nativesource::{Context, Error, Result};
 
-use super::staging::{self, PREFIX};
-use super::system::{lock_parent, unless_missing};
+use super::exchange;
+use super::system::unless_missing;
+use super::workspace::{self, Scratch};
+
+pub(super) const KIND: &str = "commit-";
 
 const OVERLAP: &str =
     "another machine was committing to the path at the same time, so this write changed nothing";
 
 pub(super) struct Turn<'a> {
     target: &'a Path,
-    directory: PathBuf,
+    directory: Scratch,
     _lock: File,
 }
 
 impl<'a> Turn<'a> {
     pub fn take(target: &'a Path) -> Result<Self> {
+        let parent = target.parent().unwrap_or(target);
+        fs::create_dir_all(parent)
+            .with_context(|| format!("cannot create {}", parent.display()))?;
+        let lock = exchange::lock(target)?;
+        let lease = workspace::lease_near(target, &workspace::kind_for(KIND, target))?;
         Ok(Self {
-            _lock: lock_parent(target)?,
-            directory: staging::create_near(target, &prefix(target))?,
             target,
+            directory: Scratch(lease),
+            _lock: lock,
         })
     }
 
     /// Once this returns, no commit that took its turn earlier can publish.
     pub fn stop_others(&self) -> Result<()> {
-        let prefix = prefix(self.target);
-        let places = self.target.ancestors().take(2);
-        for place in places.filter(|place| place.is_dir()) {
-            let unreadable = || format!("cannot read {}", place.display());
-            for entry in fs::read_dir(place).with_context(unreadable)? {
-                let entry = entry.with_context(unreadable)?;
-                let is_turn = entry.file_name().as_bytes().starts_with(prefix.as_bytes());
-                if is_turn && entry.path() != self.directory {
-                    stop(&entry.path())?;
-                }
-            }
+        let kind = workspace::kind_for(KIND, self.target);
+        for place in self.target.ancestors().take(2) {
+            let turns = workspace::leases(place, &kind);
+            let turns = turns.with_context(|| format!("cannot read {}", place.display()))?;
+            let mut others = turns.iter().filter(|turn| *turn != self.directory.0.path());
+            others.try_for_each(|turn| stop(turn))?;
         }
         Ok(())
     }
 
     /// Runs `publish`, which must make the file that it is given and then rename it.
     pub fn publish(&self, publish: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let file = self.directory.join(".whole");
+        let file = self.directory.0.path().join(".whole");
         publish(&file).map_err(|error| match is_missing(&error) && !file.exists() {
             true => error.context(OVERLAP),
             false => error,
         })
     }
-}
-
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        staging::remove(&self.directory);
-    }
-}
-
-/// The target's name itself might be too long to be part of another.
-fn prefix(target: &Path) -> String {
-    let mut checksum = flate2::Crc::new();
-    checksum.update(target.file_name().unwrap_or_default().as_bytes());
-    format!("{PREFIX}commit-{:08x}-", checksum.sum())
 }
 
 fn stop(turn: &Path) -> Result<()> {

@@ -7,6 +7,7 @@ mod errors;
 mod file_format;
 mod files;
 mod footers;
+mod kills;
 mod large_values;
 mod public_files;
 mod races;

@@ -12,21 +12,21 @@ use crate::scan::{Query, query};
 use crate::sink::{Part, ids, names, stage, write};
 use crate::writing::assert_fails;
 
-type Writers = <NativeParquet as Sink>::Writer;
+pub type Writers = <NativeParquet as Sink>::Writer;
 
 const ENDED: &str = "the write has ended";
 
-fn request() -> WriteRequest {
+pub fn request() -> WriteRequest {
     WriteRequest::new(ids(&[]).schema(), Append)
 }
 
-fn begin(table: &Query) -> (NativeParquet, Writers) {
+pub fn begin(table: &Query) -> (NativeParquet, Writers) {
     let mut sink = table.open().unwrap();
     let writers = sink.begin(&request()).unwrap();
     (sink, writers)
 }
 
-fn start(writers: &Writers, id: i64) -> Result<impl TaskWriter<Message = Part> + use<>> {
+pub fn start(writers: &Writers, id: i64) -> Result<impl TaskWriter<Message = Part> + use<>> {
     let task = TaskRequest::new(request(), TaskContext::default());
     let mut writer = writers.clone().create(task)?;
     writer.write(iter::once(Ok(ids(&[id]))))?;
@@ -160,6 +160,23 @@ mod machines {
     }
 
     #[test]
+    fn a_write_whose_lock_cannot_be_seen_is_not_taken_for_dead() {
+        for is_writer_elsewhere in [true, false] {
+            let folder = Folder::new();
+            let table = query(&folder);
+            IS_OTHER_MACHINE.set(is_writer_elsewhere);
+            let (mut sink, writers) = begin(&table);
+            let messages = vec![start(&writers, 2).unwrap().commit().unwrap()];
+            IS_OTHER_MACHINE.set(!is_writer_elsewhere);
+            write(&table, Append, &[ids(&[1])]).unwrap();
+            IS_OTHER_MACHINE.set(false);
+            sink.commit(CommitRequest::new(request(), messages))
+                .unwrap();
+            assert_eq!(table.rows(), ["1", "2"]);
+        }
+    }
+
+    #[test]
     fn an_append_to_a_file_arrives_or_is_refused() {
         for round in 0..30 {
             let folder = Folder::new();
@@ -190,16 +207,71 @@ mod machines {
 }
 
 #[test]
-fn a_repeated_overwrite_fails_and_keeps_the_rows_added_since() {
-    for rows in [&[][..], &[1]] {
-        let folder = Folder::new();
-        let table = query(&folder);
-        let first = stage(&table, Truncate, &[ids(rows)]).unwrap();
-        let repeat = CommitRequest::new(first.write.clone(), first.messages.clone());
-        table.open().unwrap().commit(first).unwrap();
-        write(&table, Append, &[ids(&[2])]).unwrap();
+fn a_repeated_commit_changes_nothing() {
+    for name in ["table", "table.parquet"] {
+        for (mode, rows) in [
+            (Truncate, &[][..]),
+            (Truncate, &[1]),
+            (Append, &[]),
+            (Append, &[1]),
+        ] {
+            for tasks in [1, 2] {
+                let folder = Folder::new();
+                let table = query(folder.as_ref().join(name));
+                let first = stage(&table, mode, &vec![ids(rows); tasks]).unwrap();
+                table.open().unwrap().commit(first.clone()).unwrap();
+                write(&table, Append, &[ids(&[2])]).unwrap();
 
-        assert_fails(table.open().unwrap().commit(repeat), ENDED);
-        assert_eq!(table.rows().len(), rows.len() + 1);
+                begin(&table).0.commit(first).unwrap();
+                assert_eq!(table.rows().len(), rows.len() * tasks + 1);
+                assert_eq!(names(&folder), [name]);
+            }
+        }
     }
+}
+
+#[test]
+fn a_commit_whose_rows_are_not_in_place_is_no_repeat() {
+    let folder = Folder::new();
+    let table = query(&folder);
+    let replaced = stage(&table, Truncate, &[ids(&[])]).unwrap();
+    table.open().unwrap().commit(replaced.clone()).unwrap();
+    let aborted = stage(&table, Append, &[ids(&[1])]).unwrap();
+    let messages = vec![Some(aborted.messages[0].clone())];
+    table
+        .open()
+        .unwrap()
+        .abort(CommitRequest::new(request(), messages))
+        .unwrap();
+    write(&table, Truncate, &[ids(&[1])]).unwrap();
+
+    for commit in [replaced, aborted] {
+        assert_fails(table.open().unwrap().commit(commit), ENDED);
+    }
+    assert_eq!(table.rows(), ["1"]);
+}
+
+#[test]
+fn tasks_go_on_while_their_directory_is_overwritten() {
+    let folder = Folder::new();
+    let table = query(folder.as_ref().join("table"));
+    write(&table, Append, &[ids(&[0])]).unwrap();
+    let (mut sink, writers) = begin(&table);
+    let mut messages = Vec::new();
+    thread::scope(|scope| {
+        let overwrites = scope.spawn(|| {
+            for mode in [Append, Truncate].repeat(30) {
+                write(&table, mode, &[ids(&[0])]).unwrap();
+            }
+        });
+        while !overwrites.is_finished() {
+            messages.push(start(&writers, 1).unwrap().commit().unwrap());
+            abort(&mut begin(&table).0);
+        }
+    });
+    let rows = messages.len() + 1;
+    sink.commit(CommitRequest::new(request(), messages))
+        .unwrap();
+    assert_eq!(table.rows().len(), rows);
+    assert_eq!(names(&folder), ["table"]);
 }

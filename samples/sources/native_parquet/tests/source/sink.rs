@@ -1,12 +1,9 @@
 //! Writes as readers of the path see them.
 
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use arrow::array::{RecordBatch, StringArray};
 use nativesource::WriteMode::{Append, Truncate};
@@ -30,8 +27,16 @@ pub fn stage(
     mode: WriteMode,
     batches: &[RecordBatch],
 ) -> Result<CommitRequest<Part>> {
+    stage_with(&mut target.open()?, mode, batches)
+}
+
+pub fn stage_with(
+    sink: &mut NativeParquet,
+    mode: WriteMode,
+    batches: &[RecordBatch],
+) -> Result<CommitRequest<Part>> {
     let request = WriteRequest::new(batches[0].schema(), mode);
-    let writers = target.open()?.begin(&request)?;
+    let writers = sink.begin(&request)?;
     let run = |batch: &RecordBatch| {
         let task = TaskRequest::new(request.clone(), TaskContext::default());
         let mut writer = writers.clone().create(task)?;
@@ -129,20 +134,14 @@ fn truncating_keeps_hidden_entries_and_other_writes() {
 fn truncating_keeps_hidden_entries_of_subdirectories() {
     let folder = Folder::new();
     let path = folder.as_ref().join("table");
-    for name in [
-        "k=1/f",
-        "k=1/_SUCCESS",
-        "k=2/f",
-        "k=2/_metadata",
-        "k=2/.git/HEAD",
-    ] {
+    for name in ["a/f", "a/_SUCCESS", "b/f", "b/_metadata", "b/.git/HEAD"] {
         folder.write(&format!("table/{name}"), vec![("id", longs([0]))]);
     }
     write(&query(&path), Truncate, &[ids(&[1])]).unwrap();
     assert_eq!(query(&path).rows(), ["1"]);
-    assert!(!path.join("k=1").exists());
-    assert_eq!(names(path.join("k=2")), [".git"]);
-    assert_eq!(names(path.join("k=2/.git")), ["HEAD"]);
+    assert!(!path.join("a").exists());
+    assert_eq!(names(path.join("b")), [".git"]);
+    assert_eq!(names(path.join("b/.git")), ["HEAD"]);
 }
 
 #[test]
@@ -161,7 +160,8 @@ fn the_rows_of_a_private_file_stay_private() {
     let (before, table) = (access(&path), query(&path));
     for mode in [Truncate, Append] {
         let staged = stage(&table, mode, &[ids(&[1])]).unwrap();
-        let staging = folder.as_ref().join(&names(&folder)[0]);
+        let workspace = folder.as_ref().join(".native_parquet");
+        let staging = workspace.join(&names(&workspace)[0]);
         assert_eq!(access(&staging).0 & 0o777, 0o700);
         table.open().unwrap().commit(staged).unwrap();
         assert_eq!(access(&path), before);
@@ -232,7 +232,21 @@ fn a_write_that_would_spoil_the_path_is_refused() {
         write(&query(&file), Append, &one),
         "only to a file that native_parquet wrote",
     );
-    assert_fails(write(&at("partitioned"), Append, &one), "such as 'k=1'");
+    fs::create_dir_all(folder.as_ref().join("unfilled/k=1")).unwrap();
+    folder.write(
+        "iceberg/metadata/v1.metadata.json",
+        vec![("id", longs([1]))],
+    );
+    for mode in [Append, Truncate] {
+        for name in ["partitioned", "unfilled"] {
+            assert_fails(write(&at(name), mode, &one), "such as 'k=1'");
+        }
+        for name in ["iceberg", "iceberg/data", "iceberg/data/f.parquet"] {
+            assert_fails(write(&at(name), mode, &one), "an Iceberg table");
+        }
+    }
+    assert_eq!(at("partitioned").rows(), ["1|1"]);
+    fs::remove_dir_all(folder.as_ref().join("iceberg")).unwrap();
     assert_fails(write(&at("delta"), Truncate, &one), "delta/_delta_log");
     for within in ["delta/k=1/j=2", "delta/k=1/f.parquet"] {
         assert_fails(write(&at(within), Append, &one), "delta/_delta_log");
@@ -253,41 +267,35 @@ fn a_write_that_would_spoil_the_path_is_refused() {
         write(&at("plain"), Truncate, &one),
         "notes.txt, which is not a Parquet file",
     );
-    assert_eq!(names(&folder), ["delta", "partitioned", "plain"]);
+    assert_eq!(
+        names(&folder),
+        ["delta", "partitioned", "plain", "unfilled"]
+    );
 }
 
-/// The child process appends and truncates without end, always ten rows in two tasks.
 #[test]
-fn a_killed_writer_leaves_only_whole_writes() {
-    const TARGET: &str = "NATIVE_PARQUET_TEST_TARGET";
-    let tasks = [ids(&[0, 1, 2, 3, 4]), ids(&[5, 6, 7, 8, 9])];
-    if let Some(path) = env::var_os(TARGET) {
-        for mode in [Truncate, Append, Truncate].into_iter().cycle() {
-            write(&query(&path), mode, &tasks).unwrap();
-            println!("committed");
-        }
-    }
+fn an_append_to_a_large_directory_examines_its_files_only_after_a_change() {
     let folder = Folder::new();
-    for round in 0..24 {
-        let path = folder.as_ref().join(["table", "table.parquet"][round % 2]);
-        let mut child = Command::new(env::current_exe().unwrap())
-            .args(["a_killed_writer", "--nocapture"])
-            .env(TARGET, &path)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let commits = lines
-            .by_ref()
-            .filter(|line| line.as_ref().unwrap().ends_with("committed"));
-        assert!(commits.take(round % 3 + 1).count() > 0);
-        thread::sleep(Duration::from_micros(round as u64 * 150));
-        child.kill().unwrap();
-        child.wait().unwrap();
-        let rows = query(&path).rows().concat();
-        assert!(
-            rows == "0123456789" || rows == "0123456789".repeat(2),
-            "{rows}"
-        );
+    let file = folder.write("0.parquet", vec![("id", longs([0]))]);
+    for number in 1..64 {
+        fs::copy(&file, folder.as_ref().join(format!("{number}.parquet"))).unwrap();
     }
+    let table = query(&folder).option("mergeSchema", "true");
+    let [narrow, wide] = [ids(&[1]), batch(vec![("more", longs([2]))])].map(|it| [it]);
+    write(&table, Append, &narrow).unwrap();
+    write(&table, Append, &wide).unwrap();
+
+    // Only a look at the file finds this, since the directory does not change.
+    fs::write(&file, "damaged").unwrap();
+    write(&table, Append, &narrow).unwrap();
+    write(&table, Append, &wide).unwrap();
+    assert_fails(write(&query(&folder), Append, &narrow), "0.parquet");
+    let text = [batch(vec![("id", Arc::new(StringArray::from(vec!["a"])))])];
+    assert_fails(write(&table, Append, &text), "0.parquet");
+    fs::create_dir(folder.as_ref().join("k=1")).unwrap();
+    assert_fails(write(&table, Append, &narrow), "such as 'k=1'");
+
+    fs::remove_dir(folder.as_ref().join("k=1")).unwrap();
+    write(&table, Truncate, &narrow).unwrap();
+    assert_eq!(names(&folder).len(), 1);
 }

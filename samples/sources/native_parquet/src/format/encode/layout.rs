@@ -55,7 +55,6 @@ impl Layout {
         })
     }
 
-    #[allow(dead_code)]
     pub fn with_parts(mut self, names: &[String]) -> Self {
         self.footer
             .push(KeyValue::new(PARTS_KEY.into(), names.join(",")));
@@ -63,7 +62,6 @@ impl Layout {
     }
 
     /// The names that [`with_parts`](Self::with_parts) gave a file.
-    #[allow(dead_code)]
     pub fn parts_of(path: &Path) -> Result<Vec<String>> {
         let file = in_file(path, || ParquetFile::open(path))?;
         let list = footer_value(&file.metadata, PARTS_KEY).unwrap_or_default();

@@ -1,0 +1,125 @@
+//! Replacing all files of a directory in one step, by exchanging it with a new one.
+//!
+//! The old directory's hidden entries are moved over afterwards, and among them are the files of other
+//! writes. If the process is killed in between, whoever takes the lock next moves them.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use nativesource::{Context, Result, log};
+
+use super::lease::Scope;
+use super::system::{self, copy_access, lock_parent, sync_parent, unique_name, unless_missing};
+use super::workspace;
+
+const KIND: &str = "exchange-";
+/// Within the lease: the new directory, and after the exchange the old one.
+const OTHER: &str = "other";
+/// Spark would take the schema from these.
+pub(super) const SUMMARIES: [&str; 2] = ["_metadata", "_common_metadata"];
+
+/// The caller holds the lock, and `fill` gets the new directory.
+pub(super) fn replace(target: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    const FAILED: &str = "its files can be replaced at once only by exchanging it with a directory \
+        beside it, which failed. Remove them first, or write to a new path";
+    let parent = target.parent().unwrap_or(target);
+    let lease = workspace::lease_near(parent, &workspace::kind_for(KIND, target));
+    let lease = lease.context(FAILED)?;
+    let other = lease.path().join(OTHER);
+    fs::create_dir(&other)
+        .and_then(|()| copy_access(&target.metadata()?, &other))
+        .and_then(|()| fill(&other))
+        .and_then(|()| system::exchange(&other, target))
+        .inspect_err(|_| workspace::remove(lease.path()))
+        .context(FAILED)?;
+    sync_parent(target);
+    if empty(lease.path(), target) {
+        workspace::remove(lease.path());
+    }
+    Ok(())
+}
+
+/// Takes the lock of a path, and finishes an exchange that was cut short.
+pub(super) fn lock(target: &Path) -> Result<File> {
+    let lock = lock_parent(target)?;
+    let parent = target.parent().unwrap_or(target);
+    let finish = || -> io::Result<()> {
+        for lease in workspace::leases(parent, &workspace::kind_for(KIND, target))? {
+            let (scope, opened) = (Scope::of(&workspace::of(parent))?, File::open(&lease)?);
+            let has_died = scope.has_died(&lease, &opened);
+            if empty(&lease, target) && has_died {
+                workspace::remove(&lease);
+            }
+        }
+        Ok(())
+    };
+    if let Err(cause) = unless_missing(finish()) {
+        log::warn!("cannot clean up in {}: {cause}", parent.display());
+    }
+    Ok(lock)
+}
+
+/// Runs a step on what is hidden in a directory. If that fails, an exchange may have moved it away, so it
+/// runs again when no exchange is under way. The caller must not hold the lock.
+pub(super) fn despite<T>(directory: &Path, step: impl Fn() -> Result<T>) -> Result<T> {
+    step().or_else(|error| lock(directory).map_or(Err(error), |_lock| step()))
+}
+
+/// Returns whether the lease has nothing left that must be kept.
+fn empty(lease: &Path, target: &Path) -> bool {
+    let other = lease.join(OTHER);
+    matches!(other.try_exists(), Ok(false))
+        || move_hidden_entries(&other, target, true)
+            .inspect_err(|cause| log::warn!("old files are left in {}: {cause}", other.display()))
+            .is_ok()
+}
+
+/// They are not the table's data, and some may be other writes in progress. Only those that describe
+/// the old files stay behind. One that cannot be moved does not hold back the others.
+fn move_hidden_entries(from: &Path, to: &Path, is_top: bool) -> io::Result<()> {
+    let move_entry = |entry: fs::DirEntry| {
+        let name = entry.file_name();
+        let text = name.to_string_lossy();
+        let (from, is_directory) = (entry.path(), entry.file_type()?.is_dir());
+        let is_outdated = text.ends_with(".crc")
+            || SUMMARIES.contains(&&*text)
+            || (text == "_SUCCESS" && (!is_top || to.join(&name).exists()));
+        match file_listing::is_hidden(&text) {
+            true if !is_outdated => {
+                fs::create_dir_all(to)?;
+                match is_directory && workspace::is_one(&from) {
+                    true => merge_workspace(&from, &to.join(&name)),
+                    false => move_without_replacing(&from, &to.join(&name)),
+                }
+            }
+            false if is_directory => move_hidden_entries(&from, &to.join(&name), false),
+            _ => Ok(()),
+        }
+    };
+    let outcomes = Vec::from_iter(fs::read_dir(from)?.map(|entry| move_entry(entry?)));
+    outcomes.into_iter().collect()
+}
+
+/// A write that has begun since the exchange has made a new one.
+fn merge_workspace(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in unless_missing(fs::read_dir(from))?.into_iter().flatten() {
+        let entry = entry?;
+        workspace::with_created(to, || match entry.path().try_exists()? {
+            true => fs::rename(entry.path(), to.join(entry.file_name())),
+            false => Ok(()),
+        })?;
+    }
+    Ok(())
+}
+
+/// After a kill, the user may have made another entry of that name.
+fn move_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+    if unless_missing(to.symlink_metadata())?.is_none() {
+        return fs::rename(from, to);
+    }
+    let name = to.file_name().unwrap_or_default().to_string_lossy();
+    let beside = to.with_file_name(format!("{}-{name}", unique_name(".old-")));
+    log::warn!("the earlier {} is kept as {}", name, beside.display());
+    fs::rename(from, beside)
+}

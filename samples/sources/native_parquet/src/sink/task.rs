@@ -1,0 +1,119 @@
+//! The file that one task writes.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use arrow::array::RecordBatch;
+use nativesource::{Context, Result, TaskRequest, TaskWriter, WriterFactory};
+use serde::{Deserialize, Serialize};
+
+use super::lease::Lease;
+use super::staging::{StagingDirectory, TASK, Visit};
+use super::system::{sync_parent, unique_name, unless_missing};
+use super::workspace::{self, Scratch};
+use crate::format::{FileWriter, Layout};
+use crate::metrics::WriteCounters;
+use crate::settings::WriteSettings;
+
+/// Opens the writers of a sink's tasks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PartWriters {
+    pub(super) staging: StagingDirectory,
+    pub(super) settings: WriteSettings,
+}
+
+/// The file of one task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Part {
+    pub(super) staging: StagingDirectory,
+    pub(super) name: String,
+    pub(super) has_rows: bool,
+}
+
+impl Part {
+    pub(super) fn path(&self) -> PathBuf {
+        self.staging.path().join(&self.name)
+    }
+}
+
+impl WriterFactory for PartWriters {
+    type Message = Part;
+
+    fn create(self, request: TaskRequest) -> Result<impl TaskWriter<Message = Part>> {
+        let staging = &self.staging;
+        let unwritable = || format!("cannot write to {}", staging.path().display());
+        let visit = staging.while_open(|| Visit::begin(staging).with_context(unwritable))?;
+        // Hidden too, from globs such as `**/*.parquet`.
+        let name = unique_name(".");
+        let (writer, scratch) = staging.while_open(|| {
+            let lease = Lease::create(staging.path(), TASK, 0o777);
+            let scratch = Scratch(lease.with_context(unwritable)?);
+            let layout = Layout::new(&request.write.schema, &self.settings)?;
+            let layout = layout.with_parts(std::slice::from_ref(&name));
+            let path = scratch.0.path().join(&name);
+            let writer = FileWriter::create(&path, layout, WriteCounters::of(&request.task))?;
+            Ok((writer, scratch))
+        })?;
+        Ok(PartTask {
+            part: Part {
+                staging: self.staging,
+                name,
+                has_rows: false,
+            },
+            writer,
+            scratch,
+            _visit: visit,
+        })
+    }
+}
+
+/// The fields are dropped in this order, so the file is closed before its directories are removed.
+struct PartTask {
+    part: Part,
+    writer: FileWriter,
+    /// Holds the file until it is finished, so that it goes if the task is killed.
+    scratch: Scratch,
+    _visit: Visit,
+}
+
+impl TaskWriter for PartTask {
+    type Message = Part;
+
+    fn write(&mut self, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+        for batch in batches {
+            self.writer.write(&batch?)?;
+            self.part.has_rows = true;
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Result<Part> {
+        let (unfinished, path) = (
+            self.scratch.0.path().join(&self.part.name),
+            self.part.path(),
+        );
+        sync(self.writer.finish()?, &unfinished)?;
+        self.part.staging.while_open(|| {
+            // An earlier run of this step may have moved it.
+            let moved = fs::rename(&unfinished, &path)
+                .or_else(|cause| path.metadata().map(drop).or(Err(cause)));
+            moved.with_context(|| format!("cannot write {}", path.display()))
+        })?;
+        sync_parent(&path);
+        Ok(self.part.clone())
+    }
+
+    /// The directory of the write stays, for the other tasks and for a retry.
+    fn abort(&mut self) -> Result<()> {
+        workspace::remove(self.scratch.0.path());
+        let path = self.part.path();
+        unless_missing(fs::remove_file(&path))
+            .with_context(|| format!("cannot remove {}", path.display()))?;
+        Ok(())
+    }
+}
+
+pub(super) fn sync(file: &File, path: &Path) -> Result<()> {
+    let synced = file.sync_all();
+    synced.with_context(|| format!("cannot write {}", path.display()))
+}
