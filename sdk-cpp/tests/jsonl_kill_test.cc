@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "jsonl.h"
 
@@ -155,6 +156,33 @@ TEST_F(JsonlKill, TheNextWriteRemovesWhatAKilledOverwriteHadReplaced) {
   commit(2);
   EXPECT_EQ(values(), "2 ");
   EXPECT_EQ(data_files().size(), 1U);
+}
+
+/// Appends and overwrites, and in the last rounds appends to a manifest that has an index.
+TEST_F(JsonlKill, AKillAtAnyMomentLeavesWholeCommitsAndTheNextLeavesNothingElse) {
+  const auto commit_two = [&](int mode) {
+    const auto open = writer("", mode);
+    open.call(11, outcome(-1, {task_of(open, "[1]", -1), task_of(open, "[2]", -1)}));
+  };
+  std::mt19937 random(11);
+  for (int round = 0; round < 40; ++round) {
+    const int mode = round % 4 == 0 || round > 30 ? 0 : 1;
+    const auto delay = static_cast<useconds_t>(random() % 8000);
+    while (round == 32 && manifest()["files"].size() < 200) commit_two(0);
+    in_process([&] {
+      const std::jthread killer([&] {
+        ::usleep(delay);
+        kill();
+      });
+      while (true) commit_two(mode);
+    });
+    commit_two(0);
+    const auto found = values();
+    EXPECT_EQ(std::ranges::count(found, '1'), std::ranges::count(found, '2'));
+    EXPECT_EQ(std::ranges::count(found, ' '), manifest()["files"].size());
+    EXPECT_EQ(data_files().size(), manifest()["files"].size());
+    EXPECT_FALSE(fs::exists(directory / "_pending"));
+  }
 }
 
 /// Release 0.1.0 made no markers, and renamed before it wrote a draft.

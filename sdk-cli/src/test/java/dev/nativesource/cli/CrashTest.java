@@ -2,16 +2,21 @@ package dev.nativesource.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Streams rust_range into cpp_jsonl from processes that are killed. {@code -Dkills=50} makes a
+ * Copies rust_range into the sinks from processes that are killed. {@code -Dkills=50} makes a
  * longer run.
  */
 class CrashTest {
@@ -65,6 +70,54 @@ class CrashTest {
       child.await(() -> hasReached("checkpoint", end));
     }
     assertThat(sink.sortedIds()).isEqualTo(LongStream.range(0, end).toArray());
+    assertThat(sink.strays()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cpp_jsonl, false", "native_parquet, false", "cpp_jsonl, true"})
+  void theNextCommitRemovesWhatAKilledCopyLeft(String sink, boolean isIsolated) throws Exception {
+    List<ProcessHandle> workers;
+    try (Child child = Child.start(copy(sink, Long.MAX_VALUE, isIsolated))) {
+      child.await(() -> hiddenBytes() > 0);
+      workers = child.process().descendants().toList();
+    }
+    workers.forEach(worker -> worker.onExit().join());
+    assertThat(hiddenBytes()).isPositive();
+
+    assertThat(Run.of(copy(sink, 10, false)).status()).isZero();
+    assertThat(directory.toFile().list())
+        .filteredOn(name -> !name.startsWith("_manifest."))
+        .singleElement()
+        .matches(name -> name.startsWith("part-"));
+  }
+
+  private Object[] copy(String sink, long end, boolean isIsolated) {
+    return new Object[] {
+      "copy",
+      "rust_range",
+      "-o",
+      "end=" + end,
+      "-o",
+      "partitions=1",
+      "--to",
+      sink,
+      "--to-option",
+      "path=" + directory,
+      "--isolated=" + isIsolated
+    };
+  }
+
+  private long hiddenBytes() {
+    return hiddenBytes(directory.toFile());
+  }
+
+  /** Unlike a walk, this takes no offence at a file that goes. */
+  private static long hiddenBytes(File file) {
+    File[] entries = file.listFiles();
+    if (entries != null) {
+      return Stream.of(entries).mapToLong(CrashTest::hiddenBytes).sum();
+    }
+    return file.getName().startsWith(".") ? file.length() : 0;
   }
 
   @Test
