@@ -10,6 +10,7 @@ import dev.nativesource.trino.catalog.Catalog;
 import dev.nativesource.trino.write.Insert;
 import dev.nativesource.trino.write.NativePageSinkProvider;
 import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.ConnectorPageSink;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Makes Trino's calls in the orders that a failing query reaches only by a race. */
@@ -46,8 +48,12 @@ class AbortTest {
                 TESTING_PAGE_SINK_ID);
   }
 
-  private void writeAndFinish() throws IOException {
+  private void write() {
     sink.appendPage(new Page(RunLengthEncodedBlock.create(BIGINT, 7L, 3))).join();
+  }
+
+  private void writeAndFinish() throws IOException {
+    write();
     assertThat(sink.finish().join()).hasSize(1);
     assertThat(filesWithData()).isNotEmpty();
   }
@@ -75,5 +81,23 @@ class AbortTest {
     sink.abort();
     assertThat(filesWithData()).isEmpty();
     insert.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cpp_jsonl,true", "cpp_jsonl,false", "native_parquet,true", "native_parquet,false"})
+  void aWriterThatOutlivesTheAbortLeavesNothing(String source, boolean hadBegun)
+      throws IOException {
+    begin(source);
+    if (hadBegun) {
+      write();
+    }
+    insert.close();
+    try {
+      write();
+      sink.finish().join();
+    } catch (TrinoException theWriteHasEnded) {
+      sink.abort();
+    }
+    assertThat(filesWithData()).isEmpty();
   }
 }
