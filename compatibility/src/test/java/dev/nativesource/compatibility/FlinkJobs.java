@@ -42,13 +42,17 @@ final class FlinkJobs {
     return environment.executeAsync();
   }
 
-  /** Streams the ids from 10 up to {@code end} into {@code flink-stream/out}. */
+  /**
+   * Streams the ids from 10 up to {@code end} into {@code flink-stream/out}. It asks for pushdown,
+   * which shapes the graph and was the default when 0.1.0's savepoint was taken.
+   */
   static JobClient stream(Release release, Map<String, String> settings, long end) {
     var tables = StreamTableEnvironment.create(environment(settings));
     tables.executeSql(
         """
         CREATE TABLE ids (id BIGINT) WITH ('connector' = 'native', 'source' = 'rust_range',
-          'source.directories' = '%s', 'end' = '%d', 'scan.poll-interval' = '50 ms')
+          'source.directories' = '%s', 'end' = '%d', 'scan.poll-interval' = '50 ms',
+          'scan.filter-pushdown' = 'true')
         """
             .formatted(Sources.RUST, end));
     tables.executeSql(
