@@ -13,6 +13,16 @@ pub(crate) enum Location {
     Missing(String),
 }
 
+/// The absolute place that `path` names for a write, without links. It need not exist, and is never
+/// taken for a glob.
+pub fn destination(path: &str) -> Result<PathBuf> {
+    let found = match resolve(path)? {
+        Location::Existing(existing) => existing.canonicalize(),
+        Location::Missing(name) => std::path::absolute(name),
+    };
+    found.map_err(|cause| unreadable(Path::new(path), cause))
+}
+
 pub(crate) fn resolve(path: &str) -> Result<Location> {
     if path.is_empty() {
         return Err(invalid("the path is empty".into()));

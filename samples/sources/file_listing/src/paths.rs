@@ -3,11 +3,11 @@
 use std::fmt;
 use std::io::Result;
 
-use crate::{ListedFile, invalid, list};
+use crate::invalid;
 
 /// The one or more paths that a source reads.
 #[derive(Clone, Debug)]
-pub struct Paths(Vec<String>);
+pub(crate) struct Paths(Vec<String>);
 
 impl Paths {
     /// Takes the values of the options. `paths` is a JSON array of strings, which is how Spark
@@ -25,13 +25,8 @@ impl Paths {
         }
     }
 
-    /// [Lists](list) each path in turn. A file that two paths name is listed twice.
-    pub fn list(&self) -> Result<Vec<ListedFile>> {
-        let mut files = Vec::new();
-        for path in &self.0 {
-            files.extend(list(path)?);
-        }
-        Ok(files)
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
     }
 }
 

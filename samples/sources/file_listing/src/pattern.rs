@@ -1,6 +1,6 @@
 //! Globs: `*`, `?`, `[a-z]`, `**` and Hadoop's `{a,b}`.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::Result;
 use std::path::{Path, PathBuf};
 
@@ -8,32 +8,55 @@ use crate::{invalid, is_hidden, unreadable};
 
 const MAX_ALTERNATIVES: usize = 10_000;
 
+/// Divides a pattern into a start that is taken as it is, and the rest.
+type Split = fn(&str) -> (&str, &str);
+
 pub(crate) fn is_glob(name: &str) -> bool {
     name.contains(['*', '?', '[', '{'])
 }
 
 /// Returns the matches in order, without any that lies inside another, so no file is read twice.
+/// A hidden name counts only where the pattern spells it out.
 pub(crate) fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
-    let mut matches = BTreeSet::new();
-    for alternative in alternatives(pattern)? {
-        let (base, rest) = split_at_glob(&alternative);
+    let matches = matches(pattern, split_at_glob)?.into_iter();
+    let mut outermost =
+        Vec::from_iter(matches.filter_map(|(path, hidden)| (!hidden).then_some(path)));
+    outermost.dedup_by(|inner, outer| inner.starts_with(outer));
+    Ok(outermost)
+}
+
+/// All that Hadoop matches, and for each whether a wildcard stood for a hidden name.
+pub(crate) fn expand_as_hadoop(pattern: &str) -> Result<BTreeMap<PathBuf, bool>> {
+    if pattern.contains("**") {
+        return Err(invalid(format!(
+            "Spark reads ** as *, in {pattern}: to read to any depth, set 'recursiveFileLookup'"
+        )));
+    }
+    if pattern.contains('\\') {
+        return Err(invalid(format!(
+            "a glob cannot escape with a backslash, in {pattern}: write [*] for the character *"
+        )));
+    }
+    matches(&pattern.replace("[^", "[!"), |pattern| ("", pattern))
+}
+
+fn matches(pattern: &str, split: Split) -> Result<BTreeMap<PathBuf, bool>> {
+    let mut matches = BTreeMap::new();
+    for alternative in alternatives(pattern, split)? {
+        let (base, rest) = split(&alternative);
         let escaped = glob::Pattern::escape(base) + rest;
         let paths = glob::glob(&escaped)
             .map_err(|cause| invalid(format!("invalid glob {pattern}: {}", cause.msg)))?;
         for path in paths {
             let path = path.map_err(|e| unreadable(Path::new(pattern), e.into()))?;
             let literal = Path::new(&alternative);
-            // A hidden name counts only where the pattern spells it out.
-            if !path.iter().any(|name| {
+            let hidden = path.iter().any(|name| {
                 is_hidden(&name.to_string_lossy()) && !literal.iter().any(|part| part == name)
-            }) {
-                matches.insert(path);
-            }
+            });
+            *matches.entry(path).or_insert(true) &= hidden;
         }
     }
-    let mut outermost: Vec<_> = matches.into_iter().collect();
-    outermost.dedup_by(|inner, outer| inner.starts_with(outer));
-    Ok(outermost)
+    Ok(matches)
 }
 
 /// Splits off the longest leading directory that exists, whose name is then taken as it is.
@@ -43,11 +66,11 @@ fn split_at_glob(pattern: &str) -> (&str, &str) {
     pattern.split_at(end.unwrap_or(0))
 }
 
-fn alternatives(pattern: &str) -> Result<Vec<String>> {
+fn alternatives(pattern: &str, split: Split) -> Result<Vec<String>> {
     let mut pending = vec![pattern.to_owned()];
     let mut done = Vec::new();
     while let Some(text) = pending.pop() {
-        let (base, rest) = split_at_glob(&text);
+        let (base, rest) = split(&text);
         let innermost = rest.split_once('}').and_then(|(head, after)| {
             let (before, choices) = head.rsplit_once('{')?;
             Some((before, choices, after))

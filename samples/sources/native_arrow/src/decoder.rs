@@ -12,7 +12,7 @@ use nativesource::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use nativesource::{Context, Result};
 
 use crate::ipc::{Message, parse_header};
-use crate::null_views;
+use crate::{decimals, null_views};
 
 /// A batch as a message holds it.
 #[derive(Clone, Copy)]
@@ -91,12 +91,15 @@ impl Decoder {
             read_record_batch(body, header, schema, dictionaries, projection, &version)
         };
         // Only a batch that Arrow refuses pays for the repair.
-        read(encoded).or_else(
-            |refusal| match null_views::clear(encoded, schema, projection) {
-                Some(repaired) => Ok(read(repaired.encoded()?)?),
-                None => Err(refusal.into()),
-            },
-        )
+        let batch = match read(encoded) {
+            Ok(batch) => batch,
+            Err(refusal) => {
+                let repaired = null_views::clear(encoded, schema, projection);
+                read(repaired.ok_or(refusal)?.encoded()?)?
+            }
+        };
+        decimals::check(&batch)?;
+        Ok(batch)
     }
 }
 

@@ -1,12 +1,11 @@
 //! Finding the messages of the two IPC formats, and refusing what is cut short.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Take};
 use std::iter::{from_fn, repeat};
-use std::path::Path;
 use std::sync::Arc;
 
 use arrow_ipc::{Block, MessageHeader};
+use file_listing::InputFile;
 use nativesource::arrow::buffer::Buffer;
 use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::{Batches, Context, Error, Result, anyhow::anyhow, bail, ensure};
@@ -46,12 +45,11 @@ enum Format {
 pub struct IpcFile {
     pub schema: SchemaRef,
     format: Format,
-    file: File,
+    file: InputFile,
 }
 
 impl IpcFile {
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut file = File::open(path)?;
+    pub fn new(mut file: InputFile) -> Result<Self> {
         let start = read_up_to(&mut file, 8)?;
         let (format, schema) = if start.starts_with(FILE_MAGIC) {
             read_footer(&mut file)?
@@ -78,28 +76,34 @@ impl IpcFile {
         matches!(self.format, Format::File { .. })
     }
 
-    pub fn read(self, projection: Vec<usize>, share: Share) -> Result<impl Batches> {
+    pub fn read(
+        self,
+        projection: Vec<usize>,
+        share: Share,
+        require_end_marker: bool,
+    ) -> Result<impl Batches> {
         let mut decoder = Decoder::new(self.schema.clone(), projection);
         let decode = move |message: Result<_>| message.and_then(|m| decoder.decode(&m)).transpose();
-        Ok(self.messages(share)?.filter_map(decode))
+        Ok(self.messages(share, require_end_marker)?.filter_map(decode))
     }
 
-    fn messages(self, share: Share) -> Result<Box<dyn Iterator<Item = Result<Message>> + Send>> {
+    fn messages(
+        self,
+        share: Share,
+        require_end_marker: bool,
+    ) -> Result<Box<dyn Iterator<Item = Result<Message>> + Send>> {
         let mut file = self.file;
-        let size = file.metadata()?.len();
+        let size = file.size();
         let Format::File {
             dictionaries,
             batches,
         } = self.format
         else {
-            ensure!(
-                share.count == 1,
-                "it has changed since the scan was planned"
-            );
+            ensure!(share.count == 1, "it changed after the scan was planned");
             let rest = size.saturating_sub(file.stream_position()?);
-            let mut rest = BufReader::new(file).take(rest);
+            let mut rest = BufReader::with_capacity(64 << 10, file).take(rest);
             return Ok(Box::new(from_fn(move || {
-                next_of_stream(&mut rest).transpose()
+                next_of_stream(&mut rest, require_end_marker).transpose()
             })));
         };
         let boundary = |index: usize| batches.len() * index / share.count;
@@ -115,9 +119,9 @@ impl IpcFile {
     }
 }
 
-fn read_footer(file: &mut File) -> Result<(Format, SchemaRef)> {
+fn read_footer(file: &mut InputFile) -> Result<(Format, SchemaRef)> {
     const CUT_FILE: &str = "it is truncated: the footer of the Arrow file is missing";
-    let trailer_start = file.metadata()?.len().checked_sub(10).context(CUT_FILE)?;
+    let trailer_start = file.size().checked_sub(10).context(CUT_FILE)?;
     file.seek(SeekFrom::Start(trailer_start))?;
     let trailer = read_up_to(file, 10)?;
     let length =
@@ -136,7 +140,12 @@ fn read_footer(file: &mut File) -> Result<(Format, SchemaRef)> {
     Ok((format, schema_of(footer.schema())?))
 }
 
-fn read_block(file: &mut File, size: u64, block: Block, kind: MessageHeader) -> Result<Message> {
+fn read_block(
+    file: &mut InputFile,
+    size: u64,
+    block: Block,
+    kind: MessageHeader,
+) -> Result<Message> {
     const OUTSIDE: &str = "it is damaged: its footer lists a message that is not within the file";
     let start = u64::try_from(block.offset()).ok().filter(|&at| at < size);
     let start = file.seek(SeekFrom::Start(start.context(OUTSIDE)?))?;
@@ -157,17 +166,22 @@ fn read_block(file: &mut File, size: u64, block: Block, kind: MessageHeader) -> 
     Ok(Message { header, body })
 }
 
-fn stream_schema(file: &mut File, length: &[u8]) -> Result<SchemaRef> {
+fn stream_schema(file: &mut InputFile, length: &[u8]) -> Result<SchemaRef> {
     let length = length_from(length).context(CUT_STREAM)?;
-    let rest = file.metadata()?.len().saturating_sub(8);
+    let rest = file.size().saturating_sub(8);
     let message = read_exactly(&mut file.take(rest), length, CUT_STREAM)?;
     let message = arrow_ipc::root_as_message(&message).map_err(damaged("its Arrow schema"))?;
     schema_of(message.header_as_schema())
 }
 
-/// A stream may end between two messages, without its marker.
-fn next_of_stream(rest: &mut Take<impl Read>) -> Result<Option<Message>> {
+/// The format lets a stream end without its marker, but so does one whose writer was killed.
+fn next_of_stream(rest: &mut Take<impl Read>, require_end_marker: bool) -> Result<Option<Message>> {
     if rest.limit() == 0 {
+        ensure!(
+            !require_end_marker,
+            "it is truncated: the stream has no end marker. If its writer leaves that out, set the \
+             option 'requireEndMarker' to false"
+        );
         return Ok(None);
     }
     let mut length = read_exactly(rest, 4, CUT_STREAM)?;
@@ -216,7 +230,7 @@ pub fn length_from(bytes: &[u8]) -> Option<u64> {
     Some(u32::from_le_bytes(bytes.try_into().ok()?).into())
 }
 
-pub fn read_up_to(file: &mut File, length: u64) -> io::Result<Vec<u8>> {
+pub fn read_up_to(file: &mut impl Read, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -2,23 +2,24 @@
 #![deny(unsafe_code)]
 
 mod columns;
+mod decimals;
 mod decoder;
+mod expansion;
 mod ipc;
 mod null_views;
+mod reader;
 mod size;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::cell::OnceCell;
 
-use file_listing::{ListedFile, Paths};
+use file_listing::{DataFile, Finder, InputFile, Listing, Selection, cannot_read};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
-    Batches, Context, Operations, Options, Plan, ReadRequest, ReaderFactory, Result, Scan,
-    ScanRequest, Source, Statistics,
+    Context, Operations, Options, Plan, Result, Scan, ScanRequest, Source, Statistics,
 };
-use serde::{Deserialize, Serialize};
 
 use ipc::{IpcFile, Share};
+use reader::{IpcReader, Planned, Settings};
 
 /// A file with a footer gets a partition for each this many bytes.
 const PARTITION_BYTES: u64 = 128 << 20;
@@ -26,7 +27,20 @@ const PARTITION_BYTES: u64 = 128 << 20;
 nativesource::export!(NativeArrow);
 
 struct NativeArrow {
-    paths: Paths,
+    finder: Finder,
+    settings: Settings,
+    listing: OnceCell<Listing>,
+}
+
+impl NativeArrow {
+    /// The files are listed once, for the schema, the statistics and the plan.
+    fn listing(&self) -> Result<&Listing> {
+        if let Some(listing) = self.listing.get() {
+            return Ok(listing);
+        }
+        let listing = self.finder.list(Selection::All)?;
+        Ok(self.listing.get_or_init(|| listing))
+    }
 }
 
 impl Source for NativeArrow {
@@ -34,25 +48,39 @@ impl Source for NativeArrow {
     const OPERATIONS: Operations<Self> = Operations::new().scan();
 
     fn open(options: &Options) -> Result<Self> {
-        options.refuse_unknown(&["path", "paths"])?;
+        Finder::refuse_unknown(options, ["requireEndMarker"])?;
         Ok(Self {
-            paths: Paths::from_options(options.get("path"), options.get("paths"))?,
+            finder: Finder::new(options)?,
+            settings: Settings {
+                require_end_marker: options.boolean("requireEndMarker")? != Some(false),
+                verify_checksums: options.spark_version().is_some(),
+            },
+            listing: OnceCell::new(),
         })
     }
 
     fn schema(&self) -> Result<Option<SchemaRef>> {
-        let files = self.paths.list()?;
-        let first = files.first().with_context(|| {
-            format!("there is no file in {} to take the schema from", self.paths)
+        let listing = self.listing()?;
+        let (first, others) = listing.files.split_first().with_context(|| {
+            format!(
+                "there is no file in {} to take the schema from",
+                self.finder
+            )
         })?;
-        let schema = IpcFile::open(&first.path)
-            .with_context(|| cannot_read(&first.path))?
-            .schema;
-        Ok(Some(match files.len() {
-            1 => schema,
-            // The first file cannot promise that the others have no nulls.
-            _ => Arc::new(columns::nullable(&schema)),
-        }))
+        let schema_of = |file: &DataFile| -> Result<_> {
+            let mut input = InputFile::open(&file.path, None)?;
+            if self.settings.verify_checksums {
+                input.verify_checksums(&file.path)?;
+            }
+            Ok(IpcFile::new(input)?.schema)
+        };
+        let schema = schema_of(first).with_context(|| cannot_read(&first.path))?;
+        let columns = match others {
+            [] => schema.fields().clone(),
+            // A bad file is for the scan to report.
+            _ => columns::unite(&schema, others.iter().flat_map(schema_of)),
+        };
+        listing.schema(&columns).map(Some)
     }
 }
 
@@ -64,42 +92,35 @@ impl Scan for NativeArrow {
     }
 
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
-        Ok(size::estimate(&self.paths.list()?, &request.schema))
+        Ok(size::estimate(&self.listing()?.files, &request.schema))
     }
 
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {
-        let mut partitions = Vec::new();
-        for file in self.paths.list()? {
-            let count = share_count(&file).with_context(|| cannot_read(&file.path))?;
-            partitions.extend((0..count).map(|index| (file.path.clone(), Share { index, count })));
+        let (listing, mut partitions) = (self.listing()?, Vec::new());
+        for file in &listing.files {
+            let (count, fingerprint) = split(file).with_context(|| cannot_read(&file.path))?;
+            partitions.extend((0..count).map(|index| {
+                let planned = Planned {
+                    values: file.values.clone(),
+                    version: file.version,
+                    fingerprint,
+                };
+                (file.path.clone(), Share { index, count }, planned.into())
+            }));
         }
-        Ok(Plan::new(IpcReader, partitions))
+        let reader = IpcReader((listing.keys.clone(), self.settings).into());
+        Ok(Plan::new(reader, partitions))
     }
 }
 
-fn share_count(file: &ListedFile) -> Result<usize> {
-    if file.size > PARTITION_BYTES && IpcFile::open(&file.path)?.can_split() {
-        return Ok(file.size.div_ceil(PARTITION_BYTES).try_into()?);
+/// The number of a file's partitions, and its fingerprint if they are several.
+fn split(file: &DataFile) -> Result<(usize, Option<u32>)> {
+    if file.size > PARTITION_BYTES {
+        let input = InputFile::open(&file.path, Some(&file.version))?;
+        if IpcFile::new(input.clone())?.can_split() {
+            let count = file.size.div_ceil(PARTITION_BYTES).try_into()?;
+            return Ok((count, Some(input.fingerprint()?)));
+        }
     }
-    Ok(1)
-}
-
-#[derive(Serialize, Deserialize)]
-struct IpcReader;
-
-impl ReaderFactory for IpcReader {
-    type Partition = (PathBuf, Share);
-
-    fn read(self, (path, share): Self::Partition, request: ReadRequest) -> Result<impl Batches> {
-        let batches = IpcFile::open(&path).and_then(|file| {
-            let projection = columns::locate(&request.scan, &file.schema)?;
-            file.read(projection, share)
-        });
-        let batches = batches.with_context(|| cannot_read(&path))?;
-        Ok(batches.map(move |batch| batch.with_context(|| cannot_read(&path))))
-    }
-}
-
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
+    Ok((1, None))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Seek, SeekFrom};
 
-use file_listing::ListedFile;
+use file_listing::DataFile;
 use nativesource::arrow::datatypes::Schema;
 use nativesource::{Statistics, log};
 
@@ -43,7 +43,7 @@ impl Size {
 }
 
 /// A file that cannot be measured makes the size unknown. The read will say what is wrong with it.
-pub fn estimate(files: &[ListedFile], columns: &Schema) -> Statistics {
+pub fn estimate(files: &[DataFile], columns: &Schema) -> Statistics {
     // The first files may be small or empty, and would say little about the rest.
     let mut largest: Vec<_> = files.iter().collect();
     largest.sort_by_key(|file| std::cmp::Reverse(file.size));
@@ -67,7 +67,7 @@ pub fn estimate(files: &[ListedFile], columns: &Schema) -> Statistics {
     }
 }
 
-fn measure(listed: &ListedFile) -> Option<Size> {
+fn measure(listed: &DataFile) -> Option<Size> {
     let mut file = File::open(&listed.path).ok()?;
     let start = read_at(&mut file, 0, FIRST_MESSAGE_WITHIN + 8)?;
     let mut words = start.chunks(8);

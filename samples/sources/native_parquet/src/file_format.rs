@@ -1,7 +1,7 @@
 //! Single files, for a host that lists, splits and commits them itself.
 
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
@@ -13,9 +13,10 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{self, Constants, Decoder, Expected, FileWriter, Filtering, Layout};
+use crate::format::{Constants, Decoder, Expected, FileWriter, Filtering, Layout};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
+use crate::table::{WatchedRange, infer_as_spark};
 
 impl FileFormat for NativeParquet {
     const SPARK_SETTINGS: &[(&str, &str)] = settings::SPARK_SETTINGS;
@@ -30,23 +31,9 @@ impl FileFormat for NativeParquet {
         format!("{codec}.parquet")
     }
 
-    /// Spark goes by the order of the paths, and prefers a summary file unless it merges.
     fn infer_file_schema(&self, paths: &[PathBuf]) -> Result<Option<SchemaRef>> {
         let settings = InferenceSettings::parse(&self.options)?;
-        let rank = |path: &Path| {
-            let rank = match path.file_name().and_then(|name| name.to_str()) {
-                Some("_common_metadata") => 2,
-                Some("_metadata") => 1,
-                _ => 0,
-            };
-            if settings.merge { rank } else { -rank }
-        };
-        let mut paths: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
-        paths.sort_by_cached_key(|&path| (rank(path), path.as_os_str()));
-        // Spark's scans pass over empty files.
-        let is_empty = |path: &Path| path.metadata().is_ok_and(|file| file.len() == 0);
-        let paths = paths.into_iter().filter(|path| !is_empty(path));
-        let fields = format::infer_fields(paths, &settings)?;
+        let fields = infer_as_spark(paths.iter().map(PathBuf::as_path), &settings)?;
         Ok(fields.map(|fields| Arc::new(Schema::new(fields))))
     }
 }
@@ -70,7 +57,8 @@ impl ReaderFactory for RangeReaders {
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let (expected, constants) = (Expected::default(), Constants::new());
-        let mut reader = decoder.open(&range.path, expected, bytes, &constants, &counters)?;
+        let open = || decoder.open(&range.path, expected, bytes, &constants, &counters);
+        let mut reader = WatchedRange::open(&range.path, None, open)?;
         let mut next = move || -> Result<_> {
             while let Some(current) = &mut reader {
                 match current.next(usize::MAX)? {

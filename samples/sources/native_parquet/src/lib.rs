@@ -16,6 +16,7 @@ mod table;
 use std::cell::OnceCell;
 
 use arrow::datatypes::{Schema, SchemaRef};
+use file_listing::Finder;
 use nativesource::predicate::Expression;
 use nativesource::{
     Metric, Operations, Options, Plan, PredicateUse, Result, Scan, ScanRequest, Source, Statistics,
@@ -52,9 +53,8 @@ impl NativeParquet {
     /// A file format never does this, since its host passes on options of its own.
     fn refuse_unknown_options(&self) -> Result<()> {
         let supplied = settings::SPARK_SETTINGS.iter().map(|(option, _)| option);
-        let known = table::OPTIONS.iter().chain(settings::OWN_OPTIONS);
-        let known: Vec<_> = known.chain(supplied).copied().collect();
-        self.options.refuse_unknown(&known)
+        let own = table::OPTIONS.iter().chain(settings::OWN_OPTIONS);
+        Finder::refuse_unknown(&self.options, own.chain(supplied).copied())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Keeping a file of one message from being cut into records when no option gives its framing.
 
-use std::path::Path;
-
+use file_listing::InputFile;
 use nativesource::{Result, ensure};
 
 use crate::layout::Layout;
@@ -18,14 +17,14 @@ enum Fit {
     Exact,
 }
 
-pub fn check(path: &Path, layout: &Layout) -> Result<()> {
+pub fn check(file: &InputFile, layout: &Layout) -> Result<()> {
     if layout.settings.framing != Framing::Unstated {
         return Ok(());
     }
-    let is_delimited = match fit_as_one_message(Window::open(path)?, layout)? {
+    let is_delimited = match fit_as_one_message(Window::new(file), layout)? {
         Fit::Malformed => true,
         // Records that are few, or all alike, do this by chance: their lengths pass for tags.
-        Fit::WithUnknownFields => starts_with_exact_records(path, layout)?,
+        Fit::WithUnknownFields => starts_with_exact_records(file, layout)?,
         Fit::Exact => false,
     };
     ensure!(
@@ -86,11 +85,12 @@ fn fit_as_one_message(mut window: Window, layout: &Layout) -> Result<Fit> {
 }
 
 /// Whether the first records are whole and well-formed, and have only fields that their type declares.
-fn starts_with_exact_records(path: &Path, layout: &Layout) -> Result<bool> {
-    let mut records = Records::open(path, Framing::Delimited)?;
+fn starts_with_exact_records(file: &InputFile, layout: &Layout) -> Result<bool> {
+    let mut records = Records::new(file, Framing::Delimited);
     while records.position() < WINDOW_BYTES as u64 {
         let body = match records.next_frame() {
             Ok(Some(frame)) => records.body(frame)?,
+            Err(error) if error.is::<std::io::Error>() => return Err(error),
             end => return Ok(end.is_ok()),
         };
         let tree = Tree::parse(&layout.pool, layout.message(), body.bytes());

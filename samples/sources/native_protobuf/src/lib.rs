@@ -20,7 +20,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use file_listing::{ListedFile, Paths};
+use file_listing::{Appended, Finder, Keys, Listing, Selection, Version};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Batches, Context, FileFormat, FileRange, FileRead, Metric, Operations, Options, Plan,
@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use decode::Decoder;
 use descriptor::Pool;
 use layout::Layout;
-use reader::Reader;
+use reader::{Columns, Entry, Reader};
 use settings::Settings;
 
 const MAX_DESCRIPTOR_BYTES: u64 = 64 << 20;
@@ -64,7 +64,7 @@ impl Source for NativeProtobuf {
     ];
 
     fn open(options: &Options) -> Result<Self> {
-        options.refuse_unknown(settings::OPTIONS)?;
+        Finder::refuse_unknown(options, settings::OPTIONS.iter().copied())?;
         let recipe = Recipe {
             settings: Settings::new(options)?,
             descriptor: read_descriptor(options.require("descriptor")?).context(BAD_DESCRIPTOR)?,
@@ -77,20 +77,30 @@ impl Source for NativeProtobuf {
         })
     }
 
+    /// Without a path, these are the columns of the message alone.
     fn schema(&self) -> Result<Option<SchemaRef>> {
-        Ok(Some(self.layout.schema()))
+        let own = self.layout.schema();
+        match self.options.get("path").or(self.options.get("paths")) {
+            Some(_) => self.listing()?.schema(own.fields()).map(Some),
+            None => Ok(Some(own)),
+        }
     }
 }
 
 impl NativeProtobuf {
-    fn files(&self) -> Result<Vec<ListedFile>> {
-        Ok(Paths::from_options(self.options.get("path"), self.options.get("paths"))?.list()?)
+    fn listing(&self) -> Result<Listing> {
+        Finder::new(&self.options)?.list(Selection::All)
     }
 
     /// Refuses columns that the message lacks before any task starts.
-    fn recipe_for(&self, request: &ScanRequest) -> Result<Recipe> {
-        Decoder::new(self.layout.clone(), request.schema.clone())?;
+    fn recipe_for(&self, keys: Keys, request: &ScanRequest) -> Result<Recipe> {
+        let columns = Columns::new(keys, request, &self.layout);
+        Decoder::new(self.layout.clone(), columns.decoded)?;
         Ok(self.recipe.clone())
+    }
+
+    fn verifies_checksums(&self) -> bool {
+        self.options.spark_version().is_some()
     }
 }
 
@@ -102,33 +112,50 @@ impl Scan for NativeProtobuf {
     }
 
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
-        statistics::estimate(&self.layout, &self.files()?, &request.schema)
+        let Listing { keys, files, .. } = self.listing()?;
+        let columns = Columns::new(keys, request, &self.layout);
+        statistics::estimate(&self.layout, &files, columns.decoded)
     }
 
     fn plan(self, request: &ScanRequest) -> Result<Plan<ListReader>> {
+        let Listing { keys, files, .. } = self.listing()?;
         let (mut partitions, mut bytes) = (Vec::<Vec<_>>::new(), 0);
-        for file in self.files()? {
+        for file in files {
             let cost = file.size + OPENING_BYTES;
+            let entry = (file.path, (file.values, file.version));
             bytes += cost;
             match partitions.last_mut() {
-                Some(last) if bytes <= PARTITION_BYTES => last.push(file.path),
+                Some(last) if bytes <= PARTITION_BYTES => last.push(entry),
                 _ => {
-                    partitions.push(vec![file.path]);
+                    partitions.push(vec![entry]);
                     bytes = cost;
                 }
             }
         }
-        Ok(Plan::new(ListReader(self.recipe_for(request)?), partitions))
+        let partitions = partitions.into_iter().map(|entries| {
+            let (paths, planned): (_, Vec<_>) = entries.into_iter().unzip();
+            (paths, planned.into())
+        });
+        let recipe = self.recipe_for(keys.clone(), request)?;
+        let reader = ListReader(recipe, (keys, self.verifies_checksums()).into());
+        Ok(Plan::new(reader, partitions))
     }
 }
 
 /// It is not splittable: nothing in a file marks the start of a record.
 impl FileFormat for NativeProtobuf {
-    const SPARK_SETTINGS: &[(&str, &str)] =
-        &[("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles")];
+    const SPARK_SETTINGS: &[(&str, &str)] = &{
+        let [zone, inference, timestamps] = Finder::SPARK_SETTINGS;
+        [
+            ("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles"),
+            zone,
+            inference,
+            timestamps,
+        ]
+    };
 
     fn infer_file_schema(&self, _: &[PathBuf]) -> Result<Option<SchemaRef>> {
-        self.schema()
+        Ok(Some(self.layout.schema()))
     }
 }
 
@@ -136,25 +163,33 @@ impl FileRead for NativeProtobuf {
     type Reader = RangeReader;
 
     fn plan_file_reads(&self, request: &ScanRequest) -> Result<RangeReader> {
-        self.recipe_for(request).map(RangeReader)
+        let recipe = self.recipe_for(Keys::default(), request)?;
+        Ok(RangeReader(recipe, self.verifies_checksums().into()))
     }
 }
 
-/// Reads the files of a scan's partition.
+/// Reads the files of a scan's partition. It has the table's keys, and whether to verify checksums.
 #[derive(Serialize, Deserialize)]
-pub struct ListReader(Recipe);
+pub struct ListReader(Recipe, Appended<(Keys, bool)>);
 
 impl ReaderFactory for ListReader {
-    type Partition = Vec<PathBuf>;
+    /// The files, and for each the values of its directories and its version.
+    type Partition = (Vec<PathBuf>, Appended<Vec<(Vec<String>, Version)>>);
 
-    fn read(self, files: Vec<PathBuf>, request: ReadRequest) -> Result<impl Batches> {
-        Reader::new(self.0.layout()?, files, request)
+    fn read(self, (paths, planned): Self::Partition, request: ReadRequest) -> Result<impl Batches> {
+        let mut files = Vec::from_iter(paths.into_iter().map(Entry::from));
+        for (file, (values, version)) in files.iter_mut().zip(planned.0.unwrap_or_default()) {
+            (file.values, file.version) = (values, Some(version));
+        }
+        let (keys, verify_checksums) = self.1.0.unwrap_or_default();
+        Reader::new(self.0.layout()?, keys, verify_checksums, files, request)
     }
 }
 
-/// Reads a file that the host names. All of its rows belong to the range that has its first byte.
+/// Reads a file that the host names, and perhaps verifies its checksums. All of its rows belong to
+/// the range that has its first byte.
 #[derive(Serialize, Deserialize)]
-pub struct RangeReader(Recipe);
+pub struct RangeReader(Recipe, Appended<bool>);
 
 impl ReaderFactory for RangeReader {
     type Partition = FileRange;
@@ -163,8 +198,15 @@ impl ReaderFactory for RangeReader {
         // An empty range has no first byte, unless it is all of an empty file.
         let has_bytes = || fs::metadata(&range.path).is_ok_and(|file| file.len() > 0);
         let is_first = range.start == 0 && (range.length > 0 || !has_bytes());
-        let files = Vec::from_iter(is_first.then_some(range.path));
-        Reader::new(self.0.layout()?, files, request)
+        let files = Vec::from_iter(is_first.then(|| range.path.into()));
+        let verify_checksums = self.1.0 == Some(true);
+        Reader::new(
+            self.0.layout()?,
+            Keys::default(),
+            verify_checksums,
+            files,
+            request,
+        )
     }
 }
 

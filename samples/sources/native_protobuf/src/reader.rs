@@ -1,12 +1,14 @@
 //! The batches of a list of files.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::vec;
+use std::{iter, vec};
 
+use file_listing::{DirectoryColumns, InputFile, Keys, Version, cannot_read};
 use nativesource::arrow::array::RecordBatch;
-use nativesource::{Context, Counter, Error, Metric, ReadRequest, Result, log};
+use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::{Context, Counter, Error, Metric, ReadRequest, Result, ScanRequest, log};
 
 use crate::decode::Decoder;
 use crate::framing;
@@ -25,11 +27,64 @@ const BATCH_BYTES: usize = 16 << 20;
 /// A file of nothing but bad records must not flood the log.
 const WARNINGS_PER_READER: u64 = 10;
 
+/// A file to read.
+pub struct Entry {
+    pub path: PathBuf,
+    /// Those of its `key=value` directories.
+    pub values: Vec<String>,
+    pub version: Option<Version>,
+}
+
+impl From<PathBuf> for Entry {
+    fn from(path: PathBuf) -> Self {
+        Self {
+            path,
+            values: Vec::new(),
+            version: None,
+        }
+    }
+}
+
+/// The columns of a scan, divided between directories and records.
+pub struct Columns {
+    directories: DirectoryColumns,
+    /// Those that only records give, then those that the directories give too.
+    pub decoded: SchemaRef,
+    has_repeated: bool,
+}
+
+impl Columns {
+    pub fn new(keys: Keys, scan: &ScanRequest, layout: &Layout) -> Self {
+        let directories =
+            DirectoryColumns::new(keys, &scan.table_schema, scan.schema.clone(), false);
+        let own = layout.schema();
+        let repeated = directories.repeated_in(own.fields());
+        let others = directories
+            .others()
+            .into_iter()
+            .map(|at| &scan.schema.fields()[at]);
+        let decoded = others.chain(repeated.iter().map(|&at| &own.fields()[at]));
+        Self {
+            decoded: Arc::new(Schema::new(Vec::from_iter(decoded.cloned()))),
+            has_repeated: !repeated.is_empty(),
+            directories,
+        }
+    }
+
+    /// A batch has one value for each directory column, and a disagreement must name its file.
+    fn may_share_batch(&self, one: &Entry, other: &Entry) -> bool {
+        self.directories.is_empty() || (one.values == other.values && !self.has_repeated)
+    }
+}
+
 pub struct Reader {
     layout: Arc<Layout>,
+    columns: Columns,
     decoder: Decoder,
-    waiting: vec::IntoIter<PathBuf>,
-    current: Option<(PathBuf, Records)>,
+    verify_checksums: bool,
+    waiting: iter::Peekable<vec::IntoIter<Entry>>,
+    /// The file that was opened last, and its records unless they have ended.
+    current: Option<(Entry, Option<Records>)>,
     /// The size of the records in the batch that is being filled.
     record_bytes: usize,
     files_read: Counter,
@@ -39,11 +94,20 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(layout: Arc<Layout>, files: Vec<PathBuf>, request: ReadRequest) -> Result<Self> {
+    pub fn new(
+        layout: Arc<Layout>,
+        keys: Keys,
+        verify_checksums: bool,
+        files: Vec<Entry>,
+        request: ReadRequest,
+    ) -> Result<Self> {
+        let columns = Columns::new(keys, &request.scan, &layout);
         Ok(Self {
-            decoder: Decoder::new(layout.clone(), request.scan.schema)?,
+            decoder: Decoder::new(layout.clone(), columns.decoded.clone())?,
             layout,
-            waiting: files.into_iter(),
+            columns,
+            verify_checksums,
+            waiting: files.into_iter().peekable(),
             current: None,
             record_bytes: 0,
             files_read: request.task.counter(&FILES_READ),
@@ -55,37 +119,43 @@ impl Reader {
 
     fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
         self.record_bytes = 0;
-        while self.has_room() {
-            let Some((path, mut records)) = self.resume()? else {
-                break;
-            };
+        while self.has_room()
+            && let Some((file, mut records)) = self.resume()?
+        {
             let start = records.position();
-            let filled = self.fill(&path, &mut records);
+            let filled = self.fill(&file.path, &mut records);
             self.bytes_read.add(records.position() - start);
-            match filled.with_context(|| cannot_read(&path)) {
-                Ok(()) if self.has_room() => {}
-                Ok(()) => self.current = Some((path, records)),
-                Err(error) => self.skip_corrupt(error)?,
-            }
+            let has_more = match filled.with_context(|| cannot_read(&file.path)) {
+                Ok(()) => !self.has_room(),
+                Err(error) => self.skip_corrupt(error).map(|()| false)?,
+            };
+            self.current = Some((file, has_more.then_some(records)));
         }
-        if self.decoder.rows() == 0 {
+        let Some((file, records)) = self.current.as_ref().filter(|_| self.decoder.rows() > 0)
+        else {
             return Ok(None);
-        }
-        let batch = self.decoder.finish().map(Some);
-        match &self.current {
+        };
+        let batch = match records {
             // A record that overflows a column also fills the batch, so it is the last one read.
-            Some((path, records)) => batch.with_context(|| {
-                format!("{} up to byte {}", cannot_read(path), records.position())
+            Some(records) => self.decoder.finish().with_context(|| {
+                format!(
+                    "{} up to byte {}",
+                    cannot_read(&file.path),
+                    records.position()
+                )
             }),
-            None => batch,
-        }
+            None => self.decoder.finish(),
+        };
+        let batch = self.columns.directories.complete(&file.values, batch?);
+        batch.map(Some).with_context(|| cannot_read(&file.path))
     }
 
-    /// Neither a limit of this library nor a failure of the disk shows that a file is corrupt.
+    /// Neither a limit of this library, a failure of the disk nor a change shows that a file is corrupt.
     fn skip_corrupt(&self, error: Error) -> Result<()> {
+        let is_no_mismatch = |cause: &io::Error| cause.kind() != ErrorKind::InvalidData;
         if !self.layout.settings.ignore_corrupt_files
             || is_too_large(&error)
-            || error.is::<io::Error>()
+            || error.downcast_ref().is_some_and(is_no_mismatch)
         {
             return Err(error);
         }
@@ -98,19 +168,30 @@ impl Reader {
         self.decoder.rows() < BATCH_ROWS && self.record_bytes + self.decoder.size() < BATCH_BYTES
     }
 
-    /// The file that the last batch stopped in, or else the next one.
-    fn resume(&mut self) -> Result<Option<(PathBuf, Records)>> {
-        if self.current.is_some() {
-            return Ok(self.current.take());
+    /// The file that the last batch stopped in, or else the next one that the batch has a place for.
+    fn resume(&mut self) -> Result<Option<(Entry, Records)>> {
+        if let Some((file, Some(records))) = self.current.take_if(|(_, records)| records.is_some())
+        {
+            return Ok(Some((file, records)));
         }
-        let Some(path) = self.waiting.next() else {
+        let last = self.current.as_ref().filter(|_| self.decoder.rows() > 0);
+        let fits =
+            |next: &Entry| last.is_none_or(|(last, _)| self.columns.may_share_batch(last, next));
+        let Some(file) = self.waiting.next_if(fits) else {
             return Ok(None);
         };
-        let records = framing::check(&path, &self.layout)
-            .and_then(|()| Records::open(&path, self.layout.settings.framing))
-            .with_context(|| cannot_read(&path))?;
+        let records = self.open(&file).with_context(|| cannot_read(&file.path))?;
         self.files_read.add(1);
-        Ok(Some((path, records)))
+        Ok(Some((file, records)))
+    }
+
+    fn open(&self, file: &Entry) -> Result<Records> {
+        let mut input = InputFile::open(&file.path, file.version.as_ref())?;
+        if self.verify_checksums {
+            input.verify_checksums(&file.path)?;
+        }
+        framing::check(&input, &self.layout)?;
+        Ok(Records::new(&input, self.layout.settings.framing))
     }
 
     /// Decodes until the batch is full or the file ends.
@@ -147,10 +228,6 @@ impl Iterator for Reader {
     fn next(&mut self) -> Option<Self::Item> {
         self.next_batch().transpose()
     }
-}
-
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
 }
 
 fn is_too_large(error: &Error) -> bool {

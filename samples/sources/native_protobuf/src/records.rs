@@ -1,7 +1,6 @@
 //! Cutting a file into records.
 
-use std::path::Path;
-
+use file_listing::InputFile;
 use nativesource::{Result, bail, ensure};
 
 use crate::settings::Framing;
@@ -23,12 +22,12 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn open(path: &Path, framing: Framing) -> Result<Self> {
-        Ok(Self {
-            window: Window::open(path)?,
+    pub fn new(file: &InputFile, framing: Framing) -> Self {
+        Self {
+            window: Window::new(file),
             single: framing == Framing::Single,
             started: false,
-        })
+        }
     }
 
     /// How much of the file has been consumed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use file_listing::ListedFile;
+use file_listing::{DataFile, InputFile};
 use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::{Result, Statistics};
 
@@ -16,12 +16,8 @@ use crate::window::WINDOW_BYTES;
 const SAMPLED_FILES: usize = 8;
 const SAMPLED_RECORDS: usize = 512;
 
-pub fn estimate(
-    layout: &Arc<Layout>,
-    files: &[ListedFile],
-    schema: &SchemaRef,
-) -> Result<Statistics> {
-    let mut decoder = Decoder::new(layout.clone(), schema.clone())?;
+pub fn estimate(layout: &Arc<Layout>, files: &[DataFile], schema: SchemaRef) -> Result<Statistics> {
+    let mut decoder = Decoder::new(layout.clone(), schema)?;
     let mut sampled = 0;
     for file in files
         .iter()
@@ -54,9 +50,10 @@ pub fn estimate(
 }
 
 /// Decodes the start of a file, and returns how many of its bytes that was.
-fn sample(layout: &Layout, file: &ListedFile, decoder: &mut Decoder) -> Result<u64> {
-    framing::check(&file.path, layout)?;
-    let mut records = Records::open(&file.path, layout.settings.framing)?;
+fn sample(layout: &Layout, file: &DataFile, decoder: &mut Decoder) -> Result<u64> {
+    let file = InputFile::open(&file.path, None)?;
+    framing::check(&file, layout)?;
+    let mut records = Records::new(&file, layout.settings.framing);
     for _ in 0..SAMPLED_RECORDS {
         let Some(frame) = records.next_frame()? else {
             break;

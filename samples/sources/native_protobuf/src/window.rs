@@ -1,9 +1,8 @@
 //! Reading a file through a buffer that holds little more than the largest piece that is asked for.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
 
+use file_listing::InputFile;
 use nativesource::{Context, Result};
 
 use crate::wire::Input;
@@ -12,7 +11,7 @@ use crate::wire::Input;
 pub const WINDOW_BYTES: usize = 128 << 10;
 
 pub struct Window {
-    file: File,
+    file: InputFile,
     size: u64,
     buffer: Vec<u8>,
     /// The first byte of the buffer that has not been consumed, and its position in the file.
@@ -21,15 +20,14 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
-        Ok(Self {
-            size: file.metadata()?.len(),
-            file,
+    pub fn new(file: &InputFile) -> Self {
+        Self {
+            size: file.size(),
+            file: file.clone(),
             buffer: Vec::new(),
             start: 0,
             position: 0,
-        })
+        }
     }
 
     pub fn size(&self) -> u64 {

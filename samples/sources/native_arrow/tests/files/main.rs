@@ -4,6 +4,7 @@ mod encodings;
 #[expect(dead_code, reason = "the SDK's tests use the rest")]
 #[path = "../../../../../sdk-rust/tests/contract/host.rs"]
 mod host;
+mod listing;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,7 +15,9 @@ use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use host::{Host, Outcome};
 use nativesource::arrow::array::*;
-use nativesource::arrow::datatypes::{Int8Type, Int64Type};
+use nativesource::arrow::buffer::OffsetBuffer;
+use nativesource::arrow::compute::take;
+use nativesource::arrow::datatypes::{Field, Int8Type, Int64Type};
 use nativesource::schema::declared_field;
 use spark_datasource_native_arrow as _;
 
@@ -219,16 +222,30 @@ fn splits_a_large_file_between_batches() {
 }
 
 #[test]
-fn refuses_every_cut_except_between_the_messages_of_a_stream() {
+fn refuses_every_cut() {
     let batches = [sample(), sample()];
-    let file = as_file(&batches, None);
-    for length in 1..file.len() {
-        assert_fails(read_bytes(&file[..length], None), "it is truncated");
+    let directory = empty_directory();
+    // All are written first, since reading a file that was just written waits for the clock.
+    let cuts = |name: &str, bytes: Vec<u8>| {
+        Vec::from_iter((1..bytes.len()).map(|length| {
+            let path = directory.join(format!("{name}{length}"));
+            fs::write(&path, &bytes[..length]).unwrap();
+            path
+        }))
+    };
+    let files = cuts("file", as_file(&batches, None));
+    let streams = cuts("stream", as_stream(&batches, None));
+    for path in files.iter().chain(&streams) {
+        assert_fails(read(Host::Extended, path, None), "it is truncated");
     }
-    let stream = as_stream(&batches, None);
     let mut whole = Vec::new();
-    for length in 1..stream.len() {
-        match read_bytes(&stream[..length], None) {
+    for path in streams {
+        let lenient = [
+            ("path", path.to_str().unwrap()),
+            ("requireEndMarker", "false"),
+        ];
+        let scan = Host::Extended.scan("native_arrow", &lenient);
+        match scan.and_then(|mut scan| scan.read_all()) {
             Ok(batches) => whole.push(batches.len()),
             failure => assert_fails(failure, "it is truncated"),
         }
@@ -248,6 +265,55 @@ fn refuses_a_footer_that_lists_a_dictionary_as_a_batch() {
     let at = file.windows(batch.len()).rposition(|bytes| bytes == batch);
     file[at.unwrap()..][..batch.len()].copy_from_slice(&dictionary);
     assert_fails(read_bytes(&file, None), "a message of another kind");
+}
+
+#[test]
+fn refuses_a_decimal_beyond_its_precision_at_any_depth() {
+    let decimals = |is_valid: bool| -> ArrayRef {
+        let values = Decimal128Array::new(vec![1, 1000].into(), Some(vec![true, is_valid].into()));
+        Arc::new(values.with_precision_and_scale(3, 2).unwrap())
+    };
+    let wrappers: [fn(ArrayRef) -> ArrayRef; 4] = [
+        |values| values,
+        |values| Arc::new(StructArray::try_from(vec![("x", values)]).unwrap()),
+        |values| Arc::new(DictionaryArray::new(Int8Array::from(vec![0, 1]), values)),
+        |values| Arc::new(RunArray::try_new(&Int32Array::from(vec![1, 2]), &values).unwrap()),
+    ];
+    for wrap in wrappers {
+        let read = |is_valid| {
+            let batch =
+                RecordBatch::try_from_iter_with_nullable([("d", wrap(decimals(is_valid)), true)]);
+            read_bytes(&as_file(&[batch.unwrap()], None), None)
+        };
+        assert_eq!(read(false).unwrap()[0].num_rows(), 2);
+        assert_fails(read(true), "/data: column 'd'");
+    }
+}
+
+#[test]
+fn slices_a_batch_that_would_swell_by_what_its_rows_really_hold() {
+    // Only the last 200 of 1,000 rows have the value of 1 MiB.
+    let large = "x".repeat(1 << 20);
+    let values: ArrayRef = Arc::new(StringArray::from(vec!["a", &large]));
+    let keys = Int8Array::from_iter_values((0..1000).map(|row| i8::from(row >= 800)));
+    let dictionary: ArrayRef = Arc::new(DictionaryArray::new(keys.clone(), values.clone()));
+    let runs = RunArray::try_new(&Int32Array::from(vec![800, 1000]), &values).unwrap();
+    let views = take(&StringViewArray::from(vec!["a", &large]), &keys, None).unwrap();
+    let element = Arc::new(Field::new_list_field(dictionary.data_type().clone(), true));
+    let lists = ListArray::new(
+        element,
+        OffsetBuffer::from_lengths([1; 1000]),
+        dictionary.clone(),
+        None,
+    );
+    for column in [dictionary, Arc::new(runs), views, Arc::new(lists)] {
+        let bytes = as_stream(&[table([("id", ids(0..1000)), ("x", column)])], None);
+        let batches = read_bytes(&bytes, None).unwrap();
+        let rows = Vec::from_iter(batches.iter().map(RecordBatch::num_rows));
+        assert_eq!(rows, [500, 250, 62, 63, 62, 63]);
+        assert_eq!(batches[5].column(0), &ids(937..1000));
+        assert_eq!(read_bytes(&bytes, Some(&["id"])).unwrap().len(), 1);
+    }
 }
 
 #[test]

@@ -111,7 +111,6 @@ impl RangeReader {
     }
 
     /// The names of the file's own columns.
-    #[allow(dead_code)]
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
         let root = self.file.file.metadata.file_metadata().schema();
         root.get_fields().iter().map(|column| column.name())

@@ -10,7 +10,7 @@ const SAMPLED_FILES: usize = 16;
 /// Counts the row groups that statistics do not rule out. Files beyond the sample count by their size.
 pub(crate) fn estimate(table: &Table, request: &ScanRequest) -> Result<Statistics> {
     let decoder = Decoder::new(request, Filtering::Exact, table.settings.clone())?;
-    let mut files = table.matching_files(&decoder)?;
+    let mut files = table.matching_files(request, &decoder)?;
     let size: u64 = files.iter().map(|(file, _)| file.size).sum();
     // A filter may rule out all of a sample and still match in the other files.
     let decoder = match files.len() > SAMPLED_FILES {

@@ -1,73 +1,63 @@
 //! A set of files as one table: its options, its files and its schema.
 
-mod directories;
-mod directory_value;
 mod estimate;
 mod plan;
 mod reader;
+mod watched;
 
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use arrow::datatypes::{Field, Schema, SchemaRef};
-use file_listing::Paths;
-use jiff::tz::TimeZone;
-use nativesource::{Context, Options, Result, ensure};
+use arrow::datatypes::{Fields, SchemaRef};
+use file_listing::{DataFile, DirectoryColumns, Finder, Keys, Listing, Selection, cannot_read};
+use nativesource::{Context, Options, Result, ScanRequest, ensure};
 
 use crate::format::{self, Constants, Decoder};
-use crate::settings::{self, InferenceSettings, ReadSettings};
-use directories::{DataFile, DirectoryColumns};
+use crate::settings::{self, Case, InferenceSettings, ReadSettings};
 pub(crate) use estimate::estimate;
 pub(crate) use plan::plan;
 pub use reader::TableReader;
+pub(crate) use watched::WatchedRange;
 
-pub(crate) const OPTIONS: &[&str] = &["path", "paths", "partitionBytes"];
+pub(crate) const OPTIONS: &[&str] = &["partitionBytes"];
 
 pub(crate) struct Table {
-    paths: Paths,
+    finder: Finder,
+    selection: Selection,
     settings: ReadSettings,
     inference: InferenceSettings,
     partition_bytes: Option<usize>,
-    /// Tasks on other machines must read directory names in the zone that pruned them here.
-    time_zone: Option<String>,
-    /// The names of the columns that directories give.
-    keys: Vec<String>,
-    files: Vec<DataFile>,
+    listing: Listing,
 }
 
 impl Table {
     pub fn list(options: &Options) -> Result<Self> {
-        let paths = Paths::from_options(options.get("path"), options.get("paths"))?;
-        let settings = ReadSettings::parse(options)?;
-        let inference = InferenceSettings::parse(options)?;
-        let partition_bytes = settings::count(options, "partitionBytes")?;
-        let time_zone = options.get("timeZone");
-        directory_value::time_zone(time_zone)?;
-        let system_zone = || TimeZone::try_system().ok()?.iana_name().map(str::to_owned);
-
-        let mut listed = paths.list()?;
-        // Spark passes over empty files. If there is nothing else, they are reported as cut off.
-        if listed.iter().any(|file| file.size > 0) {
-            listed.retain(|file| file.size > 0);
-        }
-        let (keys, files) = directories::parse(listed)?;
+        let finder = Finder::new(options)?;
+        let selection = match options.spark_version() {
+            Some(_) => Selection::Spark,
+            None => Selection::NotEmpty,
+        };
         Ok(Self {
-            paths,
-            settings,
-            inference,
-            partition_bytes,
-            time_zone: time_zone.map(str::to_owned).or_else(system_zone),
-            keys,
-            files,
+            settings: ReadSettings::parse(options)?,
+            inference: InferenceSettings::parse(options)?,
+            partition_bytes: settings::count(options, "partitionBytes")?,
+            listing: finder.list(selection)?,
+            finder,
+            selection,
         })
     }
 
     /// The files that their directories do not rule out, with the values of those.
-    fn matching_files(&self, decoder: &Decoder) -> Result<Vec<(&DataFile, Constants)>> {
-        let (time_zone, case) = (self.time_zone.as_deref(), self.settings.case);
-        let directories = DirectoryColumns::new(&self.keys, decoder.schema(), time_zone, case)?;
+    fn matching_files(
+        &self,
+        scan: &ScanRequest,
+        decoder: &Decoder,
+    ) -> Result<Vec<(&DataFile, Constants)>> {
+        let directories =
+            directory_columns(self.listing.keys.clone(), scan, decoder, &self.settings);
         let mut files = Vec::new();
-        for file in &self.files {
-            let constants = directories.constants(file)?;
+        for file in &self.listing.files {
+            let constants = directories.constants(&file.values);
+            let constants = constants.with_context(|| cannot_read(&file.path))?;
             if decoder.may_match(&constants) {
                 files.push((file, constants));
             }
@@ -75,30 +65,62 @@ impl Table {
         Ok(files)
     }
 
-    /// The columns of the files, then those of the directories. A column that is in both keeps
-    /// its place in the file, and takes its type and values from the directories.
     pub fn schema(&self) -> Result<SchemaRef> {
-        ensure!(
-            !self.files.is_empty(),
-            "there are no files in {}, so its schema is unknown",
-            self.paths
-        );
-        let paths = self.files.iter().map(|file| file.path.as_path());
-        let fields = format::infer_fields(paths, &self.inference)?;
-        let fields = fields.with_context(|| format!("all files in {} are corrupt", self.paths))?;
-        let mut fields = fields.to_vec();
-        for (at, key) in self.keys.iter().enumerate() {
-            let values = self.files.iter().map(|file| file.values[at].as_str());
-            let column = Field::new(key, directory_value::infer_type(values), true).into();
-            let case = self.settings.case;
-            match fields
-                .iter_mut()
-                .find(|f| case.key(f.name()) == case.key(key))
-            {
-                Some(field) => *field = column,
-                None => fields.push(column),
+        let (
+            finder,
+            Listing {
+                files, summaries, ..
+            },
+        ) = (&self.finder, &self.listing);
+        let hint = match self.selection {
+            Selection::Spark => {
+                ". Spark reads subdirectories only if they are key=value, or with 'recursiveFileLookup'"
             }
-        }
-        Ok(Arc::new(Schema::new(fields)))
+            _ => "",
+        };
+        ensure!(
+            !(files.is_empty() && summaries.is_empty()),
+            "there are no files in {finder}, so its schema is unknown{hint}"
+        );
+        let paths = files.iter().map(|file| file.path.as_path());
+        let fields = match self.selection {
+            Selection::Spark => infer_as_spark(
+                paths.chain(summaries.iter().map(PathBuf::as_path)),
+                &self.inference,
+            ),
+            _ => format::infer_fields(paths, &self.inference),
+        };
+        let fields = fields?.with_context(|| format!("all files in {finder} are corrupt"))?;
+        self.listing.schema(&fields)
     }
+}
+
+/// Spark goes by the order of the paths, and prefers a summary file unless it merges.
+pub(crate) fn infer_as_spark<'a>(
+    paths: impl Iterator<Item = &'a Path>,
+    settings: &InferenceSettings,
+) -> Result<Option<Fields>> {
+    let rank = |path: &Path| {
+        let rank = match path.file_name().and_then(|name| name.to_str()) {
+            Some("_common_metadata") => 2,
+            Some("_metadata") => 1,
+            _ => 0,
+        };
+        if settings.merge { rank } else { -rank }
+    };
+    let mut paths = Vec::from_iter(paths);
+    paths.sort_by_cached_key(|&path| (rank(path), path.as_os_str()));
+    // Spark's scans pass over empty files.
+    let is_empty = |path: &Path| path.metadata().is_ok_and(|file| file.len() == 0);
+    format::infer_fields(paths.into_iter().filter(|path| !is_empty(path)), settings)
+}
+
+fn directory_columns(
+    keys: Keys,
+    scan: &ScanRequest,
+    decoder: &Decoder,
+    settings: &ReadSettings,
+) -> DirectoryColumns {
+    let (schema, case_sensitive) = (decoder.schema().clone(), settings.case == Case::Sensitive);
+    DirectoryColumns::new(keys, &scan.table_schema, schema.into(), case_sensitive)
 }

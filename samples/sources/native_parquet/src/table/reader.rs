@@ -1,46 +1,59 @@
 //! Reading the files of one partition, one after the other.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::{iter, vec};
 
 use arrow::array::RecordBatch;
-use nativesource::{Batches, ReadRequest, ReaderFactory, Result, TaskContext};
+use arrow::datatypes::Schema;
+use file_listing::{Appended, DirectoryColumns, Keys, Version, cannot_read};
+use nativesource::schema::declared_field;
+use nativesource::{
+    Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, TaskContext,
+};
 use serde::{Deserialize, Serialize};
 
-use super::directories::{DataFile, DirectoryColumns};
-use crate::format::{Decoder, Expected, Filtering, RangeReader};
+use super::{WatchedRange, directory_columns};
+use crate::format::{self, Constants, Decoder, Expected, Filtering, RangeReader};
 use crate::metrics::ReadCounters;
-use crate::settings::ReadSettings;
+use crate::settings::{InferenceSettings, ReadSettings};
 
 /// What all partitions of a scan share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TableReader {
-    pub(super) keys: Vec<String>,
-    pub(super) time_zone: Option<String>,
+    pub(super) keys: Keys,
     pub(super) settings: ReadSettings,
 }
 
 /// A byte range of a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Split {
-    pub(super) file: DataFile,
+    pub(super) path: PathBuf,
+    pub(super) size: u64,
+    /// One for each of the table's keys.
+    pub(super) values: Vec<String>,
     pub(super) range: Range<u64>,
     /// If the range was chosen by the footer.
     pub(super) footer_checksum: Option<u32>,
 }
 
 impl ReaderFactory for TableReader {
-    type Partition = Vec<Split>;
+    /// The splits, and the version of the file of each.
+    type Partition = (Vec<Split>, Appended<Vec<Version>>);
 
-    fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
+    fn read(
+        self,
+        (splits, versions): Self::Partition,
+        request: ReadRequest,
+    ) -> Result<impl Batches> {
         let scan = request.scan;
-        let time_zone = self.time_zone.as_deref();
-        let case = self.settings.case;
-        let decoder = Decoder::new(&scan, Filtering::Exact, self.settings)?;
+        let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
         let mut reader = PartitionReader {
-            directories: DirectoryColumns::new(&self.keys, decoder.schema(), time_zone, case)?,
+            directories: directory_columns(self.keys, &scan, &decoder, &self.settings),
             decoder,
+            settings: self.settings,
             splits: splits.into_iter(),
+            versions: versions.0.unwrap_or_default().into_iter(),
             current: None,
             wanted: scan.limit.unwrap_or(usize::MAX),
             counters: ReadCounters::of(&request.task),
@@ -53,8 +66,10 @@ impl ReaderFactory for TableReader {
 struct PartitionReader {
     directories: DirectoryColumns,
     decoder: Decoder,
+    settings: ReadSettings,
     splits: vec::IntoIter<Split>,
-    current: Option<RangeReader>,
+    versions: vec::IntoIter<Version>,
+    current: Option<WatchedRange>,
     wanted: usize,
     counters: ReadCounters,
     task: TaskContext,
@@ -64,22 +79,12 @@ impl PartitionReader {
     fn next(&mut self) -> Result<Option<RecordBatch>> {
         while self.wanted > 0 {
             let Some(current) = &mut self.current else {
-                let Some(Split {
-                    file,
-                    range,
-                    footer_checksum,
-                }) = self.splits.next()
-                else {
+                let Some(split) = self.splits.next() else {
                     break;
                 };
-                let constants = self.directories.constants(&file)?;
-                let expected = Expected {
-                    size: Some(file.size),
-                    footer_checksum,
-                };
+                let version = self.versions.next();
                 self.current =
-                    self.decoder
-                        .open(&file.path, expected, range, &constants, &self.counters)?;
+                    WatchedRange::open(&split.path, version.as_ref(), || self.open(&split))?;
                 continue;
             };
             match current.next(self.wanted)? {
@@ -100,5 +105,59 @@ impl PartitionReader {
             self.task.check_cancelled()?;
         }
         Ok(None)
+    }
+
+    fn open(&self, split: &Split) -> Result<Option<RangeReader>> {
+        let constants = self.directories.constants(&split.values);
+        let constants = constants.with_context(|| cannot_read(&split.path))?;
+        let reader = split.open(&self.decoder, &constants, &self.counters)?;
+        if let Some(reader) = &reader
+            && self.directories.are_repeated(reader.column_names())
+        {
+            self.check_repeated_columns(split)?;
+        }
+        Ok(reader)
+    }
+
+    /// Reads the columns that the file shares with its directories, in the file's own types.
+    fn check_repeated_columns(&self, split: &Split) -> Result<()> {
+        let own = format::infer_fields(iter::once(&*split.path), &InferenceSettings::default())?;
+        let own = own.unwrap_or_default();
+        let repeated = self.directories.repeated_in(&own).into_iter();
+        let schema = Schema::new(Vec::from_iter(
+            repeated.filter_map(|at| declared_field(&own[at])),
+        ));
+        let scan = ScanRequest::new(schema.into());
+        let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
+        let uncounted = ReadCounters::of(&TaskContext::default());
+        if let Some(mut reader) = split.open(&decoder, &Constants::new(), &uncounted)? {
+            while let Some(batch) = reader.next(usize::MAX)? {
+                let agreement = self.directories.check(&split.values, &batch);
+                agreement.with_context(|| cannot_read(&split.path))?;
+                self.task.check_cancelled()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Split {
+    fn open(
+        &self,
+        decoder: &Decoder,
+        constants: &Constants,
+        counters: &ReadCounters,
+    ) -> Result<Option<RangeReader>> {
+        let expected = Expected {
+            size: Some(self.size),
+            footer_checksum: self.footer_checksum,
+        };
+        decoder.open(
+            &self.path,
+            expected,
+            self.range.clone(),
+            constants,
+            counters,
+        )
     }
 }

@@ -1,8 +1,9 @@
-//! `key=value` directories. The expected types and values are those that Spark gives.
+//! `key=value` directories. The rules for their types have tests of their own, in `file_listing`.
 
 use std::fs;
+use std::sync::Arc;
 
-use arrow::array::AsArray;
+use arrow::array::{AsArray, StringArray};
 use arrow::datatypes::{DataType, TimeUnit, TimestampMicrosecondType};
 use nativesource::predicate::{Comparison, Literal};
 
@@ -22,14 +23,15 @@ fn types_are_inferred_from_all_values() {
     use DataType::*;
     for (directories, data_type, rows) in [
         (
-            &["k=007", "k=__HIVE_DEFAULT_PARTITION__"][..],
+            &["k=07", "k=__HIVE_DEFAULT_PARTITION__"][..],
             Int32,
             "0|7 1|null",
         ),
         (&["k=1", "k=3000000000"], Int64, "0|1 1|3000000000"),
         (&["k=1", "k=1.5"], Float64, "0|1.0 1|1.5"),
         (&["k=1.5", "k=3000000000"], Utf8, "0|1.5 1|3000000000"),
-        (&["k=1", "k=1e3"], Decimal128(10, 0), "0|1 1|1000"),
+        (&["k=1", "k=1e3"], Utf8, "0|1 1|1e3"),
+        (&["k=02134", "k=10001"], Utf8, "0|02134 1|10001"),
         (&["k=", "k=x"], Utf8, "0| 1|x"),
         (&["k=2024-02-29"], Date32, "0|2024-02-29"),
         (&["k=2023-02-29"], Utf8, "0|2023-02-29"),
@@ -72,9 +74,43 @@ fn a_users_schema_gives_the_types() {
 }
 
 #[test]
-fn a_directory_overrides_a_column_of_the_file() {
-    let folder = table(&["id=x"]);
-    assert_eq!(query(&folder).rows(), ["x"]);
+fn a_column_of_the_file_keeps_its_type_and_must_agree_with_its_directory() {
+    let folder = Folder::new();
+    let write = |codes: [Option<&str>; 2]| {
+        let codes = Arc::new(StringArray::from(codes.to_vec()));
+        folder.write("code=7/f", vec![("code", codes), ("id", longs([1, 2]))]);
+    };
+    write([Some("7"), None]);
+    let schema = query(&folder).schema().unwrap();
+    assert_eq!(schema.field(0).data_type(), &DataType::Utf8);
+    assert_eq!(query(&folder).rows(), ["7|1", "7|2"]);
+    assert_eq!(
+        query(&folder).columns(&[("code", DataType::Int32)]).rows(),
+        ["7", "7"]
+    );
+
+    write([Some("7"), Some("007")]);
+    let cause = "code=7/f: its column 'code' has a value other than '7'";
+    query(&folder).fails_with(cause);
+    let seven = compare("code", Comparison::Equal, Literal::String("7".into()));
+    query(&folder).filter(seven).select(&[1]).fails_with(cause);
+    let own = query(&folder).option("recursiveFileLookup", "true");
+    assert_eq!(own.rows(), ["7|1", "007|2"]);
+}
+
+#[test]
+fn spark_gets_the_files_and_the_schema_of_its_own_reader() {
+    let folder = table(&[".", "backup"]);
+    assert_eq!(query(&folder).rows(), ["1", "0"]);
+    assert_eq!(query(&folder).in_spark().rows(), ["0"]);
+
+    // Spark sorts whole paths, in which `-` comes before `/`.
+    let folder = Folder::new();
+    folder.write("k=a/f", vec![("x", longs([1]))]);
+    folder.write("k=a-b/f", vec![("y", longs([2]))]);
+    assert_eq!(query(&folder).in_spark().rows(), ["null|a", "2|a-b"]);
+    folder.write("_common_metadata", vec![("x", longs([])), ("y", longs([]))]);
+    assert_eq!(query(&folder).in_spark().rows(), ["1|null|a", "null|2|a-b"]);
 }
 
 #[test]

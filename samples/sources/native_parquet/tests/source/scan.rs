@@ -18,6 +18,7 @@ pub struct Query {
     schema: Option<SchemaRef>,
     predicates: Vec<Expression>,
     limit: Option<usize>,
+    spark_version: &'static str,
     projection: Option<Vec<usize>>,
     /// All partitions count into it.
     task: TaskContext,
@@ -30,6 +31,11 @@ pub fn query(path: impl AsRef<Path>) -> Query {
 impl Query {
     pub fn option(mut self, key: &str, value: &str) -> Self {
         self.options.push((key.into(), value.into()));
+        self
+    }
+
+    pub fn in_spark(mut self) -> Self {
+        self.spark_version = "4.2.0";
         self
     }
 
@@ -99,7 +105,8 @@ impl Query {
     }
 
     pub fn open(&self) -> Result<NativeParquet> {
-        NativeParquet::open(&self.options.iter().cloned().collect())
+        let options: Options = self.options.iter().cloned().collect();
+        NativeParquet::open(&options.with_spark_version(self.spark_version))
     }
 
     /// The user's schema, or the supported columns of the source's.

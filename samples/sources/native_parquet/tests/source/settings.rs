@@ -95,10 +95,10 @@ fn an_encrypted_file_with_a_plain_footer_is_not_damage() {
 }
 
 #[test]
-fn a_directory_hides_a_column_in_another_case_only_if_case_does_not_count() {
+fn a_directory_stands_for_a_column_in_another_case_only_if_case_does_not_count() {
     let folder = Folder::new();
     folder.write("k=1/f", vec![("K", longs([2]))]);
-    assert_eq!(query(&folder).rows(), ["1"]);
+    query(&folder).fails_with("its column 'K' has a value other than '1'");
     assert_eq!(
         query(&folder).option("caseSensitive", "true").rows(),
         ["2|1"]

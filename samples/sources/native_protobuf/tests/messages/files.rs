@@ -42,7 +42,7 @@ fn single_messages_share_a_batch() {
     fixture.write("c", row(3, "three"));
     let batches = fixture.batches(&[SINGLE]).unwrap();
     assert_eq!(batches.len(), 1);
-    assert_eq!(text(&batches), ["1|one|[]", "||[]", "3|three|[]"]);
+    assert_eq!(text(&batches), ["1|one|[]", "0||[]", "3|three|[]"]);
     assert_eq!(fixture.metrics(), [3, 16, 0, 0]);
 }
 

@@ -4,5 +4,6 @@ mod descriptors;
 mod encode;
 mod files;
 mod fixture;
+mod listing;
 mod records;
 mod values;

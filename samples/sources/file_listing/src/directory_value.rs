@@ -1,26 +1,49 @@
-//! The type and the value of the text after `=` in a directory's name, by Spark's rules.
+//! The type and the value of the text after `=` in a directory's name.
 
 use std::sync::Arc;
 
-use arrow::array::*;
-use arrow::compute::cast;
-use arrow::datatypes::{DataType, TimeUnit};
-use jiff::civil::{Date, DateTime};
-use jiff::tz::TimeZone;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::{Offset, TimeZone};
+use nativesource::arrow::array::*;
+use nativesource::arrow::compute::cast;
+use nativesource::arrow::datatypes::{DataType, TimeUnit};
 use nativesource::{Context, Result};
 use percent_encoding::percent_decode_str;
 
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
-/// The zone of timestamps in directory names. Like Spark's, it defaults to the system's.
-pub(super) fn time_zone(name: Option<&str>) -> Result<TimeZone> {
-    name.map_or_else(|| Some(TimeZone::system()), |n| TimeZone::get(n).ok())
-        .context("the option 'timeZone' must name a zone, such as UTC or Europe/Paris")
+/// A zone of the system's database, or an offset such as `+08:00` or `GMT-5`, which Spark also takes.
+pub(crate) fn time_zone(name: &str) -> Result<TimeZone> {
+    let zone = TimeZone::get(name).ok().or_else(|| fixed_zone(name));
+    zone.context("the option 'timeZone' must name a zone, such as UTC or Europe/Paris")
+}
+
+fn fixed_zone(name: &str) -> Option<TimeZone> {
+    if matches!(name, "Z" | "UT" | "UTC" | "GMT" | "Etc/UTC") {
+        return Some(TimeZone::UTC);
+    }
+    let mut prefixes = ["UTC", "GMT", "UT", ""].into_iter();
+    let offset = prefixes.find_map(|prefix| name.strip_prefix(prefix))?;
+    let (sign, clock) = match offset.split_at_checked(1)? {
+        ("+", clock) => (1, clock),
+        ("-", clock) => (-1, clock),
+        _ => return None,
+    };
+    let padding = if clock.find(':').unwrap_or(clock.len()) == 1 {
+        "0"
+    } else {
+        ""
+    };
+    let time: Time = format!("T{padding}{clock}").parse().ok()?;
+    let seconds = time.duration_since(Time::midnight()).as_secs() as i32;
+    Offset::from_seconds(sign * seconds)
+        .ok()
+        .map(TimeZone::fixed)
 }
 
 /// Arrow and DuckDB escape bytes of UTF-8, and Spark escapes only ASCII, so one reading serves all.
 /// Where the bytes are not UTF-8, `%E9` is the character U+00E9, as in Hive.
-pub(super) fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
     if let Ok(plain) = percent_decode_str(text).decode_utf8() {
         return plain.into_owned();
     }
@@ -36,37 +59,67 @@ pub(super) fn unescape(text: &str) -> String {
     plain
 }
 
-/// The narrowest type that holds all the values.
-pub(super) fn infer_type<'a>(values: impl Iterator<Item = &'a str>) -> DataType {
-    values.map(type_of).fold(DataType::Null, wider)
+/// The narrowest type that holds all the values. Without `infer`, any value but null is a string.
+pub(crate) fn infer_type<'a>(values: impl Iterator<Item = &'a str>, infer: bool) -> DataType {
+    let types = values.map(|text| match text {
+        NULL => DataType::Null,
+        _ if infer => type_of(text),
+        _ => DataType::Utf8,
+    });
+    types.fold(DataType::Null, wider)
 }
 
+/// Spark's rules, but a number must print back the same, or `zip=02134` would lose its zero.
 fn type_of(text: &str) -> DataType {
-    if text == NULL {
-        DataType::Null
-    } else if text.parse::<i32>().is_ok() {
-        DataType::Int32
-    } else if text.parse::<i64>().is_ok() {
-        DataType::Int64
-    } else if let Some((unscaled, scale @ ..=0)) = decimal(text)
-        && let digits = unscaled.unsigned_abs().checked_ilog10().unwrap_or(0) + 1
-        && let Ok(precision @ ..=38) = u8::try_from(i64::from(digits) - scale)
+    if let Ok(integer) = text.parse::<i128>() {
+        let digits = text.trim_start_matches('-').len();
+        match integer {
+            _ if integer.to_string() != text && !has_shape(text, "00") => DataType::Utf8,
+            _ if i32::try_from(integer).is_ok() => DataType::Int32,
+            _ if i64::try_from(integer).is_ok() => DataType::Int64,
+            _ if digits <= 38 => DataType::Decimal128(digits as u8, 0),
+            _ => DataType::Utf8,
+        }
+    } else if double(text).is_some_and(|value| print_as_java(value) == text)
+        // Spark takes 1.0E10 for a decimal, which prints otherwise.
+        && decimal(text).is_none_or(|(_, scale)| scale > 0)
     {
-        DataType::Decimal128(precision, 0)
-    } else if double(text).is_some() {
         DataType::Float64
     } else if has_shape(text, "0000-00-00") && text.parse::<Date>().is_ok() {
         DataType::Date32
-    } else if is_timestamp(&unescape(text)) {
-        DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))
     } else {
-        DataType::Utf8
+        temporal_type(&unescape(text)).unwrap_or(DataType::Utf8)
     }
 }
 
-fn is_timestamp(text: &str) -> bool {
-    (has_shape(text, "0000-00-00 00:00:00") || has_shape(text, "0000-00-00 00:00:00.0"))
-        && text.parse::<DateTime>().is_ok()
+fn temporal_type(text: &str) -> Option<DataType> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    // The parser reads a leap second as the one before it.
+    if whole.ends_with("60") {
+        None
+    } else if has_shape(whole, "0000-00-00 00:00:00") && fraction.len() == 1 {
+        let instant = DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()));
+        text.parse::<DateTime>().ok().map(|_| instant)
+    } else if has_shape(whole, "00:00:00") && fraction.len() <= 6 {
+        let time = DataType::Time64(TimeUnit::Microsecond);
+        text.parse::<Time>().ok().map(|_| time)
+    } else {
+        None
+    }
+}
+
+/// As every host prints a double, and as Spark names a directory after one.
+fn print_as_java(value: f64) -> String {
+    if value.is_infinite() {
+        return value.to_string().replace("inf", "Infinity");
+    }
+    if value == 0.0 || value.is_nan() || (1e-3..1e7).contains(&value.abs()) {
+        return format!("{value:?}");
+    }
+    match format!("{value:E}") {
+        text if text.contains('.') => text,
+        text => text.replace('E', ".0E"),
+    }
 }
 
 fn has_shape(text: &str, shape: &str) -> bool {
@@ -93,8 +146,8 @@ fn wider(left: DataType, right: DataType) -> DataType {
     }
 }
 
-/// An array of one value, or `None` if the text is not a value of the type.
-pub(super) fn parse(text: &str, data_type: &DataType, zone: &TimeZone) -> Option<ArrayRef> {
+/// An array of one value, or `None` if the text is not a value of the type. Only an instant needs `zone`.
+pub(crate) fn parse(text: &str, data_type: &DataType, zone: &TimeZone) -> Option<ArrayRef> {
     if text == NULL {
         return Some(new_null_array(data_type, 1));
     }
@@ -131,11 +184,12 @@ pub(super) fn parse(text: &str, data_type: &DataType, zone: &TimeZone) -> Option
             Arc::new(Date32Array::from_value(days as i32, 1))
         }
         DataType::Timestamp(_, label) => {
-            let instant = match (label, text.parse()) {
+            let instant: jiff::Timestamp = match (label, text.parse()) {
                 (Some(_), Ok(with_offset)) => with_offset,
                 (Some(_), _) => zone.to_timestamp(text.parse().ok()?).ok()?,
                 (None, _) => TimeZone::UTC.to_timestamp(text.parse().ok()?).ok()?,
             };
+            let instant = Some(instant).filter(|at| at.subsec_nanosecond() % 1000 == 0)?;
             let array = TimestampMicrosecondArray::from_value(instant.as_microsecond(), 1);
             Arc::new(array.with_data_type(data_type.clone()))
         }

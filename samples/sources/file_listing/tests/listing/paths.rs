@@ -1,22 +1,10 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+//! Paths, globs and URIs.
 
-use file_listing::{Paths, list};
+use std::path::Path;
 
-fn tree(name: &str, files: &[&str]) -> PathBuf {
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join("file_listing")
-        .join(name);
-    if root.exists() {
-        fs::remove_dir_all(&root).unwrap();
-    }
-    for file in files {
-        let path = root.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, "abc").unwrap();
-    }
-    root
-}
+use file_listing::{Selection, list};
+
+use crate::{assert_fails, describe, find, tree};
 
 /// Lists `path`, in which `@` stands for the root, and returns names relative to the root.
 fn names(root: &Path, path: &str) -> Vec<String> {
@@ -69,17 +57,10 @@ fn file_uris_work_escaped_or_not() {
 
 #[test]
 fn several_paths_are_listed_in_the_order_given() {
-    let root = tree("paths", &["a", "b,c", "k=1/j=2/d"]);
-    let base = root.to_str().unwrap();
-    let paths = r#"["@/k=1", "file:@/b,c", "@/a*"]"#.replace('@', base);
-    let paths = Paths::from_options(Some(&format!("{base}/a")), Some(&paths));
-    let files = paths.unwrap().list().unwrap();
-    let found: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
-    assert_eq!(
-        found,
-        ["k=1/j=2/d", "b,c", "a", "a"].map(|name| root.join(name))
-    );
-    assert_eq!(files[0].directories, ["j=2"]);
+    let root = tree("paths", &["a", "b,c", "k=1/j/d"]);
+    let paths = ("paths", r#"["@/k=1", "file:@/b,c", "@/a*"]"#);
+    let listing = find(&root, Selection::All, &[("path", "@/a"), paths]);
+    assert_eq!(describe(&root, listing), "k=1/j/d b,c a a");
 }
 
 #[test]
@@ -94,9 +75,8 @@ fn bad_options_are_refused() {
             "path does not exist: no/such",
         ),
     ] {
-        let files = Paths::from_options(None, paths).and_then(|paths| paths.list());
-        let error = files.unwrap_err().to_string();
-        assert!(error.contains(message), "{error}");
+        let options = Vec::from_iter(paths.map(|paths| ("paths", paths)));
+        assert_fails(find(Path::new(""), Selection::All, &options), message);
     }
 }
 

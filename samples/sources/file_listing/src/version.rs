@@ -1,0 +1,145 @@
+//! Telling whether a file is still the one that was seen before.
+
+use std::fs::Metadata;
+use std::io::{Error, Result};
+use std::os::unix::fs::MetadataExt;
+use std::sync::LazyLock;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// The clock that dates changes to files.
+#[cfg(target_os = "linux")]
+const FILE_CLOCK: libc::clockid_t = libc::CLOCK_REALTIME_COARSE;
+#[cfg(not(target_os = "linux"))]
+const FILE_CLOCK: libc::clockid_t = libc::CLOCK_REALTIME;
+
+/// In nanoseconds, as are all times here. A file further ahead was dated by another machine.
+const LONGEST_TICK: i64 = 10_000_000;
+
+/// What the file system says of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub size: u64,
+    pub modified: i64,
+    /// Of the last change of any kind. Unlike `modified`, no program can set it back.
+    pub changed: i64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            size: metadata.len(),
+            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+
+    /// Waits for the clock to pass a file that was just written, as a second write within the same
+    /// tick would leave the same stamp.
+    pub fn settled(self) -> Self {
+        while (0..=LONGEST_TICK).contains(&self.changed.saturating_sub(now())) {
+            sleep(Duration::from_micros(500));
+        }
+        self
+    }
+}
+
+/// Where and when a listing was made.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Observer {
+    /// A hash of the host's name.
+    machine: u32,
+    time: i64,
+}
+
+impl Observer {
+    pub fn now() -> Self {
+        static MACHINE: LazyLock<u32> = LazyLock::new(|| {
+            let mut name = [0; 256];
+            // SAFETY: the buffer has that length.
+            unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
+            crc32fast::hash(&name)
+        });
+        Self {
+            machine: *MACHINE,
+            time: now(),
+        }
+    }
+}
+
+/// A file as the planner of a scan saw it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Version {
+    stamp: Stamp,
+    planner: Observer,
+}
+
+impl Version {
+    pub(crate) fn new(stamp: Stamp, planner: Observer) -> Self {
+        let stamp = stamp.settled();
+        Self { stamp, planner }
+    }
+
+    /// Another machine sees the same file over a mount, or else a copy with times of its own. A copy
+    /// must have been there when the scan was planned.
+    pub(crate) fn check(&self, found: Stamp, reader: Observer) -> Result<()> {
+        const CHANGED: &str = "it changed after the scan was planned";
+        let (expected, planner) = (self.stamp, self.planner);
+        let is_same = match reader.machine == planner.machine {
+            true => found == expected,
+            false => found.modified == expected.modified || found.changed < planner.time,
+        };
+        match (expected.size, found.size) {
+            (expected, found) if expected != found => Err(Error::other(format!(
+                "{CHANGED}: expected {expected} bytes but found {found}"
+            ))),
+            _ if is_same => Ok(()),
+            _ => Err(Error::other(CHANGED)),
+        }
+    }
+}
+
+fn now() -> i64 {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: the pointer is to a value of the right type.
+    unsafe { libc::clock_gettime(FILE_CLOCK, &mut time) };
+    nanoseconds(time.tv_sec, time.tv_nsec)
+}
+
+fn nanoseconds(seconds: i64, fraction: i64) -> i64 {
+    seconds.wrapping_mul(1_000_000_000).wrapping_add(fraction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_machine_takes_a_mount_or_an_earlier_copy() {
+        let stamp = |size, modified, changed| Stamp {
+            size,
+            modified,
+            changed,
+        };
+        let on = |machine| Observer { machine, time: 100 };
+        let version = Version::new(stamp(5, 10, 20), on(1));
+        for (found, here, elsewhere) in [
+            (stamp(5, 10, 20), true, true),
+            // Copies from before the plan, with the time of the original and without.
+            (stamp(5, 10, 30), false, true),
+            (stamp(5, 30, 30), false, true),
+            // Written after the plan, and moved into place after it.
+            (stamp(5, 110, 110), false, false),
+            (stamp(5, 30, 110), false, false),
+            (stamp(6, 10, 20), false, false),
+        ] {
+            assert_eq!(version.check(found, on(1)).is_ok(), here, "{found:?}");
+            assert_eq!(version.check(found, on(2)).is_ok(), elsewhere, "{found:?}");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Reading directories to any depth.
+
+use std::fs::{self, Metadata};
+use std::io::{Error, ErrorKind, Result};
+use std::path::{Path, PathBuf};
+
+use crate::location::{self, Location};
+use crate::version::Stamp;
+use crate::{is_hidden, pattern, unreadable};
+
+/// The hidden files in which Hadoop's writers sum up a directory of Parquet files.
+const SUMMARIES: [&str; 2] = ["_common_metadata", "_metadata"];
+
+/// A file that a path names.
+#[derive(Clone, Debug)]
+pub struct ListedFile {
+    /// Absolute, so that a task with another working directory finds it.
+    pub path: PathBuf,
+    /// In bytes.
+    pub size: u64,
+    /// The names of the directories between the listed directory and the file, outermost first.
+    pub directories: Vec<String>,
+    pub(crate) stamp: Stamp,
+}
+
+impl ListedFile {
+    pub(crate) fn directory(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+}
+
+/// Lists the files that `path` names, ordered by name at each level.
+///
+/// Directories are read to any depth, without their hidden entries. A name that exists is never
+/// taken for a glob. An empty directory gives no files; a path or a glob that names nothing is an
+/// error. Each error's message is complete, and names the path.
+pub fn list(path: &str) -> Result<Vec<ListedFile>> {
+    let roots = Root::all(path)?.into_iter();
+    Ok(roots.flat_map(|root| root.files).collect())
+}
+
+/// A file or a directory that a path names or a glob matches, with all that is in it.
+#[derive(Default)]
+pub(crate) struct Root {
+    pub path: PathBuf,
+    pub files: Vec<ListedFile>,
+    pub summaries: Vec<PathBuf>,
+    /// The directories that were read to find the files. A file that is named outright has none.
+    pub searched: Vec<PathBuf>,
+}
+
+impl Root {
+    pub fn all(path: &str) -> Result<Vec<Self>> {
+        let name = match location::resolve(path)? {
+            Location::Existing(path) => return Ok(vec![Self::named(&path)?]),
+            Location::Missing(name) => name,
+        };
+        let matches = match pattern::is_glob(&name) {
+            true => pattern::expand(&name)?,
+            false => Vec::new(),
+        };
+        if matches.is_empty() {
+            return Err(not_found(&name));
+        }
+        matches.iter().map(|path| Self::matched(path)).collect()
+    }
+
+    pub fn named(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|cause| unreadable(path, cause))?;
+        let mut root = Self::default();
+        root.visit(path.clone(), &metadata(&path)?, &mut Vec::new())?;
+        Ok(Self { path, ..root })
+    }
+
+    pub fn matched(path: &Path) -> Result<Self> {
+        let mut root = Self::named(path)?;
+        if root.searched.is_empty() {
+            root.searched.extend(root.path.parent().map(Path::to_owned));
+        }
+        Ok(root)
+    }
+
+    fn visit(
+        &mut self,
+        path: PathBuf,
+        found: &Metadata,
+        directories: &mut Vec<String>,
+    ) -> Result<()> {
+        if !found.is_dir() {
+            self.files.push(listed(path, found, directories)?);
+            return Ok(());
+        }
+        for name in entries(&path)? {
+            let child = path.join(&name);
+            if is_summary(&child) {
+                self.summaries.extend(child.is_file().then_some(child));
+                continue;
+            }
+            let (found, depth) = (metadata(&child)?, directories.len());
+            directories.extend(found.is_dir().then_some(name));
+            self.visit(child, &found, directories)?;
+            directories.truncate(depth);
+        }
+        self.searched.push(path);
+        Ok(())
+    }
+}
+
+pub(crate) fn is_summary(path: &Path) -> bool {
+    SUMMARIES.iter().any(|name| path.ends_with(name))
+}
+
+pub(crate) fn not_found(name: &str) -> Error {
+    let message = match pattern::is_glob(name) {
+        true => format!("no file matches {name}"),
+        false => format!("path does not exist: {name}"),
+    };
+    Error::new(ErrorKind::NotFound, message)
+}
+
+/// This follows links. The system refuses a cycle of them after a few dozen rounds.
+fn metadata(path: &Path) -> Result<Metadata> {
+    fs::metadata(path).map_err(|cause| unreadable(path, cause))
+}
+
+fn listed(path: PathBuf, metadata: &Metadata, directories: &[String]) -> Result<ListedFile> {
+    // Opening a named pipe would wait for ever.
+    if !metadata.is_file() {
+        return Err(unreadable(&path, Error::other("it is not a regular file")));
+    }
+    Ok(ListedFile {
+        path,
+        size: metadata.len(),
+        directories: directories.to_vec(),
+        stamp: Stamp::of(metadata),
+    })
+}
+
+/// The names of the summaries and of all that is not hidden, in order.
+fn entries(directory: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(directory).map_err(|cause| unreadable(directory, cause))? {
+        let entry = entry.map_err(|cause| unreadable(directory, cause))?;
+        let name = entry.file_name();
+        if !is_hidden(&name.to_string_lossy()) || is_summary(name.as_ref()) {
+            let not_utf8 = |_| unreadable(&entry.path(), Error::other("its name is not UTF-8"));
+            names.push(name.into_string().map_err(not_utf8)?);
+        }
+    }
+    names.sort_unstable();
+    Ok(names)
+}
