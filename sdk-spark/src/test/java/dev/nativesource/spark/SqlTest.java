@@ -213,6 +213,22 @@ class SqlTest extends SparkTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"native_parquet", "cpp_jsonl"})
+  void leavesThePartitionsOfAnotherTableAlone(String sink) {
+    spark.sql("CREATE TABLE t USING parquet PARTITIONED BY (k) AS SELECT 1L AS id, 2 AS k");
+    var write =
+        spark.sql("SELECT 3L AS id, 4 AS k").write().format("native").option("source", sink);
+
+    for (String mode : List.of("overwrite", "append")) {
+      assertCondition(ERROR, () -> write.mode(mode).save(managedLocation("t")))
+          .hasMessageContaining("'k=2'");
+    }
+
+    spark.sql("REFRESH TABLE t");
+    assertThat(query("SELECT id FROM t")).containsExactly(1L);
+  }
+
   @Test
   void insertsIntoATemporaryView() {
     Script sink = ids(0);
