@@ -81,12 +81,17 @@ fn damaged_pages_give_an_error_or_valid_arrays() {
         let path = folder.write_with("f", columns, properties);
         let whole = fs::read(&path).unwrap();
         let footer = u32::from_le_bytes(whole[whole.len() - 8..][..4].try_into().unwrap());
-        for _ in 0..250 {
+        // A scan waits for the clock to pass a file's last write, so all are written first.
+        let damaged = (0..250).map(|copy| {
             let mut bytes = whole.clone();
             bytes[random.usize(4..whole.len() - 8 - footer as usize)] = random.u8(..);
+            let path = folder.as_ref().join(format!("{copy}.f"));
             fs::write(&path, bytes).unwrap();
+            path
+        });
+        for path in Vec::from_iter(damaged) {
             if let Err(error) = query(&path).partitions() {
-                assert!(format!("{error:#}").contains("/f: "), "{error:#}");
+                assert!(format!("{error:#}").contains(".f: "), "{error:#}");
                 failures += 1;
             }
         }
