@@ -30,10 +30,12 @@ final class Misuse {
       return name(repeated.getOverwritten()) + " is given twice";
     }
     // A value that does not convert is shown, unless it looks like an option of a source.
-    String value = failure.getValue();
-    return value != null && value.contains("=") && failure.getArgSpec() != null
-        ? "Invalid value for " + name(failure.getArgSpec())
-        : message;
+    ArgSpec argument = failure.getArgSpec();
+    boolean misplaced =
+        argument != null
+            && !argument.paramLabel().contains("=")
+            && String.valueOf(failure.getValue()).contains("=");
+    return misplaced ? "Invalid value for " + name(argument) : message;
   }
 
   private static String unexpected(UnmatchedArgumentException failure) {
