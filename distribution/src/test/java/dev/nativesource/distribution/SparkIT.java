@@ -187,6 +187,12 @@ class SparkIT {
   }
 
   @Test
+  void aBundleThatIsAddedLateRefusesWhatNeedsItsRules() throws Exception {
+    String output = run(submit("local[1]"), SCRIPTS.resolve("late_bundle.py"), BUNDLE, PACKAGES);
+    assertThat(output).contains("Ran 2 tests");
+  }
+
+  @Test
   void theBundleHasNothingThatSparkHas() throws IOException {
     List<String> ours = contents(BUNDLE);
     assertThat(ours)

@@ -1,6 +1,8 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.file.FileRules;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -16,5 +18,15 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
       TableRules.inject(extensions);
     }
     return BoxedUnit.UNIT;
+  }
+
+  /** Refuses what only the rules make safe, in a session that started without them. */
+  public static void require(SparkSession session, String source, String action) {
+    if (!FileRules.areIn(session)) {
+      throw new NativeSparkException(
+          ("%s cannot %s safely, because the NativeSource jar was added after this session had"
+                  + " started. Give it to --jars, or put it in Spark's jars directory")
+              .formatted(source, action));
+    }
   }
 }

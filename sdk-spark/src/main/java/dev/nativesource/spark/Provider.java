@@ -74,6 +74,9 @@ abstract class Provider
     }
     // DESCRIBE and SHOW CREATE TABLE ask the table, not its catalog, and redact what they get.
     Options given = Options.of(properties);
+    if (isFromCatalog(given)) {
+      NativeExtensions.require(call.session(), call.name(), "be a table");
+    }
     return new NativeTable(
         this, call, schema, isFromCatalog(given) ? given.without(PATH).asMap() : Map.of());
   }

@@ -23,7 +23,7 @@ public final class FileRules {
     extensions.injectColumnar(session -> new PhysicalRules());
   }
 
-  static boolean areIn(SparkSession session) {
+  public static boolean areIn(SparkSession session) {
     return session.sessionState().columnarRules().exists(PhysicalRules.class::isInstance);
   }
 

@@ -3,6 +3,7 @@ package dev.nativesource.spark.file;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.NativeExtensions;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.SparkVersion;
@@ -105,7 +106,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
       Configuration hadoop) {
     refuseDefaults(requiredSchema);
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
-    requireRules(session, "read");
+    NativeExtensions.require(session, toString(), "read");
     SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
     var hints = Hints.of(CollectionConverters.asJava(filters), schema);
     boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
@@ -158,15 +159,6 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   public final boolean allowDuplicatedColumnNames() {
     requireRules(SparkSession.active(), "write");
     return false;
-  }
-
-  private void requireRules(SparkSession session, String verb) {
-    if (!FileRules.areIn(session)) {
-      throw new NativeSparkException(
-          ("%s cannot %s safely, because the NativeSource jar was added after this session had"
-                  + " started. Give it to --jars, or put it in Spark's jars directory")
-              .formatted(this, verb));
-    }
   }
 
   /** Sessions share their cached data, and may each have another library of this name. */
