@@ -4,8 +4,6 @@ use nativesource::{Options, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub const OPTIONS: &[&str] = &[
-    "path",
-    "paths",
     "descriptor",
     "message",
     "framing",
