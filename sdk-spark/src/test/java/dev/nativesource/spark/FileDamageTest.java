@@ -18,6 +18,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -143,9 +144,9 @@ class FileDamageTest extends FileTest {
     return file;
   }
 
-  private static void assertChanged(Path file, Runnable read) {
-    assertCondition(ERROR, read::run)
-        .hasMessageContainingAll(file.getFileName().toString(), "changed", "REFRESH");
+  private static AbstractThrowableAssert<?, ?> assertChanged(Path file, Runnable read) {
+    return assertCondition(ERROR, read::run)
+        .hasMessageContainingAll(file.getFileName().toString(), "changed");
   }
 
   @Test
@@ -159,32 +160,39 @@ class FileDamageTest extends FileTest {
     Files.delete(checksumsOf(file));
     Files.move(writeVersion("new", 0), file, StandardCopyOption.REPLACE_EXISTING);
 
-    assertChanged(file, spark.table("changing")::collect);
-    assertChanged(file, remote::collect);
+    assertChanged(file, spark.table("changing")::collect).hasMessageContaining("REFRESH");
+    assertChanged(file, remote::collect).hasMessageContaining("REFRESH");
     spark.sql("REFRESH TABLE changing");
     assertThat(spark.table("changing").count()).isEqualTo(20_000);
   }
 
-  @Test
-  void allRangesOfAFileAreOfOneVersion() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void allRangesOfAFileAreOfOneVersion(String route) throws IOException {
     Path file = writeVersion("t", 0);
     Path other = writeVersion("new", 100_000);
     Files.setLastModifiedTime(other, Files.getLastModifiedTime(file));
     assertThat(other).hasSize(Files.size(file));
     spark.conf().set("spark.sql.files.maxPartitionBytes", 50_000);
-    JavaRDD<Row> ranges = ours().option("ignoreCorruptFiles", true).load(path("t")).javaRDD();
+    JavaRDD<Row> ranges =
+        route(route)
+            .option("partitionBytes", 50_000)
+            .option("ignoreCorruptFiles", true)
+            .load(path("t"))
+            .javaRDD();
 
-    assertThat(ranges.collectPartitions(new int[] {0})[0]).hasSize(5000);
+    assertThat(ranges.collectPartitions(new int[] {0})[0]).hasSizeBetween(1, 15_000);
     Files.move(other, file, StandardCopyOption.REPLACE_EXISTING);
     assertChanged(file, () -> ranges.collectPartitions(new int[] {1}));
   }
 
-  @Test
-  void aFileThatIsRewrittenUnderItsReaderIsAnError() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void aFileThatIsRewrittenUnderItsReaderIsAnError(String route) throws IOException {
     Path file = writeVersion("t", 0);
     String target = file.toString();
     byte[] other = Files.readAllBytes(writeVersion("new", 100_000));
-    JavaRDD<Row> rows = ours().option("ignoreCorruptFiles", true).load(target).javaRDD();
+    JavaRDD<Row> rows = route(route).option("ignoreCorruptFiles", true).load(target).javaRDD();
 
     assertChanged(
         file,

@@ -1,22 +1,24 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.error.NativeSparkException;
 import java.math.BigDecimal;
-import java.util.List;
+import java.time.ZoneOffset;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.PartitionPath;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
+import scala.util.Try;
 
 /**
  * The types of the columns that come from {@code key=value} directories. Spark infers 2134 from
@@ -43,18 +45,34 @@ record DirectoryTypes(
   }
 
   private DataType typeOf(StructField inferred, int height) {
+    Stream<String> texts =
+        CollectionConverters.asJava(index.partitionSpec().partitions()).stream()
+            .map(partition -> text(partition.path(), height))
+            .filter(text -> !text.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()));
     StructField stored = find(relation.dataSchema(), inferred.name());
     if (stored != null && PartitioningUtils.canPartitionOn(stored.dataType())) {
+      if (!stored.dataType().equals(inferred.dataType())) {
+        texts.forEach(text -> checkFits(text, stored));
+      }
       return stored.dataType();
     }
-    if (inferred.dataType() instanceof NumericType) {
-      List<PartitionPath> partitions =
-          CollectionConverters.asJava(index.partitionSpec().partitions());
-      if (!partitions.stream().allMatch(partition -> printsBack(text(partition.path(), height)))) {
-        return DataTypes.StringType;
-      }
+    return inferred.dataType() instanceof NumericType && !texts.allMatch(DirectoryTypes::printsBack)
+        ? DataTypes.StringType
+        : inferred.dataType();
+  }
+
+  /** Spark would wrap a small integer around, and without ANSI mode make a null of a bad date. */
+  private static void checkFits(String text, StructField column) {
+    DataType type = column.dataType();
+    Object value =
+        Try.apply(() -> PartitioningUtils.castPartValueToDesiredType(type, text, ZoneOffset.UTC))
+            .getOrElse(() -> null);
+    if (value == null
+        || (type instanceof IntegralType && ((Number) value).longValue() != Long.parseLong(text))) {
+      throw new NativeSparkException(
+          "Column %s is %s in the files, but the directory %1$s=%3$s is not. Give its type in a schema"
+              .formatted(column.name(), type.catalogString(), text));
     }
-    return inferred.dataType();
   }
 
   private @Nullable StructField find(StructType columns, String name) {
@@ -78,8 +96,7 @@ record DirectoryTypes(
 
   /** Two digits pass as well, because months, days and hours are written so. */
   private static boolean printsBack(String text) {
-    if (text.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME())
-        || text.matches("[0-9]{2}|0|-?[1-9][0-9]*")) {
+    if (text.matches("[0-9]{2}|0|-?[1-9][0-9]*")) {
       return true;
     }
     try {
