@@ -157,7 +157,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   /** This is all that a batch write asks of its format before it deletes anything. */
   @Override
   public final boolean allowDuplicatedColumnNames() {
-    requireRules(SparkSession.active(), "write");
+    NativeExtensions.require(SparkSession.active(), toString(), "write");
     return false;
   }
 
