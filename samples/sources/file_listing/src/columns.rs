@@ -22,8 +22,8 @@ use crate::keys::{self, Keys};
 pub struct DirectoryColumns {
     keys: Keys,
     schema: SchemaRef,
-    /// For each column of the schema, the position of its key if it has one.
-    sources: Vec<Option<usize>>,
+    /// The position of each in the schema, ascending, and that of its key.
+    selected: Vec<(usize, usize)>,
     case_sensitive: bool,
 }
 
@@ -37,12 +37,10 @@ impl DirectoryColumns {
             .map(|key| keys::find(key, names(), case_sensitive));
         let columns: Vec<_> = columns.collect();
         let key_of = |name: &str| columns.iter().position(|column| *column == Some(name));
+        let fields = schema.fields().iter().enumerate();
+        let selected = fields.filter_map(|(at, field)| Some((at, key_of(field.name())?)));
         Self {
-            sources: schema
-                .fields()
-                .iter()
-                .map(|field| key_of(field.name()))
-                .collect(),
+            selected: selected.collect(),
             keys,
             schema,
             case_sensitive,
@@ -50,12 +48,13 @@ impl DirectoryColumns {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.selected().next().is_none()
+        self.selected.is_empty()
     }
 
     /// The positions in the schema of the other columns, which the files must give.
     pub fn others(&self) -> Vec<usize> {
-        Vec::from_iter((0..self.sources.len()).filter(|&at| self.sources[at].is_none()))
+        let is_other = |at: &usize| self.selected().all(|(selected, _)| selected != *at);
+        Vec::from_iter((0..self.schema.fields().len()).filter(is_other))
     }
 
     /// Arrays of one value, by position in the schema.
@@ -160,11 +159,8 @@ impl DirectoryColumns {
         )?)
     }
 
-    /// The position of each column in the schema, and that of its key.
     fn selected(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..)
-            .zip(&self.sources)
-            .filter_map(|(at, key)| Some((at, (*key)?)))
+        self.selected.iter().copied()
     }
 
     fn key_of(&self, name: &str) -> Option<usize> {

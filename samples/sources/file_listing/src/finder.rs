@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use nativesource::arrow::datatypes::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 use nativesource::{Context, Options, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::directory_value;
 use crate::keys::{self, Keys};
@@ -36,7 +37,7 @@ pub struct Finder {
     ignore_directories: bool,
     ignore_table_log: bool,
     case_sensitive: bool,
-    time_zone: String,
+    time_zone: Option<String>,
     infer_types: bool,
     local_timestamps: bool,
 }
@@ -54,7 +55,7 @@ pub struct Listing {
 }
 
 /// A file of a table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DataFile {
     /// Absolute, so that a task with another working directory finds it.
     pub path: PathBuf,
@@ -100,9 +101,9 @@ impl Finder {
         let is_on = |key| options.boolean(key).map(|value| value == Some(true));
         // A session's zone, or the lack of it, is an error only once a timestamp needs it.
         let time_zone = match (options.get("timeZone"), options.spark_version()) {
-            (zone, Some(_)) => zone.unwrap_or_default(),
-            (Some(zone), None) => directory_value::time_zone(zone).map(|_| zone)?,
-            (None, None) => "UTC",
+            (zone, Some(_)) => zone,
+            (Some(zone), None) => directory_value::time_zone(zone).map(|_| Some(zone))?,
+            (None, None) => Some("UTC"),
         };
         let timestamp_types = [("TIMESTAMP_LTZ", false), ("TIMESTAMP_NTZ", true)];
         Ok(Self {
@@ -111,7 +112,7 @@ impl Finder {
             ignore_directories: is_on("recursiveFileLookup")?,
             ignore_table_log: is_on("ignoreTableLog")?,
             case_sensitive: is_on("caseSensitive")?,
-            time_zone: time_zone.to_owned(),
+            time_zone: time_zone.map(str::to_owned),
             infer_types: options.boolean("inferDirectoryTypes")? != Some(false),
             local_timestamps: options.choice("timestampType", &timestamp_types)? == Some(true),
         })
@@ -150,7 +151,7 @@ impl Finder {
             values,
         });
         Ok(Listing {
-            keys: Keys::new(names, &self.time_zone),
+            keys: Keys::new(names, self.time_zone.clone()),
             files: files.collect(),
             summaries,
             finder: self.clone(),

@@ -38,13 +38,15 @@ impl InputFile {
         })
     }
 
-    /// Verifies what is read by the file's Hadoop `.crc`, if it has one. A mismatch is an error of
-    /// the kind [`ErrorKind::InvalidData`].
-    pub fn verify_checksums(&mut self, path: &Path) -> Result<()> {
-        let checksums = Checksums::open(path, self.size());
-        self.check_still_at(path)?;
-        self.checksums = checksums?.map(Arc::new);
-        Ok(())
+    /// If `wanted`, verifies what is read by the file's Hadoop `.crc`, where it has one. A mismatch
+    /// is an error of the kind [`ErrorKind::InvalidData`].
+    pub fn verified_if(mut self, wanted: bool, path: &Path) -> Result<Self> {
+        if wanted {
+            let checksums = Checksums::open(path, self.size());
+            self.check_still_at(path)?;
+            self.checksums = checksums?.map(Arc::new);
+        }
+        Ok(self)
     }
 
     pub fn size(&self) -> u64 {

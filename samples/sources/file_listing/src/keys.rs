@@ -1,7 +1,7 @@
 //! The keys of a table's `key=value` directories.
 
 use jiff::tz::TimeZone;
-use nativesource::{Result, ensure};
+use nativesource::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{ListedFile, directory_value};
@@ -10,13 +10,12 @@ use crate::{ListedFile, directory_value};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Keys {
     names: Vec<String>,
-    /// That of timestamps in the names. `None` is UTC.
+    /// That of timestamps in the names. `None` if it is that of a session, and unknown.
     time_zone: Option<String>,
 }
 
 impl Keys {
-    pub(crate) fn new(names: Vec<String>, time_zone: &str) -> Self {
-        let time_zone = Some(time_zone.to_owned());
+    pub(crate) fn new(names: Vec<String>, time_zone: Option<String>) -> Self {
         Self { names, time_zone }
     }
 
@@ -25,7 +24,8 @@ impl Keys {
     }
 
     pub(crate) fn time_zone(&self) -> Result<TimeZone> {
-        directory_value::time_zone(self.time_zone.as_deref().unwrap_or("UTC"))
+        let unknown = "its directories hold a timestamp, so the option 'timeZone' must name a zone";
+        directory_value::time_zone(self.time_zone.as_deref().context(unknown)?)
     }
 }
 

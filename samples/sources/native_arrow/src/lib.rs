@@ -12,14 +12,14 @@ mod size;
 
 use std::cell::OnceCell;
 
-use file_listing::{DataFile, Finder, InputFile, Listing, Selection, cannot_read};
+use file_listing::{DataFile, Finder, Listing, Selection, cannot_read};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Context, Operations, Options, Plan, Result, Scan, ScanRequest, Source, Statistics,
 };
 
 use ipc::{IpcFile, Share};
-use reader::{IpcReader, Planned, Settings};
+use reader::{IpcReader, Partition, Settings};
 
 /// A file with a footer gets a partition for each this many bytes.
 const PARTITION_BYTES: u64 = 128 << 20;
@@ -67,13 +67,7 @@ impl Source for NativeArrow {
                 self.finder
             )
         })?;
-        let schema_of = |file: &DataFile| -> Result<_> {
-            let mut input = InputFile::open(&file.path, None)?;
-            if self.settings.verify_checksums {
-                input.verify_checksums(&file.path)?;
-            }
-            Ok(IpcFile::new(input)?.schema)
-        };
+        let schema_of = |file| IpcFile::new(self.settings.open(file)?).map(|file| file.schema);
         let schema = schema_of(first).with_context(|| cannot_read(&first.path))?;
         let columns = match others {
             [] => schema.fields().clone(),
@@ -98,25 +92,26 @@ impl Scan for NativeArrow {
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {
         let (listing, mut partitions) = (self.listing()?, Vec::new());
         for file in &listing.files {
-            let (count, fingerprint) = split(file).with_context(|| cannot_read(&file.path))?;
-            partitions.extend((0..count).map(|index| {
-                let planned = Planned {
-                    values: file.values.clone(),
-                    version: file.version,
-                    fingerprint,
-                };
-                (file.path.clone(), Share { index, count }, planned.into())
+            let shares = split(file, self.settings);
+            let (count, fingerprint) = shares.with_context(|| cannot_read(&file.path))?;
+            partitions.extend((0..count).map(|index| Partition {
+                file: file.clone(),
+                share: Share { index, count },
+                fingerprint,
             }));
         }
-        let reader = IpcReader((listing.keys.clone(), self.settings).into());
+        let reader = IpcReader {
+            keys: listing.keys.clone(),
+            settings: self.settings,
+        };
         Ok(Plan::new(reader, partitions))
     }
 }
 
 /// The number of a file's partitions, and its fingerprint if they are several.
-fn split(file: &DataFile) -> Result<(usize, Option<u32>)> {
+fn split(file: &DataFile, settings: Settings) -> Result<(usize, Option<u32>)> {
     if file.size > PARTITION_BYTES {
-        let input = InputFile::open(&file.path, Some(&file.version))?;
+        let input = settings.open(file)?;
         if IpcFile::new(input.clone())?.can_split() {
             let count = file.size.div_ceil(PARTITION_BYTES).try_into()?;
             return Ok((count, Some(input.fingerprint()?)));

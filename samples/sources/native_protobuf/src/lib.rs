@@ -20,7 +20,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use file_listing::{Appended, Finder, Keys, Listing, Selection, Version};
+use file_listing::{DataFile, Finder, Keys, Listing, Selection};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     Batches, Context, FileFormat, FileRange, FileRead, Metric, Operations, Options, Plan,
@@ -69,6 +69,8 @@ impl Source for NativeProtobuf {
             settings: Settings::new(options)?,
             descriptor: read_descriptor(options.require("descriptor")?).context(BAD_DESCRIPTOR)?,
             message: options.require("message")?.trim().to_owned(),
+            keys: Keys::default(),
+            verify_checksums: options.spark_version().is_some(),
         };
         Ok(Self {
             options: options.clone(),
@@ -94,13 +96,12 @@ impl NativeProtobuf {
 
     /// Refuses columns that the message lacks before any task starts.
     fn recipe_for(&self, keys: Keys, request: &ScanRequest) -> Result<Recipe> {
-        let columns = Columns::new(keys, request, &self.layout);
+        let columns = Columns::new(keys.clone(), request, &self.layout);
         Decoder::new(self.layout.clone(), columns.decoded)?;
-        Ok(self.recipe.clone())
-    }
-
-    fn verifies_checksums(&self) -> bool {
-        self.options.spark_version().is_some()
+        Ok(Recipe {
+            keys,
+            ..self.recipe.clone()
+        })
     }
 }
 
@@ -122,22 +123,16 @@ impl Scan for NativeProtobuf {
         let (mut partitions, mut bytes) = (Vec::<Vec<_>>::new(), 0);
         for file in files {
             let cost = file.size + OPENING_BYTES;
-            let entry = (file.path, (file.values, file.version));
             bytes += cost;
             match partitions.last_mut() {
-                Some(last) if bytes <= PARTITION_BYTES => last.push(entry),
+                Some(last) if bytes <= PARTITION_BYTES => last.push(file),
                 _ => {
-                    partitions.push(vec![entry]);
+                    partitions.push(vec![file]);
                     bytes = cost;
                 }
             }
         }
-        let partitions = partitions.into_iter().map(|entries| {
-            let (paths, planned): (_, Vec<_>) = entries.into_iter().unzip();
-            (paths, planned.into())
-        });
-        let recipe = self.recipe_for(keys.clone(), request)?;
-        let reader = ListReader(recipe, (keys, self.verifies_checksums()).into());
+        let reader = ListReader(self.recipe_for(keys, request)?);
         Ok(Plan::new(reader, partitions))
     }
 }
@@ -163,33 +158,26 @@ impl FileRead for NativeProtobuf {
     type Reader = RangeReader;
 
     fn plan_file_reads(&self, request: &ScanRequest) -> Result<RangeReader> {
-        let recipe = self.recipe_for(Keys::default(), request)?;
-        Ok(RangeReader(recipe, self.verifies_checksums().into()))
+        self.recipe_for(Keys::default(), request).map(RangeReader)
     }
 }
 
-/// Reads the files of a scan's partition. It has the table's keys, and whether to verify checksums.
+/// Reads the files of a scan's partition.
 #[derive(Serialize, Deserialize)]
-pub struct ListReader(Recipe, Appended<(Keys, bool)>);
+pub struct ListReader(Recipe);
 
 impl ReaderFactory for ListReader {
-    /// The files, and for each the values of its directories and its version.
-    type Partition = (Vec<PathBuf>, Appended<Vec<(Vec<String>, Version)>>);
+    type Partition = Vec<DataFile>;
 
-    fn read(self, (paths, planned): Self::Partition, request: ReadRequest) -> Result<impl Batches> {
-        let mut files = Vec::from_iter(paths.into_iter().map(Entry::from));
-        for (file, (values, version)) in files.iter_mut().zip(planned.0.unwrap_or_default()) {
-            (file.values, file.version) = (values, Some(version));
-        }
-        let (keys, verify_checksums) = self.1.0.unwrap_or_default();
-        Reader::new(self.0.layout()?, keys, verify_checksums, files, request)
+    fn read(self, files: Vec<DataFile>, request: ReadRequest) -> Result<impl Batches> {
+        self.0
+            .read(files.into_iter().map(Entry::from).collect(), request)
     }
 }
 
-/// Reads a file that the host names, and perhaps verifies its checksums. All of its rows belong to
-/// the range that has its first byte.
+/// Reads a file that the host names. All of its rows belong to the range that has its first byte.
 #[derive(Serialize, Deserialize)]
-pub struct RangeReader(Recipe, Appended<bool>);
+pub struct RangeReader(Recipe);
 
 impl ReaderFactory for RangeReader {
     type Partition = FileRange;
@@ -199,14 +187,7 @@ impl ReaderFactory for RangeReader {
         let has_bytes = || fs::metadata(&range.path).is_ok_and(|file| file.len() > 0);
         let is_first = range.start == 0 && (range.length > 0 || !has_bytes());
         let files = Vec::from_iter(is_first.then(|| range.path.into()));
-        let verify_checksums = self.1.0 == Some(true);
-        Reader::new(
-            self.0.layout()?,
-            Keys::default(),
-            verify_checksums,
-            files,
-            request,
-        )
+        self.0.read(files, request)
     }
 }
 
@@ -216,6 +197,8 @@ struct Recipe {
     descriptor: Vec<u8>,
     message: String,
     settings: Settings,
+    keys: Keys,
+    verify_checksums: bool,
 }
 
 const BAD_DESCRIPTOR: &str = "cannot use the file that the option 'descriptor' names";
@@ -225,6 +208,16 @@ impl Recipe {
         let pool = Pool::parse(&self.descriptor).context(BAD_DESCRIPTOR)?;
         let root = pool.choose(&self.message)?;
         Layout::new(pool, root, self.settings).map(Arc::new)
+    }
+
+    fn read(self, files: Vec<Entry>, request: ReadRequest) -> Result<Reader> {
+        Reader::new(
+            self.layout()?,
+            self.keys,
+            self.verify_checksums,
+            files,
+            request,
+        )
     }
 }
 

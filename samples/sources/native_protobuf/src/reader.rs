@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{iter, vec};
 
-use file_listing::{DirectoryColumns, InputFile, Keys, Version, cannot_read};
+use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, Version, cannot_read};
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{Context, Counter, Error, Metric, ReadRequest, Result, ScanRequest, log};
@@ -41,6 +41,16 @@ impl From<PathBuf> for Entry {
             path,
             values: Vec::new(),
             version: None,
+        }
+    }
+}
+
+impl From<DataFile> for Entry {
+    fn from(file: DataFile) -> Self {
+        Self {
+            path: file.path,
+            values: file.values,
+            version: Some(file.version),
         }
     }
 }
@@ -186,10 +196,8 @@ impl Reader {
     }
 
     fn open(&self, file: &Entry) -> Result<Records> {
-        let mut input = InputFile::open(&file.path, file.version.as_ref())?;
-        if self.verify_checksums {
-            input.verify_checksums(&file.path)?;
-        }
+        let input = InputFile::open(&file.path, file.version.as_ref())?;
+        let input = input.verified_if(self.verify_checksums, &file.path)?;
         framing::check(&input, &self.layout)?;
         Ok(Records::new(&input, self.layout.settings.framing))
     }

@@ -1,9 +1,9 @@
-//! Files that change, and what is stored to notice it.
+//! Files that change.
 
 use std::fs::{self, File};
 use std::io::{Read, Result};
 
-use file_listing::{Appended, InputFile, Selection};
+use file_listing::{InputFile, Selection};
 
 use crate::{assert_fails, find, tree};
 
@@ -48,15 +48,4 @@ fn an_open_file_outlives_its_replacement() {
     assert!(file.check_still_at(&path).is_err());
     let other = InputFile::open(&path, None).unwrap();
     assert_ne!(file.fingerprint().unwrap(), other.fingerprint().unwrap());
-}
-
-#[test]
-fn an_appended_field_may_be_absent_but_not_cut_short() {
-    let read =
-        |bytes: &[u8]| postcard::from_bytes::<(u8, Appended<String>)>(bytes).map(|read| read.1.0);
-    let bytes = postcard::to_stdvec(&(7_u8, Appended::from("abc"))).unwrap();
-    assert_eq!(read(&bytes), Ok(Some("abc".into())));
-    assert_eq!(read(&[7]), Ok(None));
-    assert!(read(&bytes[..4]).is_err());
-    assert!(read(&[7, 3, 0]).is_err());
 }

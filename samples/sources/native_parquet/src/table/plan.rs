@@ -4,7 +4,6 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::thread::available_parallelism;
 
-use file_listing::Version;
 use nativesource::{Plan, Result, ScanRequest};
 
 use super::Table;
@@ -27,7 +26,7 @@ pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableRea
     let target = table.partition_bytes.map(|bytes| bytes as u64);
     let target = target.unwrap_or_else(|| default_partition_bytes(total));
 
-    let mut partitions: Vec<Vec<(Split, Version)>> = Vec::new();
+    let mut partitions: Vec<Vec<Split>> = Vec::new();
     let mut room = 0;
     for (file, constants) in files {
         let pieces = (file.size > target).then(|| decoder.pieces(&file.path, &constants));
@@ -45,24 +44,15 @@ pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableRea
             room = room.saturating_sub(bytes);
             let splits = partitions.last_mut().expect("one was just added");
             match splits.last_mut() {
-                Some((split, _)) if at > 0 => split.range.end = range.end,
-                _ => {
-                    let split = Split {
-                        path: file.path.clone(),
-                        size: file.size,
-                        values: file.values.clone(),
-                        range,
-                        footer_checksum,
-                    };
-                    splits.push((split, file.version));
-                }
+                Some(split) if at > 0 => split.range.end = range.end,
+                _ => splits.push(Split {
+                    file: file.clone(),
+                    range,
+                    footer_checksum,
+                }),
             }
         }
     }
-    let partitions = partitions.into_iter().map(|splits| {
-        let (splits, versions): (_, Vec<_>) = splits.into_iter().unzip();
-        (splits, versions.into())
-    });
     let reader = TableReader {
         keys: table.listing.keys.clone(),
         settings: table.settings.clone(),

@@ -1,12 +1,11 @@
 //! Reading the files of one partition, one after the other.
 
 use std::ops::Range;
-use std::path::PathBuf;
 use std::{iter, vec};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use file_listing::{Appended, DirectoryColumns, Keys, Version, cannot_read};
+use file_listing::{DataFile, DirectoryColumns, Keys, cannot_read};
 use nativesource::schema::declared_field;
 use nativesource::{
     Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, TaskContext,
@@ -28,24 +27,16 @@ pub struct TableReader {
 /// A byte range of a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Split {
-    pub(super) path: PathBuf,
-    pub(super) size: u64,
-    /// One for each of the table's keys.
-    pub(super) values: Vec<String>,
+    pub(super) file: DataFile,
     pub(super) range: Range<u64>,
     /// If the range was chosen by the footer.
     pub(super) footer_checksum: Option<u32>,
 }
 
 impl ReaderFactory for TableReader {
-    /// The splits, and the version of the file of each.
-    type Partition = (Vec<Split>, Appended<Vec<Version>>);
+    type Partition = Vec<Split>;
 
-    fn read(
-        self,
-        (splits, versions): Self::Partition,
-        request: ReadRequest,
-    ) -> Result<impl Batches> {
+    fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
         let scan = request.scan;
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
         let mut reader = PartitionReader {
@@ -53,7 +44,6 @@ impl ReaderFactory for TableReader {
             decoder,
             settings: self.settings,
             splits: splits.into_iter(),
-            versions: versions.0.unwrap_or_default().into_iter(),
             current: None,
             wanted: scan.limit.unwrap_or(usize::MAX),
             counters: ReadCounters::of(&request.task),
@@ -68,7 +58,6 @@ struct PartitionReader {
     decoder: Decoder,
     settings: ReadSettings,
     splits: vec::IntoIter<Split>,
-    versions: vec::IntoIter<Version>,
     current: Option<WatchedRange>,
     wanted: usize,
     counters: ReadCounters,
@@ -82,9 +71,8 @@ impl PartitionReader {
                 let Some(split) = self.splits.next() else {
                     break;
                 };
-                let version = self.versions.next();
-                self.current =
-                    WatchedRange::open(&split.path, version.as_ref(), || self.open(&split))?;
+                let (file, open) = (&split.file, || self.open(&split));
+                self.current = WatchedRange::open(&file.path, Some(&file.version), open)?;
                 continue;
             };
             match current.next(self.wanted)? {
@@ -108,8 +96,8 @@ impl PartitionReader {
     }
 
     fn open(&self, split: &Split) -> Result<Option<RangeReader>> {
-        let constants = self.directories.constants(&split.values);
-        let constants = constants.with_context(|| cannot_read(&split.path))?;
+        let constants = self.directories.constants(&split.file.values);
+        let constants = constants.with_context(|| cannot_read(&split.file.path))?;
         let reader = split.open(&self.decoder, &constants, &self.counters)?;
         if let Some(reader) = &reader
             && self.directories.are_repeated(reader.column_names())
@@ -121,7 +109,8 @@ impl PartitionReader {
 
     /// Reads the columns that the file shares with its directories, in the file's own types.
     fn check_repeated_columns(&self, split: &Split) -> Result<()> {
-        let own = format::infer_fields(iter::once(&*split.path), &InferenceSettings::default())?;
+        let own =
+            format::infer_fields(iter::once(&*split.file.path), &InferenceSettings::default())?;
         let own = own.unwrap_or_default();
         let repeated = self.directories.repeated_in(&own).into_iter();
         let schema = Schema::new(Vec::from_iter(
@@ -132,8 +121,8 @@ impl PartitionReader {
         let uncounted = ReadCounters::of(&TaskContext::default());
         if let Some(mut reader) = split.open(&decoder, &Constants::new(), &uncounted)? {
             while let Some(batch) = reader.next(usize::MAX)? {
-                let agreement = self.directories.check(&split.values, &batch);
-                agreement.with_context(|| cannot_read(&split.path))?;
+                let agreement = self.directories.check(&split.file.values, &batch);
+                agreement.with_context(|| cannot_read(&split.file.path))?;
                 self.task.check_cancelled()?;
             }
         }
@@ -149,11 +138,11 @@ impl Split {
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let expected = Expected {
-            size: Some(self.size),
+            size: Some(self.file.size),
             footer_checksum: self.footer_checksum,
         };
         decoder.open(
-            &self.path,
+            &self.file.path,
             expected,
             self.range.clone(),
             constants,
