@@ -91,9 +91,19 @@
           <execution>
             <id>rust-samples</id>
             <phase>process-test-classes</phase>
+          </execution>
+          <execution>
+            <!-- The docs' snippets read this example. -->
+            <id>squares</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
             <configuration>
-              <!-- The docs' snippets read the example. -->
-              <commandlineArgs>build --release --target-dir build/cargo --lib --example squares</commandlineArgs>
+              <executable>cargo</executable>
+              <commandlineArgs>build --release --target-dir build/cargo --example squares</commandlineArgs>
+              <workingDirectory>${repository.root}</workingDirectory>
+              <skip>${native.skip}</skip>
             </configuration>
           </execution>
           <execution>
