@@ -23,6 +23,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +76,22 @@ class PackageTest {
   void aJarIsFoundOnTheClassPath() throws IOException {
     try (var loader = new URLClassLoader(new URL[] {pack("a b+c.jar").toUri().toURL()})) {
       assertReads(in().withClassLoaders(List.of(loader)));
+    }
+  }
+
+  @Test
+  void aNewPackageRemovesTheFilesOfThoseLongUnused() throws IOException {
+    assertReads(in(pack("old.jar")));
+    Path old = extractedDirectories().getFirst();
+    assertReads(in(pack("recent.jar")));
+    Files.setLastModifiedTime(old, FileTime.from(Instant.now().minus(Duration.ofDays(31))));
+    assertReads(in(pack("new.jar")));
+    assertThat(extractedDirectories()).hasSize(2).doesNotContain(old);
+  }
+
+  private List<Path> extractedDirectories() throws IOException {
+    try (Stream<Path> files = Files.walk(directory.resolve("extracted"))) {
+      return files.filter(Files::isRegularFile).map(Path::getParent).toList();
     }
   }
 

@@ -5,12 +5,16 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
@@ -22,6 +26,7 @@ import java.util.zip.ZipFile;
  */
 final class Extraction {
   private static final String OWNER_ONLY = "rwx------";
+  private static final Duration KEPT_UNUSED = Duration.ofDays(30);
 
   private Extraction() {}
 
@@ -39,7 +44,34 @@ final class Extraction {
             root + " is not a directory that only " + user.getName() + " can use");
       }
     }
-    return Files.createDirectories(root.resolve(name));
+    Path directory = root.resolve(name);
+    if (!Files.exists(directory)) {
+      removeUnused(root);
+    }
+    return Files.setLastModifiedTime(
+        Files.createDirectories(directory), FileTime.from(Instant.now()));
+  }
+
+  /** Each new build of a package would otherwise add its files for good. */
+  private static void removeUnused(Path root) throws IOException {
+    Instant oldest = Instant.now().minus(KEPT_UNUSED);
+    try (DirectoryStream<Path> packages = Files.newDirectoryStream(root)) {
+      for (Path extracted : packages) {
+        try {
+          if (Files.isDirectory(extracted, NOFOLLOW_LINKS)
+              && Files.getLastModifiedTime(extracted).toInstant().isBefore(oldest)) {
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(extracted)) {
+              for (Path file : files) {
+                Files.delete(file);
+              }
+            }
+            Files.delete(extracted);
+          }
+        } catch (IOException takenByAnotherJvm) {
+          // That JVM is removing the directory too, or has begun to use it again.
+        }
+      }
+    }
   }
 
   /** The owner of a new file, because a container's user often has no name to look up. */
