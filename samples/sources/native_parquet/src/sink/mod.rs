@@ -17,7 +17,6 @@ mod turn;
 mod workspace;
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use nativesource::{CommitRequest, Result, Sink, WriteMode, WriteRequest};
@@ -115,9 +114,7 @@ impl NativeParquet {
             files.insert(0, old);
         }
         turn.publish(|whole| {
-            if !matches!(&files[..], [only] if fs::hard_link(only, whole).is_ok()) {
-                join(&files, whole, layout.with_parts(&names))?;
-            }
+            join(&files, whole, layout.with_parts(&names))?;
             target.publish(whole, mode)
         })
     }
@@ -132,6 +129,8 @@ impl NativeParquet {
     }
 }
 
+/// Even one file is copied. A link would do, but a scan would take the removal of the staged name for a
+/// change to the published file.
 fn join(files: &[PathBuf], whole: &Path, layout: Layout) -> Result<()> {
     let mut writer = FileWriter::create(whole, layout, WriteCounters::default())?;
     files.iter().try_for_each(|file| writer.copy_from(file))?;

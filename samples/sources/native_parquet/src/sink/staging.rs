@@ -12,7 +12,7 @@ use nativesource::{Context, Result, ensure, log};
 use serde::{Deserialize, Serialize};
 
 use super::lease::Lease;
-use super::system::{lock_shared, name_of, size_in, unless_missing};
+use super::system::{lock_shared, name_of, size_in, sync_parent, unless_missing};
 use super::{exchange, workspace};
 
 /// The kinds of lease of a write, and of a running task within it.
@@ -107,8 +107,13 @@ impl StagingDirectory {
 
     /// Notes that a commit begins, and returns whether one has before.
     pub fn begin_commit(&self) -> Result<bool> {
-        match File::create_new(self.0.join(COMMITTING)).map_err(|cause| (cause.kind(), cause)) {
-            Ok(_) => Ok(self.check_open().is_err()),
+        let note = self.0.join(COMMITTING);
+        match File::create_new(&note).map_err(|cause| (cause.kind(), cause)) {
+            Ok(_) => {
+                // A power cut must not keep the published file and lose this one.
+                sync_parent(&note);
+                Ok(self.check_open().is_err())
+            }
             Err((ErrorKind::AlreadyExists | ErrorKind::NotFound, _)) => Ok(true),
             Err((_, cause)) => {
                 Err(cause).with_context(|| format!("cannot write to {}", self.0.display()))

@@ -49,7 +49,6 @@ impl WriterFactory for PartWriters {
             let lease = Lease::create(staging.path(), TASK, 0o777);
             let scratch = Scratch(lease.with_context(unwritable)?);
             let layout = Layout::new(&request.write.schema, &self.settings)?;
-            let layout = layout.with_parts(std::slice::from_ref(&name));
             let path = scratch.0.path().join(&name);
             let writer = FileWriter::create(&path, layout, WriteCounters::of(&request.task))?;
             Ok((writer, scratch))

@@ -185,17 +185,35 @@ fn hidden_entries_return_after_a_kill_just_past_an_exchange() {
     );
 }
 
+/// Its repeat removes the staged files, and a scan that is under way must not take that for a change.
 #[test]
 fn a_commit_that_was_killed_after_it_published_is_not_done_twice() {
-    let folder = Folder::new();
+    let (folder, aside) = (Folder::new(), Folder::new());
     let table = query(&folder);
-    let stored = stage(&table, Append, &[ids(&[1])]).unwrap();
+    let messages = stage(&table, Append, &[ids(&[1])]).unwrap().messages;
+    let commit = || {
+        let stored = CommitRequest::new(request(), messages.clone());
+        table.open().unwrap().commit(stored).unwrap();
+    };
     let staging = staging(&folder);
-    let part = names(&staging).into_iter().find(|name| name != ".open");
-    fs::hard_link(staging.join(part.unwrap()), folder.as_ref().join("f")).unwrap();
+    for name in names(&staging) {
+        fs::hard_link(staging.join(&name), aside.as_ref().join(&name)).unwrap();
+    }
+    commit();
+    fs::create_dir_all(&staging).unwrap();
+    for name in names(&aside) {
+        fs::rename(aside.as_ref().join(&name), staging.join(&name)).unwrap();
+    }
     File::create(staging.join(".committing")).unwrap();
-    table.open().unwrap().commit(stored).unwrap();
-    assert_eq!(names(&folder), ["f"]);
+
+    let scan = ScanRequest::new(table.schema().unwrap());
+    let mut plan = table.open().unwrap().plan(&scan).unwrap();
+    commit();
+    assert_eq!(names(&folder).len(), 1);
+    let read = ReadRequest::new(scan, TaskContext::default());
+    let batches = plan.reader.read(plan.partitions.remove(0), read).unwrap();
+    let rows = batches.map(|batch| batch.unwrap().num_rows());
+    assert_eq!(rows.sum::<usize>(), 1);
 }
 
 #[test]
