@@ -76,6 +76,22 @@ TEST_F(JsonlGrowth, TheManifestWinsOverItsShortcuts) {
   EXPECT_EQ(data_files().size(), 2U);
 }
 
+TEST_F(JsonlGrowth, ALargeDirectoryThatBecomesATableIsRefused) {
+  fill(600, 66);
+  commit(1, "q", 0);
+  const auto open = writer();
+  const auto append = outcome(-1, {task_of(open, "[2]", -1)});
+  for (const std::string name : {"k=1", ".hoodie"}) {
+    fs::create_directory(directory / name);
+    EXPECT_FAILS(writer(), name);
+    EXPECT_FAILS(open.call(11, append), name);
+    fs::remove(directory / name);
+  }
+  fs::create_directory(directory / "_checkpoint");
+  open.call(11, append);
+  EXPECT_EQ(values(), "1 2 ");
+}
+
 TEST_F(JsonlGrowth, OldQueriesLeaveTheManifestAndAreStillKnown) {
   fill(600, 66);
   for (const int value : {1, 2, 3, 4, 5, 6}) commit(value, "new" + std::to_string(value), 0);

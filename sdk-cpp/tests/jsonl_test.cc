@@ -105,12 +105,19 @@ TEST_F(Jsonl, AnOverwriteRefusesFilesOutsideTheManifest) {
 
 TEST_F(Jsonl, TablesThatWouldNotShowTheRowsAreRefused) {
   for (const auto& [name, message] : Settings{{"k=1", "partitioned by directories such as 'k=1'"},
-                                              {"_spark_metadata", "recorded in _spark_metadata"}}) {
+                                              {"_spark_metadata", "/_spark_metadata\""}}) {
     fs::create_directories(directory / name);
     for (const int mode : {0, 1}) EXPECT_FAILS(writer("", mode), message);
     fs::remove(directory / name);
     EXPECT_TRUE(fs::is_empty(directory));
   }
+}
+
+TEST_F(Jsonl, APartitionOfATableWithALogIsRefused) {
+  fs::create_directories(directory / "_delta_log");
+  const auto source = data_source("cpp_jsonl", {{"path", (directory / "k=1").string()}});
+  EXPECT_FAILS(Handle(13, coordinator(source, arrow::schema({arrow::field("c", type)}))), "/_delta_log\"");
+  EXPECT_FALSE(fs::exists(directory / "k=1"));
 }
 
 TEST_F(Jsonl, ARepeatedOrFailedOverwriteLosesNothing) {

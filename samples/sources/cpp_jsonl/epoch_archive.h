@@ -12,9 +12,10 @@ namespace cpp_jsonl {
 /// A file for each `query_key`, with an object like the manifest's `epochs`. The manifest's entry wins.
 class EpochArchive {
  public:
+  static constexpr const char* name = "_epochs";
   static constexpr std::size_t most_in_manifest = 64;
 
-  explicit EpochArchive(const fs::path& directory) : path_(directory / "_epochs") {}
+  explicit EpochArchive(const fs::path& directory) : path_(directory / name) {}
 
   std::optional<std::int64_t> last_epoch(const Manifest& manifest, const std::string& query_id) const {
     if (manifest.epochs.contains(query_id)) return manifest.epochs.at(query_id);

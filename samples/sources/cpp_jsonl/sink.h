@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "layout.h"
 #include "location.h"
 #include "single_file.h"
 #include "sweep.h"
@@ -18,8 +19,8 @@ class Committer {
         is_overwrite_(request.mode == ns::WriteMode::Truncate),
         query_id_(request.query_id) {
     // A bad path or a damaged manifest should fail before the tasks do their work.
+    check_layout(directory_);
     create_durable_directory(directory_);
-    check_layout();
     Transaction transaction(directory_);
     // A part that a commit has left under its name may be among the messages to come.
     if (is_overwrite_)
@@ -51,7 +52,7 @@ class Committer {
     if (is_replay(transaction, request.epoch, parts)) {
       transaction.discard_replay(parts);
     } else {
-      check_layout();
+      check_layout(directory_);
       transaction.publish(parts, is_overwrite_, query_id_, request.epoch);
     }
     end(request.messages, request.epoch, request.epoch ? query_key(query_id_) : "");
@@ -76,22 +77,6 @@ class Committer {
       if (seen.insert(part.file).second) check_file_name(parts.emplace_back(part).file);
     }
     return parts;
-  }
-
-  /// The readers of such tables would not see the new rows. A directory with an index is ours, and too
-  /// large to list for each append.
-  void check_layout() const {
-    if (!is_overwrite_ && fs::exists(directory_ / ManifestFile::index_name)) return;
-    for (const auto& entry : fs::directory_iterator(directory_)) {
-      const std::string name = entry.path().filename();
-      if (name == "_delta_log" || name == "_spark_metadata" || name == ".hoodie")
-        ns::fail("cannot write ", directory_, ": that would change a table whose files are recorded in ",
-                 name);
-      if (!is_hidden(name) && name.find('=') != std::string::npos && entry.is_directory()) {
-        ns::fail("cannot write ", directory_, ": it is partitioned by directories such as '", name,
-                 "'. Write to one of those, or remove them first");
-      }
-    }
   }
 
   bool is_replay(Transaction& transaction, std::optional<std::int64_t> epoch,
