@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 
-use file_listing::Appended;
 use nativesource::{Context, Options, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +88,7 @@ pub(crate) enum TimestampType {
     Millis,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ReadSettings {
     pub case: Case,
     pub field_ids: FieldIds,
@@ -101,8 +100,8 @@ pub(crate) struct ReadSettings {
     pub convert_int96: bool,
     pub null_pruned_structs: bool,
     pub ignore_corrupt_files: bool,
-    /// Whether a file is verified by its `.crc`, as Spark's reader does. This stays the last field.
-    pub hadoop_checksums: Appended<bool>,
+    /// Whether a file is verified by its `.crc`, as Spark's reader does.
+    pub hadoop_checksums: bool,
 }
 
 /// What decides the types of a file that has no schema of Spark's in its footer, and which files count.
@@ -149,7 +148,7 @@ impl ReadSettings {
             convert_int96: is_on(options, "int96TimestampConversion")?,
             null_pruned_structs: is_on(options, "returnNullStructIfAllFieldsMissing")?,
             ignore_corrupt_files: is_on(options, "ignoreCorruptFiles")?,
-            hadoop_checksums: options.spark_version().is_some().into(),
+            hadoop_checksums: options.spark_version().is_some(),
         })
     }
 }

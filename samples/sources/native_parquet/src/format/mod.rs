@@ -152,6 +152,6 @@ impl Decoder {
     }
 
     fn open_file(&self, path: &Path) -> Result<ParquetFile> {
-        ParquetFile::open_with(path, self.settings.hadoop_checksums.0 == Some(true))
+        ParquetFile::open_with(path, self.settings.hadoop_checksums)
     }
 }
