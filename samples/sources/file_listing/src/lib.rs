@@ -4,7 +4,6 @@
 //! [`Version`], and the [`Keys`] of their `key=value` directories. A task opens each as an [`InputFile`],
 //! which fails if the file changes, and adds the [`DirectoryColumns`] to its batches.
 
-mod appended;
 mod columns;
 mod directory_value;
 mod finder;
@@ -21,7 +20,6 @@ mod walk;
 use std::io::{Error, ErrorKind};
 use std::path::Path;
 
-pub use appended::Appended;
 pub use columns::DirectoryColumns;
 pub use finder::{DataFile, Finder, Listing, Selection};
 pub use input::InputFile;

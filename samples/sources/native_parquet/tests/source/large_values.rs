@@ -7,18 +7,12 @@ use std::sync::Arc;
 use arrow::array::*;
 use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::Field;
-use bytes::Bytes;
 use nativesource::predicate::{Comparison, Expression, Literal};
 use parquet::basic::Encoding;
-use parquet::column::page::{CompressedPage, Page, PageWriter};
-use parquet::column::writer::ColumnCloseResult;
-use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder, WriterVersion};
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
-use parquet::schema::parser::parse_message_type;
-use parquet::schema::types::SchemaDescriptor;
 
 use crate::files::{Folder, longs};
+use crate::pages::{append_pages, plain_page};
 use crate::scan::{Query, column, compare, query};
 
 const ROWS: usize = 30_000;
@@ -159,6 +153,22 @@ fn the_columns_of_a_batch_share_its_bytes() {
     }
 }
 
+/// DuckDB writes such pages. The filter passes over whole batches, of which one is too large to decode.
+#[test]
+fn a_filter_that_leaves_gaps_in_one_long_page() {
+    let values = lists(strings(), (0..ROWS).map(|_| 1));
+    let one_page = WriterProperties::builder().set_data_page_row_count_limit(ROWS);
+    let folder = Folder::new();
+    for unwanted in [1..2, 2..3, 1..3] {
+        let is_wanted = |row: &usize| !unwanted.contains(&(row / 8192));
+        let flags = longs((0..ROWS).map(|row| is_wanted(&row).into()));
+        let columns = vec![("wanted", flags), ("v", values.clone())];
+        let path = folder.write_with("f", columns, one_page.clone());
+        let scan = query(path).filter(compare("wanted", Comparison::Equal, Literal::Long(1)));
+        check(scan, &values, (0..ROWS).filter(is_wanted));
+    }
+}
+
 /// Older writers end a page of the first version anywhere, also within a row.
 #[test]
 fn lists_that_go_on_in_the_next_page() {
@@ -182,8 +192,7 @@ fn lists_that_go_on_in_the_next_page() {
     let slots = (0..ROWS).flat_map(|row| (0..length(row)).map(move |at| (at > 0, value(row))));
     let slots = Vec::from_iter(slots);
 
-    let mut pages = TrackedWrite::new(Vec::new());
-    for slots in slots.chunks(7) {
+    let pages = slots.chunks(7).map(|slots| {
         // One bit-packed group of repetition levels, then a run of definition levels.
         let repeats = slots
             .iter()
@@ -193,32 +202,8 @@ fn lists_that_go_on_in_the_next_page() {
             buf.extend((value.len() as u32).to_le_bytes());
             buf.extend(value);
         }
-        let size = buf.len();
-        let page = Page::DataPage {
-            buf: buf.into(),
-            num_values: slots.len() as u32,
-            encoding: Encoding::PLAIN,
-            def_level_encoding: Encoding::RLE,
-            rep_level_encoding: Encoding::RLE,
-            statistics: None,
-        };
-        SerializedPageWriter::new(&mut pages)
-            .write_page(CompressedPage::new(page, size))
-            .unwrap();
-    }
-    let pages = Bytes::from(pages.into_inner().unwrap());
-    let schema = parse_message_type("message m { repeated binary v; }").unwrap();
-    let metadata = ColumnChunkMetaData::builder(SchemaDescriptor::new(schema.into()).column(0))
-        .set_num_values(slots.len() as i64)
-        .set_total_compressed_size(pages.len() as i64);
-    let chunk = ColumnCloseResult {
-        bytes_written: pages.len() as u64,
-        rows_written: ROWS as u64,
-        metadata: metadata.build().unwrap(),
-        bloom_filter: None,
-        column_index: None,
-        offset_index: None,
-    };
+        plain_page(buf, slots.len(), [Encoding::RLE; 2])
+    });
     let folder = Folder::new();
     let schema =
         "required int64 id; required int64 seventh; required int64 block; repeated binary v;";
@@ -231,7 +216,7 @@ fn lists_that_go_on_in_the_next_page() {
                 .unwrap();
             leaf.close().unwrap();
         }
-        group.append_column(&pages, chunk).unwrap();
+        append_pages(group, "repeated binary v;", ROWS, pages);
     });
     let values = BinaryArray::from_iter_values(slots.iter().map(|(_, value)| value));
     check_scans(&path, &lists(Arc::new(values), (0..ROWS).map(length)));

@@ -10,6 +10,7 @@ mod files;
 mod footers;
 mod kills;
 mod large_values;
+mod pages;
 mod public_files;
 mod races;
 mod random;

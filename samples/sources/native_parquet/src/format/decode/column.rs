@@ -6,7 +6,8 @@ use arrow::array::{ArrayRef, UInt32Array, new_null_array};
 use arrow::compute::take;
 use nativesource::{Context, Result, ensure};
 use parquet::basic::{Compression, Type as Physical};
-use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::column::page::PageReader;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::file::page_index::offset_index::PageLocation;
 
@@ -17,6 +18,7 @@ use super::page_size::{Accuracy, ChunkSize};
 use super::{pages, row_count};
 use crate::format::failure::refusal;
 use crate::format::file::ParquetFile;
+use crate::format::footer::recorded_rows;
 use crate::format::range::BoundFile;
 use crate::format::schema::{Binding, BoundLeaf};
 
@@ -59,23 +61,10 @@ impl Column {
     ) -> Result<()> {
         let group = file.metadata.row_group(index);
         let chunk = |leaf: &BoundLeaf| group.column(leaf.column.index);
-        let pages = |leaf: &BoundLeaf, skips: bool| {
-            ensure!(
-                chunk(leaf).compression() != Compression::LZO,
-                refusal(nativesource::Error::msg(
-                    "it is compressed with LZO, which is not supported"
-                ))
-            );
-            let locations = skips.then(|| page_locations(file, chunk(leaf))).flatten();
-            Ok(pages::open(file, group, chunk(leaf), locations)?)
-        };
         let lookahead = |leaf: &BoundLeaf, skips| -> Result<_> {
             let size = ChunkSize::new(chunk(leaf).column_descr_ptr(), leaf.value_bytes());
-            Ok(Lookahead::new(
-                pages(leaf, skips)?,
-                size,
-                group.num_rows() as usize,
-            ))
+            let pages = open_pages(file, group, chunk(leaf), skips)?;
+            Ok(Lookahead::new(pages, size, group.num_rows() as usize))
         };
         match binding {
             Binding::Missing(_) => self.row_bytes = 8,
@@ -88,7 +77,7 @@ impl Column {
                     self.leaves[0].pages_from(0)?
                 } else {
                     self.row_bytes = leaf.value_bytes();
-                    pages(leaf, false)?
+                    open_pages(file, group, chunk(leaf), false)?
                 };
                 self.decoder = Decoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
             }
@@ -108,6 +97,14 @@ impl Column {
     /// Whether it pays to read many short runs rather than all rows.
     pub fn skips_cheaply(&self) -> bool {
         !matches!(self.decoder, Decoder::General(_))
+    }
+
+    /// Must come before runs that start at `row` are measured.
+    pub fn move_to(&mut self, file: &BoundFile, row: usize) -> Result<()> {
+        match &mut self.decoder {
+            Decoder::General(general) => general.move_to(row).with_context(|| self.name(file)),
+            _ => Ok(()),
+        }
     }
 
     /// The decoded size of the runs, as [`Lookahead::bytes`] gives it.
@@ -148,6 +145,50 @@ impl Column {
             file.decoder.schema.field(self.position).name()
         )
     }
+}
+
+/// For a scan that decodes no column. If no column of the footer vouches for the rows of the row group,
+/// they are counted in the pages of the smallest.
+pub(super) fn check_row_count(file: &ParquetFile, group: &RowGroupMetaData) -> Result<()> {
+    let chunks = group.columns().iter();
+    let is_vouched_for = chunks.clone().any(|chunk| recorded_rows(chunk).is_some());
+    let smallest = chunks.min_by_key(|chunk| chunk.uncompressed_size());
+    let Some(chunk) = smallest.filter(|_| !is_vouched_for) else {
+        return Ok(());
+    };
+    let (size, claimed) = (
+        ChunkSize::new(chunk.column_descr_ptr(), 0),
+        group.num_rows(),
+    );
+    let mut rows = 0;
+    for page in open_pages(file, group, chunk, false)? {
+        let page = page?;
+        if page.is_data_page() {
+            rows += size.count_rows(&page)?.1 as i64;
+        }
+    }
+    ensure!(
+        rows == claimed,
+        "it is corrupt: a row group claims {claimed} rows, but its column '{}' has {rows}",
+        chunk.column_path().string()
+    );
+    Ok(())
+}
+
+fn open_pages(
+    file: &ParquetFile,
+    group: &RowGroupMetaData,
+    chunk: &ColumnChunkMetaData,
+    skips: bool,
+) -> Result<Box<dyn PageReader>> {
+    ensure!(
+        chunk.compression() != Compression::LZO,
+        refusal(nativesource::Error::msg(
+            "it is compressed with LZO, which is not supported"
+        ))
+    );
+    let locations = skips.then(|| page_locations(file, chunk)).flatten();
+    Ok(pages::open(file, group, chunk, locations)?)
 }
 
 /// Only the offset index says how many rows a page of a list holds.

@@ -4,9 +4,9 @@
 //! leaves, without annotations, and every list and map as a standard list. So the crate assembles
 //! physical values, and what they mean is decided in one place for all columns.
 
-use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
+use std::{iter, slice};
 
 use arrow::array::*;
 use arrow::datatypes::DataType;
@@ -19,7 +19,9 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
+use super::batch_size::TARGET_BYTES;
 use super::lookahead::Lookahead;
+use super::page_size::Accuracy;
 use super::{pages, row_count};
 use crate::format::failure::refusal;
 use crate::format::schema::Binding;
@@ -58,6 +60,31 @@ impl GeneralColumn {
             },
             current: None,
         })
+    }
+
+    /// A new reader must skip to its row from the start of a page, and some writers put a whole chunk
+    /// into one. So within a page, the current reader gets there by dropping batches, while they are small.
+    pub fn move_to(&mut self, row: usize) -> Result<()> {
+        let leaves = &self.chunks.leaves;
+        while let Some(mut reader) = self.current.take_if(|reader| reader.next_row < row) {
+            let batch = reader.next_row..reader.next_row + reader.batch_rows;
+            if batch.end > row
+                || !leaves.iter().any(|leaf| leaf.has_seen(row))
+                || !leaves.iter().all(|leaf| leaf.can_read_from(batch.start))
+            {
+                break;
+            }
+            let mut bytes = 0;
+            for leaf in leaves {
+                bytes += leaf.bytes(slice::from_ref(&batch), Accuracy::Exact, TARGET_BYTES)?;
+            }
+            if bytes <= TARGET_BYTES {
+                reader.batches.next().transpose()?;
+                reader.next_row = batch.end;
+                self.current = Some(reader);
+            }
+        }
+        Ok(())
     }
 
     /// Reads ascending runs of rows, of which there is at least one.

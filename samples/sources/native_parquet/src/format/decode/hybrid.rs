@@ -37,16 +37,6 @@ impl Hybrid {
         })
     }
 
-    /// `count` packed values without a header, as in the encoding BIT_PACKED. `data` must hold them all.
-    pub fn packed(data: Bytes, width: u8, count: usize) -> Result<Self> {
-        Ok(Self {
-            next_header: data.len(),
-            run: Run::Packed(0),
-            left: count,
-            ..Self::new(data, width)?
-        })
-    }
-
     /// The values of a page that uses the dictionary. A page of nulls may lack even their width.
     pub fn indices(values: Bytes) -> Result<Self> {
         match values.first() {

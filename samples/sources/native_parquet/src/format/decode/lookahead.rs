@@ -53,6 +53,21 @@ impl Lookahead {
         self.window().bytes(runs, accuracy, budget)
     }
 
+    pub fn has_seen(&self, row: usize) -> bool {
+        row < self.window().rows_seen()
+    }
+
+    /// Whether no page was skipped or let go that holds this row or a later one.
+    pub fn can_read_from(&self, row: usize) -> bool {
+        let window = self.window();
+        let mut later = window
+            .pages
+            .iter()
+            .rev()
+            .take_while(|page| page.rows.end > row);
+        later.all(|page| page.contents.is_some())
+    }
+
     /// The pages for a decoder that skips the rows before `row`, and starts there.
     pub fn pages_from(&self, row: usize) -> Result<Box<dyn PageReader>> {
         let mut leap = None;
@@ -108,11 +123,15 @@ impl Window {
         self.pages.last().map_or(0, |page| page.rows.end)
     }
 
-    /// A list may go on in the next page, unless that page is known to hold whole rows.
+    /// A list may go on in the next page, unless that page is known to hold whole rows. A page after the
+    /// last row is taken in too, since the footer may not say that a list has more rows than its row group.
     fn lacks_rows_before(&mut self, end: usize) -> Result<bool> {
         let seen = self.rows_seen();
-        Ok(seen < end
-            || (seen == end && self.size.is_repeated() && !self.source.at_record_boundary()?))
+        if seen != end || !self.size.is_repeated() {
+            return Ok(seen < end);
+        }
+        let next = self.source.peek_next_page()?;
+        Ok(next.is_some_and(|page| page.num_rows.is_none() || end == self.group_rows))
     }
 
     /// Takes in the next page. It is skipped if its rows are known without it, and are not wanted.

@@ -34,6 +34,7 @@ use nativesource::Result;
 use super::Filtering;
 use super::failure::refusal;
 use super::range::BoundFile;
+use super::schema::Binding;
 use batch_size::{BatchSize, MAX_ROWS, TARGET_BYTES};
 use column::Column;
 pub(super) use estimate::row_bytes;
@@ -74,7 +75,12 @@ impl RowGroupReader {
         predicates: Vec<usize>,
         wanted: usize,
     ) -> Result<Self> {
-        let skips = row_count(&rows) < file.file.metadata.row_group(index).num_rows() as usize;
+        let group = file.file.metadata.row_group(index);
+        let output = &file.columns[..file.decoder.output.fields().len()];
+        if !output.iter().any(Binding::is_in_file) {
+            column::check_row_count(&file.file, group)?;
+        }
+        let skips = row_count(&rows) < group.num_rows() as usize;
         let columns = (0..file.columns.len()).map(|at| Column::new(file, index, at, skips));
         let inputs = predicates
             .iter()
@@ -132,6 +138,9 @@ impl RowGroupReader {
 
     fn next_stretch(&mut self, file: &BoundFile) -> Result<Stretch> {
         let runs = slice_runs(&self.pending, 0..self.most_rows);
+        for &at in &self.inputs {
+            self.columns[at].move_to(file, runs[0].start)?;
+        }
         let rows = self.stretch_size.fit(row_count(&runs), |rows, accuracy| {
             let runs = slice_runs(&runs, 0..rows);
             let inputs = self.inputs.iter().map(|&at| (&self.columns[at], &runs[..]));
@@ -154,6 +163,9 @@ impl RowGroupReader {
     fn cut_to_batch(&mut self, file: &BoundFile, stretch: Stretch) -> Result<Stretch> {
         if stretch.matches.count_set_bits() == 0 {
             return Ok(stretch);
+        }
+        for column in &mut self.columns[..stretch.decoded.len()] {
+            column.move_to(file, stretch.runs[0].start)?;
         }
         let available = stretch.matches.len();
         let rows = self.batch_size.fit(available, |rows, accuracy| {

@@ -8,7 +8,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::{hadoop_lz4, snappy, wide_deltas};
+use super::{hadoop_lz4, page_parts, snappy, wide_deltas};
 use crate::format::file::{Input, ParquetFile};
 use crate::format::schema::follows_parquet_java;
 
@@ -33,7 +33,8 @@ pub(super) fn open(
             }
             _ => None,
         },
-        wide_deltas: wide_deltas::may_occur(file, chunk).then(|| chunk.column_descr_ptr()),
+        wide_deltas: wide_deltas::may_occur(file, chunk),
+        column: chunk.column_descr_ptr(),
     };
     if steps.decompress.is_none() {
         return Ok(Box::new(Pages(open(chunk)?, steps)));
@@ -68,19 +69,20 @@ type Decompress = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
 /// What is done to each page that the crate hands over.
 struct Steps {
     decompress: Option<Decompress>,
-    /// The column, if it may have them.
-    wide_deltas: Option<ColumnDescPtr>,
+    wide_deltas: bool,
+    column: ColumnDescPtr,
 }
 
 impl Steps {
     fn apply(&self, page: Page) -> Result<Page> {
-        let page = match self.decompress {
+        let mut page = match self.decompress {
             Some(codec) => decompress(page, codec)?,
             None => page,
         };
-        match &self.wide_deltas {
-            Some(column) => wide_deltas::make_plain(page, column).map_err(crate_error),
-            None => Ok(page),
+        page_parts::replace_bit_packed_levels(&mut page, &self.column).map_err(crate_error)?;
+        match self.wide_deltas {
+            true => wide_deltas::make_plain(page, &self.column).map_err(crate_error),
+            false => Ok(page),
         }
     }
 }

@@ -12,7 +12,11 @@ pub(super) fn width(highest: usize) -> usize {
     highest.max(1).ilog2() as usize + 1
 }
 
-pub(super) fn encode<T: Copy + Into<u32>>(values: &[T], width: usize, out: &mut Vec<u8>) {
+pub(in crate::format) fn encode<T: Copy + Into<u32>>(
+    values: &[T],
+    width: usize,
+    out: &mut Vec<u8>,
+) {
     let (mut written, mut at) = (0, 0);
     while at + GROUP <= values.len() {
         let repeats = repeats(&values[at..]);

@@ -8,7 +8,7 @@ mod chunk;
 mod codec;
 mod column;
 mod hash_table;
-mod hybrid;
+pub(super) mod hybrid;
 mod layout;
 mod levels;
 mod numbers;

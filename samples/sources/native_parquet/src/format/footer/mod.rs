@@ -39,7 +39,7 @@ pub(super) fn parse(bytes: Bytes) -> Result<Arc<ParquetMetaData>> {
     Ok(metadata)
 }
 
-/// A scan without columns has only these counts to go by.
+/// A scan without columns goes by these counts.
 fn check_row_counts(metadata: &ParquetMetaData) -> Result<()> {
     let mut total = 0;
     for group in metadata.row_groups() {
@@ -66,13 +66,22 @@ fn check_row_counts(metadata: &ParquetMetaData) -> Result<()> {
     Ok(())
 }
 
-/// Nulls and empty lists count as values. Each row has one value of repetition level zero.
+/// Nulls and empty lists count as values.
 fn can_hold(chunk: &ColumnChunkMetaData, rows: i64) -> bool {
-    let values = chunk.num_values();
-    if chunk.column_descr().max_rep_level() == 0 || rows == 0 {
-        return values == rows;
+    match recorded_rows(chunk) {
+        Some(recorded) => recorded == rows,
+        None => (1..=chunk.num_values()).contains(&rows),
     }
-    let histogram = chunk.repetition_level_histogram();
-    let starts = histogram.and_then(|levels| levels.get(0));
-    values >= rows && starts.is_none_or(|starts| starts == rows || starts == 0)
+}
+
+/// A chunk's own count of its rows. Lists have one only in the histogram that newer writers add, where
+/// each row has one value of repetition level zero.
+pub(super) fn recorded_rows(chunk: &ColumnChunkMetaData) -> Option<i64> {
+    if chunk.column_descr().max_rep_level() == 0 || chunk.num_values() == 0 {
+        return Some(chunk.num_values());
+    }
+    chunk
+        .repetition_level_histogram()?
+        .get(0)
+        .filter(|&rows| rows > 0)
 }
