@@ -77,7 +77,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
   /** Spark's readers give a column's first default for a file that lacks it, and a library null. */
   private static void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
-      if (field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"))) {
+      if (SparkTypes.needsDefault(field)) {
         throw new NativeSparkException(
             ("A native source cannot fill in the DEFAULT of column %s for rows that a LOCATION"
                     + " already holds. Create the table without it, and then use ALTER COLUMN with SET"

@@ -46,6 +46,11 @@ public final class SparkTypes {
 
   private SparkTypes() {}
 
+  /** Returns whether stored rows that lack a column have a value for it other than null. */
+  public static boolean needsDefault(StructField field) {
+    return field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"));
+  }
+
   /**
    * Converts the schema that a source found, and refuses one that Spark could read only in part.
    */

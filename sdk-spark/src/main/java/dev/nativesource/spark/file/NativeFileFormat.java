@@ -125,7 +125,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   /** A library gives nulls for a column that a file lacks, and does not say that it did. */
   private void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
-      if (field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"))) {
+      if (SparkTypes.needsDefault(field)) {
         throw new NativeSparkException(
             "%s cannot read column %s, because it cannot fill in its DEFAULT value"
                 .formatted(this, field.name()));
