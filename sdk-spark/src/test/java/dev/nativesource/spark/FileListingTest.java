@@ -91,6 +91,25 @@ class FileListingTest extends FileTest {
   }
 
   @Test
+  void namesTheKindWhereSparkFindsNothingButSuchTables() throws IOException {
+    for (String file : List.of("flat/db/a/a", "flat/db/b/a", "keyed/a/p=1/a", "keyed/b/q=1/a")) {
+      writeFile(file + ".parquet", "1L AS id");
+    }
+    for (String table : List.of("flat/db/a", "flat/db/b", "keyed/a", "keyed/b")) {
+      touch(table + "/_delta_log/0.json");
+    }
+    touch("flat/_SUCCESS");
+
+    for (String lake : List.of(path("flat"), path("keyed"), path("fl*"))) {
+      for (String route : List.of(OURS, V2)) {
+        assertRefused("Delta", () -> route(route).load(lake).collect());
+      }
+      assertRefused("Delta", () -> spark.sql("FROM %s.`%s`".formatted(OURS, lake)));
+    }
+    assertRefused("Delta", () -> ours().load(path("flat"), path("keyed")));
+  }
+
+  @Test
   void refusesATableOrAStreamWhoseDirectoryGetsALogLater() throws IOException {
     writeFile("t/p=1/a.parquet", "1L AS id");
     spark.sql("CREATE TABLE later USING %s LOCATION '%s'".formatted(OURS, path("t")));
@@ -127,6 +146,15 @@ class FileListingTest extends FileTest {
       assertRefused(kind, () -> route(route).load(path("out/*/*.parquet")).collect());
       assertRefused(kind, () -> route(route).load(path("out"), path("out")).collect());
     }
+  }
+
+  @Test
+  void aStreamStartsOnADirectoryThatHoldsOnlyAStreamsOutput() throws Exception {
+    touch("in/out/_spark_metadata/0");
+
+    Dataset<Row> stream = stream("id BIGINT").load(path("in"));
+    writeFile("in/b.parquet", "2L AS id");
+    assertThat(ids(drain(stream, "other"))).containsExactly(2L);
   }
 
   @Test
@@ -221,6 +249,18 @@ class FileListingTest extends FileTest {
         .hasMessageContaining("day=latest");
     assertCondition(ERROR, () -> route(route).load(path("bytes")).collect())
         .hasMessageContaining("n=300");
+  }
+
+  @Test
+  void aKeyThatAFileContradictsIsTheDirectorysAsInSparkOrAnError() throws IOException {
+    writeFile("t/code=new/a.parquet", "1L AS id", "'old' AS code");
+
+    for (String route : List.of(SPARKS, OURS)) {
+      assertThat(texts(route(route).load(path("t")).where("code = 'new'")))
+          .containsExactly("{\"id\":1,\"code\":\"new\"}");
+    }
+    assertCondition(ERROR, () -> route(V2).load(path("t")).collect())
+        .hasMessageContainingAll("a.parquet", "code");
   }
 
   @Test

@@ -34,7 +34,7 @@ final class NamedPathCheck {
         && NativeFileFormat.isNamed(load.format(), session)) {
       List<String> paths = new ArrayList<>(CollectionConverters.asJava(load.paths()));
       load.options().get("path").foreach(paths::add);
-      check(session, paths, load.options());
+      check(session, paths, load.options(), load.isStreaming());
     } else if (node instanceof UnresolvedRelation table
         && table.multipartIdentifier().size() == 2) {
       String path = table.multipartIdentifier().last();
@@ -48,13 +48,20 @@ final class NamedPathCheck {
   }
 
   static void check(SparkSession session, List<String> paths, Map<String, String> options) {
+    check(session, paths, options, /* streaming= */ false);
+  }
+
+  private static void check(
+      SparkSession session, List<String> paths, Map<String, String> options, boolean streaming) {
     var logs = new TableLogs(session, options);
     logs.allowStreamOutputAt(paths);
     List<Path> directories = new ArrayList<>();
+    // A stream's directory may be empty for now, except for that stream's own output.
+    boolean descending = !streaming;
     try {
       for (String path : paths) {
         boolean glob = isGlob(path);
-        if (!path.isEmpty() && (glob || paths.size() == 1)) {
+        if (!path.isEmpty() && (glob || descending || paths.size() == 1)) {
           var given = new Path(path);
           FileSystem system = given.getFileSystem(logs.hadoop());
           for (FileStatus match :
@@ -62,6 +69,8 @@ final class NamedPathCheck {
             if (match.isDirectory() || glob) {
               directories.add(match.isDirectory() ? match.getPath() : match.getPath().getParent());
             }
+            descending =
+                descending && match.isDirectory() && !descend(system, match.getPath(), directories);
           }
         }
       }
@@ -69,6 +78,36 @@ final class NamedPathCheck {
       throw Errors.rethrow(e);
     }
     logs.check(directories.stream().distinct().toList(), "read");
+  }
+
+  /**
+   * Adds the directories on the way to the first data, and returns whether there is any. In a
+   * directory of tables, Spark would find no schema or conflicting layouts, and fail before a scan.
+   */
+  private static boolean descend(FileSystem system, Path directory, List<Path> passed) {
+    List<Path> plain = new ArrayList<>();
+    try {
+      for (var entries = system.listStatusIterator(directory); entries.hasNext(); ) {
+        FileStatus entry = entries.next();
+        String name = entry.getPath().getName();
+        if (name.contains("=") || !(name.startsWith("_") || name.startsWith("."))) {
+          if (entry.isFile() || name.contains("=")) {
+            return true;
+          }
+          plain.add(entry.getPath());
+        }
+      }
+    } catch (IOException unlisted) {
+      // Spark's own listing reports it, or passes over it.
+      return false;
+    }
+    for (Path child : plain) {
+      passed.add(child);
+      if (descend(system, child, passed)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   static boolean isGlob(String path) {
