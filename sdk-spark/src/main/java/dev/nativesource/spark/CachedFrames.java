@@ -8,7 +8,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
@@ -38,6 +37,21 @@ final class CachedFrames {
     for (Path place : places(sink, hadoop)) {
       cache.recacheByPath(session, place, new AnyScheme(hadoop));
     }
+  }
+
+  /**
+   * Returns whether this thread is planning cached frames again. That is the last step of a write,
+   * which must not fail because some frame's files are gone. Only the stack tells, since Spark
+   * loads the frames' tables from the catalog as it does for any query.
+   */
+  static boolean areBeingPlannedAgain() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame.getClassName().equals(CacheManager.class.getName())
+                            && frame.getMethodName().startsWith("recache")));
   }
 
   /** Returns nothing for options that make no sense as paths, since a source may mean anything. */
@@ -72,43 +86,44 @@ final class CachedFrames {
   static final class ShowLocations extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-      return replaceTables(
-          plan,
-          leaf ->
-              leaf.table() instanceof NativeTable table
-                  ? new LocatedTable(table, leaf.options())
-                  : leaf.table());
+      return plan.transformUpWithSubqueries(
+          replacingTables(
+              leaf ->
+                  leaf.table() instanceof NativeTable table
+                      ? new LocatedTable(table, leaf.options())
+                      : leaf.table()));
     }
   }
 
-  /** The analyzer takes the relation of a cached catalog table from the cache's key. */
+  /**
+   * The analyzer takes the relation of a cached catalog table from the cache's key. This passes
+   * over what has been analyzed, as each subquery has by now, so a long chain of frames costs no
+   * more.
+   */
   static final class HideLocations extends Rule<LogicalPlan> {
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-      return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(
-          () ->
-              replaceTables(
-                  plan,
-                  leaf ->
-                      leaf.catalog().isDefined() && leaf.table() instanceof LocatedTable located
-                          ? located.table()
-                          : leaf.table()));
+      return plan.resolveOperatorsUp(
+          replacingTables(
+              leaf ->
+                  leaf.catalog().isDefined() && leaf.table() instanceof LocatedTable located
+                      ? located.table()
+                      : leaf.table()));
     }
   }
 
-  private static LogicalPlan replaceTables(
-      LogicalPlan plan, Function<DataSourceV2Relation, Table> tables) {
-    return plan.transformUpWithSubqueries(
-        PartialFunction.fromFunction(
-            node ->
-                node instanceof DataSourceV2Relation leaf
-                    ? leaf.copy(
-                        tables.apply(leaf),
-                        leaf.output(),
-                        leaf.catalog(),
-                        leaf.identifier(),
-                        leaf.options(),
-                        leaf.timeTravelSpec())
-                    : node));
+  private static PartialFunction<LogicalPlan, LogicalPlan> replacingTables(
+      Function<DataSourceV2Relation, Table> tables) {
+    return PartialFunction.fromFunction(
+        node ->
+            node instanceof DataSourceV2Relation leaf
+                ? leaf.copy(
+                    tables.apply(leaf),
+                    leaf.output(),
+                    leaf.catalog(),
+                    leaf.identifier(),
+                    leaf.options(),
+                    leaf.timeTravelSpec())
+                : node);
   }
 }

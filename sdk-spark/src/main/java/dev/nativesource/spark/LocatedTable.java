@@ -1,14 +1,11 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.spark.error.NativeSparkException;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.connector.read.Batch;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -30,7 +27,6 @@ import scala.jdk.javaapi.CollectionConverters;
 final class LocatedTable extends FileTable {
   private final NativeTable table;
   private final CaseInsensitiveStringMap options;
-  private volatile boolean refreshed;
 
   LocatedTable(NativeTable table, CaseInsensitiveStringMap options) {
     super(
@@ -51,40 +47,10 @@ final class LocatedTable extends FileTable {
     return new Roots();
   }
 
-  /**
-   * Spark plans a cached frame again as the last step of a write, which must not fail because that
-   * frame's files are gone. The frame fails when it is used.
-   */
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
-    if (refreshed) {
-      try {
-        NativeScan scan = table.newScanBuilder(given).build();
-        scan.estimateStatistics();
-        scan.planInputPartitions();
-      } catch (NativeSparkException unreadable) {
-        return () -> new DeferredScan(table.newScanBuilder(given).build());
-      }
-    }
-    return table.newScanBuilder(given);
-  }
-
-  /** Asks the library nothing until it runs. */
-  private record DeferredScan(NativeScan scan) implements Scan {
-    @Override
-    public StructType readSchema() {
-      return scan.readSchema();
-    }
-
-    @Override
-    public ColumnarSupportMode columnarSupportMode() {
-      return scan.columnarSupportMode();
-    }
-
-    @Override
-    public Batch toBatch() {
-      return scan;
-    }
+    NativeScanBuilder builder = table.newScanBuilder(given);
+    return CachedFrames.areBeingPlannedAgain() ? builder.deferFailures() : builder;
   }
 
   @Override
@@ -160,9 +126,7 @@ final class LocatedTable extends FileTable {
     }
 
     @Override
-    public void refresh() {
-      refreshed = true;
-    }
+    public void refresh() {}
 
     @Override
     public String[] inputFiles() {

@@ -5,6 +5,7 @@ import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.metric.CustomMetric;
@@ -51,6 +52,17 @@ final class NativeScan implements SupportsReportStatistics, Batch {
       plan = request.call().apply(source -> plan(request.refine(source)));
     }
     return plan;
+  }
+
+  /** Asks the library now what Spark would ask while it plans, and puts off a failure. */
+  org.apache.spark.sql.connector.read.Scan orDeferred() {
+    try {
+      estimateStatistics();
+      plan();
+      return this;
+    } catch (NativeSparkException unreadable) {
+      return new DeferredScan(this);
+    }
   }
 
   private Plan plan(Scan scan) {

@@ -2,7 +2,9 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
@@ -33,12 +36,19 @@ final class NativeScanBuilder
   private final Set<dev.nativesource.predicate.Predicate> entrusted = new HashSet<>();
   private OptionalInt limit = OptionalInt.empty();
   private StructType output;
+  private boolean defersFailures;
 
   NativeScanBuilder(SourceCall call, StructType table) {
     this.call = call;
     this.table = table;
     this.output = table;
     schema = SparkTypes.fromSpark(table);
+  }
+
+  /** Has a source that cannot be read fail when the scan runs, and not while it is planned. */
+  NativeScanBuilder deferFailures() {
+    defersFailures = true;
+    return this;
   }
 
   @Override
@@ -55,7 +65,7 @@ final class NativeScanBuilder
     if (filter.isEmpty() || !call.capabilities().containsAll(EXACT_SCANS)) {
       return predicates;
     }
-    var exact = request().exact();
+    var exact = exact();
     List<Predicate> kept = new ArrayList<>();
     for (Predicate predicate : predicates) {
       var conjuncts = translated.get(predicate);
@@ -66,6 +76,17 @@ final class NativeScanBuilder
       }
     }
     return kept.toArray(Predicate[]::new);
+  }
+
+  private Collection<dev.nativesource.predicate.Predicate> exact() {
+    try {
+      return request().exact();
+    } catch (NativeSparkException unreadable) {
+      if (defersFailures) {
+        return Set.of();
+      }
+      throw unreadable;
+    }
   }
 
   /**
@@ -99,10 +120,11 @@ final class NativeScanBuilder
   }
 
   @Override
-  public NativeScan build() {
+  public Scan build() {
     // Spark's optimizer finds fields by name, and would read one of two namesakes for both.
     SchemaUtils.checkSchemaColumnNameDuplication(output, /* caseSensitiveAnalysis= */ true);
-    return new NativeScan(request());
+    var scan = new NativeScan(request());
+    return defersFailures ? scan.orDeferred() : scan;
   }
 
   private ScanRequest request() {

@@ -6,13 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import scala.runtime.BoxedUnit;
 
 /** Cached frames follow their files, as those of Spark's own Parquet do. */
 class CacheTest extends FileTest {
@@ -39,6 +43,13 @@ class CacheTest extends FileTest {
         .option("compression", "gzip")
         .mode(mode)
         .save(path.toString());
+  }
+
+  private void createCachedTable(Path location) {
+    spark.sql(
+        "CREATE TABLE t USING native OPTIONS (source 'native_parquet') LOCATION '%s'"
+            .formatted(location));
+    spark.sql("CACHE TABLE t");
   }
 
   /** A frame keeps the plan of its first action, so this makes another. */
@@ -84,11 +95,7 @@ class CacheTest extends FileTest {
   @Test
   void keepsATableAndTheFramesOfItsLocationInStep() {
     write("native", "append", 0, directory);
-    spark.sql(
-        "CREATE TABLE t USING native OPTIONS (source 'native_parquet') LOCATION '"
-            + directory
-            + "'");
-    spark.sql("CACHE TABLE t");
+    createCachedTable(directory);
     Dataset<Row> frame = cached("native", directory);
 
     spark.sql("INSERT INTO t SELECT id + 1 FROM t");
@@ -111,5 +118,59 @@ class CacheTest extends FileTest {
     write("parquet", "overwrite", 1, directory);
 
     assertCondition(ERROR, () -> idsOf(frame)).hasMessageContaining(data.toString());
+  }
+
+  /** Spark loads a cached table from the catalog again, and so does not plan the cache's own. */
+  @Test
+  void failsTheTableAndNotTheWriteThatTookItsFiles() {
+    Path data = directory.resolve("data");
+    write("native", "append", 0, data);
+    createCachedTable(data);
+    Dataset<Row> frame = spark.table("t").where("id >= 0").cache();
+
+    write("parquet", "overwrite", 1, directory);
+    assertCondition(ERROR, () -> idsOf(spark.table("t"))).hasMessageContaining(data.toString());
+
+    write("native", "append", 2, data);
+    assertThat(idsOf(spark.table("t"))).containsExactly(2L);
+    assertThat(idsOf(frame)).containsExactly(2L);
+    assertThat(spark.catalog().isCached("t")).isTrue();
+  }
+
+  @Test
+  void failsAJoinAndNotAnInsertWhenTheJoinsOtherSideIsGone() throws IOException {
+    Path data = directory.resolve("data");
+    Path other = directory.resolve("other.parquet");
+    write("native", "append", 0, data);
+    write("native", "append", 1, other);
+    createCachedTable(data);
+    Dataset<Row> gone = spark.read().format("native").options(PARQUET).load(other.toString());
+    Dataset<Row> join = spark.table("t").join(gone, "id").cache();
+    FileUtils.forceDelete(other.toFile());
+
+    spark.sql("INSERT INTO t VALUES (1)");
+
+    assertThat(idsOf(spark.table("t"))).containsExactlyInAnyOrder(0L, 1L);
+    assertCondition(ERROR, () -> idsOf(join)).hasMessageContaining(other.toString());
+  }
+
+  @Test
+  void keepsTheCachesOwnTableOutOfAnalyzedPlans() {
+    write("native", "append", 0, directory);
+    createCachedTable(directory);
+
+    List<Object> tables = new ArrayList<>();
+    spark
+        .sql("WITH c AS (FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
+        .queryExecution()
+        .analyzed()
+        .foreachWithSubqueries(
+            node -> {
+              if (node instanceof DataSourceV2Relation leaf) {
+                tables.add(leaf.table());
+              }
+              return BoxedUnit.UNIT;
+            });
+    assertThat(tables).hasSize(2).hasOnlyElementsOfType(NativeTable.class);
   }
 }
