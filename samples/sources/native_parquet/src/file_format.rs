@@ -13,7 +13,7 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{Constants, Decoder, Expected, FileWriter, Filtering, Layout};
+use crate::format::{Constants, Decoder, FileWriter, Filtering, Layout};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
 use crate::table::{WatchedRange, infer_as_spark};
@@ -56,8 +56,8 @@ impl ReaderFactory for RangeReaders {
     fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
-        let (expected, constants) = (Expected::default(), Constants::new());
-        let open = || decoder.open(&range.path, expected, bytes, &constants, &counters);
+        let constants = Constants::new();
+        let open = || decoder.open(&range.path, None, bytes, &constants, &counters);
         let mut reader = WatchedRange::open(&range.path, None, open)?;
         let mut next = move || -> Result<_> {
             while let Some(current) = &mut reader {

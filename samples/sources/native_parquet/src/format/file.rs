@@ -28,13 +28,6 @@ pub(super) struct ParquetFile {
     footer: Bytes,
 }
 
-/// What the planning of a scan knew of a file. Its ranges and its pruning hold for no other.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Expected {
-    pub size: Option<u64>,
-    pub footer_checksum: Option<u32>,
-}
-
 impl ParquetFile {
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_with(path, false)
@@ -83,24 +76,6 @@ impl ParquetFile {
 
     pub fn footer_checksum(&self) -> u32 {
         crc32fast::hash(&self.footer)
-    }
-
-    pub fn check(&self, expected: Expected) -> Result<()> {
-        const CHANGED: &str = "it changed after the scan was planned";
-        let found = self.input.size;
-        if let Some(size) = expected.size {
-            ensure!(
-                size == found,
-                "{CHANGED}: expected {size} bytes but found {found}"
-            );
-        }
-        if let Some(checksum) = expected.footer_checksum {
-            ensure!(
-                checksum == self.footer_checksum(),
-                "{CHANGED}: it has another footer"
-            );
-        }
-        Ok(())
     }
 }
 

@@ -21,14 +21,13 @@ use std::sync::Arc;
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::predicate::Expression;
-use nativesource::{Result, ScanRequest, ensure};
+use nativesource::{Error, Result, ScanRequest, ensure};
 
 use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
 use crate::settings::ReadSettings;
 pub(crate) use encode::{Codec, FileWriter, Layout};
 use failure::{in_file, refusal, skip_corrupt};
-pub(crate) use file::Expected;
 use file::ParquetFile;
 pub(crate) use inference::infer_fields;
 use predicates::Predicate;
@@ -132,18 +131,23 @@ impl Decoder {
     }
 
     /// Reads the row groups whose middle byte is in `range`, which is Hadoop's rule for splits.
-    /// `None` if the file is skipped as corrupt.
+    /// `None` if the file is skipped as corrupt. A range from [`Self::pieces`] holds only for its footer.
     pub fn open(
         &self,
         path: &Path,
-        expected: Expected,
+        footer_checksum: Option<u32>,
         range: Range<u64>,
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let file = in_file(path, || {
             let file = self.open_file(path)?;
-            file.check(expected).map_err(refusal)?;
+            ensure!(
+                footer_checksum.is_none_or(|planned| planned == file.footer_checksum()),
+                refusal(Error::msg(
+                    "it changed after the scan was planned: it has another footer"
+                ))
+            );
             BoundFile::new(file, self, constants)
         });
         let file = skip_corrupt(file, self.settings.ignore_corrupt_files)?;

@@ -13,7 +13,7 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use super::{WatchedRange, directory_columns};
-use crate::format::{self, Constants, Decoder, Expected, Filtering, RangeReader};
+use crate::format::{self, Constants, Decoder, Filtering, RangeReader};
 use crate::metrics::ReadCounters;
 use crate::settings::{InferenceSettings, ReadSettings};
 
@@ -137,13 +137,9 @@ impl Split {
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
-        let expected = Expected {
-            size: Some(self.file.size),
-            footer_checksum: self.footer_checksum,
-        };
         decoder.open(
             &self.file.path,
-            expected,
+            self.footer_checksum,
             self.range.clone(),
             constants,
             counters,
