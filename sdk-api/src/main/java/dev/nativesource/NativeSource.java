@@ -4,13 +4,10 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.error.RequestException;
 import dev.nativesource.file.FileFormat;
-import dev.nativesource.internal.loading.Backends;
-import dev.nativesource.internal.protocol.Endpoint;
-import dev.nativesource.internal.source.OpenSource;
+import dev.nativesource.internal.entry.Implementation;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.spi.Fault;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
@@ -48,7 +45,7 @@ public interface NativeSource extends AutoCloseable {
 
   /** Opens a source that this discovery finds. Option keys ignore case. */
   static NativeSource open(String name, Map<String, String> options, Discovery discovery) {
-    return new OpenSource(Endpoint.find(name, discovery), options);
+    return Implementation.INSTANCE.open(name, options, discovery);
   }
 
   /**
@@ -59,11 +56,7 @@ public interface NativeSource extends AutoCloseable {
    * @param discovery says whether the library runs in this JVM or in a worker
    */
   static void checkJvm(String name, Discovery discovery) {
-    try {
-      Backends.checkJvm(discovery.isolation().orElse(null));
-    } catch (Fault fault) {
-      throw fault.toException(name, "be loaded");
-    }
+    Implementation.INSTANCE.checkJvm(name, discovery);
   }
 
   /** Returns the source's name, as the library spells it. */

@@ -1,6 +1,6 @@
 package dev.nativesource.file;
 
-import dev.nativesource.internal.read.FileReadPlan;
+import dev.nativesource.internal.entry.Implementation;
 import dev.nativesource.scan.Partition;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ public interface FileReaderFactory extends Serializable {
    * @throws IllegalArgumentException if the bytes are damaged, or come from a later release
    */
   static FileReaderFactory fromBytes(byte[] bytes) {
-    return FileReadPlan.fromBytes(bytes);
+    return Implementation.INSTANCE.restoreFileReaderFactory(bytes);
   }
 
   byte[] toBytes();

@@ -3,7 +3,7 @@ package dev.nativesource.file;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
-import dev.nativesource.internal.write.FileWritePlan;
+import dev.nativesource.internal.entry.Implementation;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
@@ -21,7 +21,7 @@ public interface FileWriterFactory extends Serializable {
    * @throws IllegalArgumentException if the bytes are damaged, or come from a later release
    */
   static FileWriterFactory fromBytes(byte[] bytes) {
-    return FileWritePlan.fromBytes(bytes);
+    return Implementation.INSTANCE.restoreFileWriterFactory(bytes);
   }
 
   byte[] toBytes();

@@ -1,8 +1,8 @@
 package dev.nativesource.predicate;
 
-import dev.nativesource.internal.filter.types.ColumnResolver;
-import dev.nativesource.internal.filter.types.Domain;
-import dev.nativesource.internal.filter.types.Names;
+import dev.nativesource.internal.binding.ColumnResolver;
+import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.internal.binding.Names;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;

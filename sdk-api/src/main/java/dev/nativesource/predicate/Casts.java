@@ -2,7 +2,7 @@ package dev.nativesource.predicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.nativesource.internal.filter.types.Domain;
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,6 +1,6 @@
 package dev.nativesource.predicate;
 
-import dev.nativesource.internal.filter.types.Names;
+import dev.nativesource.internal.binding.Names;
 import java.util.List;
 
 /**

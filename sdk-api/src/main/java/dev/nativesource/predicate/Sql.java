@@ -1,6 +1,6 @@
 package dev.nativesource.predicate;
 
-import dev.nativesource.internal.filter.types.Names;
+import dev.nativesource.internal.binding.Names;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

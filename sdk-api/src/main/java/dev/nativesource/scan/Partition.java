@@ -1,6 +1,6 @@
 package dev.nativesource.scan;
 
-import dev.nativesource.internal.read.PlannedPartition;
+import dev.nativesource.internal.entry.Implementation;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import org.apache.arrow.memory.BufferAllocator;
@@ -19,7 +19,7 @@ public interface Partition extends Serializable {
    * @throws IllegalArgumentException if the bytes are damaged, or come from a later release
    */
   static Partition fromBytes(byte[] bytes) {
-    return PlannedPartition.fromBytes(bytes);
+    return Implementation.INSTANCE.restorePartition(bytes);
   }
 
   byte[] toBytes();

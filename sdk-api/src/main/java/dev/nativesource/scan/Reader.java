@@ -11,6 +11,9 @@ public interface Reader extends AutoCloseable {
   /** Returns what the library took over, and what is left for the caller. */
   Pushdown pushdown();
 
+  /** Returns the source's estimates. Ask before {@link #planPartitions}, or it negotiates again. */
+  Statistics statistics();
+
   /** Returns the partitions, which outlive this reader. It asks the library once. */
   List<Partition> planPartitions();
 

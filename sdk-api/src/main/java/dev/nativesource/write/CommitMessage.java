@@ -1,6 +1,6 @@
 package dev.nativesource.write;
 
-import dev.nativesource.internal.write.FinishedTask;
+import dev.nativesource.internal.entry.Implementation;
 import java.io.Serializable;
 
 /**
@@ -13,7 +13,7 @@ public interface CommitMessage extends Serializable {
    * @throws IllegalArgumentException if the bytes are damaged, or come from a later release
    */
   static CommitMessage fromBytes(byte[] bytes) {
-    return FinishedTask.fromBytes(bytes);
+    return Implementation.INSTANCE.restoreCommitMessage(bytes);
   }
 
   byte[] toBytes();

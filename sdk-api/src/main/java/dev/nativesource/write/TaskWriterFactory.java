@@ -3,7 +3,7 @@ package dev.nativesource.write;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
-import dev.nativesource.internal.write.WritePlan;
+import dev.nativesource.internal.entry.Implementation;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 
@@ -20,7 +20,7 @@ public interface TaskWriterFactory extends Serializable {
    * @throws IllegalArgumentException if the bytes are damaged, or come from a later release
    */
   static TaskWriterFactory fromBytes(byte[] bytes) {
-    return WritePlan.fromBytes(bytes);
+    return Implementation.INSTANCE.restoreTaskWriterFactory(bytes);
   }
 
   byte[] toBytes();

@@ -213,7 +213,7 @@ class MisbehaviourTest {
         fails(
             PREDICATES,
             sound().on("push_predicates", replyUses(complete, complete)),
-            "it gave 2 answers to 1 predicate"),
+            "expected at most 1 answers but found 2"),
         fails(
             LIMITS,
             sound().on("push_limit", replyLimitApplied()),

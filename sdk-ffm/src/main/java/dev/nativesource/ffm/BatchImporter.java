@@ -32,14 +32,14 @@ final class BatchImporter {
   private static final long MAX_OFFSET = 1L << 48;
 
   private final BufferAllocator allocator;
-  private final Scrutiny scrutiny;
+  private final StrictChecks strictChecks;
   private final BatchMemory memory;
   private final SharedMemory foreign;
   private long foreignBytes;
 
-  BatchImporter(BufferAllocator allocator, Scrutiny scrutiny) {
+  BatchImporter(BufferAllocator allocator, StrictChecks strictChecks) {
     this.allocator = allocator;
-    this.scrutiny = scrutiny;
+    this.strictChecks = strictChecks;
     memory = new BatchMemory(allocator);
     foreign = new SharedMemory(allocator);
     memory.hold(foreign);
@@ -137,7 +137,7 @@ final class BatchImporter {
               : "column " + layout.path() + " has " + count + " values in one batch";
       throw new Fault(ErrorCode.LIMIT_EXCEEDED, what + ", and the limit is 2^31");
     }
-    scrutiny.array(layout.path(), array);
+    strictChecks.array(layout.path(), array);
     int length = (int) count;
     long start = Native.getLong(array + ArrowArray.OFFSET) + from;
     if (layout.shape() == Layout.Shape.NULL) {

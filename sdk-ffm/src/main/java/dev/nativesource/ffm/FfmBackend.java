@@ -26,7 +26,7 @@ public final class FfmBackend implements Backend {
           e);
     }
     return NativeLibrary.bind(
-        file, DynamicLoader.open(file), HostStruct.create(host), Scrutiny.LENIENT);
+        file, DynamicLoader.open(file), HostStruct.create(host), StrictChecks.LENIENT);
   }
 
   @Override

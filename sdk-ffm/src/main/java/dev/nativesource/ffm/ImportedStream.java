@@ -34,36 +34,37 @@ final class ImportedStream implements BatchStream {
 
   private final long stream;
   private final BufferAllocator allocator;
-  private final Scrutiny scrutiny;
+  private final StrictChecks strictChecks;
   private final Field schema;
   private final Layout layout;
 
-  private ImportedStream(long stream, BufferAllocator allocator, Scrutiny scrutiny) {
+  private ImportedStream(long stream, BufferAllocator allocator, StrictChecks strictChecks) {
     this.stream = stream;
     this.allocator = allocator;
-    this.scrutiny = scrutiny;
+    this.strictChecks = strictChecks;
     if (Native.getLong(stream + ArrowArrayStream.RELEASE) == 0) {
       throw Fault.violation("it reported success but returned no stream");
     }
-    scrutiny.stream(stream);
+    strictChecks.stream(stream);
     long struct = allocate(ArrowSchema.SIZE);
     try {
       get(ArrowArrayStream.GET_SCHEMA, "get_schema", struct);
       schema = SchemaImporter.importSchema(struct);
     } finally {
-      free(struct, "ArrowSchema", ArrowSchema.RELEASE, scrutiny);
+      free(struct, "ArrowSchema", ArrowSchema.RELEASE, strictChecks);
     }
     layout = Layout.of(schema, "");
   }
 
   /** Has a library fill a stream at an address. */
-  static ImportedStream open(LongConsumer filler, BufferAllocator allocator, Scrutiny scrutiny) {
+  static ImportedStream open(
+      LongConsumer filler, BufferAllocator allocator, StrictChecks strictChecks) {
     long stream = allocate(ArrowArrayStream.SIZE);
     try {
       filler.accept(stream);
-      return new ImportedStream(stream, allocator, scrutiny);
+      return new ImportedStream(stream, allocator, strictChecks);
     } catch (RuntimeException | Error e) {
-      free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, scrutiny);
+      free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, strictChecks);
       throw e;
     }
   }
@@ -75,14 +76,14 @@ final class ImportedStream implements BatchStream {
 
   @Override
   public @Nullable Batch next() {
-    var array = new OwnedArray(allocate(ArrowArray.SIZE), scrutiny);
+    var array = new OwnedArray(allocate(ArrowArray.SIZE), strictChecks);
     try {
       get(ArrowArrayStream.GET_NEXT, "get_next", array.struct);
       if (Native.getLong(array.struct + ArrowArray.RELEASE) == 0) {
         array.run();
         return null;
       }
-      return new BatchImporter(allocator, scrutiny).importBatch(layout, array.struct, array);
+      return new BatchImporter(allocator, strictChecks).importBatch(layout, array.struct, array);
     } catch (RuntimeException | Error e) {
       array.run();
       throw e;
@@ -98,7 +99,7 @@ final class ImportedStream implements BatchStream {
       int status = (int) GET.invokeExact(MemorySegment.ofAddress(callback), stream, out);
       if (status != 0) {
         long lastError = Native.getLong(stream + ArrowArrayStream.GET_LAST_ERROR);
-        throw scrutiny.failure(
+        throw strictChecks.failure(
             status,
             lastError == 0
                 ? 0
@@ -111,7 +112,7 @@ final class ImportedStream implements BatchStream {
 
   @Override
   public void close() {
-    free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, scrutiny);
+    free(stream, "ArrowArrayStream", ArrowArrayStream.RELEASE, strictChecks);
   }
 
   private static long allocate(int size) {
@@ -120,28 +121,28 @@ final class ImportedStream implements BatchStream {
     return struct;
   }
 
-  private static void free(long struct, String type, int releaseOffset, Scrutiny scrutiny) {
+  private static void free(long struct, String type, int releaseOffset, StrictChecks strictChecks) {
     CStructs.release(struct, releaseOffset);
-    scrutiny.released(type, struct + releaseOffset);
+    strictChecks.released(type, struct + releaseOffset);
     MemoryUtil.freeMemory(struct);
   }
 
   /** Releases a batch once, whether its import fails or its last buffer is closed. */
   private static final class OwnedArray implements Runnable {
     final long struct;
-    private final Scrutiny scrutiny;
+    private final StrictChecks strictChecks;
     private boolean released;
 
-    OwnedArray(long struct, Scrutiny scrutiny) {
+    OwnedArray(long struct, StrictChecks strictChecks) {
       this.struct = struct;
-      this.scrutiny = scrutiny;
+      this.strictChecks = strictChecks;
     }
 
     @Override
     public void run() {
       if (!released) {
         released = true;
-        free(struct, "ArrowArray", ArrowArray.RELEASE, scrutiny);
+        free(struct, "ArrowArray", ArrowArray.RELEASE, strictChecks);
       }
     }
   }

@@ -44,16 +44,17 @@ final class NativeLibrary implements Backend.Library {
       Native.downcall(FunctionDescriptor.ofVoid(JAVA_LONG));
 
   private final MemorySegment host;
-  private final Scrutiny scrutiny;
+  private final StrictChecks strictChecks;
   private final @Nullable MemorySegment lastError;
   private final MemorySegment open;
   private final MemorySegment call;
   private final MemorySegment stream;
   private final MemorySegment close;
 
-  private NativeLibrary(Path file, SymbolLookup symbols, MemorySegment host, Scrutiny scrutiny) {
+  private NativeLibrary(
+      Path file, SymbolLookup symbols, MemorySegment host, StrictChecks strictChecks) {
     this.host = host;
-    this.scrutiny = scrutiny;
+    this.strictChecks = strictChecks;
     lastError = symbols.find("spark_ds_last_error").orElse(null);
     open = require(file, symbols, "spark_ds_open");
     call = require(file, symbols, "spark_ds_call");
@@ -62,7 +63,7 @@ final class NativeLibrary implements Backend.Library {
   }
 
   static NativeLibrary bind(
-      Path file, SymbolLookup symbols, MemorySegment host, Scrutiny scrutiny) {
+      Path file, SymbolLookup symbols, MemorySegment host, StrictChecks strictChecks) {
     if (symbols.find("spark_ds_abi_version").isEmpty()
         && symbols.find("spark_ds_init").isPresent()) {
       throw new Fault(
@@ -82,7 +83,7 @@ final class NativeLibrary implements Backend.Library {
           ErrorCode.INVALID_LIBRARY,
           "expected ABI version " + ABI_VERSION + " but found " + version + " in " + file);
     }
-    return new NativeLibrary(file, symbols, host, scrutiny);
+    return new NativeLibrary(file, symbols, host, strictChecks);
   }
 
   private static MemorySegment require(Path file, SymbolLookup symbols, String name) {
@@ -98,7 +99,7 @@ final class NativeLibrary implements Backend.Library {
   @Override
   public Backend.Opened open(byte[] request) {
     try (var arena = Arena.ofConfined();
-        var reply = Reply.await(scrutiny)) {
+        var reply = Reply.await(strictChecks)) {
       MemorySegment out = arena.allocate(JAVA_LONG);
       check(
           (int)
@@ -133,7 +134,7 @@ final class NativeLibrary implements Backend.Library {
 
   private void check(int status) {
     if (status != 0) {
-      throw scrutiny.failure(status, lastError());
+      throw strictChecks.failure(status, lastError());
     }
   }
 
@@ -156,7 +157,7 @@ final class NativeLibrary implements Backend.Library {
     @Override
     public byte[] call(byte[] request) {
       try (var arena = Arena.ofConfined();
-          var reply = Reply.await(scrutiny)) {
+          var reply = Reply.await(strictChecks)) {
         check(
             (int)
                 SPARK_DS_CALL.invokeExact(
@@ -174,7 +175,7 @@ final class NativeLibrary implements Backend.Library {
 
     @Override
     public BatchStream read(byte[] request, BufferAllocator allocator) {
-      return ImportedStream.open(out -> stream(request, 0, out), allocator, scrutiny);
+      return ImportedStream.open(out -> stream(request, 0, out), allocator, strictChecks);
     }
 
     @Override

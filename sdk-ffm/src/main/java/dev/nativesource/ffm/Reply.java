@@ -30,19 +30,19 @@ final class Reply implements AutoCloseable {
 
   final long id = LAST_ID.incrementAndGet();
   private final Thread caller = Thread.currentThread();
-  private final Scrutiny scrutiny;
+  private final StrictChecks strictChecks;
   private boolean received;
   private byte[] bytes = {};
   private @Nullable Throwable failure;
 
-  static Reply await(Scrutiny scrutiny) {
-    var reply = new Reply(scrutiny);
+  static Reply await(StrictChecks strictChecks) {
+    var reply = new Reply(strictChecks);
     AWAITED.put(reply.id, reply);
     return reply;
   }
 
-  private Reply(Scrutiny scrutiny) {
-    this.scrutiny = scrutiny;
+  private Reply(StrictChecks strictChecks) {
+    this.strictChecks = strictChecks;
   }
 
   static void receive(long id, long data, long length) {
@@ -61,7 +61,7 @@ final class Reply implements AutoCloseable {
       throw Fault.violation("it replied twice to one request");
     }
     received = true;
-    scrutiny.reply(caller);
+    strictChecks.reply(caller);
     if (length < 0) {
       throw Fault.violation("its reply has the negative length " + length);
     }

@@ -76,7 +76,7 @@ public final class StrictLibrary {
     }
   }
 
-  private class Strict implements Scrutiny {
+  private class Strict implements StrictChecks {
     @Override
     public Fault failure(int status, long text) {
       String message = Native.string(text);

@@ -132,12 +132,12 @@ class CallsTest extends BoundaryTest {
   void aFailureNamesItsSourceAndAction() {
     Scan scan = open(ids().on("push_predicates", fail("no"))).scan().where(column("id").isNull());
     assertThatThrownBy(() -> rows(scan))
-        .hasMessage("test_library could not push predicates: no")
+        .hasMessage("test_library could not plan a scan: no")
         .isInstanceOfSatisfying(
             SourceException.class,
             failure ->
                 assertThat(List.of(failure.source(), failure.action()))
-                    .containsExactly("test_library", "push predicates"));
+                    .containsExactly("test_library", "plan a scan"));
   }
 
   @Test

@@ -1,9 +1,9 @@
 package dev.nativesource.internal.filter;
 
+import dev.nativesource.internal.binding.ColumnResolver;
+import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.internal.binding.Names;
 import dev.nativesource.internal.filter.Operand.Values;
-import dev.nativesource.internal.filter.types.ColumnResolver;
-import dev.nativesource.internal.filter.types.Domain;
-import dev.nativesource.internal.filter.types.Names;
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Expression;
 import dev.nativesource.predicate.Literal;

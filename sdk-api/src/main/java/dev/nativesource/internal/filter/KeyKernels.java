@@ -1,6 +1,6 @@
 package dev.nativesource.internal.filter;
 
-import dev.nativesource.internal.filter.types.Domain;
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.List;

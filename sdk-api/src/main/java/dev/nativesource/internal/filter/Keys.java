@@ -5,7 +5,7 @@ import static org.apache.arrow.memory.util.MemoryUtil.getInt;
 import static org.apache.arrow.memory.util.MemoryUtil.getLong;
 import static org.apache.arrow.memory.util.MemoryUtil.getShort;
 
-import dev.nativesource.internal.filter.types.Domain;
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.Arrays;

@@ -4,7 +4,6 @@ import dev.nativesource.discovery.Isolation;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
-import dev.nativesource.spi.Isolator;
 import java.nio.ByteBuffer;
 import java.util.ServiceLoader;
 import org.apache.arrow.memory.ArrowBuf;

@@ -1,4 +1,7 @@
-/** Speaks the contract's messages with a library's handles. */
+/**
+ * The stored forms of partitions, factories and commit messages. Java serialization has recorded
+ * this package's name, so it stays.
+ */
 @NullMarked
 package dev.nativesource.internal.protocol;
 

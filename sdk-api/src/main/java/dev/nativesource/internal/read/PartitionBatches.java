@@ -3,11 +3,11 @@ package dev.nativesource.internal.read;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.internal.protocol.Connection;
-import dev.nativesource.internal.protocol.Endpoint;
-import dev.nativesource.internal.protocol.MetricPoller;
+import dev.nativesource.internal.connection.Connection;
+import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.connection.MetricPoller;
+import dev.nativesource.internal.driver.PartitionHandle;
 import dev.nativesource.internal.task.Task;
-import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
@@ -23,7 +23,7 @@ final class PartitionBatches implements Batches {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionBatches.class);
   private static final String READ = "read a partition";
 
-  private final Connection connection;
+  private final Connection<PartitionHandle> connection;
   private final Task task;
   private final BatchStream stream;
   private final Conformer conformer;
@@ -35,7 +35,7 @@ final class PartitionBatches implements Batches {
   private volatile boolean midway;
 
   private PartitionBatches(
-      Connection connection,
+      Connection<PartitionHandle> connection,
       Task task,
       BatchStream stream,
       Conformer conformer,
@@ -48,7 +48,7 @@ final class PartitionBatches implements Batches {
   }
 
   static PartitionBatches open(
-      PlannedPartition partition,
+      DefaultPartition partition,
       BufferAllocator allocator,
       ReadOptions options,
       Conformer.Encodings encodings,
@@ -59,19 +59,19 @@ final class PartitionBatches implements Batches {
         Task.start(
             options.task().orElseGet(() -> TaskContext.of(partition.index(), 0)),
             stop::isCancelled);
-    var reader =
-        Messages.PartitionReader.newBuilder()
-            .setTask(task.toMessage())
-            .setReaderState(plan.readerState)
-            .setPartition(partition.part);
-    Connection connection =
+    Connection<PartitionHandle> connection =
         Connection.open(
-            endpoint, READ, Messages.OpenRequest.newBuilder().setPartitionReader(reader), task);
+            endpoint,
+            READ,
+            task,
+            driver ->
+                driver.openPartition(
+                    task.context(), plan.readerState, plan.batchSchema, partition.part));
     try {
-      return connection.use(
+      return connection.call(
           READ,
-          () -> {
-            BatchStream stream = task.run(() -> connection.read(allocator));
+          reader -> {
+            BatchStream stream = task.run(() -> connection.own(reader.read(allocator)));
             return new PartitionBatches(
                 connection,
                 task,
@@ -91,8 +91,8 @@ final class PartitionBatches implements Batches {
 
   @Override
   public @Nullable Batch next() {
-    return connection.<@Nullable Batch>use(
-        READ, () -> task.<@Nullable Batch>run(this::nextWithRows));
+    return connection.<@Nullable Batch>call(
+        READ, reader -> task.<@Nullable Batch>run(this::nextWithRows));
   }
 
   private @Nullable Batch nextWithRows() {

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one partition after another from a queue, which other sequences may share. */
 final class PartitionSequence implements Batches {
-  private final Queue<PlannedPartition> waiting;
-  private final Function<PlannedPartition, Batches> opener;
+  private final Queue<DefaultPartition> waiting;
+  private final Function<DefaultPartition, Batches> opener;
   private @Nullable Batches current;
 
-  PartitionSequence(Queue<PlannedPartition> waiting, Function<PlannedPartition, Batches> opener) {
+  PartitionSequence(Queue<DefaultPartition> waiting, Function<DefaultPartition, Batches> opener) {
     this.waiting = waiting;
     this.opener = opener;
   }
@@ -20,7 +20,7 @@ final class PartitionSequence implements Batches {
   public @Nullable Batch next() {
     while (true) {
       if (current == null) {
-        PlannedPartition partition = waiting.poll();
+        DefaultPartition partition = waiting.poll();
         if (partition == null) {
           return null;
         }

@@ -2,7 +2,7 @@ package dev.nativesource.internal.read;
 
 import com.google.protobuf.ByteString;
 import dev.nativesource.internal.filter.RowFilter;
-import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.messages.SchemaCodec;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
@@ -69,9 +69,9 @@ public final class ReadPlan {
     return new SourceSchema(positions.stream().map(schema.columns()::get).toList());
   }
 
-  public List<PlannedPartition> partitions(List<ByteString> parts) {
+  public List<DefaultPartition> partitions(List<ByteString> parts) {
     return IntStream.range(0, parts.size())
-        .mapToObj(i -> new PlannedPartition(this, i, parts.get(i)))
+        .mapToObj(i -> new DefaultPartition(this, i, parts.get(i)))
         .toList();
   }
 
@@ -79,7 +79,7 @@ public final class ReadPlan {
     return new ReadPlan(
         message.getOrigin(),
         message.getReaderState(),
-        SchemaCodec.decode(message.getBatchSchema()),
+        SchemaCodec.fromBytes(message.getBatchSchema()),
         message.getOutputList(),
         message.getFilterJsonList().stream().map(PredicateJson::decode).toList(),
         message.getLimit());
@@ -98,7 +98,7 @@ public final class ReadPlan {
     return Stored.Partition.newBuilder()
         .setOrigin(origin)
         .setReaderState(readerState)
-        .setBatchSchema(SchemaCodec.encode(batchSchema))
+        .setBatchSchema(SchemaCodec.toBytes(batchSchema))
         .addAllOutput(output)
         .addAllFilterJson(filter.stream().map(PredicateJson::encode).toList())
         .setLimit(limit)

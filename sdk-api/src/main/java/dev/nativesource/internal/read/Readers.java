@@ -15,7 +15,7 @@ public final class Readers {
   private Readers() {}
 
   static ArrowReader ofPartition(
-      PlannedPartition partition, BufferAllocator allocator, ReadOptions options) {
+      DefaultPartition partition, BufferAllocator allocator, ReadOptions options) {
     Cancellation stop = linkedTo(options);
     var mode = options.encodingsKept() ? Conformer.Encodings.KEPT : Conformer.Encodings.PLAIN;
     var batches = PartitionBatches.open(partition, allocator, options, mode, stop);
@@ -31,13 +31,13 @@ public final class Readers {
   public static ArrowReader ofScan(
       String source,
       SourceSchema schema,
-      List<PlannedPartition> partitions,
+      List<DefaultPartition> partitions,
       long limit,
       int threads,
       BufferAllocator allocator,
       ReadOptions options) {
     Cancellation stop = linkedTo(options);
-    Queue<PlannedPartition> waiting = new ConcurrentLinkedQueue<>(partitions);
+    Queue<DefaultPartition> waiting = new ConcurrentLinkedQueue<>(partitions);
     Function<Cancellation, Batches> lane =
         signal ->
             new PartitionSequence(

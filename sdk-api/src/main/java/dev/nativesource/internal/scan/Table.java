@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.nativesource.Capability;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.internal.protocol.Connection;
-import dev.nativesource.internal.protocol.Endpoint;
-import dev.nativesource.internal.protocol.SchemaCodec;
-import dev.nativesource.internal.wire.Extensions.Extension;
-import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.connection.Connection;
+import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.driver.ScanHandle;
+import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.StreamHandle;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
@@ -25,43 +27,38 @@ public final class Table {
   private static final int AMBIGUOUS = -1;
   private static final int NAMES_IN_MESSAGE = 20;
 
-  private final Connection source;
-  private final Messages.DataSource dataSource;
+  private final Endpoint endpoint;
+  private final SourceDefinition source;
+  private final Set<Capability> capabilities;
   private final BiConsumer<Capability, String> require;
   private final SourceSchema schema;
   private final SourceSchema supported;
-  private final Messages.StructType supportedMessage;
   private final Map<String, Integer> positions = new HashMap<>();
 
   /** {@code require} refuses an action unless the source is open and declares a capability. */
   public Table(
-      Connection source,
-      Messages.DataSource dataSource,
+      Endpoint endpoint,
+      SourceDefinition source,
       SourceSchema schema,
+      Set<Capability> capabilities,
       BiConsumer<Capability, String> require) {
-    this.require = require;
+    this.endpoint = endpoint;
     this.source = source;
-    this.dataSource = dataSource;
-    this.schema = schema;
-    // This comes first, as it refuses schemas that are too deep to walk.
-    Messages.StructType whole =
-        Fault.report(endpoint().source(), "scan", () -> SchemaCodec.encode(schema));
-    var message = Messages.StructType.newBuilder();
+    this.schema = Fault.report(endpoint.source(), "scan", () -> SchemaLimits.check(schema));
+    this.capabilities = capabilities;
+    this.require = require;
     List<Column> columns = new ArrayList<>();
-    for (int i = 0; i < whole.getFieldsCount(); i++) {
-      Column column = schema.columns().get(i);
+    for (Column column : schema.columns()) {
       positions.merge(column.name(), columns.size(), (first, second) -> AMBIGUOUS);
       if (column.isSupported()) {
         columns.add(column);
-        message.addFields(whole.getFields(i));
       }
     }
     supported = new SourceSchema(columns);
-    supportedMessage = message.build();
   }
 
   Endpoint endpoint() {
-    return source.endpoint();
+    return endpoint;
   }
 
   /** Returns every column, unsupported ones included. */
@@ -75,23 +72,17 @@ public final class Table {
   }
 
   boolean mayHaveStatistics() {
-    return source.has(Extension.EXTENSION_STATISTICS);
+    return capabilities.contains(Capability.STATISTICS);
   }
 
-  Connection openBatchReader() {
+  Connection<ScanHandle> openScan() {
     require.accept(Capability.BATCH_READ, "scan");
-    var reader =
-        Messages.BatchReader.newBuilder().setDataSource(dataSource).setSchema(supportedMessage);
-    return Connection.open(
-        endpoint(), "open a reader", Messages.OpenRequest.newBuilder().setBatchReader(reader));
+    return Connection.open(endpoint, "open a reader", it -> it.openScan(source, supported));
   }
 
-  Connection openStreamReader() {
+  Connection<StreamHandle> openStream() {
     require.accept(Capability.MICRO_BATCH_READ, "stream");
-    var reader =
-        Messages.StreamReader.newBuilder().setDataSource(dataSource).setSchema(supportedMessage);
-    return Connection.open(
-        endpoint(), "open a stream", Messages.OpenRequest.newBuilder().setStreamReader(reader));
+    return Connection.open(endpoint, "open a stream", it -> it.openStream(source, supported));
   }
 
   List<Integer> allPositions() {

@@ -2,8 +2,8 @@ package dev.nativesource.internal.task;
 
 import dev.nativesource.TaskContext;
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.spi.Fault;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +30,14 @@ public final class Task {
     return task;
   }
 
-  public Messages.TaskContext toMessage() {
-    return Messages.TaskContext.newBuilder()
-        .setStageId(context.stageId())
-        .setStageAttemptNumber(context.stageAttemptNumber())
-        .setPartitionId(context.partitionId())
-        .setAttemptNumber(context.attemptNumber())
-        .setTaskAttemptId(id)
-        .build();
+  /** Returns the context as the library gets it, which always has an id. */
+  public TaskContext context() {
+    return new TaskContext(
+        context.stageId(),
+        context.stageAttemptNumber(),
+        context.partitionId(),
+        context.attemptNumber(),
+        OptionalLong.of(id));
   }
 
   /**

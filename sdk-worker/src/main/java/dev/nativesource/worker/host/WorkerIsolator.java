@@ -1,8 +1,8 @@
 package dev.nativesource.worker.host;
 
 import dev.nativesource.discovery.Isolation;
+import dev.nativesource.internal.loading.Isolator;
 import dev.nativesource.spi.Backend;
-import dev.nativesource.spi.Isolator;
 import dev.nativesource.worker.process.WorkerJvm;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;

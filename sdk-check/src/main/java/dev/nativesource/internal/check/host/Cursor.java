@@ -7,10 +7,9 @@ import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.check.rows.Rows;
 import dev.nativesource.internal.decode.ColumnDecoder;
 import dev.nativesource.internal.decode.FullChecks;
+import dev.nativesource.internal.messages.MessagePartitionHandle;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Extensions.Extension;
-import dev.nativesource.internal.wire.Messages;
-import dev.nativesource.internal.wire.Messages.OpenRequest;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.ArrayData;
@@ -30,7 +29,7 @@ public final class Cursor implements AutoCloseable {
   private final SourceSchema schema;
   private final int partition;
   private final Task task;
-  private final Handle handle;
+  private final MessagePartitionHandle handle;
   private final List<ColumnDecoder> decoders = new ArrayList<>();
   private @Nullable BatchStream stream;
   private long rowsSent;
@@ -40,20 +39,18 @@ public final class Cursor implements AutoCloseable {
     this.partition = partition;
     schema = plan.schema();
     task = Task.start(TaskContext.of(partition, 0), () -> false);
-    var reader =
-        Messages.PartitionReader.newBuilder()
-            .setTask(task.toMessage())
-            .setReaderState(plan.state())
-            .setPartition(plan.partitions().get(partition));
     try {
-      handle = host.open(OpenRequest.newBuilder().setPartitionReader(reader));
+      handle =
+          host.driver()
+              .openPartition(
+                  task.context(), plan.state(), schema, plan.partitions().get(partition));
     } catch (Fault fault) {
       task.end();
       throw fault;
     }
   }
 
-  public Handle handle() {
+  public MessagePartitionHandle handle() {
     return handle;
   }
 
@@ -71,7 +68,7 @@ public final class Cursor implements AutoCloseable {
     if (stream != null) {
       return;
     }
-    stream = handle.read();
+    stream = handle.read(host.allocator());
     List<Field> sent = stream.fields();
     ColumnDecoder.checkNames(schema.columns(), sent, "");
     for (int i = 0; i < sent.size(); i++) {

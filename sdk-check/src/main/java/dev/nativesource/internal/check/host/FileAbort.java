@@ -2,14 +2,11 @@ package dev.nativesource.internal.check.host;
 
 import com.google.protobuf.ByteString;
 import dev.nativesource.TaskContext;
-import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.driver.DataWriterHandle;
+import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.task.Task;
-import dev.nativesource.internal.wire.Extensions;
-import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
-import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
-import dev.nativesource.internal.wire.Messages;
-import dev.nativesource.internal.wire.Messages.CallRequest;
-import dev.nativesource.internal.wire.Messages.OpenRequest;
 import dev.nativesource.internal.write.Encoder;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Batch;
@@ -22,42 +19,27 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file and aborts it. The public API would remove what the library leaves. */
-public record FileAbort(Messages.DataSource format, SourceSchema schema, Path file) {
-  private static final long BATCH_EPOCH = -1;
-
+public record FileAbort(SourceDefinition format, SourceSchema schema, Path file) {
   public void run(Host host, VectorSchemaRoot rows) {
     ByteString state = plan(host);
     var encoder = new Encoder(schema, host.allocator());
     Task task = Task.start(TaskContext.of(0, 0), () -> false);
-    var writer =
-        Messages.DataWriter.newBuilder()
-            .setTask(task.toMessage())
-            .setWriterState(state)
-            .setEpochId(BATCH_EPOCH);
     try (var input =
             new Input(
                 encoder.fields(),
                 encoder.cut(rows, new DictionaryProvider.MapDictionaryProvider()));
-        Handle handle =
-            host.open(
-                OpenRequest.newBuilder().setDataWriter(writer),
-                OpenRequestCompanion.newBuilder().setFilePath(file.toString()))) {
-      handle.write(input);
-      handle.call(
-          CallRequest.newBuilder()
-              .setAbortDataWriter(Messages.AbortDataWriter.getDefaultInstance()));
+        DataWriterHandle writer =
+            host.driver().openDataWriter(task.context(), state, schema, Driver.BATCH_EPOCH, file)) {
+      writer.write(input);
+      writer.abort();
     } finally {
       task.end();
     }
   }
 
   private ByteString plan(Host host) {
-    var writes = Extensions.PlanFileWrites.newBuilder().setSchema(SchemaCodec.encode(schema));
-    try (Handle source = host.open(format)) {
-      return source
-          .call(CallRequestCompanion.newBuilder().setPlanFileWrites(writes))
-          .getPlanFileWrites()
-          .getState();
+    try (SourceHandle source = host.driver().openSource(format)) {
+      return source.planFileWrites(schema);
     }
   }
 

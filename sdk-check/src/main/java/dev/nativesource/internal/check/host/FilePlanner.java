@@ -2,18 +2,16 @@ package dev.nativesource.internal.check.host;
 
 import com.google.protobuf.ByteString;
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.messages.MessageDriver;
 import dev.nativesource.internal.read.ReadPlan;
-import dev.nativesource.internal.wire.Extensions;
-import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
-import dev.nativesource.internal.wire.Messages;
-import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.SourceSchema;
 import java.nio.file.Path;
 import java.util.List;
 
 /** Plans one whole file with the file format extension. */
-public record FilePlanner(Messages.DataSource source, SourceSchema schema, Path file, long size)
+public record FilePlanner(SourceDefinition source, SourceSchema schema, Path file, long size)
     implements Planner {
   @Override
   public String describe(Request request) {
@@ -22,29 +20,15 @@ public record FilePlanner(Messages.DataSource source, SourceSchema schema, Path 
 
   /** Returns the partition for some of the file's bytes. */
   public ByteString range(long start, long end) {
-    return Extensions.FileRange.newBuilder()
-        .setPath(file.toString())
-        .setStart(start)
-        .setLength(end - start)
-        .build()
-        .toByteString();
+    return MessageDriver.fileRange(file, start, end - start);
   }
 
   @Override
   public Answer plan(Host host, Request request) {
-    List<Integer> columns = needed(request, request.predicates());
+    List<Integer> columns = request.over(schema).neededFor(request.predicates());
     SourceSchema wanted = ReadPlan.project(schema, columns);
-    var reads =
-        Extensions.PlanFileReads.newBuilder()
-            .setSchema(SchemaCodec.encode(wanted))
-            .addAllPredicatesJson(
-                request.predicates().stream().map(PredicateJson::encode).toList());
-    try (Handle format = host.open(source)) {
-      ByteString state =
-          format
-              .call(CallRequestCompanion.newBuilder().setPlanFileReads(reads))
-              .getPlanFileReads()
-              .getState();
+    try (SourceHandle format = host.driver().openSource(source)) {
+      ByteString state = format.planFileReads(wanted, request.predicates());
       return new Answer(
           new Plan(wanted, state, List.of(range(0, size))), columns, List.of(), null, false);
     }

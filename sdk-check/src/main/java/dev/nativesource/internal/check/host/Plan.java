@@ -3,6 +3,7 @@ package dev.nativesource.internal.check.host;
 import com.google.protobuf.ByteString;
 import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.check.rows.Rows;
+import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import java.util.List;
@@ -17,6 +18,10 @@ public record Plan(SourceSchema schema, ByteString state, List<ByteString> parti
     implements Serializable {
   public Plan {
     partitions = List.copyOf(partitions);
+  }
+
+  public Plan(SourceSchema schema, PartitionPlan planned) {
+    this(schema, planned.state(), planned.partitions());
   }
 
   public Plan withPartitions(List<ByteString> others) {

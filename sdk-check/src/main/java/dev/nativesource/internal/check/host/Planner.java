@@ -4,8 +4,6 @@ import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One way to get a source's rows. */
@@ -33,20 +31,4 @@ public interface Planner {
       List<Predicate> complete,
       @Nullable Integer limit,
       boolean limitApplied) {}
-
-  /**
-   * Returns the positions of the selected columns, and then of the others that some predicates
-   * read.
-   */
-  default List<Integer> needed(Request request, List<Predicate> remaining) {
-    List<String> names = schema().names();
-    if (request.columns() == null) {
-      return IntStream.range(0, names.size()).boxed().toList();
-    }
-    return Stream.concat(
-            request.columns().stream(), request.where(remaining).filterColumns().stream())
-        .distinct()
-        .map(names::indexOf)
-        .toList();
-  }
 }

@@ -1,7 +1,8 @@
 package dev.nativesource.internal.check.host;
 
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.messages.MessageStreamHandle;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.stream.Offset;
@@ -9,22 +10,24 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** Plans one range of a stream, as a query does after a restart. A stream takes no pushdown. */
-public record StreamPlanner(
-    Messages.DataSource source, SourceSchema schema, Offset start, Offset end) implements Planner {
+/**
+ * Plans one range of a stream, as a query does after a restart. A stream takes no pushdown. No
+ * offset is ever committed, since a source may then discard its rows.
+ */
+public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset start, Offset end)
+    implements Planner {
   private static final int POLLS = 20;
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
   /** Takes all that a stream has now. If that is nothing, it waits a moment for rows. */
-  public static StreamPlanner ofAvailable(
-      Host host, Messages.DataSource source, SourceSchema schema) {
+  public static StreamPlanner ofAvailable(Host host, SourceDefinition source, SourceSchema schema) {
     host.trace().request("the initial and the latest offset");
-    try (var reader = new StreamReader(host, source, schema)) {
-      Offset start = reader.initial();
-      Offset end = reader.latest();
+    try (MessageStreamHandle reader = host.driver().openStream(source, schema)) {
+      Offset start = reader.initialOffset();
+      Offset end = reader.latestOffset();
       for (int i = 0; i < POLLS && end.equals(start); i++) {
         LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-        end = reader.latest();
+        end = reader.latestOffset();
       }
       return new StreamPlanner(source, schema, start, end);
     }
@@ -42,10 +45,10 @@ public record StreamPlanner(
   /**
    * Opens a reader that has been asked for its latest offset, as every reader is before it plans.
    */
-  public StreamReader open(Host host) {
-    var reader = new StreamReader(host, source, schema);
+  public MessageStreamHandle open(Host host) {
+    MessageStreamHandle reader = host.driver().openStream(source, schema);
     try {
-      reader.latest();
+      reader.latestOffset();
       return reader;
     } catch (Fault fault) {
       reader.close();
@@ -55,9 +58,13 @@ public record StreamPlanner(
 
   @Override
   public Answer plan(Host host, Request request) {
-    try (StreamReader reader = open(host)) {
+    try (MessageStreamHandle reader = open(host)) {
       return new Answer(
-          reader.plan(start, end), needed(Request.PLAIN, List.of()), List.of(), null, false);
+          new Plan(schema, reader.plan(start, end)),
+          Request.PLAIN.over(schema).selected(),
+          List.of(),
+          null,
+          false);
     }
   }
 }

@@ -2,12 +2,16 @@ package dev.nativesource.internal.check.request;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.scan.ScanRequest;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.predicate.Predicates;
+import dev.nativesource.schema.SourceSchema;
 import java.io.Serial;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,17 @@ public record Request(
 
   public Request limit(@Nullable Integer limit) {
     return new Request(predicates, columns, limit);
+  }
+
+  /** Returns this as a request for a table with these columns. */
+  public ScanRequest over(SourceSchema table) {
+    List<String> names = table.names();
+    List<Integer> selected =
+        columns == null
+            ? IntStream.range(0, names.size()).boxed().toList()
+            : columns.stream().map(names::indexOf).toList();
+    return new ScanRequest(
+        table, selected, predicates, predicates, limit == null ? ReadPlan.NO_LIMIT : limit);
   }
 
   /** Returns the columns that the predicates read. */

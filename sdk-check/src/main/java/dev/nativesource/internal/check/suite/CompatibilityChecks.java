@@ -1,14 +1,15 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.StreamPlanner;
-import dev.nativesource.internal.check.host.StreamReader;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.messages.Channel;
+import dev.nativesource.internal.messages.Exchange;
+import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
@@ -37,12 +38,12 @@ final class CompatibilityChecks {
     Host later = subject.host().withUnknownFields();
     Declared declared = subject.declared();
     subject.trace().request("open the source, with unknown fields");
-    try (Handle source = later.open(declared.source())) {
-      if (!source.reply().getCapabilitiesList().equals(declared.capabilities())) {
+    try (MessageSourceHandle source = later.driver().openSource(declared.source())) {
+      if (!source.channel().reply().getCapabilitiesList().equals(declared.capabilities())) {
         throw Fault.violation("unknown fields changed its capabilities");
       }
       subject.trace().request("a call that version 1 lacks");
-      InterfaceChecks.isRefused(source::callUnknown);
+      InterfaceChecks.isRefused(() -> later.callUnknown(source.channel()));
     }
     if (declared.plansReads() && subject.target().schema() == null) {
       subject.trace().request("infer the schema, with unknown fields");
@@ -97,45 +98,51 @@ final class CompatibilityChecks {
 
   static String extensions(Subject subject) {
     Set<String> kinds = new LinkedHashSet<>();
-    List<List<Integer>> offers = new ArrayList<>(List.of(List.of(), Host.ALL_EXTENSIONS));
-    Host.ALL_EXTENSIONS.forEach(extension -> offers.add(List.of(extension)));
+    List<List<Integer>> offers = new ArrayList<>(List.of(List.of(), Exchange.ALL_EXTENSIONS));
+    Exchange.ALL_EXTENSIONS.forEach(extension -> offers.add(List.of(extension)));
     for (List<Integer> offer : offers) {
       Host host = subject.host().offering(offer);
       openEachKind(
           subject,
           host,
           handle -> {
-            kinds.add(handle.kind());
+            kinds.add(Host.messageName(handle.object()));
             subject
                 .trace()
-                .request("open a " + handle.kind() + " and offer the extensions " + offer);
+                .request(
+                    "open a "
+                        + Host.messageName(handle.object())
+                        + " and offer the extensions "
+                        + offer);
             requireOffered(subject.declared(), handle, offer);
           });
     }
     return Counts.of(offers.size(), "offer") + " to " + String.join(", ", kinds);
   }
 
-  private static void openEachKind(Subject subject, Host host, Consumer<Handle> inspect) {
+  private static void openEachKind(Subject subject, Host host, Consumer<Channel> inspect) {
     Declared declared = subject.declared();
-    subject.trace().request("open each kind of handle and offer the extensions " + host.offered());
-    try (Handle source = host.open(declared.source())) {
-      inspect.accept(source);
+    subject
+        .trace()
+        .request("open each kind of handle and offer the extensions " + host.extensions());
+    try (var source = host.driver().openSource(declared.source())) {
+      inspect.accept(source.channel());
     }
     try {
       if (declared.readsStreams()) {
-        try (var reader = new StreamReader(host, declared.source(), subject.schema())) {
-          inspect.accept(reader.handle());
+        try (var reader = host.driver().openStream(declared.source(), subject.schema())) {
+          inspect.accept(reader.channel());
         }
       }
       if (declared.readsBatches()) {
-        try (Handle reader = subject.batch().open(host)) {
-          inspect.accept(reader);
+        try (var reader = subject.batch().open(host)) {
+          inspect.accept(reader.channel());
         }
       }
       Plan plan = declared.plansReads() ? subject.plan(subject.planner(), host) : null;
       if (plan != null && !plan.partitions().isEmpty()) {
         try (Cursor cursor = plan.open(host, 0)) {
-          inspect.accept(cursor.handle());
+          inspect.accept(cursor.handle().channel());
         }
       }
     } catch (Skip noSchema) {
@@ -143,7 +150,7 @@ final class CompatibilityChecks {
     }
   }
 
-  private static void requireOffered(Declared declared, Handle handle, List<Integer> offer) {
+  private static void requireOffered(Declared declared, Channel handle, List<Integer> offer) {
     for (int number : handle.companion().getExtensionsValueList()) {
       Extension extension = Extension.forNumber(number);
       String name = extension == null ? "number " + number : Declared.words(extension);
@@ -153,7 +160,7 @@ final class CompatibilityChecks {
       if (extension != null && DECLARED_BY_SOURCE.contains(extension) && !declared.has(extension)) {
         throw Fault.violation(
             "its "
-                + handle.kind()
+                + Host.messageName(handle.object())
                 + " lists the extension "
                 + name
                 + ", but its data source does not");

@@ -1,8 +1,9 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
 import dev.nativesource.internal.wire.Messages;
@@ -17,7 +18,7 @@ import java.util.Map;
  * @param onlyScratch whether it was opened with the scratch destination, which has nothing to read
  */
 record Declared(
-    Messages.DataSource source,
+    SourceDefinition source,
     List<Messages.Capability> capabilities,
     OpenReplyCompanion companion,
     boolean onlyScratch) {
@@ -37,12 +38,12 @@ record Declared(
 
   private static Declared of(
       Host host, String name, Map<String, String> options, boolean onlyScratch) {
-    var source = Messages.DataSource.newBuilder().setName(name).putAllOptions(options).build();
-    try (Handle handle = host.open(source)) {
+    var source = new SourceDefinition(name, options);
+    try (MessageSourceHandle handle = host.driver().openSource(source)) {
       return new Declared(
           source,
-          List.copyOf(handle.reply().getCapabilitiesList()),
-          handle.companion(),
+          List.copyOf(handle.channel().reply().getCapabilitiesList()),
+          handle.channel().companion(),
           onlyScratch);
     }
   }
@@ -88,6 +89,6 @@ record Declared(
   /** Options can be secrets. */
   @Override
   public String toString() {
-    return "Declared[" + source.getName() + "]";
+    return "Declared[" + source.name() + "]";
   }
 }

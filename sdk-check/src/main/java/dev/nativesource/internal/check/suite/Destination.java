@@ -8,7 +8,7 @@ import dev.nativesource.check.Check;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.check.rows.Counts;
-import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
@@ -82,11 +82,8 @@ final class Destination implements AutoCloseable {
     return sink;
   }
 
-  Messages.DataSource source() {
-    return Messages.DataSource.newBuilder()
-        .setName(subject.target().name())
-        .putAllOptions(options)
-        .build();
+  SourceDefinition source() {
+    return new SourceDefinition(subject.target().name(), options);
   }
 
   Optional<Path> path() {

@@ -6,15 +6,12 @@ import dev.nativesource.file.FileFormat;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.internal.check.host.FileAbort;
 import dev.nativesource.internal.check.host.FilePlanner;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.request.Requests;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
-import dev.nativesource.internal.protocol.SchemaCodec;
-import dev.nativesource.internal.wire.Extensions;
-import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.write.TaskWriter;
@@ -49,14 +46,8 @@ final class FileChecks {
     List<FilePlanner> planners = new ArrayList<>();
     for (Path file : LocalPaths.dataFiles(subject.target().options(), FILES)) {
       subject.trace().request("infer the schema of the file " + file.getFileName());
-      var infer = Extensions.InferFileSchema.newBuilder().addPaths(file.toString());
-      try (Handle format = subject.host().open(declared.source())) {
-        SourceSchema own =
-            SchemaCodec.decode(
-                format
-                    .call(CallRequestCompanion.newBuilder().setInferFileSchema(infer))
-                    .getInferFileSchema()
-                    .getSchema());
+      try (SourceHandle format = subject.host().driver().openSource(declared.source())) {
+        SourceSchema own = format.inferFileSchema(List.of(file)).orElseGet(SourceSchema::of);
         SourceSchema schema =
             own.columns().isEmpty()
                 ? Objects.requireNonNullElse(subject.target().schema(), own)

@@ -2,13 +2,15 @@ package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.BatchPlanner;
 import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.check.rows.Rows;
-import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.driver.Handle;
+import dev.nativesource.internal.driver.ScanHandle;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,13 +31,13 @@ final class HandleChecks {
 
   static String handles(Subject subject) {
     Host host = subject.host();
-    Messages.DataSource source = subject.declared().source();
+    SourceDefinition source = subject.declared().source();
     subject.trace().request("open two sources, and close the first one first, on another thread");
-    try (Handle first = host.open(source);
-        Handle second = host.open(source)) {
+    try (Handle first = host.driver().openSource(source);
+        SourceHandle second = host.driver().openSource(source)) {
       Threads.run(first::close);
       if (subject.declared().plansReads() && subject.target().schema() == null) {
-        Subject.inferSchema(second);
+        second.inferSchema();
       }
     }
     Plan plan;
@@ -63,7 +65,7 @@ final class HandleChecks {
   /** The threads all live at once, so that one of them takes over the loader's stack and its id. */
   static String threads(Subject subject) {
     Host host = subject.host();
-    Messages.DataSource source = subject.declared().source();
+    SourceDefinition source = subject.declared().source();
     subject
         .trace()
         .request("open the source on new threads, after the one that loaded the library has ended");
@@ -72,7 +74,7 @@ final class HandleChecks {
     Supplier<Boolean> open =
         () -> {
           started.arriveAndAwaitAdvance();
-          host.open(source).close();
+          host.driver().openSource(source).close();
           return true;
         };
     Threads.callAll(Collections.nCopies(THREADS, open));
@@ -85,9 +87,9 @@ final class HandleChecks {
     subject
         .trace()
         .request("plan on another thread, after the source and an unused reader are closed");
-    try (Handle source = host.open(planner.source());
+    try (Handle source = host.driver().openSource(planner.source());
         Handle unused = planner.open(host);
-        Handle reader = planner.open(host)) {
+        ScanHandle reader = planner.open(host)) {
       List.of(source, unused).forEach(Handle::close);
       return Threads.call(() -> planner.negotiate(reader, Request.PLAIN).plan());
     }

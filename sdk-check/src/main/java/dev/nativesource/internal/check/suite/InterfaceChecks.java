@@ -4,6 +4,7 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.StrictLibrary;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.rows.Counts;
+import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.OpenRequest;
@@ -11,6 +12,7 @@ import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** The checks that come before any row. */
@@ -43,18 +45,18 @@ final class InterfaceChecks {
   static String errorTexts(Subject subject) {
     Host host = subject.host();
     subject.trace().request("open a kind of object that version 1 lacks");
-    if (!isRefused(() -> host.open(OpenRequest.newBuilder()).close())) {
+    if (!isRefused(() -> host.driver().open(OpenRequest.newBuilder()).close())) {
       throw new Skip("it refuses nothing that the checker can ask for");
     }
     Supplier<String> lastError =
         () -> subject.trace().call(LAST_ERROR, () -> String.valueOf(host.library().lastError()));
     String text = lastError.get();
     subject.trace().request("fail on one thread, and open an unknown source on another");
-    var unknown = Messages.DataSource.newBuilder().setName("no_such_source").build();
+    var unknown = new SourceDefinition("no_such_source", Map.of());
     String other =
         Threads.call(
             () -> {
-              isRefused(() -> host.open(unknown).close());
+              isRefused(() -> host.driver().openSource(unknown).close());
               return lastError.get();
             });
     String later = lastError.get();

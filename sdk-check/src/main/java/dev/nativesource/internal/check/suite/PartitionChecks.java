@@ -3,14 +3,13 @@ package dev.nativesource.internal.check.suite;
 import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.driver.TaskHandle;
 import dev.nativesource.internal.wire.Extensions;
-import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
@@ -128,7 +127,7 @@ final class PartitionChecks {
     subject.trace().request(baseline.describe(partition) + ", with ReportMetrics after each batch");
     Map<String, Long> totals = new HashMap<>();
     try (Cursor cursor = baseline.plan().open(subject.host(), partition)) {
-      if (!cursor.handle().has(Extension.EXTENSION_METRICS)) {
+      if (!cursor.handle().hasMetrics()) {
         throw Skip.unlisted("partition reader", Extension.EXTENSION_METRICS);
       }
       Digest digest =
@@ -138,12 +137,8 @@ final class PartitionChecks {
     }
   }
 
-  private static void poll(Handle reader, Set<String> names, Map<String, Long> totals) {
-    var call =
-        CallRequestCompanion.newBuilder()
-            .setReportMetrics(Extensions.ReportMetrics.getDefaultInstance());
-    for (Map.Entry<String, Long> metric :
-        reader.call(call).getReportMetrics().getValuesMap().entrySet()) {
+  private static void poll(TaskHandle reader, Set<String> names, Map<String, Long> totals) {
+    for (Map.Entry<String, Long> metric : reader.metrics().entrySet()) {
       long before = totals.getOrDefault(metric.getKey(), 0L);
       if (!names.contains(metric.getKey())) {
         throw Fault.violation(

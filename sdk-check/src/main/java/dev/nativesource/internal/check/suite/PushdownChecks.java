@@ -1,12 +1,11 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.BatchPlanner;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.request.Requests;
-import dev.nativesource.internal.wire.Extensions;
-import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.driver.ScanHandle;
+import dev.nativesource.internal.messages.MessageScanHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import java.util.List;
 import java.util.function.Function;
@@ -47,14 +46,8 @@ final class PushdownChecks {
   static String statistics(Subject subject) {
     requireOfReader(subject, Extension.EXTENSION_STATISTICS);
     BatchPlanner plain = subject.batch();
-    var asking = new BatchPlanner(plain.source(), plain.schema(), PushdownChecks::estimate);
+    var asking = new BatchPlanner(plain.source(), plain.schema(), ScanHandle::statistics);
     return compare(subject, subject.host(), asking, Requests::assortment);
-  }
-
-  private static void estimate(Handle reader) {
-    reader.call(
-        CallRequestCompanion.newBuilder()
-            .setEstimateStatistics(Extensions.EstimateStatistics.getDefaultInstance()));
   }
 
   /** An extension is in force only on a handle that lists it. */
@@ -62,8 +55,8 @@ final class PushdownChecks {
     subject.declared().require(extension);
     BatchPlanner planner = subject.batch();
     subject.trace().request("open a batch reader");
-    try (Handle reader = planner.open(subject.host())) {
-      if (!reader.has(extension)) {
+    try (MessageScanHandle reader = planner.open(subject.host())) {
+      if (!reader.channel().has(extension)) {
         throw Skip.unlisted("batch reader", extension);
       }
     }

@@ -3,10 +3,10 @@ package dev.nativesource.internal.check.suite;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.StreamPlanner;
-import dev.nativesource.internal.check.host.StreamReader;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.driver.StreamHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
@@ -24,9 +24,10 @@ final class StreamChecks {
     return subject.plan(range, host).digest(host, subject.bounds().budget(range.schema(), 1));
   }
 
-  private static Digest digest(Subject subject, StreamReader reader, Offset start, Offset end) {
+  private static Digest digest(
+      Subject subject, StreamPlanner range, StreamHandle reader, Offset start, Offset end) {
     subject.trace().request(StreamPlanner.describe(start, end));
-    Plan plan = reader.plan(start, end);
+    var plan = new Plan(range.schema(), reader.plan(start, end));
     return plan.digest(subject.host(), subject.bounds().budget(plan.schema(), 1));
   }
 
@@ -43,15 +44,16 @@ final class StreamChecks {
     Offset start = range.start();
     Offset end = range.end();
     Digest first;
-    try (StreamReader reader = range.open(subject.host())) {
-      first = digest(subject, reader, start, end);
-      first.confirm(digest(subject, reader, start, end), "when the range was planned again");
+    try (StreamHandle reader = range.open(subject.host())) {
+      first = digest(subject, range, reader, start, end);
+      first.confirm(digest(subject, range, reader, start, end), "when the range was planned again");
       Digest.EMPTY.confirm(
-          digest(subject, reader, end, end), "in a range that excludes its own start");
-      Offset later = reader.latest();
+          digest(subject, range, reader, end, end), "in a range that excludes its own start");
+      Offset later = reader.latestOffset();
       if (!later.equals(end)) {
-        Digest parts = first.plus(digest(subject, reader, end, later));
-        digest(subject, reader, start, later).confirm(parts, "when the range was cut at " + end);
+        Digest parts = first.plus(digest(subject, range, reader, end, later));
+        digest(subject, range, reader, start, later)
+            .confirm(parts, "when the range was cut at " + end);
       }
     }
     first.confirm(digest(subject, range, subject.host()), "when another reader planned the range");
@@ -81,8 +83,8 @@ final class StreamChecks {
     StreamPlanner range = nonEmptyRange(subject);
     Digest whole = digest(subject, range, subject.host());
     int cuts = 0;
-    try (StreamReader reader = range.open(subject.host())) {
-      if (!reader.handle().has(Extension.EXTENSION_ADMISSION_CONTROL)) {
+    try (StreamHandle reader = range.open(subject.host())) {
+      if (!reader.hasAdmissionControl()) {
         throw Fault.violation(
             "its data source lists admission control, but its stream reader does not");
       }
@@ -101,7 +103,7 @@ final class StreamChecks {
 
   /** Takes the first micro-batches of one size, and returns how many ended inside the range. */
   private static int walk(
-      Subject subject, StreamReader reader, StreamPlanner range, Digest whole, long maxRows) {
+      Subject subject, StreamHandle reader, StreamPlanner range, Digest whole, long maxRows) {
     Offset end = range.end();
     Offset at = range.start();
     Digest pieces = Digest.EMPTY;
@@ -116,7 +118,7 @@ final class StreamChecks {
       if (next.equals(at)) {
         throw Fault.violation("it answered with the start, so the stream would never advance");
       }
-      Digest piece = digest(subject, reader, at, next);
+      Digest piece = digest(subject, range, reader, at, next);
       pieces = pieces.plus(piece);
       subject.trace().request(request);
       // Only the first offset after the start may bring more, and a limit of one row gives that
@@ -132,9 +134,9 @@ final class StreamChecks {
       cuts += at.equals(end) ? 0 : 1;
     }
     String how = "in micro-batches of at most " + Counts.of(maxRows, "row");
-    digest(subject, reader, range.start(), at).confirm(pieces, how);
+    digest(subject, range, reader, range.start(), at).confirm(pieces, how);
     if (whole.whole() && !at.equals(end)) {
-      Digest rest = digest(subject, reader, at, end);
+      Digest rest = digest(subject, range, reader, at, end);
       subject.trace().request(range.describe(Request.PLAIN) + ", cut at " + at);
       whole.confirm(pieces.plus(rest), how);
     }

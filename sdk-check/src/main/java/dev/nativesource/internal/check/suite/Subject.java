@@ -3,17 +3,15 @@ package dev.nativesource.internal.check.suite;
 import dev.nativesource.ffm.StrictLibrary;
 import dev.nativesource.internal.check.host.BatchPlanner;
 import dev.nativesource.internal.check.host.Bounds;
-import dev.nativesource.internal.check.host.Handle;
 import dev.nativesource.internal.check.host.Host;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.host.StreamPlanner;
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.protocol.SchemaCodec;
+import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.task.Tasks;
-import dev.nativesource.internal.wire.Messages;
-import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
@@ -102,7 +100,7 @@ final class Subject {
     if (host == null) {
       Path file = target.sharedLibrary();
       StrictLibrary library = load(() -> new StrictLibrary(file, new Callbacks()));
-      host = new Host(library, allocator, trace, Host.ALL_EXTENSIONS, false);
+      host = new Host(library, allocator, trace, Exchange.ALL_EXTENSIONS, false);
     }
     return host;
   }
@@ -128,14 +126,9 @@ final class Subject {
   }
 
   SourceSchema inferSchema(Host host) {
-    try (Handle source = host.open(declared().source())) {
-      return inferSchema(source);
+    try (SourceHandle source = host.driver().openSource(declared().source())) {
+      return source.inferSchema().orElseGet(SourceSchema::of);
     }
-  }
-
-  static SourceSchema inferSchema(Handle source) {
-    var call = CallRequest.newBuilder().setInferSchema(Messages.InferSchema.getDefaultInstance());
-    return SchemaCodec.decode(source.call(call).getInferSchema().getSchema());
   }
 
   static SourceSchema readable(SourceSchema schema) {

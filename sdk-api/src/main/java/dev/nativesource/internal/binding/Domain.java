@@ -1,0 +1,54 @@
+package dev.nativesource.internal.binding;
+
+import dev.nativesource.schema.ColumnType;
+import org.jspecify.annotations.Nullable;
+
+/** A family of types whose values compare with each other, by Spark's ANSI type coercion. */
+public enum Domain {
+  /** The null type, which joins any other domain. */
+  NULL,
+  BOOLEAN,
+  /** Integers and decimals, compared without rounding. */
+  EXACT,
+  /** Numbers of any type, compared as doubles. */
+  FLOATING,
+  STRING,
+  BINARY,
+  /** Dates and timestamps without a zone. A date stands for its midnight. */
+  LOCAL_TIME,
+  /** Kept apart from local times, since comparing the two would take a time zone. */
+  INSTANT,
+  MONTHS,
+  DURATION;
+
+  public static final long MICROSECONDS_PER_DAY = 86_400_000_000L;
+
+  /** Returns null for a type whose values cannot be compared. */
+  public static @Nullable Domain of(ColumnType type) {
+    return switch (type.kind()) {
+      case NULL -> NULL;
+      case BOOLEAN -> BOOLEAN;
+      case BYTE, SHORT, INTEGER, LONG, DECIMAL -> EXACT;
+      case FLOAT, DOUBLE -> FLOATING;
+      case STRING -> type.equals(ColumnType.STRING) ? STRING : null;
+      case BINARY -> BINARY;
+      case DATE, TIMESTAMP_NTZ -> LOCAL_TIME;
+      case TIMESTAMP -> INSTANT;
+      case YEAR_MONTH_INTERVAL -> MONTHS;
+      case DAY_TIME_INTERVAL -> DURATION;
+      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED -> null;
+    };
+  }
+
+  public boolean isBytes() {
+    return this == STRING || this == BINARY;
+  }
+
+  /** Returns the domain in which values of both compare, or null if there is none. */
+  public @Nullable Domain with(Domain other) {
+    if (this == other || other == NULL || (this == FLOATING && other == EXACT)) {
+      return this;
+    }
+    return this == NULL || (this == EXACT && other == FLOATING) ? other : null;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.nativesource.internal.connection;
+
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.discovery.Isolation;
+import dev.nativesource.discovery.SourceLibrary;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.loading.Libraries;
+import dev.nativesource.internal.messages.Exchange;
+import dev.nativesource.internal.messages.MessageDriver;
+import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.spi.Fault;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** A source in a loaded library: what it takes to open handles. */
+public record Endpoint(String source, Libraries.Loaded library, String sparkVersion) {
+  private static final String LOAD = "be loaded";
+
+  public static Endpoint find(String name, Discovery discovery) {
+    SourceLibrary found = discovery.require(name);
+    return new Endpoint(
+        found.name(),
+        Fault.report(
+            name,
+            LOAD,
+            () -> Libraries.load(found, discovery, Libraries.Role.PLANNING, () -> false)),
+        discovery.sparkVersion());
+  }
+
+  /**
+   * Finds the very build that planned some work, perhaps in another process. It is isolated if
+   * either the planner or the discovery says so.
+   */
+  public static Endpoint restore(Stored.Origin origin, Discovery given, BooleanSupplier cancelled) {
+    Discovery discovery =
+        origin.hasIsolation() && given.isolation().isEmpty()
+            ? given.withIsolation(decode(origin.getIsolation()))
+            : given;
+    Libraries.Loaded library =
+        Fault.report(origin.getSource(), LOAD, () -> load(origin, discovery, cancelled));
+    return new Endpoint(origin.getSource(), library, origin.getSparkVersion());
+  }
+
+  private static Libraries.Loaded load(
+      Stored.Origin origin, Discovery discovery, BooleanSupplier cancelled) {
+    Libraries.Role role = Libraries.Role.TASKS;
+    return Libraries.loaded(
+            origin.getSha256(), origin.getFile(), discovery.isolation().orElse(null))
+        .orElseGet(() -> Libraries.load(locate(origin, discovery), discovery, role, cancelled));
+  }
+
+  private static SourceLibrary locate(Stored.Origin origin, Discovery discovery) {
+    var planners =
+        new SourceLibrary(
+            origin.getSource(),
+            Path.of(origin.getFile()),
+            origin.getPackaged() ? SourceLibrary.Form.PACKAGE : SourceLibrary.Form.LIBRARY);
+    // Two packages with the name are no conflict here, because the digest chooses between them.
+    List<SourceLibrary> candidates =
+        Stream.concat(discovery.findAll(origin.getSource()).stream(), Stream.of(planners))
+            .filter(found -> Files.isRegularFile(found.file()))
+            .toList();
+    for (SourceLibrary candidate : candidates) {
+      if (candidate.sha256().equals(origin.getSha256())) {
+        return candidate;
+      }
+    }
+    SourceLibrary other =
+        candidates.isEmpty() ? discovery.require(origin.getSource()) : candidates.get(0);
+    throw new Fault(
+        other.form() == SourceLibrary.Form.PACKAGE
+            ? ErrorCode.INVALID_PACKAGE
+            : ErrorCode.INVALID_LIBRARY,
+        "%s is not the build that planned this work: expected SHA-256 %s but found %s"
+            .formatted(other.file(), origin.getSha256(), other.sha256()));
+  }
+
+  /** Returns the driver for the library's interface. A lost worker is replaced here. */
+  Driver driver(Libraries.Role role, BooleanSupplier cancelled) {
+    return new MessageDriver(
+        library.library(role, cancelled), sparkVersion, cancelled, Exchange.STANDARD);
+  }
+
+  public Stored.Origin origin() {
+    var origin = Stored.Origin.newBuilder();
+    if (library.isolation() != null) {
+      origin.setIsolation(encode(library.isolation()));
+    }
+    return origin
+        .setSource(source)
+        .setFile(library.file().toString())
+        .setPackaged(library.form() == SourceLibrary.Form.PACKAGE)
+        .setSha256(library.sha256())
+        .setSparkVersion(sparkVersion)
+        .build();
+  }
+
+  private static Stored.Isolation encode(Isolation isolation) {
+    return Stored.Isolation.newBuilder()
+        .setJavaHome(isolation.javaHome().map(Path::toString).orElse(""))
+        .setGraceNanoseconds(TimeUnit.NANOSECONDS.convert(isolation.graceTime()))
+        .setOneWorker(isolation.hasOneWorker())
+        .build();
+  }
+
+  private static Isolation decode(Stored.Isolation stored) {
+    Isolation isolation =
+        Isolation.inWorker().withGraceTime(Duration.ofNanos(stored.getGraceNanoseconds()));
+    if (!stored.getJavaHome().isEmpty()) {
+      isolation = isolation.withJavaHome(Path.of(stored.getJavaHome()));
+    }
+    return stored.getOneWorker() ? isolation.withOneWorker() : isolation;
+  }
+
+  public NativeSourceException refuse(ErrorCode code, String action, String reason) {
+    return NativeSourceException.of(code, source, action, reason, null);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.nativesource.internal.driver;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.TaskContext;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.write.WriteMode;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the handles of one loaded library. The caller owns each and closes it. Thread-safe. */
+public interface Driver {
+  /** The epoch id of a batch write. */
+  long BATCH_EPOCH = -1;
+
+  SourceHandle openSource(SourceDefinition source);
+
+  ScanHandle openScan(SourceDefinition source, SourceSchema schema);
+
+  StreamHandle openStream(SourceDefinition source, SourceSchema schema);
+
+  /** Starts a streaming query's write of one epoch, or a batch write if there is no query id. */
+  WriterHandle openWriter(
+      SourceDefinition source, SourceSchema schema, WriteMode mode, @Nullable String queryId);
+
+  /**
+   * Opens one partition of a plan.
+   *
+   * @param schema the columns that the library has agreed to send
+   */
+  PartitionHandle openPartition(
+      TaskContext task, ByteString state, SourceSchema schema, ByteString partition);
+
+  /**
+   * Starts one task's share of a write.
+   *
+   * @param file what to write, if the state is from {@link SourceHandle#planFileWrites}
+   */
+  DataWriterHandle openDataWriter(
+      TaskContext task, ByteString state, SourceSchema schema, long epochId, @Nullable Path file);
+}

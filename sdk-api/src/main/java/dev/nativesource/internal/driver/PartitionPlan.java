@@ -1,0 +1,7 @@
+package dev.nativesource.internal.driver;
+
+import com.google.protobuf.ByteString;
+import java.util.List;
+
+/** A library's own bytes: those that all partitions of a read share, and those of each. */
+public record PartitionPlan(ByteString state, List<ByteString> partitions) {}

@@ -1,0 +1,76 @@
+package dev.nativesource.internal.driver;
+
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The stated limits of a schema, which hold in both directions and for every driver. */
+public final class SchemaLimits {
+  private int columns;
+
+  private SchemaLimits() {}
+
+  /** Returns the schema if it is within the limits. Until then, nothing else may walk it. */
+  public static SourceSchema check(SourceSchema schema) {
+    new SchemaLimits().checkFields(schema.columns(), null, 0);
+    return schema;
+  }
+
+  /** Does the same for a use that needs every column. */
+  public static SourceSchema checkSupported(SourceSchema schema) {
+    for (Column column : check(schema).columns()) {
+      if (!column.isSupported()) {
+        throw new Fault(
+            ErrorCode.UNSUPPORTED_TYPE, "column " + column.name() + " has an unsupported type");
+      }
+    }
+    return schema;
+  }
+
+  public static Fault tooDeep(String what) {
+    return new Fault(
+        ErrorCode.LIMIT_EXCEEDED,
+        what + " nests deeper than the limit of " + SourceSchema.MAX_DEPTH + " levels");
+  }
+
+  private void checkFields(List<Column> fields, @Nullable String column, int depth) {
+    columns += fields.size();
+    if (columns > SourceSchema.MAX_COLUMNS) {
+      throw new Fault(
+          ErrorCode.LIMIT_EXCEEDED,
+          String.format(
+              Locale.ROOT,
+              "the schema has more than the limit of %,d columns",
+              SourceSchema.MAX_COLUMNS));
+    }
+    for (Column field : fields) {
+      if (field.name().indexOf('\0') >= 0) {
+        throw new Fault(
+            ErrorCode.INVALID_ARGUMENT,
+            "the name of column "
+                + field.name().replace("\0", "\\0")
+                + " has a NUL, which Arrow's C interface cannot carry");
+      }
+      checkType(field.type(), column == null ? field.name() : column, depth);
+    }
+  }
+
+  private void checkType(ColumnType type, String column, int depth) {
+    if (depth > SourceSchema.MAX_DEPTH) {
+      throw tooDeep("column " + column);
+    }
+    if (type instanceof ColumnType.Struct struct) {
+      checkFields(struct.fields(), column, depth + 1);
+    } else if (type instanceof ColumnType.Array array) {
+      checkType(array.element(), column, depth + 1);
+    } else if (type instanceof ColumnType.Map map) {
+      checkType(map.key(), column, depth + 1);
+      checkType(map.value(), column, depth + 1);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.nativesource.internal.driver;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.Capability;
+import dev.nativesource.metric.Metric;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.SourceSchema;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A source with its options. It knows its declarations without a call into the library. */
+public interface SourceHandle extends Handle {
+  Set<Capability> capabilities();
+
+  List<Metric> metrics();
+
+  /** Means something only for a source that reads or writes single files. */
+  FileDeclarations files();
+
+  /** Returns nothing if the user must give the columns. */
+  Optional<SourceSchema> inferSchema();
+
+  Optional<SourceSchema> inferFileSchema(List<Path> files);
+
+  /** Returns the state of partitions that are each a range of a file. */
+  ByteString planFileReads(SourceSchema schema, List<Predicate> hints);
+
+  /** Returns the state of data writers that each write one file. */
+  ByteString planFileWrites(SourceSchema schema);
+
+  /** What a file format says of itself. */
+  record FileDeclarations(
+      boolean splittable, String extension, Map<String, String> sparkSettings) {}
+}

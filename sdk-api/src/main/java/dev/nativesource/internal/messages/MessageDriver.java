@@ -1,0 +1,143 @@
+package dev.nativesource.internal.messages;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.TaskContext;
+import dev.nativesource.internal.driver.DataWriterHandle;
+import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.WriterHandle;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.wire.Messages.OpenRequest;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Backend;
+import dev.nativesource.write.WriteMode;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens handles with {@code spark_ds_open}.
+ *
+ * @param sparkVersion empty outside Spark
+ * @param cancelled whether a worker may end the calls of these handles by force
+ */
+public record MessageDriver(
+    Backend.Library library, String sparkVersion, BooleanSupplier cancelled, Exchange exchange)
+    implements Driver {
+  private static final int PROTOCOL_VERSION = 1;
+
+  /** Returns the partition that stands for some bytes of a file. */
+  public static ByteString fileRange(Path file, long start, long length) {
+    return Extensions.FileRange.newBuilder()
+        .setPath(file.toAbsolutePath().toString())
+        .setStart(start)
+        .setLength(length)
+        .build()
+        .toByteString();
+  }
+
+  @Override
+  public MessageSourceHandle openSource(SourceDefinition source) {
+    return new MessageSourceHandle(open(OpenRequest.newBuilder().setDataSource(encode(source))));
+  }
+
+  @Override
+  public MessageScanHandle openScan(SourceDefinition source, SourceSchema schema) {
+    var reader =
+        Messages.BatchReader.newBuilder()
+            .setDataSource(encode(source))
+            .setSchema(SchemaCodec.encode(schema));
+    return new MessageScanHandle(open(OpenRequest.newBuilder().setBatchReader(reader)));
+  }
+
+  @Override
+  public MessageStreamHandle openStream(SourceDefinition source, SourceSchema schema) {
+    var reader =
+        Messages.StreamReader.newBuilder()
+            .setDataSource(encode(source))
+            .setSchema(SchemaCodec.encode(schema));
+    return new MessageStreamHandle(open(OpenRequest.newBuilder().setStreamReader(reader)));
+  }
+
+  @Override
+  public WriterHandle openWriter(
+      SourceDefinition source, SourceSchema schema, WriteMode mode, @Nullable String queryId) {
+    var writer =
+        Messages.Writer.newBuilder()
+            .setDataSource(encode(source))
+            .setSchema(SchemaCodec.encode(schema))
+            .setMode(
+                switch (mode) {
+                  case APPEND -> Messages.WriteMode.WRITE_MODE_APPEND;
+                  case TRUNCATE -> Messages.WriteMode.WRITE_MODE_TRUNCATE;
+                })
+            .setQueryId(Objects.requireNonNullElse(queryId, ""));
+    return new MessageWriterHandle(open(OpenRequest.newBuilder().setWriter(writer)));
+  }
+
+  /** The library has the schema in its state. */
+  @Override
+  public MessagePartitionHandle openPartition(
+      TaskContext task, ByteString state, SourceSchema schema, ByteString partition) {
+    var reader =
+        Messages.PartitionReader.newBuilder()
+            .setTask(encode(task))
+            .setReaderState(state)
+            .setPartition(partition);
+    return new MessagePartitionHandle(open(OpenRequest.newBuilder().setPartitionReader(reader)));
+  }
+
+  /** The library has the schema in its state. */
+  @Override
+  public DataWriterHandle openDataWriter(
+      TaskContext task, ByteString state, SourceSchema schema, long epochId, @Nullable Path file) {
+    var writer =
+        Messages.DataWriter.newBuilder()
+            .setTask(encode(task))
+            .setWriterState(state)
+            .setEpochId(epochId);
+    var companion = OpenRequestCompanion.newBuilder();
+    if (file != null) {
+      companion.setFilePath(file.toAbsolutePath().toString());
+    }
+    return new MessageDataWriterHandle(
+        open(OpenRequest.newBuilder().setDataWriter(writer), companion));
+  }
+
+  /** Opens whatever a request names, also nothing. */
+  public Channel open(OpenRequest.Builder request) {
+    return open(request, OpenRequestCompanion.newBuilder());
+  }
+
+  private Channel open(OpenRequest.Builder request, OpenRequestCompanion.Builder companion) {
+    request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(sparkVersion);
+    companion.addAllExtensionsValue(exchange.extensions());
+    byte[] bytes =
+        exchange.encode(request.build()).concat(companion.build().toByteString()).toByteArray();
+    OpenRequest.ObjectCase object = request.getObjectCase();
+    return exchange.enter(
+        Exchange.Step.OPEN,
+        object,
+        () -> new Channel(library, exchange, object, library.open(bytes, cancelled)));
+  }
+
+  private static Messages.DataSource encode(SourceDefinition source) {
+    return Messages.DataSource.newBuilder()
+        .setName(source.name())
+        .putAllOptions(source.options())
+        .build();
+  }
+
+  private static Messages.TaskContext encode(TaskContext task) {
+    return Messages.TaskContext.newBuilder()
+        .setStageId(task.stageId())
+        .setStageAttemptNumber(task.stageAttemptNumber())
+        .setPartitionId(task.partitionId())
+        .setAttemptNumber(task.attemptNumber())
+        .setTaskAttemptId(task.taskAttemptId().orElseThrow())
+        .build();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.nativesource.internal.messages;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.Capability;
+import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.wire.Messages.CallRequest;
+import dev.nativesource.metric.Metric;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.SourceSchema;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A {@code DataSource}. */
+public final class MessageSourceHandle extends MessageHandle implements SourceHandle {
+  MessageSourceHandle(Channel channel) {
+    super(channel);
+  }
+
+  @Override
+  public Set<Capability> capabilities() {
+    Set<Capability> declared = EnumSet.allOf(Capability.class);
+    declared.removeIf(capability -> !declares(capability));
+    return Collections.unmodifiableSet(declared);
+  }
+
+  private boolean declares(Capability capability) {
+    Extensions.FileFormat files = channel.companion().getFileFormat();
+    return switch (capability) {
+      case BATCH_READ, MICRO_BATCH_READ, BATCH_WRITE, STREAMING_WRITE, TRUNCATE ->
+          channel
+              .reply()
+              .getCapabilitiesList()
+              .contains(Messages.Capability.valueOf("CAPABILITY_" + capability));
+      case STATISTICS -> channel.has(Extension.EXTENSION_STATISTICS);
+      case EXACT_FILTERS -> channel.has(Extension.EXTENSION_EXACT_FILTERS);
+      case ADMISSION_CONTROL -> channel.has(Extension.EXTENSION_ADMISSION_CONTROL);
+      case FILE_READ -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getReadable();
+      case FILE_WRITE -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getWritable();
+    };
+  }
+
+  @Override
+  public List<Metric> metrics() {
+    return channel.has(Extension.EXTENSION_METRICS)
+        ? channel.companion().getMetricsList().stream().map(MessageSourceHandle::decode).toList()
+        : List.of();
+  }
+
+  @Override
+  public FileDeclarations files() {
+    Extensions.FileFormat files = channel.companion().getFileFormat();
+    return new FileDeclarations(
+        files.getSplittable(), files.getFileExtension(), files.getSparkSettingsMap());
+  }
+
+  @Override
+  public Optional<SourceSchema> inferSchema() {
+    return channel.call(
+        CallRequest.newBuilder().setInferSchema(Messages.InferSchema.getDefaultInstance()),
+        reply -> decode(reply.getInferSchema()));
+  }
+
+  @Override
+  public Optional<SourceSchema> inferFileSchema(List<Path> files) {
+    var request = Extensions.InferFileSchema.newBuilder();
+    files.forEach(file -> request.addPaths(file.toAbsolutePath().toString()));
+    return channel.call(
+        CallRequestCompanion.newBuilder().setInferFileSchema(request),
+        reply -> decode(reply.getInferFileSchema()));
+  }
+
+  @Override
+  public ByteString planFileReads(SourceSchema schema, List<Predicate> hints) {
+    var request = Extensions.PlanFileReads.newBuilder().setSchema(SchemaCodec.encode(schema));
+    hints.forEach(hint -> request.addPredicatesJson(PredicateJson.encode(hint)));
+    return channel.call(
+        CallRequestCompanion.newBuilder().setPlanFileReads(request),
+        reply -> reply.getPlanFileReads().getState());
+  }
+
+  @Override
+  public ByteString planFileWrites(SourceSchema schema) {
+    var request = Extensions.PlanFileWrites.newBuilder().setSchema(SchemaCodec.encode(schema));
+    return channel.call(
+        CallRequestCompanion.newBuilder().setPlanFileWrites(request),
+        reply -> reply.getPlanFileWrites().getState());
+  }
+
+  private static Optional<SourceSchema> decode(Messages.InferSchemaReply reply) {
+    return reply.getSchema().getFieldsCount() == 0
+        ? Optional.empty()
+        : Optional.of(SchemaCodec.decode(reply.getSchema()));
+  }
+
+  private static Metric decode(Extensions.Metric declared) {
+    Metric.Unit unit =
+        switch (declared.getUnit()) {
+          case METRIC_UNIT_BYTES -> Metric.Unit.BYTES;
+          case METRIC_UNIT_NANOSECONDS -> Metric.Unit.NANOSECONDS;
+          case METRIC_UNIT_COUNT, UNRECOGNIZED -> Metric.Unit.COUNT;
+        };
+    String name = declared.getName();
+    return new Metric(
+        name, declared.getDescription().isEmpty() ? name : declared.getDescription(), unit);
+  }
+}

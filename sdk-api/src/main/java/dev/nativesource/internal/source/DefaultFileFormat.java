@@ -1,0 +1,107 @@
+package dev.nativesource.internal.source;
+
+import com.google.protobuf.ByteString;
+import dev.nativesource.Capability;
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.file.FileFormat;
+import dev.nativesource.file.FileReaderFactory;
+import dev.nativesource.file.FileWriterFactory;
+import dev.nativesource.internal.connection.Connection;
+import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.read.DefaultFileReaderFactory;
+import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.scan.LargePredicates;
+import dev.nativesource.internal.write.DefaultFileWriterFactory;
+import dev.nativesource.internal.write.DefaultTaskWriterFactory;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * Makes the file format calls on a data source handle.
+ *
+ * @param require refuses an action unless the source is open and declares a capability
+ */
+record DefaultFileFormat(
+    Connection<SourceHandle> connection, BiConsumer<Capability, String> require)
+    implements FileFormat {
+  @Override
+  public boolean isSplittable() {
+    return connection.handle().files().splittable();
+  }
+
+  @Override
+  public String fileExtension() {
+    String extension = connection.handle().files().extension();
+    // Hosts append it to paths.
+    if (!extension.matches("[\\w.-]*")) {
+      throw connection
+          .endpoint()
+          .refuse(
+              ErrorCode.CONTRACT_VIOLATED,
+              "name its files",
+              "expected an extension of letters, digits and . _ - but found " + extension);
+    }
+    return extension;
+  }
+
+  @Override
+  public Map<String, String> sparkSettings() {
+    return connection.handle().files().sparkSettings();
+  }
+
+  @Override
+  public Optional<SourceSchema> inferSchema(List<Path> files) {
+    String action = "infer the schema of files";
+    require.accept(Capability.FILE_READ, action);
+    return connection.call(action, source -> source.inferFileSchema(files));
+  }
+
+  @Override
+  public FileReaderFactory readerFactory(SourceSchema schema, List<Predicate> hints) {
+    String action = "read files";
+    require.accept(Capability.FILE_READ, action);
+    checkSupported(schema, action);
+    List<Predicate> offered =
+        LargePredicates.summarize(PredicateJson.pushable(bind(hints, schema, action), schema));
+    ByteString state = connection.call(action, source -> source.planFileReads(schema, offered));
+    List<Integer> all = IntStream.range(0, schema.columns().size()).boxed().toList();
+    return new DefaultFileReaderFactory(
+        new ReadPlan(
+            connection.endpoint().origin(), state, schema, all, List.of(), ReadPlan.NO_LIMIT));
+  }
+
+  private List<Predicate> bind(List<Predicate> hints, SourceSchema schema, String action) {
+    try {
+      return hints.stream().flatMap(hint -> hint.bind(schema).conjuncts().stream()).toList();
+    } catch (IllegalArgumentException e) {
+      throw connection
+          .endpoint()
+          .refuse(ErrorCode.INVALID_ARGUMENT, action, String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public FileWriterFactory writerFactory(SourceSchema schema) {
+    String action = "write files";
+    require.accept(Capability.FILE_WRITE, action);
+    checkSupported(schema, action);
+    ByteString state = connection.call(action, source -> source.planFileWrites(schema));
+    return new DefaultFileWriterFactory(
+        new DefaultTaskWriterFactory(
+            connection.endpoint().origin(), state, schema, Driver.BATCH_EPOCH));
+  }
+
+  private void checkSupported(SourceSchema schema, String action) {
+    Fault.report(connection.endpoint().source(), action, () -> SchemaLimits.checkSupported(schema));
+  }
+}

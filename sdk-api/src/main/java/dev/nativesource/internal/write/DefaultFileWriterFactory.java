@@ -1,0 +1,54 @@
+package dev.nativesource.internal.write;
+
+import dev.nativesource.Cancellation;
+import dev.nativesource.TaskContext;
+import dev.nativesource.discovery.Discovery;
+import dev.nativesource.file.FileWriterFactory;
+import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.protocol.StoredFormat;
+import dev.nativesource.internal.protocol.StoredValue;
+import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.write.TaskWriter;
+import java.io.Serial;
+import java.nio.file.Path;
+
+/** A plan whose tasks each write the file that the host names. */
+public final class DefaultFileWriterFactory extends StoredValue implements FileWriterFactory {
+  @Serial private static final long serialVersionUID = 1;
+
+  private final transient DefaultTaskWriterFactory plan;
+
+  public DefaultFileWriterFactory(DefaultTaskWriterFactory plan) {
+    super(StoredFormat.FILE_WRITER_FACTORY);
+    this.plan = plan;
+  }
+
+  public static DefaultFileWriterFactory fromBytes(byte[] bytes) {
+    return new DefaultFileWriterFactory(
+        DefaultTaskWriterFactory.fromMessage(
+            StoredFormat.FILE_WRITER_FACTORY.decode(Stored.TaskWriterFactory.parser(), bytes)));
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return StoredFormat.FILE_WRITER_FACTORY.encode(plan.toMessage());
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return plan.schema();
+  }
+
+  @Override
+  public TaskWriter open(
+      Path file, TaskContext task, Cancellation cancellation, Discovery discovery) {
+    Endpoint endpoint = Endpoint.restore(plan.origin, discovery, cancellation::isCancelled);
+    return new DefaultTaskWriter(plan, endpoint, task, cancellation, file);
+  }
+
+  @Override
+  public String toString() {
+    return "FileWriterFactory[" + plan.origin.getSource() + "]";
+  }
+}
