@@ -13,8 +13,8 @@ add_compile_options(-Wall -Wextra)
 
 include(include/nativesource/cmake/NativeSource.cmake)
 
-nativesource_add_library(cpp_range samples/sources/cpp_range/library.cc)
-nativesource_add_library(cpp_jsonl samples/sources/cpp_jsonl/library.cc)
+nativesource_add_library(cpp_range samples/cpp_range/library.cc)
+nativesource_add_library(cpp_jsonl sources/cpp_jsonl/library.cc)
 # Make builds the targets on its command line one after another, and the parts of one in parallel.
 add_custom_target(samples DEPENDS spark_datasource_cpp_range spark_datasource_cpp_jsonl)
 

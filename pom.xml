@@ -20,13 +20,14 @@
   <modules>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
+    <module>testkit</module>
     <module>sdk-worker</module>
     <module>sdk-check</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
-    <module>samples/sources/tests</module>
+    <module>sources/tests</module>
     <module>samples/java</module>
-    <module>samples/flink</module>
+    <module>sdk-flink</module>
     <module>compatibility</module>
     <module>benchmarks</module>
     <module>benchmarks/spark</module>
@@ -274,7 +275,7 @@
         <jdk>[25,)</jdk>
       </activation>
       <modules>
-        <module>samples/trino</module>
+        <module>sdk-trino</module>
         <module>benchmarks/trino</module>
       </modules>
     </profile>

@@ -16,7 +16,7 @@
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
-    <!-- The binding's tests have an SLF4J provider that keeps every line. -->
+    <!-- The test kit's tests have an SLF4J provider that keeps every line. -->
     <test.jvm.flags>${quick.jvm.flags} -XX:ActiveProcessorCount=2 -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.flags>
   </properties>
 
@@ -59,7 +59,7 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
-      <artifactId>nativesource-ffm</artifactId>
+      <artifactId>nativesource-testkit</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
@@ -137,7 +137,7 @@
               <path>${repository.root}/sdk-check/target/nativesource-check-${project.version}.jar</path>
             </configurationFile>
             <configurationFile>
-              <path>${repository.root}/samples/flink/target/nativesource-flink-${project.version}.jar</path>
+              <path>${repository.root}/sdk-flink/target/nativesource-flink-${project.version}.jar</path>
             </configurationFile>
           </newVersions>
           <parameter>

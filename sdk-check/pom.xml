@@ -62,7 +62,7 @@
       <dependencies>
         <dependency>
           <groupId>dev.nativesource</groupId>
-          <artifactId>nativesource-ffm</artifactId>
+          <artifactId>nativesource-testkit</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>
           <scope>test</scope>

@@ -15,7 +15,7 @@
 
   <properties>
     <maven.compiler.testRelease>22</maven.compiler.testRelease>
-    <!-- The binding's tests have an SLF4J provider of their own. -->
+    <!-- The test kit's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
     <unpublished>false</unpublished>
   </properties>
@@ -44,7 +44,7 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
-      <artifactId>nativesource-ffm</artifactId>
+      <artifactId>nativesource-testkit</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -52,7 +52,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The binding's tests log through an SLF4J provider that their jar does not declare. -->
+          <!-- The test kit's tests log through an SLF4J provider that their jar does not declare. -->
           <systemPropertyVariables>
             <slf4j.provider>dev.nativesource.testlibrary.Logs</slf4j.provider>
             <slf4j.internal.verbosity>WARN</slf4j.internal.verbosity>
@@ -60,13 +60,15 @@
         </configuration>
         <executions>
           <execution>
-            <!-- The API's contract tests, which sdk-ffm has run in process, once more in a worker. -->
+            <!-- The API's contract tests, which the test kit has run in process, once more in a worker. -->
             <id>contract</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <testClassesDirectory>${repository.root}/sdk-ffm/target/test-classes</testClassesDirectory>
+              <dependenciesToScan>
+                <dependency>dev.nativesource:nativesource-testkit</dependency>
+              </dependenciesToScan>
               <includes>
                 <include>dev/nativesource/boundary/*Test.java</include>
               </includes>
@@ -94,7 +96,7 @@
       <dependencies>
         <dependency>
           <groupId>dev.nativesource</groupId>
-          <artifactId>nativesource-ffm</artifactId>
+          <artifactId>nativesource-testkit</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>
           <scope>test</scope>

@@ -1,5 +1,5 @@
-#include "samples/sources/cpp_jsonl/sink.h"
-#include "samples/sources/cpp_range/range.h"
+#include "sources/cpp_jsonl/sink.h"
+#include "samples/cpp_range/range.h"
 #include "scripted.h"
 #include "words.h"
 

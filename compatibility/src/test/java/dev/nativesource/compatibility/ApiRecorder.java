@@ -66,7 +66,7 @@ class ApiRecorder {
 
   private static Map<String, ClassNode> publicClasses() throws IOException {
     Map<String, ClassNode> classes = new HashMap<>();
-    for (String module : List.of("sdk-api", "sdk-check", "samples/flink")) {
+    for (String module : List.of("sdk-api", "sdk-check", "sdk-flink")) {
       try (Stream<Path> files = Files.walk(Sources.ROOT.resolve(module + "/target/classes"))) {
         for (Path file : files.filter(path -> path.toString().endsWith(".class")).toList()) {
           var type = new ClassNode();

@@ -135,7 +135,7 @@ class SparkIT {
     run(
         List.of("sh", "-c", "cc -shared -fPIC -pthread -I\"$0\" \"$1\"/*.c -o \"$2\""),
         ROOT.resolve("include"),
-        ROOT.resolve("samples/sources/test_library"),
+        ROOT.resolve("testkit/test_library"),
         installed.resolve(System.mapLibraryName("spark_datasource_test_library")));
     String output =
         run(

@@ -33,7 +33,7 @@ class CommandTest {
     file = ParquetFiles.write(directory.resolve("a=b.parquet"), "SELECT 1 id, ['x'] tags");
     library = directory.resolve("scripted.so");
     var command = new ArrayList<>(List.of("cc", "-shared", "-fPIC", "-pthread", "-Iinclude"));
-    try (Stream<Path> sources = Files.list(Run.ROOT.resolve("samples/sources/test_library"))) {
+    try (Stream<Path> sources = Files.list(Run.ROOT.resolve("testkit/test_library"))) {
       sources.map(Path::toString).filter(name -> name.endsWith(".c")).forEach(command::add);
     }
     command.addAll(List.of("-o", library.toString()));
