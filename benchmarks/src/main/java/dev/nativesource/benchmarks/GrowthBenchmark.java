@@ -54,7 +54,8 @@ final class GrowthBenchmark {
           race("merge-schema", 500, jobs::mergeSchemas),
           race("parquet-appends", 300, size -> () -> jobs.append("native_parquet", size)),
           race("jsonl-commits", 300, size -> () -> jobs.append("cpp_jsonl", size)),
-          race("in-list", 100, jobs::filterPartitions));
+          race("in-list", 100, size -> jobs.filterPartitions(size, false)),
+          race("in-list-whole", 100, size -> jobs.filterPartitions(size, true)));
     } finally {
       try (Stream<Path> files = Files.walk(scratch)) {
         for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
@@ -122,7 +123,7 @@ final class GrowthBenchmark {
   }
 
   /** Stores, restores and reads Parquet partitions under an IN of 100 values for each. */
-  private Callable<Long> filterPartitions(int partitions) throws IOException {
+  private Callable<Long> filterPartitions(int partitions, boolean whole) throws IOException {
     Path directory = Files.createTempDirectory(scratch, "ids");
     var random = new Random(1);
     List<Long> wanted = new ArrayList<>();
@@ -141,8 +142,14 @@ final class GrowthBenchmark {
     return () -> {
       long rows = 0;
       try (NativeSource source = open("native_parquet", options)) {
-        for (Partition partition : source.scan().where(column("id").in(wanted)).partitions()) {
-          try (ArrowReader batches = Partition.fromBytes(partition.toBytes()).open(allocator)) {
+        List<Partition> planned = source.scan().where(column("id").in(wanted)).partitions();
+        Partition first = Partition.fromBytes(planned.getFirst().toBytes());
+        for (Partition partition : planned) {
+          Partition restored =
+              whole
+                  ? Partition.fromBytes(partition.toBytes())
+                  : first.sibling(partition.toSiblingBytes());
+          try (ArrowReader batches = restored.open(allocator)) {
             while (batches.loadNextBatch()) {
               rows += batches.getVectorSchemaRoot().getRowCount();
             }

@@ -24,6 +24,19 @@ public interface Partition extends Serializable {
 
   byte[] toBytes();
 
+  /**
+   * Returns these bytes without what all partitions of a plan share, such as a long filter. Send
+   * one partition whole, and the others in this form.
+   */
+  byte[] toSiblingBytes();
+
+  /**
+   * Restores another partition of this one's plan from {@link #toSiblingBytes}.
+   *
+   * @throws IllegalArgumentException if the bytes are damaged, or belong to another plan
+   */
+  Partition sibling(byte[] bytes);
+
   /** Returns the position of this partition in its plan. */
   int index();
 

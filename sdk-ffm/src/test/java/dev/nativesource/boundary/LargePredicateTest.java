@@ -6,6 +6,7 @@ import static dev.nativesource.predicate.Predicates.not;
 import static dev.nativesource.testlibrary.Commands.replyUses;
 import static dev.nativesource.testlibrary.Rows.firstColumn;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.predicate.Predicate;
@@ -55,6 +56,19 @@ class LargePredicateTest extends BoundaryTest {
       assertThat(restored).isEqualTo(partition);
       assertThat(firstColumn(restored.open(allocator))).containsExactly(0L, 2L);
     }
+  }
+
+  @Test
+  void oneWholePartitionCarriesTheListForItsSiblings() {
+    var source = open(claiming(50));
+    List<Partition> partitions = source.scan().where(EVEN).partitions();
+    Partition first = Partition.fromBytes(partitions.getFirst().toBytes());
+    byte[] last = partitions.getLast().toSiblingBytes();
+    assertThat(last.length).isLessThan(100);
+    assertThat(first.sibling(last)).isEqualTo(partitions.getLast());
+    assertThat(firstColumn(first.sibling(last).open(allocator))).containsExactly(0L, 2L);
+    assertThatThrownBy(() -> source.scan().partitions().getFirst().sibling(last))
+        .hasMessageContaining("another plan");
   }
 
   @Test

@@ -19,6 +19,7 @@ public record SerialForm(StoredFormat format, byte[] bytes) implements Serializa
       case COMMIT_MESSAGE -> CommitMessage.fromBytes(bytes);
       case FILE_READER_FACTORY -> FileReaderFactory.fromBytes(bytes);
       case FILE_WRITER_FACTORY -> FileWriterFactory.fromBytes(bytes);
+      case SIBLING -> throw new IllegalArgumentException("A partition needs its plan");
     };
   }
 }

@@ -18,7 +18,8 @@ public enum StoredFormat {
   TASK_WRITER_FACTORY("NSF", "task writer factory", 1),
   COMMIT_MESSAGE("NSC", "commit message", 1),
   FILE_READER_FACTORY("NSR", "file reader factory", 1),
-  FILE_WRITER_FACTORY("NSW", "file writer factory", 1);
+  FILE_WRITER_FACTORY("NSW", "file writer factory", 1),
+  SIBLING("NSS", "partition without its plan", 1);
 
   private static final int HEADER = 4;
 

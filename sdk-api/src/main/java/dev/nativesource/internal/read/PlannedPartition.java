@@ -39,6 +39,25 @@ public final class PlannedPartition implements Partition {
   }
 
   @Override
+  public byte[] toSiblingBytes() {
+    return StoredFormat.SIBLING.encode(
+        Stored.Sibling.newBuilder()
+            .setPlanChecksum(plan.stored().checksum)
+            .setIndex(index)
+            .setPartition(part)
+            .build());
+  }
+
+  @Override
+  public Partition sibling(byte[] bytes) {
+    Stored.Sibling message = StoredFormat.SIBLING.decode(Stored.Sibling.parser(), bytes);
+    if (message.getPlanChecksum() != plan.stored().checksum) {
+      throw new IllegalArgumentException("These bytes are a partition of another plan");
+    }
+    return new PlannedPartition(plan, message.getIndex(), message.getPartition());
+  }
+
+  @Override
   public int index() {
     return index;
   }

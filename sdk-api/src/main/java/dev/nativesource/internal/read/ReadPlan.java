@@ -88,7 +88,7 @@ public final class ReadPlan {
   StoredPlan stored() {
     StoredPlan result = stored;
     if (result == null) {
-      result = StoredPlan.of(toMessage());
+      result = new StoredPlan(toMessage());
       stored = result;
     }
     return result;

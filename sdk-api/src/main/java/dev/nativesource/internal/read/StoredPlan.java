@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.ref.SoftReference;
+import java.util.zip.CRC32C;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
@@ -25,24 +26,27 @@ final class StoredPlan {
 
   private record Restored(ByteString deflated, ReadPlan plan) {}
 
+  /** Tells this plan from another. It does not depend on how a JDK compresses. */
+  final int checksum;
+
   private final Stored.Partition message;
 
-  private StoredPlan(Stored.Partition message) {
-    this.message = message;
+  StoredPlan(Stored.Partition plan) {
+    byte[] bytes = plan.toByteArray();
+    var crc = new CRC32C();
+    crc.update(bytes);
+    checksum = (int) crc.getValue();
+    message = bytes.length <= MAX_PLAIN_BYTES ? plan : deflate(bytes);
   }
 
-  static StoredPlan of(Stored.Partition plan) {
-    if (plan.getSerializedSize() <= MAX_PLAIN_BYTES) {
-      return new StoredPlan(plan);
-    }
+  private static Stored.Partition deflate(byte[] plan) {
     ByteString.Output deflated = ByteString.newOutput();
     try (OutputStream out = new DeflaterOutputStream(deflated)) {
-      plan.writeTo(out);
+      out.write(plan);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new StoredPlan(
-        Stored.Partition.newBuilder().setDeflatedPlan(deflated.toByteString()).build());
+    return Stored.Partition.newBuilder().setDeflatedPlan(deflated.toByteString()).build();
   }
 
   byte[] encodePartition(int index, ByteString part) {
