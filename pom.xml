@@ -244,6 +244,39 @@
 
   <profiles>
     <profile>
+      <!-- The descriptor joins the finished jar, so that compiling and testing stay on the class path. -->
+      <id>module-descriptor</id>
+      <activation>
+        <file>
+          <exists>src/main/module/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.moditect</groupId>
+            <artifactId>moditect-maven-plugin</artifactId>
+            <version>1.2.2.Final</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-module-info</goal>
+                </goals>
+                <configuration>
+                  <overwriteExistingFiles>true</overwriteExistingFiles>
+                  <failOnWarning>false</failOnWarning>
+                  <module>
+                    <moduleInfoFile>src/main/module/module-info.java</moduleInfoFile>
+                  </module>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- FFM needs Java 22. When Maven runs on an older JDK, compile and test with a newer one. -->
       <id>newer-jdk</id>
       <activation>

@@ -30,6 +30,19 @@
       <artifactId>nativesource-spark</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only so that its bundle is built first. -->
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-flink</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -119,4 +132,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>trino</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.nativesource</groupId>
+          <artifactId>nativesource-trino</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -17,6 +17,7 @@
     <maven.compiler.testRelease>22</maven.compiler.testRelease>
     <!-- Flink sizes its pools by the processors. The test kit's tests have an SLF4J provider that keeps every line. -->
     <test.jvm.flags>${quick.jvm.flags} -XX:ActiveProcessorCount=2 -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.flags>
+    <unpublished>false</unpublished>
   </properties>
 
   <dependencies>
@@ -73,12 +74,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

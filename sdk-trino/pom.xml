@@ -15,10 +15,10 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
-    <maven.install.skip>true</maven.install.skip>
     <plugin.directory>${project.build.directory}/plugin/nativesource</plugin.directory>
     <!-- A query's drivers, and so its memory, follow the number of processors. -->
     <test.jvm.flags>--add-modules=jdk.incubator.vector -Xmx2g -XX:ActiveProcessorCount=2 ${quick.jvm.flags}</test.jvm.flags>
+    <unpublished>false</unpublished>
   </properties>
 
   <dependencies>
@@ -91,12 +91,6 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

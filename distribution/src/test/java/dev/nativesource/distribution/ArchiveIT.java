@@ -3,11 +3,17 @@ package dev.nativesource.distribution;
 import static dev.nativesource.distribution.Program.ROOT;
 import static dev.nativesource.distribution.Program.VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.File;
 import java.io.IOException;
+import java.lang.module.Configuration;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,6 +47,47 @@ class ArchiveIT {
         .containsExactly("{\"id\":0}", "{\"id\":1}");
     assertThat(entries(home.resolve("packages/cpp_range.jar")))
         .anyMatch(name -> name.contains("/libarrow.so"));
+  }
+
+  @Test
+  void hasTheConnectors() throws IOException {
+    assertThat(entries(home.resolve("flink/nativesource-flink-" + VERSION + "-bundle.jar")))
+        .contains("META-INF/services/org.apache.flink.table.factories.Factory");
+    assumeTrue(Runtime.version().feature() >= 25, "Trino needs Java 25");
+    assertThat(entries(home.resolve("trino/nativesource/nativesource-trino.jar")))
+        .contains("META-INF/services/io.trino.spi.Plugin");
+  }
+
+  @Test
+  void theModulesResolveAndExportOnlyTheApi() {
+    Path[] jars =
+        Stream.of(home.resolve("cli/lib").toFile().listFiles())
+            // Arrow's allocator shares a package with Netty.
+            .filter(jar -> !jar.getName().contains("netty"))
+            .map(File::toPath)
+            .toArray(Path[]::new);
+    Configuration resolved =
+        ModuleLayer.boot()
+            .configuration()
+            .resolve(ModuleFinder.of(jars), ModuleFinder.of(), Set.of("dev.nativesource.check"));
+    assertThat(
+            resolved.modules().stream()
+                .filter(module -> module.name().startsWith("dev.nativesource"))
+                .flatMap(module -> module.reference().descriptor().exports().stream())
+                .filter(exports -> !exports.isQualified())
+                .map(exports -> exports.source().replace("dev.nativesource", "")))
+        .containsExactlyInAnyOrder(
+            "",
+            ".check",
+            ".discovery",
+            ".error",
+            ".file",
+            ".metric",
+            ".predicate",
+            ".scan",
+            ".schema",
+            ".stream",
+            ".write");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.nativesource.contract;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -12,29 +11,126 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the rules that keep the modules apart. */
+/**
+ * Holds the layers of docs/architecture.md, in every module. It reads sources, because the other
+ * modules are compiled after this one.
+ */
 class ArchitectureTest {
   private static final Path ROOT = Path.of(System.getProperty("repository.root"));
   private static final JavaClasses API =
       new ClassFileImporter().importPath(ROOT.resolve("sdk-api/target/classes"));
 
+  /** The handles refer to each other, and their names are released, so they count as one. */
+  private static final String HANDLES = "|scan|stream|write|file|internal.entry";
+
+  /** The packages of sdk-api below dev.nativesource. Each may use only those before it. */
+  private static final List<String> ORDER =
+      List.of(
+          // Values
+          "error",
+          "metric",
+          "schema",
+          "internal.binding",
+          "predicate",
+          // Arrays, and how libraries are found
+          "spi",
+          "internal.decode",
+          "internal.filter",
+          "internal.packaging",
+          "discovery",
+          // The API
+          HANDLES,
+          // Drivers
+          "internal.driver",
+          "internal.wire",
+          "internal.messages",
+          // The runtime
+          "internal.protocol",
+          "internal.task",
+          "internal.loading",
+          "internal.connection",
+          "internal.read",
+          "internal.write",
+          "internal.scan",
+          "internal.source");
+
+  private static final Pattern IMPORT = Pattern.compile("(?m)^import (?:static )?([\\w.]+);");
+
+  /** A class, and a class or member that it imports. */
+  private record Use(String user, String used) {}
+
   @Test
-  void theApiKnowsNothingOfFfmOrOfEngines() {
-    noClasses()
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            "java.lang.foreign..",
-            "dev.nativesource.ffm..",
-            "org.apache.spark..",
-            "org.apache.flink..",
-            "io.trino..")
-        .check(API);
+  void eachPackageUsesOnlyThoseBelowIt() throws IOException {
+    assertThat(uses("sdk-api"))
+        .filteredOn(use -> use.used().startsWith("dev.nativesource."))
+        .noneMatch(use -> rank(use.used()) > rank(use.user()));
+  }
+
+  @Test
+  void theHandlesReachTheRuntimeThroughOneDoor() throws IOException {
+    assertThat(uses("sdk-api"))
+        .filteredOn(use -> rank(use.user()) == ORDER.indexOf(HANDLES))
+        .filteredOn(use -> use.used().matches("dev.nativesource.(internal|spi).*"))
+        .isNotEmpty()
+        .allMatch(use -> use.used().endsWith(".internal.entry.Implementation"));
+  }
+
+  @Test
+  void onlyItsDriverNamesAMessage() throws IOException {
+    assertThat(uses("sdk-api", "sdk-ffm", "sdk-worker"))
+        .filteredOn(use -> use.used().matches(".*internal.wire.(Messages|Extensions).*"))
+        .isNotEmpty()
+        .allMatch(use -> use.user().startsWith("dev.nativesource.internal.messages."));
+  }
+
+  @Test
+  void theBackendsKnowNothingOfTheRuntime() throws IOException {
+    assertThat(uses("sdk-ffm", "sdk-worker"))
+        .noneMatch(use -> use.used().matches("dev.nativesource.internal.(?!loading).*"));
+  }
+
+  @Test
+  void adaptersAndApplicationsUseOnlyTheApi() throws IOException {
+    assertThat(uses("sdk-spark", "sdk-flink", "sdk-trino", "sdk-cli", "samples/java"))
+        .noneMatch(use -> use.used().matches("dev.nativesource.(internal|spi|ffm|worker)\\..*"));
+  }
+
+  @Test
+  void theSdkKnowsNothingOfEngines() throws IOException {
+    assertThat(uses("sdk-api", "sdk-ffm", "sdk-worker", "sdk-check", "sdk-cli"))
+        .noneMatch(use -> use.used().matches("(org.apache.spark|org.apache.flink|io.trino)\\..*"));
+  }
+
+  @Test
+  void onlyTheBindingNamesFfm() throws IOException {
+    assertThat(
+            uses(
+                "sdk-api",
+                "sdk-worker",
+                "sdk-check",
+                "sdk-cli",
+                "sdk-spark",
+                "sdk-flink",
+                "sdk-trino"))
+        .noneMatch(use -> use.used().startsWith("java.lang.foreign."));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"api", "ffm", "worker", "check", "cli", "spark", "flink", "trino"})
+  void noTwoClassesOfAModuleShareAName(String module) throws IOException {
+    assertThat(sources("sdk-" + module).stream().map(file -> file.getFileName().toString()))
+        .filteredOn(name -> !name.equals("package-info.java"))
+        .doesNotHaveDuplicates();
   }
 
   @Test
@@ -54,25 +150,35 @@ class ArchitectureTest {
                     .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
   }
 
-  /** It reads sources, because the other modules are compiled after this one. */
-  @Test
-  void onlyTheBindingNamesFfm() throws IOException {
-    List<Path> sources;
-    try (Stream<Path> modules = Files.list(ROOT)) {
-      sources =
-          modules
-              .filter(module -> module.getFileName().toString().matches("sdk-(?!ffm).*"))
-              .map(module -> module.resolve("src/main/java"))
-              .filter(Files::isDirectory)
-              .toList();
-    }
-    assertThat(sources).isNotEmpty();
-    for (Path directory : sources) {
-      try (Stream<Path> files = Files.walk(directory)) {
-        for (Path file : files.filter(Files::isRegularFile).toList()) {
-          assertThat(Files.readString(file)).as("%s", file).doesNotContain("java.lang.foreign.");
-        }
+  private static int rank(String className) {
+    String name =
+        className
+            .replaceFirst("\\.([A-Z]|package-info).*", "")
+            .replaceFirst("^dev.nativesource.?", "");
+    return IntStream.range(0, ORDER.size())
+        .filter(rank -> name.matches(ORDER.get(rank)))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("Give the package of " + className + " a layer"));
+  }
+
+  private static List<Use> uses(String... modules) throws IOException {
+    List<Use> uses = new ArrayList<>();
+    for (String module : modules) {
+      for (Path file : sources(module)) {
+        String user =
+            file.toString().replaceAll(".*/src/main/java/|\\.java$", "").replace('/', '.');
+        IMPORT
+            .matcher(Files.readString(file))
+            .results()
+            .forEach(match -> uses.add(new Use(user, match.group(1))));
       }
+    }
+    return uses;
+  }
+
+  private static List<Path> sources(String module) throws IOException {
+    try (Stream<Path> files = Files.walk(ROOT.resolve(module + "/src/main/java"))) {
+      return files.filter(Files::isRegularFile).toList();
     }
   }
 
