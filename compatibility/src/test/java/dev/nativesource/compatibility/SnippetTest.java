@@ -44,6 +44,8 @@ class SnippetTest {
           "\"trips.parquet\"", this::readsTheDearTrips,
           "column(\"pickup\", \"zone\")", this::filtersByANestedField,
           "sink.write(", this::writesTheBatches,
+          "Partition.fromBytes(", this::readsEachSplit,
+          "TaskWriterFactory.fromBytes(", this::writesTheBatches,
           "Follower.open(", this::followsTheStream,
           "\"squares\"", this::printsTheSquares,
           "Conformance.of(", this::checksTheSource,
@@ -106,12 +108,17 @@ class SnippetTest {
     assertThat(output.lines()).containsExactly("id", "1", "6");
   }
 
+  private void readsEachSplit(String code) throws Exception {
+    assertThat(run(code).lines()).containsExactly("10 rows", "10 rows", "10 rows", "10 rows");
+  }
+
   private void writesTheBatches(String code) throws Exception {
     run(
         """
         try (var source = NativeSource.open("rust_range", Map.of("end", "100"));
             var allocator = new RootAllocator();
             ArrowReader batches = source.scan().read(allocator)) {
+          var schema = source.schema();
         %s
         }
         """
@@ -222,6 +229,7 @@ class SnippetTest {
       import dev.nativesource.flink.sink.*;
       import dev.nativesource.flink.source.*;
       import dev.nativesource.scan.*;
+      import dev.nativesource.schema.*;
       import dev.nativesource.stream.*;
       import dev.nativesource.write.*;
       import java.nio.file.*;
