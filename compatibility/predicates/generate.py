@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
-"""Writes cases.json, which the Java, Rust and C++ evaluators of predicates must all agree with.
+"""Writes the cases that the Java, Rust and C++ evaluators of predicates must all agree with: cases.json for the basic
+types, and arrow-types.json for those of EXTENSION_ARROW_TYPES.
 
-It has `columns`, each with a `name`, a `dataType` and `values` that are spelled as the contract's literals. A struct
-has `fields` too, and its values only say which rows are not null. Each of the `cases` has a `predicate` and its `truth`,
-with a letter for each row: T, F, or N for null. The truth comes from the rules in docs/predicates.md, restated here.
+Each file has `columns`, each with a `name`, a `dataType` and `values` that are spelled as the contract's literals. A
+struct has `fields` too, and its values only say which rows are not null. Each of the `cases` has a `predicate` and its
+`truth`, with a letter for each row: T, F, or N for null. The truth comes from the rules in docs/predicates.md, restated here.
+
+In arrow-types.json, a column may also have the `zone` of its timestamps, or the name of the `extension` type that its
+`dataType` stores. Neither changes a truth.
 """
 
 import base64
@@ -13,6 +17,7 @@ import operator
 import struct
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 ROWS = 12
 
@@ -59,12 +64,43 @@ COLUMNS = {
     "local": ("timestamp_ntz", MICROS),
 }
 
+# 1 and 1001 would equal their neighbours in a coarser unit, and the ends would overflow a finer one.
+COUNTS = [1001, -1, 2**63 - 1, None, 1000, -(2**63), 0, 1, -1000, 2**63 - 2, 999]
+
+
+def times(digits):
+    second = 10**digits
+    return [30600 * second + 1, 0, 86400 * second - 1, None, 30600 * second, 1, 30600 * second - 1, 86399 * second]
+
+
+def uuids(*values):
+    return [value if value is None else str(UUID(int=value)) for value in values]
+
+
+ARROW_COLUMNS = {
+    **{f"instant{digits}": (f"timestamp({digits})", COUNTS) for digits in (0, 3, 9)},
+    **{f"local{digits}": (f"timestamp_ntz({digits})", COUNTS) for digits in (0, 3, 9)},
+    **{f"time{digits}": (f"time({digits})", times(digits)) for digits in (0, 3, 6, 9)},
+    "paris6": ("timestamp", MICROS),
+    "paris9": ("timestamp(9)", COUNTS),
+    # UUIDs are ordered by their unsigned bytes. Signed halves, or little-endian ones, would order these otherwise.
+    "key": ("uuid", uuids(2**127, 2**63, 2**128 - 1, None, 0, 2**127 - 1, 2**63 - 1, 255, 256, 2**64, 0xABCDEF << 100)),
+    "document": ("string", ['{"a":1}', "[]", "null", None, '{"a": 1}', '"\u00e9"', "1"]),
+}
+
+ANNOTATIONS = {
+    "paris6": {"zone": "Europe/Paris"},
+    "paris9": {"zone": "Europe/Paris"},
+    "document": {"extension": "arrow.json"},
+}
+
 COMPARISONS = {"=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SEARCHES = {"STARTS_WITH": bytes.startswith, "ENDS_WITH": bytes.endswith, "CONTAINS": operator.contains}
 
 
 def leaf(name, data_type, values, shift=0):
-    return {"name": name, "dataType": data_type, "values": [values[(row + shift) % len(values)] for row in range(ROWS)]}
+    rows = [values[(row + shift) % len(values)] for row in range(ROWS)]
+    return {"name": name, "dataType": data_type, **ANNOTATIONS.get(name, {}), "values": rows}
 
 
 def group(name, null_rows, fields):
@@ -78,8 +114,12 @@ def pair(name, data_type, values):
     return leaf(name, data_type, [(own if row in (1, 3, 7) else shifted)[row] for row in range(ROWS)])
 
 
-TABLE = [leaf(name, *column) for name, column in COLUMNS.items()] + [
-    group("other", [2], [pair(name, *column) for name, column in COLUMNS.items()]),
+def paired(columns):
+    others = group("other", [2], [pair(name, *column) for name, column in columns.items()])
+    return [leaf(name, *column) for name, column in columns.items()] + [others]
+
+
+TABLE = paired(COLUMNS) + [
     group("a", [1], [leaf("b", "int", [1, 1, None, 2]), group("c", [4], [leaf("d", "int", [1, 1, 2, None, 1])])]),
     leaf("a.b", "int", [2, 1, 1]),
     # These two have every pair of truth values.
@@ -107,6 +147,8 @@ def decode(data_type, value):
         return struct.unpack("f", struct.pack("f", float(value)))[0]
     if data_type.startswith("decimal"):
         return Decimal(value)
+    if data_type == "uuid":
+        return UUID(value).bytes
     return {"double": float, "string": str.encode, "binary": base64.b64decode}.get(data_type, lambda same: same)(value)
 
 
@@ -123,17 +165,17 @@ def fold(decisive, truths):
     return decisive if decisive in truths else None if None in truths else not decisive
 
 
-def evaluate(node, row):
+def evaluate(node, table, row):
     if node["type"] == "literal":
         return decode(node["dataType"], node["value"])
     if node["type"] == "column":
-        found = {"fields": TABLE}
+        found = {"fields": table}
         for part in node["name"]:
             (found,) = (field for field in found["fields"] if field["name"] == part)
             if found["values"][row] is None:
                 return None
         return decode(found["dataType"], found["values"][row])
-    name, values = node["name"], [evaluate(child, row) for child in node["children"]]
+    name, values = node["name"], [evaluate(child, table, row) for child in node["children"]]
     if name in COMPARISONS:
         return compare(name, *values)
     if name == "<=>":
@@ -149,8 +191,8 @@ def evaluate(node, row):
     return not values[0] if name == "NOT" else SEARCHES[name](*values)
 
 
-def predicates():
-    for name, (data_type, values) in COLUMNS.items():
+def comparisons(columns):
+    for name, (data_type, values) in columns.items():
         own, other, null = column(name), column("other", name), literal(data_type, None)
         first, second, third = (literal(data_type, value) for value in values[:3])
         for comparison in [*COMPARISONS, "<=>"]:
@@ -158,6 +200,10 @@ def predicates():
             yield from (call(comparison, second, own), call(comparison, own, other))
         yield from (call("=", own, null), call("<=>", own, null), call("IS_NULL", own), call("IS_NOT_NULL", other))
         yield from (call("IN", own, third, first, third), call("IN", other, second, null), call("IN", own, other, third))
+
+
+def predicates():
+    yield from comparisons(COLUMNS)
 
     for name, data_type in [("f32", "float"), ("f64", "double")]:
         zero = literal(data_type, -0.0)
@@ -197,9 +243,14 @@ def lines(values):
     return "[\n" + ",\n".join(json.dumps(value, separators=(",", ":")) for value in values) + "\n]"
 
 
-def truth(predicate):
-    return "".join({True: "T", False: "F", None: "N"}[evaluate(predicate, row)] for row in range(ROWS))
+def truth(predicate, table):
+    return "".join({True: "T", False: "F", None: "N"}[evaluate(predicate, table, row)] for row in range(ROWS))
 
 
-cases = [{"truth": truth(predicate), "predicate": predicate} for predicate in predicates()]
-Path(__file__).with_name("cases.json").write_text(f'{{"columns":{lines(TABLE)},"cases":{lines(cases)}}}\n')
+def write(name, table, predicates):
+    cases = [{"truth": truth(predicate, table), "predicate": predicate} for predicate in predicates]
+    Path(__file__).with_name(name).write_text(f'{{"columns":{lines(table)},"cases":{lines(cases)}}}\n')
+
+
+write("cases.json", TABLE, predicates())
+write("arrow-types.json", paired(ARROW_COLUMNS), comparisons(ARROW_COLUMNS))
