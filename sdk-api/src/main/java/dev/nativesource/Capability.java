@@ -17,5 +17,7 @@ public enum Capability {
   /** It decodes files that the host names. */
   FILE_READ,
   /** It encodes files that the host names. */
-  FILE_WRITE
+  FILE_WRITE,
+  /** It knows every Arrow type and the metadata of fields, and not only the basic types. */
+  ARROW_TYPES
 }

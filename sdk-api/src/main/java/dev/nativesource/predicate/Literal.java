@@ -113,7 +113,7 @@ public final class Literal implements Expression {
       case DECIMAL -> BigDecimal.class;
       case STRING -> String.class;
       case BINARY -> byte[].class;
-      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED ->
+      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED, ARROW, EXTENSION ->
           throw new IllegalArgumentException("There are no literals of type " + type);
     };
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -26,8 +27,8 @@ public record SourceSchema(List<Column> columns) implements Serializable {
 
   /**
    * Returns the columns that hold the values of an Arrow schema without loss, such as bigint for
-   * uint32 and string for large strings. A type that has no such match becomes {@link
-   * ColumnType#UNSUPPORTED}.
+   * uint32 and string for large strings. Units, zones, fixed sizes, extensions and the metadata of
+   * fields are kept. A union becomes {@link ColumnType#UNSUPPORTED}.
    *
    * @param dictionaries gives the types of dictionary-encoded fields. An {@code ArrowReader} is
    *     one.
@@ -35,6 +36,16 @@ public record SourceSchema(List<Column> columns) implements Serializable {
   public static SourceSchema fromArrow(Schema schema, DictionaryProvider dictionaries) {
     return new SourceSchema(
         schema.getFields().stream().map(field -> ArrowColumns.of(field, dictionaries, 0)).toList());
+  }
+
+  /** Returns the {@linkplain Column#basic() basic form} of each column. */
+  public SourceSchema basic() {
+    return basic(any -> false);
+  }
+
+  /** Does the same, but {@linkplain Column#basic(Predicate) keeps} some types. */
+  public SourceSchema basic(Predicate<ColumnType> kept) {
+    return new SourceSchema(columns.stream().map(column -> column.basic(kept)).toList());
   }
 
   /** Returns the names of the columns. */

@@ -1,4 +1,4 @@
-/** The types of the contract, and their Arrow forms. */
+/** Columns, their types, and their Arrow forms. */
 @NullMarked
 package dev.nativesource.schema;
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.nativesource.ffm.CStructs.ArrowArray;
 import dev.nativesource.ffm.CStructs.ArrowSchema;
 import dev.nativesource.ffm.ExportBlock.Kind;
+import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Batch;
 import java.util.List;
@@ -43,7 +44,7 @@ final class Exporter {
     List<Field> children = field.getChildren();
     block.fill(struct, children.size());
     MemoryUtil.putLong(
-        struct + ArrowSchema.FORMAT, writeString(Formats.format(field.getType()), block));
+        struct + ArrowSchema.FORMAT, writeString(ArrowFormats.format(field.getType()), block));
     MemoryUtil.putLong(struct + ArrowSchema.NAME, writeString(field.getName(), block));
     MemoryUtil.putLong(
         struct + ArrowSchema.FLAGS, field.isNullable() ? ArrowSchema.FLAG_NULLABLE : 0);

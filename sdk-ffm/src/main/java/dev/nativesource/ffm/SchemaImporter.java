@@ -2,6 +2,7 @@ package dev.nativesource.ffm;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.CStructs.ArrowSchema;
+import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.spi.Layout;
@@ -13,6 +14,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads an {@code ArrowSchema}. Arrow's own importer has no decimal32 or decimal64, and needs JNI.
@@ -50,8 +52,7 @@ final class SchemaImporter {
     String path = depth == 0 ? "" : Layout.childPath(parent, name);
     boolean nullable =
         (Native.getLong(schema + ArrowSchema.FLAGS) & ArrowSchema.FLAG_NULLABLE) != 0;
-    ArrowType type =
-        Formats.parse(Native.string(Native.getLong(schema + ArrowSchema.FORMAT)), path);
+    ArrowType type = type(Native.string(Native.getLong(schema + ArrowSchema.FORMAT)), path);
     long dictionary = Native.getLong(schema + ArrowSchema.DICTIONARY);
     if (dictionary == 0) {
       return new Field(
@@ -65,6 +66,15 @@ final class SchemaImporter {
     var encoding = new DictionaryEncoding(fields, false, indices);
     return new Field(
         name, new FieldType(nullable, values.getType(), encoding), values.getChildren());
+  }
+
+  private static ArrowType type(@Nullable String format, String path) {
+    if (format == null) {
+      throw Fault.inColumn(path, "a format string", "NULL");
+    }
+    return ArrowFormats.parse(format)
+        .orElseThrow(
+            () -> Fault.inColumn(path, "the format of a type in the contract", '"' + format + '"'));
   }
 
   private List<Field> children(long schema, ArrowType type, String path, int depth) {

@@ -161,7 +161,8 @@ public final class Encoder {
           case ARRAY -> lists(format(List.of("+l", "+L", "+vl", "+vL")), column, slots);
           case MAP -> lists("+m", column, slots);
           case STRUCT -> struct(column.children(), values);
-          case NULL, UNSUPPORTED -> throw new IllegalArgumentException(column.toString());
+          case NULL, UNSUPPORTED, ARROW, EXTENSION ->
+              throw new IllegalArgumentException(column.toString());
         };
     return withNulls(array, nulls);
   }

@@ -83,7 +83,7 @@ public final class RandomValues {
   public Object value(ColumnType type) {
     List<Column> children = Column.optional("", type).children();
     return switch (type.kind()) {
-      case NULL, UNSUPPORTED -> null;
+      case NULL, UNSUPPORTED, ARROW, EXTENSION -> null;
       case BOOLEAN -> random.nextBoolean();
       case BYTE -> integer(8);
       case SHORT -> integer(16);

@@ -42,6 +42,7 @@ public final class WireSchemas {
               .setValueType(of(value))
               .setValueContainsNull(containsNull);
       case ColumnType.Struct(List<Column> fields) -> wire.setStruct(of(fields));
+      case ColumnType.Arrow _, ColumnType.Extension _ -> wire.mergeFrom(of(type.basic()));
       case ColumnType.Primitive(ColumnType.Kind kind) -> {
         // The other kinds have the names of their fields, and no parameters.
         DataType.getDescriptor().getFields().stream()

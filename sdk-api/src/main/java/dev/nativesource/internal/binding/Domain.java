@@ -36,7 +36,7 @@ public enum Domain {
       case TIMESTAMP -> INSTANT;
       case YEAR_MONTH_INTERVAL -> MONTHS;
       case DAY_TIME_INTERVAL -> DURATION;
-      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED -> null;
+      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> null;
     };
   }
 

@@ -97,7 +97,7 @@ final class Decoders {
         ColumnDecoder.checkNames(declared.children(), sent.getChildren(), path);
         yield struct(declared, sent, path);
       }
-      case NULL, UNSUPPORTED -> null;
+      case NULL, UNSUPPORTED, ARROW, EXTENSION -> null;
     };
   }
 

@@ -43,6 +43,7 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
       case STATISTICS -> channel.has(Extension.EXTENSION_STATISTICS);
       case EXACT_FILTERS -> channel.has(Extension.EXTENSION_EXACT_FILTERS);
       case ADMISSION_CONTROL -> channel.has(Extension.EXTENSION_ADMISSION_CONTROL);
+      case ARROW_TYPES -> channel.has(Extension.EXTENSION_ARROW_TYPES);
       case FILE_READ -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getReadable();
       case FILE_WRITE -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getWritable();
     };

@@ -106,7 +106,7 @@ public final class SchemaCodec {
                     .setValueContainsNull(map.valueContainsNull()));
           }
           case STRUCT -> out.setStruct(encodeFields(((ColumnType.Struct) type).fields()));
-          case UNSUPPORTED -> out;
+          case UNSUPPORTED, ARROW, EXTENSION -> out;
         })
         .build();
   }

@@ -40,7 +40,7 @@ final class Scalars {
               .toString();
       case CALENDAR_INTERVAL ->
           ((IntervalMonthDayNanoVector) vector).getObject(row).toISO8601IntervalString();
-      case NULL, ARRAY, MAP, STRUCT, UNSUPPORTED ->
+      case NULL, ARRAY, MAP, STRUCT, UNSUPPORTED, ARROW, EXTENSION ->
           throw new IllegalStateException("expected a scalar but found " + type);
     };
   }

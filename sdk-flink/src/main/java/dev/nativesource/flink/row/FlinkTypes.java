@@ -150,7 +150,7 @@ public final class FlinkTypes {
         }
         yield new RowType(toFields(fields, column + "."));
       }
-      case NULL, CALENDAR_INTERVAL, UNSUPPORTED -> throw noMatch(type, column);
+      case NULL, CALENDAR_INTERVAL, UNSUPPORTED, ARROW, EXTENSION -> throw noMatch(type, column);
     };
   }
 

@@ -71,7 +71,7 @@ final class ColumnBuilder implements AutoCloseable {
     kind = column.type().kind();
     width =
         switch (kind) {
-          case NULL, STRUCT, UNSUPPORTED -> 0;
+          case NULL, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> 0;
           case BOOLEAN, BYTE -> 1;
           case SHORT -> 2;
           case INTEGER, FLOAT, DATE, YEAR_MONTH_INTERVAL, STRING, BINARY, ARRAY, MAP -> 4;

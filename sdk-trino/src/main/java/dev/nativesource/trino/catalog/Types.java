@@ -75,6 +75,7 @@ final class Types {
                       toTrino(map.value())
                           .map(value -> new MapType(key, value, manager.getTypeOperators())));
       case ColumnType.Struct struct -> row(struct.fields());
+      case ColumnType.Arrow _, ColumnType.Extension _ -> Optional.empty();
     };
   }
 

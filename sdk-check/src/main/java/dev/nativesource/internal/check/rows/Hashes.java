@@ -72,7 +72,7 @@ public final class Hashes {
         }
         yield hash;
       }
-      case NULL, STRUCT, UNSUPPORTED -> throw new AssertionError(kind);
+      case NULL, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> throw new AssertionError(kind);
     };
   }
 

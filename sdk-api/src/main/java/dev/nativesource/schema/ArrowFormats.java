@@ -1,10 +1,8 @@
-package dev.nativesource.ffm;
+package dev.nativesource.schema;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.nativesource.spi.Fault;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.DateUnit;
@@ -12,25 +10,16 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.IntervalUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.jspecify.annotations.Nullable;
 
-/** The format strings of the Arrow C data interface. */
-final class Formats {
+/** The format strings of the Arrow C data interface, for every type but unions. */
+public final class ArrowFormats {
   private static final Pattern DECIMAL =
       Pattern.compile("d:(\\d{1,2}),(-?\\d{1,3})(?:,(32|64|128|256))?");
   private static final Pattern FIXED_SIZE = Pattern.compile("(\\+?)w:(\\d{1,9})");
-  private static final Pattern TIMESTAMP = Pattern.compile("ts([smun]):(.*)");
+  private static final Pattern TIMESTAMP = Pattern.compile("ts([smun]):(.*)", Pattern.DOTALL);
 
-  private static final Map<String, TimeUnit> UNITS =
-      Map.of(
-          "s",
-          TimeUnit.SECOND,
-          "m",
-          TimeUnit.MILLISECOND,
-          "u",
-          TimeUnit.MICROSECOND,
-          "n",
-          TimeUnit.NANOSECOND);
+  /** The letter of each {@link TimeUnit}, at its number in Arrow's IPC format. */
+  private static final String UNITS = "smun";
 
   private static final Map<String, ArrowType> WITHOUT_PARAMETERS =
       Map.ofEntries(
@@ -55,6 +44,10 @@ final class Formats {
           Map.entry("vu", ArrowType.Utf8View.INSTANCE),
           Map.entry("tdD", new ArrowType.Date(DateUnit.DAY)),
           Map.entry("tdm", new ArrowType.Date(DateUnit.MILLISECOND)),
+          Map.entry("tts", new ArrowType.Time(TimeUnit.SECOND, 32)),
+          Map.entry("ttm", new ArrowType.Time(TimeUnit.MILLISECOND, 32)),
+          Map.entry("ttu", new ArrowType.Time(TimeUnit.MICROSECOND, 64)),
+          Map.entry("ttn", new ArrowType.Time(TimeUnit.NANOSECOND, 64)),
           Map.entry("tDs", new ArrowType.Duration(TimeUnit.SECOND)),
           Map.entry("tDm", new ArrowType.Duration(TimeUnit.MILLISECOND)),
           Map.entry("tDu", new ArrowType.Duration(TimeUnit.MICROSECOND)),
@@ -74,45 +67,50 @@ final class Formats {
       WITHOUT_PARAMETERS.entrySet().stream()
           .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
 
-  private Formats() {}
+  private ArrowFormats() {}
 
-  /** Parses the formats that can hold a type of the contract, and refuses the others. */
-  static ArrowType parse(@Nullable String format, String path) {
-    if (format == null) {
-      throw Fault.inColumn(path, "a format string", "NULL");
-    }
-    ArrowType simple = WITHOUT_PARAMETERS.get(format);
-    if (simple != null) {
-      return simple;
-    }
+  /** Returns the type that a format names, or nothing for a union or a malformed format. */
+  public static Optional<ArrowType> parse(String format) {
     var decimal = DECIMAL.matcher(format);
     if (decimal.matches()) {
       int bits = Integer.parseInt(Objects.requireNonNullElse(decimal.group(3), "128"));
-      return new ArrowType.Decimal(
-          Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)), bits);
+      return Optional.of(
+          new ArrowType.Decimal(
+              Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)), bits));
     }
     var timestamp = TIMESTAMP.matcher(format);
     if (timestamp.matches()) {
+      TimeUnit unit = TimeUnit.fromFlatbufID((short) UNITS.indexOf(timestamp.group(1)));
       String zone = timestamp.group(2);
-      return new ArrowType.Timestamp(
-          Objects.requireNonNull(UNITS.get(timestamp.group(1))), zone.isEmpty() ? null : zone);
+      return Optional.of(new ArrowType.Timestamp(unit, zone.isEmpty() ? null : zone));
     }
     var fixed = FIXED_SIZE.matcher(format);
     if (fixed.matches()) {
       int size = Integer.parseInt(fixed.group(2));
-      return fixed.group(1).isEmpty()
-          ? new ArrowType.FixedSizeBinary(size)
-          : new ArrowType.FixedSizeList(size);
+      return Optional.of(
+          fixed.group(1).isEmpty()
+              ? new ArrowType.FixedSizeBinary(size)
+              : new ArrowType.FixedSizeList(size));
     }
-    throw Fault.inColumn(path, "the format of a type in the contract", "\"" + format + "\"");
+    return Optional.ofNullable(WITHOUT_PARAMETERS.get(format));
   }
 
-  /** Returns the format of a plain type of the contract. */
-  static String format(ArrowType type) {
-    return switch (type) {
-      case ArrowType.Decimal decimal -> "d:" + decimal.getPrecision() + "," + decimal.getScale();
-      case ArrowType.Timestamp timestamp -> "tsu:" + Objects.toString(timestamp.getTimezone(), "");
-      default -> requireNonNull(FORMATS.get(type));
-    };
+  /** Returns the format of a type. It is empty for one that {@link #parse} never gives. */
+  public static String format(ArrowType type) {
+    String format;
+    if (type instanceof ArrowType.Decimal decimal) {
+      String bits = decimal.getBitWidth() == 128 ? "" : "," + decimal.getBitWidth();
+      format = "d:" + decimal.getPrecision() + "," + decimal.getScale() + bits;
+    } else if (type instanceof ArrowType.Timestamp timestamp) {
+      char unit = UNITS.charAt(timestamp.getUnit().getFlatbufID());
+      format = "ts" + unit + ":" + Objects.toString(timestamp.getTimezone(), "");
+    } else if (type instanceof ArrowType.FixedSizeBinary binary) {
+      format = "w:" + binary.getByteWidth();
+    } else if (type instanceof ArrowType.FixedSizeList list) {
+      format = "+w:" + list.getListSize();
+    } else {
+      return type instanceof ArrowType.Map ? "+m" : FORMATS.getOrDefault(type, "");
+    }
+    return parse(format).isPresent() ? format : "";
   }
 }
