@@ -1,8 +1,9 @@
-//! Finds and opens the local files of a file source. `docs/files.md` gives the rules.
+//! Finds, opens and publishes the local files of a file source. `docs/files.md` gives the rules.
 //!
 //! A planner makes a [`Finder`] of its options, and gets a [`Listing`]: the files, each with its
 //! [`Version`], and the [`Keys`] of their `key=value` directories. A task opens each as an [`InputFile`],
-//! which fails if the file changes, and adds the [`DirectoryColumns`] to its batches.
+//! which fails if the file changes, and adds the [`DirectoryColumns`] to its batches. The module
+//! [`sink`] makes a write all or nothing.
 
 mod columns;
 mod directory_value;
@@ -12,6 +13,7 @@ mod keys;
 mod location;
 mod paths;
 mod pattern;
+pub mod sink;
 mod spark;
 mod table_log;
 mod version;

@@ -2,22 +2,21 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{io, iter};
 
-use arrow::datatypes::{Fields, Schema};
-use file_listing::{ListedFile, TableLog};
-use nativesource::schema::declared_field;
+use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::{Context, Options, Result, WriteMode, WriteRequest, bail, ensure};
 
+use super::Format;
 use super::approval::{self, Approval};
 use super::exchange::{self, SUMMARIES};
 use super::system::{copy_access, random, sync_parent, unless_missing};
-use crate::format::{self, Layout};
-use crate::settings::InferenceSettings;
+use crate::{ListedFile, TableLog};
 
-pub(super) struct Target<'a> {
+pub(super) struct Target<'a, F> {
+    format: &'a F,
     path: &'a Path,
     is_file: bool,
     /// What a reader finds there, unless an approval has spared the listing.
@@ -26,68 +25,61 @@ pub(super) struct Target<'a> {
     approval: Option<Approval>,
 }
 
-impl<'a> Target<'a> {
-    pub fn path_of(options: &Options) -> Result<PathBuf> {
-        ensure!(
-            options.get("paths").is_none(),
-            "a write takes the option 'path', not 'paths'"
-        );
-        Ok(file_listing::destination(options.require("path")?)?)
-    }
+pub(super) fn path_of(options: &Options) -> Result<PathBuf> {
+    ensure!(
+        options.get("paths").is_none(),
+        "a write takes the option 'path', not 'paths'"
+    );
+    Ok(crate::destination(options.require("path")?)?)
+}
 
-    /// A new path is a file if it ends in `.parquet`, and otherwise a directory.
-    pub fn is_file(path: &Path) -> bool {
-        match path.exists() {
-            true => !path.is_dir(),
-            false => is_named_parquet(path),
-        }
+/// A new path is a file if it is named as the format's files are, and otherwise a directory.
+pub(super) fn is_file<F: Format>(path: &Path) -> bool {
+    match path.exists() {
+        true => !path.is_dir(),
+        false => has_extension::<F>(path),
     }
+}
 
-    /// Whether one of the path's files was made of these parts. The latest is the likeliest.
-    pub fn holds(path: &Path, parts: &[String]) -> Result<bool> {
-        Ok(list(path)?.iter().rev().any(|file| {
-            let found = HashSet::<_>::from_iter(Layout::parts_of(&file.path).unwrap_or_default());
-            parts.iter().all(|part| found.contains(part))
-        }))
-    }
+/// Whether one of the path's files was made of these parts. The latest is the likeliest.
+pub(super) fn holds<F: Format>(path: &Path, parts: &[String]) -> Result<bool> {
+    Ok(list(path)?.iter().rev().any(|file| {
+        let found = HashSet::<_>::from_iter(F::parts_of(&file.path).unwrap_or_default());
+        parts.iter().all(|part| found.contains(part))
+    }))
+}
 
+impl<'a, F: Format> Target<'a, F> {
     /// Refuses a write that would spoil the path.
     pub fn checked(
         path: &'a Path,
         request: &WriteRequest,
-        layout: &Layout,
+        format: &'a F,
         options: &Options,
     ) -> Result<Self> {
         let mut target = Self {
+            format,
             path,
-            is_file: Self::is_file(path),
+            is_file: is_file::<F>(path),
             files: Vec::new(),
             approval: None,
         };
         let checked = match request.mode {
-            WriteMode::Append => {
-                let settings = InferenceSettings::parse(options)?;
-                target.approve_append(&request.schema, layout, &settings)
-            }
+            WriteMode::Append => target.approve_append(&request.schema, options),
             _ => target.inspect().and_then(|()| target.check_truncate()),
         };
         checked.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(target)
     }
 
-    fn approve_append(
-        &mut self,
-        schema: &Schema,
-        layout: &Layout,
-        settings: &InferenceSettings,
-    ) -> Result<()> {
-        let mut approval = Approval::load(self.path, settings);
+    fn approve_append(&mut self, schema: &SchemaRef, options: &Options) -> Result<()> {
+        let mut approval = Approval::load(F::WORKSPACE, self.path, F::append_settings(options)?);
         if approval.add(schema) {
             self.approval = Some(approval);
             return self.check_no_log();
         }
         self.inspect()?;
-        self.check_append(schema, layout, settings)?;
+        self.check_append(schema, options)?;
         // A change in a subdirectory would not show in the directory's time.
         let is_flat = self.files.iter().all(|file| file.directories.is_empty());
         let is_large = self.data().count() >= approval::FEWEST_FILES;
@@ -123,7 +115,7 @@ impl<'a> Target<'a> {
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
             .filter_map(|entry| entry.file_name().into_string().ok());
         let filled = self.files.iter().flat_map(|file| file.directories.clone());
-        (filled.chain(empty)).find(|name| name.contains('=') && !file_listing::is_hidden(name))
+        (filled.chain(empty)).find(|name| name.contains('=') && !crate::is_hidden(name))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -135,38 +127,12 @@ impl<'a> Target<'a> {
         (self.is_file && mode == WriteMode::Append && !self.is_empty()).then(|| self.path.into())
     }
 
-    /// The table must stay readable, and show all of the new columns.
-    fn check_append(
-        &self,
-        schema: &Schema,
-        layout: &Layout,
-        settings: &InferenceSettings,
-    ) -> Result<()> {
-        let Some(existing) = format::infer_fields(self.data(), settings)? else {
-            return Ok(());
-        };
-        if self.is_file {
-            ensure!(
-                layout.is_that_of(self.path)?,
-                "rows can be added only to a file that native_parquet wrote with the same columns \
-                 and options. Overwrite it, or write to a directory"
-            );
-            return Ok(());
+    fn check_append(&self, schema: &SchemaRef, options: &Options) -> Result<()> {
+        match Vec::from_iter(self.data()).as_slice() {
+            [] => Ok(()),
+            _ if self.is_file => self.format.check_file_append(self.path, schema),
+            files => self.format.check_directory_append(files, schema, options),
         }
-        let existing = existing
-            .iter()
-            .map(|field| declared_field(field).map_or(field.clone(), Into::into));
-        let (existing, new): (Fields, _) = (existing.collect(), schema.fields());
-        let merge = |left, right| {
-            format::merge(left, right, settings.case).context("its files have other types")
-        };
-        let are_alike = merge(&existing, new)? == existing && merge(new, &existing)? == *new;
-        let names = Vec::from_iter(existing.iter().map(|field| field.name()));
-        ensure!(
-            are_alike || settings.merge,
-            "its files have other columns or fields, in {names:?}. Set 'mergeSchema' to append anyway"
-        );
-        Ok(())
     }
 
     /// A mistyped path must not cost the user files of other kinds.
@@ -175,12 +141,11 @@ impl<'a> Target<'a> {
             return Ok(());
         }
         for ListedFile { path, .. } in &self.files {
-            let mut magic = [0; 4];
-            let mut has_magic = || File::open(path)?.read_exact_at(&mut magic, 0);
             ensure!(
-                is_named_parquet(path) || (has_magic().is_ok() && magic == *b"PAR1"),
-                "that would remove {}, which is not a Parquet file",
-                path.display()
+                has_extension::<F>(path) || has_magic::<F>(path),
+                "that would remove {}, which is not {}",
+                path.display(),
+                F::DESCRIPTION
             );
         }
         Ok(())
@@ -200,24 +165,24 @@ impl<'a> Target<'a> {
 
     fn publish_in_directory(self, file: &Path, mode: WriteMode) -> Result<()> {
         let approval = self.approval.filter(|it| it.is_current(self.path));
-        Approval::remove(self.path);
+        Approval::remove(F::WORKSPACE, self.path);
         fs::create_dir_all(self.path)?;
         for summary in SUMMARIES {
             unless_missing(fs::remove_file(self.path.join(summary)))?;
         }
         let place = match (mode, &self.files[..]) {
-            (WriteMode::Append, _) | (_, []) => self.path.join(new_name()),
+            (WriteMode::Append, _) | (_, []) => self.path.join(new_name::<F>()),
             (_, [only]) if only.directories.is_empty() => only.path.clone(),
             _ => {
-                return exchange::replace(self.path, |new| {
-                    let place = new.join(new_name());
+                return exchange::replace(F::WORKSPACE, self.path, |new| {
+                    let place = new.join(new_name::<F>());
                     replace(file, &place).map(|()| sync_parent(&place))
                 });
             }
         };
         replace(file, &place)?;
         if let Some(approval) = approval {
-            approval.store(self.path);
+            approval.store(F::WORKSPACE, self.path);
         }
         sync_parent(&place);
         Ok(())
@@ -231,7 +196,7 @@ impl<'a> Target<'a> {
 
 fn list(path: &Path) -> io::Result<Vec<ListedFile>> {
     match path.exists() {
-        true => file_listing::list(&path.to_string_lossy()),
+        true => crate::list(&path.to_string_lossy()),
         false => Ok(Vec::new()),
     }
 }
@@ -249,12 +214,18 @@ fn replace(file: &Path, target: &Path) -> io::Result<()> {
 }
 
 /// Names follow the order of the commits.
-fn new_name() -> String {
+fn new_name<F: Format>() -> String {
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%6f");
-    format!("part-{time}-{:08x}.parquet", random() as u32)
+    format!("part-{time}-{:08x}{}", random() as u32, F::EXTENSIONS[0])
 }
 
-fn is_named_parquet(path: &Path) -> bool {
-    let name = path.to_string_lossy();
-    name.to_lowercase().ends_with(".parquet")
+fn has_extension<F: Format>(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    F::EXTENSIONS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn has_magic<F: Format>(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
+    read.is_ok() && F::MAGIC.iter().any(|magic| start.starts_with(magic))
 }

@@ -14,35 +14,60 @@ use nativesource::{Context, Result, log};
 use super::lease::{self, Lease};
 use super::system::{copy_access, unless_missing, user};
 
-const NAME: &str = ".native_parquet";
+/// Each sink has its own. An overwrite that exchanges a directory moves those of all sinks over.
+#[derive(Clone, Copy)]
+pub enum Workspace {
+    Arrow,
+    Parquet,
+}
 
-/// That in `place`. Where users cannot remove each other's files, as in `/tmp`, each has their own.
-pub(super) fn of(place: &Path) -> PathBuf {
-    match is_sticky(place) {
-        true => place.join(format!("{NAME}.{}", user())),
-        false => place.join(NAME),
+impl Workspace {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Arrow => ".native_arrow",
+            Self::Parquet => ".native_parquet",
+        }
+    }
+
+    /// That in `place`. Where users cannot remove each other's files, as in `/tmp`, each has their own.
+    pub(super) fn at(self, place: &Path) -> PathBuf {
+        match is_sticky(place) {
+            true => place.join(format!("{}.{}", self.name(), user())),
+            false => place.join(self.name()),
+        }
+    }
+
+    /// Makes a lease in the nearest directory that exists, which is on the file system that a rename must
+    /// stay on. It is private if it will hold the rows of a file that not everyone may read.
+    pub(super) fn lease_near(self, target: &Path, kind: &str) -> Result<Lease> {
+        let place = target.ancestors().find(|path| path.is_dir());
+        let place = place.context("the path is in no directory")?;
+        let is_private = target
+            .metadata()
+            .is_ok_and(|old| old.is_file() && old.mode() & 0o004 == 0);
+        let mode = if is_private { 0o700 } else { 0o777 };
+        let workspace = self.at(place);
+        let lease = with_created(&workspace, || {
+            check_trusted(&workspace)?;
+            Lease::create(&workspace, kind, mode)
+        });
+        lease.with_context(|| format!("cannot write to {}", place.display()))
+    }
+
+    /// The leases of a kind in the workspace of `place`.
+    pub(super) fn leases(self, place: &Path, kind: &str) -> io::Result<Vec<PathBuf>> {
+        if !place.is_dir() {
+            return Ok(Vec::new());
+        }
+        let workspace = self.at(place);
+        let leases = check_trusted(&workspace).and_then(|()| lease::list(&workspace, kind));
+        Ok(unless_missing(leases)?.unwrap_or_default())
     }
 }
 
 pub(super) fn is_one(path: &Path) -> bool {
-    path.file_stem().is_some_and(|stem| stem == NAME)
-}
-
-/// Makes a lease in the nearest directory that exists, which is on the file system that a rename must
-/// stay on. It is private if it will hold the rows of a file that not everyone may read.
-pub(super) fn lease_near(target: &Path, kind: &str) -> Result<Lease> {
-    let place = target.ancestors().find(|path| path.is_dir());
-    let place = place.context("the path is in no directory")?;
-    let is_private = target
-        .metadata()
-        .is_ok_and(|old| old.is_file() && old.mode() & 0o004 == 0);
-    let mode = if is_private { 0o700 } else { 0o777 };
-    let workspace = of(place);
-    let lease = with_created(&workspace, || {
-        check_trusted(&workspace)?;
-        Lease::create(&workspace, kind, mode)
-    });
-    lease.with_context(|| format!("cannot write to {}", place.display()))
+    let mut all = [Workspace::Arrow, Workspace::Parquet].into_iter();
+    all.any(|workspace| path.file_stem() == Some(workspace.name().as_ref()))
 }
 
 /// Runs `fill` until it has put something into the workspace, which others remove while it is empty.
@@ -59,21 +84,10 @@ pub(super) fn with_created<T>(workspace: &Path, fill: impl Fn() -> io::Result<T>
     (0..100).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt()))
 }
 
-/// The leases of a kind in the workspace of `place`.
-pub(super) fn leases(place: &Path, kind: &str) -> io::Result<Vec<PathBuf>> {
-    if !place.is_dir() {
-        return Ok(Vec::new());
-    }
-    let workspace = of(place);
-    let leases = check_trusted(&workspace).and_then(|()| lease::list(&workspace, kind));
-    Ok(unless_missing(leases)?.unwrap_or_default())
-}
-
 /// A kind of lease that belongs to one target, whose name might be too long to be part of another.
 pub(super) fn kind_for(kind: &str, target: &Path) -> String {
-    let mut checksum = flate2::Crc::new();
-    checksum.update(target.file_name().unwrap_or_default().as_bytes());
-    format!("{kind}{:08x}-", checksum.sum())
+    let checksum = crc32fast::hash(target.file_name().unwrap_or_default().as_bytes());
+    format!("{kind}{checksum:08x}-")
 }
 
 /// Removes a directory, and the workspace if that leaves it empty. A later commit removes what is left,

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use arrow::array::RecordBatch;
+use nativesource::arrow::array::RecordBatch;
 use nativesource::{Context, Result, TaskRequest, TaskWriter, WriterFactory};
 use serde::{Deserialize, Serialize};
 
@@ -11,15 +11,13 @@ use super::lease::Lease;
 use super::staging::{StagingDirectory, TASK, Visit};
 use super::system::{sync_parent, unique_name, unless_missing};
 use super::workspace::{self, Scratch};
-use crate::format::{FileWriter, Layout};
-use crate::metrics::WriteCounters;
-use crate::settings::WriteSettings;
+use super::{Encoder, Format, Workspace};
 
 /// Opens the writers of a sink's tasks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PartWriters {
+pub struct PartWriters<F> {
     pub(super) staging: StagingDirectory,
-    pub(super) settings: WriteSettings,
+    pub(super) settings: F,
 }
 
 /// The file of one task.
@@ -36,24 +34,26 @@ impl Part {
     }
 }
 
-impl WriterFactory for PartWriters {
+impl<F: Format> WriterFactory for PartWriters<F> {
     type Message = Part;
 
     fn create(self, request: TaskRequest) -> Result<impl TaskWriter<Message = Part>> {
         let staging = &self.staging;
         let unwritable = || format!("cannot write to {}", staging.path().display());
-        let visit = staging.while_open(|| Visit::begin(staging).with_context(unwritable))?;
+        let visit = staging.while_open(F::WORKSPACE, || {
+            Visit::begin(staging).with_context(unwritable)
+        })?;
         // Hidden too, from globs such as `**/*.parquet`.
         let name = unique_name(".");
-        let (writer, scratch) = staging.while_open(|| {
+        let (writer, scratch) = staging.while_open(F::WORKSPACE, || {
             let lease = Lease::create(staging.path(), TASK, 0o777);
             let scratch = Scratch(lease.with_context(unwritable)?);
-            let layout = Layout::new(&request.write.schema, &self.settings)?;
             let path = scratch.0.path().join(&name);
-            let writer = FileWriter::create(&path, layout, WriteCounters::of(&request.task))?;
+            let writer = self.settings.create(&path, &request)?;
             Ok((writer, scratch))
         })?;
         Ok(PartTask {
+            workspace: F::WORKSPACE,
             part: Part {
                 staging: self.staging,
                 name,
@@ -67,15 +67,16 @@ impl WriterFactory for PartWriters {
 }
 
 /// The fields are dropped in this order, so the file is closed before its directories are removed.
-struct PartTask {
+struct PartTask<E> {
+    workspace: Workspace,
     part: Part,
-    writer: FileWriter,
+    writer: E,
     /// Holds the file until it is finished, so that it goes if the task is killed.
     scratch: Scratch,
     _visit: Visit,
 }
 
-impl TaskWriter for PartTask {
+impl<E: Encoder> TaskWriter for PartTask<E> {
     type Message = Part;
 
     fn write(&mut self, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
@@ -92,7 +93,7 @@ impl TaskWriter for PartTask {
             self.part.path(),
         );
         sync(self.writer.finish()?, &unfinished)?;
-        self.part.staging.while_open(|| {
+        self.part.staging.while_open(self.workspace, || {
             // An earlier run of this step may have moved it.
             let moved = fs::rename(&unfinished, &path)
                 .or_else(|cause| path.metadata().map(drop).or(Err(cause)));

@@ -11,7 +11,7 @@ use nativesource::{Context, Result, log};
 
 use super::lease::Scope;
 use super::system::{self, copy_access, lock_parent, sync_parent, unique_name, unless_missing};
-use super::workspace;
+use super::workspace::{self, Workspace};
 
 const KIND: &str = "exchange-";
 /// Within the lease: the new directory, and after the exchange the old one.
@@ -20,11 +20,15 @@ const OTHER: &str = "other";
 pub(super) const SUMMARIES: [&str; 2] = ["_metadata", "_common_metadata"];
 
 /// The caller holds the lock, and `fill` gets the new directory.
-pub(super) fn replace(target: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+pub(super) fn replace(
+    workspace: Workspace,
+    target: &Path,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<()> {
     const FAILED: &str = "its files can be replaced at once only by exchanging it with a directory \
         beside it, which failed. Remove them first, or write to a new path";
     let parent = target.parent().unwrap_or(target);
-    let lease = workspace::lease_near(parent, &workspace::kind_for(KIND, target));
+    let lease = workspace.lease_near(parent, &workspace::kind_for(KIND, target));
     let lease = lease.context(FAILED)?;
     let other = lease.path().join(OTHER);
     fs::create_dir(&other)
@@ -41,12 +45,12 @@ pub(super) fn replace(target: &Path, fill: impl FnOnce(&Path) -> io::Result<()>)
 }
 
 /// Takes the lock of a path, and finishes an exchange that was cut short.
-pub(super) fn lock(target: &Path) -> Result<File> {
+pub(super) fn lock(workspace: Workspace, target: &Path) -> Result<File> {
     let lock = lock_parent(target)?;
     let parent = target.parent().unwrap_or(target);
     let finish = || -> io::Result<()> {
-        for lease in workspace::leases(parent, &workspace::kind_for(KIND, target))? {
-            let (scope, opened) = (Scope::of(&workspace::of(parent))?, File::open(&lease)?);
+        for lease in workspace.leases(parent, &workspace::kind_for(KIND, target))? {
+            let (scope, opened) = (Scope::of(&workspace.at(parent))?, File::open(&lease)?);
             let has_died = scope.has_died(&lease, &opened);
             if empty(&lease, target) && has_died {
                 workspace::remove(&lease);
@@ -62,8 +66,12 @@ pub(super) fn lock(target: &Path) -> Result<File> {
 
 /// Runs a step on what is hidden in a directory. If that fails, an exchange may have moved it away, so it
 /// runs again when no exchange is under way. The caller must not hold the lock.
-pub(super) fn despite<T>(directory: &Path, step: impl Fn() -> Result<T>) -> Result<T> {
-    step().or_else(|error| lock(directory).map_or(Err(error), |_lock| step()))
+pub(super) fn despite<T>(
+    workspace: Workspace,
+    directory: &Path,
+    step: impl Fn() -> Result<T>,
+) -> Result<T> {
+    step().or_else(|error| lock(workspace, directory).map_or(Err(error), |_lock| step()))
 }
 
 /// Returns whether the lease has nothing left that must be kept.
@@ -85,7 +93,7 @@ fn move_hidden_entries(from: &Path, to: &Path, is_top: bool) -> io::Result<()> {
         let is_outdated = text.ends_with(".crc")
             || SUMMARIES.contains(&&*text)
             || (text == "_SUCCESS" && (!is_top || to.join(&name).exists()));
-        match file_listing::is_hidden(&text) {
+        match crate::is_hidden(&text) {
             true if !is_outdated => {
                 fs::create_dir_all(to)?;
                 match is_directory && workspace::is_one(&from) {

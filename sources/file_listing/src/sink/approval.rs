@@ -8,11 +8,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use arrow::datatypes::Schema;
+use nativesource::arrow::datatypes::Schema;
 use serde::{Deserialize, Serialize};
 
-use super::workspace;
-use crate::settings::InferenceSettings;
+use super::Workspace;
 
 /// A smaller directory is quick to list, and gets no note.
 pub(super) const FEWEST_FILES: usize = 64;
@@ -33,9 +32,9 @@ type Stamp = (u64, u64, i64, i64);
 
 impl Approval {
     /// What is approved for the directory as it is, which may be nothing.
-    pub fn load(directory: &Path, settings: &InferenceSettings) -> Self {
-        let (stamp, settings) = (stamp(directory), format!("{settings:?}"));
-        let stored = fs::read(path(directory)).ok();
+    pub fn load(workspace: Workspace, directory: &Path, settings: String) -> Self {
+        let stamp = stamp(directory);
+        let stored = fs::read(path(workspace, directory)).ok();
         let stored = stored.and_then(|text| serde_json::from_slice::<Self>(&text).ok());
         stored
             .filter(|it| it.version == VERSION && it.directory == stamp && it.settings == settings)
@@ -61,20 +60,20 @@ impl Approval {
     }
 
     /// Follows the commit's own change at once. Its turn keeps the workspace in place.
-    pub fn store(mut self, directory: &Path) {
+    pub fn store(mut self, workspace: Workspace, directory: &Path) {
         self.directory = stamp(directory);
         if let Ok(text) = serde_json::to_vec(&self) {
-            let _ = fs::write(path(directory), text);
+            let _ = fs::write(path(workspace, directory), text);
         }
     }
 
-    pub fn remove(directory: &Path) {
-        let _ = fs::remove_file(path(directory));
+    pub fn remove(workspace: Workspace, directory: &Path) {
+        let _ = fs::remove_file(path(workspace, directory));
     }
 }
 
-fn path(directory: &Path) -> PathBuf {
-    workspace::of(directory).join("approved.json")
+fn path(workspace: Workspace, directory: &Path) -> PathBuf {
+    workspace.at(directory).join("approved.json")
 }
 
 fn stamp(directory: &Path) -> Option<Stamp> {

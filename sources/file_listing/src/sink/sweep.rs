@@ -10,28 +10,28 @@ use nativesource::log;
 use super::lease::{self, Scope};
 use super::staging::{State, TASK, WRITE};
 use super::system::unless_missing;
-use super::{turn, workspace};
+use super::{Workspace, turn, workspace};
 
 /// Spares the directories of the write that is being committed. One that began before the path existed
 /// has its directory further up.
-pub(super) fn sweep(target: &Path, spared: &HashSet<&Path>) {
+pub(super) fn sweep(workspace: Workspace, target: &Path, spared: &HashSet<&Path>) {
     for place in target.ancestors() {
-        if let Err(cause) = unless_missing(sweep_place(place, spared)) {
+        if let Err(cause) = unless_missing(sweep_place(workspace, place, spared)) {
             log::warn!("cannot clean up in {}: {cause}", place.display());
         }
     }
 }
 
-fn sweep_place(place: &Path, spared: &HashSet<&Path>) -> io::Result<()> {
-    let mut leases = workspace::leases(place, WRITE)?;
+fn sweep_place(workspace: Workspace, place: &Path, spared: &HashSet<&Path>) -> io::Result<()> {
+    let mut leases = workspace.leases(place, WRITE)?;
     leases.retain(|lease| !spared.contains(lease.as_path()));
-    leases.extend(workspace::leases(place, turn::KIND)?);
+    leases.extend(workspace.leases(place, turn::KIND)?);
     if leases.is_empty() {
         // A process may have been killed while it had only made this.
-        let _ = fs::remove_dir(workspace::of(place));
+        let _ = fs::remove_dir(workspace.at(place));
         return Ok(());
     }
-    sweep_all(&leases, &Scope::of(&workspace::of(place))?)
+    sweep_all(&leases, &Scope::of(&workspace.at(place))?)
 }
 
 /// One that cannot be examined does not hold back the others.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lease::Lease;
 use super::system::{lock_shared, name_of, size_in, sync_parent, unless_missing};
-use super::{exchange, workspace};
+use super::{Workspace, exchange, workspace};
 
 /// The kinds of lease of a write, and of a running task within it.
 pub(super) const WRITE: &str = "write-";
@@ -46,16 +46,16 @@ impl State {
 }
 
 /// The hold of the instance that began a write. Dropping it detaches the write.
-pub(crate) struct Staging {
+pub struct Staging {
     directory: StagingDirectory,
     open: Option<File>,
     _lease: Lease,
 }
 
 impl Staging {
-    pub(super) fn create(target: &Path) -> Result<Self> {
-        exchange::despite(target, || {
-            let lease = workspace::lease_near(target, WRITE)?;
+    pub(super) fn create(workspace: Workspace, target: &Path) -> Result<Self> {
+        exchange::despite(workspace, target, || {
+            let lease = workspace.lease_near(target, WRITE)?;
             let path = lease.path();
             let open = File::create(path.join(name_of(OPEN)));
             let open = open.inspect_err(|_| workspace::remove(path));
@@ -71,9 +71,9 @@ impl Staging {
         &self.directory
     }
 
-    pub(super) fn end(mut self) {
+    pub(super) fn end(mut self, workspace: Workspace) {
         self.open = None;
-        self.directory.end();
+        self.directory.end(workspace);
     }
 }
 
@@ -122,17 +122,17 @@ impl StagingDirectory {
     }
 
     /// Runs a step of a task, unless the write has ended.
-    pub fn while_open<T>(&self, step: impl Fn() -> Result<T>) -> Result<T> {
-        exchange::despite(self.place(), || {
+    pub fn while_open<T>(&self, workspace: Workspace, step: impl Fn() -> Result<T>) -> Result<T> {
+        exchange::despite(workspace, self.place(), || {
             let outcome = step();
             self.check_open().and(outcome)
         })
     }
 
-    pub fn end(&self) {
+    pub fn end(&self, workspace: Workspace) {
         // What keeps this file from being removed is reported for the directory.
         let open = self.0.join(name_of(OPEN));
-        let _ = exchange::despite(self.place(), || Ok(fs::remove_file(&open)?));
+        let _ = exchange::despite(workspace, self.place(), || Ok(fs::remove_file(&open)?));
         workspace::remove(&self.0);
     }
 

@@ -13,7 +13,7 @@ use nativesource::{Context, Error, Result};
 
 use super::exchange;
 use super::system::unless_missing;
-use super::workspace::{self, Scratch};
+use super::workspace::{self, Scratch, Workspace};
 
 pub(super) const KIND: &str = "commit-";
 
@@ -21,19 +21,21 @@ const OVERLAP: &str =
     "another machine was committing to the path at the same time, so this write changed nothing";
 
 pub(super) struct Turn<'a> {
+    workspace: Workspace,
     target: &'a Path,
     directory: Scratch,
     _lock: File,
 }
 
 impl<'a> Turn<'a> {
-    pub fn take(target: &'a Path) -> Result<Self> {
+    pub fn take(workspace: Workspace, target: &'a Path) -> Result<Self> {
         let parent = target.parent().unwrap_or(target);
         fs::create_dir_all(parent)
             .with_context(|| format!("cannot create {}", parent.display()))?;
-        let lock = exchange::lock(target)?;
-        let lease = workspace::lease_near(target, &workspace::kind_for(KIND, target))?;
+        let lock = exchange::lock(workspace, target)?;
+        let lease = workspace.lease_near(target, &workspace::kind_for(KIND, target))?;
         Ok(Self {
+            workspace,
             target,
             directory: Scratch(lease),
             _lock: lock,
@@ -44,7 +46,7 @@ impl<'a> Turn<'a> {
     pub fn stop_others(&self) -> Result<()> {
         let kind = workspace::kind_for(KIND, self.target);
         for place in self.target.ancestors().take(2) {
-            let turns = workspace::leases(place, &kind);
+            let turns = self.workspace.leases(place, &kind);
             let turns = turns.with_context(|| format!("cannot read {}", place.display()))?;
             let mut others = turns.iter().filter(|turn| *turn != self.directory.0.path());
             others.try_for_each(|turn| stop(turn))?;

@@ -1,0 +1,147 @@
+//! Writes that readers see whole or not at all.
+//!
+//! A source describes its files with a [`Format`], and passes the calls of its
+//! [`Sink`](nativesource::Sink) on to a [`FileSink`].
+//!
+//! Each `task` stages a file. No call adds several files to a directory at once, so the commit joins
+//! them into one file, and `target` puts that in place in one step. All that is not yet in place lies in
+//! a `lease` in a `workspace`, where a later commit's `sweep` finds it if its process is killed.
+
+mod approval;
+mod exchange;
+mod format;
+mod lease;
+mod staging;
+mod sweep;
+mod system;
+mod target;
+mod task;
+mod turn;
+mod workspace;
+
+use std::collections::HashSet;
+use std::marker::PhantomData;
+
+use nativesource::{CommitRequest, Options, Result, WriteMode, WriteRequest};
+
+pub use format::{Encoder, Format};
+pub use staging::Staging;
+use staging::StagingDirectory;
+use target::Target;
+pub use task::{Part, PartWriters};
+use turn::Turn;
+pub use workspace::Workspace;
+
+/// The calls of a [`Sink`](nativesource::Sink) that writes to its option `path`.
+pub struct FileSink<'a, F> {
+    options: &'a Options,
+    staging: &'a mut Option<Staging>,
+    format: PhantomData<F>,
+}
+
+impl<'a, F: Format> FileSink<'a, F> {
+    /// The source's instance keeps `staging` between the calls. It starts as `None`.
+    pub fn new(options: &'a Options, staging: &'a mut Option<Staging>) -> Self {
+        Self {
+            options,
+            staging,
+            format: PhantomData,
+        }
+    }
+
+    pub fn begin(self, request: &WriteRequest) -> Result<PartWriters<F>> {
+        let format = F::new(self.options, &request.schema)?;
+        let path = target::path_of(self.options)?;
+        // An overwrite may remove the files that are being examined.
+        exchange::despite(F::WORKSPACE, &path, || {
+            Target::checked(&path, request, &format, self.options)
+        })?;
+        let staging = self.staging.insert(Staging::create(F::WORKSPACE, &path)?);
+        Ok(PartWriters {
+            staging: staging.directory().clone(),
+            settings: format,
+        })
+    }
+
+    pub fn commit(self, request: CommitRequest<Part>) -> Result<()> {
+        let stagings = HashSet::from_iter(request.messages.iter().map(|part| &part.staging));
+        // An instance that only commits the parts of others gets no abort if that fails.
+        if let Some(own) = self
+            .staging
+            .take_if(|own| !stagings.contains(own.directory()))
+        {
+            own.end(F::WORKSPACE);
+        }
+        self.publish(&request, &stagings)?;
+        self.discard(stagings);
+        Ok(())
+    }
+
+    pub fn abort(self, request: CommitRequest<Option<Part>>) -> Result<()> {
+        let parts = request.messages.iter().flatten();
+        self.discard(parts.map(|part| &part.staging).collect());
+        Ok(())
+    }
+
+    /// The parts stay as they are, so a commit that fails can be tried again.
+    fn publish(
+        &self,
+        request: &CommitRequest<Part>,
+        stagings: &HashSet<&StagingDirectory>,
+    ) -> Result<()> {
+        let (schema, mode) = (&request.write.schema, request.write.mode);
+        let format = F::new(self.options, schema)?;
+        let path = target::path_of(self.options)?;
+        let turn = Turn::take(F::WORKSPACE, &path)?;
+        sweep::sweep(
+            F::WORKSPACE,
+            &path,
+            &stagings.iter().map(|it| it.path()).collect(),
+        );
+
+        let with_rows = Vec::from_iter(request.messages.iter().filter(|part| part.has_rows));
+        let adds_nothing = with_rows.is_empty() && mode == WriteMode::Append;
+        // The published file lists these, and so shows that this write has been committed.
+        let mut names = match with_rows.is_empty() {
+            true => Vec::from_iter(request.messages.first().map(|part| part.name.clone())),
+            false => Vec::from_iter(with_rows.iter().map(|part| part.name.clone())),
+        };
+        // Adding a file to a directory replaces nothing.
+        if mode != WriteMode::Append || target::is_file::<F>(&path) {
+            turn.stop_others()?;
+        }
+        if let Some(first) = request.messages.first().filter(|_| !adds_nothing) {
+            if first.staging.begin_commit()? && target::holds::<F>(&path, &names)? {
+                return Ok(());
+            }
+            // A repeat of an overwrite without rows misses no file, and would empty the path again.
+            stagings.iter().try_for_each(|it| it.check_open())?;
+        }
+
+        // Another write may have committed since this one began.
+        let target = Target::checked(&path, &request.write, &format, self.options)?;
+        if adds_nothing && !target.is_empty() {
+            return Ok(());
+        }
+        let mut files = Vec::from_iter(with_rows.into_iter().map(Part::path));
+        if let Some(old) = target.file_to_extend(mode) {
+            names.extend(F::parts_of(&old)?);
+            files.insert(0, old);
+        }
+        turn.publish(|whole| {
+            // Even one file is copied. A link would do, but a scan would take the removal of the staged
+            // name for a change to the published file.
+            task::sync(&format.join(&files, whole, schema, &names)?, whole)?;
+            target.publish(whole, mode)
+        })
+    }
+
+    /// The parts may be those of another instance. Their directory also has those of lost attempts.
+    fn discard(self, mut stagings: HashSet<&StagingDirectory>) {
+        if let Some(own) = self.staging.take() {
+            stagings.retain(|it| *it != own.directory());
+            own.end(F::WORKSPACE);
+        }
+        stagings.into_iter().for_each(|it| it.end(F::WORKSPACE));
+    }
+}
