@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::{Offset, TimeZone};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use nativesource::arrow::array::*;
 use nativesource::arrow::compute::cast;
-use nativesource::arrow::datatypes::{DataType, TimeUnit};
+use nativesource::arrow::datatypes::{DataType, TimeUnit, i256};
 use nativesource::{Context, Result};
 use percent_encoding::percent_decode_str;
 
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// A zone of the system's database, or an offset such as `+08:00` or `GMT-5`, which Spark also takes.
 pub(crate) fn time_zone(name: &str) -> Result<TimeZone> {
@@ -155,6 +158,12 @@ pub(crate) fn parse(text: &str, data_type: &DataType, zone: &TimeZone) -> Option
     Some(match data_type {
         DataType::Utf8 => Arc::new(StringArray::from(vec![text])),
         DataType::Binary => Arc::new(BinaryArray::from(vec![text.as_bytes()])),
+        DataType::FixedSizeBinary(width) => {
+            let bytes = uuid(&text).filter(|_| *width == 16);
+            let bytes = bytes.map_or(text.into_bytes(), Vec::from);
+            let array = FixedSizeBinaryArray::try_from_iter([bytes].into_iter()).ok()?;
+            Arc::new(Some(array).filter(|array| array.data_type() == data_type)?)
+        }
         DataType::Boolean => {
             let value: bool = text.to_lowercase().parse().ok()?;
             Arc::new(BooleanArray::from(vec![value]))
@@ -163,42 +172,86 @@ pub(crate) fn parse(text: &str, data_type: &DataType, zone: &TimeZone) -> Option
             let value = Int64Array::from_value(text.parse().ok()?, 1);
             cast(&value, data_type).ok().filter(|v| v.is_valid(0))?
         }
-        DataType::Float32 | DataType::Float64 => {
+        DataType::Float16 | DataType::Float32 | DataType::Float64 => {
             cast(&Float64Array::from_value(double(&text)?, 1), data_type).ok()?
         }
-        DataType::Decimal128(precision, scale) => {
+        DataType::Decimal128(precision, scale) | DataType::Decimal256(precision, scale) => {
             let (unscaled, own_scale) = decimal(&text)?;
             let shift = i64::from(*scale) - own_scale;
-            let factor = 10_i128.checked_pow(shift.unsigned_abs().try_into().ok()?)?;
+            let factor = i256::from(10).checked_pow(shift.unsigned_abs().try_into().ok()?)?;
             let value = match shift {
                 0.. => unscaled.checked_mul(factor)?,
-                _ => (unscaled % factor == 0).then(|| unscaled / factor)?,
+                _ => (unscaled % factor == i256::ZERO).then(|| unscaled / factor)?,
             };
-            let array = Decimal128Array::from_value(value, 1).with_data_type(data_type.clone());
+            let wide = DataType::Decimal256(*precision, *scale);
+            let array = Decimal256Array::from_value(value, 1).with_data_type(wide);
             array.validate_decimal_precision(*precision).ok()?;
-            Arc::new(array)
+            cast(&array, data_type).ok()?
         }
         DataType::Date32 => {
-            let midnight = TimeZone::UTC.to_timestamp(text.parse::<Date>().ok()?.into());
-            let days = midnight.ok()?.as_second() / 86_400;
+            let days = text
+                .parse::<Date>()
+                .ok()?
+                .duration_since(EPOCH.date())
+                .as_hours()
+                / 24;
             Arc::new(Date32Array::from_value(days as i32, 1))
         }
-        DataType::Timestamp(_, label) => {
-            let instant: jiff::Timestamp = match (label, text.parse()) {
-                (Some(_), Ok(with_offset)) => with_offset,
-                (Some(_), _) => zone.to_timestamp(text.parse().ok()?).ok()?,
-                (None, _) => TimeZone::UTC.to_timestamp(text.parse().ok()?).ok()?,
-            };
-            let instant = Some(instant).filter(|at| at.subsec_nanosecond() % 1000 == 0)?;
-            let array = TimestampMicrosecondArray::from_value(instant.as_microsecond(), 1);
-            Arc::new(array.with_data_type(data_type.clone()))
+        // The parser reads a leap second as the one before it.
+        _ if text.contains(":60") => return None,
+        DataType::Timestamp(unit, label) => {
+            let zone = label.as_ref().map(|_| zone);
+            count(since_epoch(&text, zone)?, *unit, data_type)?
+        }
+        DataType::Time32(unit) | DataType::Time64(unit) => {
+            let time = text.parse::<Time>().ok()?;
+            count(time.duration_since(Time::midnight()), *unit, data_type)?
         }
         _ => return None,
     })
 }
 
+/// Without a zone, the time is a local one. Jiff's own instants end before 9999-12-31, which is a
+/// common way to say "never".
+fn since_epoch(text: &str, zone: Option<&TimeZone>) -> Option<SignedDuration> {
+    let pieces = Pieces::parse(text).ok()?;
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    let offset = match (zone, pieces.to_numeric_offset()) {
+        (None, _) => Offset::UTC,
+        (Some(_), Some(given)) => given,
+        // As in Java, the earlier offset holds while the clocks change.
+        (Some(zone), None) => match zone.to_ambiguous_timestamp(local).offset() {
+            AmbiguousOffset::Unambiguous { offset } => offset,
+            AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => before,
+        },
+    };
+    Some(local.duration_since(EPOCH) - offset.duration_since(Offset::UTC))
+}
+
+/// A value of a type that counts in `unit`, or `None` if it would be rounded or does not fit.
+fn count(time: SignedDuration, unit: TimeUnit, data_type: &DataType) -> Option<ArrayRef> {
+    let step = match unit {
+        TimeUnit::Second => 1_000_000_000,
+        TimeUnit::Millisecond => 1_000_000,
+        TimeUnit::Microsecond => 1_000,
+        TimeUnit::Nanosecond => 1,
+    };
+    let count = (time.as_nanos() % step == 0).then(|| time.as_nanos() / step)?;
+    let counts: ArrayRef = match data_type {
+        DataType::Time32(_) => Arc::new(Int32Array::from_value(count.try_into().ok()?, 1)),
+        _ => Arc::new(Int64Array::from_value(count.try_into().ok()?, 1)),
+    };
+    cast(&counts, data_type).ok()
+}
+
+fn uuid(text: &str) -> Option<[u8; 16]> {
+    let is_canonical = text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && !text.starts_with('+');
+    let number = u128::from_str_radix(&text.replace('-', ""), 16).ok();
+    number.filter(|_| is_canonical).map(u128::to_be_bytes)
+}
+
 /// The unscaled value and the scale, as Java's `BigDecimal` reads them.
-fn decimal(text: &str) -> Option<(i128, i64)> {
+fn decimal(text: &str) -> Option<(i256, i64)> {
     let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     if fraction.starts_with(['+', '-']) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use nativesource::arrow::datatypes::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
@@ -215,7 +215,11 @@ impl Finder {
         };
         // The roots have `..` resolved only under Spark.
         let spellings = [spark::normalize(&base)?, std::path::absolute(&base)?];
-        let holds_all = |base: &Path| roots.iter().all(|root| root.path.starts_with(base));
+        // After `k=1/..`, a file is not in that directory.
+        let descends = |rest: &Path| rest.components().all(|part| part != Component::ParentDir);
+        let holds_all = |base: &Path| {
+            (roots.iter()).all(|root| root.path.strip_prefix(base).is_ok_and(descends))
+        };
         let base = spellings.into_iter().find(|base| holds_all(base));
         base.map(Some).with_context(|| {
             format!("the option 'basePath' must name a directory that holds {self}")

@@ -12,7 +12,7 @@ use crate::version::{Observer, Stamp, Version};
 
 const FINGERPRINT_BYTES: u64 = 64 << 10;
 
-/// An open file, whose reads fail once it is written to. A rename or a removal does not disturb it.
+/// An open file, whose reads fail once it is written to. Its replacement or removal does not disturb it.
 ///
 /// A clone has a position of its own. Errors do not name the file.
 #[derive(Clone)]

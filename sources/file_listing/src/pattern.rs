@@ -44,7 +44,9 @@ fn matches(pattern: &str, split: Split) -> Result<BTreeMap<PathBuf, bool>> {
     let mut matches = BTreeMap::new();
     for alternative in alternatives(pattern, split)? {
         let (base, rest) = split(&alternative);
-        let escaped = glob::Pattern::escape(base) + rest;
+        // At the end of a pattern, the crate's `**` would pass over the files beside the directories.
+        let files = if rest.ends_with("**") { "/*" } else { "" };
+        let escaped = glob::Pattern::escape(base) + rest + files;
         let paths = glob::glob(&escaped)
             .map_err(|cause| invalid(format!("invalid glob {pattern}: {}", cause.msg)))?;
         for path in paths {

@@ -54,12 +54,32 @@ impl fmt::Display for TableLog {
     }
 }
 
-/// The one log whose name is not hidden, and may as well be that of a directory of data.
+/// The one log whose name is not hidden, and may as well be that of a directory of data, with a file
+/// such as `trips.metadata.json`. Iceberg numbers those files, and keeps its manifests beside them.
 pub(crate) fn is_iceberg_log(directory: &Path) -> bool {
-    let is_version = |name: &str| name.trim_end_matches(".gz").ends_with(".metadata.json");
-    directory.ends_with(ICEBERG_LOG)
-        && directory.read_dir().is_ok_and(|entries| {
-            let mut names = entries.flatten().map(|entry| entry.file_name());
-            names.any(|name| is_version(&name.to_string_lossy()))
+    if !directory.ends_with(ICEBERG_LOG) {
+        return false;
+    }
+    let (mut has_metadata, mut has_manifest) = (false, false);
+    directory
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|entry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_metadata = name.trim_end_matches(".gz").ends_with(".metadata.json");
+            has_metadata |= is_metadata;
+            has_manifest |= name.ends_with(".avro");
+            (is_metadata && is_numbered(&name)) || (has_metadata && has_manifest)
         })
+}
+
+/// As are `v3.metadata.json` and `00003-UUID.metadata.json`.
+fn is_numbered(name: &str) -> bool {
+    let number = match name.strip_prefix('v') {
+        Some(rest) => rest.split('.').next(),
+        None => name.split('-').next().filter(|digits| digits.len() >= 5),
+    };
+    number.is_some_and(|digits| digits.parse::<u64>().is_ok())
 }

@@ -3,7 +3,8 @@
 use file_listing::{DirectoryColumns, Selection};
 use nativesource::Result;
 use nativesource::arrow::array::{ArrayRef, AsArray};
-use nativesource::arrow::datatypes::{DataType, Fields, TimeUnit, TimestampMicrosecondType};
+use nativesource::arrow::datatypes::{DataType, Field, Fields, TimeUnit, TimestampMicrosecondType};
+use nativesource::arrow::util::display::array_value_to_string;
 
 use crate::{assert_fails, describe, find, tree};
 
@@ -107,4 +108,87 @@ fn options_choose_the_directories_that_count() {
         names(&[("path", "@"), ("recursiveFileLookup", "true")]),
         "a=1/b=x/f a=2/f"
     );
+    let detour = [("path", "@/a=1/b=x/../../a=2"), ("basePath", "@/a=1")];
+    assert_fails(
+        find(&root, Selection::All, &detour),
+        "a directory that holds",
+    );
+}
+
+#[test]
+fn the_last_day_of_the_calendar_is_a_date_and_a_timestamp() {
+    let value = |text| first_value("last_day", &[text], Selection::All, &[]).unwrap();
+    assert_eq!(
+        array_value_to_string(&value("9999-12-31"), 0).unwrap(),
+        "9999-12-31"
+    );
+    let last = value("9999-12-31 23%3A59%3A59");
+    let last = last.as_primitive::<TimestampMicrosecondType>().value(0);
+    assert_eq!(last, 253_402_300_799_000_000);
+}
+
+#[test]
+fn a_value_takes_the_type_of_the_files_column_exactly_or_not_at_all() {
+    use DataType::*;
+    use TimeUnit::*;
+    let value = |text: &str, data_type: &DataType| -> Result<String> {
+        let root = tree("own_types", &[&format!("k={text}/f")]);
+        let listing = find(&root, Selection::All, &[("path", "@")])?;
+        let schema = listing.schema(&vec![Field::new("k", data_type.clone(), true)].into())?;
+        let columns = DirectoryColumns::new(listing.keys, &schema, schema.clone(), false);
+        let value = &columns.constants(&listing.files[0].values)?[&0];
+        assert_eq!(value.data_type(), data_type);
+        Ok(array_value_to_string(value, 0)?)
+    };
+    let (nanos, wide) = (
+        Timestamp(Nanosecond, None),
+        format!("{}.25", "9".repeat(48)),
+    );
+    let zoned = Timestamp(Millisecond, Some("+02:00".into()));
+    for (text, data_type, expected) in [
+        (
+            "1969-12-31 23%3A59%3A59.999999999",
+            &nanos,
+            "1969-12-31T23:59:59.999999999",
+        ),
+        (
+            "2025-06-02 06%3A00%3A00.125%2B0100",
+            &zoned,
+            "2025-06-02T07:00:00.125+02:00",
+        ),
+        (
+            "2025-06-02 06%3A00%3A00Z",
+            &zoned,
+            "2025-06-02T08:00:00+02:00",
+        ),
+        ("10%3A00%3A01", &Time32(Second), "10:00:01"),
+        (
+            "10%3A00%3A01.000000002",
+            &Time64(Nanosecond),
+            "10:00:01.000000002",
+        ),
+        ("1.5", &Float16, "1.5"),
+        (&wide, &Decimal256(50, 2), &wide),
+        ("-1.50", &Decimal128(3, 1), "-1.5"),
+        ("ab", &FixedSizeBinary(2), "6162"),
+        (
+            "00112233-4455-6677-8899-aabbccddeeff",
+            &FixedSizeBinary(16),
+            "00112233445566778899aabbccddeeff",
+        ),
+    ] {
+        assert_eq!(value(text, data_type).unwrap(), expected);
+    }
+    for (text, data_type) in [
+        ("9999-12-31 00%3A00%3A00", &nanos),
+        ("2016-12-31 23%3A59%3A60", &nanos),
+        ("2025-06-02 06%3A00%3A00.0001", &zoned),
+        ("10%3A00%3A01.5", &Time32(Second)),
+        (&wide, &Decimal256(50, 1)),
+        (&wide, &Decimal256(49, 2)),
+        ("abcd", &FixedSizeBinary(2)),
+        ("abc", &FixedSizeBinary(2)),
+    ] {
+        assert_fails(value(text, data_type), "does not fit the column 'k'");
+    }
 }

@@ -34,7 +34,9 @@ fn globs_match_each_visible_file_once() {
     assert_eq!(names(&root, "@/*.p"), ["a.p", "b.p"]);
     assert_eq!(names(&root, "@/{c,a,{a,z}}.?"), ["a.p", "c.q"]);
     assert_eq!(names(&root, "@/**/*.p"), ["a.p", "b.p", "e/f.p"]);
-    assert_eq!(names(&root, "@/**/*"), ["a.p", "b.p", "c.q", "e/f.p"]);
+    for all in ["@/**/*", "@/**"] {
+        assert_eq!(names(&root, all), ["a.p", "b.p", "c.q", "e/f.p"]);
+    }
     assert_eq!(names(&root, "@/_t/*"), ["_t/g.p"]);
 }
 

@@ -42,3 +42,23 @@ fn a_neighbour_of_a_table_and_a_directory_named_metadata_are_read() {
     // A shallow clone has rows, but no files of its own.
     assert_fails(find(&root, Selection::All, &[("path", "@")]), "Delta");
 }
+
+#[test]
+fn only_icebergs_own_files_make_a_log_of_a_directory_named_metadata() {
+    for (names, is_log) in [
+        ("trips.metadata.json 2025-06.metadata.json", false),
+        ("schema.avro", false),
+        ("00001-9c12d441.gz.metadata.json", true),
+        ("v12.metadata.json.gz", true),
+        ("9c12d441.metadata.json snap-1.avro", true),
+    ] {
+        let mut files = Vec::from_iter(names.split(' ').map(|name| format!("metadata/{name}")));
+        files.push("raw/f".into());
+        let root = tree("iceberg", &Vec::from_iter(files.iter().map(String::as_str)));
+        let listing = find(&root, Selection::All, &[("path", "@/raw")]);
+        match is_log {
+            true => assert_fails(listing, "an Iceberg table"),
+            false => assert_eq!(describe(&root, listing), "raw/f"),
+        }
+    }
+}
