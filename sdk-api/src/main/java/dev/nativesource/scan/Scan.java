@@ -43,7 +43,7 @@ public interface Scan {
   /** Returns the selected columns. */
   SourceSchema schema();
 
-  /** Returns the source's estimates for this scan. It asks the library each time. */
+  /** Returns the {@link Reader#statistics} of a new reader, so it asks the library each time. */
   Statistics statistics();
 
   /**
@@ -53,13 +53,16 @@ public interface Scan {
   ArrowReader read(BufferAllocator allocator);
 
   /**
-   * Splits the scan for other threads or machines. Each partition gives exactly the matching rows
-   * and the selected columns, and stops at the limit. The limit over all of them is the caller's to
-   * apply.
+   * Splits the scan for other threads or machines, as {@link Reader#planExactPartitions} of a new
+   * reader does. Each partition gives exactly the matching rows and the selected columns, and stops
+   * at the limit. The limit over all of them is the caller's to apply.
    */
   List<Partition> partitions();
 
-  /** Negotiates the scan for an engine that filters rows itself. The caller closes the reader. */
+  /**
+   * Starts to negotiate the scan. One reader tells an engine all that it asks: what remains of the
+   * filter, the statistics and the partitions. The caller closes the reader.
+   */
   Reader reader();
 
   /** Opens the matching rows and selected columns as a stream. The caller closes it. */

@@ -51,13 +51,13 @@ public record DefaultScan(
   }
 
   @Override
-  public Scan select(List<String> columns) {
+  public DefaultScan select(List<String> columns) {
     return new DefaultScan(
         table, filter, columns.stream().map(table::position).toList(), limit, threads, options);
   }
 
   @Override
-  public Scan limit(long rows) {
+  public DefaultScan limit(long rows) {
     if (rows < 0) {
       throw invalid("expected a limit of 0 or more but found " + rows);
     }
@@ -122,11 +122,11 @@ public record DefaultScan(
 
   private List<DefaultPartition> exactPartitions() {
     try (DefaultReader reader = DefaultReader.open(this)) {
-      return reader.planExactPartitions();
+      return reader.exactPartitions();
     }
   }
 
-  private NativeSourceException invalid(String reason) {
+  NativeSourceException invalid(String reason) {
     return table.endpoint().refuse(ErrorCode.INVALID_ARGUMENT, "scan", reason);
   }
 

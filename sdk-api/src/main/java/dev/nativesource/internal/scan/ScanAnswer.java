@@ -6,17 +6,17 @@ import java.util.List;
 /**
  * What a library took of a {@link ScanRequest}, and what remains to do.
  *
- * @param pushed the predicates with which the library skips rows
- * @param complete those that it claims to apply completely, whether or not that is trusted
- * @param remaining the predicates that the host must apply
  * @param needed the selected columns, then the others that the remaining predicates read
  * @param sent the columns that the library will send, in its order
  */
 public record ScanAnswer(
-    List<Predicate> pushed,
-    List<Predicate> complete,
-    List<Predicate> remaining,
+    FilterAnswer filter,
     boolean limitOffered,
     boolean limitPushed,
     List<Integer> needed,
-    List<Integer> sent) {}
+    List<Integer> sent) {
+  /** Returns the predicates that the library claims to apply completely. */
+  public List<Predicate> complete() {
+    return filter.complete();
+  }
+}

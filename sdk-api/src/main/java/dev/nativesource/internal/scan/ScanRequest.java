@@ -35,6 +35,11 @@ public record ScanRequest(
 
   /** Offers a library as much as is safe, in the order that every binary interface has. */
   public ScanAnswer negotiate(ScanHandle library) {
+    return pushRest(library, pushFilter(library));
+  }
+
+  /** Takes the first step, whose answer depends on neither the columns nor the limit. */
+  FilterAnswer pushFilter(ScanHandle library) {
     List<PredicateUse> uses = offered.isEmpty() ? List.of() : library.pushPredicates(offered);
     List<Predicate> pushed = new ArrayList<>();
     List<Predicate> complete = new ArrayList<>();
@@ -52,13 +57,17 @@ public record ScanRequest(
         }
       }
     }
-    List<Predicate> remaining = filter.stream().filter(it -> !trusted.contains(it)).toList();
+    return new FilterAnswer(
+        pushed, complete, filter.stream().filter(it -> !trusted.contains(it)).toList());
+  }
+
+  ScanAnswer pushRest(ScanHandle library, FilterAnswer answer) {
+    List<Predicate> remaining = answer.remaining();
     // The library would count rows that a remaining predicate then drops.
     boolean limitOffered = remaining.isEmpty() && limit <= Integer.MAX_VALUE;
     boolean limitPushed = limitOffered && library.pushLimit((int) limit);
     List<Integer> needed = neededFor(remaining);
-    return new ScanAnswer(
-        pushed, complete, remaining, limitOffered, limitPushed, needed, prune(library, needed));
+    return new ScanAnswer(answer, limitOffered, limitPushed, needed, prune(library, needed));
   }
 
   /** Returns the selected columns, and then the others that some predicates read. */
