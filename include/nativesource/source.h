@@ -40,6 +40,9 @@ struct Operations {
   /// Reads and writes of files that the host names.
   bool file_read = false;
   bool file_write = false;
+  /// Whether requests may have Arrow's types and field metadata, and predicates the literals of those
+  /// types. A host may still ask for the basic form of a column, or for a user's own type.
+  bool arrow_types = false;
 };
 
 /// A value that can travel to another process: an empty struct, or whatever nlohmann/json converts both

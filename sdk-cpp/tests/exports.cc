@@ -1,6 +1,6 @@
-#include "sources/cpp_jsonl/sink.h"
 #include "samples/cpp_range/range.h"
 #include "scripted.h"
+#include "sources/cpp_jsonl/sink.h"
 #include "words.h"
 
-NATIVESOURCE_EXPORT(cpp_range::Range, cpp_jsonl::Sink, Scripted, Words);
+NATIVESOURCE_EXPORT(cpp_range::Range, cpp_jsonl::Sink, Scripted, Typed, Words);

@@ -14,7 +14,7 @@ const Schema id_schema = arrow::schema({arrow::field("id", arrow::int64(), false
 const Schema word_schema = arrow::schema({arrow::field("c", arrow::utf8())});
 
 /// The last stands for an extension of a later host.
-Builder everything() { return Builder().bytes(1000, "\1\2\3\4\5\6\177"); }
+Builder everything() { return Builder().bytes(1000, "\1\2\3\4\5\6\7\177"); }
 
 Numbers listed(const Handle& handle) { return Message(handle.opened).repeated_int32(1000); }
 
@@ -29,7 +29,7 @@ Builder range(const Settings& options) { return coordinator(data_source("cpp_ran
 
 TEST(Extensions, AreThoseThatBothSidesHave) {
   EXPECT_EQ(listed(Handle(10, data_source("cpp_range"), everything())), Numbers({1, 2, 3, 4, 5}));
-  EXPECT_EQ(listed(Handle(10, data_source("cpp_jsonl"), everything())), Numbers({1, 3, 6}));
+  EXPECT_EQ(listed(Handle(10, data_source("cpp_jsonl"), everything())), Numbers({1, 3, 6, 7}));
   EXPECT_EQ(listed(Handle(10, data_source("scripted"), everything())), Numbers({1}));
   const Handle some(10, data_source("cpp_range"), Builder().integer(1000, 4).integer(1000, 6));
   EXPECT_EQ(listed(some), Numbers({4}));
@@ -187,6 +187,16 @@ TEST_F(Files, ACommitFinishesTheFileAndReportsItsMetrics) {
   writer(data_source("cpp_jsonl"), path).call(13);
   EXPECT_EQ(fs::file_size(path), 0U);
   EXPECT_EQ(std::distance(fs::directory_iterator(directory), {}), 1);
+}
+
+TEST_F(Files, AFileIsWrittenInArrowsTypes) {
+  const auto times = batch_of(array(arrow::time64(arrow::TimeUnit::NANO), "[1]"));
+  const auto state = plan(1005, data_source("cpp_jsonl"), times->schema(),
+                          Builder().message(2, ns::detail::encode_arrow_schema(*times->schema())));
+  const Handle task(15, Builder().bytes(2, state).integer(3, -1), everything().bytes(1001, path.string()));
+  task.write(times);
+  task.call(13);
+  EXPECT_EQ(text(), "{\"c\":\"00:00:00.000000001\"}\n");
 }
 
 TEST_F(Files, AFailedWriteLeavesNoFile) {

@@ -105,6 +105,18 @@ inline Builder coordinator(const Builder& source, const Schema& schema) {
   return Builder().message(1, source).message(2, ns::detail::encode_fields(schema->fields()));
 }
 
+/// An OpenRequestCompanion that offers file formats and Arrow's types, and asks for these columns.
+inline Builder with_arrow_types(const Schema& schema = nullptr) {
+  auto companion = Builder().bytes(1000, "\6\7");
+  return schema ? companion.message(1002, ns::detail::encode_arrow_schema(*schema)) : companion;
+}
+
+inline std::shared_ptr<arrow::Field> extension(const std::shared_ptr<arrow::Field>& storage,
+                                               const std::string& name, const std::string& metadata = "") {
+  return storage->WithMetadata(
+      arrow::key_value_metadata({"ARROW:extension:name", "ARROW:extension:metadata"}, {name, metadata}));
+}
+
 inline arrow::RecordBatchVector read_plan(const Handle& planner, const std::string& plan,
                                           bool encodings = false) {
   arrow::RecordBatchVector batches;

@@ -24,13 +24,13 @@ class Jsonl : public testing::Test {
     const auto source =
         data_source("cpp_jsonl", {{"path", "file://" + directory.parent_path().string() + "/%6A" +
                                                directory.filename().string().substr(1)}});
-    return {13,
-            coordinator(source, arrow::schema({arrow::field("c", type)})).integer(3, mode).bytes(4, query)};
+    return {13, coordinator(source, schema).integer(3, mode).bytes(4, query), with_arrow_types(schema)};
   }
 
   std::string task_of(const Handle& writer, const std::string& json, std::int64_t epoch) const {
     const Handle handle(15, Builder().bytes(2, writer.ask(6)).integer(3, epoch));
-    handle.write(batch_of(array(type, json)));
+    const auto column = array(schema->field(0)->type(), json);
+    handle.write(arrow::RecordBatch::Make(schema, column->length(), {column}));
     return handle.ask(13);
   }
 
@@ -63,14 +63,18 @@ class Jsonl : public testing::Test {
     return files;
   }
 
-  std::string written(std::shared_ptr<arrow::DataType> of, const std::string& json) {
-    type = std::move(of);
+  std::string written(const std::shared_ptr<arrow::DataType>& type, const std::string& json) {
+    return written(arrow::field("c", type), json);
+  }
+
+  std::string written(const std::shared_ptr<arrow::Field>& column, const std::string& json) {
+    schema = arrow::schema({column});
     writer("", 1).call(11, outcome(-1, {task(json)}));
     return values();
   }
 
   fs::path directory = fs::temp_directory_path() / ("jsonl-test-" + std::to_string(std::random_device()()));
-  std::shared_ptr<arrow::DataType> type = arrow::int64();
+  Schema schema = arrow::schema({arrow::field("c", arrow::int64())});
 };
 
 }  // namespace jsonl

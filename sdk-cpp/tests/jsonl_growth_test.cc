@@ -70,7 +70,7 @@ TEST_F(JsonlGrowth, TheManifestWinsOverItsShortcuts) {
   commit(6);
   EXPECT_EQ(values(), "5 6 ");
   EXPECT_EQ(manifest()["files"].size(), 702U);
-  EXPECT_EQ(written(type, "[7]"), "7 ");
+  EXPECT_EQ(written(arrow::int64(), "[7]"), "7 ");
   commit(8);
   EXPECT_EQ(manifest()["files"].size(), 2U);
   EXPECT_EQ(data_files().size(), 2U);

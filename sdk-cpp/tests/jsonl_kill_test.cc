@@ -89,7 +89,7 @@ TEST_F(JsonlKill, OpenWritersAndRunningTasksKeepTheirFiles) {
   const auto open = writer();
   const auto finished = task_of(open, "[2]", -1);
   const auto running = start(writer().ask(6));
-  running.write(batch_of(array(type, "[3]")));
+  running.write(batch_of(array(arrow::int64(), "[3]")));
   commit(1);
   open.call(11, outcome(-1, {finished}));
   writer().call(11, outcome(-1, {running.ask(13)}));

@@ -27,6 +27,42 @@ TEST_F(Jsonl, WritesEveryType) {
   EXPECT_EQ(data_files().size(), 1U);
 }
 
+TEST_F(Jsonl, WritesTimesOfEveryUnit) {
+  using enum arrow::TimeUnit::type;
+  EXPECT_EQ(written(arrow::timestamp(NANO, "Europe/Paris"), "[-9223372036854775808,1000,250000000]"),
+            R"("1677-09-21T00:12:43.145224192Z" "1970-01-01T00:00:00.000001Z" "1970-01-01T00:00:00.250Z" )");
+  EXPECT_EQ(written(arrow::timestamp(MILLI), "[-1]"), R"("1969-12-31T23:59:59.999" )");
+  EXPECT_EQ(written(arrow::timestamp(SECOND), "[9223372036854775807]"), R"("+292277026596-12-04T15:30:07" )");
+  EXPECT_EQ(written(arrow::duration(NANO), "[-1]"), R"("PT-0.000000001S" )");
+  EXPECT_EQ(written(arrow::duration(SECOND), "[-9223372036854775808]"), R"("PT-2562047788015215H-30M-8S" )");
+  EXPECT_EQ(written(arrow::time32(SECOND), "[0,30600,86400]"), R"("00:00:00" "08:30:00" "24:00:00" )");
+  EXPECT_EQ(written(arrow::time64(NANO), "[86399999999999,null]"), R"("23:59:59.999999999" null )");
+  EXPECT_FAILS(written(arrow::time32(MILLI), "[-1]"), "expected a time of day in 'c' but found -1 ms");
+}
+
+TEST_F(Jsonl, WritesArrowsOtherTypes) {
+  using arrow::field;
+  EXPECT_EQ(written(arrow::float16(), "[0.1,NaN]"), R"(0.099975586 "NaN" )");
+  const auto wide = "[\"-0." + std::string(75, '0') + "1\",\"0." + std::string(76, '9') + "\"]";
+  EXPECT_EQ(written(arrow::list(arrow::decimal256(76, 76)), "[" + wide + "]"), wide + " ");
+  EXPECT_EQ(written(arrow::fixed_size_list(arrow::fixed_size_binary(2), 2), R"([null,["ab",null]])"),
+            R"(null ["YWI=",null] )");
+  const auto id = extension(field("item", arrow::fixed_size_binary(16)), "arrow.uuid");
+  EXPECT_EQ(written(arrow::list(id), R"([["0123456789abcdé",null]])"),
+            R"(["30313233-3435-3637-3839-61626364c3a9",null] )");
+  EXPECT_EQ(written(extension(field("c", arrow::utf8()), "arrow.json"), R"(["{\"a\":1}"])"),
+            R"("{\"a\":1}" )");
+  const auto shredded =
+      arrow::struct_({field("metadata", arrow::binary(), false), field("value", arrow::binary()),
+                      field("typed_value", arrow::int8())});
+  EXPECT_EQ(written(extension(field("c", shredded), "arrow.parquet.variant"), R"([["a",null,1]])"),
+            R"({"metadata":"YQ==","value":null,"typed_value":1} )");
+  EXPECT_EQ(written(extension(field("c", arrow::fixed_size_list(arrow::int8(), 1)),
+                              "arrow.fixed_shape_tensor", R"({"shape":[1]})"),
+                    "[[1]]"),
+            "[1] ");
+}
+
 TEST_F(Jsonl, ReplaysAndAbortsRemoveOnlyTheirOwnFiles) {
   const auto first = outcome(0, {task("[1]", "q", 0), task("[]", "q", 0)});
   for (const int call : {11, 11, 12}) writer("q").call(call, first);
@@ -52,7 +88,7 @@ TEST_F(Jsonl, AnAbortRemovesTheFileOfATaskThatCommitsAfterIt) {
   const auto other = task("[1]", "q", 0);
   const auto failing = writer("q");
   const Handle late(15, Builder().bytes(2, failing.ask(6)).integer(3, 0));
-  late.write(batch_of(array(type, "[2]")));
+  late.write(batch_of(array(arrow::int64(), "[2]")));
   failing.call(12, outcome(0, {""}));
   late.call(13);
   writer("q").call(11, outcome(0, {other}));
@@ -116,7 +152,7 @@ TEST_F(Jsonl, TablesThatWouldNotShowTheRowsAreRefused) {
 TEST_F(Jsonl, APartitionOfATableWithALogIsRefused) {
   fs::create_directories(directory / "_delta_log");
   const auto source = data_source("cpp_jsonl", {{"path", (directory / "k=1").string()}});
-  EXPECT_FAILS(Handle(13, coordinator(source, arrow::schema({arrow::field("c", type)}))), "/_delta_log\"");
+  EXPECT_FAILS(Handle(13, coordinator(source, schema)), "/_delta_log\"");
   EXPECT_FALSE(fs::exists(directory / "k=1"));
 }
 

@@ -32,19 +32,25 @@ std::shared_ptr<arrow::Array> case_leaf(const std::string& type, const nlohmann:
 
 std::shared_ptr<arrow::Array> case_struct(const nlohmann::json& columns,
                                           const std::shared_ptr<arrow::Buffer>& validity) {
-  std::vector<std::string> names;
+  arrow::FieldVector fields;
   arrow::ArrayVector arrays;
   for (const auto& column : columns) {
     const auto type = column.at("dataType").get<std::string>();
-    const auto values = case_leaf(type == "struct" ? "boolean" : type, column.at("values"));
-    names.push_back(column.at("name").get<std::string>());
-    arrays.push_back(type == "struct" ? case_struct(column.at("fields"), values->null_bitmap()) : values);
+    auto values = case_leaf(type == "struct" ? "boolean" : type, column.at("values"));
+    if (type == "struct") values = case_struct(column.at("fields"), values->null_bitmap());
+    if (column.contains("zone"))
+      values =
+          ns::convert(values, arrow::timestamp(*ns::detail::unit_of(*values->type()), column.at("zone")));
+    const auto field = arrow::field(column.at("name"), values->type());
+    const auto name = column.value("extension", type == "uuid" ? "arrow.uuid" : "");
+    fields.push_back(name.empty() ? field : extension(field, name));
+    arrays.push_back(values);
   }
-  return ns::unwrap(arrow::StructArray::Make(arrays, names, validity));
+  return ns::unwrap(arrow::StructArray::Make(arrays, fields, validity));
 }
 
-TEST(Filter, AgreesWithTheOtherEvaluators) {
-  const auto data = nlohmann::json::parse(std::ifstream(REPOSITORY "/compatibility/predicates/cases.json"));
+void expect_agreement(const std::string& file) {
+  const auto data = nlohmann::json::parse(std::ifstream(REPOSITORY "/compatibility/predicates/" + file));
   const auto batch =
       ns::unwrap(arrow::RecordBatch::FromStructArray(case_struct(data.at("columns"), nullptr)));
   ASSERT_FALSE(data.at("cases").empty());
@@ -60,6 +66,10 @@ TEST(Filter, AgreesWithTheOtherEvaluators) {
         << json;
   }
 }
+
+TEST(Filter, AgreesWithTheOtherEvaluators) { expect_agreement("cases.json"); }
+
+TEST(Filter, AgreesWithThemOnArrowsTypes) { expect_agreement("arrow-types.json"); }
 
 TEST(Filter, AgreesWithSparksCases) {
   std::ifstream file(REPOSITORY "/../shared/data/predicate-cases.json");
@@ -96,6 +106,38 @@ TEST(Filter, ComparesEveryKindOfLiteral) {
       array(arrow::struct_({{"a", arrow::int8()}, {"b", arrow::int8()}}), "[[9,9],[1,2],null,[2,1]]");
   EXPECT_EQ(matches(nested->Slice(1), predicate("<>", {"c", "b"}, "int", 1)), "100");
   EXPECT_FAILS(matches(nested, predicate("=", {"c", "x"}, "int", 1)), "there is no column 'x'");
+}
+
+TEST(Filter, ComparesOtherUnitsAndBasicFormsExactly) {
+  using enum arrow::TimeUnit::type;
+  const auto nanos = array(arrow::timestamp(NANO), "[999,1000,1001,null]");
+  EXPECT_EQ(matches(nanos, predicate("IN", "c", "timestamp_ntz", 1)), "0100");
+  EXPECT_EQ(matches(nanos->Slice(1), predicate("<", "c", "timestamp_ntz(0)", INT64_MAX)), "110");
+  EXPECT_EQ(matches(array(arrow::time32(SECOND), "[1,2]"), predicate(">", "c", "time(9)", 1'000'000'001)),
+            "01");
+  EXPECT_FAILS(matches(nanos, predicate("=", "c", "timestamp(9)", 0)), "cannot be compared");
+  EXPECT_FAILS(matches(nanos, predicate("=", "c", "time(9)", 0)), "cannot be compared");
+  EXPECT_EQ(matches(array(arrow::float16(), "[NaN,1.5,-1]"), predicate(">=", "c", "float", 1.5)), "110");
+  EXPECT_EQ(matches(array(arrow::float16(), "[2,1.5]"), predicate("=", "c", "int", 2)), "10");
+  const auto pairs = array(arrow::fixed_size_binary(2), R"(["zz","ab",null,"é"])")->Slice(1);
+  EXPECT_EQ(matches(pairs, predicate(">", "c", "binary", "Yg==")), "001");
+  EXPECT_FAILS(matches(array(arrow::decimal256(50, 0), "[]"), predicate("<=>", "c", "int", nullptr)),
+               "cannot be compared");
+}
+
+TEST(Filter, RefusesMalformedLiterals) {
+  for (const auto* text : {"", "00000000-0000-0000-0000-00000000000g", "00000000-0000-0000-0000+000000000000",
+                           "-0000000-0000-0000-0000-000000000000"})
+    EXPECT_FAILS(ns::parse_predicate(predicate("=", "c", "uuid", text)), "expected a UUID");
+  EXPECT_FAILS(ns::parse_predicate(predicate("=", "c", "time(2)", 0)), "unknown literal type");
+  EXPECT_FAILS(ns::parse_predicate(predicate("=", "c", "time(3)", INT64_MAX)), "32 bits");
+}
+
+TEST(Filter, GivesTheBasicFormOnlyWhereItsSchemaHasIt) {
+  const auto nanos = batch_of(array(arrow::timestamp(arrow::TimeUnit::NANO), "[1000]"));
+  const auto micros = batch_of(array(arrow::timestamp(arrow::TimeUnit::MICRO), "[1]"));
+  EXPECT_TRUE(ns::Filter({}, *nanos->schema()).apply(*nanos)->Equals(*nanos));
+  EXPECT_TRUE(ns::Filter({}, *micros->schema()).apply(*nanos)->Equals(*micros));
 }
 
 }  // namespace predicates

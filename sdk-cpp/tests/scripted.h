@@ -8,6 +8,7 @@ namespace ns = nativesource;
 struct Script {
   std::shared_ptr<arrow::Schema> schema{};
   std::function<ns::Batches(const ns::ReadRequest&)> read{};
+  ns::Batch written{};
   int plans = 0;
   int task_commits = 0;
   std::vector<std::optional<std::int64_t>> aborted{};
@@ -27,7 +28,10 @@ struct Scripted {
   };
 
   struct Counter {
-    void write(const ns::Batch& batch) { rows += batch->num_rows(); }
+    void write(const ns::Batch& batch) {
+      rows += batch->num_rows();
+      script.written = batch;
+    }
     std::int64_t commit() const {
       ++script.task_commits;
       return rows;
@@ -52,4 +56,29 @@ struct Scripted {
   static Writer writer(const ns::WriteRequest& /*request*/) { return {}; }
 
   bool read_only;
+};
+
+/// The same with Arrow's types, and also as a stream and a file format.
+struct Typed : Scripted {
+  static constexpr std::string_view name = "typed";
+  static constexpr ns::Operations operations{
+      .scan = true, .micro_batch = true, .batch_write = true, .file_read = true, .arrow_types = true};
+
+  struct Stream {
+    using Offset = int;
+    static int initial_offset() { return 0; }
+    static int latest_offset() { return 1; }
+    static ns::Plan<Reader> plan(int /*start*/, int end) { return {.partitions = {end}}; }
+  };
+
+  struct FileReader {
+    static ns::Batches read(const ns::FileRange& /*range*/, const ns::ReadRequest& request) {
+      return script.read(request);
+    }
+  };
+
+  using Scripted::Scripted;
+  static Stream stream(const ns::ScanRequest& /*request*/) { return {}; }
+  static auto infer_file_schema(const std::vector<std::filesystem::path>& /*paths*/) { return script.schema; }
+  static FileReader plan_file_reads(const ns::ScanRequest& /*request*/) { return {}; }
 };

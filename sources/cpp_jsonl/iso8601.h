@@ -18,19 +18,29 @@ inline char* put_date(char* out, std::int64_t days) {
   return put_digits(put(out, "-"), static_cast<unsigned>(date.day()), 2);
 }
 
-inline char* put_timestamp(char* out, std::int64_t micros) {
-  constexpr std::int64_t day = 86'400'000'000;
-  const bool borrows = micros % day < 0;
-  const auto time = static_cast<std::uint64_t>(micros % day + (borrows ? day : 0));
-  const auto seconds = time / 1'000'000;
-  const auto fraction = time % 1'000'000;
-  out = put_date(out, micros / day - (borrows ? 1 : 0));
-  out = put_digits(put(out, "T"), seconds / 3600, 2);
+inline constexpr std::int64_t seconds_per_day = 86'400;
+inline constexpr std::int64_t nanos_per_second = 1'000'000'000;
+
+/// `count` is at most a day. The unit is a constant, since dividing by a variable is slow.
+template <std::int64_t PerSecond>
+char* put_time(char* out, std::uint64_t count) {
+  const auto seconds = count / PerSecond;
+  const auto nanos = count % PerSecond * (nanos_per_second / PerSecond);
+  out = put_digits(out, seconds / 3600, 2);
   out = put_digits(put(out, ":"), seconds / 60 % 60, 2);
   out = put_digits(put(out, ":"), seconds % 60, 2);
-  if (fraction == 0) return out;
+  if (nanos == 0) return out;
   *out++ = '.';
-  return fraction % 1000 == 0 ? put_digits(out, fraction / 1000, 3) : put_digits(out, fraction, 6);
+  if (nanos % 1'000'000 == 0) return put_digits(out, nanos / 1'000'000, 3);
+  return nanos % 1000 == 0 ? put_digits(out, nanos / 1000, 6) : put_digits(out, nanos, 9);
+}
+
+template <std::int64_t PerSecond>
+char* put_timestamp(char* out, std::int64_t count) {
+  constexpr std::int64_t day = seconds_per_day * PerSecond;
+  const bool borrows = count % day < 0;
+  out = put_date(out, count / day - (borrows ? 1 : 0));
+  return put_time<PerSecond>(put(out, "T"), count % day + (borrows ? day : 0));
 }
 
 inline char* put_unit(char* out, std::int64_t amount, std::string_view unit) {
@@ -53,15 +63,16 @@ inline char* put_months(char* out, std::int32_t months) {
                      : put_unit(put_unit(put(out, "P"), months / 12, "Y"), months % 12, "M");
 }
 
-inline char* put_duration(char* out, std::int64_t micros) {
-  return put_clock(put(out, "P"), micros / 1'000'000, micros % 1'000'000 * 1000);
+template <std::int64_t PerSecond>
+char* put_duration(char* out, std::int64_t count) {
+  return put_clock(put(out, "P"), count / PerSecond, count % PerSecond * (nanos_per_second / PerSecond));
 }
 
 inline char* put_calendar_interval(char* out, std::int32_t months, std::int32_t days, std::int64_t nanos) {
   out = put_unit(put_unit(put(out, "P"), months, "M"), days, "D");
   return nanos == 0 && (months != 0 || days != 0)
              ? out
-             : put_clock(out, nanos / 1'000'000'000, nanos % 1'000'000'000);
+             : put_clock(out, nanos / nanos_per_second, nanos % nanos_per_second);
 }
 
 }  // namespace cpp_jsonl

@@ -25,7 +25,7 @@ class LineWriter {
     constexpr std::size_t flush_size = std::size_t{256} << 10;
     const auto rows = arrow::ArrayData::Make(arrow::struct_(batch->schema()->fields()), batch->num_rows(),
                                              {nullptr}, batch->column_data(), 0);
-    const Encoder encoder(*rows);
+    const Encoder encoder(*rows, arrow::Field("", rows->type));
     for (std::int64_t row = 0; row < rows->length; ++row) {
       encoder.write(row, output_);
       output_.append("\n");

@@ -109,8 +109,11 @@ class Committer {
 class Sink {
  public:
   static constexpr std::string_view name = "cpp_jsonl";
-  static constexpr ns::Operations operations{
-      .batch_write = true, .streaming_write = true, .truncate = true, .file_write = true};
+  static constexpr ns::Operations operations{.batch_write = true,
+                                             .streaming_write = true,
+                                             .truncate = true,
+                                             .file_write = true,
+                                             .arrow_types = true};
   static constexpr std::array metrics{rows_written, bytes_written, sync_time};
 
   /// Other options are ignored, since Spark passes its own, such as `checkpointLocation`, to a sink.

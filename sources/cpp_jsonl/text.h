@@ -41,7 +41,15 @@ char* put_float(char* out, Float value) {
   return put_integer(put(mark, "E"), exponent);
 }
 
-/// `scale` is from 0 to 38.
+/// Puts the point before the last `scale` of the digits.
+inline char* put_scaled(char* out, bool is_negative, std::string_view digits, int scale) {
+  const auto whole = std::ssize(digits) - scale;
+  if (is_negative) *out++ = '-';
+  if (whole <= 0) return put(std::fill_n(put(out, "0."), -whole, '0'), digits);
+  out = put(out, digits.substr(0, whole));
+  return scale == 0 ? out : put(put(out, "."), digits.substr(whole));
+}
+
 inline char* put_decimal(char* out, __int128_t unscaled, int scale) {
   constexpr std::uint64_t ten_to_19 = 10'000'000'000'000'000'000U;
   const auto size = unscaled < 0 ? -static_cast<__uint128_t>(unscaled) : static_cast<__uint128_t>(unscaled);
@@ -53,11 +61,18 @@ inline char* put_decimal(char* out, __int128_t unscaled, int scale) {
           ? std::to_chars(first, first + 20, static_cast<std::uint64_t>(size)).ptr
           : put_digits(std::to_chars(first, first + 20, static_cast<std::uint64_t>(size / ten_to_19)).ptr,
                        static_cast<std::uint64_t>(size % ten_to_19), 19);
-  const auto whole = (last - first) - scale;
-  if (unscaled < 0) *out++ = '-';
-  if (whole <= 0) return std::copy(first, last, std::fill_n(put(out, "0."), -whole, '0'));
-  out = std::copy(first, first + whole, out);
-  return scale == 0 ? out : std::copy(first + whole, last, put(out, "."));
+  return put_scaled(out, unscaled < 0, {first, last}, scale);
+}
+
+inline char* put_uuid(char* out, std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) *out++ = '-';
+    const auto byte = static_cast<unsigned char>(bytes[i]);
+    *out++ = digits[byte >> 4];
+    *out++ = digits[byte & 0xF];
+  }
+  return out;
 }
 
 /// Whether one of eight bytes is a control character, a quote or a backslash.

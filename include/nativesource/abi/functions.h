@@ -51,6 +51,7 @@ inline Opening decode_opening(const wire::Message& request) {
   Opening opening{kind, request.message(kind)};
   for (const int extension : request.repeated_int32(Open::Extensions)) opening.offered.insert(extension);
   opening.file_path = request.bytes(Open::FilePath);
+  opening.arrow_schema = request.bytes(Open::ArrowSchema);
   if (opening.is_task()) {
     opening.state = with_context("the task's state", [&] {
       return wire::Message(strip_version(opening.object.bytes(wire::Worker::State)));
@@ -85,6 +86,7 @@ inline int open(std::span<const Registration> sources, const SparkDsHost* host, 
     host_log.store(host->log);
     auto opening = decode_opening(parse_request(request, length));
     const auto& source = find_source(sources, opening.source);
+    if (!source.has_arrow_types) opening.offered.erase(wire::Extension::ArrowTypes);
     std::shared_ptr<Counters> counters;
     if (opening.is_task()) {
       counters = std::make_shared<Counters>(source.metrics);

@@ -54,10 +54,7 @@ class Conformer {
     auto fields = declared_->fields();
     for (int i = 0; i < declared_->num_fields(); ++i) {
       const auto& found = batch.column_data(i)->type;
-      auto values = found;
-      if (found->id() == arrow::Type::DICTIONARY) values = as<arrow::DictionaryType>(*found).value_type();
-      if (found->id() == arrow::Type::RUN_END_ENCODED)
-        values = as<arrow::RunEndEncodedType>(*found).value_type();
+      const auto& values = value_type(found);
       const bool is_flat = !arrow::is_nested(values->id()) && values->id() != arrow::Type::EXTENSION;
       // A narrower type is widened here, since a later batch may need the full width.
       const bool is_encoding =

@@ -16,7 +16,7 @@
 
 namespace nativesource {
 
-/// Returns the values as `type`, which is a declared type, with no offset at any level. A value that
+/// Returns the values as `type`, which has no encoding, with no offset at any level. A value that
 /// does not fit is an error. An array that is already so is returned as it is.
 inline std::shared_ptr<arrow::Array> convert(const std::shared_ptr<arrow::Array>& array,
                                              const std::shared_ptr<arrow::DataType>& type);
@@ -95,6 +95,31 @@ ArrayPtr convert_list(const List& list, const TypePtr& type) {
                                                  {values->data()}, list.null_count()));
 }
 
+/// A null list has no values, but a null fixed-size list has as many as any other.
+inline ArrayPtr convert_to_fixed_size(const ArrayPtr& array, const TypePtr& type) {
+  const std::int64_t size = as<arrow::FixedSizeListType>(*type).list_size();
+  const auto plain = convert(array, arrow::list(type->field(0)));
+  const auto& list = as<arrow::ListArray>(*plain);
+  bool is_regular = true;
+  for (std::int64_t row = 0; row < list.length(); ++row) {
+    if (list.value_offset(row) == row * size && list.value_length(row) == size) continue;
+    if (list.IsValid(row) && list.value_length(row) != size)
+      fail("expected lists of ", size, " values but found one of ", list.value_length(row));
+    is_regular = false;
+  }
+  auto values = list.values();
+  if (!is_regular) {
+    arrow::Int64Builder positions;
+    for (std::int64_t row = 0; row < list.length(); ++row) {
+      for (std::int64_t i = 0; i < size; ++i)
+        check(list.IsNull(row) ? positions.AppendNull() : positions.Append(list.value_offset(row) + i));
+    }
+    values = take(values, *unwrap(positions.Finish()));
+  }
+  return arrow::MakeArray(arrow::ArrayData::Make(type, list.length(), {validity_at_zero(list)},
+                                                 {values->data()}, list.null_count()));
+}
+
 }  // namespace detail
 
 inline std::shared_ptr<arrow::Array> convert(const std::shared_ptr<arrow::Array>& array,
@@ -114,6 +139,8 @@ inline std::shared_ptr<arrow::Array> convert(const std::shared_ptr<arrow::Array>
     return detail::convert_struct(as<arrow::StructArray>(*array), type, true);
   if ((id == Type::MAP || id == Type::LIST) && type->id() == id)
     return detail::convert_list(as<arrow::ListArray>(*array), type);
+  if (type->id() == Type::FIXED_SIZE_LIST && (arrow::is_list(id) || arrow::is_list_view(id)))
+    return detail::convert_to_fixed_size(array, type);
   if (type->id() == Type::LIST) {
     switch (id) {
       case Type::LARGE_LIST: return detail::convert_list(as<arrow::LargeListArray>(*array), type);

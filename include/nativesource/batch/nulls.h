@@ -18,16 +18,24 @@ inline bool may_have_forbidden_nulls(const arrow::ArrayData& data, const arrow::
   return false;
 }
 
+inline void check_row(const arrow::Array& array, const arrow::Field& field, std::int64_t row);
+
+template <class List>
+void check_elements(const List& list, const arrow::Field& element, std::int64_t row) {
+  for (std::int64_t i = 0; i < list.value_length(row); ++i)
+    check_row(*list.values(), element, list.value_offset(row) + i);
+}
+
 inline void check_row(const arrow::Array& array, const arrow::Field& field, std::int64_t row) {
   if (array.IsNull(row)) {
     if (forbids_nulls(field)) fail("expected no nulls in '", field.name(), "' but found one");
   } else if (array.type_id() == arrow::Type::STRUCT) {
     for (int i = 0; i < array.num_fields(); ++i)
       check_row(*as<arrow::StructArray>(array).field(i), *field.type()->field(i), row);
+  } else if (array.type_id() == arrow::Type::FIXED_SIZE_LIST) {
+    check_elements(as<arrow::FixedSizeListArray>(array), *field.type()->field(0), row);
   } else if (arrow::is_nested(array.type_id())) {
-    const auto& list = as<arrow::ListArray>(array);
-    for (auto i = list.value_offset(row); i < list.value_offset(row + 1); ++i)
-      check_row(*list.values(), *field.type()->field(0), i);
+    check_elements(as<arrow::ListArray>(array), *field.type()->field(0), row);
   }
 }
 

@@ -13,10 +13,9 @@ using ScanReaderOf = typename decltype(std::declval<S&>().plan(std::declval<cons
 template <class S>
 class BatchReaderObject final : public Object {
  public:
-  BatchReaderObject(const Options& options, std::string_view schema)
-      : source_(options), schema_(decode_schema(schema)) {
+  BatchReaderObject(const Options& options, const EncodedSchema& schema)
+      : source_(options), schema_(schema.decode()), terms_(schema.terms()) {
     require(source_, Capability::Scan);
-    terms_.bytes(State::Schema, schema);
   }
 
   Extensions extensions() override { return extensions_of(source_); }

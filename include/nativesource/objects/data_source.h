@@ -3,7 +3,6 @@
 
 #include "nativesource/objects/file_format.h"
 #include "nativesource/objects/object.h"
-#include "nativesource/schema/codec.h"
 #include "nativesource/source.h"
 
 namespace nativesource::detail {
@@ -77,16 +76,10 @@ inline wire::Builder encode_metric(const Metric& metric) {
       .integer(wire::Metric::Unit, static_cast<int>(metric.unit));
 }
 
-inline wire::Builder schema_reply(const std::shared_ptr<arrow::Schema>& schema) {
-  wire::Builder reply;
-  if (schema) reply.message(wire::only_field, encode_fields(schema->fields()));
-  return reply;
-}
-
 template <class S>
 class DataSourceObject final : public Object {
  public:
-  explicit DataSourceObject(const Options& options) : source_(options) {}
+  DataSourceObject(const Options& options, Types types) : source_(options), types_(types) {}
 
   Extensions extensions() override { return extensions_of(source_); }
 
@@ -110,17 +103,21 @@ class DataSourceObject final : public Object {
     return reply;
   }
 
+  std::shared_ptr<arrow::Schema> infer_schema(int call, const wire::Message& request) override {
+    if (call == wire::Call::InferFileSchema) return infer_file_schema(source_, request);
+    if constexpr (requires { &S::schema; }) return source_.schema();
+    return nullptr;
+  }
+
   std::optional<wire::Builder> call(int call, const wire::Message& request) override {
     switch (call) {
-      case wire::Call::InferSchema:
-        if constexpr (requires { &S::schema; }) return schema_reply(source_.schema());
-        return schema_reply(nullptr);
-      case wire::Call::InferFileSchema: return schema_reply(infer_file_schema(source_, request));
       case wire::Call::PlanFileReads:
-        if constexpr (FileRead<S>) return plan_file_reads(require(source_, Capability::FileRead), request);
+        if constexpr (FileRead<S>)
+          return plan_file_reads(require(source_, Capability::FileRead), request, types_);
         unsupported(S::name, Capability::FileRead);
       case wire::Call::PlanFileWrites:
-        if constexpr (FileWrite<S>) return plan_file_writes(require(source_, Capability::FileWrite), request);
+        if constexpr (FileWrite<S>)
+          return plan_file_writes(require(source_, Capability::FileWrite), request, types_);
         unsupported(S::name, Capability::FileWrite);
       default: refuse(call);
     }
@@ -128,6 +125,7 @@ class DataSourceObject final : public Object {
 
  private:
   S source_;
+  Types types_;
 };
 
 }  // namespace nativesource::detail

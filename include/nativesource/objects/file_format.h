@@ -48,10 +48,16 @@ std::shared_ptr<arrow::Schema> infer_file_schema([[maybe_unused]] S& source, con
   return nullptr;
 }
 
+/// `Fields` has the field numbers of the request.
+template <class Fields>
+EncodedSchema file_schema(const wire::Message& request, Types types) {
+  return {request.bytes(Fields::Schema), types == Types::Arrow ? request.bytes(Fields::ArrowSchema) : ""};
+}
+
 template <class S>
-wire::Builder plan_file_reads(S& source, const wire::Message& request) {
-  auto terms = wire::Builder().bytes(State::Schema, request.bytes(wire::PlanFiles::Schema));
-  for (const auto json : request.repeated_bytes(wire::PlanFiles::Predicates)) {
+wire::Builder plan_file_reads(S& source, const wire::Message& request, Types types) {
+  auto terms = file_schema<wire::PlanFileReads>(request, types).terms();
+  for (const auto json : request.repeated_bytes(wire::PlanFileReads::Predicates)) {
     if (parse_offered(json)) terms.bytes(State::Predicates, json);
   }
   const auto scan = scan_request(wire::Message(terms.str()));
@@ -68,11 +74,11 @@ inline FileRange decode_range(std::string_view bytes) {
 }
 
 template <class S>
-wire::Builder plan_file_writes(S& source, const wire::Message& request) {
-  const auto bytes = request.bytes(wire::PlanFiles::Schema);
-  const auto schema = decode_schema(bytes);
+wire::Builder plan_file_writes(S& source, const wire::Message& request, Types types) {
+  const auto encoded = file_schema<wire::PlanFileWrites>(request, types);
+  const auto schema = encoded.decode();
   return state_reply(S::name, Capability::FileWrite, serialize(source.plan_file_writes(schema)),
-                     wire::Builder().bytes(State::Schema, bytes));
+                     encoded.terms());
 }
 
 /// An author's writer as a DataWriter, whose file does not outlast an abort.

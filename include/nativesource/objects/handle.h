@@ -5,17 +5,20 @@
 
 #include "nativesource/metric.h"
 #include "nativesource/objects/object.h"
+#include "nativesource/schema/arrow_codec.h"
+#include "nativesource/schema/codec.h"
 
 namespace nativesource::detail {
 
 /// What the host's pointer stands for.
 class Handle {
  public:
-  /// Only a partition reader or a data writer has `counters`.
+  /// Only a partition reader or a data writer has `counters`. `offered` has Arrow's types only if the
+  /// source takes them.
   Handle(std::unique_ptr<Object> object, const Extensions& offered, std::span<const Metric> metrics,
          std::shared_ptr<Counters> counters)
       : object_(std::move(object)), counters_(std::move(counters)), extensions_(object_->extensions()) {
-    extensions_.insert(wire::Extension::Encodings);
+    extensions_.insert({wire::Extension::Encodings, wire::Extension::ArrowTypes});
     if (!metrics.empty()) extensions_.insert(wire::Extension::Metrics);
     std::erase_if(extensions_, [&](int extension) { return !offered.contains(extension); });
   }
@@ -32,6 +35,8 @@ class Handle {
   /// Answers a CallRequest with its companion.
   wire::Builder call(const wire::Message& request) const {
     const int call = number_of(request);
+    if (call == wire::Call::InferSchema || call == wire::Call::InferFileSchema)
+      return schema_reply(call, object_->infer_schema(call, request.message(call)));
     wire::Builder reply;
     if (call == wire::Call::ReportMetrics && counters_) return reply.message(call, metric_values());
     if (const auto answer = object_->call(call, request.message(call))) reply.message(call, *answer);
@@ -59,6 +64,15 @@ class Handle {
       case wire::Call::LimitRange: return wire::Extension::AdmissionControl;
       default: return wire::Extension::FileFormat;
     }
+  }
+
+  wire::Builder schema_reply(int call, const std::shared_ptr<arrow::Schema>& schema) const {
+    wire::Builder reply;
+    if (!schema) return reply.message(call, {});
+    reply.message(call, wire::Builder().message(wire::only_field, encode_fields(schema->fields())));
+    if (extensions_.contains(wire::Extension::ArrowTypes))
+      reply.message(wire::Call::ArrowSchema, encode_arrow_schema(*schema));
+    return reply;
   }
 
   wire::Builder metric_values() const {

@@ -1,8 +1,11 @@
 // What stands behind a handle.
 #pragma once
 
+#include <arrow/type_fwd.h>
+
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,13 +27,18 @@ class Object {
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
-  /// What the object has, besides the encodings and the metrics of its source.
+  /// What the object has, besides what every object of its source has.
   virtual Extensions extensions() { return {}; }
 
   /// The fields of the OpenReply and its companion, but for the extensions.
   virtual wire::Builder opened(const Extensions& /*in_force*/) { return {}; }
 
-  /// Returns the fields of the reply to the call numbered `call`, if it has a reply.
+  /// Answers InferSchema or InferFileSchema, with null if the user must give the columns.
+  virtual std::shared_ptr<arrow::Schema> infer_schema(int call, const wire::Message& /*request*/) {
+    refuse(call);
+  }
+
+  /// Returns the fields of the reply to any other call numbered `call`, if it has a reply.
   virtual std::optional<wire::Builder> call(int call, const wire::Message& /*request*/) { refuse(call); }
   virtual void read(ArrowArrayStream& /*out*/) { fail("only a partition reader can be read"); }
   virtual void write(ArrowArrayStream& /*in*/) { fail("only a data writer can be written"); }

@@ -19,6 +19,7 @@ struct Opening {
   std::string_view source{};
   Extensions offered{};
   std::string_view file_path{};
+  std::string_view arrow_schema{};
   /// Of a data source, a reader or a writer.
   Options options{};
   /// Of a partition reader or a data writer.
@@ -27,6 +28,13 @@ struct Opening {
 
   bool is_task() const {
     return kind == wire::OpenRequest::PartitionReader || kind == wire::OpenRequest::DataWriter;
+  }
+
+  Types types() const { return offered.contains(wire::Extension::ArrowTypes) ? Types::Arrow : Types::Basic; }
+
+  /// Of a reader or a writer.
+  EncodedSchema schema() const {
+    return {object.bytes(wire::Coordinator::Schema), types() == Types::Arrow ? arrow_schema : ""};
   }
 
   Conformer::Receiver receiver() const {
@@ -38,6 +46,7 @@ struct Opening {
 struct Registration {
   std::string_view name;
   std::span<const Metric> metrics;
+  bool has_arrow_types;
   std::unique_ptr<Object> (*open)(const Opening&);
 };
 
@@ -87,7 +96,7 @@ Factory writer_factory(const Opening& opening) {
 inline DataWriterRequest data_writer_request(const Opening& opening) {
   const auto& state = opening.state;
   auto write =
-      write_request(state.bytes(State::Schema), state.int32(State::Mode), state.bytes(State::QueryId));
+      write_request(EncodedSchema::in_state(state), state.int32(State::Mode), state.bytes(State::QueryId));
   const auto epoch = epoch_of(write, opening.object.int64(wire::Worker::EpochId));
   return {std::move(write), epoch, opening.task};
 }
@@ -136,7 +145,8 @@ std::unique_ptr<Object> open_object(const Opening& opening) {
   using Open = wire::OpenRequest;
   initialize<S>();
   const int kind = opening.kind;
-  if (kind == Open::DataSource) return std::make_unique<DataSourceObject<S>>(opening.options);
+  if (kind == Open::DataSource)
+    return std::make_unique<DataSourceObject<S>>(opening.options, opening.types());
   const auto operation = static_cast<Capability>(opening.state.int32(State::Operation));
   if (kind == Open::PartitionReader && operation == Capability::FileRead) return open_file_range<S>(opening);
   if (kind == Open::DataWriter && operation == Capability::FileWrite) return open_file_writer<S>(opening);
@@ -144,21 +154,20 @@ std::unique_ptr<Object> open_object(const Opening& opening) {
   if (kind == Open::BatchReader || (kind == Open::PartitionReader && operation != Capability::MicroBatch)) {
     if constexpr (operations.scan && Scan<S>) {
       if (kind == Open::PartitionReader) return open_partition<ScanReaderOf<S>>(opening);
-      return std::make_unique<BatchReaderObject<S>>(opening.options,
-                                                    opening.object.bytes(wire::Coordinator::Schema));
+      return std::make_unique<BatchReaderObject<S>>(opening.options, opening.schema());
     }
     unsupported(S::name, Capability::Scan);
   }
   if (kind == Open::StreamReader || kind == Open::PartitionReader) {
     if constexpr (operations.micro_batch && MicroBatch<S>) {
       if (kind == Open::PartitionReader) return open_partition<StreamReaderOf<S>>(opening);
-      return std::make_unique<StreamReaderObject<S>>(opening.options,
-                                                     opening.object.bytes(wire::Coordinator::Schema));
+      return std::make_unique<StreamReaderObject<S>>(opening.options, opening.schema());
     }
     unsupported(S::name, Capability::MicroBatch);
   }
   if constexpr ((operations.batch_write || operations.streaming_write) && Write<S>) {
-    if (kind == Open::Writer) return std::make_unique<WriterObject<S>>(opening.options, opening.object);
+    if (kind == Open::Writer)
+      return std::make_unique<WriterObject<S>>(opening.options, opening.schema(), opening.object);
     using Factory = FactoryOf<WriterOf<S>>;
     return std::make_unique<DataWriterObject<Factory>>(writer_factory<Factory>(opening),
                                                        data_writer_request(opening));
@@ -193,7 +202,7 @@ constexpr Registration registration() {
     static_assert(std::ranges::all_of(metrics_of<S>(), is_name, &Metric::name),
                   "A metric's name has only letters, digits and underscores.");
     static_assert(have_distinct_names(metrics_of<S>()), "Two metrics of a source have the same name.");
-    return {S::name, metrics_of<S>(), &open_object<S>};
+    return {S::name, metrics_of<S>(), Operations(S::operations).arrow_types, &open_object<S>};
   }
   return {};
 }

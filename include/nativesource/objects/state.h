@@ -9,6 +9,7 @@
 #include "nativesource/objects/object.h"
 #include "nativesource/predicate/parse.h"
 #include "nativesource/read.h"
+#include "nativesource/schema/arrow_codec.h"
 #include "nativesource/schema/codec.h"
 
 namespace nativesource::detail {
@@ -68,8 +69,30 @@ struct State {
     Limited,
     Limit,
     Mode,
-    QueryId
+    QueryId,
+    ArrowSchema
   };
+};
+
+/// The columns of a request, as the bytes of its messages.
+struct EncodedSchema {
+  static EncodedSchema in_state(const wire::Message& state) {
+    return {state.bytes(State::Schema), state.bytes(State::ArrowSchema)};
+  }
+
+  std::shared_ptr<arrow::Schema> decode() const {
+    return arrow_schema.empty() ? decode_schema(struct_type) : decode_arrow_schema(arrow_schema);
+  }
+
+  /// The first terms of a state.
+  wire::Builder terms() const {
+    return arrow_schema.empty() ? wire::Builder().bytes(State::Schema, struct_type)
+                                : wire::Builder().bytes(State::ArrowSchema, arrow_schema);
+  }
+
+  std::string_view struct_type;
+  /// Takes the place of the StructType. Empty unless Arrow's types are in force.
+  std::string_view arrow_schema;
 };
 
 /// `terms` holds the fields from Schema on.
@@ -92,7 +115,7 @@ inline std::optional<Expression> parse_offered(std::string_view json) {
 }
 
 inline ScanRequest scan_request(const wire::Message& state) {
-  ScanRequest request(decode_schema(state.bytes(State::Schema)));
+  ScanRequest request(EncodedSchema::in_state(state).decode());
   if (state.boolean(State::Pruned)) {
     request.projection = state.repeated_int32(State::Projection);
     arrow::FieldVector fields;

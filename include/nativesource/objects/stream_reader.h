@@ -17,12 +17,11 @@ using StreamReaderOf = typename decltype(std::declval<StreamOf<S>&>().plan(std::
 template <class S>
 class StreamReaderObject final : public Object {
  public:
-  StreamReaderObject(const Options& options, std::string_view schema)
+  StreamReaderObject(const Options& options, const EncodedSchema& schema)
       : source_(options),
-        request_(decode_schema(schema)),
-        stream_(require(source_, Capability::MicroBatch).stream(request_)) {
-    terms_.bytes(State::Schema, schema);
-  }
+        request_(schema.decode()),
+        stream_(require(source_, Capability::MicroBatch).stream(request_)),
+        terms_(schema.terms()) {}
 
   Extensions extensions() override { return extensions_of(source_); }
 

@@ -11,9 +11,9 @@ namespace nativesource::detail {
 template <class S>
 using WriterOf = decltype(std::declval<S&>().writer(std::declval<const WriteRequest&>()));
 
-inline WriteRequest write_request(std::string_view schema, int mode, std::string_view query_id) {
+inline WriteRequest write_request(const EncodedSchema& schema, int mode, std::string_view query_id) {
   if (mode != 0 && mode != 1) fail("unknown write mode ", mode);
-  return {decode_schema(schema), static_cast<WriteMode>(mode), std::string(query_id)};
+  return {schema.decode(), static_cast<WriteMode>(mode), std::string(query_id)};
 }
 
 inline std::optional<std::int64_t> epoch_of(const WriteRequest& request, std::int64_t epoch_id) {
@@ -25,14 +25,13 @@ inline std::optional<std::int64_t> epoch_of(const WriteRequest& request, std::in
 template <class S>
 class WriterObject final : public Object {
  public:
-  WriterObject(const Options& options, const wire::Message& open)
+  WriterObject(const Options& options, const EncodedSchema& schema, const wire::Message& open)
       : source_(options),
-        request_(write_request(open.bytes(wire::Coordinator::Schema), open.int32(wire::Coordinator::Mode),
+        request_(write_request(schema, open.int32(wire::Coordinator::Mode),
                                open.bytes(wire::Coordinator::QueryId))),
-        writer_(open_writer()) {
-    terms_.bytes(State::Schema, open.bytes(wire::Coordinator::Schema))
-        .integer(State::Mode, static_cast<int>(request_.mode))
-        .bytes(State::QueryId, request_.query_id);
+        writer_(open_writer()),
+        terms_(schema.terms()) {
+    terms_.integer(State::Mode, static_cast<int>(request_.mode)).bytes(State::QueryId, request_.query_id);
   }
 
   std::optional<wire::Builder> call(int call, const wire::Message& request) override {

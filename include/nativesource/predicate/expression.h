@@ -51,7 +51,7 @@ struct Expression {
   Operator op = Operator::Literal;
   /// Of a column: one name for each level of nesting.
   std::vector<std::string> column{};
-  /// Of a literal: a scalar of a declared type, or of the null type for any null.
+  /// Of a literal: a scalar of a plain type, or of the null type for any null. A UUID is its 16 bytes.
   std::shared_ptr<arrow::Scalar> literal{};
   std::vector<Expression> children{};
 

@@ -18,6 +18,7 @@ class Filter {
     conditions.reserve(predicates.size());
     for (const auto& predicate : predicates) conditions.push_back(detail::bind_condition(predicate, schema));
     condition_ = detail::combine(Operator::And, std::move(conditions));
+    for (const auto& field : schema.fields()) types_.push_back(types_of(field));
   }
 
   /// Whether the constructor would take the predicate.
@@ -38,7 +39,8 @@ class Filter {
     return std::static_pointer_cast<arrow::BooleanArray>(unwrap(wanted.Finish()));
   }
 
-  /// The rows for which all predicates are true, in the declared types of their columns.
+  /// The rows for which all predicates are true, without encodings. A column to which the schema gives a
+  /// basic type comes in its basic form.
   Batch apply(const arrow::RecordBatch& batch) const {
     const auto wanted = evaluate(batch);
     const auto count = wanted->true_count();
@@ -46,10 +48,11 @@ class Filter {
     auto columns = batch.columns();
     for (std::size_t i = 0; i < columns.size(); ++i) {
       // Arrow cannot filter every encoding.
-      const auto type = declared_type(columns[i]->type());
-      if (type && !type->Equals(columns[i]->type())) {
-        columns[i] = convert(columns[i], type);
-        fields[i] = fields[i]->WithType(type);
+      const auto types = i < types_.size() ? types_[i] : detail::Types::Basic;
+      const auto plain = detail::host_field(fields[i]->WithType(columns[i]->type()), types, 0);
+      if (plain && !plain->type()->Equals(columns[i]->type())) {
+        columns[i] = convert(columns[i], plain->type());
+        fields[i] = plain;
       }
       if (count != batch.num_rows())
         columns[i] = unwrap(arrow::compute::Filter(columns[i], wanted)).make_array();
@@ -58,7 +61,14 @@ class Filter {
   }
 
  private:
+  static detail::Types types_of(const detail::FieldPtr& field) {
+    const auto basic = detail::host_field(field, detail::Types::Basic, 0);
+    return basic && basic->Equals(plain_field(field)) ? detail::Types::Basic : detail::Types::Arrow;
+  }
+
   detail::Condition condition_;
+  /// For each column of the schema.
+  std::vector<detail::Types> types_;
 };
 
 }  // namespace nativesource

@@ -41,6 +41,7 @@ inline void append_keys(const arrow::Array& array, std::vector<std::int64_t>& ke
     case Type::INT16: return append_numbers<std::int16_t>(array, keys);
     case Type::INT32:
     case Type::DATE32:
+    case Type::TIME32:
     case Type::INTERVAL_MONTHS: return append_numbers<std::int32_t>(array, keys);
     case Type::FLOAT: return append_numbers<float>(array, keys);
     case Type::DOUBLE: return append_numbers<double>(array, keys);

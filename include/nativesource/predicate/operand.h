@@ -7,11 +7,12 @@
 
 #include "nativesource/batch/convert.h"
 #include "nativesource/predicate/expression.h"
+#include "nativesource/predicate/units.h"
 
 namespace nativesource::detail {
 
 struct Operand {
-  /// A declared type.
+  /// A plain type.
   TypePtr type;
   /// One value for each row, or just one if it is a constant.
   std::function<ArrayPtr(const arrow::RecordBatch&)> values;
@@ -38,7 +39,7 @@ inline int find_field(const arrow::FieldVector& fields, const std::string& name)
 
 inline Operand bind_column(const std::vector<std::string>& path, const arrow::Schema& schema) {
   const int position = find_field(schema.fields(), path.at(0));
-  const auto top = declared_field(schema.field(position), 0);
+  const auto top = plain_field(schema.field(position));
   if (!top) fail("the type of the column '", path[0], "' is not supported");
   auto field = top;
   std::vector<int> steps;
@@ -78,6 +79,7 @@ inline TypePtr common_type(const TypePtr& left, const TypePtr& right) {
   const auto both = [&](auto is_kind) { return is_kind(left->id()) && is_kind(right->id()); };
   if (left->id() == arrow::Type::NA) return right;
   if (right->id() == arrow::Type::NA || left->Equals(right)) return left;
+  if (unit_of(*left)) return widens(right, *left) ? left : nullptr;
   if (both([](auto id) { return arrow::is_integer(id); })) return arrow::int64();
   if (both([](auto id) { return arrow::is_integer(id) || arrow::is_floating(id); })) return arrow::float64();
   if (both([](auto id) { return arrow::is_integer(id) || arrow::is_decimal(id); }))
@@ -87,22 +89,29 @@ inline TypePtr common_type(const TypePtr& left, const TypePtr& right) {
 }
 
 inline TypePtr comparison_type(const std::vector<Operand>& operands) {
+  using arrow::Type;
   TypePtr type = arrow::null();
   for (const auto& operand : operands) {
     if (operand.collated) fail("strings with a collation cannot be compared");
-    if (arrow::is_nested(operand.type->id()) || operand.type->id() == arrow::Type::INTERVAL_MONTH_DAY_NANO) {
+    const auto id = operand.type->id();
+    if (arrow::is_nested(id) || id == Type::INTERVAL_MONTH_DAY_NANO || id == Type::DECIMAL256)
       fail("values of ", *operand.type, " cannot be compared");
-    }
-    const auto common = common_type(type, operand.type);
+    const bool compares_as_basic = id == Type::HALF_FLOAT || id == Type::FIXED_SIZE_BINARY;
+    const auto common = common_type(type, compares_as_basic ? declared_type(operand.type) : operand.type);
     if (!common) fail(*type, " cannot be compared with ", *operand.type);
     type = common;
   }
-  return type->id() == arrow::Type::NA ? arrow::boolean() : type;
+  for (const auto& operand : operands) {
+    if (const auto unit = unit_of(*operand.type); unit && unit != unit_of(*type)) return nanoseconds_type();
+  }
+  return type->id() == Type::NA ? arrow::boolean() : type;
 }
 
 /// Spark rounds a long to the nearest double, which Arrow's safe cast refuses to do.
 inline ArrayPtr coerce(const ArrayPtr& array, const TypePtr& type) {
   if (array->type()->Equals(type)) return array;
+  if (const auto unit = unit_of(*array->type()); unit && !unit_of(*type))
+    return to_nanoseconds(*array, *unit);
   if (type->id() == arrow::Type::DOUBLE || type->id() == arrow::Type::BINARY) {
     return unwrap(arrow::compute::Cast(*array, type, arrow::compute::CastOptions::Unsafe()));
   }

@@ -83,6 +83,39 @@ inline std::shared_ptr<arrow::Scalar> parse_decimal(const std::string& parameter
   return std::make_shared<arrow::Decimal128Scalar>(value, type);
 }
 
+/// `type` is a name such as `time(6)`. Null if it is not that of a time or a timestamp with a unit.
+inline std::shared_ptr<arrow::Scalar> parse_temporal(const std::string& type, const nlohmann::json& value) {
+  using enum arrow::TimeUnit::type;
+  for (const auto& [digits, unit] :
+       {std::pair{"(0)", SECOND}, {"(3)", MILLI}, {"(6)", MICRO}, {"(9)", NANO}}) {
+    if (!type.ends_with(digits)) continue;
+    const auto name = type.substr(0, type.rfind('('));
+    if (name == "timestamp" || name == "timestamp_ntz") {
+      return std::make_shared<arrow::TimestampScalar>(exact_integer<std::int64_t>(value), unit,
+                                                      name == "timestamp" ? "UTC" : "");
+    }
+    if (name != "time") break;
+    if (unit < MICRO) return std::make_shared<arrow::Time32Scalar>(exact_integer<std::int32_t>(value), unit);
+    return std::make_shared<arrow::Time64Scalar>(exact_integer<std::int64_t>(value), unit);
+  }
+  return nullptr;
+}
+
+inline std::shared_ptr<arrow::Scalar> parse_uuid(std::string_view text) {
+  constexpr std::string_view layout = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  if (text.size() != layout.size()) fail("expected a UUID of the form ", layout);
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); at += 2) {
+    const bool is_separated = layout[at] != '-' || text[at++] == '-';
+    const char* end = text.data() + at + 2;
+    std::uint8_t byte = 0;
+    if (!is_separated || std::from_chars(end - 2, end, byte, 16).ptr != end)
+      fail("expected a UUID of the form ", layout);
+    bytes += static_cast<char>(byte);
+  }
+  return std::make_shared<arrow::FixedSizeBinaryScalar>(std::move(bytes));
+}
+
 inline std::shared_ptr<arrow::Scalar> parse_literal(const std::string& type, const nlohmann::json& value) {
   if (value.is_null()) return std::make_shared<arrow::NullScalar>();
   if (type == "boolean") return arrow::MakeScalar(value.get<bool>());
@@ -95,10 +128,9 @@ inline std::shared_ptr<arrow::Scalar> parse_literal(const std::string& type, con
   if (type == "string") return arrow::MakeScalar(value.get<std::string>());
   if (type == "binary") return std::make_shared<arrow::BinaryScalar>(parse_base64(value.get<std::string>()));
   if (type == "date") return std::make_shared<arrow::Date32Scalar>(exact_integer<std::int32_t>(value));
-  if (type == "timestamp" || type == "timestamp_ntz") {
-    return std::make_shared<arrow::TimestampScalar>(exact_integer<std::int64_t>(value),
-                                                    arrow::TimeUnit::MICRO, type == "timestamp" ? "UTC" : "");
-  }
+  if (type == "timestamp" || type == "timestamp_ntz") return parse_temporal(type + "(6)", value);
+  if (auto temporal = parse_temporal(type, value)) return temporal;
+  if (type == "uuid") return parse_uuid(value.get<std::string>());
   constexpr std::string_view decimal = "decimal(";
   if (type.starts_with(decimal)) return parse_decimal(type.substr(decimal.size()), value.get<std::string>());
   fail("unknown literal type '", type, "'");

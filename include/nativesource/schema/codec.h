@@ -82,7 +82,7 @@ inline wire::Builder encode_fields(const arrow::FieldVector& fields) {
   wire::Builder message;
   for (const auto& field : fields) {
     const auto type = with_context("column '" + field->name() + "'", [&] {
-      const auto declared = declared_field(field, 0);
+      const auto declared = host_field(field, Types::Basic, 0);
       return declared ? encode_type(*declared) : wire::Builder();
     });
     message.message(wire::only_field, wire::Builder()

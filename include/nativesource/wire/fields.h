@@ -8,9 +8,9 @@ inline constexpr int protocol_version = 1;
 inline constexpr int only_field = 1;
 
 // clang-format off
-struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat }; };
+struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat, ArrowTypes }; };
 struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, StreamReader, Writer, PartitionReader, DataWriter,
-                            Extensions = 1000, FilePath }; };
+                            Extensions = 1000, FilePath, ArrowSchema }; };
 struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat }; };
 struct Metric { enum { Name = 1, Description, Unit }; };
 struct FileFormat { enum { Readable = 1, Writable, Splittable, FileExtension, SparkSettings }; };
@@ -26,18 +26,19 @@ struct Task { enum { StageId = 1, StageAttemptNumber, PartitionId, AttemptNumber
 struct Call { enum { InferSchema = 1, PushPredicates, PushLimit, PruneColumns, PlanPartitions, Serialize, InitialOffset,
                      LatestOffset, PlanStreamPartitions, CommitOffset, Commit, Abort, CommitDataWriter, AbortDataWriter,
                      EstimateStatistics = 1000, ReportMetrics, LimitRange, InferFileSchema, PlanFileReads, PlanFileWrites,
-                     FinalMetrics = 1100 }; };
+                     FinalMetrics = 1100, ArrowSchema }; };
 struct PlanStreamPartitions { enum { Start = 1, End }; };
 /// Commit and Abort.
 struct Outcome { enum { EpochId = 1, Messages }; };
 struct TaskMessage { enum { Committed = 1, Message }; };
 struct Statistics { enum { Rows = 1, Bytes }; };
 struct LimitRange { enum { Start = 1, End, MaxRows }; };
-/// PlanFileReads and PlanFileWrites.
-struct PlanFiles { enum { Schema = 1, Predicates }; };
+struct PlanFileReads { enum { Schema = 1, Predicates, ArrowSchema }; };
+struct PlanFileWrites { enum { Schema = 1, ArrowSchema }; };
 struct FileRange { enum { Path = 1, Start, Length }; };
 struct StreamRequest { enum { Read = 1, Write }; };
 
+struct ArrowField { enum { Name = 1, Format, Nullable, Metadata, Children }; };
 struct StructField { enum { Name = 1, DataType, Nullable }; };
 struct Kind { enum { Null = 1, Boolean, Byte, Short, Integer, Long, Float, Double, Decimal, String, Binary, Date, Timestamp,
                      TimestampNtz, YearMonthInterval, DayTimeInterval, CalendarInterval, Array, Map, Struct }; };
