@@ -1,6 +1,7 @@
 package dev.nativesource.predicate;
 
 import dev.nativesource.internal.binding.ColumnResolver;
+import dev.nativesource.internal.binding.ComparedTypes;
 import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.internal.binding.Names;
 import dev.nativesource.schema.Column;
@@ -9,6 +10,7 @@ import dev.nativesource.schema.SourceSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Checks predicates against one schema and types their literals. Not thread-safe. */
 final class Binder {
@@ -28,33 +30,70 @@ final class Binder {
     } else if (operator.isNullTest()) {
       children.forEach(this::typeOf);
     } else {
-      bindComparison(operator, children);
+      return bindComparison(operator, children);
     }
     return Predicate.of(operator, children);
   }
 
-  /** Returns whether Spark could have sent this bound predicate to a library. */
+  /** Returns whether the contract lets a library be offered this bound predicate. */
   boolean isPushable(Expression expression) {
     if (expression instanceof Literal literal) {
       return switch (literal.type().kind()) {
         case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> false;
-        default -> !(literal.value() instanceof Number n) || Double.isFinite(n.doubleValue());
+        default ->
+            literal.extraNanoseconds() == 0
+                && (!(literal.value() instanceof Number n) || Double.isFinite(n.doubleValue()));
       };
     }
-    if (!(expression instanceof Predicate predicate)) {
-      return !hasCollation(typeOf(expression));
+    if (expression instanceof ColumnReference column) {
+      ColumnResolver.Resolved resolved = columns.resolve(column.path());
+      return !resolved.inExtension() && !hasCollation(resolved.type());
+    }
+    Predicate predicate = (Predicate) expression;
+    List<Expression> operands = predicate.operands();
+    Expression subject = subjectOf(operands);
+    if (predicate.operator().isNullTest() && subject instanceof ColumnReference) {
+      return isPushable(subject);
     }
     // Spark writes mixed types with a cast, and a search in bytes with a function of its own. The
     // contract has neither, so a library that met them could lose rows.
-    List<Expression> operands = predicate.operands();
-    ColumnType type = typeOf(operands.get(0));
+    ColumnType stored = ComparedTypes.stored(typeOf(subject));
+    ColumnType ofLiterals = ComparedTypes.ofLiterals(stored);
     return (predicate.operator() != Operator.IN || operands.size() > 1)
-        && (!predicate.operator().isSearch() || type.equals(ColumnType.STRING))
-        && operands.stream().allMatch(each -> typeOf(each).equals(type) && isPushable(each));
+        && (!predicate.operator().isSearch() || stored.equals(ColumnType.STRING))
+        && operands.stream()
+            .allMatch(
+                each ->
+                    ComparedTypes.stored(typeOf(each))
+                            .equals(each instanceof Literal ? ofLiterals : stored)
+                        && isPushable(each))
+        && isComparedByLibraries(subject)
+        && operands.stream().allMatch(it -> it instanceof Literal || isComparedByLibraries(it));
+  }
+
+  /** Only a column of a newer type shows that the library knows the literals of that type. */
+  private boolean isComparedByLibraries(Expression operand) {
+    ColumnType type = typeOf(operand);
+    ColumnType.Kind stored = ComparedTypes.stored(type).kind();
+    if (stored != ColumnType.Kind.ARROW && stored != ColumnType.Kind.EXTENSION) {
+      return true;
+    }
+    return operand instanceof ColumnReference
+        && (type instanceof ColumnType.Extension
+            ? type.equals(ColumnType.UUID)
+            : type.arrowType() instanceof ArrowType.Timestamp
+                || type.arrowType() instanceof ArrowType.Time);
+  }
+
+  private static Expression subjectOf(List<Expression> operands) {
+    return operands.stream()
+        .filter(c -> !(c instanceof Literal))
+        .findFirst()
+        .orElse(operands.get(0));
   }
 
   private Expression condition(Operator operator, Expression child) {
-    return switch (typeOf(child).kind()) {
+    return switch (ComparedTypes.stored(typeOf(child)).kind()) {
       case BOOLEAN -> child;
       case NULL -> child instanceof Literal ? Literal.of(ColumnType.BOOLEAN, null) : child;
       default ->
@@ -63,14 +102,13 @@ final class Binder {
     };
   }
 
-  private void bindComparison(Operator operator, List<Expression> children) {
-    Expression subject =
-        children.stream().filter(c -> !(c instanceof Literal)).findFirst().orElse(children.get(0));
-    ColumnType target = typeOf(subject);
+  private Predicate bindComparison(Operator operator, List<Expression> children) {
+    Expression subject = subjectOf(children);
+    ColumnType target = ComparedTypes.ofLiterals(typeOf(subject));
     children.replaceAll(child -> child instanceof Literal text ? Casts.parse(text, target) : child);
     Domain domain = commonDomain(operator, subject, children);
     if (target.kind() == ColumnType.Kind.NULL) {
-      return;
+      return Predicate.of(operator, children);
     }
     // One floating-point candidate makes Spark compare all of an IN as doubles. So the literals
     // become doubles first, and take the column's type only if all of them can.
@@ -80,7 +118,7 @@ final class Binder {
       if (Domain.of(target) == Domain.EXACT
           && children.stream().filter(child -> !(child instanceof Literal)).count() > 1) {
         // The doubles decide how the columns compare with each other.
-        return;
+        return Predicate.of(operator, children);
       }
     }
     List<Expression> narrowed = new ArrayList<>(children);
@@ -89,10 +127,14 @@ final class Binder {
             child instanceof Literal literal
                 ? Objects.requireNonNullElse(Casts.narrow(literal, target), literal)
                 : child);
-    if (!floating || narrowed.stream().allMatch(child -> typeOf(child).equals(target))) {
-      children.clear();
-      children.addAll(narrowed);
+    if (domain.isTime()) {
+      return TimeComparisons.restate(operator, narrowed, target);
     }
+    boolean staysDouble =
+        floating
+            && narrowed.stream()
+                .anyMatch(child -> !ComparedTypes.ofLiterals(typeOf(child)).equals(target));
+    return Predicate.of(operator, staysDouble ? children : narrowed);
   }
 
   private Domain commonDomain(Operator operator, Expression subject, List<Expression> children) {
@@ -118,7 +160,7 @@ final class Binder {
           "Cannot compare %s: %s IS NULL and IS NOT NULL"
               .formatted(
                   describe(operand),
-                  type instanceof ColumnType.Text
+                  ComparedTypes.stored(type) instanceof ColumnType.Text
                       ? "a collation other than UTF8_BINARY allows only"
                       : "its type allows only"));
     }
@@ -130,10 +172,17 @@ final class Binder {
   }
 
   private String advice(Expression subject) {
-    return switch (typeOf(subject).kind()) {
-      case DATE -> ". Give a date, such as '2024-01-31'";
-      case TIMESTAMP -> ". Give an instant, with its zone, such as '2024-01-31T08:00:00Z'";
-      case TIMESTAMP_NTZ -> ". Give a time without a zone, such as '2024-01-31T08:00:00'";
+    ColumnType type = ComparedTypes.stored(typeOf(subject));
+    if (type.equals(ColumnType.DATE)) {
+      return ". Give a date, such as '2024-01-31'";
+    }
+    if (type.equals(ColumnType.UUID)) {
+      return ". Give a UUID, such as '123e4567-e89b-12d3-a456-426614174000'";
+    }
+    return switch (Objects.requireNonNull(Domain.of(type))) {
+      case INSTANT -> ". Give an instant, with its zone, such as '2024-01-31T08:00:00Z'";
+      case LOCAL_TIME -> ". Give a time without a zone, such as '2024-01-31T08:00:00'";
+      case TIME_OF_DAY -> ". Give a time of day, such as '08:30:00'";
       default -> "";
     };
   }
@@ -152,7 +201,8 @@ final class Binder {
     return expression instanceof Literal literal ? literal.type() : ColumnType.BOOLEAN;
   }
 
-  private static boolean hasCollation(ColumnType type) {
+  private static boolean hasCollation(ColumnType column) {
+    ColumnType type = ComparedTypes.stored(column);
     return type instanceof ColumnType.Text
         ? !type.equals(ColumnType.STRING)
         : Column.optional("", type).children().stream().anyMatch(c -> hasCollation(c.type()));

@@ -1,20 +1,29 @@
 package dev.nativesource.predicate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.nativesource.internal.binding.ByteStrings;
 import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.internal.binding.TimeUnits;
 import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the types of literals without changing what a comparison with them means. */
 final class Casts {
   private static final int DATE_LENGTH = "2000-01-01".length();
+  private static final Pattern CANONICAL_UUID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   private Casts() {}
 
@@ -31,29 +40,37 @@ final class Casts {
       return Literal.of(target, null);
     }
     if (!(value instanceof Number number)) {
-      return null;
+      return bytes(value, target);
+    }
+    Domain domain = Objects.requireNonNull(Domain.of(target));
+    if (domain.isTime()) {
+      Literal floor = floor(literal, target);
+      return floor.nanoseconds().equals(literal.nanoseconds()) ? floor : null;
     }
     Object narrowed =
         switch (target.kind()) {
           case BYTE, SHORT, INTEGER, LONG -> integer(number, target);
-          case DECIMAL -> decimal(number, (ColumnType.Decimal) target);
+          case DECIMAL, ARROW -> decimal(number, (ArrowType.Decimal) target.arrowType());
           case FLOAT -> {
             double wide = number.doubleValue();
             yield Double.compare((float) wide, wide) == 0 ? Float.valueOf((float) wide) : null;
           }
           case DOUBLE -> Double.valueOf(number.doubleValue());
-          case DATE ->
-              number.longValue() % Domain.MICROSECONDS_PER_DAY == 0
-                  ? Integer.valueOf((int) (number.longValue() / Domain.MICROSECONDS_PER_DAY))
-                  : null;
-          case TIMESTAMP_NTZ ->
-              Math.abs(number.longValue()) <= Long.MAX_VALUE / Domain.MICROSECONDS_PER_DAY
-                  ? Long.valueOf(number.longValue() * Domain.MICROSECONDS_PER_DAY)
-                  : null;
-          case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> number;
+          case YEAR_MONTH_INTERVAL -> number;
           default -> null;
         };
     return narrowed == null ? null : Literal.of(target, narrowed);
+  }
+
+  /** Returns the type's last value that is not after a time, or its first if all of them are. */
+  static Literal floor(Literal time, ColumnType type) {
+    BigInteger nanoseconds = time.nanoseconds();
+    BigInteger unit = BigInteger.valueOf(TimeUnits.nanosecondsIn(type));
+    BigInteger count = nanoseconds.subtract(nanoseconds.mod(unit)).divide(unit);
+    boolean date = type.equals(ColumnType.DATE);
+    BigInteger last = BigInteger.valueOf(date ? Integer.MAX_VALUE : Long.MAX_VALUE);
+    long held = count.min(last).max(last.not()).longValueExact();
+    return date ? Literal.date((int) held) : Literal.of(type, held);
   }
 
   /** Returns a number as the double that Spark would compare. */
@@ -63,43 +80,61 @@ final class Casts {
         literal.value() instanceof Number number ? Double.valueOf(number.doubleValue()) : null);
   }
 
-  /** Reads a string as the bytes, date or time that it is compared with, or else leaves it. */
+  /** Reads a string as the bytes, UUID or time that it is compared with, or else leaves it. */
   static Literal parse(Literal literal, ColumnType target) {
-    if (!(literal.value() instanceof String text)) {
+    Domain domain = Domain.of(target);
+    if (!(literal.value() instanceof String text) || domain == null) {
       return literal;
     }
     try {
-      return switch (target.kind()) {
-        case BINARY -> Predicates.literal(text.getBytes(UTF_8));
-        case DATE -> Predicates.literal(LocalDate.parse(text));
-        case TIMESTAMP -> Predicates.literal(OffsetDateTime.parse(text.replace(' ', 'T')));
-        case TIMESTAMP_NTZ ->
-            Predicates.literal(
-                text.length() == DATE_LENGTH
-                    ? LocalDate.parse(text).atStartOfDay()
-                    : LocalDateTime.parse(text.replace(' ', 'T')));
-        default -> literal;
-      };
+      Object value =
+          switch (domain) {
+            case BINARY -> target.equals(ColumnType.UUID) ? uuid(text) : ByteStrings.of(text);
+            case INSTANT -> OffsetDateTime.parse(text.replace(' ', 'T'));
+            case LOCAL_TIME ->
+                target.equals(ColumnType.DATE) || text.length() == DATE_LENGTH
+                    ? LocalDate.parse(text)
+                    : LocalDateTime.parse(text.replace(' ', 'T'));
+            case TIME_OF_DAY -> LocalTime.parse(text);
+            default -> null;
+          };
+      return value == null ? literal : Predicates.literal(value);
     } catch (DateTimeParseException e) {
       // The binder refuses the string, with the column's name and the form that it expects.
       return literal;
     }
   }
 
+  /** Reads the canonical form, or returns null. Java alone would also take {@code 1-2-3-4-5}. */
+  static @Nullable UUID uuid(String text) {
+    return CANONICAL_UUID.matcher(text).matches() ? UUID.fromString(text) : null;
+  }
+
   /** Returns the number with the type's scale, or null if the type does not hold it exactly. */
-  static @Nullable BigDecimal fit(BigDecimal number, ColumnType.Decimal type) {
+  static @Nullable BigDecimal fit(BigDecimal number, ArrowType.Decimal type) {
+    int scale = type.getScale();
     if (number.signum() == 0) {
-      return BigDecimal.ZERO.setScale(type.scale(), RoundingMode.UNNECESSARY);
+      return BigDecimal.ZERO.setScale(scale, RoundingMode.UNNECESSARY);
     }
     boolean fits =
-        (long) number.precision() - number.scale() <= type.precision() - type.scale()
-            && (number.scale() <= type.scale()
-                || number.stripTrailingZeros().scale() <= type.scale());
-    return fits ? number.setScale(type.scale(), RoundingMode.UNNECESSARY) : null;
+        (long) number.precision() - number.scale() <= type.getPrecision() - scale
+            && (number.scale() <= scale || number.stripTrailingZeros().scale() <= scale);
+    return fits ? number.setScale(scale, RoundingMode.UNNECESSARY) : null;
+  }
+
+  /** Turns a UUID into its bytes, or sixteen bytes into a UUID. */
+  private static @Nullable Literal bytes(Object value, ColumnType target) {
+    ByteBuffer bytes = ByteBuffer.wrap(ByteStrings.of(value));
+    if (target.equals(ColumnType.BINARY)) {
+      return Literal.of(target, bytes.array());
+    }
+    return bytes.remaining() == 2 * Long.BYTES
+        ? Literal.of(target, new UUID(bytes.getLong(), bytes.getLong()))
+        : null;
   }
 
   private static @Nullable Object integer(Number number, ColumnType target) {
-    BigDecimal whole = decimal(number, new ColumnType.Decimal(19, 0));
+    BigDecimal whole = decimal(number, new ArrowType.Decimal(19, 0, 128));
     if (whole == null) {
       return null;
     }
@@ -112,7 +147,7 @@ final class Casts {
     };
   }
 
-  private static @Nullable BigDecimal decimal(Number number, ColumnType.Decimal target) {
+  private static @Nullable BigDecimal decimal(Number number, ArrowType.Decimal target) {
     if (!(number instanceof Double || number instanceof Float)) {
       return fit(
           number instanceof BigDecimal exact ? exact : BigDecimal.valueOf(number.longValue()),
@@ -123,7 +158,7 @@ final class Casts {
     if (!Double.isFinite(wide)) {
       return null;
     }
-    BigDecimal nearest = new BigDecimal(wide).setScale(target.scale(), RoundingMode.HALF_EVEN);
+    BigDecimal nearest = new BigDecimal(wide).setScale(target.getScale(), RoundingMode.HALF_EVEN);
     boolean alone =
         nearest.doubleValue() == wide
             && nearest.add(nearest.ulp()).doubleValue() != wide

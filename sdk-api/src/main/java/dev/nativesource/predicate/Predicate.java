@@ -83,8 +83,7 @@ public final class Predicate implements Expression {
       throw new IllegalArgumentException(
           operator.symbol() + " needs " + expected + " but found " + children.size());
     }
-    Predicate restated = FineTimes.restate(operator, children);
-    return restated != null ? restated : new Predicate(operator, List.copyOf(children));
+    return new Predicate(operator, List.copyOf(children));
   }
 
   public Operator operator() {
@@ -120,13 +119,14 @@ public final class Predicate implements Expression {
   /**
    * Checks this predicate against a schema, and returns one with the same meaning that is ready to
    * push or evaluate. Its literals have their column's type wherever that keeps the meaning, and
-   * its long chains are balanced. Binding the result again changes nothing.
+   * its long chains are balanced. A comparison with a time that the column cannot hold is restated
+   * with a neighboring time that it can. Binding the result again changes nothing.
    *
    * @throws IllegalArgumentException if a column is unknown, ambiguous or unsupported, if types
    *     cannot be compared, or if the predicate is deeper than {@link #MAX_DEPTH}
    */
   public Predicate bind(SourceSchema schema) {
-    return new Binder(schema).bind(balanced());
+    return new Binder(schema).bind(balanced()).balanced();
   }
 
   /** Splits this at its top-level ANDs. A bare boolean among them becomes {@code b = TRUE}. */

@@ -15,10 +15,13 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The contract's JSON form of predicates. Thread-safe. */
 public final class PredicateJson {
+  static final String EXTRA_NANOSECONDS = "extraNanoseconds";
+
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
@@ -34,7 +37,8 @@ public final class PredicateJson {
    * Returns whether a library may be offered this {@linkplain Predicate#bind bound} predicate. It
    * may not if it holds NaN, an infinity, an interval literal, a column with a non-binary
    * collation, or something that Spark has no way to send: a comparison that needs a cast, a search
-   * in binaries, or an IN without candidates.
+   * in binaries, or an IN without candidates. Of the types that version 1 lacks, timestamps, times
+   * and UUIDs are compared in a library, and only as columns of the schema.
    */
   public static boolean isPushable(Predicate bound, SourceSchema schema) {
     return new Binder(schema).isPushable(bound);
@@ -47,7 +51,8 @@ public final class PredicateJson {
 
   /**
    * Returns compact ASCII JSON. It also encodes what is not pushable: NaN and the infinities as
-   * strings, and intervals as months or microseconds.
+   * strings, intervals and durations as counts of their unit, and the {@linkplain
+   * Literal#extraNanoseconds extra nanoseconds} of a time under that key.
    */
   public static String encode(Predicate predicate) {
     StringWriter text = new StringWriter();
@@ -90,6 +95,9 @@ public final class PredicateJson {
       json.writeStringField("dataType", literal.type().toString());
       json.writeFieldName("value");
       writeValue(literal.value(), json);
+      if (literal.extraNanoseconds() != 0) {
+        json.writeNumberField(EXTRA_NANOSECONDS, literal.extraNanoseconds());
+      }
     } else if (expression instanceof Predicate predicate) {
       json.writeStringField("type", "function");
       json.writeStringField("name", predicate.operator().symbol());
@@ -107,6 +115,8 @@ public final class PredicateJson {
       json.writeString(number.toPlainString());
     } else if (value instanceof byte[] bytes) {
       json.writeString(Base64.getEncoder().encodeToString(bytes));
+    } else if (value instanceof UUID id) {
+      json.writeString(id.toString());
     } else {
       // Without a codec, this writes null, strings and boxed primitives as themselves.
       json.writeObject(value);

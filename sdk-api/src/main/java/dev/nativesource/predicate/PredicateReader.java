@@ -2,6 +2,7 @@ package dev.nativesource.predicate;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.schema.ColumnType;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -11,18 +12,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one predicate from JSON whose keys come in the contract's order. */
 final class PredicateReader {
-  private static final Map<String, ColumnType> TYPES = typesByName();
-  private static final Pattern DECIMAL_TYPE = Pattern.compile("decimal\\((\\d\\d?),(\\d\\d?)\\)");
-  private static final Pattern DECIMAL_VALUE = Pattern.compile("-?\\d{1,38}(\\.\\d{1,38})?");
+  private static final Pattern DECIMAL_VALUE = Pattern.compile("-?\\d{1,76}(\\.\\d{1,76})?");
   private static final Set<String> NON_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private final JsonParser json;
+
+  /** A long list repeats one name. */
+  private final Map<String, ColumnType> types = new HashMap<>();
 
   PredicateReader(JsonParser json) {
     this.json = json;
@@ -50,7 +52,15 @@ final class PredicateReader {
           case "function" -> function(depth);
           default -> throw unexpected("column, literal or function");
         };
-    expect(json.nextToken() == JsonToken.END_OBJECT, "the end of an object");
+    json.nextToken();
+    if (node instanceof Literal time
+        && json.hasToken(JsonToken.FIELD_NAME)
+        && json.currentName().equals(PredicateJson.EXTRA_NANOSECONDS)) {
+      json.nextToken();
+      node = time.withExtraNanoseconds((int) integer(Integer.MAX_VALUE));
+      json.nextToken();
+    }
+    expect(json.hasToken(JsonToken.END_OBJECT), "the end of an object");
     return node;
   }
 
@@ -74,17 +84,17 @@ final class PredicateReader {
   }
 
   private Literal literal() throws IOException {
-    String name = stringField("dataType");
-    ColumnType type = TYPES.get(name);
-    if (type == null) {
-      Matcher decimal = DECIMAL_TYPE.matcher(name);
-      expect(decimal.matches(), "the type of a literal");
-      type =
-          new ColumnType.Decimal(
-              Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)));
-    }
+    ColumnType type = type(stringField("dataType"));
     field("value");
     return Literal.of(type, value(type));
+  }
+
+  private ColumnType type(String name) throws IOException {
+    try {
+      return types.computeIfAbsent(name, it -> Literal.of(ColumnType.parse(it), null).type());
+    } catch (IllegalArgumentException e) {
+      throw unexpected("the type of a literal");
+    }
   }
 
   private @Nullable Object value(ColumnType type) throws IOException {
@@ -99,14 +109,27 @@ final class PredicateReader {
       case LONG, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL -> integer(Long.MAX_VALUE);
       case FLOAT -> Float.valueOf(floatingPoint());
       case DOUBLE -> Double.valueOf(floatingPoint());
-      case DECIMAL -> {
-        expect(DECIMAL_VALUE.matcher(string()).matches(), "a plain decimal");
-        yield new BigDecimal(string());
-      }
+      case DECIMAL -> decimal();
+      case ARROW ->
+          Domain.of(type) == Domain.EXACT ? decimal() : Long.valueOf(integer(Long.MAX_VALUE));
+      case EXTENSION -> uuid();
       case STRING -> string();
       case BINARY -> Base64.getDecoder().decode(string());
       default -> throw unexpected("null");
     };
+  }
+
+  private BigDecimal decimal() throws IOException {
+    expect(DECIMAL_VALUE.matcher(string()).matches(), "a plain decimal");
+    return new BigDecimal(string());
+  }
+
+  private UUID uuid() throws IOException {
+    UUID id = Casts.uuid(string());
+    if (id == null) {
+      throw unexpected("a UUID");
+    }
+    return id;
   }
 
   private long integer(long max) throws IOException {
@@ -149,35 +172,5 @@ final class PredicateReader {
   private IllegalArgumentException unexpected(String expected) throws IOException {
     String found = json.hasCurrentToken() ? Sql.string(json.getText()) : "the end";
     return new IllegalArgumentException("expected " + expected + " but found " + found);
-  }
-
-  private static Map<String, ColumnType> typesByName() {
-    List<ColumnType> types =
-        new ArrayList<>(
-            List.of(
-                ColumnType.NULL,
-                ColumnType.BOOLEAN,
-                ColumnType.BYTE,
-                ColumnType.SHORT,
-                ColumnType.INTEGER,
-                ColumnType.LONG,
-                ColumnType.FLOAT,
-                ColumnType.DOUBLE,
-                ColumnType.STRING,
-                ColumnType.BINARY,
-                ColumnType.DATE,
-                ColumnType.TIMESTAMP,
-                ColumnType.TIMESTAMP_NTZ));
-    for (int end = 0; end <= 3; end++) {
-      for (int start = 0; start <= end; start++) {
-        types.add(new ColumnType.DayTimeInterval(start, end));
-        if (end <= 1) {
-          types.add(new ColumnType.YearMonthInterval(start, end));
-        }
-      }
-    }
-    Map<String, ColumnType> byName = new HashMap<>();
-    types.forEach(type -> byName.put(type.toString(), type));
-    return byName;
   }
 }

@@ -1,5 +1,7 @@
 package dev.nativesource.predicate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -7,12 +9,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +31,18 @@ import org.jspecify.annotations.Nullable;
 public final class Predicates {
   private static final ColumnType DAY_TO_SECOND = new ColumnType.DayTimeInterval(0, 3);
   private static final ColumnType YEAR_TO_MONTH = new ColumnType.YearMonthInterval(0, 1);
+  private static final ColumnType TIME_OF_DAY = ColumnType.parse("time(9)");
+  private static final int MAX_DIGITS = 76;
+
+  /** For each type of microseconds, the type of seconds that reaches as far as java.time does. */
+  private static final Map<ColumnType, ColumnType> IN_SECONDS =
+      Map.of(
+          ColumnType.TIMESTAMP,
+          ColumnType.parse("timestamp(0)"),
+          ColumnType.TIMESTAMP_NTZ,
+          ColumnType.parse("timestamp_ntz(0)"),
+          DAY_TO_SECOND,
+          ColumnType.parse("duration(0)"));
 
   private Predicates() {}
 
@@ -38,9 +56,10 @@ public final class Predicates {
   /**
    * Returns the literal for null, a {@code Boolean}, {@code Byte}, {@code Short}, {@code Integer},
    * {@code Long}, {@code Float}, {@code Double}, {@code BigDecimal}, {@code BigInteger}, {@code
-   * String}, {@code byte[]}, {@code LocalDate}, {@code LocalDateTime}, {@code Instant}, {@code
-   * OffsetDateTime}, {@code ZonedDateTime}, {@code Duration} or {@code Period}. The JVM's time zone
-   * plays no part.
+   * String}, {@code byte[]}, {@code UUID}, {@code LocalDate}, {@code LocalTime}, {@code
+   * LocalDateTime}, {@code Instant}, {@code OffsetDateTime}, {@code ZonedDateTime}, {@code
+   * Duration} or {@code Period}. A time keeps every nanosecond, and the JVM's time zone plays no
+   * part.
    *
    * @throws IllegalArgumentException for another class, or a value outside the range of its type
    */
@@ -69,6 +88,8 @@ public final class Predicates {
       return Literal.of(ColumnType.STRING, value);
     } else if (value instanceof byte[]) {
       return Literal.of(ColumnType.BINARY, value);
+    } else if (value instanceof UUID) {
+      return Literal.of(ColumnType.UUID, value);
     }
     try {
       return temporal(value);
@@ -107,11 +128,14 @@ public final class Predicates {
   private static Literal decimal(BigDecimal number) {
     BigDecimal value =
         digits(number) > ColumnType.Decimal.MAX_PRECISION ? number.stripTrailingZeros() : number;
-    if (digits(value) > ColumnType.Decimal.MAX_PRECISION) {
-      throw new IllegalArgumentException(number + " has more than the 38 digits of a decimal");
+    if (digits(value) > MAX_DIGITS) {
+      throw new IllegalArgumentException(
+          number + " has more than the " + MAX_DIGITS + " digits of a decimal");
     }
+    int precision = (int) digits(value);
+    int bits = precision > ColumnType.Decimal.MAX_PRECISION ? 256 : 128;
     return Literal.of(
-        new ColumnType.Decimal((int) digits(value), Math.max(value.scale(), 0)), value);
+        ColumnType.of(new ArrowType.Decimal(precision, Math.max(value.scale(), 0), bits)), value);
   }
 
   private static long digits(BigDecimal number) {
@@ -121,6 +145,8 @@ public final class Predicates {
   private static Literal temporal(Object value) {
     if (value instanceof LocalDate date) {
       return Literal.date(Math.toIntExact(date.toEpochDay()));
+    } else if (value instanceof LocalTime time) {
+      return Literal.of(TIME_OF_DAY, time.toNanoOfDay());
     } else if (value instanceof LocalDateTime time) {
       Instant inUtc = time.toInstant(ZoneOffset.UTC);
       return time(ColumnType.TIMESTAMP_NTZ, inUtc.getEpochSecond(), inUtc.getNano());
@@ -140,17 +166,18 @@ public final class Predicates {
       return Literal.of(YEAR_TO_MONTH, Math.toIntExact(period.toTotalMonths()));
     }
     throw new IllegalArgumentException(
-        "A %s cannot be a literal; use a Boolean, a number, a String, a byte[] or a java.time value"
+        "A %s cannot be a literal; use a Boolean, a number, a String, a byte[], a UUID or a java.time value"
             .formatted(value.getClass().getTypeName()));
   }
 
   private static Literal time(ColumnType type, long seconds, int nanoseconds) {
-    // Borrowing a second keeps the product in range for the earliest timestamps.
-    long borrowed = seconds < 0 ? 1 : 0;
-    long microseconds =
-        Math.addExact(
-            Math.multiplyExact(seconds + borrowed, 1_000_000),
-            nanoseconds / 1000 - borrowed * 1_000_000);
-    return Literal.of(type, microseconds).withExtraNanoseconds(nanoseconds % 1000);
+    BigInteger microseconds =
+        BigInteger.valueOf(seconds)
+            .multiply(BigInteger.valueOf(1_000_000))
+            .add(BigInteger.valueOf(nanoseconds / 1000));
+    return microseconds.bitLength() < Long.SIZE
+        ? Literal.of(type, microseconds.longValue()).withExtraNanoseconds(nanoseconds % 1000)
+        : Literal.of(requireNonNull(IN_SECONDS.get(type)), seconds)
+            .withExtraNanoseconds(nanoseconds);
   }
 }

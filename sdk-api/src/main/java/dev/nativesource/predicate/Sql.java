@@ -1,15 +1,20 @@
 package dev.nativesource.predicate;
 
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.internal.binding.Names;
+import dev.nativesource.internal.binding.TimeUnits;
 import java.math.BigDecimal;
-import java.time.Instant;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 
 /** Writes expressions as SQL, for people to read in plans and messages. */
 final class Sql {
@@ -28,22 +33,25 @@ final class Sql {
     if (value == null) {
       return "NULL";
     }
-    return switch (literal.type().kind()) {
+    return switch (Objects.requireNonNull(Domain.of(literal.type()))) {
       case BOOLEAN -> (Boolean) value ? "TRUE" : "FALSE";
-      case FLOAT, DOUBLE ->
-          Double.isFinite(((Number) value).doubleValue())
-              ? value.toString()
-              : literal.type() + "('" + value + "')";
-      case DECIMAL -> ((BigDecimal) value).toPlainString();
+      case FLOATING ->
+          Double.isFinite(((Number) value).doubleValue()) ? value.toString() : cast(literal);
+      case EXACT -> value instanceof BigDecimal number ? number.toPlainString() : value.toString();
       case STRING -> string((String) value);
-      case BINARY -> "X'" + HexFormat.of().withUpperCase().formatHex((byte[]) value) + "'";
-      case DATE -> "DATE '" + LocalDate.ofEpochDay((Integer) value) + "'";
-      case TIMESTAMP -> "TIMESTAMP '" + dateTime((Long) value) + "Z'";
-      case TIMESTAMP_NTZ -> "TIMESTAMP_NTZ '" + dateTime((Long) value) + "'";
-      case YEAR_MONTH_INTERVAL -> "INTERVAL '" + value + "' MONTH";
-      case DAY_TIME_INTERVAL ->
-          "INTERVAL '" + BigDecimal.valueOf((Long) value, 6).toPlainString() + "' SECOND";
-      default -> value.toString();
+      case BINARY ->
+          value instanceof byte[] bytes
+              ? "X'" + HexFormat.of().withUpperCase().formatHex(bytes) + "'"
+              : "UUID '" + value + "'";
+      case LOCAL_TIME ->
+          value instanceof Integer days
+              ? "DATE '" + LocalDate.ofEpochDay(days) + "'"
+              : timestamp("TIMESTAMP_NTZ '%s'", literal);
+      case INSTANT -> timestamp("TIMESTAMP '%sZ'", literal);
+      case TIME_OF_DAY -> "TIME '" + timeOfDay(literal.nanoseconds().longValueExact()) + "'";
+      case MONTHS -> "INTERVAL '" + value + "' MONTH";
+      case DURATION -> "INTERVAL '" + seconds(literal).toPlainString() + "' SECOND";
+      case NULL -> throw new AssertionError(value);
     };
   }
 
@@ -57,10 +65,32 @@ final class Sql {
     return text.length() <= BRIEF_LENGTH ? text : text.substring(0, BRIEF_LENGTH) + "...";
   }
 
-  private static String dateTime(long microseconds) {
-    Instant instant = Instant.EPOCH.plus(microseconds, ChronoUnit.MICROS);
-    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
-        LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
+  private static String cast(Literal literal) {
+    return literal.type() + "('" + literal.value() + "')";
+  }
+
+  private static String timestamp(String form, Literal literal) {
+    BigInteger second = BigInteger.valueOf(TimeUnits.NANOSECONDS_PER_SECOND);
+    BigInteger fraction = literal.nanoseconds().mod(second);
+    long seconds = literal.nanoseconds().subtract(fraction).divide(second).longValueExact();
+    try {
+      var time = LocalDateTime.ofEpochSecond(seconds, fraction.intValue(), ZoneOffset.UTC);
+      return form.formatted(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
+    } catch (DateTimeException e) {
+      // A count of seconds reaches further than the calendar of java.time.
+      return cast(literal);
+    }
+  }
+
+  private static String timeOfDay(long nanoseconds) {
+    return nanoseconds == TimeUnits.NANOSECONDS_PER_DAY
+        ? "24:00:00"
+        : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(nanoseconds));
+  }
+
+  private static BigDecimal seconds(Literal duration) {
+    BigDecimal seconds = new BigDecimal(duration.nanoseconds(), 9).stripTrailingZeros();
+    return seconds.setScale(Math.max(seconds.scale(), 6), RoundingMode.UNNECESSARY);
   }
 
   private static void append(Predicate predicate, StringBuilder out) {

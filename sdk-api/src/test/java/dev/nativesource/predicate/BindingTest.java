@@ -54,7 +54,6 @@ class BindingTest {
     assertBinds("i", 1L << 31, literal(1L << 31));
     assertBinds("f", 0.1, literal(0.1));
     assertBinds("wide", 10.0, literal(10.0));
-    assertBinds("day", Literal.timestampNtz(1), Literal.timestampNtz(1));
   }
 
   @Test

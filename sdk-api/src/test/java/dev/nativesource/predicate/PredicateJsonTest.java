@@ -4,10 +4,13 @@ import static dev.nativesource.predicate.Predicates.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class PredicateJsonTest {
@@ -27,6 +30,10 @@ class PredicateJsonTest {
     assertJson(LocalDate.of(1969, 12, 31), "date", "-1");
     assertJson(Instant.ofEpochSecond(1), "timestamp", "1000000");
     assertJson(Literal.timestampNtz(-1), "timestamp_ntz", "-1");
+    assertJson(
+        Literal.of(ColumnType.parse("timestamp(9, 'Asia/Tokyo')"), -1L), "timestamp(9)", "-1");
+    assertJson(LocalTime.ofNanoOfDay(5), "time(9)", "5");
+    assertJson(new UUID(-1, 10), "uuid", "'ffffffff-ffff-ffff-0000-00000000000a'");
   }
 
   @Test
@@ -34,6 +41,8 @@ class PredicateJsonTest {
     assertJson(Double.NaN, "double", "'NaN'");
     assertJson(Float.NEGATIVE_INFINITY, "float", "'-Infinity'");
     assertJson(Duration.ofMillis(1), "interval day to second", "1000");
+    assertJson(Instant.ofEpochSecond(0, 1500), "timestamp", "1,'extraNanoseconds':500");
+    assertJson(new BigDecimal("1e39"), "decimal(40,0)", "'1" + "0".repeat(39) + "'");
   }
 
   @Test
@@ -47,6 +56,9 @@ class PredicateJsonTest {
     assertRefused(json("tinyint", "128"), "expected an integer from -128 to 127 but found '128'");
     assertRefused(json("int", "1.5"), "expected an integer but found '1.5'");
     assertRefused(json("variant", "1"), "expected the type of a literal but found 'variant'");
+    assertRefused(json("uuid", "'1-2-3-4-5'"), "expected a UUID but found '1-2-3-4-5'");
+    assertRefused(json("time(0)", "86401"), "86401 is outside the day of a time(0)");
+    assertRefused(json("timestamp", "1,'extraNanoseconds':1000"), "cannot have 1000 extra");
     assertRefused(json("decimal(3,1)", "'0.25'"), "0.25 does not fit in decimal(3,1)");
     assertRefused(json("decimal(3,1)", "'1e9999'"), "expected a plain decimal");
     assertRefused(

@@ -11,10 +11,13 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalTime;
 import java.time.Period;
 import java.time.temporal.ChronoUnit;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +38,13 @@ class PredicateTest {
             "(s.b > 10.0 OR a IS NULL) AND NOT (a IN (1, NULL)) AND STARTS_WITH(a, X'FF')"
                 + " AND a < DATE '2024-01-31'");
     assertThat(Literal.timestamp(-1)).hasToString("TIMESTAMP '1969-12-31T23:59:59.999999Z'");
+    assertThat(literal(Instant.EPOCH.minusNanos(1)))
+        .hasToString("TIMESTAMP '1969-12-31T23:59:59.999999999Z'");
+    assertThat(literal(LocalTime.of(8, 30))).hasToString("TIME '08:30:00'");
+    assertThat(literal(Duration.ofNanos(-1))).hasToString("INTERVAL '-0.000000001' SECOND");
+    assertThat(literal(new UUID(0, 1))).hasToString("UUID '00000000-0000-0000-0000-000000000001'");
+    assertThat(Literal.of(ColumnType.parse("timestamp(0)"), Long.MIN_VALUE))
+        .hasToString("timestamp(0)('-9223372036854775808')");
   }
 
   @Test
@@ -74,12 +84,16 @@ class PredicateTest {
         .returns(999, Literal::extraNanoseconds);
     assertThat(literal(Instant.EPOCH.plus(Long.MIN_VALUE, ChronoUnit.MICROS)))
         .isEqualTo(Literal.timestamp(Long.MIN_VALUE));
+    assertThat(literal(Instant.MAX))
+        .returns(ColumnType.parse("timestamp(0)"), Literal::type)
+        .returns(Instant.MAX.getEpochSecond(), Literal::value)
+        .returns(999_999_999, Literal::extraNanoseconds);
   }
 
   @Test
   void refusesWhatNoTypeHolds() {
-    assertRefused(new BigDecimal("1e999999999"), "more than the 38 digits");
-    assertRefused(Instant.MAX, "outside the range");
+    assertRefused(new BigDecimal("1e999999999"), "more than the 76 digits");
+    assertRefused(LocalDate.MAX, "outside the range");
     assertRefused(Period.ofDays(1), "use a Duration");
     assertRefused("\uD83D", "unpaired surrogate");
     assertRefused(new int[0], "int[] cannot be a literal");

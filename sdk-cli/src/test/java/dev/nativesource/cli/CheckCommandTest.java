@@ -66,7 +66,7 @@ class CheckCommandTest {
   void takesTheColumnsFromTheCommandLine() {
     assertThat(checkRangeAs("id=BIGINT").out()).contains("batches            passed   all 5 rows");
     assertThat(checkRangeAs("id=decimal(1, 1)").out()).contains("batches            FAILED");
-    assertThat(checkRangeAs("id=long").err()).contains("or decimal(P,S) but found long");
+    assertThat(checkRangeAs("id=long").err()).contains("or array<string> but found long");
     assertThat(checkRangeAs("id").err()).contains("expected NAME=TYPE but found id");
   }
 

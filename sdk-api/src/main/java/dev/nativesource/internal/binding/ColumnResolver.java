@@ -18,8 +18,12 @@ public final class ColumnResolver {
 
   private final Scope root;
 
-  /** A column's type, and its position at each level of nesting. */
-  public record Resolved(List<Integer> positions, ColumnType type) {}
+  /**
+   * A column's type, and its position at each level of nesting.
+   *
+   * @param inExtension whether it is a field of an extension type's storage
+   */
+  public record Resolved(List<Integer> positions, ColumnType type, boolean inExtension) {}
 
   public ColumnResolver(SourceSchema schema) {
     this.root = new Scope(schema.columns());
@@ -29,14 +33,16 @@ public final class ColumnResolver {
   public Resolved resolve(List<String> path) {
     List<Integer> positions = new ArrayList<>();
     Scope scope = root;
+    boolean inExtension = false;
     while (true) {
       int position = scope.find(path, positions.size());
       positions.add(position);
       ColumnType type = scope.columns.get(position).type();
       if (positions.size() == path.size()) {
-        return new Resolved(positions, type);
+        return new Resolved(positions, type, inExtension);
       }
-      if (!(type instanceof ColumnType.Struct struct)) {
+      inExtension |= type instanceof ColumnType.Extension;
+      if (!(ComparedTypes.stored(type) instanceof ColumnType.Struct struct)) {
         throw new IllegalArgumentException(
             "Unknown column %s: %s is of type %s, not a struct"
                 .formatted(

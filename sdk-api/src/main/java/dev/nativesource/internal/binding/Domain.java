@@ -1,6 +1,7 @@
 package dev.nativesource.internal.binding;
 
 import dev.nativesource.schema.ColumnType;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** A family of types whose values compare with each other, by Spark's ANSI type coercion. */
@@ -13,15 +14,15 @@ public enum Domain {
   /** Numbers of any type, compared as doubles. */
   FLOATING,
   STRING,
+  /** Binaries of any or of a fixed size, and UUIDs. */
   BINARY,
   /** Dates and timestamps without a zone. A date stands for its midnight. */
   LOCAL_TIME,
   /** Kept apart from local times, since comparing the two would take a time zone. */
   INSTANT,
+  TIME_OF_DAY,
   MONTHS,
   DURATION;
-
-  public static final long MICROSECONDS_PER_DAY = 86_400_000_000L;
 
   /** Returns null for a type whose values cannot be compared. */
   public static @Nullable Domain of(ColumnType type) {
@@ -36,8 +37,27 @@ public enum Domain {
       case TIMESTAMP -> INSTANT;
       case YEAR_MONTH_INTERVAL -> MONTHS;
       case DAY_TIME_INTERVAL -> DURATION;
-      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> null;
+      case ARROW -> of(type.arrowType());
+      case EXTENSION -> of(((ColumnType.Extension) type).storage());
+      case CALENDAR_INTERVAL, ARRAY, MAP, STRUCT, UNSUPPORTED -> null;
     };
+  }
+
+  private static @Nullable Domain of(ArrowType type) {
+    return switch (type.getTypeID()) {
+      case Decimal -> EXACT;
+      case FloatingPoint -> FLOATING;
+      case FixedSizeBinary -> BINARY;
+      case Timestamp -> ((ArrowType.Timestamp) type).getTimezone() == null ? LOCAL_TIME : INSTANT;
+      case Time -> TIME_OF_DAY;
+      case Duration -> DURATION;
+      default -> null;
+    };
+  }
+
+  /** Returns whether the values are counts of one of the {@link TimeUnits}. */
+  public boolean isTime() {
+    return this == LOCAL_TIME || this == INSTANT || this == TIME_OF_DAY || this == DURATION;
   }
 
   public boolean isBytes() {

@@ -1,5 +1,8 @@
 package dev.nativesource.internal.filter;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.HashSet;
@@ -13,12 +16,12 @@ final class ByteKernels implements Kernels<Bytes> {
 
   @Override
   public Bytes column(ArrayData array, ColumnType type, String path) {
-    return new Bytes(array, path);
+    return new Bytes(array, type, path);
   }
 
   @Override
-  public Bytes constant(Object value, ColumnType type) {
-    return new Bytes(value);
+  public Bytes constant(Literal literal) {
+    return new Bytes(requireNonNull(literal.value()));
   }
 
   @Override

@@ -1,10 +1,12 @@
 package dev.nativesource.internal.filter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.nativesource.internal.binding.ByteStrings;
+import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Fault;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,17 +14,20 @@ import org.jspecify.annotations.Nullable;
  * Either equals the same bytes in the other, so a cursor can probe a hash set of constants.
  */
 final class Bytes implements Comparable<Bytes> {
+  private static final int VARIABLE = -1;
+
   private final long @Nullable [] constant;
   private final String path;
+  private final int width;
   private final long offsets;
   private final long data;
   private final long capacity;
   private long start;
   private int length;
 
-  /** Takes a {@code String} or a {@code byte[]}. */
+  /** Takes a {@code String}, a {@code UUID} or a {@code byte[]}. */
   Bytes(Object literal) {
-    byte[] value = literal instanceof String text ? text.getBytes(UTF_8) : (byte[]) literal;
+    byte[] value = ByteStrings.of(literal);
     // The padding lets a word be read at any position.
     constant = new long[value.length / 8 + 2];
     for (int i = 0; i < value.length; i++) {
@@ -30,21 +35,30 @@ final class Bytes implements Comparable<Bytes> {
     }
     length = value.length;
     path = "";
+    width = VARIABLE;
     offsets = 0;
     data = 0;
     capacity = 0;
   }
 
-  Bytes(ArrayData array, String path) {
+  Bytes(ArrayData array, ColumnType type, String path) {
     this.path = path;
     constant = null;
+    width =
+        type.arrowType() instanceof ArrowType.FixedSizeBinary fixed
+            ? fixed.getByteWidth()
+            : VARIABLE;
+    ArrowBuf values = array.buffer(width == VARIABLE ? 1 : 0);
     offsets = array.address(0);
-    data = array.address(1);
-    capacity = array.buffer(1).capacity();
+    data = values.memoryAddress();
+    capacity = values.capacity();
   }
 
   void moveTo(int row) {
-    if (constant == null) {
+    if (width != VARIABLE) {
+      start = (long) width * row;
+      length = width;
+    } else if (constant == null) {
       int from = MemoryUtil.getInt(offsets + 4L * row);
       int to = MemoryUtil.getInt(offsets + 4L * row + 4);
       if (from < 0 || to < from || to > capacity) {

@@ -1,8 +1,10 @@
 package dev.nativesource.internal.filter;
 
 import dev.nativesource.internal.binding.ColumnResolver;
+import dev.nativesource.internal.binding.ComparedTypes;
 import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.internal.binding.Names;
+import dev.nativesource.internal.binding.TimeUnits;
 import dev.nativesource.internal.filter.Operand.Values;
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Expression;
@@ -48,7 +50,7 @@ final class ConditionCompiler {
     if (expression instanceof ColumnReference column) {
       operand = column(column, array -> array);
     } else if (expression instanceof Literal literal) {
-      operand = constant(literal, value -> value);
+      operand = constant(literal, same -> same);
     } else {
       operand = booleanOperand(expression);
     }
@@ -68,10 +70,8 @@ final class ConditionCompiler {
     if (domain == Domain.EXACT) {
       return comparison(exactKernels(operator, operands), operator, operands);
     }
-    if (domain == Domain.LOCAL_TIME
-        && operands.stream().anyMatch(each -> typeOf(each).equals(ColumnType.DATE))
-        && operands.stream().anyMatch(each -> typeOf(each).equals(ColumnType.TIMESTAMP_NTZ))) {
-      // The microseconds of a far date's midnight do not fit in a key.
+    if (domain.isTime() && !haveOneUnit(operands)) {
+      // The nanoseconds of a far time do not fit in a key.
       return comparison(new DecimalKernels(0), operator, operands);
     }
     KeyKernels kernels = new KeyKernels(domain, 0);
@@ -80,6 +80,11 @@ final class ConditionCompiler {
         each -> each instanceof Predicate ? booleanOperand(each) : operand(kernels, each),
         operator,
         operands);
+  }
+
+  private boolean haveOneUnit(List<Expression> times) {
+    return times.stream().noneMatch(each -> each instanceof Literal l && l.extraNanoseconds() != 0)
+        && times.stream().map(this::typeOf).map(TimeUnits::nanosecondsIn).distinct().count() == 1;
   }
 
   private static boolean isShortConstant(Expression operand) {
@@ -112,7 +117,9 @@ final class ConditionCompiler {
       boolean fits =
           operand instanceof Literal literal
               ? !(literal.value() instanceof Number number) || Decimals.isKey(number, scale)
-              : Decimals.scaleOf(type) == scale && (oneColumn || !Decimals.isWide(type));
+              : Decimals.scaleOf(type) == scale
+                  && !Decimals.has256Bits(type)
+                  && (oneColumn || !Decimals.isWide(type));
       if (!fits) {
         return new DecimalKernels(scale);
       }
@@ -177,11 +184,10 @@ final class ConditionCompiler {
         others.add(compiler.apply(candidate));
         continue;
       }
-      Object value = literal.value();
-      if (value == null) {
+      if (literal.value() == null) {
         hasNull = true;
       } else {
-        constants.add(kernels.constant(value, literal.type()));
+        constants.add(kernels.constant(literal));
       }
     }
     Kernels.Unary<V> lookup = kernels.memberOf(constants);
@@ -203,7 +209,7 @@ final class ConditionCompiler {
   private <V> Operand<V> operand(Kernels<V> kernels, Expression leaf) {
     ColumnType type = typeOf(leaf);
     if (leaf instanceof Literal literal) {
-      return constant(literal, value -> kernels.constant(value, type));
+      return constant(literal, kernels::constant);
     }
     ColumnReference column = (ColumnReference) leaf;
     String path = Names.quote(column.path());
@@ -218,18 +224,17 @@ final class ConditionCompiler {
     };
   }
 
-  private static <V> Operand<V> constant(Literal literal, Function<Object, V> read) {
-    Object value = literal.value();
-    if (value == null) {
+  private static <V> Operand<V> constant(Literal literal, Function<Literal, V> read) {
+    if (literal.value() == null) {
       return alwaysNull();
     }
-    V reader = read.apply(value);
+    V reader = read.apply(literal);
     return (columns, rows) -> new Values<>(rows, reader);
   }
 
   private <V> Operand<V> column(ColumnReference column, Function<ArrayData, V> read) {
     ColumnResolver.Resolved resolved = resolver.resolve(column.path());
-    if (resolved.type().kind() == ColumnType.Kind.NULL) {
+    if (typeOf(column).kind() == ColumnType.Kind.NULL) {
       return alwaysNull();
     }
     int[] positions = resolved.positions().stream().mapToInt(Integer::intValue).toArray();
@@ -255,7 +260,7 @@ final class ConditionCompiler {
 
   private ColumnType typeOf(Expression expression) {
     if (expression instanceof ColumnReference column) {
-      return resolver.resolve(column.path()).type();
+      return ComparedTypes.stored(resolver.resolve(column.path()).type());
     }
     return expression instanceof Literal literal ? literal.type() : ColumnType.BOOLEAN;
   }

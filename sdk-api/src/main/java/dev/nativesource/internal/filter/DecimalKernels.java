@@ -1,5 +1,9 @@
 package dev.nativesource.internal.filter;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.nativesource.internal.binding.TimeUnits;
+import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.math.BigDecimal;
@@ -9,7 +13,8 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * Compares what {@link Keys} cannot hold: wide or mixed decimals, and dates as microseconds.
+ * Compares what {@link Keys} cannot hold: wide or mixed decimals, and times of mixed units as
+ * nanoseconds.
  *
  * @param scale the scale of the operand that the constants are compared with
  */
@@ -20,9 +25,11 @@ record DecimalKernels(int scale) implements Kernels<WideDecimal> {
   }
 
   @Override
-  public WideDecimal constant(Object value, ColumnType type) {
-    BigDecimal unit = BigDecimal.valueOf(WideDecimal.unitOf(type));
-    return new WideDecimal(Decimals.of((Number) value).multiply(unit), scale);
+  public WideDecimal constant(Literal literal) {
+    BigDecimal unit = BigDecimal.valueOf(TimeUnits.nanosecondsIn(literal.type()));
+    BigDecimal extra = BigDecimal.valueOf(literal.extraNanoseconds());
+    BigDecimal value = Decimals.of((Number) requireNonNull(literal.value()));
+    return new WideDecimal(value.multiply(unit).add(extra), scale);
   }
 
   @Override

@@ -5,6 +5,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.stream.DoubleStream;
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Arithmetic on exact numbers, held as an unscaled integer in a high and a low word. */
 final class Decimals {
@@ -17,11 +19,23 @@ final class Decimals {
   private Decimals() {}
 
   static int scaleOf(ColumnType type) {
-    return type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0;
+    return type.arrowType() instanceof ArrowType.Decimal decimal ? decimal.getScale() : 0;
   }
 
   static boolean isWide(ColumnType type) {
     return type instanceof ColumnType.Decimal decimal && decimal.precision() > DIGITS_IN_LONG;
+  }
+
+  static boolean has256Bits(ColumnType type) {
+    return type.kind() == ColumnType.Kind.ARROW && type.arrowType() instanceof ArrowType.Decimal;
+  }
+
+  static BigDecimal read256Bits(long address, int row, int scale) {
+    ByteBuffer bigEndian = ByteBuffer.allocate(32);
+    for (int word = 3; word >= 0; word--) {
+      bigEndian.putLong(MemoryUtil.getLong(address + 32L * row + 8L * word));
+    }
+    return new BigDecimal(new BigInteger(bigEndian.array()), scale);
   }
 
   /** Returns whether a constant is whole at this scale, and clear of the keys that saturate. */

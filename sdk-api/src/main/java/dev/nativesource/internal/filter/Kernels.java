@@ -1,5 +1,6 @@
 package dev.nativesource.internal.filter;
 
+import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.List;
@@ -20,7 +21,8 @@ interface Kernels<V> {
 
   V column(ArrayData array, ColumnType type, String path);
 
-  V constant(Object value, ColumnType type);
+  /** The literal is not null. */
+  V constant(Literal literal);
 
   long[] equal(V left, V right, long[] rows);
 

@@ -1,6 +1,9 @@
 package dev.nativesource.internal.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.List;
@@ -14,11 +17,14 @@ import java.util.List;
 record KeyKernels(Domain domain, int scale) implements Kernels<Keys> {
   @Override
   public Keys column(ArrayData array, ColumnType type, String path) {
-    return domain.isBytes() ? new Bytes(array, path).keys() : Keys.ofColumn(array, type, domain);
+    return domain.isBytes()
+        ? new Bytes(array, type, path).keys()
+        : Keys.ofColumn(array, type, domain);
   }
 
   @Override
-  public Keys constant(Object value, ColumnType type) {
+  public Keys constant(Literal literal) {
+    Object value = requireNonNull(literal.value());
     if (value instanceof Boolean flag) {
       return new Keys.Constant(flag ? 1 : 0);
     }

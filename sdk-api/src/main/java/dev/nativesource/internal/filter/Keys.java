@@ -9,6 +9,8 @@ import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.util.Arrays;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
  * Reads values as longs that are ordered as SQL orders the values. That leaves one small loop for
@@ -80,6 +82,12 @@ interface Keys {
               keys[i] = getLong(address + 8L * first + 8L * i);
             }
           };
+      case ARROW ->
+          integers(
+              address,
+              type.arrowType() instanceof ArrowType.Time time && time.getBitWidth() == Integer.SIZE
+                  ? ColumnType.INTEGER
+                  : ColumnType.LONG);
       default -> throw new AssertionError(type);
     };
   }
@@ -106,6 +114,18 @@ interface Keys {
               keys[i] = ofDouble(Decimals.toDouble(getLong(at + 8), getLong(at), scale));
             }
           };
+      case ARROW ->
+          Decimals.has256Bits(type)
+              ? (first, count, keys) -> {
+                for (int i = 0; i < count; i++) {
+                  keys[i] = ofDouble(Decimals.read256Bits(address, first + i, scale).doubleValue());
+                }
+              }
+              : (first, count, keys) -> {
+                for (int i = 0; i < count; i++) {
+                  keys[i] = ofDouble(Float16.toFloat(getShort(address + 2L * first + 2L * i)));
+                }
+              };
       default -> {
         Keys integers = integers(address, type);
         yield (first, count, keys) -> {

@@ -1,57 +1,54 @@
 package dev.nativesource.internal.filter;
 
-import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.internal.binding.TimeUnits;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
-/** An exact number in 128 bits: a constant, or a cursor over integers, decimals or times. */
+/**
+ * An exact number in 128 bits: a constant, or a cursor over integers, decimals or times. A number
+ * that those bits cannot hold is kept beside them, and decides where they tie.
+ */
 final class WideDecimal implements Comparable<WideDecimal> {
-  /** Beyond any decimal, yet within 128 bits. */
+  /** Beyond any decimal of 128 bits, yet within them. */
   private static final BigInteger BOUND = BigInteger.TEN.pow(ColumnType.Decimal.MAX_PRECISION);
 
-  private final @Nullable BigDecimal constant;
   private final @Nullable Keys integers;
   private final long[] integer = new long[1];
   private final long address;
   private final long unit;
   private final int scale;
+  private final boolean has256Bits;
 
-  /** Whether a constant has more digits than the scale, so that it lies just above the words. */
-  private final boolean roundedDown;
+  /** The value of a constant, or of a row of 256 bits. */
+  private @Nullable BigDecimal exact;
+
+  /** Whether the value has more digits than the scale, so that it lies just above the words. */
+  private boolean roundedDown;
 
   private long high;
   private long low;
 
   WideDecimal(BigDecimal value, int scale) {
-    BigDecimal floor = value.setScale(scale, RoundingMode.FLOOR);
-    BigInteger unscaled = floor.unscaledValue().min(BOUND).max(BOUND.negate());
     this.scale = scale;
-    constant = value;
     integers = null;
     address = 0;
     unit = 1;
-    roundedDown = floor.compareTo(value) != 0;
-    high = unscaled.shiftRight(64).longValue();
-    low = unscaled.longValue();
+    has256Bits = false;
+    set(value);
   }
 
   WideDecimal(ArrayData array, ColumnType type) {
-    constant = null;
     address = array.address(0);
-    unit = unitOf(type);
-    integers = type instanceof ColumnType.Decimal ? null : Keys.integers(address, type);
+    unit = TimeUnits.nanosecondsIn(type);
+    integers = type.arrowType() instanceof ArrowType.Decimal ? null : Keys.integers(address, type);
     scale = Decimals.scaleOf(type);
-    roundedDown = false;
-  }
-
-  /** Returns the factor that turns a date into microseconds, and leaves other numbers alone. */
-  static long unitOf(ColumnType type) {
-    return type.equals(ColumnType.DATE) ? Domain.MICROSECONDS_PER_DAY : 1;
+    has256Bits = Decimals.has256Bits(type);
   }
 
   void moveTo(int row) {
@@ -59,10 +56,21 @@ final class WideDecimal implements Comparable<WideDecimal> {
       integers.read(row, 1, integer);
       low = integer[0] * unit;
       high = Math.multiplyHigh(integer[0], unit);
-    } else if (constant == null) {
+    } else if (has256Bits) {
+      set(Decimals.read256Bits(address, row, scale));
+    } else if (exact == null) {
       low = MemoryUtil.getLong(address + 16L * row);
       high = MemoryUtil.getLong(address + 16L * row + 8);
     }
+  }
+
+  private void set(BigDecimal value) {
+    BigDecimal floor = value.setScale(scale, RoundingMode.FLOOR);
+    BigInteger unscaled = floor.unscaledValue().min(BOUND).max(BOUND.negate());
+    exact = value;
+    roundedDown = floor.compareTo(value) != 0;
+    high = unscaled.shiftRight(64).longValue();
+    low = unscaled.longValue();
   }
 
   @Override
@@ -73,8 +81,11 @@ final class WideDecimal implements Comparable<WideDecimal> {
     if (high != other.high) {
       return Long.compare(high, other.high);
     }
-    return low != other.low
-        ? Long.compareUnsigned(low, other.low)
+    if (low != other.low) {
+      return Long.compareUnsigned(low, other.low);
+    }
+    return exact != null && other.exact != null
+        ? exact.compareTo(other.exact)
         : Boolean.compare(roundedDown, other.roundedDown);
   }
 
@@ -89,6 +100,6 @@ final class WideDecimal implements Comparable<WideDecimal> {
   }
 
   private BigDecimal toBigDecimal() {
-    return constant != null ? constant : Decimals.of(high, low, scale);
+    return exact != null ? exact : Decimals.of(high, low, scale);
   }
 }

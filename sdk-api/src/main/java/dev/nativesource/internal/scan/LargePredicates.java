@@ -1,8 +1,8 @@
 package dev.nativesource.internal.scan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.internal.binding.ByteStrings;
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Expression;
 import dev.nativesource.predicate.Literal;
@@ -114,7 +114,10 @@ public final class LargePredicates {
     return ranges.stream().reduce(Predicate::or).orElseThrow();
   }
 
-  /** A literal in the contract's order. Strings and binaries have bytes, and all else a number. */
+  /**
+   * A literal in the contract's order. Strings, binaries and UUIDs have bytes, and all else a
+   * number.
+   */
   private static final class Key implements Comparable<Key> {
     final Literal literal;
     private final BigDecimal number;
@@ -123,12 +126,10 @@ public final class LargePredicates {
     Key(Literal literal) {
       this.literal = literal;
       Object value = requireNonNull(literal.value());
-      if (value instanceof String text) {
-        value = text.getBytes(UTF_8);
-      } else if (value instanceof Boolean flag) {
+      if (value instanceof Boolean flag) {
         value = flag ? 1 : 0;
       }
-      bytes = value instanceof byte[] content ? content : new byte[0];
+      bytes = value instanceof Number ? new byte[0] : ByteStrings.of(value);
       number = value instanceof Number ? new BigDecimal(value.toString()) : BigDecimal.ZERO;
     }
 

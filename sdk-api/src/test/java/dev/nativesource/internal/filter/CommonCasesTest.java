@@ -13,14 +13,16 @@ import dev.nativesource.schema.ColumnType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cases that the Rust and C++ evaluators pass too. */
 class CommonCasesTest {
-  @Test
-  void agreesWithTheOtherEvaluators() throws IOException {
-    Path file =
-        Path.of(System.getProperty("repository.root"), "compatibility/predicates/cases.json");
+  @ParameterizedTest
+  @ValueSource(strings = {"cases.json", "arrow-types.json"})
+  void agreesWithTheOtherEvaluators(String name) throws IOException {
+    Path file = Path.of(System.getProperty("repository.root"), "compatibility/predicates", name);
     JsonNode root = new ObjectMapper().readTree(file.toFile());
     try (Table table = new Table()) {
       for (JsonNode column : root.get("columns")) {
@@ -48,7 +50,13 @@ class CommonCasesTest {
 
   private static ColumnType type(JsonNode column) {
     if (!column.has("fields")) {
-      return literal(column, 0).type();
+      ColumnType type = literal(column, 0).type();
+      if (column.has("zone") && type.arrowType() instanceof ArrowType.Timestamp time) {
+        return ColumnType.of(new ArrowType.Timestamp(time.getUnit(), column.get("zone").asText()));
+      }
+      return column.has("extension")
+          ? new ColumnType.Extension(column.get("extension").asText(), "", type)
+          : type;
     }
     return new ColumnType.Struct(
         column

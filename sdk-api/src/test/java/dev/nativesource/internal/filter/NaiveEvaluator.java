@@ -1,7 +1,6 @@
 package dev.nativesource.internal.filter;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Expression;
@@ -13,9 +12,12 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** SQL's rules, applied to one row of an unbound predicate in the plainest way. */
 final class NaiveEvaluator {
+  private static final Map<ColumnType, Long> UNITS = new ConcurrentHashMap<>();
+
   private NaiveEvaluator() {}
 
   static Literal evaluate(Expression expression, Map<String, Literal> row) {
@@ -91,13 +93,27 @@ final class NaiveEvaluator {
   }
 
   private static BigDecimal exact(Literal number) {
-    long unit = number.type().equals(ColumnType.DATE) ? 86_400_000_000L : 1;
-    return new BigDecimal(number.value().toString()).multiply(BigDecimal.valueOf(unit));
+    return new BigDecimal(number.value().toString())
+        .multiply(BigDecimal.valueOf(nanosecondsIn(number.type())))
+        .add(BigDecimal.valueOf(number.extraNanoseconds()));
+  }
+
+  /** Goes by the type's name, which the code under test does not. */
+  static long nanosecondsIn(ColumnType type) {
+    return UNITS.computeIfAbsent(
+        type,
+        unused -> {
+          String name = type.toString();
+          if (!name.matches("(time|duration|interval day).*")) {
+            return name.equals("date") ? 86_400_000_000_000L : 1;
+          }
+          int digits = name.contains("(") ? name.charAt(name.indexOf('(') + 1) - '0' : 6;
+          return (long) Math.pow(10, 9 - digits);
+        });
   }
 
   /** One character for each byte. */
   private static String bytes(Literal text) {
-    return new String(
-        text.value() instanceof String s ? s.getBytes(UTF_8) : (byte[]) text.value(), ISO_8859_1);
+    return new String(Table.bytes(text.value()), ISO_8859_1);
   }
 }

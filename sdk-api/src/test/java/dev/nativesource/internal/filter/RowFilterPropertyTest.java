@@ -5,6 +5,7 @@ import static dev.nativesource.predicate.Predicates.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.internal.binding.Domain;
 import dev.nativesource.predicate.Expression;
 import dev.nativesource.predicate.Literal;
 import dev.nativesource.predicate.Operator;
@@ -12,15 +13,26 @@ import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,12 +48,15 @@ class RowFilterPropertyTest {
           new ColumnType.Decimal(18, 2),
           new ColumnType.Decimal(38, 0),
           new ColumnType.Decimal(38, 18),
-          new ColumnType.Decimal(38, 37));
+          new ColumnType.Decimal(38, 37),
+          ColumnType.parse("decimal(76,0)"),
+          ColumnType.parse("decimal(50,2)"),
+          ColumnType.parse("extension<'count', int>"));
   private static final List<ColumnType> NUMBERS =
-      Stream.concat(EXACT.stream(), Stream.of(ColumnType.FLOAT, ColumnType.DOUBLE)).toList();
-  private static final List<ColumnType> BOOLEANS = List.of(ColumnType.BOOLEAN);
+      Stream.concat(EXACT.stream(), types("float16", "float", "double").stream()).toList();
+  private static final List<ColumnType> BOOLEANS = types("boolean", "extension<'flag', boolean>");
   private static final List<List<ColumnType>> TEXTS =
-      List.of(List.of(ColumnType.STRING), List.of(ColumnType.BINARY));
+      List.of(types("string", "json"), types("binary", "binary(3)", "binary(16)", "uuid"));
   private static final List<List<ColumnType>> FAMILIES =
       List.of(
           EXACT,
@@ -50,17 +65,45 @@ class RowFilterPropertyTest {
           BOOLEANS,
           TEXTS.get(0),
           TEXTS.get(1),
-          List.of(ColumnType.DATE, ColumnType.TIMESTAMP_NTZ),
-          List.of(ColumnType.TIMESTAMP));
+          types(
+              "date", "timestamp_ntz(0)", "timestamp_ntz(3)", "timestamp_ntz", "timestamp_ntz(9)"),
+          types(
+              "timestamp(0)",
+              "timestamp(3)",
+              "timestamp",
+              "timestamp(9)",
+              "timestamp(9, 'Asia/Tokyo')",
+              "extension<'moment', timestamp(3)>"),
+          types("time(0)", "time(3)", "time(6)", "time(9)"),
+          types("duration(0)", "duration(3)", "interval day to second", "duration(9)"));
   private static final List<BigDecimal> EDGES =
       Stream.of(
               """
               0 1 0.1 0.5 0.005 10 10.000000000000000001 127 128 32768 16777217 2147483647
               2147483648 9007199254740992 9007199254740993 9223372036854775807 9223372036854775808
-              18446744073709551617 86400000000 99999999999999999999999999999999999999"""
+              18446744073709551617 86400000000 99999999999999999999999999999999999999
+              100000000000000000000000000000000000000 100000000000000000000000000000000000001
+              100000000000000000000000000000000000000.5 1e75"""
                   .split("\\s+"))
           .map(BigDecimal::new)
           .flatMap(number -> Stream.of(number, number.negate()))
+          .toList();
+
+  /** In nanoseconds: whole units, and the ends of the range of each. */
+  private static final List<BigInteger> MOMENTS =
+      LongStream.of(1, 1000, 1_000_000, 1_000_000_000, 86_400_000_000_000L)
+          .mapToObj(BigInteger::valueOf)
+          .flatMap(
+              unit ->
+                  LongStream.of(
+                          0,
+                          1,
+                          -1,
+                          Integer.MAX_VALUE,
+                          Integer.MIN_VALUE,
+                          Long.MAX_VALUE,
+                          Long.MIN_VALUE)
+                      .mapToObj(count -> unit.multiply(BigInteger.valueOf(count))))
           .toList();
 
   private Random random;
@@ -81,7 +124,7 @@ class RowFilterPropertyTest {
           table.add(name, type, rows.stream().map(row -> row.get(name).value()).toArray());
         }
       }
-      for (int i = 0; i < 1000; i++) {
+      for (int i = 0; i < 1500; i++) {
         Predicate predicate = predicate(random.nextInt(3));
         int[] expected =
             IntStream.range(0, rowCount)
@@ -118,6 +161,8 @@ class RowFilterPropertyTest {
         children.add(column(type + pick(List.of(" nullable", " full"))));
       } else if (random.nextInt(12) == 0) {
         children.add(Literal.of(pick(List.of(type, ColumnType.NULL)), null));
+      } else if (random.nextInt(3) == 0 && NaiveEvaluator.nanosecondsIn(type) > 1) {
+        children.add(javaTime(type));
       } else {
         children.add(Literal.of(type, value(type)));
       }
@@ -125,7 +170,58 @@ class RowFilterPropertyTest {
     return Predicate.of(operator, children);
   }
 
+  private BigInteger moment() {
+    return pick(MOMENTS).add(BigInteger.valueOf(pick(List.of(0, 0, 0, 1, -1))));
+  }
+
+  /** Returns a time to the nanosecond, which a column of the type may be unable to hold. */
+  private Literal javaTime(ColumnType type) {
+    BigDecimal seconds = new BigDecimal(moment(), 9);
+    BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
+    if (whole.abs().doubleValue() > 3e16) {
+      return javaTime(type);
+    }
+    var time =
+        Duration.ofSeconds(
+            whole.longValueExact(), seconds.subtract(whole).unscaledValue().intValue());
+    Instant instant = Instant.EPOCH.plus(time);
+    return literal(
+        switch (Domain.of(type)) {
+          case INSTANT -> instant;
+          case LOCAL_TIME -> LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+          case TIME_OF_DAY -> LocalTime.ofInstant(instant, ZoneOffset.UTC);
+          default -> time;
+        });
+  }
+
+  private Object count(ColumnType type) {
+    long unit = NaiveEvaluator.nanosecondsIn(type);
+    BigInteger count = moment().divide(BigInteger.valueOf(unit));
+    if (type.equals(ColumnType.DATE)) {
+      return count.intValue();
+    }
+    return type.arrowType() instanceof ArrowType.Time
+        ? Math.floorMod(count.longValue(), 86_400_000_000_000L / unit)
+        : count.longValue();
+  }
+
   private Object value(ColumnType type) {
+    if (type.equals(ColumnType.UUID)) {
+      List<Long> halves = List.of(0L, 1L, -1L, Long.MIN_VALUE, 0x6161_6161_6161_6162L);
+      return new UUID(pick(halves), pick(halves));
+    }
+    if (type instanceof ColumnType.Extension extension) {
+      return value(extension.storage());
+    }
+    if (Domain.of(type).isTime()) {
+      return count(type);
+    }
+    if (type.arrowType() instanceof ArrowType.FixedSizeBinary fixed) {
+      return Arrays.copyOf((byte[]) value(ColumnType.BINARY), fixed.getByteWidth());
+    }
+    if (type.toString().equals("float16")) {
+      return Float16.toFloat(Float16.toFloat16((Float) value(ColumnType.FLOAT)));
+    }
     BigDecimal edge = pick(EDGES);
     double floating =
         random.nextInt(5) > 0
@@ -142,18 +238,22 @@ class RowFilterPropertyTest {
       case BOOLEAN -> random.nextBoolean();
       case BYTE -> edge.byteValue();
       case SHORT -> edge.shortValue();
-      case INTEGER, DATE -> edge.intValue();
-      case LONG, TIMESTAMP, TIMESTAMP_NTZ -> edge.longValue();
+      case INTEGER -> edge.intValue();
+      case LONG -> edge.longValue();
       case FLOAT -> (float) floating;
       case DOUBLE -> floating;
       case STRING -> text.get();
       case BINARY -> text.get().getBytes(UTF_8);
       default -> {
-        var decimal = (ColumnType.Decimal) type;
-        BigDecimal scaled = edge.setScale(decimal.scale(), RoundingMode.DOWN);
-        yield scaled.precision() <= decimal.precision() ? scaled : value(type);
+        var decimal = (ArrowType.Decimal) type.arrowType();
+        BigDecimal scaled = edge.setScale(decimal.getScale(), RoundingMode.DOWN);
+        yield scaled.precision() <= decimal.getPrecision() ? scaled : value(type);
       }
     };
+  }
+
+  private static List<ColumnType> types(String... names) {
+    return Stream.of(names).map(ColumnType::parse).toList();
   }
 
   private <T> T pick(List<T> choices) {

@@ -13,10 +13,12 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import java.math.BigDecimal;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -43,6 +45,9 @@ class SummaryTest {
         random ->
             Literal.of(new ColumnType.Decimal(38, 2), BigDecimal.valueOf(random.nextInt(), 2)),
         random -> Literal.date(random.nextInt()),
+        random -> Literal.of(ColumnType.parse("timestamp(9)"), random.nextLong()),
+        random -> literal(LocalTime.ofSecondOfDay(random.nextInt(86_400))),
+        random -> literal(new UUID((long) random.nextInt(4) << 62, random.nextLong())),
         random -> literal(new byte[] {(byte) random.nextInt(), (byte) random.nextInt()}),
         random -> {
           int[] text = random.ints(random.nextInt(6), 0, 5).map(i -> LETTERS[i]).toArray();

@@ -17,12 +17,17 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.TypeLayout;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** A batch built from Java values, in buffers of exactly their size, with junk under the nulls. */
 final class Table implements AutoCloseable {
@@ -50,6 +55,9 @@ final class Table implements AutoCloseable {
 
   private ArrayData array(ColumnType type, List<?> values, boolean withValidity) {
     int length = values.size();
+    if (type instanceof ColumnType.Extension extension) {
+      return array(extension.storage(), values, withValidity);
+    }
     if (type.equals(ColumnType.NULL)) {
       return ArrayData.nulls(length);
     }
@@ -69,6 +77,10 @@ final class Table implements AutoCloseable {
       data = List.of(bitmap(length, row -> !Objects.equals(values.get(row), false)));
     } else if (type.equals(ColumnType.STRING) || type.equals(ColumnType.BINARY)) {
       data = variableWidth(values);
+    } else if (type.arrowType() instanceof ArrowType.FixedSizeBinary fixed) {
+      ByteBuffer all = ByteBuffer.allocate(fixed.getByteWidth() * length);
+      values.forEach(v -> all.put(v == null ? new byte[fixed.getByteWidth()] : bytes(v)));
+      data = List.of(buffer(all.array()));
     } else {
       data = List.of(fixedWidth(type, values));
     }
@@ -82,22 +94,22 @@ final class Table implements AutoCloseable {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     offsets.putInt(0);
     for (Object value : values) {
-      bytes.writeBytes(
-          value instanceof byte[] raw ? raw : Objects.toString(value, "a").getBytes(UTF_8));
+      bytes.writeBytes(bytes(value == null ? "a" : value));
       offsets.putInt(bytes.size());
     }
     return List.of(buffer(offsets.array()), buffer(bytes.toByteArray()));
   }
 
+  static byte[] bytes(Object value) {
+    if (value instanceof UUID) {
+      return HexFormat.of().parseHex(value.toString().replace("-", ""));
+    }
+    return value instanceof byte[] raw ? raw : value.toString().getBytes(UTF_8);
+  }
+
   private ArrowBuf fixedWidth(ColumnType type, List<?> values) {
     int width =
-        switch (type.kind()) {
-          case BYTE -> 1;
-          case SHORT -> 2;
-          case INTEGER, FLOAT, DATE, YEAR_MONTH_INTERVAL -> 4;
-          case DECIMAL -> 16;
-          default -> 8;
-        };
+        TypeLayout.getTypeLayout(type.arrowType()).getBufferLayouts().get(1).getTypeBitWidth() / 8;
     byte[] bytes = new byte[width * values.size()];
     for (int row = 0; row < values.size(); row++) {
       BigInteger bits = bits(type, values.get(row));
@@ -112,9 +124,14 @@ final class Table implements AutoCloseable {
     if (value == null) {
       return BigInteger.ONE;
     } else if (value instanceof BigDecimal number) {
-      return number.movePointRight(((ColumnType.Decimal) type).scale()).toBigIntegerExact();
+      return number
+          .movePointRight(((ArrowType.Decimal) type.arrowType()).getScale())
+          .toBigIntegerExact();
     } else if (value instanceof Float number) {
-      return BigInteger.valueOf(Float.floatToRawIntBits(number));
+      return BigInteger.valueOf(
+          type.equals(ColumnType.FLOAT)
+              ? Float.floatToRawIntBits(number)
+              : Float16.toFloat16(number));
     } else if (value instanceof Double number) {
       return BigInteger.valueOf(Double.doubleToRawLongBits(number));
     }

@@ -20,10 +20,12 @@ import java.util.List;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.BaseListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -58,19 +60,28 @@ final class JsonLines {
       json.writeNull();
       return;
     }
-    switch (type.kind()) {
-      case BOOLEAN -> json.writeBoolean(((BitVector) vector).get(row) != 0);
-      case BYTE, SHORT, INTEGER, LONG ->
+    ColumnType stored = type instanceof ColumnType.Extension it ? it.storage() : type;
+    switch (vector.getMinorType()) {
+      case BIT -> json.writeBoolean(((BitVector) vector).get(row) != 0);
+      case TINYINT, SMALLINT, INT, BIGINT ->
           json.writeNumber(((BaseIntVector) vector).getValueAsLong(row));
       // Jackson writes NaN and the infinities as strings.
-      case FLOAT -> json.writeNumber(((Float4Vector) vector).get(row));
-      case DOUBLE -> json.writeNumber(((Float8Vector) vector).get(row));
-      case ARRAY -> writeArray(json, ((ColumnType.Array) type).element(), (ListVector) vector, row);
-      case MAP -> writeMap(json, (ColumnType.Map) type, (ListVector) vector, row);
+      case FLOAT2 -> json.writeNumber(((Float2Vector) vector).getValueAsFloat(row));
+      case FLOAT4 -> json.writeNumber(((Float4Vector) vector).get(row));
+      case FLOAT8 -> json.writeNumber(((Float8Vector) vector).get(row));
+      case LIST ->
+          writeArray(json, ((ColumnType.Array) stored).element(), (BaseListVector) vector, row);
+      case FIXED_SIZE_LIST ->
+          writeArray(
+              json,
+              ((ColumnType.Arrow) stored).children().get(0).type(),
+              (BaseListVector) vector,
+              row);
+      case MAP -> writeMap(json, (ColumnType.Map) stored, (ListVector) vector, row);
       case STRUCT ->
           writeObject(
               json,
-              ((ColumnType.Struct) type).fields(),
+              ((ColumnType.Struct) stored).fields(),
               ((StructVector) vector).getChildrenFromFields(),
               row);
       default -> json.writeString(Scalars.text(type, vector, row));
@@ -88,11 +99,12 @@ final class JsonLines {
     json.writeEndObject();
   }
 
-  private static void writeArray(JsonGenerator json, ColumnType element, ListVector list, int row)
-      throws IOException {
+  private static void writeArray(
+      JsonGenerator json, ColumnType element, BaseListVector list, int row) throws IOException {
+    FieldVector elements = list.getChildrenFromFields().get(0);
     json.writeStartArray();
     for (int i = list.getElementStartIndex(row); i < list.getElementEndIndex(row); i++) {
-      writeValue(json, element, list.getDataVector(), i);
+      writeValue(json, element, elements, i);
     }
     json.writeEndArray();
   }

@@ -3,20 +3,18 @@ package dev.nativesource.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.schema.ColumnType;
-import java.time.Duration;
-import java.time.Instant;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.Period;
-import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.UUID;
 import org.apache.arrow.vector.DateDayVector;
-import org.apache.arrow.vector.DecimalVector;
-import org.apache.arrow.vector.DurationVector;
+import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.IntervalMonthDayNanoVector;
 import org.apache.arrow.vector.IntervalYearVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 
 /** Writes values as text that depends on neither the time zone nor the locale. */
@@ -25,27 +23,33 @@ final class Scalars {
 
   /** The value must be neither null nor nested. */
   static String text(ColumnType type, ValueVector vector, int row) {
-    return switch (type.kind()) {
-      case BOOLEAN, BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE -> vector.getObject(row).toString();
-      case DECIMAL -> ((DecimalVector) vector).getObject(row).toPlainString();
-      case STRING -> new String(((VarCharVector) vector).get(row), UTF_8);
-      case BINARY -> Base64.getEncoder().encodeToString(((VarBinaryVector) vector).get(row));
-      case DATE -> LocalDate.ofEpochDay(((DateDayVector) vector).get(row)).toString();
-      case TIMESTAMP -> instant(vector, row);
-      case TIMESTAMP_NTZ -> instant(vector, row).replace("Z", "");
-      case YEAR_MONTH_INTERVAL ->
+    return switch (vector.getMinorType()) {
+      case BIT, TINYINT, SMALLINT, INT, BIGINT, FLOAT4, FLOAT8 -> vector.getObject(row).toString();
+      case FLOAT2 -> Float.toString(((Float2Vector) vector).getValueAsFloat(row));
+      case DECIMAL, DECIMAL256 -> ((BigDecimal) vector.getObject(row)).toPlainString();
+      case VARCHAR -> new String(((VarCharVector) vector).get(row), UTF_8);
+      case VARBINARY, FIXEDSIZEBINARY -> bytes(type, (byte[]) vector.getObject(row));
+      case DATEDAY -> LocalDate.ofEpochDay(((DateDayVector) vector).get(row)).toString();
+      case TIMESEC, TIMEMILLI, TIMEMICRO, TIMENANO -> Times.timeOfDay(vector, row);
+      case DURATION -> Times.duration(vector, row);
+      case INTERVALYEAR ->
           Period.ofMonths(((IntervalYearVector) vector).get(row)).normalized().toString();
-      case DAY_TIME_INTERVAL ->
-          Duration.of(DurationVector.get(vector.getDataBuffer(), row), ChronoUnit.MICROS)
-              .toString();
-      case CALENDAR_INTERVAL ->
+      case INTERVALMONTHDAYNANO ->
           ((IntervalMonthDayNanoVector) vector).getObject(row).toISO8601IntervalString();
-      case NULL, ARRAY, MAP, STRUCT, UNSUPPORTED, ARROW, EXTENSION ->
-          throw new IllegalStateException("expected a scalar but found " + type);
+      default -> {
+        if (vector instanceof TimeStampVector timestamps) {
+          yield Times.timestamp(timestamps, row);
+        }
+        throw new IllegalStateException("expected a scalar but found " + type);
+      }
     };
   }
 
-  private static String instant(ValueVector vector, int row) {
-    return Instant.EPOCH.plus(((TimeStampVector) vector).get(row), ChronoUnit.MICROS).toString();
+  private static String bytes(ColumnType type, byte[] value) {
+    if (!type.equals(ColumnType.UUID)) {
+      return Base64.getEncoder().encodeToString(value);
+    }
+    ByteBuffer halves = ByteBuffer.wrap(value);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
   }
 }

@@ -39,8 +39,8 @@ final class Table {
     if (vector.isNull(row)) {
       return "NULL";
     }
-    return switch (type.kind()) {
-      case ARRAY, MAP, STRUCT -> {
+    return switch (vector.getMinorType()) {
+      case LIST, FIXED_SIZE_LIST, MAP, STRUCT -> {
         var text = new StringWriter();
         try (JsonGenerator json = JsonLines.generator(text)) {
           JsonLines.writeValue(json, type, vector, row);
@@ -52,8 +52,8 @@ final class Table {
   }
 
   private static boolean isNumber(ColumnType type) {
-    return switch (type.kind()) {
-      case BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> true;
+    return switch (type.arrowType().getTypeID()) {
+      case Int, FloatingPoint, Decimal -> true;
       default -> false;
     };
   }

@@ -51,7 +51,8 @@ public final class ColumnNames {
     ColumnType type = new ColumnType.Struct(schema.columns());
     for (Matcher part = PART.matcher(dotted); part.find(); ) {
       String name = unquote(part.group());
-      if (!(type instanceof ColumnType.Struct struct)) {
+      ColumnType stored = type instanceof ColumnType.Extension it ? it.storage() : type;
+      if (!(stored instanceof ColumnType.Struct struct)) {
         throw new IllegalArgumentException(
             "column %s is of type %s, so it has no field %s"
                 .formatted(new ColumnReference(path), type, name));

@@ -18,6 +18,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -54,6 +55,8 @@ final class Literals {
       return switch (type.toUpperCase(Locale.ROOT)) {
         case "X" -> literal(HexFormat.of().parseHex(text));
         case "DATE" -> literal(LocalDate.parse(text.strip()));
+        case "TIME" -> literal(LocalTime.parse(text.strip()));
+        case "UUID" -> uuid(text.strip());
         default -> dateOrTime(text.strip());
       };
     } catch (DateTimeException | IllegalArgumentException e) {
@@ -68,7 +71,7 @@ final class Literals {
     }
     try {
       Literal value = literal.value() instanceof String text ? parse(text, other.type()) : literal;
-      return other.type().equals(ColumnType.TIMESTAMP) ? inUtc(value) : value;
+      return other.type().basic().equals(ColumnType.TIMESTAMP) ? inUtc(value) : value;
     } catch (DateTimeException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "cannot compare %s of type %s with %s"
@@ -78,15 +81,22 @@ final class Literals {
   }
 
   private static Literal parse(String text, ColumnType type) {
+    if (type.equals(ColumnType.UNSUPPORTED)) {
+      return literal(text);
+    }
     String value = text.strip();
-    return switch (type.kind()) {
-      case BYTE, SHORT, INTEGER, LONG, DECIMAL -> literal(new BigDecimal(value));
-      case FLOAT -> literal(Float.valueOf(value));
-      case DOUBLE -> literal(Double.valueOf(value));
-      case DATE, TIMESTAMP, TIMESTAMP_NTZ -> dateOrTime(value);
-      case YEAR_MONTH_INTERVAL -> literal(Period.parse(value));
-      case DAY_TIME_INTERVAL -> literal(Duration.parse(value));
-      case BOOLEAN ->
+    return switch (type.arrowType().getTypeID()) {
+      case Int, Decimal -> literal(new BigDecimal(value));
+      case FloatingPoint ->
+          type.basic().equals(ColumnType.DOUBLE)
+              ? literal(Double.valueOf(value))
+              : literal(Float.valueOf(value));
+      case Date, Timestamp -> dateOrTime(value);
+      case Time -> literal(LocalTime.parse(value));
+      case Interval ->
+          type.equals(ColumnType.CALENDAR_INTERVAL) ? literal(text) : literal(Period.parse(value));
+      case Duration -> literal(Duration.parse(value));
+      case Bool ->
           switch (value.toLowerCase(Locale.ROOT)) {
             case "true" -> literal(true);
             case "false" -> literal(false);
@@ -94,6 +104,15 @@ final class Literals {
           };
       default -> literal(text);
     };
+  }
+
+  private static Literal uuid(String text) {
+    UUID id = UUID.fromString(text);
+    // Java also takes 1-2-3-4-5, and drops the digits of a group that is too long.
+    if (!id.toString().equalsIgnoreCase(text)) {
+      throw new IllegalArgumentException("expected the canonical form of a UUID");
+    }
+    return literal(id);
   }
 
   /** Returns a date, a time without a zone or an instant, according to what the text has. */
@@ -114,9 +133,12 @@ final class Literals {
     if (literal.type().equals(ColumnType.DATE) && literal.value() instanceof Integer days) {
       return literal(LocalDate.ofEpochDay(days).atStartOfDay(ZoneOffset.UTC));
     }
-    if (literal.type().equals(ColumnType.TIMESTAMP_NTZ) && literal.value() instanceof Long micros) {
-      return literal(
-          Instant.EPOCH.plus(micros, ChronoUnit.MICROS).plusNanos(literal.extraNanoseconds()));
+    if (literal.type().basic().equals(ColumnType.TIMESTAMP_NTZ)
+        && literal.value() instanceof Long count) {
+      // A time that is too far for microseconds counts seconds.
+      var unit =
+          literal.type().equals(ColumnType.TIMESTAMP_NTZ) ? ChronoUnit.MICROS : ChronoUnit.SECONDS;
+      return literal(Instant.EPOCH.plus(count, unit).plusNanos(literal.extraNanoseconds()));
     }
     return literal;
   }

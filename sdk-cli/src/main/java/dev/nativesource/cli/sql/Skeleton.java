@@ -29,7 +29,7 @@ final class Skeleton {
           String.join(
               "|",
               "\\s++",
-              "(?:(?<type>(?i:DATE|TIMESTAMP(?:_NTZ)?|X))\\s*+)?(?<string>'(?:[^']++|'')*+')",
+              "(?:(?<type>(?i:DATE|TIME(?:STAMP(?:_NTZ)?)?|UUID|X))\\s*+)?(?<string>'(?:[^']++|'')*+')",
               "(?<digits>[+-]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?+)(?<suffix>\\w*+)",
               "(?<name>%1$s(?:\\.%1$s)*+)(?=(?<call>\\s*+\\()?)".formatted(ColumnNames.NAME),
               "(?<symbol><=>|<>|[<>=!]=|[<>=(),])"));

@@ -89,7 +89,8 @@ public final class WhereClause {
     if (operand.expression() instanceof Predicate predicate) {
       return predicate;
     }
-    if (!operand.type().equals(ColumnType.BOOLEAN) && !operand.type().equals(ColumnType.NULL)) {
+    ColumnType type = operand.type().basic();
+    if (!type.equals(ColumnType.BOOLEAN) && !type.equals(ColumnType.NULL)) {
       throw new IllegalArgumentException(
           "expected a condition but found %s of type %s"
               .formatted(operand.expression(), operand.type()));
