@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.Controls.Mishap;
 import dev.nativesource.flink.sink.NativeFlinkSink;
-import dev.nativesource.flink.source.Backlog;
+import dev.nativesource.flink.source.EnumeratorState;
 import dev.nativesource.flink.source.NativeFlinkSource;
-import dev.nativesource.flink.source.Split;
+import dev.nativesource.flink.source.NativeSourceSplit;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.stream.Offset;
 import dev.nativesource.testlibrary.Commands;
@@ -157,8 +157,8 @@ class LifetimeTest {
 
   /** Returns a context with no readers, whose timer fires once. */
   @SuppressWarnings("unchecked")
-  private static SplitEnumeratorContext<Split> contextWithoutReaders() {
-    return (SplitEnumeratorContext<Split>)
+  private static SplitEnumeratorContext<NativeSourceSplit> contextWithoutReaders() {
+    return (SplitEnumeratorContext<NativeSourceSplit>)
         Proxy.newProxyInstance(
             LifetimeTest.class.getClassLoader(),
             new Class<?>[] {SplitEnumeratorContext.class},
@@ -179,7 +179,7 @@ class LifetimeTest {
     source.option("capabilities", "1 2").on("latest_offset", "await_streams 1");
     var enumerator =
         NativeFlinkSource.of(scripted(source)).stream(Duration.ofMillis(10))
-            .restoreEnumerator(contextWithoutReaders(), new Backlog(List.of(), new Offset("0"), 0));
+            .restoreEnumerator(contextWithoutReaders(), new EnumeratorState(List.of(), new Offset("0"), 0));
     assertThat(source.ledger().count("live_handles")).isZero();
 
     enumerator.start();

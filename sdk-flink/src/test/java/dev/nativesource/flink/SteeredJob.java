@@ -7,7 +7,7 @@ import static org.apache.flink.configuration.ExecutionOptions.RUNTIME_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.flink.Controls.Mishap;
-import dev.nativesource.flink.sink.Delivery;
+import dev.nativesource.flink.sink.PartCommittable;
 import dev.nativesource.flink.sink.NativeFlinkSink;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.write.WriteMode;
@@ -390,8 +390,8 @@ final class SteeredJob implements AutoCloseable {
 
     /** A job without checkpoints commits in this topology, and not in the committer. */
     @Override
-    public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
-        DataStream<CommittableMessage<Delivery>> parts) {
+    public DataStream<CommittableMessage<PartCommittable>> addPreCommitTopology(
+        DataStream<CommittableMessage<PartCommittable>> parts) {
       StreamExecutionEnvironment environment = parts.getExecutionEnvironment();
       if (environment.getCheckpointConfig().isCheckpointingEnabled()) {
         return super.addPreCommitTopology(parts);
@@ -402,7 +402,7 @@ final class SteeredJob implements AutoCloseable {
       // Chained to the operator that commits, so that its failure repeats that operator.
       @SuppressWarnings("unchecked")
       var commit =
-          (Transformation<CommittableMessage<Delivery>>)
+          (Transformation<CommittableMessage<PartCommittable>>)
               super.addPreCommitTopology(parts).getTransformation().getInputs().get(0);
       return new DataStream<>(environment, commit)
           .transform("after", parts.getType(), new LastWord<>(Mishap.AFTER_COMMIT))
@@ -411,11 +411,11 @@ final class SteeredJob implements AutoCloseable {
     }
 
     @Override
-    public Committer<Delivery> createCommitter(CommitterInitContext context) {
-      Committer<Delivery> real = super.createCommitter(context);
+    public Committer<PartCommittable> createCommitter(CommitterInitContext context) {
+      Committer<PartCommittable> real = super.createCommitter(context);
       return new Committer<>() {
         @Override
-        public void commit(Collection<CommitRequest<Delivery>> requests)
+        public void commit(Collection<CommitRequest<PartCommittable>> requests)
             throws IOException, InterruptedException {
           Controls.current.reach(Mishap.BEFORE_COMMIT);
           real.commit(requests);

@@ -1,9 +1,9 @@
 package dev.nativesource.flink;
 
 import dev.nativesource.flink.Controls.Mishap;
-import dev.nativesource.flink.source.Backlog;
+import dev.nativesource.flink.source.EnumeratorState;
 import dev.nativesource.flink.source.NativeFlinkSource;
-import dev.nativesource.flink.source.Split;
+import dev.nativesource.flink.source.NativeSourceSplit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -18,9 +18,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
 
 /** The real source, whose readers are polled only while {@link Controls} allows them rows. */
-record SteeredSource(NativeFlinkSource real) implements Source<RowData, Split, Backlog> {
+record SteeredSource(NativeFlinkSource real) implements Source<RowData, NativeSourceSplit, EnumeratorState> {
   @Override
-  public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+  public SourceReader<RowData, NativeSourceSplit> createReader(SourceReaderContext context) {
     Controls.current.readers.incrementAndGet();
     return new Reader(real.createReader(context), context.getIndexOfSubtask(), Controls.current);
   }
@@ -31,28 +31,28 @@ record SteeredSource(NativeFlinkSource real) implements Source<RowData, Split, B
   }
 
   @Override
-  public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(SplitEnumeratorContext<NativeSourceSplit> context) {
     return real.createEnumerator(context);
   }
 
   @Override
-  public SplitEnumerator<Split, Backlog> restoreEnumerator(
-      SplitEnumeratorContext<Split> context, Backlog backlog) {
-    return real.restoreEnumerator(context, backlog);
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<NativeSourceSplit> context, EnumeratorState state) {
+    return real.restoreEnumerator(context, state);
   }
 
   @Override
-  public SimpleVersionedSerializer<Split> getSplitSerializer() {
+  public SimpleVersionedSerializer<NativeSourceSplit> getSplitSerializer() {
     return real.getSplitSerializer();
   }
 
   @Override
-  public SimpleVersionedSerializer<Backlog> getEnumeratorCheckpointSerializer() {
+  public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
     return real.getEnumeratorCheckpointSerializer();
   }
 
-  private record Reader(SourceReader<RowData, Split> real, int subtask, Controls controls)
-      implements SourceReader<RowData, Split> {
+  private record Reader(SourceReader<RowData, NativeSourceSplit> real, int subtask, Controls controls)
+      implements SourceReader<RowData, NativeSourceSplit> {
     @Override
     public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
       controls.reach(Mishap.WHILE_READING);
@@ -78,12 +78,12 @@ record SteeredSource(NativeFlinkSource real) implements Source<RowData, Split, B
     }
 
     @Override
-    public List<Split> snapshotState(long checkpointId) {
+    public List<NativeSourceSplit> snapshotState(long checkpointId) {
       return real.snapshotState(checkpointId);
     }
 
     @Override
-    public void addSplits(List<Split> splits) {
+    public void addSplits(List<NativeSourceSplit> splits) {
       real.addSplits(splits);
     }
 

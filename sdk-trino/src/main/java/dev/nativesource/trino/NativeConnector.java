@@ -6,7 +6,7 @@ import dev.nativesource.trino.catalog.Catalog;
 import dev.nativesource.trino.read.NativePageSourceProvider;
 import dev.nativesource.trino.read.NativeSplitManager;
 import dev.nativesource.trino.write.NativePageSinkProvider;
-import dev.nativesource.trino.write.OneWriter;
+import dev.nativesource.trino.write.SingleWriterPartitioning;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -87,7 +87,7 @@ final class NativeConnector implements Connector {
 
   @Override
   public ConnectorNodePartitioningProvider getNodePartitioningProvider() {
-    return OneWriter.INSTANCE;
+    return SingleWriterPartitioning.INSTANCE;
   }
 
   @Override

@@ -10,8 +10,8 @@ import dev.nativesource.trino.catalog.Table;
 import dev.nativesource.trino.read.NativeTableHandle;
 import dev.nativesource.trino.read.Pushdowns;
 import dev.nativesource.trino.read.Scans;
-import dev.nativesource.trino.write.Insert;
-import dev.nativesource.trino.write.OneWriter;
+import dev.nativesource.trino.write.PendingInsert;
+import dev.nativesource.trino.write.SingleWriterPartitioning;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
@@ -64,7 +64,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   private final Map<NativeTableHandle, TableStatistics> estimates = new ConcurrentHashMap<>();
 
   /** Trino lets this connector write only in a transaction of one statement. */
-  private @Nullable Insert insert;
+  private @Nullable PendingInsert insert;
 
   private boolean closed;
 
@@ -174,7 +174,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public Optional<ConnectorTableLayout> getInsertLayout(
       ConnectorSession session, ConnectorTableHandle handle) {
-    return Optional.of(new ConnectorTableLayout(OneWriter.INSTANCE, List.of(), false));
+    return Optional.of(new ConnectorTableLayout(SingleWriterPartitioning.INSTANCE, List.of(), false));
   }
 
   @Override
@@ -189,7 +189,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     if (closed) {
       throw new TrinoException(TRANSACTION_ALREADY_ABORTED, "The transaction has ended");
     }
-    insert = Insert.begin(table(handle));
+    insert = PendingInsert.begin(table(handle));
     return insert.handle();
   }
 

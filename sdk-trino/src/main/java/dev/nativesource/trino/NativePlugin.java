@@ -12,10 +12,10 @@ import java.util.Map;
 public final class NativePlugin implements Plugin {
   @Override
   public Iterable<ConnectorFactory> getConnectorFactories() {
-    return List.of(new Factory());
+    return List.of(new NativeConnectorFactory());
   }
 
-  private static final class Factory implements ConnectorFactory {
+  private static final class NativeConnectorFactory implements ConnectorFactory {
     @Override
     public String getName() {
       return "nativesource";

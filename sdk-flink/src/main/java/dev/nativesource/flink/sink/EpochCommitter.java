@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * Commits the epochs that checkpoints hold, in order. A restore repeats the last commit, and the
  * library ignores that. It never aborts, because Flink will try a failed commit again.
  */
-final class EpochCommitter implements Committer<Delivery> {
-  private final Target target;
+final class EpochCommitter implements Committer<PartCommittable> {
+  private final SinkTarget target;
 
   /** Opened on demand, since only one subtask has anything to commit. */
   private @Nullable NativeSource source;
 
-  EpochCommitter(Target target) {
+  EpochCommitter(SinkTarget target) {
     this.target = target;
   }
 
   @Override
-  public void commit(Collection<CommitRequest<Delivery>> requests) {
-    Delivery.byEpoch(requests.stream().map(CommitRequest::getCommittable).toList())
+  public void commit(Collection<CommitRequest<PartCommittable>> requests) {
+    PartCommittable.byEpoch(requests.stream().map(CommitRequest::getCommittable).toList())
         .forEach(this::commitEpoch);
   }
 

@@ -24,7 +24,7 @@ enum JobKind {
   BATCH;
 
   /** Returns the kind of a sink's job, and refuses a job that would never commit some rows. */
-  static JobKind of(DataStream<?> input, Target target) {
+  static JobKind of(DataStream<?> input, SinkTarget target) {
     StreamExecutionEnvironment environment = input.getExecutionEnvironment();
     if (isBatch(environment)) {
       return BATCH;

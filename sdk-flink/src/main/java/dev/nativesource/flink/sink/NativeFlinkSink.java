@@ -34,18 +34,18 @@ import org.slf4j.LoggerFactory;
  * Writes to a native source exactly once. One sink may serve many jobs.
  *
  * <p>The rows between two checkpoints are an epoch. Each subtask writes its part, one {@link
- * Gatherer} collects the parts, and one committer publishes them together when the later checkpoint
- * is complete. A job without checkpoints is one epoch, which {@link FinalCommit} publishes.
+ * GatherOperator} collects the parts, and one committer publishes them together when the later checkpoint
+ * is complete. A job without checkpoints is one epoch, which {@link FinalCommitOperator} publishes.
  */
 public class NativeFlinkSink
     implements Sink<RowData>,
-        SupportsWriterState<RowData, Lineage>,
-        SupportsPreCommitTopology<Delivery, Delivery>,
-        SupportsCommitter<Delivery> {
+        SupportsWriterState<RowData, WriterState>,
+        SupportsPreCommitTopology<PartCommittable, PartCommittable>,
+        SupportsCommitter<PartCommittable> {
   @Serial private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger(NativeFlinkSink.class);
 
-  private final Target target;
+  private final SinkTarget target;
 
   /**
    * The one branch of a job without checkpoints. It is drawn when Flink builds the job, which it
@@ -56,7 +56,7 @@ public class NativeFlinkSink
   public NativeFlinkSink(NativeTable table, RowType columns, WriteMode mode) {
     ClusterSettings.check();
     FlinkTypes.toSchema(columns);
-    target = new Target(table, columns, mode);
+    target = new SinkTarget(table, columns, mode);
   }
 
   @Override
@@ -65,33 +65,33 @@ public class NativeFlinkSink
   }
 
   @Override
-  public StatefulSinkWriter<RowData, Lineage> restoreWriter(
-      WriterInitContext context, Collection<Lineage> state) {
-    Lineage lineage = state.stream().findFirst().orElseGet(() -> Lineage.of(context));
-    return new EpochWriter(target, lineage, onlyBranch, context);
+  public StatefulSinkWriter<RowData, WriterState> restoreWriter(
+      WriterInitContext context, Collection<WriterState> state) {
+    WriterState lineage = state.stream().findFirst().orElseGet(() -> WriterState.of(context));
+    return new EpochSinkWriter(target, lineage, onlyBranch, context);
   }
 
   @Override
-  public DataStream<CommittableMessage<Delivery>> addPreCommitTopology(
-      DataStream<CommittableMessage<Delivery>> deliveries) {
-    ClusterSettings.check(deliveries.getExecutionEnvironment().getConfiguration());
-    JobKind kind = JobKind.of(deliveries, target);
+  public DataStream<CommittableMessage<PartCommittable>> addPreCommitTopology(
+      DataStream<CommittableMessage<PartCommittable>> committables) {
+    ClusterSettings.check(committables.getExecutionEnvironment().getConfiguration());
+    JobKind kind = JobKind.of(committables, target);
     if (kind == JobKind.CHECKPOINTED) {
       requireEpochs();
       onlyBranch = null;
-      return gather(deliveries, new Gatherer(target));
+      return gather(committables, new GatherOperator(target));
     }
     String branch = new AbstractID().toString();
     onlyBranch = branch;
-    var commit = new FinalCommit(target, kind, branch);
+    var commit = new FinalCommitOperator(target, kind, branch);
     if (kind == JobKind.SINGLE_PASS) {
-      return gather(deliveries, commit);
+      return gather(committables, commit);
     }
-    DataStream<CommittableMessage<Delivery>> writers = beforeTheExchange(deliveries);
+    DataStream<CommittableMessage<PartCommittable>> writers = beforeTheExchange(committables);
     // The query id holds the operator's, which in batch mode depends on the order that tasks end
     // in.
     writers.getTransformation().setUid(branch);
-    return gather(PartReporter.after(writers, target), commit);
+    return gather(PartReportOperator.after(writers, target), commit);
   }
 
   /** Flink puts an exchange after the writers, which ends their tasks. */
@@ -112,32 +112,32 @@ public class NativeFlinkSink
 
   /** A savepoint finds its operators by the shape of the job, so this shape must never change. */
   private static <T> DataStream<T> gather(
-      DataStream<T> deliveries, OneInputStreamOperator<T, T> operator) {
+      DataStream<T> committables, OneInputStreamOperator<T, T> operator) {
     // Flink gives the committer the writers' parallelism, so all goes to its first subtask.
-    return deliveries
+    return committables
         .global()
-        .transform("Gatherer", deliveries.getType(), operator)
+        .transform("Gatherer", committables.getType(), operator)
         .forceNonParallel()
         .global();
   }
 
   @Override
-  public Committer<Delivery> createCommitter(CommitterInitContext context) {
+  public Committer<PartCommittable> createCommitter(CommitterInitContext context) {
     return new EpochCommitter(target);
   }
 
   @Override
-  public SimpleVersionedSerializer<Lineage> getWriterStateSerializer() {
-    return Lineage.FORMAT;
+  public SimpleVersionedSerializer<WriterState> getWriterStateSerializer() {
+    return WriterState.SERIALIZER;
   }
 
   @Override
-  public SimpleVersionedSerializer<Delivery> getWriteResultSerializer() {
-    return Delivery.FORMAT;
+  public SimpleVersionedSerializer<PartCommittable> getWriteResultSerializer() {
+    return PartCommittable.SERIALIZER;
   }
 
   @Override
-  public SimpleVersionedSerializer<Delivery> getCommittableSerializer() {
-    return Delivery.FORMAT;
+  public SimpleVersionedSerializer<PartCommittable> getCommittableSerializer() {
+    return PartCommittable.SERIALIZER;
   }
 }

@@ -15,23 +15,23 @@ import org.jspecify.annotations.Nullable;
  * <p>Flink creates an enumerator on the JobManager's main thread, where a slow library would stop
  * the heartbeats. Here only this source's own events wait for the plan, until the job ends.
  */
-final class DeferredEnumerator implements SplitEnumerator<Split, Backlog> {
-  private final Supplier<SplitEnumerator<Split, Backlog>> planner;
+final class DeferredEnumerator implements SplitEnumerator<NativeSourceSplit, EnumeratorState> {
+  private final Supplier<SplitEnumerator<NativeSourceSplit, EnumeratorState>> planner;
 
   // Flink closes an enumerator from another thread than its coordinator's.
-  private @Nullable CompletableFuture<SplitEnumerator<Split, Backlog>> plan;
-  private @Nullable SplitEnumerator<Split, Backlog> started;
+  private @Nullable CompletableFuture<SplitEnumerator<NativeSourceSplit, EnumeratorState>> plan;
+  private @Nullable SplitEnumerator<NativeSourceSplit, EnumeratorState> started;
   private boolean closed;
 
-  DeferredEnumerator(Supplier<SplitEnumerator<Split, Backlog>> planner) {
+  DeferredEnumerator(Supplier<SplitEnumerator<NativeSourceSplit, EnumeratorState>> planner) {
     this.planner = planner;
   }
 
-  private SplitEnumerator<Split, Backlog> planned() {
+  private SplitEnumerator<NativeSourceSplit, EnumeratorState> planned() {
     return startOnce(plan().join());
   }
 
-  private synchronized CompletableFuture<SplitEnumerator<Split, Backlog>> plan() {
+  private synchronized CompletableFuture<SplitEnumerator<NativeSourceSplit, EnumeratorState>> plan() {
     requireOpen();
     if (plan == null) {
       plan = LibraryThread.call(planner);
@@ -39,8 +39,8 @@ final class DeferredEnumerator implements SplitEnumerator<Split, Backlog> {
     return plan;
   }
 
-  private synchronized SplitEnumerator<Split, Backlog> startOnce(
-      SplitEnumerator<Split, Backlog> enumerator) {
+  private synchronized SplitEnumerator<NativeSourceSplit, EnumeratorState> startOnce(
+      SplitEnumerator<NativeSourceSplit, EnumeratorState> enumerator) {
     requireOpen();
     if (started == null) {
       started = enumerator;
@@ -70,14 +70,14 @@ final class DeferredEnumerator implements SplitEnumerator<Split, Backlog> {
 
   /** A reader that fails before any has registered has nothing to give back. */
   @Override
-  public synchronized void addSplitsBack(List<Split> returned, int subtask) {
+  public synchronized void addSplitsBack(List<NativeSourceSplit> returned, int subtask) {
     if (started != null) {
       started.addSplitsBack(returned, subtask);
     }
   }
 
   @Override
-  public Backlog snapshotState(long checkpointId) throws Exception {
+  public EnumeratorState snapshotState(long checkpointId) throws Exception {
     return planned().snapshotState(checkpointId);
   }
 

@@ -39,14 +39,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class NativeFlinkSource
-    implements Source<RowData, Split, Backlog>, ResultTypeQueryable<RowData> {
+    implements Source<RowData, NativeSourceSplit, EnumeratorState>, ResultTypeQueryable<RowData> {
   @Serial private static final long serialVersionUID = 1;
 
   private final Query query;
-  private final @Nullable Polling polling;
+  private final @Nullable PollingOptions polling;
   private final boolean fullChecks;
 
-  private NativeFlinkSource(Query query, @Nullable Polling polling, boolean fullChecks) {
+  private NativeFlinkSource(Query query, @Nullable PollingOptions polling, boolean fullChecks) {
     this.query = query;
     this.polling = polling;
     this.fullChecks = fullChecks;
@@ -115,7 +115,7 @@ public final class NativeFlinkSource
    * another without a wait. The source must have admission control.
    */
   public NativeFlinkSource stream(Duration pollInterval, long maxRows) {
-    return new NativeFlinkSource(query, new Polling(pollInterval, maxRows), fullChecks);
+    return new NativeFlinkSource(query, new PollingOptions(pollInterval, maxRows), fullChecks);
   }
 
   /** Has the SDK {@linkplain ReadOptions#withFullChecks check every value} that it reads. */
@@ -150,50 +150,50 @@ public final class NativeFlinkSource
   }
 
   @Override
-  public SplitEnumerator<Split, Backlog> createEnumerator(SplitEnumeratorContext<Split> context) {
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(SplitEnumeratorContext<NativeSourceSplit> context) {
     return new DeferredEnumerator(() -> plan(context));
   }
 
-  private SplitEnumerator<Split, Backlog> plan(SplitEnumeratorContext<Split> context) {
+  private SplitEnumerator<NativeSourceSplit, EnumeratorState> plan(SplitEnumeratorContext<NativeSourceSplit> context) {
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
-        return new ScanEnumerator(context, Split.of(0, query.scan(source).partitions(), query));
+        return new ScanEnumerator(context, NativeSourceSplit.of(0, query.scan(source).partitions(), query));
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {
-        var start = new Backlog(List.of(), stream.initialOffset(), 0);
+        var start = new EnumeratorState(List.of(), stream.initialOffset(), 0);
         return new StreamEnumerator(context, query, start, polling);
       }
     }
   }
 
   @Override
-  public SplitEnumerator<Split, Backlog> restoreEnumerator(
-      SplitEnumeratorContext<Split> context, Backlog backlog) {
-    if ((polling == null) != (backlog.end() == null)) {
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<NativeSourceSplit> context, EnumeratorState state) {
+    if ((polling == null) != (state.end() == null)) {
       throw new IllegalStateException(
           "A stream and a bounded scan of %s cannot restore each other's state"
               .formatted(query.table().source()));
     }
     if (polling == null) {
-      return new ScanEnumerator(context, backlog.splits());
+      return new ScanEnumerator(context, state.splits());
     }
-    return new StreamEnumerator(context, query, backlog, polling);
+    return new StreamEnumerator(context, query, state, polling);
   }
 
   @Override
-  public SourceReader<RowData, Split> createReader(SourceReaderContext context) {
+  public SourceReader<RowData, NativeSourceSplit> createReader(SourceReaderContext context) {
     ClusterSettings.check(context.getConfiguration());
     NativeSource.checkJvm(query.table().source(), query.table().discovery());
-    return new SplitReader(context, query, fullChecks);
+    return new NativeSourceReader(context, query, fullChecks);
   }
 
   @Override
-  public SimpleVersionedSerializer<Split> getSplitSerializer() {
-    return Split.FORMAT;
+  public SimpleVersionedSerializer<NativeSourceSplit> getSplitSerializer() {
+    return NativeSourceSplit.SERIALIZER;
   }
 
   @Override
-  public SimpleVersionedSerializer<Backlog> getEnumeratorCheckpointSerializer() {
-    return Backlog.FORMAT;
+  public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+    return EnumeratorState.SERIALIZER;
   }
 }

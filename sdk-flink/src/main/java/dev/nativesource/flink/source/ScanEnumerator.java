@@ -8,11 +8,11 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each reader that asks the next partition of a bounded scan. */
-final class ScanEnumerator implements SplitEnumerator<Split, Backlog> {
-  private final SplitEnumeratorContext<Split> context;
-  private final Deque<Split> splits;
+final class ScanEnumerator implements SplitEnumerator<NativeSourceSplit, EnumeratorState> {
+  private final SplitEnumeratorContext<NativeSourceSplit> context;
+  private final Deque<NativeSourceSplit> splits;
 
-  ScanEnumerator(SplitEnumeratorContext<Split> context, List<Split> splits) {
+  ScanEnumerator(SplitEnumeratorContext<NativeSourceSplit> context, List<NativeSourceSplit> splits) {
     this.context = context;
     this.splits = new ArrayDeque<>(splits);
   }
@@ -36,13 +36,13 @@ final class ScanEnumerator implements SplitEnumerator<Split, Backlog> {
   }
 
   @Override
-  public void addSplitsBack(List<Split> returned, int subtask) {
+  public void addSplitsBack(List<NativeSourceSplit> returned, int subtask) {
     splits.addAll(returned);
   }
 
   @Override
-  public Backlog snapshotState(long checkpointId) {
-    return new Backlog(List.copyOf(splits), null, 0);
+  public EnumeratorState snapshotState(long checkpointId) {
+    return new EnumeratorState(List.copyOf(splits), null, 0);
   }
 
   @Override

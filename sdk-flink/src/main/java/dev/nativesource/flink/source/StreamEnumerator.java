@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The fields belong to Flink's coordinator thread.
  */
-final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
-  private final SplitEnumeratorContext<Split> context;
+final class StreamEnumerator implements SplitEnumerator<NativeSourceSplit, EnumeratorState> {
+  private final SplitEnumeratorContext<NativeSourceSplit> context;
   private final Query query;
   private final StreamThread library;
-  private final Polling polling;
-  private final Deque<Split> splits;
+  private final PollingOptions polling;
+  private final Deque<NativeSourceSplit> splits;
   private final NavigableSet<Integer> waiting = new TreeSet<>();
 
   /** What each checkpoint in progress lets the source forget. */
@@ -47,14 +47,14 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   private record MicroBatch(Offset end, List<Partition> partitions, boolean cutShort) {}
 
   StreamEnumerator(
-      SplitEnumeratorContext<Split> context, Query query, Backlog backlog, Polling polling) {
+      SplitEnumeratorContext<NativeSourceSplit> context, Query query, EnumeratorState state, PollingOptions polling) {
     this.context = context;
     this.query = query;
     library = new StreamThread(query, context::runInCoordinatorThread);
     this.polling = polling;
-    splits = new ArrayDeque<>(backlog.splits());
-    planned = requireNonNull(backlog.end());
-    microBatches = backlog.microBatches();
+    splits = new ArrayDeque<>(state.splits());
+    planned = requireNonNull(state.end());
+    microBatches = state.microBatches();
   }
 
   /** Opens the stream only now, since Flink does not close an enumerator that it never started. */
@@ -91,7 +91,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
     behind = batch.cutShort();
     if (!batch.end().equals(planned)) {
       planned = batch.end();
-      splits.addAll(Split.of(microBatches++, batch.partitions(), query));
+      splits.addAll(NativeSourceSplit.of(microBatches++, batch.partitions(), query));
       advance();
     }
   }
@@ -108,7 +108,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
     waiting.retainAll(context.registeredReaders().keySet());
     while (!splits.isEmpty() && !waiting.isEmpty()) {
       // Taking turns spreads micro-batches that have fewer partitions than there are readers.
-      Split split = splits.remove();
+      NativeSourceSplit split = splits.remove();
       long turn = (split.microBatch() + split.partition().index()) % context.currentParallelism();
       int subtask = waiting.contains((int) turn) ? (int) turn : waiting.first();
       waiting.remove(subtask);
@@ -127,7 +127,7 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
 
   /** Flink calls this for every reader that goes back to a checkpoint, even with no splits. */
   @Override
-  public void addSplitsBack(List<Split> returned, int subtask) {
+  public void addSplitsBack(List<NativeSourceSplit> returned, int subtask) {
     waiting.remove(subtask);
     read = null;
     readAtCheckpoint.clear();
@@ -135,11 +135,11 @@ final class StreamEnumerator implements SplitEnumerator<Split, Backlog> {
   }
 
   @Override
-  public Backlog snapshotState(long checkpointId) {
+  public EnumeratorState snapshotState(long checkpointId) {
     if (read != null) {
       readAtCheckpoint.put(checkpointId, read);
     }
-    return new Backlog(List.copyOf(splits), planned, microBatches);
+    return new EnumeratorState(List.copyOf(splits), planned, microBatches);
   }
 
   @Override

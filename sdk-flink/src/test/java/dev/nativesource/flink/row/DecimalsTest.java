@@ -29,7 +29,7 @@ class DecimalsTest {
       vector.setBigEndianSafe(1, largest.negate().toByteArray());
       vector.setBigEndianSafe(2, unfit.toByteArray());
       root.setRowCount(3);
-      VectorizedColumnBatch batch = HeapColumn.copyOf(root, type);
+      VectorizedColumnBatch batch = HeapColumnVector.copyOf(root, type);
       assertThat(batch.getDecimal(0, 0, precision, 0)).hasToString("" + largest);
       assertThat(batch.getDecimal(1, 0, precision, 0)).hasToString("-" + largest);
       assertThatThrownBy(() -> batch.getDecimal(2, 0, precision, 0))

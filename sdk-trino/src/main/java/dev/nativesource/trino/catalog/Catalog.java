@@ -24,16 +24,16 @@ public final class Catalog {
       Pattern.compile("table\\.([^.]+)\\.(source|columns|option\\..+)");
 
   private final Map<String, TableDefinition> tables;
-  private final Types types;
+  private final TypeMapping types;
 
-  private Catalog(Map<String, TableDefinition> tables, Types types) {
+  private Catalog(Map<String, TableDefinition> tables, TypeMapping types) {
     this.tables = tables;
     this.types = types;
   }
 
   /** Checks the properties. It loads no library, so a broken source cannot stop a server. */
   public static Catalog parse(Map<String, String> properties, TypeManager typeManager) {
-    var types = new Types(typeManager);
+    var types = new TypeMapping(typeManager);
     ReadOptions reading = LibrarySettings.readOptions(properties);
     Map<String, TableDefinition> tables = new TreeMap<>();
     byTable(properties).forEach((name, own) -> tables.put(name, define(name, own, reading, types)));
@@ -57,7 +57,7 @@ public final class Catalog {
   }
 
   private static TableDefinition define(
-      String name, Map<String, String> properties, ReadOptions reading, Types types) {
+      String name, Map<String, String> properties, ReadOptions reading, TypeMapping types) {
     if (!name.equals(name.toLowerCase(Locale.ROOT))) {
       throw invalid("Table " + name + " needs a name in lower case, as Trino has no others");
     }

@@ -22,7 +22,7 @@ public final class Table {
   /** By the names that Trino uses, which are in lower case. */
   private final Map<String, TableColumn> columns = new LinkedHashMap<>();
 
-  Table(TableDefinition definition, SourceSchema schema, Types types) {
+  Table(TableDefinition definition, SourceSchema schema, TypeMapping types) {
     this.definition = definition;
     this.schema = schema;
     for (Column column : schema.columns()) {
@@ -38,7 +38,7 @@ public final class Table {
     return name.toLowerCase(Locale.ENGLISH);
   }
 
-  private static TableColumn describe(Column column, Types types) {
+  private static TableColumn describe(Column column, TypeMapping types) {
     return types
         .toTrino(column.type())
         .map(type -> new TableColumn(column, type, Optional.empty()))

@@ -6,7 +6,7 @@ import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.Predicates;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
-import dev.nativesource.trino.block.Instants;
+import dev.nativesource.trino.block.Times;
 import dev.nativesource.trino.catalog.TableColumn;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -104,7 +104,7 @@ final class Domains {
                   ((ColumnType.Decimal) type).scale());
           case STRING -> ((Slice) value).toStringUtf8();
           case BINARY -> ((Slice) value).getBytes();
-          case TIMESTAMP -> Instants.toMicroseconds((LongTimestampWithTimeZone) value);
+          case TIMESTAMP -> Times.toMicroseconds((LongTimestampWithTimeZone) value);
           default -> value;
         };
     return Literal.of(type, converted);

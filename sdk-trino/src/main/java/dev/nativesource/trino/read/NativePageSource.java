@@ -2,7 +2,7 @@ package dev.nativesource.trino.read;
 
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Partition;
-import dev.nativesource.trino.block.Blocks;
+import dev.nativesource.trino.block.BlockCopier;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.TableDefinition;
 import io.trino.plugin.base.metrics.LongCount;
@@ -93,7 +93,7 @@ final class NativePageSource implements ConnectorPageSource {
     int count = Math.min(batchRows - nextRow, MOST_ROWS);
     var blocks = new Block[positions.length];
     for (int i = 0; i < blocks.length; i++) {
-      blocks[i] = Blocks.copy(columns.get(i).type(), batch.getVector(positions[i]), nextRow, count);
+      blocks[i] = BlockCopier.copy(columns.get(i).type(), batch.getVector(positions[i]), nextRow, count);
     }
     nextRow += count;
     return new Page(count, blocks);

@@ -3,7 +3,7 @@ package dev.nativesource.trino.write;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.trino.block.Vectors;
+import dev.nativesource.trino.block.VectorFiller;
 import dev.nativesource.trino.catalog.TableDefinition;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
@@ -23,7 +23,7 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** The {@linkplain OneWriter one partition} of an insert. If it gets no rows, it opens nothing. */
+/** The {@linkplain SingleWriterPartitioning one partition} of an insert. If it gets no rows, it opens nothing. */
 final class NativePageSink implements ConnectorPageSink {
   /** A page of repeated values can be far larger as a batch than it is in Trino's memory. */
   private static final long MOST_BATCH_BYTES = 64L << 20;
@@ -69,7 +69,7 @@ final class NativePageSink implements ConnectorPageSink {
       return;
     }
     for (int i = 0; i < types.size(); i++) {
-      Vectors.fill(batch.getVector(i), types.get(i), page.getBlock(i));
+      VectorFiller.fill(batch.getVector(i), types.get(i), page.getBlock(i));
     }
     batch.setRowCount(rows);
     open.write(batch);

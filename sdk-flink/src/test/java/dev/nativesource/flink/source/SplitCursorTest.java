@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CursorTest {
+class SplitCursorTest {
   private final Script ids =
       new Script()
           .declares(Column.optional("id", ColumnType.LONG))
@@ -30,11 +30,11 @@ class CursorTest {
     try (NativeSource source = ids.open();
         var allocator = new RootAllocator()) {
       RowType type = FlinkTypes.toRowType(source.schema());
-      var fresh = new Split(0, source.scan().partitions().get(0), "", 0, OptionalInt.empty());
-      byte[] stored = Split.FORMAT.serialize(fresh.at(rowsRead, GenericRowData.of(lastId), type));
-      Split split = Split.FORMAT.deserialize(Split.FORMAT.getVersion(), stored);
-      try (var cursor = new Cursor(split, type, allocator, ReadOptions.defaults())) {
-        Cursor.Rows rows = cursor.next();
+      var fresh = new NativeSourceSplit(0, source.scan().partitions().get(0), "", 0, OptionalInt.empty());
+      byte[] stored = NativeSourceSplit.SERIALIZER.serialize(fresh.at(rowsRead, GenericRowData.of(lastId), type));
+      NativeSourceSplit split = NativeSourceSplit.SERIALIZER.deserialize(NativeSourceSplit.SERIALIZER.getVersion(), stored);
+      try (var cursor = new SplitCursor(split, type, allocator, ReadOptions.defaults())) {
+        SplitCursor.Rows rows = cursor.next();
         return rows.batch().getLong(rows.first(), 0);
       }
     }

@@ -49,7 +49,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * row over these columns is valid for as long as anybody holds it. One class serves every type, so
  * that the calls which all of Flink's columnar rows share have one target and are inlined.
  */
-public final class HeapColumn
+public final class HeapColumnVector
     implements BooleanColumnVector,
         ByteColumnVector,
         ShortColumnVector,
@@ -99,13 +99,13 @@ public final class HeapColumn
       Function<FieldVector, String> names) {
     var columns = new ColumnVector[vectors.size()];
     Arrays.setAll(
-        columns, i -> new HeapColumn(vectors.get(i), types.get(i), names.apply(vectors.get(i))));
+        columns, i -> new HeapColumnVector(vectors.get(i), types.get(i), names.apply(vectors.get(i))));
     var batch = new VectorizedColumnBatch(columns);
     batch.setNumRows(rows);
     return batch;
   }
 
-  private HeapColumn(FieldVector vector, LogicalType declared, String name) {
+  private HeapColumnVector(FieldVector vector, LogicalType declared, String name) {
     this.name = name;
     this.declared = declared;
     largest = largest(declared);
@@ -333,7 +333,7 @@ public final class HeapColumn
 
   @Override
   public MapData getMap(int i) {
-    ColumnVector[] entry = ((HeapColumn) children.columns[0]).children.columns;
+    ColumnVector[] entry = ((HeapColumnVector) children.columns[0]).children.columns;
     return new ColumnarMapData(entry[0], entry[1], ints[i], ints[i + 1] - ints[i]);
   }
 

@@ -33,7 +33,7 @@ import java.util.Optional;
  * Matches the contract's types with Trino's. Only types that hold and compare the same values
  * match.
  */
-final class Types {
+final class TypeMapping {
   private static final List<ColumnType> SCALARS =
       List.of(
           ColumnType.BOOLEAN,
@@ -53,7 +53,7 @@ final class Types {
 
   private final TypeManager manager;
 
-  Types(TypeManager manager) {
+  TypeMapping(TypeManager manager) {
     this.manager = manager;
   }
 

@@ -1,6 +1,6 @@
 package dev.nativesource.flink.source;
 
-import dev.nativesource.flink.StateFormat;
+import dev.nativesource.flink.StateSerializer;
 import dev.nativesource.scan.Partition;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -20,20 +20,20 @@ import org.apache.flink.table.types.logical.RowType;
  *     applies
  * @param lastRow the hash of the last row that was read, which version 1 of the format lacks
  */
-public record Split(
+public record NativeSourceSplit(
     long microBatch, Partition partition, String restriction, long rowsRead, OptionalInt lastRow)
     implements SourceSplit {
-  static final StateFormat<Split> FORMAT = new StateFormat<>("split", 2, Split::write, Split::read);
+  static final StateSerializer<NativeSourceSplit> SERIALIZER = new StateSerializer<>("split", 2, NativeSourceSplit::write, NativeSourceSplit::read);
 
-  static List<Split> of(long microBatch, List<Partition> partitions, Query query) {
+  static List<NativeSourceSplit> of(long microBatch, List<Partition> partitions, Query query) {
     String restriction = query.restriction();
     return partitions.stream()
-        .map(partition -> new Split(microBatch, partition, restriction, 0, OptionalInt.empty()))
+        .map(partition -> new NativeSourceSplit(microBatch, partition, restriction, 0, OptionalInt.empty()))
         .toList();
   }
 
-  Split at(long rowsRead, RowData lastRow, RowType type) {
-    return new Split(
+  NativeSourceSplit at(long rowsRead, RowData lastRow, RowType type) {
+    return new NativeSourceSplit(
         microBatch, partition, restriction, rowsRead, OptionalInt.of(hash(lastRow, type)));
   }
 
@@ -54,8 +54,8 @@ public record Split(
 
   void write(DataOutput out) throws IOException {
     out.writeLong(microBatch);
-    StateFormat.writeBytes(partition.toBytes(), out);
-    StateFormat.writeText(restriction, out);
+    StateSerializer.writeBytes(partition.toBytes(), out);
+    StateSerializer.writeText(restriction, out);
     out.writeLong(rowsRead);
     out.writeBoolean(lastRow.isPresent());
     if (lastRow.isPresent()) {
@@ -63,11 +63,11 @@ public record Split(
     }
   }
 
-  static Split read(DataInput in, int version) throws IOException {
-    return new Split(
+  static NativeSourceSplit read(DataInput in, int version) throws IOException {
+    return new NativeSourceSplit(
         in.readLong(),
-        Partition.fromBytes(StateFormat.readBytes(in)),
-        StateFormat.readText(in),
+        Partition.fromBytes(StateSerializer.readBytes(in)),
+        StateSerializer.readText(in),
         in.readLong(),
         version > 1 && in.readBoolean() ? OptionalInt.of(in.readInt()) : OptionalInt.empty());
   }

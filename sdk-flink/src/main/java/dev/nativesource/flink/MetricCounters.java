@@ -9,12 +9,12 @@ import org.apache.flink.metrics.MetricGroup;
  * Shows a library's metrics as an operator's counters {@code native.NAME}, each from its first
  * report on. It belongs to the task's thread.
  */
-public final class Counters {
+public final class MetricCounters {
   private final MetricGroup group;
   private final Map<String, Counter> counters = new HashMap<>();
   private Map<String, Long> seen = Map.of();
 
-  public Counters(MetricGroup operator) {
+  public MetricCounters(MetricGroup operator) {
     group = operator.addGroup("native");
   }
 

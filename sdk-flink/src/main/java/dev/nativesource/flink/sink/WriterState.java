@@ -2,7 +2,7 @@ package dev.nativesource.flink.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.flink.StateFormat;
+import dev.nativesource.flink.StateSerializer;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 
 /**
@@ -13,17 +13,17 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  * one query the library would take those for replays. So each start writes to a branch, which is a
  * query of its own, and a pending epoch is committed to the branch that wrote it.
  */
-public record Lineage(String id) {
-  static final StateFormat<Lineage> FORMAT =
-      new StateFormat<>(
+public record WriterState(String id) {
+  static final StateSerializer<WriterState> SERIALIZER =
+      new StateSerializer<>(
           "writer state",
           1,
-          (lineage, out) -> StateFormat.writeText(lineage.id, out),
-          (in, version) -> new Lineage(StateFormat.readText(in)));
+          (lineage, out) -> StateSerializer.writeText(lineage.id, out),
+          (in, version) -> new WriterState(StateSerializer.readText(in)));
 
   /** Begins the history of a fresh job. */
-  static Lineage of(WriterInitContext context) {
-    return new Lineage("flink-" + context.getJobInfo().getJobId());
+  static WriterState of(WriterInitContext context) {
+    return new WriterState("flink-" + context.getJobInfo().getJobId());
   }
 
   /** Returns a branch's query id. Two sinks of one job differ, even if they are one object. */

@@ -22,31 +22,31 @@ import org.slf4j.LoggerFactory;
  * Aborts the finished parts of a batch job that ends before all its writers have finished. No task
  * can, because those parts wait in Flink's shuffle files. It runs in the JobManager.
  */
-final class BatchCleanup implements OperatorCoordinator, CoordinationRequestHandler {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchCleanup.class);
+final class BatchCleanupCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(BatchCleanupCoordinator.class);
 
   /** How long the end of a job waits for the abort. The JobManager's process may end with it. */
   private static final long PATIENCE_MILLISECONDS = 5_000;
 
-  private final Target target;
-  private final Map<Integer, Delivery> parts = new HashMap<>();
+  private final SinkTarget target;
+  private final Map<Integer, PartCommittable> parts = new HashMap<>();
   private boolean mayHaveCommitted;
 
   /** A finished part, which goes on to its commit only after the {@link Receipt}. */
   record Report(String queryId, long epochId, CommitMessage message, int writers)
       implements CoordinationRequest {
-    Report(Delivery part, int writers) {
+    Report(PartCommittable part, int writers) {
       this(part.epoch().queryId(), part.epoch().id(), part.message(), writers);
     }
 
-    Delivery part() {
-      return new Delivery(new Epoch(queryId, epochId), message);
+    PartCommittable part() {
+      return new PartCommittable(new Epoch(queryId, epochId), message);
     }
   }
 
   record Receipt() implements CoordinationResponse {}
 
-  record Factory(OperatorID operator, Target target) implements Provider {
+  record CoordinatorProvider(OperatorID operator, SinkTarget target) implements Provider {
     @Serial private static final long serialVersionUID = 1;
 
     @Override
@@ -56,11 +56,11 @@ final class BatchCleanup implements OperatorCoordinator, CoordinationRequestHand
 
     @Override
     public OperatorCoordinator create(Context context) {
-      return new BatchCleanup(target);
+      return new BatchCleanupCoordinator(target);
     }
   }
 
-  private BatchCleanup(Target target) {
+  private BatchCleanupCoordinator(SinkTarget target) {
     this.target = target;
   }
 
@@ -78,7 +78,7 @@ final class BatchCleanup implements OperatorCoordinator, CoordinationRequestHand
     if (mayHaveCommitted || parts.isEmpty()) {
       return;
     }
-    List<Delivery> abandoned = List.copyOf(parts.values());
+    List<PartCommittable> abandoned = List.copyOf(parts.values());
     parts.clear();
     Thread thread = LibraryThread.create(() -> target.abort(abandoned));
     thread.setUncaughtExceptionHandler(

@@ -9,12 +9,12 @@ import dev.nativesource.write.TaskWriterFactory;
 import dev.nativesource.write.Writer;
 
 /** One partition of an epoch, while it is written. Closing it before it is finished aborts it. */
-final class Part implements AutoCloseable {
+final class PartWriter implements AutoCloseable {
   private final Epoch epoch;
   private final Writer writer;
   private final TaskWriter task;
 
-  Part(Target target, NativeSource source, Epoch epoch, TaskContext attempt) {
+  PartWriter(SinkTarget target, NativeSource source, Epoch epoch, TaskContext attempt) {
     this.epoch = epoch;
     writer = target.openWriter(source, epoch);
     try {
@@ -37,10 +37,10 @@ final class Part implements AutoCloseable {
   }
 
   /** Whoever takes the result commits or aborts it. */
-  Delivery finish() {
-    var delivery = new Delivery(epoch, task.commit());
+  PartCommittable finish() {
+    var committable = new PartCommittable(epoch, task.commit());
     writer.detach();
-    return delivery;
+    return committable;
   }
 
   @Override

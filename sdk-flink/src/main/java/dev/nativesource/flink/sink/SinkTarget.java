@@ -13,7 +13,7 @@ import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What a sink writes, and where. */
-record Target(NativeTable table, RowType columns, WriteMode mode) implements Serializable {
+record SinkTarget(NativeTable table, RowType columns, WriteMode mode) implements Serializable {
   /** Even a batch job writes an epoch if it can, because only that commit is safe to repeat. */
   boolean hasEpochs(NativeSource source) {
     return mode == WriteMode.APPEND && source.capabilities().contains(Capability.STREAMING_WRITE);
@@ -25,12 +25,12 @@ record Target(NativeTable table, RowType columns, WriteMode mode) implements Ser
   }
 
   /** Removes finished parts, which no checkpoint may hold. */
-  void abort(List<Delivery> parts) {
+  void abort(List<PartCommittable> parts) {
     if (parts.isEmpty()) {
       return;
     }
     try (NativeSource source = table.open()) {
-      Delivery.byEpoch(parts)
+      PartCommittable.byEpoch(parts)
           .forEach(
               (epoch, messages) -> {
                 try (Writer abortedOnClose = openWriter(source, epoch)) {

@@ -11,25 +11,25 @@ import org.apache.arrow.vector.FieldVector;
  * A range of a vector's rows, and which of them are valid. Arrow lets a null hold anything, and
  * Trino does not: it must have no bytes, no elements and only null fields.
  */
-final class Rows {
+final class RowRange {
   final int start;
   final int count;
 
   /** A bit for each row, in the layout that Arrow and Trino share. Empty if all are valid. */
   final Optional<long[]> valid;
 
-  private Rows(int start, int count, Optional<long[]> valid) {
+  private RowRange(int start, int count, Optional<long[]> valid) {
     this.start = start;
     this.count = count;
     this.valid = valid;
   }
 
-  static Rows all(int start, int count) {
-    return new Rows(start, count, Optional.empty());
+  static RowRange all(int start, int count) {
+    return new RowRange(start, count, Optional.empty());
   }
 
   /** Returns these rows, without those that are null in the vector. */
-  Rows validIn(FieldVector vector) {
+  RowRange validIn(FieldVector vector) {
     long[] own = bits(vector.getValidityBuffer());
     valid.ifPresent(
         outer -> {
@@ -37,7 +37,7 @@ final class Rows {
             own[i] &= outer[i];
           }
         });
-    return Bitmap.hasUnsetBit(own, 0, count) ? new Rows(start, count, Optional.of(own)) : this;
+    return Bitmap.hasUnsetBit(own, 0, count) ? new RowRange(start, count, Optional.of(own)) : this;
   }
 
   boolean isValid(int row) {
@@ -62,7 +62,7 @@ final class Rows {
   }
 
   /** Returns the bytes or elements that these rows span, of which those in nulls are not valid. */
-  Rows children(int[] offsets) {
+  RowRange children(int[] offsets) {
     int first = offsets[0];
     int total = offsets[count] - first;
     long[] used = null;
@@ -73,7 +73,7 @@ final class Rows {
         Bitmap.clearBits(used, 0, offsets[row] - first, length);
       }
     }
-    return new Rows(first, total, Optional.ofNullable(used));
+    return new RowRange(first, total, Optional.ofNullable(used));
   }
 
   /** Copies these rows of an offset buffer. */
@@ -84,7 +84,7 @@ final class Rows {
   }
 
   /** Changes the offsets so that they count only the valid children, from 0. */
-  void compact(int[] offsets, Rows children) {
+  void compact(int[] offsets, RowRange children) {
     if (children.valid.isPresent()) {
       int end = 0;
       for (int row = 0; row < count; row++) {

@@ -2,7 +2,7 @@ package dev.nativesource.flink.sink;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
-import dev.nativesource.flink.Counters;
+import dev.nativesource.flink.MetricCounters;
 import dev.nativesource.flink.row.BatchBuilder;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriter;
@@ -26,36 +26,36 @@ import org.jspecify.annotations.Nullable;
  * <p>An epoch is named after the checkpoint before its rows. Every writer knows that one, whatever
  * it has missed before. A job without checkpoints has one epoch, which ends with its input.
  */
-final class EpochWriter
-    implements StatefulSinkWriter<RowData, Lineage>, CommittingSinkWriter<RowData, Delivery> {
-  private final Target target;
-  private final Lineage lineage;
+final class EpochSinkWriter
+    implements StatefulSinkWriter<RowData, WriterState>, CommittingSinkWriter<RowData, PartCommittable> {
+  private final SinkTarget target;
+  private final WriterState lineage;
   private final String queryId;
   private final boolean hasCheckpoints;
   private final TaskInfo task;
   private final NativeSource source;
   private final BufferAllocator allocator;
   private final BatchBuilder batch;
-  private final Counters counters;
+  private final MetricCounters counters;
   private long lastCheckpoint;
   private boolean inputHasEnded;
-  private @Nullable Part part;
+  private @Nullable PartWriter part;
 
   /**
    * @param onlyBranch the branch of a job without checkpoints, or null in a job that has them
    */
-  EpochWriter(
-      Target target, Lineage lineage, @Nullable String onlyBranch, WriterInitContext context) {
+  EpochSinkWriter(
+      SinkTarget target, WriterState lineage, @Nullable String onlyBranch, WriterInitContext context) {
     this.target = target;
     this.lineage = lineage;
     hasCheckpoints = onlyBranch == null;
     queryId =
         onlyBranch == null
-            ? lineage.queryId(context, Lineage.currentBranch(context))
-            : Lineage.of(context).queryId(context, onlyBranch);
+            ? lineage.queryId(context, WriterState.currentBranch(context))
+            : WriterState.of(context).queryId(context, onlyBranch);
     task = context.getTaskInfo();
     lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-    counters = new Counters(context.metricGroup());
+    counters = new MetricCounters(context.metricGroup());
     source = target.table().open();
     allocator = new RootAllocator();
     batch = new BatchBuilder(target.columns(), allocator);
@@ -79,14 +79,14 @@ final class EpochWriter
     counters.follow(open.metrics());
   }
 
-  private Part part() {
+  private PartWriter part() {
     if (part == null) {
       if (hasCheckpoints) {
         target.requireEpochs(source);
       }
       var epoch = new Epoch(queryId, hasCheckpoints ? lastCheckpoint : 0);
       TaskContext attempt = TaskContext.of(task.getIndexOfThisSubtask(), task.getAttemptNumber());
-      part = new Part(target, source, epoch, attempt);
+      part = new PartWriter(target, source, epoch, attempt);
     }
     return part;
   }
@@ -103,21 +103,21 @@ final class EpochWriter
   }
 
   @Override
-  public Collection<Delivery> prepareCommit() {
+  public Collection<PartCommittable> prepareCommit() {
     if (part == null || !(hasCheckpoints || inputHasEnded)) {
       return List.of();
     }
-    try (Part finished = part) {
+    try (PartWriter finished = part) {
       part = null;
-      Delivery delivery = finished.finish();
+      PartCommittable committable = finished.finish();
       counters.finish(finished.task().metrics());
-      return List.of(delivery);
+      return List.of(committable);
     }
   }
 
   /** Flink deals the entries out when it rescales, and every new subtask needs one. */
   @Override
-  public List<Lineage> snapshotState(long checkpointId) {
+  public List<WriterState> snapshotState(long checkpointId) {
     lastCheckpoint = checkpointId;
     int copies = 1 + task.getMaxNumberOfParallelSubtasks() / task.getNumberOfParallelSubtasks();
     return Collections.nCopies(copies, lineage);

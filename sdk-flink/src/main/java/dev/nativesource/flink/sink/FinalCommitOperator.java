@@ -37,20 +37,20 @@ import org.apache.flink.util.IOUtils;
  * write one epoch of one query, so the library ignores a second commit. Where the library has no
  * epochs, only the {@link CommitLog} prevents one.
  */
-final class FinalCommit extends AbstractStreamOperator<CommittableMessage<Delivery>>
-    implements OneInputStreamOperator<CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
+final class FinalCommitOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
+    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
-  private final Target target;
+  private final SinkTarget target;
   private final JobKind kind;
   private final String branch;
 
   /** One from each writer, until the library has been asked to commit them. */
-  private final List<Delivery> parts = new ArrayList<>();
+  private final List<PartCommittable> parts = new ArrayList<>();
 
   private boolean finished;
 
-  FinalCommit(Target target, JobKind kind, String branch) {
+  FinalCommitOperator(SinkTarget target, JobKind kind, String branch) {
     this.target = target;
     this.kind = kind;
     this.branch = branch;
@@ -62,9 +62,9 @@ final class FinalCommit extends AbstractStreamOperator<CommittableMessage<Delive
   }
 
   @Override
-  public void processElement(StreamRecord<CommittableMessage<Delivery>> element) {
-    if (element.getValue() instanceof CommittableWithLineage<Delivery> delivery) {
-      parts.add(delivery.getCommittable());
+  public void processElement(StreamRecord<CommittableMessage<PartCommittable>> element) {
+    if (element.getValue() instanceof CommittableWithLineage<PartCommittable> committable) {
+      parts.add(committable.getCommittable());
     }
   }
 
@@ -79,7 +79,7 @@ final class FinalCommit extends AbstractStreamOperator<CommittableMessage<Delive
               ? CommitLog.inJobManager(getRuntimeContext(), branch)
               : CommitLog.durable(getRuntimeContext(), branch);
       if (begin(log, rows, hasEpochs || target.mode() != WriteMode.APPEND)) {
-        Delivery.byEpoch(parts).forEach((epoch, messages) -> commit(source, epoch, messages));
+        PartCommittable.byEpoch(parts).forEach((epoch, messages) -> commit(source, epoch, messages));
         log.write(Step.DONE, rows);
       }
     }

@@ -12,19 +12,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The coordinator's side of an insert. Closing it before a commit has succeeded aborts it. */
-public final class Insert implements AutoCloseable {
+public final class PendingInsert implements AutoCloseable {
   private final Table table;
   private final Writer writer;
   private @Nullable List<CommitMessage> messages;
 
-  private Insert(Table table, Writer writer) {
+  private PendingInsert(Table table, Writer writer) {
     this.table = table;
     this.writer = writer;
   }
 
-  public static Insert begin(Table table) {
+  public static PendingInsert begin(Table table) {
     table.checkUsable(table.handles());
-    return new Insert(
+    return new PendingInsert(
         table,
         table.definition().withSource(source -> source.writer(table.schema(), WriteMode.APPEND)));
   }

@@ -1,7 +1,7 @@
 package dev.nativesource.flink.source;
 
 import dev.nativesource.Cancellation;
-import dev.nativesource.flink.Counters;
+import dev.nativesource.flink.MetricCounters;
 import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.ReadOptions;
@@ -35,19 +35,19 @@ import org.jspecify.annotations.Nullable;
  * Emits the rows of one split after another. The library runs a batch ahead on a thread of its own,
  * because the task's thread must stay free for checkpoints.
  */
-final class SplitReader implements SourceReader<RowData, Split> {
+final class NativeSourceReader implements SourceReader<RowData, NativeSourceSplit> {
   private final SourceReaderContext context;
   private final RowType type;
   private final SourceSchema schema;
   private final String restriction;
   private final Cancellation stop = new Cancellation();
   private final Metrics metrics = new Metrics();
-  private final Counters counters;
+  private final MetricCounters counters;
   private final ReadOptions options;
   private final BufferAllocator allocator = new RootAllocator();
   private final ExecutorService fetcher =
       Executors.newSingleThreadExecutor(new ExecutorThreadFactory("native-source-fetcher"));
-  private final Deque<Split> queued = new ArrayDeque<>();
+  private final Deque<NativeSourceSplit> queued = new ArrayDeque<>();
 
   /** Incomplete while a request for a split awaits its answer. */
   private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
@@ -55,12 +55,12 @@ final class SplitReader implements SourceReader<RowData, Split> {
   private boolean noMoreSplits;
   private @Nullable OpenSplit current;
 
-  SplitReader(SourceReaderContext context, Query query, boolean fullChecks) {
+  NativeSourceReader(SourceReaderContext context, Query query, boolean fullChecks) {
     this.context = context;
     type = query.selected();
     schema = FlinkTypes.toSchema(type);
     restriction = query.restriction();
-    counters = new Counters(context.metricGroup());
+    counters = new MetricCounters(context.metricGroup());
     options =
         (fullChecks ? ReadOptions.defaults().withFullChecks() : ReadOptions.defaults())
             .withCancellation(stop)
@@ -69,18 +69,18 @@ final class SplitReader implements SourceReader<RowData, Split> {
   }
 
   private final class OpenSplit {
-    final Split split;
-    final Cursor cursor;
+    final NativeSourceSplit split;
+    final SplitCursor cursor;
     final SourceOutput<RowData> output;
-    CompletableFuture<Optional<Cursor.Rows>> fetched;
+    CompletableFuture<Optional<SplitCursor.Rows>> fetched;
     VectorizedColumnBatch batch = new VectorizedColumnBatch(new ColumnVector[0]);
     int row;
     long rowsRead;
 
-    OpenSplit(Split split, SourceOutput<RowData> output) {
+    OpenSplit(NativeSourceSplit split, SourceOutput<RowData> output) {
       this.split = split;
       this.output = output;
-      cursor = new Cursor(split, type, allocator, options);
+      cursor = new SplitCursor(split, type, allocator, options);
       rowsRead = split.rowsRead();
       fetched = fetch(cursor);
     }
@@ -94,14 +94,14 @@ final class SplitReader implements SourceReader<RowData, Split> {
       output.collect(new ColumnarRowData(batch, row++));
     }
 
-    Split position() {
+    NativeSourceSplit position() {
       return rowsRead == split.rowsRead()
           ? split
           : split.at(rowsRead, new ColumnarRowData(batch, row - 1), type);
     }
   }
 
-  private CompletableFuture<Optional<Cursor.Rows>> fetch(Cursor cursor) {
+  private CompletableFuture<Optional<SplitCursor.Rows>> fetch(SplitCursor cursor) {
     return CompletableFuture.supplyAsync(() -> Optional.ofNullable(cursor.next()), fetcher);
   }
 
@@ -123,7 +123,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   }
 
   private InputStatus openNextSplit(ReaderOutput<RowData> output) {
-    Split split = queued.poll();
+    NativeSourceSplit split = queued.poll();
     if (split != null) {
       current = new OpenSplit(split, output.createOutputForSplit(split.splitId()));
       return InputStatus.MORE_AVAILABLE;
@@ -143,7 +143,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
     if (!open.fetched.isDone()) {
       return InputStatus.NOTHING_AVAILABLE;
     }
-    Optional<Cursor.Rows> rows = open.fetched.get();
+    Optional<SplitCursor.Rows> rows = open.fetched.get();
     counters.follow(metrics.totals());
     if (rows.isPresent()) {
       open.batch = rows.get().batch();
@@ -170,7 +170,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   }
 
   @Override
-  public void addSplits(List<Split> splits) {
+  public void addSplits(List<NativeSourceSplit> splits) {
     splits.forEach(this::requireOurs);
     queued.addAll(splits);
     answer.complete(null);
@@ -179,7 +179,7 @@ final class SplitReader implements SourceReader<RowData, Split> {
   /**
    * A restored partition has the pushdown of the job that planned it, which Flink does not repeat.
    */
-  private void requireOurs(Split split) {
+  private void requireOurs(NativeSourceSplit split) {
     if (!split.partition().schema().equals(schema)) {
       throw new IllegalStateException(
           "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
@@ -203,8 +203,8 @@ final class SplitReader implements SourceReader<RowData, Split> {
   public void pauseOrResumeSplits(Collection<String> pause, Collection<String> resume) {}
 
   @Override
-  public List<Split> snapshotState(long checkpointId) {
-    List<Split> splits = new ArrayList<>();
+  public List<NativeSourceSplit> snapshotState(long checkpointId) {
+    List<NativeSourceSplit> splits = new ArrayList<>();
     if (current != null) {
       splits.add(current.position());
     }

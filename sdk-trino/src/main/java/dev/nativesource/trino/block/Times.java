@@ -9,8 +9,8 @@ import io.trino.spi.block.Fixed12Block;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 
 /** Converts between microseconds since 1970 and {@code timestamp(6) with time zone}. */
-public final class Instants {
-  private Instants() {}
+public final class Times {
+  private Times() {}
 
   /** Drops the zone. Trino's 52 bits of milliseconds always fit. */
   public static long toMicroseconds(LongTimestampWithTimeZone instant) {

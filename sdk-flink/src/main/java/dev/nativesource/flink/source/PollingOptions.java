@@ -8,8 +8,8 @@ import java.time.Duration;
  *
  * @param maxRows the most rows of one, or {@link Query#NO_LIMIT}
  */
-record Polling(Duration interval, long maxRows) implements Serializable {
-  Polling {
+record PollingOptions(Duration interval, long maxRows) implements Serializable {
+  PollingOptions {
     if (interval.toMillis() < 1) {
       throw new IllegalArgumentException(
           "Expected a poll interval of 1 ms or more but found " + interval);

@@ -31,15 +31,15 @@ import org.jspecify.annotations.Nullable;
  * delivered gets an empty one. They are made here, before the checkpoint, so that a replay at any
  * parallelism commits the very same messages.
  */
-final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>>
-    implements OneInputStreamOperator<CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
+final class GatherOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
+    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
-  private final Target target;
-  private final List<CommittableWithLineage<Delivery>> pending = new ArrayList<>();
+  private final SinkTarget target;
+  private final List<CommittableWithLineage<PartCommittable>> pending = new ArrayList<>();
 
   /** The parts that are due, until a barrier follows them. Only then can a checkpoint hold them. */
-  private final List<Delivery> due = new ArrayList<>();
+  private final List<PartCommittable> due = new ArrayList<>();
 
   /** The first checkpoint that covers everything so far, and whose barrier has not passed. */
   private long nextCheckpoint;
@@ -49,7 +49,7 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   /** Opened for the first gap. */
   private transient @Nullable NativeSource source;
 
-  Gatherer(Target target) {
+  GatherOperator(SinkTarget target) {
     this.target = target;
   }
 
@@ -60,10 +60,10 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
   }
 
   @Override
-  public void processElement(StreamRecord<CommittableMessage<Delivery>> element) {
+  public void processElement(StreamRecord<CommittableMessage<PartCommittable>> element) {
     nextCheckpoint = Math.max(nextCheckpoint, element.getValue().getCheckpointId());
-    if (element.getValue() instanceof CommittableWithLineage<Delivery> delivery) {
-      pending.add(delivery);
+    if (element.getValue() instanceof CommittableWithLineage<PartCommittable> committable) {
+      pending.add(committable);
     }
   }
 
@@ -93,9 +93,9 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
     due.forEach(part -> emit(new CommittableWithLineage<>(part, checkpointId, 0)));
   }
 
-  private void fillGaps(List<Delivery> parts) {
+  private void fillGaps(List<PartCommittable> parts) {
     Map<Epoch, BitSet> delivered = new HashMap<>();
-    for (Delivery part : parts) {
+    for (PartCommittable part : parts) {
       delivered
           .computeIfAbsent(part.epoch(), unused -> new BitSet())
           .set(part.message().partitionId());
@@ -110,17 +110,17 @@ final class Gatherer extends AbstractStreamOperator<CommittableMessage<Delivery>
         });
   }
 
-  private Delivery emptyPart(Epoch epoch, int partition) {
+  private PartCommittable emptyPart(Epoch epoch, int partition) {
     if (source == null) {
       source = target.table().open();
     }
     int attempt = getRuntimeContext().getTaskInfo().getAttemptNumber();
-    try (var part = new Part(target, source, epoch, TaskContext.of(partition, attempt))) {
+    try (var part = new PartWriter(target, source, epoch, TaskContext.of(partition, attempt))) {
       return part.finish();
     }
   }
 
-  private void emit(CommittableMessage<Delivery> message) {
+  private void emit(CommittableMessage<PartCommittable> message) {
     output.collect(new StreamRecord<>(message));
   }
 

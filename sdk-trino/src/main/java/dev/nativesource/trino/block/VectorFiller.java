@@ -40,17 +40,17 @@ import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 
 /** Copies the blocks of one column to vectors. */
-public final class Vectors {
+public final class VectorFiller {
   private final String column;
 
-  private Vectors(String column) {
+  private VectorFiller(String column) {
     this.column = column;
   }
 
   /** Replaces the values of a vector with those of a block. The caller sets the value count. */
   public static void fill(FieldVector vector, Type type, Block block) {
     vector.reset();
-    new Vectors(vector.getName()).copy(vector, type, block);
+    new VectorFiller(vector.getName()).copy(vector, type, block);
   }
 
   private void copy(FieldVector vector, Type type, Block block) {
@@ -86,7 +86,7 @@ public final class Vectors {
           row ->
               out.setSafe(
                   row,
-                  Instants.toMicroseconds((LongTimestampWithTimeZone) type.getObject(block, row)));
+                  Times.toMicroseconds((LongTimestampWithTimeZone) type.getObject(block, row)));
       case DurationVector out -> row -> out.setSafe(row, microseconds(type.getLong(block, row)));
       case BaseVariableWidthVector out ->
           row -> {

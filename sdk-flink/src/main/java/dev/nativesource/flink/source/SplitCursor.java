@@ -1,6 +1,6 @@
 package dev.nativesource.flink.source;
 
-import dev.nativesource.flink.row.HeapColumn;
+import dev.nativesource.flink.row.HeapColumnVector;
 import dev.nativesource.scan.ReadOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * is read from its start, and the rows before its position are dropped. The last of them must be
  * the row that the split stopped at.
  */
-final class Cursor implements AutoCloseable {
-  private final Split split;
+final class SplitCursor implements AutoCloseable {
+  private final NativeSourceSplit split;
   private final RowType type;
   private final BufferAllocator allocator;
   private final ReadOptions options;
@@ -29,7 +29,7 @@ final class Cursor implements AutoCloseable {
   /** The rows of a batch from {@code first} on. */
   record Rows(VectorizedColumnBatch batch, int first) {}
 
-  Cursor(Split split, RowType type, BufferAllocator allocator, ReadOptions options) {
+  SplitCursor(NativeSourceSplit split, RowType type, BufferAllocator allocator, ReadOptions options) {
     this.split = split;
     this.type = type;
     this.allocator = allocator;
@@ -48,7 +48,7 @@ final class Cursor implements AutoCloseable {
         int skipped = (int) Math.min(toSkip, root.getRowCount());
         toSkip -= skipped;
         if (toSkip == 0) {
-          VectorizedColumnBatch batch = HeapColumn.copyOf(root, type);
+          VectorizedColumnBatch batch = HeapColumnVector.copyOf(root, type);
           if (skipped > 0) {
             requireSameRow(new ColumnarRowData(batch, skipped - 1));
           }

@@ -41,26 +41,26 @@ import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
 
 /** Copies the vectors of one column to blocks, a whole buffer at once where the layouts agree. */
-public final class Blocks {
+public final class BlockCopier {
   private final String column;
 
-  private Blocks(String column) {
+  private BlockCopier(String column) {
     this.column = column;
   }
 
   /** Copies a range of a vector, which has the Arrow type that readers give for this type. */
   public static Block copy(Type type, FieldVector vector, int start, int count) {
-    return new Blocks(vector.getName()).copy(type, vector, Rows.all(start, count));
+    return new BlockCopier(vector.getName()).copy(type, vector, RowRange.all(start, count));
   }
 
-  private Block copy(Type type, FieldVector vector, Rows range) {
+  private Block copy(Type type, FieldVector vector, RowRange range) {
     if (range.count == 0) {
       return type.createBlockBuilder(null, 0).build();
     }
     if (vector instanceof NullVector) {
       return RunLengthEncodedBlock.create(type, null, range.count);
     }
-    Rows rows = range.validIn(vector);
+    RowRange rows = range.validIn(vector);
     return switch (vector) {
       case BitVector _ -> booleans(vector.getDataBuffer(), rows);
       case DecimalVector _ -> decimals((DecimalType) type, vector.getDataBuffer(), rows);
@@ -75,7 +75,7 @@ public final class Blocks {
     };
   }
 
-  private static Block asItIs(ArrowBuf data, int width, Rows rows) {
+  private static Block asItIs(ArrowBuf data, int width, RowRange rows) {
     return switch (width) {
       case Byte.BYTES -> {
         byte[] values = new byte[rows.count];
@@ -96,13 +96,13 @@ public final class Blocks {
     };
   }
 
-  private static long[] longs(ArrowBuf data, Rows rows) {
+  private static long[] longs(ArrowBuf data, RowRange rows) {
     long[] values = new long[rows.count];
     rows.view(data, Long.BYTES).asLongBuffer().get(values);
     return values;
   }
 
-  private static Block booleans(ArrowBuf data, Rows rows) {
+  private static Block booleans(ArrowBuf data, RowRange rows) {
     long[] bits = rows.bits(data);
     byte[] values = new byte[rows.count];
     for (int row = 0; row < values.length; row++) {
@@ -112,7 +112,7 @@ public final class Blocks {
   }
 
   /** Arrow has the low half of a decimal first. Trino has it last, or alone up to 18 digits. */
-  private Block decimals(DecimalType type, ArrowBuf data, Rows rows) {
+  private Block decimals(DecimalType type, ArrowBuf data, RowRange rows) {
     LongBuffer halves = rows.view(data, DecimalVector.TYPE_WIDTH).asLongBuffer();
     if (type.isShort()) {
       long bound = Decimals.longTenToNth(type.getPrecision());
@@ -149,13 +149,13 @@ public final class Blocks {
     return unfit("a value with more digits than " + type.getDisplayName());
   }
 
-  private Block instants(ArrowBuf data, Rows rows) {
+  private Block instants(ArrowBuf data, RowRange rows) {
     long[] microseconds = longs(data, rows);
     int[] values = new int[3 * rows.count];
     for (int row = 0; row < rows.count; row++) {
       if (rows.isValid(row)) {
         try {
-          Instants.encode(microseconds[row], values, row);
+          Times.encode(microseconds[row], values, row);
         } catch (IllegalArgumentException _) {
           throw unfit("a timestamp " + microseconds[row] + " microseconds from 1970");
         }
@@ -164,7 +164,7 @@ public final class Blocks {
     return new Fixed12Block(rows.count, rows.valid, values);
   }
 
-  private Block durations(ArrowBuf data, Rows rows) {
+  private Block durations(ArrowBuf data, RowRange rows) {
     long[] values = longs(data, rows);
     for (int row = 0; row < values.length; row++) {
       if (values[row] % MICROSECONDS_PER_MILLISECOND != 0 && rows.isValid(row)) {
@@ -181,9 +181,9 @@ public final class Blocks {
         "Column " + column + " has " + value + ", which Trino cannot hold");
   }
 
-  private static Block bytes(FieldVector vector, Rows rows) {
+  private static Block bytes(FieldVector vector, RowRange rows) {
     int[] offsets = rows.offsets(vector.getOffsetBuffer());
-    Rows span = rows.children(offsets);
+    RowRange span = rows.children(offsets);
     byte[] bytes = new byte[span.count];
     vector.getDataBuffer().getBytes(span.start, bytes);
     if (span.valid.isPresent()) {
@@ -197,9 +197,9 @@ public final class Blocks {
     return new VariableWidthBlock(rows.count, Slices.wrappedBuffer(bytes), offsets, rows.valid);
   }
 
-  private Block array(ArrayType type, ListVector vector, Rows rows) {
+  private Block array(ArrayType type, ListVector vector, RowRange rows) {
     int[] offsets = rows.offsets(vector.getOffsetBuffer());
-    Rows span = rows.children(offsets);
+    RowRange span = rows.children(offsets);
     rows.compact(offsets, span);
     return ArrayBlock.fromElementBlock(
         rows.count,
@@ -208,9 +208,9 @@ public final class Blocks {
         elements(type.getElementType(), vector.getDataVector(), span));
   }
 
-  private Block map(MapType type, MapVector vector, Rows rows) {
+  private Block map(MapType type, MapVector vector, RowRange rows) {
     int[] offsets = rows.offsets(vector.getOffsetBuffer());
-    Rows span = rows.children(offsets);
+    RowRange span = rows.children(offsets);
     rows.compact(offsets, span);
     List<FieldVector> entry = vector.getDataVector().getChildrenFromFields();
     return type.createBlockFromKeyValue(
@@ -220,7 +220,7 @@ public final class Blocks {
         elements(type.getValueType(), entry.get(1), span));
   }
 
-  private Block elements(Type type, FieldVector vector, Rows span) {
+  private Block elements(Type type, FieldVector vector, RowRange span) {
     Block elements = copy(type, vector, span);
     if (span.valid.isEmpty()) {
       return elements;
@@ -229,7 +229,7 @@ public final class Blocks {
     return elements.copyPositions(used, 0, used.length);
   }
 
-  private Block row(RowType type, StructVector vector, Rows rows) {
+  private Block row(RowType type, StructVector vector, RowRange rows) {
     List<FieldVector> children = vector.getChildrenFromFields();
     var fields = new Block[children.size()];
     for (int i = 0; i < fields.length; i++) {

@@ -14,24 +14,24 @@ import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.SerializedValue;
 
-/** Tells {@link BatchCleanup} of each finished part, from the task that wrote it. */
-final class PartReporter extends AbstractStreamOperator<CommittableMessage<Delivery>>
-    implements OneInputStreamOperator<CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
+/** Tells {@link BatchCleanupCoordinator} of each finished part, from the task that wrote it. */
+final class PartReportOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
+    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
-  private PartReporter() {}
+  private PartReportOperator() {}
 
   /** Chains a reporter to each writer. */
-  static DataStream<CommittableMessage<Delivery>> after(
-      DataStream<CommittableMessage<Delivery>> writers, Target target) {
-    return writers.transform("Reporter", writers.getType(), new Factory(target));
+  static DataStream<CommittableMessage<PartCommittable>> after(
+      DataStream<CommittableMessage<PartCommittable>> writers, SinkTarget target) {
+    return writers.transform("Reporter", writers.getType(), new ReportOperatorFactory(target));
   }
 
   @Override
-  public void processElement(StreamRecord<CommittableMessage<Delivery>> element) throws Exception {
-    if (element.getValue() instanceof CommittableWithLineage<Delivery> delivery) {
+  public void processElement(StreamRecord<CommittableMessage<PartCommittable>> element) throws Exception {
+    if (element.getValue() instanceof CommittableWithLineage<PartCommittable> committable) {
       int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-      var report = new BatchCleanup.Report(delivery.getCommittable(), writers);
+      var report = new BatchCleanupCoordinator.Report(committable.getCommittable(), writers);
       getContainingTask()
           .getEnvironment()
           .getOperatorCoordinatorEventGateway()
@@ -41,22 +41,22 @@ final class PartReporter extends AbstractStreamOperator<CommittableMessage<Deliv
     output.collect(element);
   }
 
-  private static final class Factory extends SimpleOperatorFactory<CommittableMessage<Delivery>>
-      implements CoordinatedOperatorFactory<CommittableMessage<Delivery>>,
+  private static final class ReportOperatorFactory extends SimpleOperatorFactory<CommittableMessage<PartCommittable>>
+      implements CoordinatedOperatorFactory<CommittableMessage<PartCommittable>>,
           OneInputStreamOperatorFactory<
-              CommittableMessage<Delivery>, CommittableMessage<Delivery>> {
+              CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
     @Serial private static final long serialVersionUID = 1;
 
-    private final Target target;
+    private final SinkTarget target;
 
-    Factory(Target target) {
-      super(new PartReporter());
+    ReportOperatorFactory(SinkTarget target) {
+      super(new PartReportOperator());
       this.target = target;
     }
 
     @Override
     public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID operator) {
-      return new BatchCleanup.Factory(operator, target);
+      return new BatchCleanupCoordinator.CoordinatorProvider(operator, target);
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.nativesource.flink.sink;
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 
-import dev.nativesource.flink.StateFormat;
+import dev.nativesource.flink.StateSerializer;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import java.io.DataInput;
@@ -16,15 +16,15 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** One subtask's finished part of an epoch. Any build of the library can commit it. */
-public record Delivery(Epoch epoch, CommitMessage message) {
-  static final StateFormat<Delivery> FORMAT =
-      new StateFormat<>("committable", 1, Delivery::write, (in, version) -> read(in));
+public record PartCommittable(Epoch epoch, CommitMessage message) {
+  static final StateSerializer<PartCommittable> SERIALIZER =
+      new StateSerializer<>("committable", 1, PartCommittable::write, (in, version) -> read(in));
 
   /** Returns the messages of each epoch, both in the order that a library takes them. */
-  static Map<Epoch, List<CommitMessage>> byEpoch(Collection<Delivery> parts) {
+  static Map<Epoch, List<CommitMessage>> byEpoch(Collection<PartCommittable> parts) {
     Map<Epoch, List<CommitMessage>> epochs =
         new TreeMap<>(comparingLong(Epoch::id).thenComparing(Epoch::queryId));
-    for (Delivery part : parts) {
+    for (PartCommittable part : parts) {
       epochs.computeIfAbsent(part.epoch, unused -> new ArrayList<>()).add(part.message);
     }
     epochs.values().forEach(messages -> messages.sort(comparingInt(CommitMessage::partitionId)));
@@ -32,14 +32,14 @@ public record Delivery(Epoch epoch, CommitMessage message) {
   }
 
   private void write(DataOutput out) throws IOException {
-    StateFormat.writeText(epoch.queryId(), out);
+    StateSerializer.writeText(epoch.queryId(), out);
     out.writeLong(epoch.id());
-    StateFormat.writeBytes(message.toBytes(), out);
+    StateSerializer.writeBytes(message.toBytes(), out);
   }
 
-  private static Delivery read(DataInput in) throws IOException {
-    return new Delivery(
-        new Epoch(StateFormat.readText(in), in.readLong()),
-        CommitMessage.fromBytes(StateFormat.readBytes(in)));
+  private static PartCommittable read(DataInput in) throws IOException {
+    return new PartCommittable(
+        new Epoch(StateSerializer.readText(in), in.readLong()),
+        CommitMessage.fromBytes(StateSerializer.readBytes(in)));
   }
 }
