@@ -1,8 +1,10 @@
 package dev.nativesource.flink.row;
 
+import dev.nativesource.schema.SourceSchema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -19,11 +21,14 @@ import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.IntervalYearVector;
 import org.apache.arrow.vector.SmallIntVector;
+import org.apache.arrow.vector.TimeMilliVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.TinyIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
@@ -58,8 +63,9 @@ public final class BatchBuilder implements AutoCloseable {
     }
   }
 
-  public BatchBuilder(RowType type, BufferAllocator allocator) {
-    root = VectorSchemaRoot.create(FlinkTypes.toSchema(type).toArrow(), allocator);
+  /** {@code schema} is what {@link FlinkTypes#toSchema} gives for the type. */
+  public BatchBuilder(RowType type, SourceSchema schema, BufferAllocator allocator) {
+    root = VectorSchemaRoot.create(schema.toArrow(), allocator);
     fields = fields(type, root.getFieldVectors(), "");
   }
 
@@ -115,12 +121,10 @@ public final class BatchBuilder implements AutoCloseable {
       case CHAR, VARCHAR -> (i, value) -> setBytes(vector, i, ((StringData) value).toBytes());
       case BINARY, VARBINARY -> (i, value) -> setBytes(vector, i, (byte[]) value);
       case DATE -> (i, value) -> ((DateDayVector) vector).setSafe(i, (int) value);
+      case TIME_WITHOUT_TIME_ZONE ->
+          (i, value) -> ((TimeMilliVector) vector).setSafe(i, TimeOfDay.check((int) value, name));
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          (i, value) -> {
-            var time = (TimestampData) value;
-            ((TimeStampVector) vector)
-                .setSafe(i, microseconds(time.getMillisecond(), time.getNanoOfMillisecond(), name));
-          };
+          timestamp((TimeStampVector) vector, name);
       case INTERVAL_YEAR_MONTH ->
           (i, value) -> ((IntervalYearVector) vector).setSafe(i, (int) value);
       case INTERVAL_DAY_TIME ->
@@ -166,6 +170,26 @@ public final class BatchBuilder implements AutoCloseable {
   private void setBytes(FieldVector vector, int index, byte[] value) {
     ((BaseVariableWidthVector) vector).setSafe(index, value);
     bytes += value.length;
+  }
+
+  private static Setter timestamp(TimeStampVector vector, String name) {
+    if (((ArrowType.Timestamp) vector.getField().getType()).getUnit() == TimeUnit.NANOSECOND) {
+      return (index, value) -> vector.setSafe(index, nanoseconds((TimestampData) value, name));
+    }
+    return (index, value) -> {
+      var time = (TimestampData) value;
+      vector.setSafe(index, microseconds(time.getMillisecond(), time.getNanoOfMillisecond(), name));
+    };
+  }
+
+  private static long nanoseconds(TimestampData time, String name) {
+    try {
+      return Duration.ofMillis(time.getMillisecond()).plusNanos(time.getNanoOfMillisecond()).toNanos();
+    } catch (ArithmeticException overflow) {
+      throw new ArithmeticException(
+          "Column %s holds %s, but nanoseconds reach from 1677-09-21 to 2262-04-11. Declare it with at most 6 fractional digits"
+              .formatted(name, time));
+    }
   }
 
   private static long microseconds(long milliseconds, int nanoseconds, String name) {

@@ -1,9 +1,18 @@
 package dev.nativesource.flink.row;
 
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+
+import dev.nativesource.Capability;
+import dev.nativesource.NativeSource;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -20,6 +29,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.SmallIntType;
+import org.apache.flink.table.types.logical.TimeType;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.TinyIntType;
 import org.apache.flink.table.types.logical.VarBinaryType;
@@ -29,13 +39,72 @@ import org.apache.flink.table.types.logical.YearMonthIntervalType.YearMonthResol
 
 /** Matches the types of Flink and of the contract. One with no match is refused by its column. */
 public final class FlinkTypes {
+  private static final int NANOSECONDS = 9;
   private static final int MICROSECONDS = 6;
-  private static final int MILLISECONDS = 3;
+
+  /** All that Flink keeps of a time or a day-time interval, whatever precision its type declares. */
+  static final int MILLISECONDS = 3;
+
+  private static final ColumnType TIME = ColumnType.parse("time(3)");
+  private static final ColumnType TIMESTAMP_NANOS = ColumnType.parse("timestamp(9)");
+  private static final ColumnType TIMESTAMP_NTZ_NANOS = ColumnType.parse("timestamp_ntz(9)");
 
   private FlinkTypes() {}
 
+  /** Returns these columns with nanoseconds for each timestamp of more than six digits. */
   public static SourceSchema toSchema(RowType row) {
     return new SourceSchema(toColumns(row, ""));
+  }
+
+  /** Returns these columns as a source takes them. Only one with Arrow's types has nanoseconds. */
+  public static SourceSchema toSchema(RowType row, NativeSource source) {
+    SourceSchema schema = toSchema(row);
+    return source.capabilities().contains(Capability.ARROW_TYPES) ? schema : inMicroseconds(schema);
+  }
+
+  /** Takes a result of {@link #toSchema}, and gives all its timestamps microseconds. */
+  public static SourceSchema inMicroseconds(SourceSchema schema) {
+    return schema.basic(TIME::equals);
+  }
+
+  /**
+   * Returns the column in which to read a source's own column as a declared one. A timestamp that
+   * the source has in a coarser unit stays in microseconds, which reach beyond the year 2262.
+   */
+  public static Column readAs(Column declared, Column own) {
+    ColumnType type = readAs(declared.type(), own.type().basic(FlinkTypes::isBeyondBasic));
+    return new Column(declared.name(), type, declared.nullable());
+  }
+
+  private static ColumnType readAs(ColumnType declared, ColumnType own) {
+    if (declared instanceof ColumnType.Array array && own instanceof ColumnType.Array other) {
+      return new ColumnType.Array(readAs(array.element(), other.element()), array.containsNull());
+    }
+    if (declared instanceof ColumnType.Map map && own instanceof ColumnType.Map other) {
+      return new ColumnType.Map(
+          readAs(map.key(), other.key()), readAs(map.value(), other.value()), map.valueContainsNull());
+    }
+    if (declared instanceof ColumnType.Struct struct && own instanceof ColumnType.Struct other) {
+      Map<String, Column> byName = new HashMap<>();
+      other.fields().forEach(field -> byName.put(field.name(), field));
+      return new ColumnType.Struct(
+          struct.fields().stream()
+              .map(field -> readAs(field, byName.getOrDefault(field.name(), field)))
+              .toList());
+    }
+    return isNanoseconds(declared) && own.equals(declared.basic()) ? own : declared;
+  }
+
+  /** Returns whether Flink has this type, although it is not a basic one. */
+  private static boolean isBeyondBasic(ColumnType type) {
+    return isNanoseconds(type)
+        || (type instanceof ColumnType.Arrow && type.arrowType() instanceof ArrowType.Time);
+  }
+
+  private static boolean isNanoseconds(ColumnType type) {
+    return type instanceof ColumnType.Arrow
+        && type.arrowType() instanceof ArrowType.Timestamp timestamp
+        && timestamp.getUnit() == TimeUnit.NANOSECOND;
   }
 
   private static List<Column> toColumns(RowType row, String prefix) {
@@ -65,8 +134,9 @@ public final class FlinkTypes {
       case CHAR, VARCHAR -> ColumnType.STRING;
       case BINARY, VARBINARY -> ColumnType.BINARY;
       case DATE -> ColumnType.DATE;
-      case TIMESTAMP_WITHOUT_TIME_ZONE -> ColumnType.TIMESTAMP_NTZ;
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> ColumnType.TIMESTAMP;
+      case TIMESTAMP_WITHOUT_TIME_ZONE -> getPrecision(type) > MICROSECONDS ? TIMESTAMP_NTZ_NANOS : ColumnType.TIMESTAMP_NTZ;
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> getPrecision(type) > MICROSECONDS ? TIMESTAMP_NANOS : ColumnType.TIMESTAMP;
+ case TIME_WITHOUT_TIME_ZONE -> TIME;
       case INTERVAL_YEAR_MONTH -> new ColumnType.YearMonthInterval(0, 1);
       case INTERVAL_DAY_TIME -> new ColumnType.DayTimeInterval(0, 3);
       case ARRAY -> {
@@ -92,8 +162,14 @@ public final class FlinkTypes {
     return new RowType(false, toFields(schema.columns(), ""));
   }
 
-  public static void requireMatch(Column column) {
-    toFlink(column.type(), column.name());
+  /** Returns why Flink cannot read a column, if it cannot. */
+  public static Optional<String> refusal(Column column) {
+    try {
+      toRowType(SourceSchema.of(column));
+      return Optional.empty();
+    } catch (ValidationException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
   }
 
   private static List<RowType.RowField> toFields(List<Column> columns, String prefix) {
@@ -150,8 +226,25 @@ public final class FlinkTypes {
         }
         yield new RowType(toFields(fields, column + "."));
       }
-      case NULL, CALENDAR_INTERVAL, UNSUPPORTED, ARROW, EXTENSION -> throw noMatch(type, column);
+      case ARROW, EXTENSION -> beyondBasic(type, column);
+      case NULL, CALENDAR_INTERVAL, UNSUPPORTED -> throw noMatch(type, column);
     };
+  }
+
+  private static LogicalType beyondBasic(ColumnType type, String column) {
+    ColumnType read = type.basic(FlinkTypes::isBeyondBasic);
+    if (isNanoseconds(read)) {
+      return read.basic().equals(ColumnType.TIMESTAMP)
+          ? new LocalZonedTimestampType(NANOSECONDS)
+          : new TimestampType(NANOSECONDS);
+    }
+    if (isBeyondBasic(read)) {
+      return new TimeType(MILLISECONDS);
+    }
+    if (read.equals(ColumnType.UNSUPPORTED)) {
+      throw noMatch(type, column);
+    }
+    return toFlink(read, column);
   }
 
   private static ValidationException noMatch(ColumnType type, String column) {

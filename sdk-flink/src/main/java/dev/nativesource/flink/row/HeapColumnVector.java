@@ -12,6 +12,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -40,6 +41,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimeType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
@@ -65,8 +67,15 @@ public final class HeapColumnVector
         RowColumnVector {
   private static final int LONG_DIGITS = 18;
 
-  /** The microseconds in the last digit of a timestamp, by its precision. */
-  private static final int[] TICKS = {1_000_000, 100_000, 10_000, 1_000, 100, 10};
+  private record Unit(String name, int digits) {
+    static final Unit MILLISECONDS = new Unit("milliseconds", 3);
+    static final Unit MICROSECONDS = new Unit("microseconds", 6);
+    static final Unit NANOSECONDS = new Unit("nanoseconds", 9);
+  }
+
+  private static final int[] POWERS_OF_TEN = {
+    1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000
+  };
 
   private final String name;
   private final LogicalType declared;
@@ -79,6 +88,8 @@ public final class HeapColumnVector
 
   private final boolean hasNulls;
   private final boolean isDuration;
+  private final boolean isTime;
+  private final boolean isNanoseconds;
   private final VectorizedColumnBatch children;
   private byte[] validity = {};
   private byte[] bytes = {};
@@ -86,7 +97,7 @@ public final class HeapColumnVector
   private int[] ints = {};
   private long[] longs = {};
 
-  /** Copies a batch whose vectors have the contract's plain types for these columns. */
+  /** Copies a batch whose vectors have the types that {@link FlinkTypes} gives these columns. */
   public static VectorizedColumnBatch copyOf(VectorSchemaRoot root, RowType columns) {
     return copyOf(
         root.getFieldVectors(), columns.getChildren(), root.getRowCount(), ValueVector::getName);
@@ -113,6 +124,8 @@ public final class HeapColumnVector
     int count = vector.getValueCount();
     hasNulls = vector.getNullCount() > 0;
     isDuration = type instanceof ArrowType.Duration;
+    isTime = type instanceof ArrowType.Time;
+    isNanoseconds = type instanceof ArrowType.Timestamp timestamp && timestamp.getUnit() == TimeUnit.NANOSECOND;
     children =
         copyOf(
             vector.getChildrenFromFields(),
@@ -133,7 +146,7 @@ public final class HeapColumnVector
               vector.getDataBuffer(),
               count,
               vector instanceof Float4Vector ? Float.SIZE : Double.SIZE);
-      case Date, Interval -> copyValues(vector.getDataBuffer(), count, Integer.SIZE);
+      case Date, Time, Interval -> copyValues(vector.getDataBuffer(), count, Integer.SIZE);
       case Timestamp, Duration -> copyValues(vector.getDataBuffer(), count, Long.SIZE);
       case Decimal -> copyDecimals(vector.getDataBuffer(), count, (ArrowType.Decimal) type);
       case Utf8, Binary -> copyStrings(vector, count);
@@ -239,13 +252,22 @@ public final class HeapColumnVector
 
   @Override
   public int getInt(int i) {
-    return ints[i];
+    return isTime && !isNullAt(i) ? time(i) : ints[i];
+  }
+
+  private int time(int i) {
+    requirePrecision(i, ints[i], Unit.MILLISECONDS, ((TimeType) declared).getPrecision());
+    return TimeOfDay.check(ints[i], name);
   }
 
   /** Flink counts day-time intervals in milliseconds. */
   @Override
   public long getLong(int i) {
-    return isDuration ? microseconds(i, 3) / 1_000 : longs[i];
+    if (isDuration) {
+      requirePrecision(i, longs[i], Unit.MICROSECONDS, FlinkTypes.MILLISECONDS);
+      return longs[i] / 1_000;
+    }
+    return longs[i];
   }
 
   @Override
@@ -311,19 +333,24 @@ public final class HeapColumnVector
 
   @Override
   public TimestampData getTimestamp(int i, int precision) {
-    long value = microseconds(i, precision);
+    long value = longs[i];
+    if (isNanoseconds) {
+      requirePrecision(i, value, Unit.NANOSECONDS, precision);
+      return TimestampData.fromEpochMillis(
+          Math.floorDiv(value, 1_000_000), Math.floorMod(value, 1_000_000));
+    }
+    requirePrecision(i, value, Unit.MICROSECONDS, precision);
     return TimestampData.fromEpochMillis(
         Math.floorDiv(value, 1_000), Math.floorMod(value, 1_000) * 1_000);
   }
 
   /** Flink would drop the digits beyond a type's precision in some operators and not in others. */
-  private long microseconds(int i, int precision) {
-    if (precision < TICKS.length && longs[i] % TICKS[precision] != 0 && !isNullAt(i)) {
+  private void requirePrecision(int i, long count, Unit unit, int precision) {
+    if (precision < unit.digits && count % POWERS_OF_TEN[unit.digits - precision] != 0 && !isNullAt(i)) {
       throw new ArithmeticException(
-          "Column %s holds %d microseconds, which its type cannot hold in %d fractional digits"
-              .formatted(name, longs[i], precision));
+          "Column %s holds %d %s, which its type cannot hold in %d fractional digits"
+              .formatted(name, count, unit.name, precision));
     }
-    return longs[i];
   }
 
   @Override

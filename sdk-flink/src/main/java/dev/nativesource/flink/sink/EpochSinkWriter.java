@@ -58,7 +58,7 @@ final class EpochSinkWriter
     counters = new MetricCounters(context.metricGroup());
     source = target.table().open();
     allocator = new RootAllocator();
-    batch = new BatchBuilder(target.columns(), allocator);
+    batch = new BatchBuilder(target.columns(), target.schema(source), allocator);
   }
 
   @Override

@@ -19,8 +19,12 @@ record SinkTarget(NativeTable table, RowType columns, WriteMode mode) implements
     return mode == WriteMode.APPEND && source.capabilities().contains(Capability.STREAMING_WRITE);
   }
 
+  SourceSchema schema(NativeSource source) {
+    return FlinkTypes.toSchema(columns, source);
+  }
+
   Writer openWriter(NativeSource source, Epoch epoch) {
-    SourceSchema schema = FlinkTypes.toSchema(columns);
+    SourceSchema schema = schema(source);
     return hasEpochs(source) ? source.writer(schema, mode, epoch) : source.writer(schema, mode);
   }
 

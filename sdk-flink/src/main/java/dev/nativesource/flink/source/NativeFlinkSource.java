@@ -52,57 +52,36 @@ public final class NativeFlinkSource
     this.fullChecks = fullChecks;
   }
 
-  /** Scans the columns that the source infers, on this machine. */
+  /**
+   * Scans the columns that the source infers, on this machine. If Flink has no type for one of them,
+   * {@link #select} the others.
+   */
   public static NativeFlinkSource of(NativeTable table) {
+    ClusterSettings.check();
     try (NativeSource source = table.open()) {
-      return of(table, FlinkTypes.toRowType(source.schema()));
+      return new NativeFlinkSource(Query.of(table, source.schema()), null, false);
     }
   }
 
   /** Scans these columns. The library is not loaded until the job runs. */
   public static NativeFlinkSource of(NativeTable table, RowType columns) {
     ClusterSettings.check();
-    FlinkTypes.toSchema(columns);
-    return new NativeFlinkSource(
-        new Query(table, columns, columns, List.of(), Query.NO_LIMIT), null, false);
+    return new NativeFlinkSource(Query.of(table, columns), null, false);
   }
 
   /** Returns these columns, in this order. */
   public NativeFlinkSource select(List<String> columns) {
-    RowType declared = query.declared();
-    if (!declared.getFieldNames().containsAll(columns)) {
-      throw new IllegalArgumentException(
-          "Expected columns among " + declared.getFieldNames() + " but found " + columns);
-    }
-    var selected =
-        new RowType(
-            false,
-            columns.stream().map(declared::getFieldIndex).map(declared.getFields()::get).toList());
-    return new NativeFlinkSource(
-        new Query(query.table(), declared, selected, query.filters(), query.limit()),
-        polling,
-        fullChecks);
+    return new NativeFlinkSource(query.select(columns), polling, fullChecks);
   }
 
   /** Keeps the rows for which this predicate is true by the SDK's rules, which are not Flink's. */
   public NativeFlinkSource where(Predicate predicate) {
-    SourceSchema schema = FlinkTypes.toSchema(query.declared());
-    List<String> filters =
-        Stream.concat(
-                query.filters().stream(), Stream.of(PredicateJson.encode(predicate.bind(schema))))
-            .toList();
-    return new NativeFlinkSource(
-        new Query(query.table(), query.declared(), query.selected(), filters, query.limit()),
-        polling,
-        fullChecks);
+    return new NativeFlinkSource(query.where(predicate), polling, fullChecks);
   }
 
   /** Stops each partition of a bounded scan after this many rows. */
   public NativeFlinkSource limitEachPartition(long rows) {
-    return new NativeFlinkSource(
-        new Query(query.table(), query.declared(), query.selected(), query.filters(), rows),
-        polling,
-        fullChecks);
+    return new NativeFlinkSource(query.limit(rows), polling, fullChecks);
   }
 
   /** Reads an unbounded stream, and looks for a new micro-batch this often. */
@@ -135,8 +114,9 @@ public final class NativeFlinkSource
     }
   }
 
+  /** Returns the selected columns, or refuses the first that Flink has no type for. */
   public RowType rowType() {
-    return query.selected();
+    return query.rowType();
   }
 
   @Override

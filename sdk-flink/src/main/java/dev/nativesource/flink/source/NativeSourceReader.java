@@ -57,8 +57,8 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
 
   NativeSourceReader(SourceReaderContext context, Query query, boolean fullChecks) {
     this.context = context;
-    type = query.selected();
-    schema = FlinkTypes.toSchema(type);
+    type = query.rowType();
+    schema = FlinkTypes.inMicroseconds(FlinkTypes.toSchema(type));
     restriction = query.restriction();
     counters = new MetricCounters(context.metricGroup());
     options =
@@ -178,9 +178,10 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
 
   /**
    * A restored partition has the pushdown of the job that planned it, which Flink does not repeat.
+ * Its timestamps may have either unit, which follows the source.
    */
   private void requireOurs(NativeSourceSplit split) {
-    if (!split.partition().schema().equals(schema)) {
+    if (!FlinkTypes.inMicroseconds(split.partition().schema()).equals(schema)) {
       throw new IllegalStateException(
           "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
               .formatted(schema, split.partition().schema()));

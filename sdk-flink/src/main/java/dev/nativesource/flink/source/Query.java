@@ -3,39 +3,123 @@ package dev.nativesource.flink.source;
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.NativeTable;
 import dev.nativesource.flink.row.FlinkTypes;
+import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
  * The rows that a job wants.
  *
- * @param declared the columns that the job knows of
- * @param selected those that it reads
+ * @param declared the columns that the job knows of, and that Flink has types for
+ * @param refusals for each other column that it knows of, why it cannot be used
+ * @param selected the names of the columns that it reads
  * @param filters predicates as JSON
  * @param limit the most rows of one partition
  */
 record Query(
-    NativeTable table, RowType declared, RowType selected, List<String> filters, long limit)
+    NativeTable table,
+    RowType declared,
+    Map<String, String> refusals,
+    List<String> selected,
+    List<String> filters,
+    long limit)
     implements Serializable {
   static final long NO_LIMIT = Long.MAX_VALUE;
 
-  Scan scan(NativeSource source) {
-    SourceSchema schema = FlinkTypes.toSchema(declared);
-    Scan scan =
-        source.scan(source.inferSchema().map(inferred -> merge(inferred, schema)).orElse(schema));
-    for (String filter : filters) {
-      scan = scan.where(PredicateJson.decode(filter));
+  static Query of(NativeTable table, RowType columns) {
+    FlinkTypes.toSchema(columns);
+    return new Query(table, columns, Map.of(), columns.getFieldNames(), List.of(), NO_LIMIT);
+  }
+
+  static Query of(NativeTable table, SourceSchema inferred) {
+    Map<String, String> refusals = new HashMap<>();
+    Set<String> names = new HashSet<>();
+    for (Column column : inferred.columns()) {
+      String name = column.name();
+      FlinkTypes.refusal(column).ifPresent(reason -> refusals.put(name, reason));
+      if (!names.add(name)) {
+        refusals.put(name, "Column " + name + " is ambiguous: several have that name");
+      }
     }
-    return scan.select(selected.getFieldNames()).limit(limit);
+    List<Column> usable =
+        inferred.columns().stream().filter(column -> !refusals.containsKey(column.name())).toList();
+    RowType declared = FlinkTypes.toRowType(new SourceSchema(usable));
+    return new Query(table, declared, refusals, inferred.names(), List.of(), NO_LIMIT);
+  }
+
+  Query select(List<String> columns) {
+    requireUsable(columns);
+    if (!Set.copyOf(declared.getFieldNames()).containsAll(columns)) {
+      throw new IllegalArgumentException(
+          "Expected columns among " + declared.getFieldNames() + " but found " + columns);
+    }
+    return new Query(table, declared, refusals, List.copyOf(columns), filters, limit);
+  }
+
+  Query where(Predicate predicate) {
+    requireUsable(predicate.columns());
+    List<String> more = Stream.concat(filters.stream(), Stream.of(encode(predicate))).toList();
+    return new Query(table, declared, refusals, selected, more, limit);
+  }
+
+  /**
+   * Savepoints hold a filter as it is bound to microseconds, so it keeps that form if that means the
+   * same in nanoseconds. Any other is bound when the source has said which unit a column has.
+   */
+  private String encode(Predicate predicate) {
+    SourceSchema schema = FlinkTypes.toSchema(declared);
+    Predicate coarse = predicate.bind(FlinkTypes.inMicroseconds(schema));
+    return PredicateJson.encode(
+        coarse.bind(schema).equals(predicate.bind(schema)) ? coarse : predicate);
+  }
+
+  Query limit(long rows) {
+    return new Query(table, declared, refusals, selected, filters, rows);
+  }
+
+  /** Returns the selected columns. */
+  RowType rowType() {
+    requireUsable(selected);
+    Map<String, RowType.RowField> fields = new HashMap<>();
+    declared.getFields().forEach(field -> fields.put(field.getName(), field));
+    return new RowType(false, selected.stream().map(fields::get).toList());
+  }
+
+  private void requireUsable(Collection<String> columns) {
+    for (String column : columns) {
+      String refusal = refusals.get(column);
+      if (refusal != null) {
+        throw new ValidationException(refusal);
+      }
+    }
+  }
+
+  Scan scan(NativeSource source) {
+    List<Predicate> predicates = filters.stream().map(PredicateJson::decode).toList();
+    Set<String> used = new HashSet<>(selected);
+    predicates.forEach(predicate -> used.addAll(predicate.columns()));
+    SourceSchema wanted = FlinkTypes.toSchema(declared, source);
+    Scan scan =
+        source.scan(source.inferSchema().map(own -> merge(own, wanted, used)).orElse(wanted));
+    for (Predicate predicate : predicates) {
+      scan = scan.where(predicate);
+    }
+    return scan.select(selected).limit(limit);
   }
 
   /** Returns text that differs between queries whose partitions may keep other rows. */
@@ -47,17 +131,21 @@ record Query(
 
   /**
    * A job may declare only some of the columns, in any order, but a library that does not prune
-   * sends all of its own. The declared types win, so that the SDK checks every batch against them.
+   * sends all of its own. A column that the job uses has its declared type, so that the SDK checks
+   * every batch against that. The others keep the source's types, since converting them could fail.
    */
-  private SourceSchema merge(SourceSchema inferred, SourceSchema wanted) {
+  private SourceSchema merge(SourceSchema inferred, SourceSchema wanted, Set<String> used) {
     Map<String, Column> unmatched = new LinkedHashMap<>();
     wanted.columns().forEach(column -> unmatched.put(column.name(), column));
     List<Column> columns = new ArrayList<>();
     for (Column column : inferred.columns()) {
       Column replacement = unmatched.remove(column.name());
-      if (replacement != null) {
-        FlinkTypes.requireMatch(column);
-        columns.add(replacement);
+      if (replacement != null && used.contains(column.name())) {
+        Optional<String> refusal = FlinkTypes.refusal(column);
+        if (refusal.isPresent()) {
+          throw new ValidationException(refusal.get());
+        }
+        columns.add(FlinkTypes.readAs(replacement, column));
       } else if (column.isSupported()) {
         columns.add(column);
       }

@@ -9,6 +9,7 @@ import dev.nativesource.predicate.Predicates;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -160,6 +161,7 @@ final class Filters {
           is(literal, LogicalTypeRoot.DATE)
               ? literal.getValueAs(LocalDate.class)
               : Optional.empty();
+      case TIME_WITHOUT_TIME_ZONE -> literal.getValueAs(LocalTime.class).filter(time -> is(literal, LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
       // A literal of a zoned type has been through the session's time zone, so it is left out.
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
           literal

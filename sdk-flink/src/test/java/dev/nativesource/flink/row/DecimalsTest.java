@@ -41,9 +41,10 @@ class DecimalsTest {
   @ParameterizedTest
   @CsvSource({"9.99, 9.99", "-9.99, -9.99", "1, 1.00", "1.500, 1.50", "10.00,", "-10,", "0.001,"})
   void aValueIsWrittenExactlyOrNotAtAll(BigDecimal value, BigDecimal written) {
+    RowType type = RowType.of(new DecimalType(3, 2));
     var row = GenericRowData.of(DecimalData.fromBigDecimal(value, 10, value.scale()));
     try (var allocator = new RootAllocator();
-        var batch = new BatchBuilder(RowType.of(new DecimalType(3, 2)), allocator)) {
+        var batch = new BatchBuilder(type, FlinkTypes.toSchema(type), allocator)) {
       if (written == null) {
         assertThatThrownBy(() -> batch.add(row))
             .hasMessage("Column f0 holds %s, which DECIMAL(3, 2) cannot hold exactly", value);

@@ -2,6 +2,7 @@ package dev.nativesource.trino.block;
 
 import static io.trino.spi.StandardErrorCode.NUMERIC_VALUE_OUT_OF_RANGE;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
+import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_DAY;
 
 import io.airlift.slice.Slices;
 import io.trino.spi.TrinoException;
@@ -23,7 +24,10 @@ import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
+import io.trino.spi.type.TimeType;
 import io.trino.spi.type.Type;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,8 +38,11 @@ import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.TimeStampMicroTZVector;
+import org.apache.arrow.vector.TimeStampNanoTZVector;
+import org.apache.arrow.vector.TimeStampNanoVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -65,6 +72,12 @@ public final class BlockCopier {
       case BitVector _ -> booleans(vector.getDataBuffer(), rows);
       case DecimalVector _ -> decimals((DecimalType) type, vector.getDataBuffer(), rows);
       case TimeStampMicroTZVector _ -> instants(vector.getDataBuffer(), rows);
+      case TimeStampNanoTZVector _ ->
+          nanoseconds(vector.getDataBuffer(), rows, Times::encodeInstantNanoseconds);
+      case TimeStampNanoVector _ ->
+          nanoseconds(vector.getDataBuffer(), rows, Times::encodeLocalNanoseconds);
+      case BaseFixedWidthVector fixed when type instanceof TimeType time -> times(time, fixed, rows);
+      case FixedSizeBinaryVector _ -> uuids(vector.getDataBuffer(), rows);
       case DurationVector _ -> durations(vector.getDataBuffer(), rows);
       case BaseFixedWidthVector fixed -> asItIs(fixed.getDataBuffer(), fixed.getTypeWidth(), rows);
       case BaseVariableWidthVector _ -> bytes(vector, rows);
@@ -155,13 +168,51 @@ public final class BlockCopier {
     for (int row = 0; row < rows.count; row++) {
       if (rows.isValid(row)) {
         try {
-          Times.encode(microseconds[row], values, row);
+          Times.encodeInstantMicroseconds(microseconds[row], values, row);
         } catch (IllegalArgumentException _) {
           throw unfit("a timestamp " + microseconds[row] + " microseconds from 1970");
         }
       }
     }
     return new Fixed12Block(rows.count, rows.valid, values);
+  }
+
+  private interface Fixed12Encoder {
+    void encode(long count, int[] values, int position);
+  }
+
+  /** Trino holds any 64 bits of nanoseconds, so it does not matter what lies under a null. */
+  private static Block nanoseconds(ArrowBuf data, RowRange rows, Fixed12Encoder encoder) {
+    long[] counts = longs(data, rows);
+    int[] values = new int[3 * rows.count];
+    for (int row = 0; row < rows.count; row++) {
+      encoder.encode(counts[row], values, row);
+    }
+    return new Fixed12Block(rows.count, rows.valid, values);
+  }
+
+  private Block times(TimeType type, BaseFixedWidthVector vector, RowRange rows) {
+    long unit = Times.picosecondsPerUnit(type);
+    long unitsPerDay = PICOSECONDS_PER_DAY / unit;
+    int width = vector.getTypeWidth();
+    ByteBuffer counts = rows.view(vector.getDataBuffer(), width);
+    long[] values = new long[rows.count];
+    for (int row = 0; row < values.length; row++) {
+      long count = width == Long.BYTES ? counts.getLong() : counts.getInt();
+      if ((count < 0 || count >= unitsPerDay) && rows.isValid(row)) {
+        String seconds = BigDecimal.valueOf(count, type.getPrecision()).toPlainString();
+        throw unfit("a time " + seconds + " seconds from midnight");
+      }
+      values[row] = count * unit;
+    }
+    return new LongArrayBlock(rows.count, rows.valid, values);
+  }
+
+  /** Trino keeps the bytes of a UUID in Arrow's order, as two little-endian longs. */
+  private static Block uuids(ArrowBuf data, RowRange rows) {
+    long[] values = new long[2 * rows.count];
+    rows.view(data, Int128ArrayBlock.INT128_BYTES).asLongBuffer().get(values);
+    return new Int128ArrayBlock(rows.count, rows.valid, values);
   }
 
   private Block durations(ArrowBuf data, RowRange rows) {

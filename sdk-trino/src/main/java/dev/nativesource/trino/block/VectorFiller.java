@@ -12,13 +12,20 @@ import io.trino.spi.block.RowBlock;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Int128;
+import io.trino.spi.type.LongTimestamp;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
+import io.trino.spi.type.TimeType;
 import io.trino.spi.type.Type;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
@@ -26,14 +33,22 @@ import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.IntervalYearVector;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.SmallIntVector;
+import org.apache.arrow.vector.TimeMicroVector;
+import org.apache.arrow.vector.TimeMilliVector;
+import org.apache.arrow.vector.TimeNanoVector;
+import org.apache.arrow.vector.TimeSecVector;
 import org.apache.arrow.vector.TimeStampMicroTZVector;
 import org.apache.arrow.vector.TimeStampMicroVector;
+import org.apache.arrow.vector.TimeStampNanoTZVector;
+import org.apache.arrow.vector.TimeStampNanoVector;
+import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.TinyIntVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
@@ -87,6 +102,13 @@ public final class VectorFiller {
               out.setSafe(
                   row,
                   Times.toMicroseconds((LongTimestampWithTimeZone) type.getObject(block, row)));
+      case TimeStampNanoTZVector out ->
+          nanoseconds(
+              out, row -> Times.toInstant((LongTimestampWithTimeZone) type.getObject(block, row)));
+      case TimeStampNanoVector out ->
+          nanoseconds(out, row -> Times.toInstant((LongTimestamp) type.getObject(block, row)));
+      case BaseFixedWidthVector out when type instanceof TimeType time -> times(out, time, block);
+      case FixedSizeBinaryVector out -> row -> out.setSafe(row, type.getSlice(block, row).getBytes());
       case DurationVector out -> row -> out.setSafe(row, microseconds(type.getLong(block, row)));
       case BaseVariableWidthVector out ->
           row -> {
@@ -97,6 +119,32 @@ public final class VectorFiller {
       case ListVector out -> array(out, (ArrayType) type, ColumnarArray.toColumnarArray(block));
       case StructVector out -> row(out, (RowType) type, RowBlock.getRowFieldsFromBlock(block));
       default -> throw new IllegalArgumentException("Unexpected vector " + vector.getField());
+    };
+  }
+
+  private IntConsumer nanoseconds(TimeStampVector vector, IntFunction<Instant> values) {
+    return row -> {
+      Instant value = values.apply(row);
+      try {
+        vector.setSafe(row, Duration.ofSeconds(value.getEpochSecond(), value.getNano()).toNanos());
+      } catch (ArithmeticException e) {
+        throw new TrinoException(
+            NUMERIC_VALUE_OUT_OF_RANGE,
+            "Column %s cannot hold %s: its nanoseconds reach from 1677-09-21 to 2262-04-11"
+                .formatted(column, value),
+            e);
+      }
+    };
+  }
+
+  private static IntConsumer times(FieldVector vector, TimeType type, Block block) {
+    long unit = Times.picosecondsPerUnit(type);
+    IntToLongFunction count = row -> type.getLong(block, row) / unit;
+    return switch (vector) {
+      case TimeSecVector out -> row -> out.setSafe(row, (int) count.applyAsLong(row));
+      case TimeMilliVector out -> row -> out.setSafe(row, (int) count.applyAsLong(row));
+      case TimeMicroVector out -> row -> out.setSafe(row, count.applyAsLong(row));
+      default -> row -> ((TimeNanoVector) vector).setSafe(row, count.applyAsLong(row));
     };
   }
 

@@ -8,6 +8,8 @@ import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,9 +41,8 @@ public final class Table {
   }
 
   private static TableColumn describe(Column column, TypeMapping types) {
-    return types
-        .toTrino(column.type())
-        .map(type -> new TableColumn(column, type, Optional.empty()))
+    Column exchanged = TypeMapping.exchanged(column);
+    return types.toTrino(exchanged.type()).map(type -> new TableColumn(exchanged, type, Optional.empty()))
         .orElseGet(
             () -> TableColumn.refused(column, "Trino has no match for its type, " + column.type()));
   }
@@ -54,8 +55,15 @@ public final class Table {
     return definition;
   }
 
-  public SourceSchema schema() {
-    return schema;
+  /**
+   * Returns the schema to give the source: these columns as Trino takes them, and the others as
+   * they are. A library that does not prune sends those too, and converting them could fail.
+   */
+  public SourceSchema schema(Collection<NativeColumnHandle> used) {
+    Map<String, Column> exchanged = new HashMap<>();
+    used.forEach(handle -> exchanged.put(handle.name(), column(handle).column()));
+    return new SourceSchema(
+        schema.columns().stream().map(own -> exchanged.getOrDefault(own.name(), own)).toList());
   }
 
   public TableColumn column(NativeColumnHandle handle) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 /**
  * A column of a source, as Trino sees it.
  *
+ * @param column the form in which Trino reads and writes it
  * @param refusal why it cannot be read or written, if so
  */
 public record TableColumn(Column column, Type type, Optional<String> refusal) {

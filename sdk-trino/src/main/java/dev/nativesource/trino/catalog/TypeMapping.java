@@ -10,7 +10,9 @@ import static io.trino.spi.type.SmallintType.SMALLINT;
 import static io.trino.spi.type.StandardTypes.INTERVAL_DAY_TO_SECOND;
 import static io.trino.spi.type.StandardTypes.INTERVAL_YEAR_TO_MONTH;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
+import static io.trino.spi.type.TimestampType.TIMESTAMP_NANOS;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_NANOS;
 import static io.trino.spi.type.TinyintType.TINYINT;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -22,12 +24,16 @@ import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
+import io.trino.spi.type.TimeType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeDescriptor;
 import io.trino.spi.type.TypeManager;
+import io.trino.spi.type.UuidType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
  * Matches the contract's types with Trino's. Only types that hold and compare the same values
@@ -49,7 +55,14 @@ final class TypeMapping {
           ColumnType.TIMESTAMP,
           ColumnType.TIMESTAMP_NTZ,
           new ColumnType.YearMonthInterval(0, 1),
-          new ColumnType.DayTimeInterval(0, 3));
+          new ColumnType.DayTimeInterval(0, 3),
+          ColumnType.parse("timestamp(9)"),
+          ColumnType.parse("timestamp_ntz(9)"),
+          ColumnType.parse("time(0)"),
+          ColumnType.parse("time(3)"),
+          ColumnType.parse("time(6)"),
+          ColumnType.parse("time(9)"),
+          ColumnType.UUID);
 
   private final TypeManager manager;
 
@@ -57,6 +70,38 @@ final class TypeMapping {
     this.manager = manager;
   }
 
+  /** Returns a column as Trino reads and writes it: in its basic form, except for Trino's types. */
+  static Column exchanged(Column column) {
+    return column.basic(type -> beyondBasic(type).isPresent());
+  }
+
+  /**
+   * JSON is not among these. Trino compares {@code json} by its bytes, and so counts on a canonical
+   * form that a source's text does not have.
+   */
+  private static Optional<Type> beyondBasic(ColumnType type) {
+    if (type.equals(ColumnType.UUID)) {
+      return Optional.of(UuidType.UUID);
+    }
+    if (!(type instanceof ColumnType.Arrow)) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(
+        switch (type.arrowType()) {
+          case ArrowType.Timestamp timestamp when timestamp.getUnit() == TimeUnit.NANOSECOND ->
+              type.basic().equals(ColumnType.TIMESTAMP) ? TIMESTAMP_TZ_NANOS : TIMESTAMP_NANOS;
+          case ArrowType.Time time ->
+              switch (time.getUnit()) {
+                case SECOND -> TimeType.TIME_SECONDS;
+                case MILLISECOND -> TimeType.TIME_MILLIS;
+                case MICROSECOND -> TimeType.TIME_MICROS;
+                case NANOSECOND -> TimeType.TIME_NANOS;
+              };
+          default -> null;
+        });
+  }
+
+  /** Takes the type of an {@link #exchanged} column. */
   Optional<Type> toTrino(ColumnType type) {
     return switch (type) {
       case ColumnType.Primitive primitive -> primitive(primitive.kind());
@@ -75,7 +120,7 @@ final class TypeMapping {
                       toTrino(map.value())
                           .map(value -> new MapType(key, value, manager.getTypeOperators())));
       case ColumnType.Struct struct -> row(struct.fields());
-      case ColumnType.Arrow _, ColumnType.Extension _ -> Optional.empty();
+      case ColumnType.Arrow _, ColumnType.Extension _ -> beyondBasic(type);
     };
   }
 
@@ -146,7 +191,7 @@ final class TypeMapping {
               .orElseThrow(
                   () ->
                       new IllegalArgumentException(
-                          "column %s has the type %s, which native sources lack. Their varchar has no length, and their timestamps have precision 6"
+                          "column %s has the type %s, which native sources lack. Their varchar has no length, their timestamps have precision 6 or 9, and their times 0, 3, 6 or 9"
                               .formatted(path, type.getDisplayName())));
     };
   }

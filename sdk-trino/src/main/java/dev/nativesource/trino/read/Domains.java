@@ -1,5 +1,7 @@
 package dev.nativesource.trino.read;
 
+import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_NANOSECOND;
+
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Literal;
 import dev.nativesource.predicate.Predicate;
@@ -13,9 +15,14 @@ import io.airlift.slice.Slices;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.type.Int128;
+import io.trino.spi.type.LongTimestamp;
 import io.trino.spi.type.LongTimestampWithTimeZone;
+import io.trino.spi.type.UuidType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,6 +44,8 @@ final class Domains {
         switch (type.kind()) {
           case BOOLEAN, BYTE, SHORT, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL, BINARY -> true;
           case DATE, TIMESTAMP, TIMESTAMP_NTZ -> true;
+          // These are nanoseconds, times and UUIDs. Both sides order UUIDs by their unsigned bytes.
+          case ARROW, EXTENSION -> true;
           // Trino orders strings by their UTF-8 bytes, as the contract does.
           case STRING -> bounds(domain).allMatch(Domains::isUtf8);
           default -> false;
@@ -90,6 +99,22 @@ final class Domains {
   }
 
   private static Literal literal(ColumnType type, Object value) {
+    return type instanceof ColumnType.Arrow || type instanceof ColumnType.Extension
+        ? Predicates.literal(toJava(value))
+        : basicLiteral(type, value);
+  }
+
+  /** A bound may lie beyond 64 bits of nanoseconds, and the SDK compares Java's values exactly. */
+  private static Object toJava(Object value) {
+    return switch (value) {
+      case LongTimestampWithTimeZone instant -> Times.toInstant(instant);
+      case LongTimestamp local -> LocalDateTime.ofInstant(Times.toInstant(local), ZoneOffset.UTC);
+      case Long picoseconds -> LocalTime.ofNanoOfDay(picoseconds / PICOSECONDS_PER_NANOSECOND);
+      default -> UuidType.trinoUuidToJavaUuid((Slice) value);
+    };
+  }
+
+  private static Literal basicLiteral(ColumnType type, Object value) {
     Object converted =
         switch (type.kind()) {
           case BYTE -> ((Long) value).byteValue();

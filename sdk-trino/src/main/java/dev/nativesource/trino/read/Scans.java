@@ -6,9 +6,12 @@ import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
+import io.trino.spi.predicate.Domain;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /** Asks a source about the scan that a handle describes. */
@@ -45,8 +48,11 @@ public final class Scans {
   }
 
   private static Scan rows(NativeSource source, Table table, NativeTableHandle handle) {
-    Scan scan = source.scan(table.schema());
-    for (var entry : handle.filter().getDomains().orElseThrow().entrySet()) {
+    Map<NativeColumnHandle, Domain> domains = handle.filter().getDomains().orElseThrow();
+    List<NativeColumnHandle> used = new ArrayList<>(handle.columns());
+    used.addAll(domains.keySet());
+    Scan scan = source.scan(table.schema(used));
+    for (var entry : domains.entrySet()) {
       scan =
           scan.where(Domains.toPredicate(table.column(entry.getKey()).column(), entry.getValue()));
     }

@@ -1,6 +1,7 @@
 package dev.nativesource.trino.write;
 
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
 import dev.nativesource.write.CommitMessage;
@@ -24,9 +25,10 @@ public final class PendingInsert implements AutoCloseable {
 
   public static PendingInsert begin(Table table) {
     table.checkUsable(table.handles());
+    SourceSchema schema = table.schema(table.handles());
     return new PendingInsert(
         table,
-        table.definition().withSource(source -> source.writer(table.schema(), WriteMode.APPEND)));
+        table.definition().withSource(source -> source.writer(schema, WriteMode.APPEND)));
   }
 
   /** Trino gives sinks every column of the table, with nulls in those that the statement omits. */
