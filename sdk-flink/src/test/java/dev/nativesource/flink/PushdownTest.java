@@ -32,7 +32,9 @@ class PushdownTest {
         ['', 'a', 'a ', 'A', 'ab', 'a%', 'é', '😀', chr(65533), 'a😀', NULL][1 + i % 11] AS s,
         ['1969-12-31', '1970-01-01', '1500-03-01', '2024-02-29', NULL][1 + i % 5]::DATE AS dt,
         ['1969-12-31 23:59:59.999999', '1970-01-01', '2024-03-10 02:30:00', NULL][1 + i // 7 % 4]::TIMESTAMP AS ts,
-        ['1970-01-01 00:00:00+00', '1970-01-01 08:00:00+00', NULL][1 + i // 11 % 3]::TIMESTAMPTZ AS tz
+        ['1970-01-01 00:00:00+00', '1970-01-01 08:00:00+00', NULL][1 + i // 11 % 3]::TIMESTAMPTZ AS tz,
+        ['1969-12-31 23:59:59.999999001', '1970-01-01', '1970-01-01 00:00:00.000000001', NULL][1 + i // 13 % 4]::TIMESTAMP_NS AS ns,
+        ['00:00:00', '00:00:00.001', '08:30:00.25', '23:59:59.999', NULL][1 + i // 4 % 5]::TIME AS clock
       FROM range(200) r(i)
       """;
   private static final List<String> NUMBERS =
@@ -55,7 +57,8 @@ class PushdownTest {
           new Domain("s", List.of("''", "'a'", "'a%'", "'ab'", "'é'", "'😀'", "'\uFFFD'")),
           new Domain("dt", List.of("DATE '1969-12-31'", "DATE '1500-03-01'", "DATE '2024-02-29'")),
           new Domain("ts", TIMES),
-          new Domain("tz", TIMES));
+          new Domain("tz", TIMES), new Domain("ns", TIMES),
+ new Domain("clock", List.of("TIME '00:00:00'", "TIME '00:00:00.001'", "TIME '08:30:00.25'", "TIME '23:59:59'")));
 
   private static TableEnvironment tables;
 
@@ -151,7 +154,12 @@ class PushdownTest {
             "n NOT IN (1, 5) OR n IS NULL",
             "tz = TIMESTAMP '1970-01-01 00:00:00'",
             "ts < TIMESTAMP '1970-01-01 00:00:00.000000001'",
-            "dt = DATE '1500-03-01'"));
+            "ns > TIMESTAMP '1970-01-01 00:00:00'",
+ "ns = TIMESTAMP '1970-01-01 00:00:00.000000001'",
+ "ns < TIMESTAMP '9999-12-31 00:00:00'",
+ "clock = TIME '08:30:00'",
+ "clock > TIME '23:59:59'",
+ "dt = DATE '1500-03-01'"));
   }
 
   @Test
@@ -185,7 +193,7 @@ class PushdownTest {
             "s LIKE 'a%'",
             "dt < DATE '1970-01-01'",
             "ts > TIMESTAMP '1970-01-01 00:00:00'",
-            "tz IS NULL OR n < 0")) {
+            "ns > TIMESTAMP '1970-01-01 00:00:00'", "clock < TIME '08:30:00.25'", "tz IS NULL OR n < 0")) {
       assertThat(tables.explainSql("SELECT id FROM pushed WHERE " + safe))
           .containsPattern("filter=\\[[^\\]]");
     }

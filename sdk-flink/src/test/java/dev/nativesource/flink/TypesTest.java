@@ -219,17 +219,17 @@ class TypesTest {
             new ColumnType.Text("UTF8_LCASE"),
             new ColumnType.Array(ColumnType.CALENDAR_INTERVAL, true))) {
       NativeTable table = Samples.scripted(new Script().declares(Column.optional("odd", type)));
-      assertThatThrownBy(() -> NativeFlinkSource.of(table))
+      assertThatThrownBy(() -> NativeFlinkSource.of(table).rowType())
           .isInstanceOf(ValidationException.class)
           .hasMessageMatching("Column odd has the type .*, which Flink has no match for");
     }
     TableEnvironment tables = Cluster.tables(BATCH);
-    tables.executeSql(ddl("t", "nested ROW<noon TIME>", jsonl(directory)));
+    tables.executeSql(ddl("t", "nested ROW<bag MULTISET<INT>>", jsonl(directory)));
     for (String sql :
-        List.of("SELECT * FROM t", "INSERT INTO t VALUES (ROW(ROW(TIME '12:00:00')))")) {
+        List.of("SELECT * FROM t", "INSERT INTO t SELECT ROW(COLLECT(1))")) {
       assertThatThrownBy(() -> tables.explainSql(sql))
           .hasStackTraceContaining(
-              "Column nested.noon has the type TIME(0), which native sources do not have");
+              "Column nested.bag has the type MULTISET<INT>, which native sources do not have");
     }
   }
 
@@ -258,7 +258,8 @@ class TypesTest {
             });
     tables.executeSql(ddl("fitting", "three VARCHAR(3)", table));
     assertThat(query(tables, "SELECT * FROM fitting")).containsExactly(Row.of("é😀x"));
-    tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", jsonl(directory.resolve("out"))));
+    Script basic = new Script().option("capabilities", "3").on("write", "discard");
+    tables.executeSql(ddl("nanos", "fine TIMESTAMP(9)", Samples.scripted(basic)));
     assertThatThrownBy(
             () ->
                 update(

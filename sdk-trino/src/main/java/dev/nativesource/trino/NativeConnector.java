@@ -72,7 +72,7 @@ final class NativeConnector implements Connector {
 
   @Override
   public ConnectorSplitManager getSplitManager() {
-    return new NativeSplitManager((transaction, name) -> metadata(transaction).table(name));
+    return new NativeSplitManager((transaction, session) -> metadata(transaction).planner(session));
   }
 
   @Override

@@ -9,7 +9,7 @@ import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
 import dev.nativesource.trino.read.NativeTableHandle;
 import dev.nativesource.trino.read.Pushdowns;
-import dev.nativesource.trino.read.Scans;
+import dev.nativesource.trino.read.ScanPlanner;
 import dev.nativesource.trino.write.PendingInsert;
 import dev.nativesource.trino.write.SingleWriterPartitioning;
 import io.airlift.slice.Slice;
@@ -38,6 +38,7 @@ import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +61,8 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   private final Catalog catalog;
   private final Map<String, Table> tables = new ConcurrentHashMap<>();
 
-  /** Several of Trino's optimizers ask for the same ones. */
-  private final Map<NativeTableHandle, TableStatistics> estimates = new ConcurrentHashMap<>();
+  /** By query id, so that a later statement of the transaction sees the source's later rows. */
+  private final Map<String, ScanPlanner> planners = new HashMap<>();
 
   /** Trino lets this connector write only in a transaction of one statement. */
   private @Nullable PendingInsert insert;
@@ -72,7 +73,18 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     this.catalog = catalog;
   }
 
-  Table table(String name) {
+  synchronized ScanPlanner planner(ConnectorSession session) {
+    requireOpen();
+    return planners.computeIfAbsent(session.getQueryId(), _ -> new ScanPlanner(this::table));
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new TrinoException(TRANSACTION_ALREADY_ABORTED, "The transaction has ended");
+    }
+  }
+
+  private Table table(String name) {
     return tables.computeIfAbsent(name, catalog::describe);
   }
 
@@ -146,8 +158,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
 
   @Override
   public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
-    return estimates.computeIfAbsent(
-        (NativeTableHandle) handle, scan -> Scans.statistics(table(scan), scan));
+    return planner(session).statistics((NativeTableHandle) handle);
   }
 
   @Override
@@ -186,10 +197,8 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     if (retries != RetryMode.NO_RETRIES) {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support query retries");
     }
-    if (closed) {
-      throw new TrinoException(TRANSACTION_ALREADY_ABORTED, "The transaction has ended");
-    }
-    insert = PendingInsert.begin(table(handle));
+    requireOpen();
+ insert = PendingInsert.begin(table(handle));
     return insert.handle();
   }
 
@@ -210,6 +219,14 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     return Optional.empty();
   }
 
+  @Override
+  public synchronized void cleanupQuery(ConnectorSession session) {
+    ScanPlanner planner = planners.remove(session.getQueryId());
+    if (planner != null) {
+      planner.close();
+    }
+  }
+
   synchronized void commit() {
     if (insert != null) {
       insert.commit();
@@ -219,6 +236,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+ planners.values().forEach(ScanPlanner::close);
     if (insert != null) {
       insert.close();
     }

@@ -94,7 +94,8 @@ class CatalogTest {
           table.T.source    | x              | Table T needs a name in lower case
           table.u.option.a  | x              | Table u needs the property table.u.source
           table.t.columns   | id bigint,     | Invalid table.t.columns
-          table.t.columns   | a row(b time)  | column a.b has the type time(3)
+          table.t.columns   | a row(b json)  | column a.b has the type json
+          table.t.columns   | noon time(12)  | column noon has the type time(12)
           table.t.columns   | at timestamp   | column at has the type timestamp(3)
           table.t.columns   | s varchar(5)   | column s has the type varchar(5)
           """)

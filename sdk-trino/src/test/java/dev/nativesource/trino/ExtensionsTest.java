@@ -1,12 +1,14 @@
 package dev.nativesource.trino;
 
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_EXACT_FILTERS;
+import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_STATISTICS;
 import static dev.nativesource.internal.wire.Messages.PredicateUse.PREDICATE_USE_COMPLETE;
 import static dev.nativesource.testlibrary.Commands.replyExtensions;
 import static dev.nativesource.testlibrary.Commands.replyUses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.testlibrary.Script;
+import io.trino.Session;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -31,6 +33,22 @@ class ExtensionsTest {
     assertThat(estimatedRows("SELECT * FROM " + LARGE + " WHERE id < 70")).isEqualTo(70.0);
     assertThat(estimatedRows("SELECT * FROM " + Trino.table(script))).isNull();
     assertThat(script.ledger().steps()).doesNotContain("open_reader");
+    Trino.assertNothingLeft(script);
+  }
+
+  @Test
+  void statisticsAndPartitionsComeFromOneNegotiation() {
+    script
+        .on("open_data_source", replyExtensions(EXTENSION_STATISTICS))
+        .on("open_reader", replyExtensions(EXTENSION_STATISTICS));
+    String table = Trino.table(script);
+    Session estimating = Trino.session("collect_plan_statistics_for_all_queries", "true");
+    assertThat(Trino.rows(estimating, "SELECT c0 FROM " + table + " WHERE c1 = 3")).hasSize(1);
+    Trino.assertNothingLeft(script);
+    assertThat(script.ledger().steps())
+        .containsOnlyOnce("open_reader", "push_predicates", "estimate_statistics", "plan_partitions");
+
+    Trino.rows("SHOW STATS FOR " + table);
     Trino.assertNothingLeft(script);
   }
 

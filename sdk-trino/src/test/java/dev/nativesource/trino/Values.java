@@ -5,6 +5,7 @@ import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Rows;
 import io.trino.spi.type.SqlDate;
 import io.trino.spi.type.SqlDecimal;
+import io.trino.spi.type.SqlTime;
 import io.trino.spi.type.SqlTimestamp;
 import io.trino.spi.type.SqlTimestampWithTimeZone;
 import io.trino.spi.type.SqlVarbinary;
@@ -18,7 +19,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Brings Trino's values to the form of {@link Rows}, except that a map is a {@code Map}. */
+/** Brings Trino's values to the form of {@link Rows}, except that a map is a {@code Map}, and that a time or a timestamp of nanoseconds is its text. */
 final class Values {
   private Values() {}
 
@@ -33,6 +34,9 @@ final class Values {
       case SqlDecimal decimal -> decimal.toBigDecimal();
       case SqlVarbinary binary -> HexFormat.of().formatHex(binary.getBytes());
       case SqlDate date -> (long) date.getDays();
+      case SqlTime time -> time.toString();
+      case SqlTimestamp time when time.getPrecision() > 6 -> time.toString();
+      case SqlTimestampWithTimeZone time when time.getPrecision() > 6 -> time.toString();
       case SqlTimestamp time -> time.getEpochMicros();
       case SqlTimestampWithTimeZone time ->
           time.getEpochMillis() * 1000 + time.getPicosOfMilli() / 1_000_000;

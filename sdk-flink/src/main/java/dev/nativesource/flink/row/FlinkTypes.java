@@ -72,8 +72,7 @@ public final class FlinkTypes {
    * the source has in a coarser unit stays in microseconds, which reach beyond the year 2262.
    */
   public static Column readAs(Column declared, Column own) {
-    ColumnType type = readAs(declared.type(), own.type().basic(FlinkTypes::isBeyondBasic));
-    return new Column(declared.name(), type, declared.nullable());
+    return declared.withType(readAs(declared.type(), own.basic(FlinkTypes::isBeyondBasic).type()));
   }
 
   private static ColumnType readAs(ColumnType declared, ColumnType own) {
@@ -232,7 +231,7 @@ public final class FlinkTypes {
   }
 
   private static LogicalType beyondBasic(ColumnType type, String column) {
-    ColumnType read = type.basic(FlinkTypes::isBeyondBasic);
+    ColumnType read = Column.optional(column, type).basic(FlinkTypes::isBeyondBasic).type();
     if (isNanoseconds(read)) {
       return read.basic().equals(ColumnType.TIMESTAMP)
           ? new LocalZonedTimestampType(NANOSECONDS)

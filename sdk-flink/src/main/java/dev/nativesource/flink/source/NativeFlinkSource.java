@@ -8,6 +8,7 @@ import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
@@ -108,9 +109,12 @@ public final class NativeFlinkSource
       return Statistics.UNKNOWN;
     }
     try (NativeSource source = query.table().open()) {
-      return source.capabilities().contains(Capability.STATISTICS)
-          ? query.scan(source).statistics()
-          : Statistics.UNKNOWN;
+      if (!source.capabilities().contains(Capability.STATISTICS)) {
+        return Statistics.UNKNOWN;
+      }
+      try (Reader reader = query.scan(source).reader()) {
+        return reader.statistics();
+      }
     }
   }
 
@@ -137,7 +141,9 @@ public final class NativeFlinkSource
   private SplitEnumerator<NativeSourceSplit, EnumeratorState> plan(SplitEnumeratorContext<NativeSourceSplit> context) {
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
-        return new ScanEnumerator(context, NativeSourceSplit.of(0, query.scan(source).partitions(), query));
+        try (Reader reader = query.scan(source).reader()) {
+          return new ScanEnumerator(context, NativeSourceSplit.of(0, reader.planExactPartitions(), query));
+        }
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {
         var start = new EnumeratorState(List.of(), stream.initialOffset(), 0);

@@ -131,22 +131,16 @@ record Query(
 
   /**
    * A job may declare only some of the columns, in any order, but a library that does not prune
-   * sends all of its own. A column that the job uses has its declared type, so that the SDK checks
-   * every batch against that. The others keep the source's types, since converting them could fail.
+   * sends all of its own.
    */
   private SourceSchema merge(SourceSchema inferred, SourceSchema wanted, Set<String> used) {
     Map<String, Column> unmatched = new LinkedHashMap<>();
     wanted.columns().forEach(column -> unmatched.put(column.name(), column));
     List<Column> columns = new ArrayList<>();
-    for (Column column : inferred.columns()) {
-      Column replacement = unmatched.remove(column.name());
-      if (replacement != null && used.contains(column.name())) {
-        Optional<String> refusal = FlinkTypes.refusal(column);
-        if (refusal.isPresent()) {
-          throw new ValidationException(refusal.get());
-        }
-        columns.add(FlinkTypes.readAs(replacement, column));
-      } else if (column.isSupported()) {
+    for (Column own : inferred.columns()) {
+      Column replacement = unmatched.remove(own.name());
+      Column column = replacement == null ? own : merge(own, replacement, used.contains(own.name()));
+      if (column.isSupported()) {
         columns.add(column);
       }
     }
@@ -156,5 +150,19 @@ record Query(
               .formatted(table.source(), String.join(" or ", unmatched.keySet()), inferred));
     }
     return new SourceSchema(columns);
+  }
+
+  /**
+   * The declared type wins, so that the SDK checks every batch against it. But a column that the job
+   * does not use must not fail it, whether Flink lacks its type or its values would lose digits.
+   */
+  private static Column merge(Column own, Column declared, boolean used) {
+    Optional<String> refusal = FlinkTypes.refusal(own);
+    if (used && refusal.isPresent()) {
+      throw new ValidationException(refusal.get());
+    }
+    return used || (refusal.isEmpty() && own.type().equals(own.type().basic()))
+        ? FlinkTypes.readAs(declared, own)
+        : own;
   }
 }

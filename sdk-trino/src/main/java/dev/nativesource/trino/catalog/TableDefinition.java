@@ -56,9 +56,14 @@ public final class TableDefinition {
     return reading;
   }
 
+  /** The caller closes the source, and {@linkplain #translate translates} any failure. */
+  public NativeSource open() {
+    return NativeSource.open(source, options, discovery());
+  }
+
   /** Opens the source for one piece of work. What the work opens in turn outlives the source. */
   public <T> T withSource(Function<NativeSource, T> work) {
-    try (var open = NativeSource.open(source, options, discovery())) {
+    try (var open = open()) {
       return work.apply(open);
     } catch (NativeSourceException e) {
       throw translate(e);

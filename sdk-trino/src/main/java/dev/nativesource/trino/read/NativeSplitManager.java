@@ -14,11 +14,10 @@ import java.util.function.BiFunction;
 
 /** Makes a split of each partition. The SDK has them give exactly the rows of the pushed filter. */
 public final class NativeSplitManager implements ConnectorSplitManager {
-  private final BiFunction<ConnectorTransactionHandle, String, Table> tables;
+  private final BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners;
 
-  /** {@code tables} gives a table by name, as a transaction sees it. */
-  public NativeSplitManager(BiFunction<ConnectorTransactionHandle, String, Table> tables) {
-    this.tables = tables;
+  public NativeSplitManager(BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners) {
+    this.planners = planners;
   }
 
   @Override
@@ -28,10 +27,9 @@ public final class NativeSplitManager implements ConnectorSplitManager {
       ConnectorTableHandle tableHandle,
       Set<ColumnHandle> dynamicFilterColumns,
       Constraint constraint) {
-    var handle = (NativeTableHandle) tableHandle;
-    Table table = tables.apply(transaction, handle.name());
+    
     return new FixedSplitSource(
-        Scans.partitions(table, handle).stream()
+        planners.apply(transaction, session).partitions((NativeTableHandle) tableHandle).stream()
             .map(partition -> new NativeSplit(partition.toBytes()))
             .toList());
   }
