@@ -16,7 +16,8 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  *
  * @param latest the version that it writes. It reads that one and all before.
  */
-public record StateSerializer<T>(String description, int latest, Encoder<T> encoder, Decoder<T> decoder)
+public record StateSerializer<T>(
+    String description, int latest, Encoder<T> encoder, Decoder<T> decoder)
     implements SimpleVersionedSerializer<T> {
   /** Writes the fields of a value. */
   public interface Encoder<T> {

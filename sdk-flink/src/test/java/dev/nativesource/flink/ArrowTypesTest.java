@@ -29,9 +29,7 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.table.api.TableEnvironment;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
@@ -105,7 +103,10 @@ class ArrowTypesTest {
             """);
     TableEnvironment tables = Cluster.tables(BATCH);
     tables.executeSql(
-        ddl("t", "fine TIMESTAMP(6), clock TIME(3), exact TIME(6), ends ARRAY<ROW<far TIMESTAMP(9)>>, tag BYTES", table));
+        ddl(
+            "t",
+            "fine TIMESTAMP(6), clock TIME(3), exact TIME(6), ends ARRAY<ROW<far TIMESTAMP(9)>>, tag BYTES",
+            table));
     assertThat(query(tables, "SELECT clock, ends[1].far, tag FROM t"))
         .containsExactly(
             Row.of(
@@ -131,7 +132,9 @@ class ArrowTypesTest {
     TableEnvironment tables = Cluster.tables(BATCH);
     Map<String, String> options = Map.of("path", directory.resolve("t").toString());
     tables.executeSql(ddl("t", "fine TIMESTAMP(9)", Samples.table("native_parquet", options)));
-    assertThatThrownBy(() -> update(tables, "INSERT INTO t VALUES (TIMESTAMP '2262-04-11 23:47:16.854775808')"))
+    assertThatThrownBy(
+            () ->
+                update(tables, "INSERT INTO t VALUES (TIMESTAMP '2262-04-11 23:47:16.854775808')"))
         .hasStackTraceContaining("Column fine holds 2262-04-11T23:47:16.854775808");
   }
 
@@ -150,7 +153,9 @@ class ArrowTypesTest {
                     fixed("d:50,2,256", 32, 1).named("vast")));
     String refusal = "Column vast has the type decimal(50,2), which Flink has no match for";
     NativeFlinkSource source = NativeFlinkSource.of(Samples.scripted(script));
-    assertThat(collect(source.select(List.of("id")))).extracting(row -> row.getLong(0)).containsExactly(7L);
+    assertThat(collect(source.select(List.of("id"))))
+        .extracting(row -> row.getLong(0))
+        .containsExactly(7L);
     assertThatThrownBy(() -> collect(source)).hasStackTraceContaining(refusal);
     assertThatThrownBy(() -> source.select(List.of("vast"))).hasMessage(refusal);
     assertThatThrownBy(() -> source.where(column("vast").isNull())).hasMessage(refusal);

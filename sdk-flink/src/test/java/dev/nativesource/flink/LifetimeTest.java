@@ -179,7 +179,8 @@ class LifetimeTest {
     source.option("capabilities", "1 2").on("latest_offset", "await_streams 1");
     var enumerator =
         NativeFlinkSource.of(scripted(source)).stream(Duration.ofMillis(10))
-            .restoreEnumerator(contextWithoutReaders(), new EnumeratorState(List.of(), new Offset("0"), 0));
+            .restoreEnumerator(
+                contextWithoutReaders(), new EnumeratorState(List.of(), new Offset("0"), 0));
     assertThat(source.ledger().count("live_handles")).isZero();
 
     enumerator.start();

@@ -57,8 +57,15 @@ class PushdownTest {
           new Domain("s", List.of("''", "'a'", "'a%'", "'ab'", "'é'", "'😀'", "'\uFFFD'")),
           new Domain("dt", List.of("DATE '1969-12-31'", "DATE '1500-03-01'", "DATE '2024-02-29'")),
           new Domain("ts", TIMES),
-          new Domain("tz", TIMES), new Domain("ns", TIMES),
- new Domain("clock", List.of("TIME '00:00:00'", "TIME '00:00:00.001'", "TIME '08:30:00.25'", "TIME '23:59:59'")));
+          new Domain("tz", TIMES),
+          new Domain("ns", TIMES),
+          new Domain(
+              "clock",
+              List.of(
+                  "TIME '00:00:00'",
+                  "TIME '00:00:00.001'",
+                  "TIME '08:30:00.25'",
+                  "TIME '23:59:59'")));
 
   private static TableEnvironment tables;
 
@@ -155,11 +162,11 @@ class PushdownTest {
             "tz = TIMESTAMP '1970-01-01 00:00:00'",
             "ts < TIMESTAMP '1970-01-01 00:00:00.000000001'",
             "ns > TIMESTAMP '1970-01-01 00:00:00'",
- "ns = TIMESTAMP '1970-01-01 00:00:00.000000001'",
- "ns < TIMESTAMP '9999-12-31 00:00:00'",
- "clock = TIME '08:30:00'",
- "clock > TIME '23:59:59'",
- "dt = DATE '1500-03-01'"));
+            "ns = TIMESTAMP '1970-01-01 00:00:00.000000001'",
+            "ns < TIMESTAMP '9999-12-31 00:00:00'",
+            "clock = TIME '08:30:00'",
+            "clock > TIME '23:59:59'",
+            "dt = DATE '1500-03-01'"));
   }
 
   @Test
@@ -193,7 +200,9 @@ class PushdownTest {
             "s LIKE 'a%'",
             "dt < DATE '1970-01-01'",
             "ts > TIMESTAMP '1970-01-01 00:00:00'",
-            "ns > TIMESTAMP '1970-01-01 00:00:00'", "clock < TIME '08:30:00.25'", "tz IS NULL OR n < 0")) {
+            "ns > TIMESTAMP '1970-01-01 00:00:00'",
+            "clock < TIME '08:30:00.25'",
+            "tz IS NULL OR n < 0")) {
       assertThat(tables.explainSql("SELECT id FROM pushed WHERE " + safe))
           .containsPattern("filter=\\[[^\\]]");
     }

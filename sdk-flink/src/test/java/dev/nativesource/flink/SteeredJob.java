@@ -7,8 +7,8 @@ import static org.apache.flink.configuration.ExecutionOptions.RUNTIME_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.flink.Controls.Mishap;
-import dev.nativesource.flink.sink.PartCommittable;
 import dev.nativesource.flink.sink.NativeFlinkSink;
+import dev.nativesource.flink.sink.PartCommittable;
 import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.write.WriteMode;
 import java.io.IOException;

@@ -18,7 +18,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
 
 /** The real source, whose readers are polled only while {@link Controls} allows them rows. */
-record SteeredSource(NativeFlinkSource real) implements Source<RowData, NativeSourceSplit, EnumeratorState> {
+record SteeredSource(NativeFlinkSource real)
+    implements Source<RowData, NativeSourceSplit, EnumeratorState> {
   @Override
   public SourceReader<RowData, NativeSourceSplit> createReader(SourceReaderContext context) {
     Controls.current.readers.incrementAndGet();
@@ -31,7 +32,8 @@ record SteeredSource(NativeFlinkSource real) implements Source<RowData, NativeSo
   }
 
   @Override
-  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(SplitEnumeratorContext<NativeSourceSplit> context) {
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<NativeSourceSplit> context) {
     return real.createEnumerator(context);
   }
 
@@ -51,7 +53,8 @@ record SteeredSource(NativeFlinkSource real) implements Source<RowData, NativeSo
     return real.getEnumeratorCheckpointSerializer();
   }
 
-  private record Reader(SourceReader<RowData, NativeSourceSplit> real, int subtask, Controls controls)
+  private record Reader(
+      SourceReader<RowData, NativeSourceSplit> real, int subtask, Controls controls)
       implements SourceReader<RowData, NativeSourceSplit> {
     @Override
     public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {

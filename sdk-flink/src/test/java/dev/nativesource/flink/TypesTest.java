@@ -225,8 +225,7 @@ class TypesTest {
     }
     TableEnvironment tables = Cluster.tables(BATCH);
     tables.executeSql(ddl("t", "nested ROW<bag MULTISET<INT>>", jsonl(directory)));
-    for (String sql :
-        List.of("SELECT * FROM t", "INSERT INTO t SELECT ROW(COLLECT(1))")) {
+    for (String sql : List.of("SELECT * FROM t", "INSERT INTO t SELECT ROW(COLLECT(1))")) {
       assertThatThrownBy(() -> tables.explainSql(sql))
           .hasStackTraceContaining(
               "Column nested.bag has the type MULTISET<INT>, which native sources do not have");

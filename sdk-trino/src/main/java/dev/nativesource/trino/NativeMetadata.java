@@ -185,7 +185,8 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public Optional<ConnectorTableLayout> getInsertLayout(
       ConnectorSession session, ConnectorTableHandle handle) {
-    return Optional.of(new ConnectorTableLayout(SingleWriterPartitioning.INSTANCE, List.of(), false));
+    return Optional.of(
+        new ConnectorTableLayout(SingleWriterPartitioning.INSTANCE, List.of(), false));
   }
 
   @Override
@@ -198,7 +199,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support query retries");
     }
     requireOpen();
- insert = PendingInsert.begin(table(handle));
+    insert = PendingInsert.begin(table(handle));
     return insert.handle();
   }
 
@@ -236,7 +237,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
- planners.values().forEach(ScanPlanner::close);
+    planners.values().forEach(ScanPlanner::close);
     if (insert != null) {
       insert.close();
     }

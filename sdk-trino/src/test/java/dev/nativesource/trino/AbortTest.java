@@ -7,8 +7,8 @@ import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.trino.catalog.Catalog;
-import dev.nativesource.trino.write.Insert;
 import dev.nativesource.trino.write.NativePageSinkProvider;
+import dev.nativesource.trino.write.PendingInsert;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.RunLengthEncodedBlock;
@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Makes Trino's calls in the orders that a failing query reaches only by a race. */
 class AbortTest {
   @TempDir Path directory;
-  private Insert insert;
+  private PendingInsert insert;
   private ConnectorPageSink sink;
 
   private void begin(String source) {
@@ -37,7 +37,7 @@ class AbortTest {
     Catalog catalog =
         Catalog.parse(
             Trino.properties(source, options, Optional.of("id bigint")), TESTING_TYPE_MANAGER);
-    insert = Insert.begin(catalog.describe("t"));
+    insert = PendingInsert.begin(catalog.describe("t"));
     sink =
         new NativePageSinkProvider(catalog)
             .createPageSink(

@@ -8,9 +8,7 @@ import static dev.nativesource.testlibrary.Rows.listOf;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
-import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
@@ -88,7 +86,10 @@ class ArrowTypesTest {
             switch (row) {
               case 0 -> (Long) column.lowest();
               case 1 -> (Long) column.highest();
-              default -> random.nextInt(4) == 0 ? null : random.nextLong(column.lowest(), column.highest());
+              default ->
+                  random.nextInt(4) == 0
+                      ? null
+                      : random.nextLong(column.lowest(), column.highest());
             };
         values.add(count);
         literals.add(cast(count == null ? null : column.text().apply(count), column.type()));
@@ -102,7 +103,8 @@ class ArrowTypesTest {
       inSql.add("(" + String.join(", ", literals) + ")");
     }
     String rows = "VALUES " + String.join(", ", inSql);
-    String columns = types.stream().map(t -> "c" + types.indexOf(t) + " " + t).collect(joining(", "));
+    String columns =
+        types.stream().map(t -> "c" + types.indexOf(t) + " " + t).collect(joining(", "));
     Path path = directory.resolve("table");
 
     Trino.rows("INSERT INTO " + table(source, path, Optional.of(columns)) + " " + rows);
@@ -164,7 +166,8 @@ class ArrowTypesTest {
                     fixed("tts", 4, 61).named("early"),
                     fixed("d:50,2,256", 32, 1).named("vast")));
     String table = Trino.table(script);
-    assertThat(Trino.rows("SELECT id, early FROM " + table)).containsExactly(List.of(7L, "00:01:01"));
+    assertThat(Trino.rows("SELECT id, early FROM " + table))
+        .containsExactly(List.of(7L, "00:01:01"));
     Trino.assertFails("SELECT wait FROM " + table).hasMessageContainingAll("wait", "exactly");
     Trino.assertFails("SELECT late FROM " + table)
         .hasMessage("Column late has a time 86400 seconds from midnight, which Trino cannot hold");
@@ -175,7 +178,8 @@ class ArrowTypesTest {
 
   @Test
   void aTimestampBeyondNanosecondsIsNotInserted() {
-    String table = table("native_parquet", directory.resolve("t"), Optional.of("fine timestamp(9)"));
+    String table =
+        table("native_parquet", directory.resolve("t"), Optional.of("fine timestamp(9)"));
     Trino.assertFails("INSERT INTO " + table + " VALUES TIMESTAMP '2262-04-11 23:47:16.854775808'")
         .hasMessageStartingWith("Column fine cannot hold 2262-04-11T23:47:16.854775808");
   }
@@ -187,8 +191,13 @@ class ArrowTypesTest {
             .option("capabilities", "1 3")
             .on("write", "discard")
             .sends(struct(fixed("tsu:", 8, -1).named("fine")));
-    String table = Trino.table(TestLibrary.NAME, script.options(), Optional.of("fine timestamp(9)"));
-    assertThat(Trino.column("SELECT fine FROM " + table + " WHERE fine < TIMESTAMP '1969-12-31 23:59:59.999999001'"))
+    String table =
+        Trino.table(TestLibrary.NAME, script.options(), Optional.of("fine timestamp(9)"));
+    assertThat(
+            Trino.column(
+                "SELECT fine FROM "
+                    + table
+                    + " WHERE fine < TIMESTAMP '1969-12-31 23:59:59.999999001'"))
         .containsExactly("1969-12-31 23:59:59.999999000");
     Trino.rows("INSERT INTO " + table + " VALUES TIMESTAMP '1970-01-01 00:00:00.000001'");
     Trino.assertFails("INSERT INTO " + table + " VALUES TIMESTAMP '1970-01-01 00:00:00.000000001'")

@@ -58,9 +58,15 @@ class RandomFilterTest {
               "instant",
               "timestamp(6) with time zone",
               "1969-12-31 23:59:59.998001+00:00;1969-12-31 23:59:59.999999+00:00;1969-12-31 16:00:00-08:00;2001-01-01 00:00:00+05:30"),
-          Pool.cast("fine", "timestamp(9)", "1700-01-01 00:00:00;1969-12-31 23:59:59.999999999;1970-01-01 00:00:00;1970-01-01 00:00:00.000000001;2262-01-01 00:00:00.000001"),
+          Pool.cast(
+              "fine",
+              "timestamp(9)",
+              "1700-01-01 00:00:00;1969-12-31 23:59:59.999999999;1970-01-01 00:00:00;1970-01-01 00:00:00.000000001;2262-01-01 00:00:00.000001"),
           Pool.cast("clock", "time(6)", "00:00:00;00:00:00.000001;08:30:00.25;23:59:59.999999"),
-          Pool.cast("tag", "uuid", "00000000-0000-0000-0000-000000000001;00000000-0000-0000-8000-000000000000;7fffffff-ffff-ffff-ffff-ffffffffffff;80000000-0000-0000-0000-000000000000;ff000000-0000-0000-0000-000000000000"));
+          Pool.cast(
+              "tag",
+              "uuid",
+              "00000000-0000-0000-0000-000000000001;00000000-0000-0000-8000-000000000000;7fffffff-ffff-ffff-ffff-ffffffffffff;80000000-0000-0000-0000-000000000000;ff000000-0000-0000-0000-000000000000"));
 
   @TempDir static Path files;
   private static String table;
@@ -86,7 +92,8 @@ class RandomFilterTest {
                                       : pick(random, values))
                           .collect(joining(", ", "(" + id + ", ", ")")))
               .collect(joining(", "))
-              .replace("timestamp(6) with time zone", "timestamptz").replace("time(6)", "time");
+              .replace("timestamp(6) with time zone", "timestamptz")
+              .replace("time(6)", "time");
       TestFiles.writeParquet(
           files.resolve(file + ".parquet"), "FROM (VALUES %s) t(id, %s)".formatted(rows, names));
     }
@@ -126,12 +133,12 @@ class RandomFilterTest {
             "text > U&'\\FFFD'",
             "text LIKE 'a%'",
             "whole > 0 AND whole < 1",
- "fine < TIMESTAMP '9999-12-31 00:00:00'",
- "fine > TIMESTAMP '0001-01-01 00:00:00'",
- "fine <> TIMESTAMP '9999-12-31 00:00:00'",
- "fine > TIMESTAMP '1970-01-01 00:00:00.0000000005'",
- "clock > TIME '00:00:00.0000005'",
- "tag >= UUID '80000000-0000-0000-0000-000000000000'"));
+            "fine < TIMESTAMP '9999-12-31 00:00:00'",
+            "fine > TIMESTAMP '0001-01-01 00:00:00'",
+            "fine <> TIMESTAMP '9999-12-31 00:00:00'",
+            "fine > TIMESTAMP '1970-01-01 00:00:00.0000000005'",
+            "clock > TIME '00:00:00.0000005'",
+            "tag >= UUID '80000000-0000-0000-0000-000000000000'"));
   }
 
   @ParameterizedTest

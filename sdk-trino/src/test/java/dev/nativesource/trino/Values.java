@@ -19,7 +19,10 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Brings Trino's values to the form of {@link Rows}, except that a map is a {@code Map}, and that a time or a timestamp of nanoseconds is its text. */
+/**
+ * Brings Trino's values to the form of {@link Rows}, except that a map is a {@code Map}, and that a
+ * time or a timestamp of nanoseconds is its text.
+ */
 final class Values {
   private Values() {}
 

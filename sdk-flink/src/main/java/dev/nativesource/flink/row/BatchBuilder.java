@@ -184,7 +184,9 @@ public final class BatchBuilder implements AutoCloseable {
 
   private static long nanoseconds(TimestampData time, String name) {
     try {
-      return Duration.ofMillis(time.getMillisecond()).plusNanos(time.getNanoOfMillisecond()).toNanos();
+      return Duration.ofMillis(time.getMillisecond())
+          .plusNanos(time.getNanoOfMillisecond())
+          .toNanos();
     } catch (ArithmeticException overflow) {
       throw new ArithmeticException(
           "Column %s holds %s, but nanoseconds reach from 1677-09-21 to 2262-04-11. Declare it with at most 6 fractional digits"

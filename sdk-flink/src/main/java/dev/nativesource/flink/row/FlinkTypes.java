@@ -42,7 +42,9 @@ public final class FlinkTypes {
   private static final int NANOSECONDS = 9;
   private static final int MICROSECONDS = 6;
 
-  /** All that Flink keeps of a time or a day-time interval, whatever precision its type declares. */
+  /**
+   * All that Flink keeps of a time or a day-time interval, whatever precision its type declares.
+   */
   static final int MILLISECONDS = 3;
 
   private static final ColumnType TIME = ColumnType.parse("time(3)");
@@ -81,7 +83,9 @@ public final class FlinkTypes {
     }
     if (declared instanceof ColumnType.Map map && own instanceof ColumnType.Map other) {
       return new ColumnType.Map(
-          readAs(map.key(), other.key()), readAs(map.value(), other.value()), map.valueContainsNull());
+          readAs(map.key(), other.key()),
+          readAs(map.value(), other.value()),
+          map.valueContainsNull());
     }
     if (declared instanceof ColumnType.Struct struct && own instanceof ColumnType.Struct other) {
       Map<String, Column> byName = new HashMap<>();
@@ -133,9 +137,11 @@ public final class FlinkTypes {
       case CHAR, VARCHAR -> ColumnType.STRING;
       case BINARY, VARBINARY -> ColumnType.BINARY;
       case DATE -> ColumnType.DATE;
-      case TIMESTAMP_WITHOUT_TIME_ZONE -> getPrecision(type) > MICROSECONDS ? TIMESTAMP_NTZ_NANOS : ColumnType.TIMESTAMP_NTZ;
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> getPrecision(type) > MICROSECONDS ? TIMESTAMP_NANOS : ColumnType.TIMESTAMP;
- case TIME_WITHOUT_TIME_ZONE -> TIME;
+      case TIMESTAMP_WITHOUT_TIME_ZONE ->
+          getPrecision(type) > MICROSECONDS ? TIMESTAMP_NTZ_NANOS : ColumnType.TIMESTAMP_NTZ;
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          getPrecision(type) > MICROSECONDS ? TIMESTAMP_NANOS : ColumnType.TIMESTAMP;
+      case TIME_WITHOUT_TIME_ZONE -> TIME;
       case INTERVAL_YEAR_MONTH -> new ColumnType.YearMonthInterval(0, 1);
       case INTERVAL_DAY_TIME -> new ColumnType.DayTimeInterval(0, 3);
       case ARRAY -> {

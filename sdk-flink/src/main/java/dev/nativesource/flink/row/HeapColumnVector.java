@@ -110,7 +110,8 @@ public final class HeapColumnVector
       Function<FieldVector, String> names) {
     var columns = new ColumnVector[vectors.size()];
     Arrays.setAll(
-        columns, i -> new HeapColumnVector(vectors.get(i), types.get(i), names.apply(vectors.get(i))));
+        columns,
+        i -> new HeapColumnVector(vectors.get(i), types.get(i), names.apply(vectors.get(i))));
     var batch = new VectorizedColumnBatch(columns);
     batch.setNumRows(rows);
     return batch;
@@ -125,7 +126,8 @@ public final class HeapColumnVector
     hasNulls = vector.getNullCount() > 0;
     isDuration = type instanceof ArrowType.Duration;
     isTime = type instanceof ArrowType.Time;
-    isNanoseconds = type instanceof ArrowType.Timestamp timestamp && timestamp.getUnit() == TimeUnit.NANOSECOND;
+    isNanoseconds =
+        type instanceof ArrowType.Timestamp timestamp && timestamp.getUnit() == TimeUnit.NANOSECOND;
     children =
         copyOf(
             vector.getChildrenFromFields(),
@@ -346,7 +348,9 @@ public final class HeapColumnVector
 
   /** Flink would drop the digits beyond a type's precision in some operators and not in others. */
   private void requirePrecision(int i, long count, Unit unit, int precision) {
-    if (precision < unit.digits && count % POWERS_OF_TEN[unit.digits - precision] != 0 && !isNullAt(i)) {
+    if (precision < unit.digits
+        && count % POWERS_OF_TEN[unit.digits - precision] != 0
+        && !isNullAt(i)) {
       throw new ArithmeticException(
           "Column %s holds %d %s, which its type cannot hold in %d fractional digits"
               .formatted(name, count, unit.name, precision));

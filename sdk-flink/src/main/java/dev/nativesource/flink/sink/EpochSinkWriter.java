@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * it has missed before. A job without checkpoints has one epoch, which ends with its input.
  */
 final class EpochSinkWriter
-    implements StatefulSinkWriter<RowData, WriterState>, CommittingSinkWriter<RowData, PartCommittable> {
+    implements StatefulSinkWriter<RowData, WriterState>,
+        CommittingSinkWriter<RowData, PartCommittable> {
   private final SinkTarget target;
   private final WriterState lineage;
   private final String queryId;
@@ -45,7 +46,10 @@ final class EpochSinkWriter
    * @param onlyBranch the branch of a job without checkpoints, or null in a job that has them
    */
   EpochSinkWriter(
-      SinkTarget target, WriterState lineage, @Nullable String onlyBranch, WriterInitContext context) {
+      SinkTarget target,
+      WriterState lineage,
+      @Nullable String onlyBranch,
+      WriterInitContext context) {
     this.target = target;
     this.lineage = lineage;
     hasCheckpoints = onlyBranch == null;

@@ -38,7 +38,8 @@ import org.apache.flink.util.IOUtils;
  * epochs, only the {@link CommitLog} prevents one.
  */
 final class FinalCommitOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
-    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
+    implements OneInputStreamOperator<
+        CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
   private final SinkTarget target;
@@ -79,7 +80,8 @@ final class FinalCommitOperator extends AbstractStreamOperator<CommittableMessag
               ? CommitLog.inJobManager(getRuntimeContext(), branch)
               : CommitLog.durable(getRuntimeContext(), branch);
       if (begin(log, rows, hasEpochs || target.mode() != WriteMode.APPEND)) {
-        PartCommittable.byEpoch(parts).forEach((epoch, messages) -> commit(source, epoch, messages));
+        PartCommittable.byEpoch(parts)
+            .forEach((epoch, messages) -> commit(source, epoch, messages));
         log.write(Step.DONE, rows);
       }
     }

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * parallelism commits the very same messages.
  */
 final class GatherOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
-    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
+    implements OneInputStreamOperator<
+        CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
   private final SinkTarget target;

@@ -34,8 +34,9 @@ import org.slf4j.LoggerFactory;
  * Writes to a native source exactly once. One sink may serve many jobs.
  *
  * <p>The rows between two checkpoints are an epoch. Each subtask writes its part, one {@link
- * GatherOperator} collects the parts, and one committer publishes them together when the later checkpoint
- * is complete. A job without checkpoints is one epoch, which {@link FinalCommitOperator} publishes.
+ * GatherOperator} collects the parts, and one committer publishes them together when the later
+ * checkpoint is complete. A job without checkpoints is one epoch, which {@link FinalCommitOperator}
+ * publishes.
  */
 public class NativeFlinkSink
     implements Sink<RowData>,

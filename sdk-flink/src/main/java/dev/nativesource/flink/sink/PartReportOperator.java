@@ -16,7 +16,8 @@ import org.apache.flink.util.SerializedValue;
 
 /** Tells {@link BatchCleanupCoordinator} of each finished part, from the task that wrote it. */
 final class PartReportOperator extends AbstractStreamOperator<CommittableMessage<PartCommittable>>
-    implements OneInputStreamOperator<CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
+    implements OneInputStreamOperator<
+        CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {
   @Serial private static final long serialVersionUID = 1;
 
   private PartReportOperator() {}
@@ -28,7 +29,8 @@ final class PartReportOperator extends AbstractStreamOperator<CommittableMessage
   }
 
   @Override
-  public void processElement(StreamRecord<CommittableMessage<PartCommittable>> element) throws Exception {
+  public void processElement(StreamRecord<CommittableMessage<PartCommittable>> element)
+      throws Exception {
     if (element.getValue() instanceof CommittableWithLineage<PartCommittable> committable) {
       int writers = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
       var report = new BatchCleanupCoordinator.Report(committable.getCommittable(), writers);
@@ -41,7 +43,8 @@ final class PartReportOperator extends AbstractStreamOperator<CommittableMessage
     output.collect(element);
   }
 
-  private static final class ReportOperatorFactory extends SimpleOperatorFactory<CommittableMessage<PartCommittable>>
+  private static final class ReportOperatorFactory
+      extends SimpleOperatorFactory<CommittableMessage<PartCommittable>>
       implements CoordinatedOperatorFactory<CommittableMessage<PartCommittable>>,
           OneInputStreamOperatorFactory<
               CommittableMessage<PartCommittable>, CommittableMessage<PartCommittable>> {

@@ -31,7 +31,8 @@ final class DeferredEnumerator implements SplitEnumerator<NativeSourceSplit, Enu
     return startOnce(plan().join());
   }
 
-  private synchronized CompletableFuture<SplitEnumerator<NativeSourceSplit, EnumeratorState>> plan() {
+  private synchronized CompletableFuture<SplitEnumerator<NativeSourceSplit, EnumeratorState>>
+      plan() {
     requireOpen();
     if (plan == null) {
       plan = LibraryThread.call(planner);

@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param end where the last micro-batch of a stream ends. A bounded scan has none.
  * @param microBatches how many have been planned
  */
-public record EnumeratorState(List<NativeSourceSplit> splits, @Nullable Offset end, long microBatches) {
+public record EnumeratorState(
+    List<NativeSourceSplit> splits, @Nullable Offset end, long microBatches) {
   static final StateSerializer<EnumeratorState> SERIALIZER =
-      new StateSerializer<>("enumerator state", NativeSourceSplit.SERIALIZER.latest(), EnumeratorState::write, EnumeratorState::read);
+      new StateSerializer<>(
+          "enumerator state",
+          NativeSourceSplit.SERIALIZER.latest(),
+          EnumeratorState::write,
+          EnumeratorState::read);
 
   private void write(DataOutput out) throws IOException {
     StateSerializer.writeList(splits, NativeSourceSplit::write, out);

@@ -4,18 +4,14 @@ import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
-import dev.nativesource.flink.row.FlinkTypes;
 import dev.nativesource.predicate.Predicate;
-import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Statistics;
-import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
 import java.io.Serial;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -54,8 +50,8 @@ public final class NativeFlinkSource
   }
 
   /**
-   * Scans the columns that the source infers, on this machine. If Flink has no type for one of them,
-   * {@link #select} the others.
+   * Scans the columns that the source infers, on this machine. If Flink has no type for one of
+   * them, {@link #select} the others.
    */
   public static NativeFlinkSource of(NativeTable table) {
     ClusterSettings.check();
@@ -134,15 +130,18 @@ public final class NativeFlinkSource
   }
 
   @Override
-  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(SplitEnumeratorContext<NativeSourceSplit> context) {
+  public SplitEnumerator<NativeSourceSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<NativeSourceSplit> context) {
     return new DeferredEnumerator(() -> plan(context));
   }
 
-  private SplitEnumerator<NativeSourceSplit, EnumeratorState> plan(SplitEnumeratorContext<NativeSourceSplit> context) {
+  private SplitEnumerator<NativeSourceSplit, EnumeratorState> plan(
+      SplitEnumeratorContext<NativeSourceSplit> context) {
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
         try (Reader reader = query.scan(source).reader()) {
-          return new ScanEnumerator(context, NativeSourceSplit.of(0, reader.planExactPartitions(), query));
+          return new ScanEnumerator(
+              context, NativeSourceSplit.of(0, reader.planExactPartitions(), query));
         }
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {

@@ -178,7 +178,7 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
 
   /**
    * A restored partition has the pushdown of the job that planned it, which Flink does not repeat.
- * Its timestamps may have either unit, which follows the source.
+   * Its timestamps may have either unit, which follows the source.
    */
   private void requireOurs(NativeSourceSplit split) {
     if (!FlinkTypes.inMicroseconds(split.partition().schema()).equals(schema)) {

@@ -23,12 +23,15 @@ import org.apache.flink.table.types.logical.RowType;
 public record NativeSourceSplit(
     long microBatch, Partition partition, String restriction, long rowsRead, OptionalInt lastRow)
     implements SourceSplit {
-  static final StateSerializer<NativeSourceSplit> SERIALIZER = new StateSerializer<>("split", 2, NativeSourceSplit::write, NativeSourceSplit::read);
+  static final StateSerializer<NativeSourceSplit> SERIALIZER =
+      new StateSerializer<>("split", 2, NativeSourceSplit::write, NativeSourceSplit::read);
 
   static List<NativeSourceSplit> of(long microBatch, List<Partition> partitions, Query query) {
     String restriction = query.restriction();
     return partitions.stream()
-        .map(partition -> new NativeSourceSplit(microBatch, partition, restriction, 0, OptionalInt.empty()))
+        .map(
+            partition ->
+                new NativeSourceSplit(microBatch, partition, restriction, 0, OptionalInt.empty()))
         .toList();
   }
 

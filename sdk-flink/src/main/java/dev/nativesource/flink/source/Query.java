@@ -78,8 +78,8 @@ record Query(
   }
 
   /**
-   * Savepoints hold a filter as it is bound to microseconds, so it keeps that form if that means the
-   * same in nanoseconds. Any other is bound when the source has said which unit a column has.
+   * Savepoints hold a filter as it is bound to microseconds, so it keeps that form if that means
+   * the same in nanoseconds. Any other is bound when the source has said which unit a column has.
    */
   private String encode(Predicate predicate) {
     SourceSchema schema = FlinkTypes.toSchema(declared);
@@ -139,7 +139,8 @@ record Query(
     List<Column> columns = new ArrayList<>();
     for (Column own : inferred.columns()) {
       Column replacement = unmatched.remove(own.name());
-      Column column = replacement == null ? own : merge(own, replacement, used.contains(own.name()));
+      Column column =
+          replacement == null ? own : merge(own, replacement, used.contains(own.name()));
       if (column.isSupported()) {
         columns.add(column);
       }
@@ -153,8 +154,9 @@ record Query(
   }
 
   /**
-   * The declared type wins, so that the SDK checks every batch against it. But a column that the job
-   * does not use must not fail it, whether Flink lacks its type or its values would lose digits.
+   * The declared type wins, so that the SDK checks every batch against it. But a column that the
+   * job does not use must not fail it, whether Flink lacks its type or its values would lose
+   * digits.
    */
   private static Column merge(Column own, Column declared, boolean used) {
     Optional<String> refusal = FlinkTypes.refusal(own);

@@ -12,7 +12,8 @@ final class ScanEnumerator implements SplitEnumerator<NativeSourceSplit, Enumera
   private final SplitEnumeratorContext<NativeSourceSplit> context;
   private final Deque<NativeSourceSplit> splits;
 
-  ScanEnumerator(SplitEnumeratorContext<NativeSourceSplit> context, List<NativeSourceSplit> splits) {
+  ScanEnumerator(
+      SplitEnumeratorContext<NativeSourceSplit> context, List<NativeSourceSplit> splits) {
     this.context = context;
     this.splits = new ArrayDeque<>(splits);
   }

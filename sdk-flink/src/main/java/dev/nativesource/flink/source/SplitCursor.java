@@ -29,7 +29,8 @@ final class SplitCursor implements AutoCloseable {
   /** The rows of a batch from {@code first} on. */
   record Rows(VectorizedColumnBatch batch, int first) {}
 
-  SplitCursor(NativeSourceSplit split, RowType type, BufferAllocator allocator, ReadOptions options) {
+  SplitCursor(
+      NativeSourceSplit split, RowType type, BufferAllocator allocator, ReadOptions options) {
     this.split = split;
     this.type = type;
     this.allocator = allocator;

@@ -47,7 +47,10 @@ final class StreamEnumerator implements SplitEnumerator<NativeSourceSplit, Enume
   private record MicroBatch(Offset end, List<Partition> partitions, boolean cutShort) {}
 
   StreamEnumerator(
-      SplitEnumeratorContext<NativeSourceSplit> context, Query query, EnumeratorState state, PollingOptions polling) {
+      SplitEnumeratorContext<NativeSourceSplit> context,
+      Query query,
+      EnumeratorState state,
+      PollingOptions polling) {
     this.context = context;
     this.query = query;
     library = new StreamThread(query, context::runInCoordinatorThread);

@@ -161,7 +161,10 @@ final class Filters {
           is(literal, LogicalTypeRoot.DATE)
               ? literal.getValueAs(LocalDate.class)
               : Optional.empty();
-      case TIME_WITHOUT_TIME_ZONE -> literal.getValueAs(LocalTime.class).filter(time -> is(literal, LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
+      case TIME_WITHOUT_TIME_ZONE ->
+          literal
+              .getValueAs(LocalTime.class)
+              .filter(time -> is(literal, LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
       // A literal of a zoned type has been through the session's time zone, so it is left out.
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
           literal

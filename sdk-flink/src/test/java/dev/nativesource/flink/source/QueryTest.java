@@ -29,7 +29,8 @@ class QueryTest {
 
   @Test
   void aFilterInWholeMicrosecondsHasTheTextThatSavepointsHold() {
-    assertThat(after(2_000)).contains("{\"type\":\"literal\",\"dataType\":\"timestamp_ntz\",\"value\":2}");
+    assertThat(after(2_000))
+        .contains("{\"type\":\"literal\",\"dataType\":\"timestamp_ntz\",\"value\":2}");
     assertThat(after(2_001)).isNotIn(after(2_000), after(2_002));
   }
 
@@ -42,7 +43,9 @@ class QueryTest {
             .sends(struct(fixed("tsu:", 8, 0, 1, far).named("f0")));
     Query query =
         nanoseconds.where(
-            column("f0").greaterThan(EPOCH.plusNanos(1)).and(column("f0").lessThan(EPOCH.plusYears(8000))));
+            column("f0")
+                .greaterThan(EPOCH.plusNanos(1))
+                .and(column("f0").lessThan(EPOCH.plusYears(8000))));
     try (var source = script.open();
         var allocator = new RootAllocator()) {
       assertThat(Rows.firstColumn(query.scan(source).read(allocator))).containsExactly(1L, far);

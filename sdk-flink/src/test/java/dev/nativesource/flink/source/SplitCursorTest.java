@@ -30,9 +30,14 @@ class SplitCursorTest {
     try (NativeSource source = ids.open();
         var allocator = new RootAllocator()) {
       RowType type = FlinkTypes.toRowType(source.schema());
-      var fresh = new NativeSourceSplit(0, source.scan().partitions().get(0), "", 0, OptionalInt.empty());
-      byte[] stored = NativeSourceSplit.SERIALIZER.serialize(fresh.at(rowsRead, GenericRowData.of(lastId), type));
-      NativeSourceSplit split = NativeSourceSplit.SERIALIZER.deserialize(NativeSourceSplit.SERIALIZER.getVersion(), stored);
+      var fresh =
+          new NativeSourceSplit(0, source.scan().partitions().get(0), "", 0, OptionalInt.empty());
+      byte[] stored =
+          NativeSourceSplit.SERIALIZER.serialize(
+              fresh.at(rowsRead, GenericRowData.of(lastId), type));
+      NativeSourceSplit split =
+          NativeSourceSplit.SERIALIZER.deserialize(
+              NativeSourceSplit.SERIALIZER.getVersion(), stored);
       try (var cursor = new SplitCursor(split, type, allocator, ReadOptions.defaults())) {
         SplitCursor.Rows rows = cursor.next();
         return rows.batch().getLong(rows.first(), 0);

@@ -76,7 +76,8 @@ public final class BlockCopier {
           nanoseconds(vector.getDataBuffer(), rows, Times::encodeInstantNanoseconds);
       case TimeStampNanoVector _ ->
           nanoseconds(vector.getDataBuffer(), rows, Times::encodeLocalNanoseconds);
-      case BaseFixedWidthVector fixed when type instanceof TimeType time -> times(time, fixed, rows);
+      case BaseFixedWidthVector fixed when type instanceof TimeType time ->
+          times(time, fixed, rows);
       case FixedSizeBinaryVector _ -> uuids(vector.getDataBuffer(), rows);
       case DurationVector _ -> durations(vector.getDataBuffer(), rows);
       case BaseFixedWidthVector fixed -> asItIs(fixed.getDataBuffer(), fixed.getTypeWidth(), rows);

@@ -108,7 +108,8 @@ public final class VectorFiller {
       case TimeStampNanoVector out ->
           nanoseconds(out, row -> Times.toInstant((LongTimestamp) type.getObject(block, row)));
       case BaseFixedWidthVector out when type instanceof TimeType time -> times(out, time, block);
-      case FixedSizeBinaryVector out -> row -> out.setSafe(row, type.getSlice(block, row).getBytes());
+      case FixedSizeBinaryVector out ->
+          row -> out.setSafe(row, type.getSlice(block, row).getBytes());
       case DurationVector out -> row -> out.setSafe(row, microseconds(type.getLong(block, row)));
       case BaseVariableWidthVector out ->
           row -> {

@@ -42,7 +42,9 @@ public final class Table {
 
   private static TableColumn describe(Column column, TypeMapping types) {
     Column exchanged = TypeMapping.exchanged(column);
-    return types.toTrino(exchanged.type()).map(type -> new TableColumn(exchanged, type, Optional.empty()))
+    return types
+        .toTrino(exchanged.type())
+        .map(type -> new TableColumn(exchanged, type, Optional.empty()))
         .orElseGet(
             () -> TableColumn.refused(column, "Trino has no match for its type, " + column.type()));
   }

@@ -93,7 +93,8 @@ final class NativePageSource implements ConnectorPageSource {
     int count = Math.min(batchRows - nextRow, MOST_ROWS);
     var blocks = new Block[positions.length];
     for (int i = 0; i < blocks.length; i++) {
-      blocks[i] = BlockCopier.copy(columns.get(i).type(), batch.getVector(positions[i]), nextRow, count);
+      blocks[i] =
+          BlockCopier.copy(columns.get(i).type(), batch.getVector(positions[i]), nextRow, count);
     }
     nextRow += count;
     return new Page(count, blocks);

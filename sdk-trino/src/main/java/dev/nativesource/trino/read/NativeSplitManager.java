@@ -1,6 +1,5 @@
 package dev.nativesource.trino.read;
 
-import dev.nativesource.trino.catalog.Table;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -16,7 +15,8 @@ import java.util.function.BiFunction;
 public final class NativeSplitManager implements ConnectorSplitManager {
   private final BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners;
 
-  public NativeSplitManager(BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners) {
+  public NativeSplitManager(
+      BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners) {
     this.planners = planners;
   }
 
@@ -27,7 +27,7 @@ public final class NativeSplitManager implements ConnectorSplitManager {
       ConnectorTableHandle tableHandle,
       Set<ColumnHandle> dynamicFilterColumns,
       Constraint constraint) {
-    
+
     return new FixedSplitSource(
         planners.apply(transaction, session).partitions((NativeTableHandle) tableHandle).stream()
             .map(partition -> new NativeSplit(partition.toBytes()))

@@ -1,7 +1,5 @@
 package dev.nativesource.trino.read;
 
-import static io.trino.spi.StandardErrorCode.TRANSACTION_ALREADY_ABORTED;
-
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
@@ -10,10 +8,7 @@ import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
-import io.trino.spi.TrinoException;
 import io.trino.spi.predicate.Domain;
-import io.trino.spi.statistics.Estimate;
-import io.trino.spi.statistics.TableStatistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +26,6 @@ final class ScanPlan implements AutoCloseable {
   // Each is opened when it is first needed.
   private @Nullable NativeSource source;
   private @Nullable Reader reader;
-  
 
   ScanPlan(Table table, NativeTableHandle handle) {
     this.table = table;
@@ -61,7 +55,7 @@ final class ScanPlan implements AutoCloseable {
   }
 
   private NativeSource source() {
-    
+
     if (source == null) {
       source = table.definition().open();
     }
@@ -78,12 +72,16 @@ final class ScanPlan implements AutoCloseable {
   private Scan scan() {
     // The optimizer may ask before it has dropped the columns that the query does not use.
     List<NativeColumnHandle> selected =
-        handle.columns().stream().filter(column -> table.column(column).refusal().isEmpty()).toList();
+        handle.columns().stream()
+            .filter(column -> table.column(column).refusal().isEmpty())
+            .toList();
     Map<NativeColumnHandle, Domain> domains = handle.filter().getDomains().orElseThrow();
     List<NativeColumnHandle> used = new ArrayList<>(selected);
     used.addAll(domains.keySet());
     Scan scan =
-        source().scan(table.schema(used)).select(selected.stream().map(NativeColumnHandle::name).toList());
+        source()
+            .scan(table.schema(used))
+            .select(selected.stream().map(NativeColumnHandle::name).toList());
     for (var entry : domains.entrySet()) {
       scan =
           scan.where(Domains.toPredicate(table.column(entry.getKey()).column(), entry.getValue()));
@@ -93,7 +91,7 @@ final class ScanPlan implements AutoCloseable {
 
   @Override
   public void close() {
-    
+
     try (NativeSource _ = source) {
       if (reader != null) {
         reader.close();

@@ -1,17 +1,13 @@
 package dev.nativesource.trino.read;
 
-import static io.trino.spi.StandardErrorCode.TRANSACTION_ALREADY_ABORTED;
-
 import dev.nativesource.scan.Partition;
 import dev.nativesource.trino.catalog.Table;
-import io.trino.spi.TrinoException;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
@@ -20,7 +16,7 @@ import java.util.function.Function;
  */
 public final class ScanPlanner implements AutoCloseable {
   private final Function<String, Table> tables;
-  private final Map<NativeTableHandle, ScanPlan> plans = new ConcurrentHashMap<>();
+  private final Map<NativeTableHandle, ScanPlan> plans = new HashMap<>();
   private boolean closed;
 
   /** {@code tables} gives a table by name, as the query's transaction sees it. */
@@ -52,7 +48,7 @@ public final class ScanPlanner implements AutoCloseable {
   }
 
   /** A plan in use is not in the map, so that ending a query never waits for a library's call. */
-  private ScanPlan take(NativeTableHandle handle) {
+  private synchronized ScanPlan take(NativeTableHandle handle) {
     ScanPlan plan = plans.remove(handle);
     return plan != null ? plan : new ScanPlan(tables.apply(handle.name()), handle);
   }
@@ -66,11 +62,7 @@ public final class ScanPlanner implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    for (NativeTableHandle handle : plans.keySet()) {
-      ScanPlan plan = plans.remove(handle);
-      if (plan != null) {
-        plan.close();
-      }
-    }
+    plans.values().forEach(ScanPlan::close);
+    plans.clear();
   }
 }

@@ -23,7 +23,10 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** The {@linkplain SingleWriterPartitioning one partition} of an insert. If it gets no rows, it opens nothing. */
+/**
+ * The {@linkplain SingleWriterPartitioning one partition} of an insert. If it gets no rows, it
+ * opens nothing.
+ */
 final class NativePageSink implements ConnectorPageSink {
   /** A page of repeated values can be far larger as a batch than it is in Trino's memory. */
   private static final long MOST_BATCH_BYTES = 64L << 20;

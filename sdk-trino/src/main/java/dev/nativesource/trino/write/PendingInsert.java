@@ -27,8 +27,7 @@ public final class PendingInsert implements AutoCloseable {
     table.checkUsable(table.handles());
     SourceSchema schema = table.schema(table.handles());
     return new PendingInsert(
-        table,
-        table.definition().withSource(source -> source.writer(schema, WriteMode.APPEND)));
+        table, table.definition().withSource(source -> source.writer(schema, WriteMode.APPEND)));
   }
 
   /** Trino gives sinks every column of the table, with nulls in those that the statement omits. */

@@ -14,7 +14,8 @@ import java.util.Optional;
  * Sends all the rows of an insert to one sink. A write's partitions are numbered without gaps, and
  * Trino's sinks cannot number themselves: a union, for one, gives each branch a stage of its own.
  */
-public enum SingleWriterPartitioning implements ConnectorPartitioningHandle, ConnectorNodePartitioningProvider {
+public enum SingleWriterPartitioning
+    implements ConnectorPartitioningHandle, ConnectorNodePartitioningProvider {
   INSTANCE;
 
   @Override
