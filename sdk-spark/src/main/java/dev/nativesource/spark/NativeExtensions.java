@@ -16,6 +16,7 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
     if (SparkVersion.isSupported()) {
       FileRules.inject(extensions);
       TableRules.inject(extensions);
+      UnreadableColumns.inject(extensions);
     }
     return BoxedUnit.UNIT;
   }

@@ -1,17 +1,14 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
-import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Pushdown;
-import dev.nativesource.scan.Reader;
-import dev.nativesource.scan.Scan;
 import dev.nativesource.spark.error.NativeSparkException;
-import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
@@ -20,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** One scan of a native source. Spark reuses the results of scans that are equal. Thread-safe. */
 final class NativeScan implements SupportsReportStatistics, Batch {
   private static final int LONGEST_FILTER_TEXT = 1000;
-
-  private record Plan(Pushdown pushdown, List<Partition> partitions) {}
 
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {
     /** What Spark's own estimates add. Without it, any number of rows of no columns look tiny. */
@@ -36,57 +31,41 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   private final ScanRequest request;
   private volatile boolean streaming;
-  private @Nullable Plan plan;
-  private @Nullable Statistics statistics;
+  private Negotiation.@Nullable Answer answer;
 
-  NativeScan(ScanRequest request) {
+  /** Takes the answer if the negotiation could not wait. */
+  NativeScan(ScanRequest request, Negotiation.@Nullable Answer answer) {
     this.request = request;
+    this.answer = answer;
   }
 
-  /**
-   * Spark describes a scan many times, and may never run it. One reader answers for the description
-   * and the partitions, and is closed at once.
-   */
-  private synchronized Plan plan() {
-    if (plan == null) {
-      plan = request.call().apply(source -> plan(request.refine(source)));
+  String sourceName() {
+    return request.call().name();
+  }
+
+  private synchronized Negotiation.Answer answer() {
+    if (answer == null) {
+      answer = Negotiation.anew(request);
     }
-    return plan;
+    return answer;
   }
 
   /** Asks the library now what Spark would ask while it plans, and puts off a failure. */
-  org.apache.spark.sql.connector.read.Scan orDeferred() {
+  Scan orDeferred() {
     try {
-      estimateStatistics();
-      plan();
+      answer();
       return this;
     } catch (NativeSparkException unreadable) {
       return new DeferredScan(this);
     }
   }
 
-  private Plan plan(Scan scan) {
-    Pushdown pushdown;
-    try (Reader reader = scan.reader()) {
-      pushdown = reader.pushdown();
-      if (request.isHonouredBy(pushdown)) {
-        return new Plan(pushdown, reader.planPartitions());
-      }
-    }
-    // The library has changed its answer since Spark dropped the filter, so the SDK applies it.
-    return new Plan(pushdown, scan.partitions());
-  }
-
   @Override
-  public synchronized Statistics estimateStatistics() {
-    if (statistics == null) {
-      var estimate =
-          streaming || !request.call().capabilities().contains(Capability.STATISTICS)
-              ? dev.nativesource.scan.Statistics.UNKNOWN
-              : request.call().apply(source -> request.refine(source).statistics());
-      statistics = Estimate.of(estimate);
-    }
-    return statistics;
+  public Statistics estimateStatistics() {
+    return Estimate.of(
+        streaming || !request.call().capabilities().contains(Capability.STATISTICS)
+            ? dev.nativesource.scan.Statistics.UNKNOWN
+            : answer().statistics());
   }
 
   @Override
@@ -106,7 +85,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
     if (streaming) {
       return columns;
     }
-    Pushdown pushdown = plan().pushdown();
+    Pushdown pushdown = answer().pushdown();
     String filters = pushdown.pushed().toString();
     return "PushedFilters: "
         + (filters.length() > LONGEST_FILTER_TEXT
@@ -129,7 +108,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return NativePartition.wrap(plan().partitions(), request.call());
+    return NativePartition.wrap(answer().partitions(), request.call());
   }
 
   @Override
@@ -139,6 +118,9 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   @Override
   public NativeStream toMicroBatchStream(String checkpointLocation) {
+    if (Unreadable.isIn(readSchema())) {
+      NativeExtensions.require(request.call().session(), sourceName(), "skip unreadable columns");
+    }
     streaming = true;
     return new NativeStream(request, checkpointLocation);
   }

@@ -19,10 +19,15 @@ import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.SchemaUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects Spark's pushdown. Spark keeps the limit, and every filter except those that a source
  * with exact filters applies completely.
+ *
+ * <p>To tell which those are, a negotiation stays open from {@link #pushPredicates} to {@link
+ * #build}. Spark takes each step for all scans of a query in turn, so a failure in between would
+ * leave the others' open. Such a failure is therefore met again, and thrown, when the scan is used.
  */
 final class NativeScanBuilder
     implements SupportsPushDownV2Filters, SupportsPushDownLimit, SupportsPushDownRequiredColumns {
@@ -37,6 +42,7 @@ final class NativeScanBuilder
   private OptionalInt limit = OptionalInt.empty();
   private StructType output;
   private boolean defersFailures;
+  private @Nullable Negotiation negotiation;
 
   NativeScanBuilder(SourceCall call, StructType table) {
     this.call = call;
@@ -53,6 +59,9 @@ final class NativeScanBuilder
 
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
+    if (negotiation != null) {
+      return predicates;
+    }
     var translated = new IdentityHashMap<Predicate, List<dev.nativesource.predicate.Predicate>>();
     for (Predicate predicate : predicates) {
       SparkPredicates.translate(predicate, schema)
@@ -80,12 +89,10 @@ final class NativeScanBuilder
 
   private Collection<dev.nativesource.predicate.Predicate> exact() {
     try {
-      return request().exact();
+      negotiation = Negotiation.start(request());
+      return negotiation.exact(filter);
     } catch (NativeSparkException unreadable) {
-      if (defersFailures) {
-        return Set.of();
-      }
-      throw unreadable;
+      return Set.of();
     }
   }
 
@@ -121,10 +128,21 @@ final class NativeScanBuilder
 
   @Override
   public Scan build() {
+    ScanRequest request = request();
+    var scan = new NativeScan(request, finishNegotiation(request));
     // Spark's optimizer finds fields by name, and would read one of two namesakes for both.
     SchemaUtils.checkSchemaColumnNameDuplication(output, /* caseSensitiveAnalysis= */ true);
-    var scan = new NativeScan(request());
     return defersFailures ? scan.orDeferred() : scan;
+  }
+
+  private Negotiation.@Nullable Answer finishNegotiation(ScanRequest request) {
+    Negotiation open = negotiation;
+    negotiation = null;
+    try {
+      return open == null ? null : open.finish(request);
+    } catch (NativeSparkException unreadable) {
+      return null;
+    }
   }
 
   private ScanRequest request() {

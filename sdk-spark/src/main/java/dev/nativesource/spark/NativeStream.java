@@ -66,7 +66,7 @@ final class NativeStream
 
   private synchronized MicroBatchStream stream() {
     if (stream == null) {
-      stream = call.apply(source -> request.refine(source).stream());
+      stream = call.apply(source -> request.rows(source).select(request.columns()).stream());
     }
     return stream;
   }

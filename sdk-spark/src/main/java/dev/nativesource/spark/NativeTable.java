@@ -83,6 +83,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    Unreadable.refuse(name(), "write", info.schema());
     Options given = Options.of(info.options().asCaseSensitiveMap());
     // Only a catalog's table has properties. Its rows belong at the location that it is read from.
     SourceCall sink = with(properties.isEmpty() ? given : given.without(Provider.PATH));

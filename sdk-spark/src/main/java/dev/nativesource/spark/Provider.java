@@ -62,7 +62,7 @@ abstract class Provider
     if (Collections.disjoint(source.capabilities(), READS) && source.inferSchema().isEmpty()) {
       throw Errors.undeclared(source.name(), "reading or schema inference");
     }
-    return SparkTypes.inferred(source.name(), source.schema());
+    return InferredTypes.of(source.schema());
   }
 
   @Override

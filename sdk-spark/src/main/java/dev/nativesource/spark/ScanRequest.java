@@ -2,20 +2,19 @@ package dev.nativesource.spark;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.predicate.Predicate;
-import dev.nativesource.scan.Pushdown;
-import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
-import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * Everything that decides which rows a scan returns.
  *
- * @param entrusted the parts of the filter that Spark no longer applies
+ * @param entrusted the parts of the filter that Spark does not apply
  */
 record ScanRequest(
     SourceCall call,
@@ -25,36 +24,20 @@ record ScanRequest(
     Set<Predicate> entrusted,
     OptionalInt limit) {
 
-  Scan refine(NativeSource source) {
+  Scan rows(NativeSource source) {
     Scan scan = source.scan(schema);
-    if (readSchema.size() < schema.columns().size()) {
-      scan = scan.select(readSchema.fieldNames());
-    }
     // One AND of them all could pass the depth limit, and balancing it would reshape its parts.
     for (Predicate predicate : filter) {
       scan = scan.where(predicate);
     }
-    return limit.isPresent() ? scan.limit(limit.getAsInt()) : scan;
+    return scan;
   }
 
-  /** Asks the library which parts of the filter it applies completely. */
-  Set<Predicate> exact() {
-    return call.apply(
-        source -> {
-          try (Reader reader = refine(source).reader()) {
-            return exact(reader.pushdown());
-          }
-        });
-  }
-
-  /** Returns whether the library applies all that Spark no longer does. */
-  boolean isHonouredBy(Pushdown pushdown) {
-    return exact(pushdown).containsAll(entrusted);
-  }
-
-  private static Set<Predicate> exact(Pushdown pushdown) {
-    Set<Predicate> exact = new HashSet<>(pushdown.pushed());
-    pushdown.remaining().forEach(exact::remove);
-    return exact;
+  /** Leaves out what {@link UnreadableColumns} takes from a stream, and refuses in a batch. */
+  List<String> columns() {
+    return Stream.of(readSchema.fields())
+        .filter(field -> !Unreadable.isIn(field.dataType()))
+        .map(StructField::name)
+        .toList();
   }
 }

@@ -35,7 +35,7 @@ public final class SourceCall {
   private final Discovery discovery;
   private final Options options;
   private final Errors errors;
-  private @Nullable Declared declared;
+  private volatile @Nullable Declared declared;
 
   private SourceCall(
       SparkSession session,
@@ -67,7 +67,11 @@ public final class SourceCall {
   }
 
   public SourceCall withOptions(Options overrides) {
-    return new SourceCall(session, library, sha256, discovery, options.with(overrides));
+    var changed = new SourceCall(session, library, sha256, discovery, options.with(overrides));
+    if (changed.options.equals(options)) {
+      changed.declared = declared;
+    }
+    return changed;
   }
 
   /**
@@ -83,7 +87,10 @@ public final class SourceCall {
     Configuration hadoop =
         SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
     options.asMap().forEach(hadoop::set);
-    return withOptions(settings.read(options, conf, hadoop, schema));
+    SourceCall supplied = withOptions(settings.read(options, conf, hadoop, schema));
+    // Spark has gone by what the source declares without them, so it is not asked again.
+    supplied.declared = declared;
+    return supplied;
   }
 
   public String name() {
@@ -116,30 +123,34 @@ public final class SourceCall {
   }
 
   private synchronized Declared declared() {
-    if (declared == null) {
-      declared =
-          apply(
-              options.without(MAX_ROWS_PER_TRIGGER),
-              source ->
-                  new Declared(
-                      source.capabilities(), source.metrics(), DeclaredSettings.of(source)));
+    Declared known = declared;
+    if (known == null) {
+      try (NativeSource source = open(options.without(MAX_ROWS_PER_TRIGGER))) {
+        known =
+            errors.get(
+                () ->
+                    new Declared(
+                        source.capabilities(), source.metrics(), DeclaredSettings.of(source)));
+      }
+      declared = known;
     }
-    return declared;
+    return known;
   }
 
   /** Opens the source for the length of some work. The handles that the work opens outlive it. */
   public <T> T apply(Function<NativeSource, T> work) {
-    return apply(
-        maxRowsPerTrigger() == null ? options : options.without(MAX_ROWS_PER_TRIGGER), work);
+    try (NativeSource source = open()) {
+      return errors.get(() -> work.apply(source));
+    }
   }
 
-  private <T> T apply(Options given, Function<NativeSource, T> work) {
-    return errors.get(
-        () -> {
-          try (var source = NativeSource.open(name(), given.asMap(), discovery)) {
-            return work.apply(source);
-          }
-        });
+  /** The caller closes the source. */
+  NativeSource open() {
+    return open(maxRowsPerTrigger() == null ? options : options.without(MAX_ROWS_PER_TRIGGER));
+  }
+
+  private NativeSource open(Options given) {
+    return errors.get(() -> NativeSource.open(name(), given.asMap(), discovery));
   }
 
   /** Returns what a task needs to load the same library. */

@@ -6,6 +6,7 @@ import dev.nativesource.predicate.Literal;
 import dev.nativesource.predicate.Operator;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,11 @@ public final class SparkPredicates {
   private static Expression convert(
       org.apache.spark.sql.connector.expressions.Expression expression) {
     if (expression instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal) {
-      return Literal.of(SparkTypes.typeFromSpark(literal.dataType()), value(literal.value()));
+      ColumnType type = SparkTypes.typeFromSpark(literal.dataType());
+      if (!type.equals(type.basic())) {
+        throw new IllegalArgumentException("Spark holds such values in a form of its own");
+      }
+      return Literal.of(type, value(literal.value()));
     }
     if (expression instanceof NamedReference reference) {
       return new ColumnReference(List.of(reference.fieldNames()));

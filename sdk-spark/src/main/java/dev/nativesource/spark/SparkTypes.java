@@ -1,7 +1,5 @@
 package dev.nativesource.spark;
 
-import dev.nativesource.error.ErrorCode;
-import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
@@ -51,28 +49,6 @@ public final class SparkTypes {
     return field.getExistenceDefaultValue().exists(value -> !value.equalsIgnoreCase("NULL"));
   }
 
-  /**
-   * Converts the schema that a source found, and refuses one that Spark could read only in part.
-   */
-  public static StructType inferred(String source, SourceSchema schema) {
-    List<String> unsupported =
-        schema.columns().stream()
-            .filter(column -> !column.isSupported())
-            .map(Column::name)
-            .toList();
-    if (!unsupported.isEmpty()) {
-      throw NativeSourceException.of(
-          ErrorCode.UNSUPPORTED_TYPE,
-          source,
-          "infer a schema",
-          "the types of "
-              + unsupported
-              + " are unsupported. Specify a schema without those columns",
-          null);
-    }
-    return toSpark(schema.columns());
-  }
-
   public static StructType toSpark(List<Column> columns) {
     return new StructType(
         columns.stream()
@@ -101,7 +77,8 @@ public final class SparkTypes {
     } else if (type instanceof ColumnType.Struct struct) {
       return toSpark(struct.fields());
     }
-    throw new IllegalArgumentException("Spark has no type for " + type);
+    return ExtendedTypes.toSpark(type)
+        .orElseThrow(() -> new IllegalArgumentException("Spark has no type for " + type));
   }
 
   public static SourceSchema fromSpark(StructType schema) {
@@ -128,10 +105,13 @@ public final class SparkTypes {
       return new ColumnType.Map(
           typeFromSpark(map.keyType()), typeFromSpark(map.valueType()), map.valueContainsNull());
     } else if (type instanceof StructType struct) {
-      return new ColumnType.Struct(fromSpark(struct).columns());
+      return Unreadable.realType(struct).isPresent()
+          ? ColumnType.UNSUPPORTED
+          : new ColumnType.Struct(fromSpark(struct).columns());
     } else if (type instanceof UserDefinedType<?> userDefined) {
       return typeFromSpark(userDefined.sqlType());
     }
-    return FROM_SPARK.getOrDefault(type, ColumnType.UNSUPPORTED);
+    ColumnType primitive = FROM_SPARK.get(type);
+    return primitive != null ? primitive : ExtendedTypes.fromSpark(type);
   }
 }

@@ -220,7 +220,8 @@ class OverwriteTest extends FileTest {
                     .mode("overwrite")
                     .save(path))
         .hasMessageContaining("'compression' must be one of");
-    assertThatThrownBy(() -> overwrite(spark.sql("SELECT parse_json('1') AS v"), OURS, path))
+    Dataset<Row> mixed = spark.range(1).selectExpr("CAST(NULL AS GEOMETRY(ANY)) AS shape");
+    assertThatThrownBy(() -> overwrite(mixed, OURS, path))
         .hasMessageContainingAll("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "native_parquet");
     assertThat(ids(spark.read().parquet(path))).containsExactly(0L, 1L);
   }

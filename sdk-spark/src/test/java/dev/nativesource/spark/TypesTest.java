@@ -338,7 +338,9 @@ class TypesTest extends SparkTest {
     Script source = ids(2).declares(ID, Column.optional("v", ColumnType.UNSUPPORTED));
     Script sink = capable();
 
-    assertCondition(ERROR, reader(source)::load).hasMessageContainingAll("[v]", "Specify a schema");
+    assertCondition(ERROR, reader(source).load()::collect)
+        .hasMessageContainingAll("column v", "Select only the other columns");
+    assertThat(firstColumn(reader(source).load().select("id"))).containsExactly(0L, 1L);
     assertThat(firstColumn(reader(source).schema("id BIGINT").load())).containsExactly(0L, 1L);
     assertCondition(ERROR, writer(spark.sql("SELECT parse_json('1') AS v"), sink)::save)
         .hasMessageContaining("column v has an unsupported type");

@@ -1,6 +1,8 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.predicate.Predicate;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.SparkPredicates;
 import java.time.LocalDate;
@@ -10,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
@@ -40,7 +43,9 @@ final class Hints {
     } catch (RuntimeException noSuchLiteral) {
       return Optional.empty();
     }
-    return hasExactValues(predicate) && keepsNames(filter, predicate, schema)
+    return hasExactValues(predicate)
+            && !readsNanoseconds(predicate, schema)
+            && keepsNames(filter, predicate, schema)
         ? SparkPredicates.translate(predicate, schema)
         : Optional.empty();
   }
@@ -59,6 +64,26 @@ final class Hints {
     // It may stand for bytes that were not UTF-8.
     return !(literal.value() instanceof UTF8String text)
         || text.toString().indexOf(REPLACEMENT_CHARACTER) < 0;
+  }
+
+  /** A filter's timestamps are cut to microseconds, whatever the column's type. */
+  private static boolean readsNanoseconds(Expression predicate, SourceSchema schema) {
+    return Stream.of(predicate.references())
+        .flatMap(reference -> find(schema.columns(), List.of(reference.fieldNames())))
+        .anyMatch(
+            type ->
+                type instanceof ColumnType.Arrow
+                    && type.arrowType() instanceof ArrowType.Timestamp);
+  }
+
+  private static Stream<ColumnType> find(List<Column> columns, List<String> path) {
+    return columns.stream()
+        .filter(column -> column.name().equals(path.get(0)))
+        .flatMap(
+            column ->
+                path.size() == 1
+                    ? Stream.of(column.type())
+                    : find(column.children(), path.subList(1, path.size())));
   }
 
   /** A day that the JVM's zone lacks, as Samoa lacks 30 December 2011, arrives as the next. */

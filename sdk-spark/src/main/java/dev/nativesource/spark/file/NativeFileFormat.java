@@ -7,6 +7,7 @@ import dev.nativesource.spark.NativeExtensions;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.SparkVersion;
+import dev.nativesource.spark.Unreadable;
 import dev.nativesource.spark.error.NativeSparkException;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
@@ -68,9 +69,11 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
     return getClass().getPackageName().toLowerCase(Locale.ROOT);
   }
 
+  /** Spark asks this of every column of a table, also of those that no query uses. */
   @Override
   public final boolean supportDataType(DataType type) {
-    return Column.optional("column", SparkTypes.typeFromSpark(type)).isSupported();
+    return Unreadable.isIn(type)
+        || Column.optional("column", SparkTypes.typeFromSpark(type)).isSupported();
   }
 
   @Override
@@ -105,6 +108,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
       Map<String, String> options,
       Configuration hadoop) {
     refuseDefaults(requiredSchema);
+    Unreadable.refuse(shortName(), "read", requiredSchema);
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
     NativeExtensions.require(session, toString(), "read");
     SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
@@ -136,6 +140,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   @Override
   public final OutputWriterFactory prepareWrite(
       SparkSession session, Job job, Map<String, String> options, StructType schema) {
+    Unreadable.refuse(shortName(), "write", schema);
     SourceCall call = source(session).call(session, options, job.getConfiguration(), schema);
     return call.apply(
         opened ->
@@ -148,6 +153,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
 
   /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
   final void checkWrite(SparkSession session, Map<String, String> options, StructType schema) {
+    Unreadable.refuse(shortName(), "write", schema);
     DataSourceUtils.verifySchema(this, schema, /* readOnly= */ false);
     source(session)
         .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)

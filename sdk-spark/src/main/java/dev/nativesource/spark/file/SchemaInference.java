@@ -2,8 +2,8 @@ package dev.nativesource.spark.file;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.InferredTypes;
 import dev.nativesource.spark.SourceCall;
-import dev.nativesource.spark.SparkTypes;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,9 +79,6 @@ final class SchemaInference {
   }
 
   private static Optional<StructType> ask(NativeSource source, List<java.nio.file.Path> files) {
-    return source
-        .fileFormat()
-        .inferSchema(files)
-        .map(schema -> SparkTypes.inferred(source.name(), schema));
+    return source.fileFormat().inferSchema(files).map(InferredTypes::of);
   }
 }

@@ -1,5 +1,7 @@
 package dev.nativesource.spark.row;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spark.error.NativeSparkException;
@@ -16,10 +18,12 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.catalyst.util.STUtils;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.unsafe.types.VariantVal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,11 @@ final class ColumnBuilder implements AutoCloseable {
 
   private final Column column;
   private final ColumnType.Kind kind;
+
+  /** The kind whose buffers it has, which for an extension is that of its storage. */
+  private final ColumnType.Kind layout;
+
+  private final @Nullable Ticks ticks;
   private final BufferAllocator allocator;
 
   /** The bytes of a value, or of an offset. */
@@ -69,13 +78,15 @@ final class ColumnBuilder implements AutoCloseable {
     this.column = column;
     this.allocator = allocator;
     kind = column.type().kind();
+    layout = column.type() instanceof ColumnType.Extension it ? it.storage().kind() : kind;
+    ticks = kind == ColumnType.Kind.ARROW ? Ticks.of(path, column.type()) : null;
     width =
-        switch (kind) {
-          case NULL, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> 0;
+        switch (layout) {
+          case NULL, STRUCT, UNSUPPORTED, EXTENSION -> 0;
           case BOOLEAN, BYTE -> 1;
           case SHORT -> 2;
           case INTEGER, FLOAT, DATE, YEAR_MONTH_INTERVAL, STRING, BINARY, ARRAY, MAP -> 4;
-          case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL -> 8;
+          case LONG, DOUBLE, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL, ARROW -> 8;
           case DECIMAL, CALENDAR_INTERVAL -> 16;
         };
     decimalBound =
@@ -97,7 +108,8 @@ final class ColumnBuilder implements AutoCloseable {
     boolean holdsBytes = kind == ColumnType.Kind.STRING || kind == ColumnType.Kind.BINARY;
     boolean holdsWords =
         width == Long.BYTES || (width == Integer.BYTES && !holdsBytes && children.length == 0);
-    if (!holdsBytes && !holdsWords) {
+    boolean isConverted = kind == ColumnType.Kind.ARROW || kind == ColumnType.Kind.EXTENSION;
+    if (isConverted || (!holdsBytes && !holdsWords)) {
       long size = 0;
       for (int i = 0; i < rows.count; i++) {
         size += append(rows.row(i), field);
@@ -197,8 +209,7 @@ final class ColumnBuilder implements AutoCloseable {
       case DECIMAL -> putDecimal(row, ordinal, slot);
       case CALENDAR_INTERVAL -> putInterval(row.getInterval(ordinal), slot);
       case BINARY -> {
-        byte[] value = row.getBinary(ordinal);
-        return appendBytes(slot, value, Platform.BYTE_ARRAY_OFFSET, value.length);
+        return appendBytes(slot, row.getBinary(ordinal));
       }
       case ARRAY -> {
         ArrayData elements = row.getArray(ordinal);
@@ -224,9 +235,24 @@ final class ColumnBuilder implements AutoCloseable {
         }
         return size;
       }
+      case ARROW -> Platform.putLong(null, slot, requireNonNull(ticks).get(row, ordinal));
+      case EXTENSION -> {
+        return appendExtension(row, ordinal, slot);
+      }
       default -> throw new AssertionError(column);
     }
     return width;
+  }
+
+  /** Appends a variant's metadata and value, or a shape's well-known binary. */
+  private long appendExtension(SpecializedGetters row, int ordinal, long slot) {
+    if (layout == ColumnType.Kind.STRUCT) {
+      VariantVal variant = row.getVariant(ordinal);
+      return children[0].appendBytes(children[0].nextSlot(), variant.getMetadata())
+          + children[1].appendBytes(children[1].nextSlot(), variant.getValue());
+    }
+    // Spark holds a geography as it does a geometry.
+    return appendBytes(slot, STUtils.stGeomAsBinary(row.getBinaryView(ordinal)));
   }
 
   long appendAll(ArrayData elements) {
@@ -242,7 +268,7 @@ final class ColumnBuilder implements AutoCloseable {
     setBit(validity, count - 1, false);
     nulls++;
     long size = width;
-    switch (kind) {
+    switch (layout) {
       case STRING, BINARY, ARRAY, MAP -> advance(slot, 0);
       case BOOLEAN -> setBit(slots, count - 1, false);
       case STRUCT -> {
@@ -284,6 +310,10 @@ final class ColumnBuilder implements AutoCloseable {
     int mask = 1 << (index & 7);
     int old = Platform.getByte(null, address);
     Platform.putByte(null, address, (byte) (value ? old | mask : old & ~mask));
+  }
+
+  private long appendBytes(long slot, byte[] value) {
+    return appendBytes(slot, value, Platform.BYTE_ARRAY_OFFSET, value.length);
   }
 
   private long appendBytes(long slot, @Nullable Object base, long offset, int length) {
@@ -350,7 +380,7 @@ final class ColumnBuilder implements AutoCloseable {
     // A vector makes its own validity when there are no nulls, and ours can then stay as it is.
     ArrowBuf bits = nulls == 0 ? allocator.getEmpty() : copyValidity();
     List<ArrowBuf> buffers =
-        switch (kind) {
+        switch (layout) {
           case NULL -> List.of();
           case STRUCT -> List.of(bits);
           case STRING, BINARY -> List.of(bits, slots.memory(), bytes.memory());

@@ -7,12 +7,19 @@ import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.TimeStampNanoTZVector;
+import org.apache.arrow.vector.TimeStampNanoVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.GeographyType;
+import org.apache.spark.sql.types.GeometryType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimeType;
+import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Chooses the view of an Arrow vector. */
@@ -35,8 +42,12 @@ public final class ColumnVectors {
     return of(parent + "." + vector.getName(), type, vector, dictionaries);
   }
 
-  private static ColumnVector of(
+  private static View of(
       String path, DataType type, FieldVector vector, DictionaryProvider dictionaries) {
+    if (type instanceof GeometryType || type instanceof GeographyType) {
+      return new SpatialView(
+          path, type, vector, of(path, DataTypes.BinaryType, vector, dictionaries));
+    }
     DictionaryEncoding encoding = vector.getField().getDictionary();
     if (encoding != null) {
       return new BytesView.Dictionary(
@@ -67,6 +78,21 @@ public final class ColumnVectors {
       Arrays.setAll(
           fields, i -> child(path, struct.fields()[i].dataType(), children.get(i), dictionaries));
       return new NestedView(path, type, vector, fields);
+    }
+    if (type instanceof VariantType) {
+      // Arrow has the metadata first, and Spark the value.
+      return new NestedView(
+          path,
+          type,
+          vector,
+          child(path, DataTypes.BinaryType, children.get(1), dictionaries),
+          child(path, DataTypes.BinaryType, children.get(0), dictionaries));
+    }
+    if (type instanceof TimeType) {
+      return new TimeView(path, type, vector);
+    }
+    if (vector instanceof TimeStampNanoVector || vector instanceof TimeStampNanoTZVector) {
+      return new NanosecondsView(path, type, vector);
     }
     return vector instanceof NullVector
         ? new View.Nulls(path, type, vector)

@@ -12,7 +12,7 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.jspecify.annotations.Nullable;
 
-/** Booleans, numbers, dates, times and intervals. */
+/** Booleans, numbers, dates, timestamps and intervals. */
 final class FixedWidthView extends View {
   private final long values;
 

@@ -1,0 +1,162 @@
+package dev.nativesource.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.io.api.Binary;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.internal.SQLConf$;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The types beyond the basic ones, with Spark's own Parquet as the oracle. */
+class ExtendedTypesTest extends FileTest {
+  private static final String NANOSECONDS = "spark.sql.timestampNanosTypes.enabled";
+  private static final String SHREDDING = "spark.sql.variant.writeShredding.enabled";
+  private static final String POINT = "X'0101000000000000000000F03F0000000000000040'";
+
+  @BeforeEach
+  void enableTypes() {
+    spark.conf().set("spark.sql.timeType.enabled", true);
+    spark.conf().set(SHREDDING, false);
+  }
+
+  private void enableNanoseconds() {
+    assumeTrue(SQLConf$.MODULE$.containsConfigKey(NANOSECONDS), "Spark 4.2 lacks the types");
+    spark.conf().set(NANOSECONDS, true);
+  }
+
+  private void write(Dataset<Row> rows, String route, String name) {
+    rows.write().format(route).options(options(route)).mode("append").save(path(name));
+  }
+
+  /** Reads what Spark wrote, and has Spark read what we write from rows and from batches. */
+  private void assertLikeSparks(String route, String shown, String... values) {
+    Dataset<Row> rows = spark.range(0, 5, 1, 1).toDF();
+    String[] texts = new String[values.length];
+    for (int i = 0; i < values.length; i++) {
+      String value = "if(id = 2, NULL, %s)".formatted(values[i]);
+      rows =
+          rows.selectExpr(
+              "*",
+              "%s AS c%d".formatted(value, i),
+              "array(named_struct('f', %s), NULL) AS nested%d".formatted(value, i));
+      texts[i] = "array(%s, %s)".formatted(shown, shown).formatted("c" + i, "nested" + i + "[0].f");
+    }
+    write(rows, SPARKS, "sparks");
+    Dataset<Row> expected = route(SPARKS).load(path("sparks"));
+    Dataset<Row> ours = route(route).load(path("sparks"));
+    write(rows, route, "from_rows");
+    write(ours, route, "from_ours");
+    write(expected, route, "from_sparks");
+
+    assertThat(ours.schema()).isEqualTo(expected.schema());
+    assertSameRows(ours.selectExpr(texts), expected.selectExpr(texts));
+    for (String copy : List.of("from_rows", "from_ours", "from_sparks")) {
+      Dataset<Row> written = route(SPARKS).load(path(copy));
+      assertThat(written.schema()).as(copy).isEqualTo(expected.schema());
+      assertSameRows(written.selectExpr(texts), expected.selectExpr(texts));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void variantsAndTimes(String route) {
+    assertLikeSparks(
+        route,
+        "string(%s)",
+        "parse_json(concat('{\"n\":', id, ',\"list\":[null,\"é\"]}'))",
+        "make_time(23, int(id), 59.999999)",
+        "CAST(make_time(0, 0, id * 0.125) AS TIME(3))");
+
+    Dataset<Row> rows = route(route).load(path("sparks"));
+    assertThat(ids(rows.where("c1 > TIME'23:03:59.999998'"))).containsExactly(3L, 4L);
+    assertThat(ids(rows.where("c1 IS NULL"))).containsExactly(2L);
+    assertThat(ids(rows.where("variant_get(c0, '$.n', 'int') = 1"))).containsExactly(1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void geometriesAndGeographies(String route) {
+    assertLikeSparks(
+        route,
+        "transform(array(%s), it -> concat(st_srid(it), hex(st_asbinary(it))))",
+        "st_geomfromwkb(" + POINT + ")",
+        "st_geomfromwkb(" + POINT + ", 3857)",
+        "st_geomfromwkb(" + POINT + ", 4326)",
+        "st_geogfromwkb(" + POINT + ")");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void nanosecondsWhereSparkHasThem(String route) {
+    enableNanoseconds();
+    assertLikeSparks(
+        route,
+        "string(%s)",
+        "CAST(concat('1969-12-31 23:59:59.99999999', id) AS TIMESTAMP_NTZ(9))",
+        "CAST(concat('2026-03-01 08:00:00.00000000', id) AS TIMESTAMP_LTZ(9))",
+        "CAST(concat('08:00:00.00000000', id) AS TIME(9))");
+
+    Dataset<Row> rows = route(route).load(path("sparks"));
+    assertThat(ids(rows.where("c0 = CAST('1969-12-31 23:59:59.999999993' AS TIMESTAMP_NTZ(9))")))
+        .containsExactly(3L);
+    assertThat(ids(rows.where("c1 < CAST('2026-03-01 08:00:00.000000002' AS TIMESTAMP_LTZ(9))")))
+        .containsExactly(0L, 1L);
+    assertThat(ids(rows.where("c2 = CAST('08:00:00.000000004' AS TIME(9))"))).containsExactly(4L);
+    Dataset<Row> far = spark.sql("SELECT CAST('2263-01-01' AS TIMESTAMP_NTZ(9)) AS far");
+    assertCondition(ERROR, () -> write(far, route, "far"))
+        .hasMessageContainingAll("column far", "2262");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void otherTypesTakeTheirBasicFormAndNoValueIsRounded(String route) throws IOException {
+    Path file = directory.resolve("foreign.parquet");
+    writeForeignFile(
+        file,
+        """
+        optional int64 whole (TIMESTAMP(NANOS, false));
+        optional int64 finer (TIMESTAMP(NANOS, false));
+        optional fixed_len_byte_array(16) u (UUID);
+        optional int32 millis (TIME(MILLIS, false));
+        optional int64 midnight (TIME(MICROS, false));
+        """,
+        Map.of(),
+        row ->
+            row.append("whole", 2_000L)
+                .append("finer", 2_001L)
+                .append("u", Binary.fromString("0123456789abcdef"))
+                .append("millis", 1_500)
+                .append("midnight", 86_400_000_000L));
+    Dataset<Row> rows = route(route).load(file.toString());
+
+    assertThat(rows.schema().simpleString())
+        .isEqualTo(
+            "struct<whole:timestamp_ntz,finer:timestamp_ntz,u:binary,millis:time(3),"
+                + "midnight:time(6)>");
+    assertThat(rows.selectExpr("string(whole)", "string(u)", "string(millis)").first().mkString("|"))
+        .isEqualTo("1970-01-01 00:00:00.000002|0123456789abcdef|00:00:01.5");
+    assertCondition(ERROR, rows.select("finer")::collect).hasMessageContaining("finer");
+    assertCondition(ERROR, rows.select("midnight")::collect)
+        .hasMessageContainingAll("column midnight", "before 24:00");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void aShreddedVariantIsRefusedAndNotReadInPart(String route) {
+    spark.conf().set(SHREDDING, true);
+    spark.conf().set("spark.sql.variant.forceShreddingSchemaForTest", "a int");
+    write(spark.sql("SELECT 1L AS id, parse_json('{\"a\":1,\"b\":2}') AS v"), SPARKS, "shredded");
+    Dataset<Row> rows = route(route).load(path("shredded"));
+
+    assertThat(ids(rows)).containsExactly(1L);
+    assertCondition(ERROR, rows::collect).hasMessageContaining("shredded variant");
+  }
+}
