@@ -14,7 +14,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.TimeType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -42,11 +44,7 @@ public final class SparkPredicates {
   private static Expression convert(
       org.apache.spark.sql.connector.expressions.Expression expression) {
     if (expression instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal) {
-      ColumnType type = SparkTypes.typeFromSpark(literal.dataType());
-      if (!type.equals(type.basic())) {
-        throw new IllegalArgumentException("Spark holds such values in a form of its own");
-      }
-      return Literal.of(type, value(literal.value()));
+      return literal(literal.dataType(), literal.value());
     }
     if (expression instanceof NamedReference reference) {
       return new ColumnReference(List.of(reference.fieldNames()));
@@ -58,6 +56,18 @@ public final class SparkPredicates {
           Stream.of(predicate.children()).map(SparkPredicates::convert).toList());
     }
     throw new IllegalArgumentException("The contract has no such expression");
+  }
+
+  private static Literal literal(DataType type, @Nullable Object value) {
+    if (type instanceof TimeType) {
+      // Spark counts nanoseconds at any precision, and binding gives them the column's unit.
+      return Literal.of(ColumnType.parse("time(9)"), value);
+    }
+    ColumnType ours = SparkTypes.typeFromSpark(type);
+    if (!ours.equals(ours.basic())) {
+      throw new IllegalArgumentException("Spark holds such values in a form of its own");
+    }
+    return Literal.of(ours, value(value));
   }
 
   private static @Nullable Object value(@Nullable Object value) {

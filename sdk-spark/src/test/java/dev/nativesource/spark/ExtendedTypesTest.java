@@ -76,7 +76,10 @@ class ExtendedTypesTest extends FileTest {
         "CAST(make_time(0, 0, id * 0.125) AS TIME(3))");
 
     Dataset<Row> rows = route(route).load(path("sparks"));
-    assertThat(ids(rows.where("c1 > TIME'23:03:59.999998'"))).containsExactly(3L, 4L);
+    Dataset<Row> late = rows.where("c1 > TIME'23:03:59.999998'");
+    assertThat(ids(late)).containsExactly(3L, 4L);
+    assertThat(plan(late).contains("Filter (")).isEqualTo(route.equals(OURS));
+    assertThat(ids(rows.where("c2 = TIME'00:00:00.125'"))).containsExactly(1L);
     assertThat(ids(rows.where("c1 IS NULL"))).containsExactly(2L);
     assertThat(ids(rows.where("variant_get(c0, '$.n', 'int') = 1"))).containsExactly(1L);
   }
@@ -141,7 +144,8 @@ class ExtendedTypesTest extends FileTest {
         .isEqualTo(
             "struct<whole:timestamp_ntz,finer:timestamp_ntz,u:binary,millis:time(3),"
                 + "midnight:time(6)>");
-    assertThat(rows.selectExpr("string(whole)", "string(u)", "string(millis)").first().mkString("|"))
+    assertThat(
+            rows.selectExpr("string(whole)", "string(u)", "string(millis)").first().mkString("|"))
         .isEqualTo("1970-01-01 00:00:00.000002|0123456789abcdef|00:00:01.5");
     assertCondition(ERROR, rows.select("finer")::collect).hasMessageContaining("finer");
     assertCondition(ERROR, rows.select("midnight")::collect)

@@ -110,6 +110,7 @@ class ExtensionsTest extends SparkTest {
         .isEqualTo("10 20");
   }
 
+  /** The first negotiation takes the filter from Spark and then fails, so there is a second. */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aFilterThatTheLibraryTakesBackIsStillApplied(boolean prune) throws IOException {
@@ -120,6 +121,7 @@ class ExtensionsTest extends SparkTest {
             .option("partitions", 2)
             .on("push_predicates", "end_unless_alone", Commands.replyUses(COMPLETE, COMPLETE))
             .on("push_limit", Commands.replyLimitApplied())
+            .on("plan_partitions", "end_unless_alone", Commands.fail("not yet"))
             .sends(
                 struct(
                     longs(0, 1, 2, 3).nullsAt(1).named("id"),
@@ -133,10 +135,10 @@ class ExtensionsTest extends SparkTest {
       assertThat(query.queryExecution().optimizedPlan().exists(Filter.class::isInstance)).isFalse();
     }
 
-    // While two of its streams are open, the script declines every predicate.
+    // While two of its streams are open, the script declines every predicate and plans.
     SourceSchema columns = SparkTypes.fromSpark(StructType.fromDDL(schema));
     try (var allocator = new RootAllocator();
-        var other = source.open();
+        var other = source.on("plan_partitions").open();
         var one = other.scan(columns).read(allocator);
         var two = other.scan(columns).read(allocator)) {
       assertThat(one.loadNextBatch() && two.loadNextBatch()).isTrue();
