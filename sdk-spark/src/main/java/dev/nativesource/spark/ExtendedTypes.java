@@ -28,7 +28,13 @@ final class ExtendedTypes {
     } else if (!(type instanceof ColumnType.Arrow)) {
       return Optional.empty();
     } else if (type.arrowType() instanceof ArrowType.Time time) {
-      int digits = 3 * time.getUnit().ordinal();
+      int digits =
+          switch (time.getUnit()) {
+            case SECOND -> 0;
+            case MILLISECOND -> 3;
+            case MICROSECOND -> 6;
+            case NANOSECOND -> 9;
+          };
       return digits <= TimeType.MAX_PRECISION()
           ? Optional.of(new TimeType(digits))
           : Optional.empty();

@@ -42,7 +42,7 @@ final class UnreadableColumns extends SparkStrategy {
       return plans();
     }
     AttributeSet used = plan.outputSet();
-    for (LogicalPlan step = plan; step != leaf; step = step.children().head()) {
+    for (LogicalPlan step = plan; step.children().nonEmpty(); step = step.children().head()) {
       used = used.$plus$plus(step.references());
     }
     for (Attribute column : CollectionConverters.asJava(leaf.output())) {
