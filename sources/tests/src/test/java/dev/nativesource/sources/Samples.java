@@ -23,11 +23,16 @@ import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.IntervalYearVector;
+import org.apache.arrow.vector.TimeMilliVector;
+import org.apache.arrow.vector.TimeSecVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.BaseListVector;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -108,18 +113,22 @@ final class Samples {
       case IntervalYearVector months -> (long) months.get(row);
       case TimeStampVector timestamps -> timestamps.get(row);
       case DurationVector durations -> durations.getDataBuffer().getLong(8L * row);
+      case TimeSecVector times -> (long) times.get(row);
+      case TimeMilliVector times -> (long) times.get(row);
+      case FixedSizeBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
       case VarCharVector strings -> new String(strings.get(row), UTF_8);
       case VarBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
       case StructVector structs -> values(structs.getChildrenFromFields(), row);
-      case MapVector maps -> new HashSet<>(elements(maps, row));
-      case ListVector lists -> elements(lists, row);
+      case MapVector maps -> new HashSet<>(elements(maps, maps.getDataVector(), row));
+      case ListVector lists -> elements(lists, lists.getDataVector(), row);
+      case FixedSizeListVector lists -> elements(lists, lists.getDataVector(), row);
       default -> vector.getObject(row);
     };
   }
 
-  private static List<Object> elements(ListVector lists, int row) {
+  private static List<Object> elements(BaseListVector lists, FieldVector values, int row) {
     return IntStream.range(lists.getElementStartIndex(row), lists.getElementEndIndex(row))
-        .mapToObj(element -> value(lists.getDataVector(), element))
+        .mapToObj(element -> value(values, element))
         .toList();
   }
 }
