@@ -16,6 +16,7 @@ use crate::Result;
 pub struct Options {
     values: BTreeMap<String, String>,
     spark_version: Option<String>,
+    arrow_types: bool,
 }
 
 impl Options {
@@ -29,6 +30,19 @@ impl Options {
     #[must_use]
     pub fn with_spark_version(mut self, version: &str) -> Self {
         self.spark_version = (!version.is_empty()).then(|| version.to_owned());
+        self
+    }
+
+    /// Whether the host takes Arrow's types: the source declares
+    /// [`arrow_types`](crate::Operations::arrow_types), and the host has that extension.
+    pub fn has_arrow_types(&self) -> bool {
+        self.arrow_types
+    }
+
+    /// The same options, as a host with or without Arrow's types would give them.
+    #[must_use]
+    pub fn with_arrow_types(mut self, in_force: bool) -> Self {
+        self.arrow_types = in_force;
         self
     }
 
@@ -107,7 +121,7 @@ impl<K: AsRef<str>, V: Into<String>> FromIterator<(K, V)> for Options {
         let entry = |(key, value): (K, V)| (key.as_ref().to_lowercase(), value.into());
         Self {
             values: pairs.into_iter().map(entry).collect(),
-            spark_version: None,
+            ..Self::default()
         }
     }
 }

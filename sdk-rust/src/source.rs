@@ -92,6 +92,7 @@ pub struct Operations<S> {
     pub(crate) streaming_write: Option<WriteOperation<S>>,
     pub(crate) truncate: bool,
     pub(crate) exact_filters: bool,
+    pub(crate) arrow_types: bool,
     pub(crate) limit_range: Option<LimitRange<S>>,
     pub(crate) file_format: Option<FormatOperation<S>>,
     pub(crate) file_read: Option<FileReadOperation<S>>,
@@ -109,11 +110,20 @@ impl<S> Operations<S> {
             streaming_write: None,
             truncate: false,
             exact_filters: false,
+            arrow_types: false,
             limit_range: None,
             file_format: None,
             file_read: None,
             file_write: None,
         }
+    }
+
+    /// Lets a host see the [plain types](crate::schema) of the columns and their metadata, in place of
+    /// their basic forms. Requests then hold whichever of the two the host asks for, writes may bring
+    /// any plain type, and predicates may have literals of times, UUIDs and timestamps of any unit.
+    pub const fn arrow_types(mut self) -> Self {
+        self.arrow_types = true;
+        self
     }
 
     /// Adds batch reads.

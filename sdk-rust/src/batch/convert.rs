@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use arrow::array::{
-    Array, ArrayRef, AsArray, BooleanArray, ListArray, MapArray, OffsetSizeTrait, StructArray,
-    UInt64Array, downcast_run_array, new_null_array,
+    Array, ArrayRef, AsArray, BooleanArray, FixedSizeListArray, ListArray, MapArray,
+    OffsetSizeTrait, StructArray, UInt64Array, downcast_run_array, new_null_array,
 };
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::compute::{nullif, take};
-use arrow::datatypes::{ArrowNativeType, DataType, Field, Fields};
+use arrow::datatypes::{ArrowNativeType, DataType, Field, FieldRef, Fields};
 
 use super::nulls::{breaks_nullability, may_break_nullability};
 use super::scalars::convert_scalars;
 use crate::Result;
 use crate::schema::fit;
 
-/// Converts an array to a declared type. A value that does not fit, or would be truncated, is an
+/// Converts an array to a plain type or a basic form. A value that does not fit, or would be truncated, is an
 /// error. Buffers that are already right are shared, not copied.
 pub fn convert(array: &ArrayRef, declared: &DataType) -> Result<ArrayRef> {
     let actual = array.data_type();
@@ -28,7 +28,8 @@ pub fn convert(array: &ArrayRef, declared: &DataType) -> Result<ArrayRef> {
     convert_values(array, declared)
 }
 
-/// Like [`convert`], and checks nullability. `parent` holds the nulls of the enclosing struct.
+/// Like [`convert`], and checks nullability. `parent` holds the nulls of the enclosing struct
+/// or fixed-size list.
 pub(super) fn convert_field(
     array: &ArrayRef,
     field: &Field,
@@ -58,6 +59,9 @@ fn convert_values(array: &ArrayRef, declared: &DataType) -> Result<ArrayRef> {
             let values = convert_field(&values, element, None).context("an element")?;
             Arc::new(ListArray::try_new(element.clone(), offsets, values, nulls)?)
         }
+        DataType::FixedSizeList(element, size) => {
+            Arc::new(convert_fixed_size_list(&array, element, *size)?)
+        }
         DataType::Map(field, sorted) => {
             let (offsets, entries) = compact(&array)?;
             let entries = convert_field(&entries, field, None)?.as_struct().clone();
@@ -86,6 +90,49 @@ fn convert_struct(array: &StructArray, fields: &Fields) -> Result<StructArray> {
         nulls,
         array.len(),
     )?)
+}
+
+fn convert_fixed_size_list(
+    array: &ArrayRef,
+    element: &FieldRef,
+    size: i32,
+) -> Result<FixedSizeListArray> {
+    let (nulls, width) = (array.nulls().cloned(), size.as_usize());
+    let values = match array.as_fixed_size_list_opt() {
+        Some(lists) => lists.values().clone(),
+        None => spread(array, width)?,
+    };
+    let slots = nulls.as_ref().map(|nulls| nulls.expand(width));
+    let values = convert_field(&values, element, slots.as_ref()).context("an element")?;
+    Ok(FixedSizeListArray::try_new_with_length(
+        element.clone(),
+        size,
+        values,
+        nulls,
+        array.len(),
+    )?)
+}
+
+/// The values of lists of `width` elements each, with as many nulls in the place of a null list.
+fn spread(array: &ArrayRef, width: usize) -> Result<ArrayRef> {
+    let (offsets, values) = compact(array)?;
+    for (row, length) in offsets.lengths().enumerate() {
+        ensure!(
+            length == width || array.is_null(row),
+            "expected a list of {width} elements but found one of {length}"
+        );
+    }
+    let values = decode(&values)?;
+    Ok(match array.nulls() {
+        _ if values.is_empty() => new_null_array(values.data_type(), array.len() * width),
+        Some(nulls) if nulls.null_count() > 0 => {
+            let mut positions = 0..;
+            let slots = nulls.expand(width);
+            let indices = slots.iter().map(|valid| valid.then(|| positions.next())?);
+            take(&values, &indices.collect::<UInt64Array>(), None)?
+        }
+        _ => values,
+    })
 }
 
 /// Expands dictionaries and runs at the top level.

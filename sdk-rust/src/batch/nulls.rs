@@ -40,7 +40,7 @@ fn may_break_inside(array: &dyn Array, declared: &DataType, parent: Option<&Null
             children.any(|(child, field)| may_break_nullability(child, field, nulls.as_ref()))
         }
         DataType::Map(entries, _) => may_break_nullability(array.as_map().entries(), entries, None),
-        DataType::List(element) => {
+        DataType::List(element) | DataType::FixedSizeList(element, _) => {
             list_values(array).is_some_and(|values| may_break_nullability(values, element, None))
         }
         _ => false,

@@ -9,11 +9,12 @@ use arrow::array::{
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::{CastOptions, cast, cast_with_options};
 use arrow::datatypes::{
-    ArrowNativeType, BinaryType, ByteArrayType, DataType, Int64Type, TimeUnit, Utf8Type,
+    ArrowNativeType, BinaryType, ByteArrayType, DataType, Float16Type, Float32Type, Int64Type,
+    Utf8Type,
 };
 
 use crate::Result;
-use crate::schema::decimal_shape;
+use crate::schema::{decimal_shape, ticks_per_second};
 
 const MILLISECONDS_PER_DAY: i64 = 86_400_000;
 
@@ -40,16 +41,32 @@ pub(super) fn convert_scalars(array: &ArrayRef, declared: &DataType) -> Result<A
 fn widen(array: &ArrayRef, declared: &DataType) -> Result<ArrayRef> {
     use DataType::*;
     match (array.data_type(), declared) {
-        (Timestamp(from, _), Timestamp(to, _)) | (Duration(from), Duration(to)) => {
-            let ticks = rescale(array, ticks_per_second(from), ticks_per_second(to))?;
+        (Timestamp(from, _), Timestamp(to, _))
+        | (Duration(from), Duration(to))
+        | (Time32(from) | Time64(from), Time64(to)) => {
+            let ticks = rescale(array, ticks_per_second(*from), ticks_per_second(*to))?;
             let data = ticks.into_data().into_builder().data_type(declared.clone());
             Ok(make_array(data.build()?))
         }
+        (Time32(from) | Time64(from), Time32(to)) => {
+            let ticks = rescale(array, ticks_per_second(*from), ticks_per_second(*to))?;
+            checked_cast(&checked_cast(&ticks, &Int32)?, declared)
+        }
+        (Float32, Float16) => {
+            let halves = cast(array, declared)?;
+            let values = array.as_primitive::<Float32Type>().iter().flatten();
+            for (value, half) in values.zip(halves.as_primitive::<Float16Type>().iter().flatten()) {
+                let exact = half.to_f32() == value || value.is_nan();
+                ensure!(exact, "the value {value} would be rounded");
+            }
+            Ok(halves)
+        }
+        (BinaryView, FixedSizeBinary(_)) => checked_cast(&cast(array, &LargeBinary)?, declared),
         (Date64, Date32) => {
             let days = checked_cast(&rescale(array, MILLISECONDS_PER_DAY, 1)?, &Int32)?;
             checked_cast(&days, declared)
         }
-        (actual, Decimal128(_, scale)) => {
+        (actual, Decimal128(_, scale) | Decimal256(_, scale)) => {
             let converted = checked_cast(array, declared)?;
             if decimal_shape(actual).is_some_and(|(_, from)| from > i32::from(*scale)) {
                 ensure!(
@@ -69,15 +86,6 @@ fn checked_cast(array: &dyn Array, to: &DataType) -> Result<ArrayRef> {
         ..CastOptions::default()
     };
     Ok(cast_with_options(array, to, &overflow_fails)?)
-}
-
-fn ticks_per_second(unit: &TimeUnit) -> i64 {
-    match unit {
-        TimeUnit::Second => 1,
-        TimeUnit::Millisecond => 1_000,
-        TimeUnit::Microsecond => 1_000_000,
-        TimeUnit::Nanosecond => 1_000_000_000,
-    }
 }
 
 /// Multiplies by `to / from`, where one of the two divides the other.

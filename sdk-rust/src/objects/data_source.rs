@@ -3,9 +3,8 @@
 use anyhow::{Context, bail, ensure};
 use arrow::datatypes::SchemaRef;
 
-use super::state::WriteTerms;
+use super::state::{HostSchema, WriteTerms};
 use super::{Object, file_format};
-use crate::schema::encode_schema;
 use crate::wire::{self, Extension, ExtensionCall, ExtensionReply};
 use crate::{Capability, Options, Result, Source};
 
@@ -18,9 +17,9 @@ pub(super) trait Instance: Object {
 
     fn file_format(&self) -> Option<wire::FileFormat>;
 
-    fn scan(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>>;
+    fn scan(self: Box<Self>, schema: HostSchema) -> Result<Box<dyn Object>>;
 
-    fn stream(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>>;
+    fn stream(self: Box<Self>, schema: HostSchema) -> Result<Box<dyn Object>>;
 
     fn writer(self: Box<Self>, terms: WriteTerms) -> Result<Box<dyn Object>>;
 }
@@ -91,7 +90,7 @@ impl<S: Source> Instance for DataSource<S> {
         })
     }
 
-    fn scan(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>> {
+    fn scan(self: Box<Self>, schema: HostSchema) -> Result<Box<dyn Object>> {
         let operation = S::OPERATIONS
             .scan
             .filter(|_| self.has(Capability::Scan))
@@ -99,7 +98,7 @@ impl<S: Source> Instance for DataSource<S> {
         (operation.open_planner)(self.0, schema)
     }
 
-    fn stream(self: Box<Self>, schema: wire::StructType) -> Result<Box<dyn Object>> {
+    fn stream(self: Box<Self>, schema: HostSchema) -> Result<Box<dyn Object>> {
         let operation = S::OPERATIONS
             .stream
             .filter(|_| self.has(Capability::Stream))
@@ -129,44 +128,43 @@ impl<S: Source> Instance for DataSource<S> {
 }
 
 impl<S: Source> Object for DataSource<S> {
-    fn call(&mut self, call: wire::Call) -> Result<Option<wire::Reply>> {
-        let wire::Call::InferSchema(_) = call else {
-            bail!("a data source does not take this call");
-        };
-        Ok(Some(wire::Reply::InferSchema(schema_reply(
-            self.0.schema()?,
-        )?)))
+    fn call(&mut self, _call: wire::Call) -> Result<Option<wire::Reply>> {
+        bail!("a data source does not take this call")
+    }
+
+    fn schema(&self) -> Result<Option<SchemaRef>> {
+        self.0.schema()
+    }
+
+    fn file_schema(&self, paths: &[String]) -> Result<Option<SchemaRef>> {
+        let format = S::OPERATIONS
+            .file_format
+            .context("a data source does not take this call")?;
+        let paths = paths.iter().map(|path| file_format::absolute(path));
+        (format.infer_schema)(&self.0, &paths.collect::<Result<Vec<_>>>()?)
     }
 
     fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
-        Ok(match (call, S::OPERATIONS.file_format) {
-            (ExtensionCall::InferFileSchema(request), Some(format)) => {
-                let paths = request.paths.iter().map(|path| file_format::absolute(path));
-                let schema = (format.infer_schema)(&self.0, &paths.collect::<Result<Vec<_>>>()?)?;
-                ExtensionReply::InferFileSchema(schema_reply(schema)?)
-            }
-            (ExtensionCall::PlanFileReads(request), _) => {
+        Ok(match call {
+            ExtensionCall::PlanFileReads(request) => {
                 let operation = S::OPERATIONS
                     .file_read
                     .filter(|_| self.has(Capability::FileRead))
                     .with_context(|| format!("{} cannot read files", S::NAME))?;
-                let state = (operation.plan)(&self.0, request)?;
+                let schema = HostSchema::new(request.schema, request.arrow_schema);
+                let state = (operation.plan)(&self.0, schema, request.predicates_json)?;
                 ExtensionReply::PlanFileReads(wire::SerializeReply { state })
             }
-            (ExtensionCall::PlanFileWrites(request), _) => {
+            ExtensionCall::PlanFileWrites(request) => {
                 let operation = S::OPERATIONS
                     .file_write
                     .filter(|_| self.has(Capability::FileWrite))
                     .with_context(|| format!("{} cannot write files", S::NAME))?;
-                let state = (operation.plan)(&self.0, request)?;
+                let schema = HostSchema::new(request.schema, request.arrow_schema);
+                let state = (operation.plan)(&self.0, schema)?;
                 ExtensionReply::PlanFileWrites(wire::SerializeReply { state })
             }
             _ => bail!("a data source does not take this call"),
         })
     }
-}
-
-fn schema_reply(schema: Option<SchemaRef>) -> Result<wire::InferSchemaReply> {
-    let schema = schema.as_deref().map(encode_schema).transpose()?;
-    Ok(wire::InferSchemaReply { schema })
 }

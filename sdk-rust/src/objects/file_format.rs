@@ -10,7 +10,9 @@ use arrow::datatypes::SchemaRef;
 use prost::Message;
 
 use super::partition_reader::{self, OpenPartition};
-use super::state::{self, ReadKind, ReaderState, Terms, WriteKind, WriteTerms, WriterState};
+use super::state::{
+    self, HostSchema, ReadKind, ReaderState, Terms, WriteKind, WriteTerms, WriterState,
+};
 use super::{Object, data_writer};
 use crate::abi::guard;
 use crate::batch::Encodings;
@@ -41,7 +43,7 @@ impl<S: FileFormat> FormatOperation<S> {
 
 /// The entry points of [`FileRead`].
 pub(crate) struct FileReadOperation<S> {
-    pub(super) plan: fn(&S, wire::PlanFileReads) -> Result<Vec<u8>>,
+    pub(super) plan: fn(&S, HostSchema, Vec<String>) -> Result<Vec<u8>>,
     pub(super) open_partition: OpenPartition,
 }
 
@@ -56,7 +58,7 @@ impl<S: FileRead> FileReadOperation<S> {
 
 /// The entry points of [`FileWrite`].
 pub(crate) struct FileWriteOperation<S> {
-    pub(super) plan: fn(&S, wire::PlanFileWrites) -> Result<Vec<u8>>,
+    pub(super) plan: fn(&S, HostSchema) -> Result<Vec<u8>>,
     pub(super) open_file: OpenFile,
 }
 
@@ -90,12 +92,15 @@ fn describe<S: FileFormat>(format: &S) -> wire::FileFormat {
     }
 }
 
-fn plan_reads<S: FileRead>(format: &S, request: wire::PlanFileReads) -> Result<Vec<u8>> {
-    let mut predicates = request.predicates_json;
+fn plan_reads<S: FileRead>(
+    format: &S,
+    table_schema: HostSchema,
+    mut predicates: Vec<String>,
+) -> Result<Vec<u8>> {
     // They are only hints, so a form from a later host does no harm.
     predicates.retain(|json| Expression::from_json(json).is_ok());
     let terms = Terms {
-        table_schema: request.schema.unwrap_or_default().encode_to_vec(),
+        table_schema,
         predicates,
         ..Terms::default()
     };
@@ -123,9 +128,9 @@ fn open_range<R: ReaderFactory<Partition = FileRange>>(
     partition_reader::open_decoded::<R>(factory, range, request, encodings)
 }
 
-fn plan_writes<S: FileWrite>(format: &S, request: wire::PlanFileWrites) -> Result<Vec<u8>> {
+fn plan_writes<S: FileWrite>(format: &S, schema: HostSchema) -> Result<Vec<u8>> {
     let terms = WriteTerms {
-        schema: request.schema.unwrap_or_default().encode_to_vec(),
+        schema,
         truncate: false,
         query_id: None,
     };

@@ -1,12 +1,14 @@
 //! An object with the extensions that are in force for it.
 
 use anyhow::{Context, bail, ensure};
+use arrow::datatypes::SchemaRef;
 use prost::Message;
 
 use super::Object;
 use crate::Result;
 use crate::metric::Counters;
-use crate::wire::{self, Extension, ExtensionCall, ExtensionReply, Reply};
+use crate::schema::{encode_arrow_schema, encode_schema};
+use crate::wire::{self, Call, Extension, ExtensionCall, ExtensionReply, Reply};
 
 /// What the host's pointer stands for.
 pub(crate) struct Handle {
@@ -24,8 +26,14 @@ impl Handle {
         let mut answer = wire::CallReply::default();
         let mut companion = wire::CallReplyCompanion::default();
         match (request.call, added.call) {
+            (Some(Call::InferSchema(_)), None) => {
+                let reply = self.describe(self.object.schema()?, &mut companion)?;
+                answer.reply = Some(Reply::InferSchema(reply));
+            }
             (Some(call), None) => answer.reply = self.object.call(call)?,
-            (None, Some(call)) => companion.reply = Some(self.extension_call(call)?),
+            (None, Some(call)) => {
+                companion.reply = Some(self.extension_call(call, &mut companion)?)
+            }
             (None, None) => bail!("this library does not know the call"),
             (Some(_), Some(_)) => bail!("malformed CallRequest: it holds two calls"),
         }
@@ -39,7 +47,26 @@ impl Handle {
         Ok(bytes)
     }
 
-    fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
+    /// The schema in its basic form, and in the companion with Arrow's types if those are in force.
+    fn describe(
+        &self,
+        schema: Option<SchemaRef>,
+        companion: &mut wire::CallReplyCompanion,
+    ) -> Result<wire::InferSchemaReply> {
+        let schema = schema.as_deref();
+        if self.extensions.contains(&Extension::ArrowTypes) {
+            companion.arrow_schema = schema.map(encode_arrow_schema).transpose()?;
+        }
+        Ok(wire::InferSchemaReply {
+            schema: schema.map(encode_schema).transpose()?,
+        })
+    }
+
+    fn extension_call(
+        &mut self,
+        mut call: ExtensionCall,
+        companion: &mut wire::CallReplyCompanion,
+    ) -> Result<ExtensionReply> {
         let extension = match call {
             ExtensionCall::EstimateStatistics(_) => Extension::Statistics,
             ExtensionCall::ReportMetrics(_) => Extension::Metrics,
@@ -52,7 +79,18 @@ impl Handle {
             self.extensions.contains(&extension),
             "the extension {extension:?} is not in force for this handle"
         );
+        if let ExtensionCall::PlanFileReads(wire::PlanFileReads { arrow_schema, .. })
+        | ExtensionCall::PlanFileWrites(wire::PlanFileWrites { arrow_schema, .. }) = &mut call
+            && !self.extensions.contains(&Extension::ArrowTypes)
+        {
+            *arrow_schema = None;
+        }
         match (call, &self.counters) {
+            (ExtensionCall::InferFileSchema(request), _) => {
+                let schema = self.object.file_schema(&request.paths)?;
+                self.describe(schema, companion)
+                    .map(ExtensionReply::InferFileSchema)
+            }
             (ExtensionCall::ReportMetrics(_), Some(counters)) => {
                 Ok(ExtensionReply::ReportMetrics(counters.encode()))
             }

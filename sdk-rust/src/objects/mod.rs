@@ -14,6 +14,7 @@ mod writer;
 
 use anyhow::bail;
 use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
 
 use crate::{Result, wire};
 pub(crate) use file_format::{FileReadOperation, FileWriteOperation, FormatOperation};
@@ -30,12 +31,22 @@ pub(crate) type HostBatches<'host> = dyn Iterator<Item = Result<RecordBatch>> + 
 
 /// One of the contract's objects.
 pub(crate) trait Object: Send {
-    /// Answers `spark_ds_call`.
+    /// Answers a call of version 1 other than `InferSchema`.
     fn call(&mut self, _call: wire::Call) -> Result<Option<wire::Reply>> {
         bail!("this handle takes no calls")
     }
 
-    /// Answers a call of an extension that is in force.
+    /// Answers `InferSchema`.
+    fn schema(&self) -> Result<Option<SchemaRef>> {
+        bail!("this handle does not take this call")
+    }
+
+    /// Answers `InferFileSchema`.
+    fn file_schema(&self, _paths: &[String]) -> Result<Option<SchemaRef>> {
+        bail!("this handle does not take this call")
+    }
+
+    /// Answers any other call of an extension that is in force.
     fn extension_call(&mut self, _call: wire::ExtensionCall) -> Result<wire::ExtensionReply> {
         bail!("this handle does not take this call")
     }

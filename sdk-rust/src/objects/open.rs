@@ -5,12 +5,12 @@ use prost::Message;
 
 use super::data_source::Instance;
 use super::registration::find;
-use super::state::{self, ReadKind, ReaderState, WriteKind, WriteTerms, WriterState};
+use super::state::{self, HostSchema, ReadKind, ReaderState, WriteKind, WriteTerms, WriterState};
 use super::{Handle, Object, Registration, file_format};
 use crate::batch::Encodings;
 use crate::metric::Counters;
 use crate::wire::{self, Extension};
-use crate::{Metric, ReadRequest, Result, TaskContext, TaskRequest};
+use crate::{Metric, Options, ReadRequest, Result, TaskContext, TaskRequest};
 
 const PROTOCOL_VERSION: i32 = 1;
 
@@ -65,14 +65,14 @@ impl<'a> Opening<'a> {
             wire::Object::DataSource(source) => self.data_source(source),
             wire::Object::BatchReader(reader) => self
                 .instance(reader.data_source.unwrap_or_default())?
-                .scan(reader.schema.unwrap_or_default()),
+                .scan(self.schema(reader.schema)),
             wire::Object::StreamReader(reader) => self
                 .instance(reader.data_source.unwrap_or_default())?
-                .stream(reader.schema.unwrap_or_default()),
-            wire::Object::Writer(writer) => {
-                let terms = WriteTerms::new(&writer)?;
-                self.instance(writer.data_source.unwrap_or_default())?
-                    .writer(terms)
+                .stream(self.schema(reader.schema)),
+            wire::Object::Writer(mut writer) => {
+                let instance = self.instance(writer.data_source.take().unwrap_or_default())?;
+                let schema = self.schema(writer.schema.take());
+                instance.writer(WriteTerms::new(&writer, schema)?)
             }
             wire::Object::PartitionReader(reader) => self.partition_reader(reader),
             wire::Object::DataWriter(writer) => self.data_writer(writer),
@@ -95,13 +95,24 @@ impl<'a> Opening<'a> {
         if !source.metrics.is_empty() {
             self.take(Extension::Metrics);
         }
+        if source.arrow_types {
+            self.take(Extension::ArrowTypes);
+        }
         Ok(source)
     }
 
+    /// The columns of a reader or a writer, once its source has taken up its extensions.
+    fn schema(&mut self, basic: Option<wire::StructType>) -> HostSchema {
+        let offered = self.offer.arrow_schema.take();
+        HostSchema::new(basic, offered.filter(|_| self.has(Extension::ArrowTypes)))
+    }
+
     fn instance(&mut self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
-        let instance = self
-            .source(&source.name)?
-            .open(source, &self.spark_version)?;
+        let open = self.source(&source.name)?.open;
+        let options = Options::from_iter(source.options)
+            .with_spark_version(&self.spark_version)
+            .with_arrow_types(self.has(Extension::ArrowTypes));
+        let instance = open(&options)?;
         for extension in instance.extensions() {
             self.take(extension);
         }

@@ -4,20 +4,18 @@ use std::collections::HashMap;
 
 use anyhow::{Context, anyhow, bail};
 use arrow::datatypes::SchemaRef;
-use prost::Message;
 
 use super::Object;
 use super::partition_reader::{self, OpenPartition};
-use super::state::{ReadKind, SerializedPlan, Terms};
+use super::state::{HostSchema, ReadKind, SerializedPlan, Terms};
 use crate::abi::guard;
 use crate::predicate::Expression;
-use crate::schema::decode_schema;
 use crate::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
 use crate::{PredicateUse, Result, Scan};
 
 /// The entry points of a scan or a stream, for code that knows only that `S` is a source.
 pub(crate) struct ReadOperation<S> {
-    pub(super) open_planner: fn(S, wire::StructType) -> Result<Box<dyn Object>>,
+    pub(super) open_planner: fn(S, HostSchema) -> Result<Box<dyn Object>>,
     pub(super) open_partition: OpenPartition,
 }
 
@@ -40,12 +38,12 @@ struct Planner<S> {
 }
 
 impl<S: Scan> Planner<S> {
-    fn open(source: S, schema: wire::StructType) -> Result<Box<dyn Object>> {
+    fn open(source: S, schema: HostSchema) -> Result<Box<dyn Object>> {
         Ok(Box::new(Self {
             source: Some(source),
-            schema: decode_schema(&schema)?,
+            schema: schema.decode()?,
             terms: Terms {
-                table_schema: schema.encode_to_vec(),
+                table_schema: schema,
                 ..Terms::default()
             },
             plan: None,

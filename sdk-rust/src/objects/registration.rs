@@ -10,7 +10,7 @@ use super::file_format::OpenFile;
 use super::partition_reader::OpenPartition;
 use super::state::ReadKind;
 use crate::abi::guard;
-use crate::{Metric, Options, Result, Source, wire};
+use crate::{Metric, Options, Result, Source};
 
 /// One source, with its type erased.
 pub struct Registration {
@@ -18,7 +18,8 @@ pub struct Registration {
     pub(super) metrics: &'static [Metric],
     init: fn() -> Result<()>,
     initialized: OnceLock<Result<()>>,
-    open: fn(&Options) -> Result<Box<dyn Instance>>,
+    pub(super) arrow_types: bool,
+    pub(super) open: fn(&Options) -> Result<Box<dyn Instance>>,
     open_scan_partition: Option<OpenPartition>,
     open_stream_partition: Option<OpenPartition>,
     open_file_range: Option<OpenPartition>,
@@ -35,6 +36,7 @@ impl Registration {
             metrics: S::METRICS,
             init: S::init,
             initialized: OnceLock::new(),
+            arrow_types: S::OPERATIONS.arrow_types,
             open: data_source::open::<S>,
             open_scan_partition: match S::OPERATIONS.scan {
                 Some(scan) => Some(scan.open_partition),
@@ -57,15 +59,6 @@ impl Registration {
                 None => None,
             },
         }
-    }
-
-    pub(super) fn open(
-        &self,
-        source: wire::DataSource,
-        spark_version: &str,
-    ) -> Result<Box<dyn Instance>> {
-        let options: Options = source.options.into_iter().collect();
-        (self.open)(&options.with_spark_version(spark_version))
     }
 
     pub(super) fn partition_opener(&self, kind: ReadKind) -> Result<OpenPartition> {

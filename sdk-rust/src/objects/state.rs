@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use arrow::datatypes::SchemaRef;
 use prost::Message;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::predicate::Expression;
-use crate::schema::decode_schema;
+use crate::schema::{decode_arrow_schema, decode_schema};
 use crate::{Plan, ReaderFactory, Result, ScanRequest, WriteMode, WriteRequest, wire};
 
 /// The first byte of every state, partition and commit message. Postcard follows it.
@@ -69,10 +70,41 @@ impl ReaderState {
     }
 }
 
+/// The columns that the host asked for. The bytes are a `StructType`, and after it, as on the wire, a
+/// companion with the `ArrowSchema` if there was one.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct HostSchema(Vec<u8>);
+
+impl HostSchema {
+    pub(super) fn new(
+        basic: Option<wire::StructType>,
+        arrow_schema: Option<wire::ArrowSchema>,
+    ) -> Self {
+        let companion = wire::OpenRequestCompanion {
+            arrow_schema,
+            ..Default::default()
+        };
+        Self(
+            [
+                basic.unwrap_or_default().encode_to_vec(),
+                companion.encode_to_vec(),
+            ]
+            .concat(),
+        )
+    }
+
+    pub(super) fn decode(&self) -> Result<SchemaRef> {
+        match wire::OpenRequestCompanion::decode(&*self.0)?.arrow_schema {
+            Some(schema) => decode_arrow_schema(&schema),
+            None => decode_schema(&wire::StructType::decode(&*self.0)?),
+        }
+    }
+}
+
 /// What was negotiated, in the forms that the host sent.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Terms {
-    pub table_schema: Vec<u8>,
+    pub table_schema: HostSchema,
     pub projection: Option<Vec<usize>>,
     pub predicates: Vec<String>,
     pub limit: Option<usize>,
@@ -80,8 +112,7 @@ pub(super) struct Terms {
 
 impl Terms {
     pub(super) fn request(&self) -> Result<ScanRequest> {
-        let table_schema = wire::StructType::decode(self.table_schema.as_slice())?;
-        let mut request = ScanRequest::new(decode_schema(&table_schema)?);
+        let mut request = ScanRequest::new(self.table_schema.decode()?);
         if let Some(projection) = &self.projection {
             request.schema = Arc::new(request.table_schema.project(projection)?);
             request.projection.clone_from(projection);
@@ -132,19 +163,19 @@ impl WriterState {
 /// What a writer was opened with.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct WriteTerms {
-    pub schema: Vec<u8>,
+    pub schema: HostSchema,
     pub truncate: bool,
     pub query_id: Option<String>,
 }
 
 impl WriteTerms {
-    pub(super) fn new(writer: &wire::Writer) -> Result<Self> {
+    pub(super) fn new(writer: &wire::Writer, schema: HostSchema) -> Result<Self> {
         // Prost's accessor would take a mode from a later host for an append.
         let Ok(mode) = wire::WriteMode::try_from(writer.mode) else {
             bail!("this library does not know write mode {}", writer.mode);
         };
         Ok(Self {
-            schema: writer.schema.clone().unwrap_or_default().encode_to_vec(),
+            schema,
             truncate: mode == wire::WriteMode::Truncate,
             query_id: Some(writer.query_id.clone()).filter(|id| !id.is_empty()),
         })
@@ -152,7 +183,7 @@ impl WriteTerms {
 
     pub(super) fn request(&self) -> Result<WriteRequest> {
         Ok(WriteRequest {
-            schema: decode_schema(&wire::StructType::decode(self.schema.as_slice())?)?,
+            schema: self.schema.decode()?,
             mode: if self.truncate {
                 WriteMode::Truncate
             } else {

@@ -1,15 +1,13 @@
 //! The offsets and the ranges of one stream.
 
 use anyhow::{Context, bail, ensure};
-use prost::Message;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Object;
 use super::partition_reader;
 use super::planner::ReadOperation;
-use super::state::{ReadKind, SerializedPlan, Terms};
-use crate::schema::decode_schema;
+use super::state::{HostSchema, ReadKind, SerializedPlan, Terms};
 use crate::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
 use crate::{AdmissionControl, MicroBatchStream, RangeRequest, Result};
 
@@ -30,12 +28,12 @@ struct StreamPlanner<S> {
 }
 
 impl<S: MicroBatchStream> StreamPlanner<S> {
-    fn open(source: S, schema: wire::StructType) -> Result<Box<dyn Object>> {
-        decode_schema(&schema)?;
+    fn open(source: S, schema: HostSchema) -> Result<Box<dyn Object>> {
+        schema.decode()?;
         Ok(Box::new(Self {
             source,
             terms: Terms {
-                table_schema: schema.encode_to_vec(),
+                table_schema: schema,
                 ..Terms::default()
             },
             planned: None,

@@ -6,13 +6,13 @@ use arrow::datatypes::{DataType, Field, Fields, Schema};
 
 use crate::Result;
 use crate::batch::{decode, mask};
-use crate::schema::{COLLATION_KEY, declared_field, value_type};
+use crate::schema::{COLLATION_KEY, plain_field, value_type};
 
 pub(super) struct Column {
     /// For each level, the position and the name that must stand there.
     steps: Vec<(usize, String)>,
-    /// `None` for a type that the contract lacks.
-    declared: Option<Field>,
+    /// `None` for an unsupported type.
+    plain: Option<Field>,
 }
 
 impl Column {
@@ -37,13 +37,13 @@ impl Column {
             steps.push((position, name.clone()));
             field = Some(&fields[position]);
         }
-        let declared = declared_field(field.context("a column needs a name")?);
-        Ok(Self { steps, declared })
+        let plain = plain_field(field.context("a column needs a name")?);
+        Ok(Self { steps, plain })
     }
 
     pub(super) fn comparable_type(&self) -> Result<&DataType> {
         let comparable = |field: &&Field| !field.metadata().contains_key(COLLATION_KEY);
-        let field = self.declared.as_ref().filter(comparable);
+        let field = self.plain.as_ref().filter(comparable);
         field.map(Field::data_type).with_context(|| {
             format!(
                 "the column '{}' has a collation or an unsupported type",

@@ -11,14 +11,16 @@ use arrow::datatypes::{DataType, Schema};
 use arrow::error::ArrowError;
 
 use super::column::Column;
-use super::operand::{Operand, common_type, literal_array};
+use super::operand::{ANY_UNIT, Operand, common_type};
 use super::value_set::ValueSet;
 use super::{Comparison, Expression};
 use crate::Result;
+use crate::schema::time_unit;
 
 /// Predicates that are bound to a schema, ready for any number of batches.
 ///
-/// Columns may have any encoding. Numbers of different types are compared as Spark compares them.
+/// Columns may have any encoding. Numbers of different types are compared as Spark compares them,
+/// timestamps and times of different units exactly, and an extension type as its storage.
 /// A source can accept exactly the predicates for which [`Filter::new`] succeeds.
 pub struct Filter {
     predicates: Vec<Node>,
@@ -80,7 +82,7 @@ fn bind(expression: &Expression, schema: &Schema) -> Result<Node> {
         |kernel, left, right| bind_search(kernel, [bind(left, schema)?, bind(right, schema)?]);
     Ok(match expression {
         Expression::Column(path) => Node::Column(Column::find(path, schema)?),
-        Expression::Literal(literal) => Node::Constant(literal_array(literal)?),
+        Expression::Literal(literal) => Node::Constant(literal.to_array()?),
         Expression::Compare(comparison, left, right) => {
             let sides = [bind(left, schema)?, bind(right, schema)?];
             Node::Binary(kernel(*comparison), shared_type(&sides)?, sides.into())
@@ -118,11 +120,11 @@ fn kernel(comparison: Comparison) -> Kernel {
 }
 
 fn bind_search(kernel: Kernel, sides: [Node; 2]) -> Result<Node> {
-    let data_type = shared_type(&sides)?;
-    ensure!(
-        matches!(data_type, DataType::Utf8 | DataType::Binary),
-        "expected a string or a binary but found {data_type}"
-    );
+    let data_type = match shared_type(&sides)? {
+        DataType::Utf8 => DataType::Utf8,
+        DataType::Binary | DataType::FixedSizeBinary(_) => DataType::Binary,
+        other => bail!("expected a string or a binary but found {other}"),
+    };
     Ok(Node::Binary(kernel, data_type, sides.into()))
 }
 
@@ -156,16 +158,18 @@ fn bind_in(value: &Expression, candidates: &[Expression], schema: &Schema) -> Re
 
 fn shared_type(nodes: &[Node]) -> Result<DataType> {
     let mut shared = DataType::Null;
+    let mut units_differ = false;
     for node in nodes {
         let next = node.data_type()?;
         shared = common_type(&shared, next)
             .with_context(|| format!("cannot compare {shared} with {next}"))?;
+        units_differ |= !next.is_null() && time_unit(next) != time_unit(&shared);
     }
-    // Nulls alone can be compared as anything that every kernel takes.
-    Ok(if shared.is_null() {
-        DataType::Utf8
-    } else {
-        shared
+    Ok(match shared {
+        // Nulls alone can be compared as anything that every kernel takes.
+        DataType::Null => DataType::Utf8,
+        _ if units_differ => ANY_UNIT,
+        _ => shared,
     })
 }
 

@@ -4,9 +4,12 @@
 
 mod column;
 mod filter;
+mod literal;
 mod operand;
 mod parse;
 mod value_set;
+
+use arrow::datatypes::TimeUnit;
 
 pub use filter::Filter;
 
@@ -112,6 +115,15 @@ pub enum Literal {
     Timestamp(i64),
     /// `timestamp_ntz`, in microseconds since the epoch.
     TimestampNtz(i64),
+    /// `timestamp(0)`, `timestamp(3)` or `timestamp(9)`, in that unit since the epoch. Only a source
+    /// with [`arrow_types`](crate::Operations::arrow_types) gets this literal and those below.
+    TimestampIn(TimeUnit, i64),
+    /// `timestamp_ntz(0)`, `timestamp_ntz(3)` or `timestamp_ntz(9)`, in that unit since the epoch.
+    TimestampNtzIn(TimeUnit, i64),
+    /// `time(0)`, `time(3)`, `time(6)` or `time(9)`, in that unit since midnight.
+    Time(TimeUnit, i64),
+    /// `uuid`, with the bytes in the order of its text. UUIDs are ordered as those bytes are.
+    Uuid([u8; 16]),
 }
 
 impl Expression {

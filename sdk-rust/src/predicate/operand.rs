@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use arrow::array::*;
-use arrow::compute::{CastOptions, cast_with_options};
-use arrow::datatypes::{DataType, Float32Type, Float64Type, IntervalUnit};
+use arrow::compute::{CastOptions, cast, cast_with_options};
+use arrow::datatypes::{
+    DataType, Decimal128Type, Float32Type, Float64Type, Int64Type, IntervalUnit,
+};
 
-use super::Literal;
 use crate::Result;
-use crate::schema::{convert, decimal_shape, declared_type};
+use crate::schema::{convert, decimal_shape, plain_type, ticks_per_second, time_unit};
+
+/// Seconds to nine places, in which timestamps, times and durations of different units are compared.
+/// The finer unit would overflow, and the coarser would round.
+pub(super) const ANY_UNIT: DataType = DataType::Decimal128(28, 9);
 
 /// A value for each row, or one for all rows.
 pub(super) struct Operand {
@@ -42,13 +47,7 @@ impl Operand {
     pub(super) fn coerce(self, to: &DataType) -> Result<Self> {
         let mut array = self.array;
         if array.data_type() != to {
-            let declared = declared_type(array.data_type())
-                .with_context(|| format!("cannot compare {}", array.data_type()))?;
-            let overflow_fails = CastOptions {
-                safe: false,
-                ..CastOptions::default()
-            };
-            array = cast_with_options(&convert(&array, &declared)?, to, &overflow_fails)?;
+            array = exactly(&array, to)?;
         }
         // Arrow orders floats by their bits. Adding zero drops the sign of -0.0, and `abs` that of NaN.
         array = match to {
@@ -74,7 +73,28 @@ impl Operand {
     }
 }
 
-/// The type in which two declared types are compared, if there is one.
+fn exactly(array: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
+    if time_unit(to).is_some() || matches!(to, DataType::FixedSizeBinary(_)) {
+        return convert(array, to);
+    }
+    let plain = plain_type(array.data_type())
+        .with_context(|| format!("cannot compare {}", array.data_type()))?;
+    let array = convert(array, &plain)?;
+    if let Some(unit) = time_unit(&plain).filter(|_| *to == ANY_UNIT) {
+        let factor = i128::from(1_000_000_000 / ticks_per_second(unit));
+        let nanoseconds = cast(&array, &DataType::Int64)?
+            .as_primitive::<Int64Type>()
+            .unary::<_, Decimal128Type>(|ticks| i128::from(ticks) * factor);
+        return Ok(Arc::new(nanoseconds.with_data_type(ANY_UNIT)));
+    }
+    let overflow_fails = CastOptions {
+        safe: false,
+        ..CastOptions::default()
+    };
+    Ok(cast_with_options(&array, to, &overflow_fails)?)
+}
+
+/// The type in which two plain types are compared, if there is one. Units of time are not judged.
 pub(super) fn common_type(left: &DataType, right: &DataType) -> Option<DataType> {
     use DataType::*;
     let unordered =
@@ -82,8 +102,14 @@ pub(super) fn common_type(left: &DataType, right: &DataType) -> Option<DataType>
     let approximate = |side: &DataType| side.is_floating() || side.is_integer();
     Some(match (left, right) {
         _ if unordered(left) || unordered(right) => return None,
+        (Float16, other) | (other, Float16) => return common_type(&Float32, other),
         (Null, other) | (other, Null) => other.clone(),
         _ if left == right => left.clone(),
+        (Timestamp(_, one), Timestamp(_, other)) if one.is_some() == other.is_some() => {
+            left.clone()
+        }
+        (Time32(_) | Time64(_), Time32(_) | Time64(_)) | (Duration(_), Duration(_)) => left.clone(),
+        (Binary | FixedSizeBinary(_), Binary | FixedSizeBinary(_)) => Binary,
         _ if left.is_integer() && right.is_integer() => {
             std::cmp::max_by_key(left, right, |side| side.primitive_width()).clone()
         }
@@ -94,7 +120,8 @@ pub(super) fn common_type(left: &DataType, right: &DataType) -> Option<DataType>
             let scale = left.1.max(right.1);
             match left.0.max(right.0) + scale {
                 precision @ ..=38 => Decimal128(precision as u8, scale as i8),
-                precision => Decimal256(precision as u8, scale as i8),
+                precision @ ..=76 => Decimal256(precision as u8, scale as i8),
+                _ => return None,
             }
         }
     })
@@ -106,32 +133,4 @@ fn digits(data_type: &DataType) -> Option<(i32, i32)> {
         return Some((19, 0));
     }
     decimal_shape(data_type).map(|(precision, scale)| (precision - scale, scale))
-}
-
-/// The literal as an array of one value, in its declared type.
-pub(super) fn literal_array(literal: &Literal) -> Result<ArrayRef> {
-    Ok(match *literal {
-        Literal::Null => Arc::new(NullArray::new(1)),
-        Literal::Boolean(value) => Arc::new(BooleanArray::from(vec![value])),
-        Literal::Byte(value) => Arc::new(Int8Array::from_value(value, 1)),
-        Literal::Short(value) => Arc::new(Int16Array::from_value(value, 1)),
-        Literal::Integer(value) => Arc::new(Int32Array::from_value(value, 1)),
-        Literal::Long(value) => Arc::new(Int64Array::from_value(value, 1)),
-        Literal::Float(value) => Arc::new(Float32Array::from_value(value, 1)),
-        Literal::Double(value) => Arc::new(Float64Array::from_value(value, 1)),
-        Literal::Decimal {
-            unscaled,
-            precision,
-            scale,
-        } => Arc::new(
-            Decimal128Array::from_value(unscaled, 1).with_precision_and_scale(precision, scale)?,
-        ),
-        Literal::String(ref value) => Arc::new(StringArray::from_iter_values([value])),
-        Literal::Binary(ref value) => Arc::new(BinaryArray::from_iter_values([value])),
-        Literal::Date(days) => Arc::new(Date32Array::from_value(days, 1)),
-        Literal::Timestamp(micros) => {
-            Arc::new(TimestampMicrosecondArray::from_value(micros, 1).with_timezone("UTC"))
-        }
-        Literal::TimestampNtz(micros) => Arc::new(TimestampMicrosecondArray::from_value(micros, 1)),
-    })
 }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Context, bail, ensure};
+use arrow::datatypes::TimeUnit;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -110,14 +111,40 @@ fn literal(data_type: &str, json: &str) -> Result<Literal> {
         "string" => Literal::String(text()?),
         "binary" => Literal::Binary(BASE64_STANDARD.decode(text()?)?),
         "date" => Literal::Date(json.parse()?),
-        "timestamp" => Literal::Timestamp(json.parse()?),
-        "timestamp_ntz" => Literal::TimestampNtz(json.parse()?),
-        _ => {
-            let shape = decimal_type(data_type)
-                .with_context(|| format!("there is no literal of type {data_type}"))?;
-            decimal(&text()?, shape).with_context(|| format!("the value is not a {data_type}"))?
-        }
+        "timestamp" | "timestamp(6)" => Literal::Timestamp(json.parse()?),
+        "timestamp_ntz" | "timestamp_ntz(6)" => Literal::TimestampNtz(json.parse()?),
+        "uuid" => Literal::Uuid(uuid(&text()?).context("the value is not a uuid")?),
+        _ => match with_unit(data_type) {
+            Some(("timestamp", unit)) => Literal::TimestampIn(unit, json.parse()?),
+            Some(("timestamp_ntz", unit)) => Literal::TimestampNtzIn(unit, json.parse()?),
+            Some(("time", unit)) => Literal::Time(unit, json.parse()?),
+            _ => {
+                let shape = decimal_type(data_type)
+                    .with_context(|| format!("there is no literal of type {data_type}"))?;
+                decimal(&text()?, shape)
+                    .with_context(|| format!("the value is not a {data_type}"))?
+            }
+        },
     })
+}
+
+/// Splits a type such as `time(3)`.
+fn with_unit(data_type: &str) -> Option<(&str, TimeUnit)> {
+    let (name, digits) = data_type.strip_suffix(')')?.split_once('(')?;
+    let unit = match digits {
+        "0" => TimeUnit::Second,
+        "3" => TimeUnit::Millisecond,
+        "6" => TimeUnit::Microsecond,
+        "9" => TimeUnit::Nanosecond,
+        _ => return None,
+    };
+    Some((name, unit))
+}
+
+fn uuid(text: &str) -> Option<[u8; 16]> {
+    let canonical = text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && !text.starts_with('+');
+    let number = u128::from_str_radix(&text.replace('-', ""), 16).ok()?;
+    canonical.then_some(number.to_be_bytes())
 }
 
 fn finite<F: FromStr + Into<f64> + Copy>(json: &str) -> Result<F> {

@@ -68,6 +68,10 @@ fn test_bytes(array: &ArrayRef, mut test: impl FnMut(&[u8]) -> bool) -> Result<B
             let array = array.as_binary::<i32>();
             BooleanBuffer::collect_bool(rows, |row| test(array.value(row)))
         }
+        DataType::FixedSizeBinary(_) => {
+            let array = array.as_fixed_size_binary();
+            BooleanBuffer::collect_bool(rows, |row| test(array.value(row)))
+        }
         other => {
             let width = other
                 .primitive_width()

@@ -1,7 +1,7 @@
 //! Which Arrow types may stand for a declared type.
 
 use anyhow::{Context, ensure};
-use arrow::datatypes::{DataType, Field, IntervalUnit};
+use arrow::datatypes::{DataType, Field, IntervalUnit, TimeUnit};
 
 use super::{decimal_shape, has_zone, list_element, map_fields, value_type};
 use crate::Result;
@@ -39,12 +39,45 @@ pub fn check_field(actual: &Field, declared: &Field) -> Result<()> {
 
 /// `None` if `actual` cannot stand for `declared`.
 pub(crate) fn fit(actual: &DataType, declared: &DataType) -> Option<Fit> {
+    let fit = fit_values(value_type(actual), declared)?;
+    // The extension for encodings widens only to the basic types.
+    Some(if is_basic(declared) {
+        fit
+    } else {
+        Fit::Conversion
+    })
+}
+
+/// An array of another type would not carry the declared extension's keys to the host.
+fn child(actual: &Field, declared: &Field) -> Option<Fit> {
+    let fit = fit(actual.data_type(), declared.data_type())?;
+    Some(
+        declared
+            .extension_type_name()
+            .map_or(fit, |_| Fit::Conversion),
+    )
+}
+
+/// Whether version 1 has a plain type, leaving aside its children.
+fn is_basic(plain: &DataType) -> bool {
     use DataType::*;
-    let child = |actual: &Field, declared: &Field| fit(actual.data_type(), declared.data_type());
-    let actual = value_type(actual);
+    match plain {
+        Timestamp(TimeUnit::Microsecond, zone) => matches!(zone.as_deref(), None | Some("UTC")),
+        Duration(unit) => *unit == TimeUnit::Microsecond,
+        Timestamp(..) | Time32(_) | Time64(_) | Float16 | Decimal256(..) | FixedSizeBinary(_)
+        | FixedSizeList(..) => false,
+        _ => true,
+    }
+}
+
+fn fit_values(actual: &DataType, declared: &DataType) -> Option<Fit> {
+    use DataType::*;
     let widens = match (actual, declared) {
         (Null, _) => true,
-        (_, List(element)) => return child(list_element(actual)?, element),
+        (FixedSizeList(_, actual), FixedSizeList(_, declared)) if actual != declared => false,
+        (_, List(element) | FixedSizeList(element, _)) => {
+            return child(list_element(actual)?, element);
+        }
         (Map(actual, _), Map(declared, _)) => {
             let (actual, declared) = (map_fields(actual)?, map_fields(declared)?);
             return Some(child(actual.0, declared.0)?.max(child(actual.1, declared.1)?));
@@ -56,7 +89,7 @@ pub(crate) fn fit(actual: &DataType, declared: &DataType) -> Option<Fit> {
                 Some(worst.max(child(actual, declared).filter(|_| same_name)?))
             });
         }
-        (_, Decimal128(_, scale)) if !actual.is_integer() => {
+        (_, Decimal128(_, scale) | Decimal256(_, scale)) if !actual.is_integer() => {
             let same_scale = decimal_shape(actual)?.1 == i32::from(*scale);
             return Some(if same_scale {
                 Fit::Host
@@ -64,15 +97,17 @@ pub(crate) fn fit(actual: &DataType, declared: &DataType) -> Option<Fit> {
                 Fit::Conversion
             });
         }
-        (_, Int8 | Int16 | Int32 | Int64 | Decimal128(..)) => actual.is_integer(),
+        (_, Int8 | Int16 | Int32 | Int64 | Decimal128(..) | Decimal256(..)) => actual.is_integer(),
         (Timestamp(_, actual), Timestamp(_, declared)) => {
             has_zone(actual.as_deref()) == has_zone(declared.as_deref())
         }
         (Float16, Float32 | Float64)
-        | (Float32, Float64)
+        | (Float32, Float16 | Float64)
         | (LargeUtf8 | Utf8View, Utf8)
         | (LargeBinary | BinaryView | FixedSizeBinary(_), Binary)
+        | (Binary | LargeBinary | BinaryView, FixedSizeBinary(_))
         | (Date64, Date32)
+        | (Time32(_) | Time64(_), Time32(_) | Time64(_))
         | (Duration(_), Duration(_))
         | (Interval(_), Interval(IntervalUnit::MonthDayNano)) => true,
         _ => actual == declared,

@@ -6,10 +6,11 @@ use anyhow::{Context, ensure};
 use arrow::datatypes::{DataType, Field, Fields, IntervalUnit, Schema, SchemaRef, TimeUnit};
 
 use super::{
-    COLLATION_KEY, DAY_TIME_UNITS, END_FIELD_KEY, MAX_NESTING, START_FIELD_KEY, YEAR_MONTH_UNITS,
+    COLLATION_KEY, DAY_TIME_UNITS, END_FIELD_KEY, START_FIELD_KEY, YEAR_MONTH_UNITS, check_depth,
+    check_name, map_of,
 };
 use crate::Result;
-use crate::wire::{self, Kind};
+use crate::wire::{self, Kind, data_type as kinds};
 
 pub(crate) fn decode_schema(schema: &wire::StructType) -> Result<SchemaRef> {
     let columns = schema.fields.iter().map(|field| {
@@ -28,11 +29,8 @@ fn decode(
     nullable: bool,
     depth: usize,
 ) -> Result<Field> {
-    ensure!(
-        depth <= MAX_NESTING,
-        "its type is nested more than {MAX_NESTING} deep"
-    );
-    ensure!(!name.contains('\0'), "a name cannot hold a NUL character");
+    check_name(name)?;
+    check_depth(depth)?;
     let child = |name, data_type, nullable| decode(name, data_type, nullable, depth + 1);
     let kind = data_type.and_then(|data_type| data_type.kind.as_ref());
     let mut metadata = Vec::new();
@@ -45,12 +43,12 @@ fn decode(
         Kind::Long(_) => DataType::Int64,
         Kind::Float(_) => DataType::Float32,
         Kind::Double(_) => DataType::Float64,
-        &Kind::Decimal(wire::DecimalType { precision, scale }) => {
+        &Kind::Decimal(kinds::Decimal { precision, scale }) => {
             let valid = (1..=38).contains(&precision) && (0..=precision).contains(&scale);
             ensure!(valid, "there is no type decimal({precision},{scale})");
             DataType::Decimal128(precision as u8, scale as i8)
         }
-        Kind::String(wire::StringType { collation }) => {
+        Kind::String(kinds::String { collation }) => {
             if !collation.is_empty() && !collation.eq_ignore_ascii_case("UTF8_BINARY") {
                 metadata.push((COLLATION_KEY, collation.as_str()));
             }
@@ -77,10 +75,7 @@ fn decode(
         Kind::Map(map) => {
             let key = child("key", map.key_type.as_deref(), false)?;
             let value = child("value", map.value_type.as_deref(), map.value_contains_null)?;
-            DataType::Map(
-                Arc::new(Field::new_struct("entries", vec![key, value], false)),
-                false,
-            )
+            map_of(key, value)
         }
         Kind::Struct(wire::StructType { fields }) => {
             let fields = fields

@@ -4,11 +4,11 @@ use anyhow::{Context, ensure};
 use arrow::datatypes::{DataType, Field, IntervalUnit, Schema};
 
 use super::{
-    COLLATION_KEY, DAY_TIME_UNITS, END_FIELD_KEY, MAX_NESTING, START_FIELD_KEY, YEAR_MONTH_UNITS,
-    decimal_shape, has_zone, list_element, map_fields, value_type,
+    COLLATION_KEY, DAY_TIME_UNITS, END_FIELD_KEY, START_FIELD_KEY, YEAR_MONTH_UNITS, check_depth,
+    check_name, decimal_shape, has_zone, list_element, map_fields, value_type,
 };
 use crate::Result;
-use crate::wire::{self, Kind};
+use crate::wire::{self, Kind, data_type as kinds};
 
 /// Its storage is a struct of binaries, which would pass for data of its own.
 const VARIANT_EXTENSION: &str = "arrow.parquet.variant";
@@ -24,11 +24,8 @@ pub(super) fn encode_column(field: &Field) -> Result<wire::StructField> {
     encode_field(field, 0).with_context(|| format!("column '{}'", field.name().escape_debug()))
 }
 
-fn encode_field(field: &Field, depth: usize) -> Result<wire::StructField> {
-    ensure!(
-        !field.name().contains('\0'),
-        "a name cannot hold a NUL character"
-    );
+pub(super) fn encode_field(field: &Field, depth: usize) -> Result<wire::StructField> {
+    check_name(field.name())?;
     Ok(wire::StructField {
         name: field.name().clone(),
         data_type: Some(wire::DataType {
@@ -41,48 +38,45 @@ fn encode_field(field: &Field, depth: usize) -> Result<wire::StructField> {
 /// `None` if the contract lacks the type, or any type inside it.
 fn kind_of(field: &Field, depth: usize) -> Result<Option<Kind>> {
     use DataType::*;
-    ensure!(
-        depth <= MAX_NESTING,
-        "its type is nested more than {MAX_NESTING} deep"
-    );
+    check_depth(depth)?;
     if field.extension_type_name() == Some(VARIANT_EXTENSION) {
         return Ok(None);
     }
     Ok(Some(match value_type(field.data_type()) {
-        Null => Kind::Null(wire::NullType {}),
-        Boolean => Kind::Boolean(wire::BooleanType {}),
-        Int8 => Kind::Byte(wire::ByteType {}),
-        Int16 | UInt8 => Kind::Short(wire::ShortType {}),
-        Int32 | UInt16 => Kind::Integer(wire::IntegerType {}),
-        Int64 | UInt32 => Kind::Long(wire::LongType {}),
+        Null => Kind::Null(kinds::Null {}),
+        Boolean => Kind::Boolean(kinds::Boolean {}),
+        Int8 => Kind::Byte(kinds::Byte {}),
+        Int16 | UInt8 => Kind::Short(kinds::Short {}),
+        Int32 | UInt16 => Kind::Integer(kinds::Integer {}),
+        Int64 | UInt32 => Kind::Long(kinds::Long {}),
         UInt64 => return Ok(decimal((20, 0))),
-        Float16 | Float32 => Kind::Float(wire::FloatType {}),
-        Float64 => Kind::Double(wire::DoubleType {}),
+        Float16 | Float32 => Kind::Float(kinds::Float {}),
+        Float64 => Kind::Double(kinds::Double {}),
         Utf8 | LargeUtf8 | Utf8View => {
             let collation = field.metadata().get(COLLATION_KEY);
-            Kind::String(wire::StringType {
+            Kind::String(kinds::String {
                 collation: collation.cloned().unwrap_or_default(),
             })
         }
-        Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => Kind::Binary(wire::BinaryType {}),
-        Date32 | Date64 => Kind::Date(wire::DateType {}),
-        Timestamp(_, zone) if has_zone(zone.as_deref()) => Kind::Timestamp(wire::TimestampType {}),
-        Timestamp(..) => Kind::TimestampNtz(wire::TimestampNtzType {}),
+        Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => Kind::Binary(kinds::Binary {}),
+        Date32 | Date64 => Kind::Date(kinds::Date {}),
+        Timestamp(_, zone) if has_zone(zone.as_deref()) => Kind::Timestamp(kinds::Timestamp {}),
+        Timestamp(..) => Kind::TimestampNtz(kinds::TimestampNtz {}),
         Interval(IntervalUnit::YearMonth) => {
             let (start_field, end_field) = interval_fields(field, YEAR_MONTH_UNITS)?;
-            Kind::YearMonthInterval(wire::YearMonthIntervalType {
+            Kind::YearMonthInterval(kinds::YearMonthInterval {
                 start_field,
                 end_field,
             })
         }
         Duration(_) => {
             let (start_field, end_field) = interval_fields(field, DAY_TIME_UNITS)?;
-            Kind::DayTimeInterval(wire::DayTimeIntervalType {
+            Kind::DayTimeInterval(kinds::DayTimeInterval {
                 start_field,
                 end_field,
             })
         }
-        Interval(_) => Kind::CalendarInterval(wire::CalendarIntervalType {}),
+        Interval(_) => Kind::CalendarInterval(kinds::CalendarInterval {}),
         Struct(fields) => {
             let fields = fields.iter().map(|child| encode_field(child, depth + 1));
             let fields = fields.collect::<Result<Vec<_>>>()?;
@@ -98,11 +92,11 @@ fn kind_of(field: &Field, depth: usize) -> Result<Option<Kind>> {
             if key_type.is_none() || value_type.is_none() {
                 return Ok(None);
             }
-            Kind::Map(wire::MapType {
+            Kind::Map(Box::new(kinds::Map {
                 key_type,
                 value_type,
                 value_contains_null: allows_nulls(value),
-            })
+            }))
         }
         other => {
             let Some(element) = list_element(other) else {
@@ -112,16 +106,16 @@ fn kind_of(field: &Field, depth: usize) -> Result<Option<Kind>> {
             if element_type.is_none() {
                 return Ok(None);
             }
-            Kind::Array(wire::ArrayType {
+            Kind::Array(Box::new(kinds::Array {
                 element_type,
                 contains_null: allows_nulls(element),
-            })
+            }))
         }
     }))
 }
 
 /// Writers mark fields of the null type either way.
-fn allows_nulls(field: &Field) -> bool {
+pub(super) fn allows_nulls(field: &Field) -> bool {
     field.is_nullable() || value_type(field.data_type()).is_null()
 }
 
@@ -131,13 +125,17 @@ fn child_type(child: &Field, depth: usize) -> Result<Option<Box<wire::DataType>>
 }
 
 /// Arrow allows a negative scale, and one beyond the precision. The contract needs more digits for them.
-fn decimal((precision, scale): (i32, i32)) -> Option<Kind> {
+pub(super) fn whole_decimal((precision, scale): (i32, i32)) -> (i32, i32) {
     let whole_digits = (precision - scale).max(0);
     let scale = scale.max(0);
-    let precision = whole_digits + scale;
+    (whole_digits + scale, scale)
+}
+
+fn decimal(shape: (i32, i32)) -> Option<Kind> {
+    let (precision, scale) = whole_decimal(shape);
     (1..=38)
         .contains(&precision)
-        .then_some(Kind::Decimal(wire::DecimalType { precision, scale }))
+        .then_some(Kind::Decimal(kinds::Decimal { precision, scale }))
 }
 
 fn interval_fields(field: &Field, units: &[&str]) -> Result<(i32, i32)> {

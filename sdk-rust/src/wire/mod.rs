@@ -1,12 +1,31 @@
 //! The messages of `proto/`, which documents them.
 //!
-//! They are spelled out so that a build needs neither `protoc` nor a build script. A test
-//! fails when they differ from the `.proto` files.
+//! `cargo run -p wire_generator` writes `generated/`. It is checked in, so that an author's build
+//! needs neither a compiler of `.proto` files nor the files themselves.
 
-mod extensions;
-mod version1;
+mod nativesource {
+    pub mod extensions {
+        include!("generated/nativesource.extensions.rs");
+    }
+}
 
+mod spark {
+    pub mod datasource {
+        include!("generated/spark.datasource.rs");
+    }
+}
+
+use nativesource::extensions;
+use spark::datasource as version1;
+
+pub use extensions::call_reply_companion::Reply as ExtensionReply;
+pub use extensions::call_request_companion::Call as ExtensionCall;
 pub use extensions::*;
+pub use version1::call_reply::Reply;
+pub use version1::call_request::Call;
+pub use version1::data_type::Kind;
+pub use version1::open_request::Object;
+pub use version1::stream_request::Stream;
 pub use version1::*;
 
 /// A size as an `int64`, which must not turn negative.

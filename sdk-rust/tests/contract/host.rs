@@ -103,31 +103,36 @@ pub fn report_skipped(what: &str) {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
     Version1,
-    /// Offers every extension.
+    /// Offers every extension but that for Arrow's types.
     Extended,
+    /// Offers that one too.
+    ArrowTypes,
 }
 
 impl Host {
     pub fn open(self, object: wire::Object) -> Outcome<Handle> {
-        self.open_with_file(object, "")
+        self.open_with(object, Default::default())
     }
 
-    fn open_with_file(self, object: wire::Object, file_path: &str) -> Outcome<Handle> {
+    /// Sends the companion with the extensions that this host offers.
+    pub fn open_with(
+        self,
+        object: wire::Object,
+        mut companion: wire::OpenRequestCompanion,
+    ) -> Outcome<Handle> {
         let request = wire::OpenRequest {
             protocol_version: 1,
             object: Some(object),
             ..Default::default()
         };
         let mut request = request.encode_to_vec();
-        if self == Self::Extended {
+        if self != Self::Version1 {
             // The last stands for an extension of a later host.
-            request.extend(
-                wire::OpenRequestCompanion {
-                    extensions: vec![1, 2, 3, 4, 5, 6, 999],
-                    file_path: file_path.into(),
-                }
-                .encode_to_vec(),
-            );
+            companion.extensions = vec![1, 2, 3, 4, 5, 6, 999];
+            companion
+                .extensions
+                .extend((self == Self::ArrowTypes).then_some(7));
+            request.extend(companion.encode_to_vec());
         }
         Handle::open(&request)
     }
@@ -138,17 +143,38 @@ impl Host {
 
     /// Starts a scan of the source's supported columns.
     pub fn scan(self, name: &str, options: &[(&str, &str)]) -> Outcome<Scan> {
-        let mut schema = self.source(name, options)?.schema()?.unwrap();
+        let mut source = self.source(name, options)?;
+        let mut schema = source.schema()?.unwrap();
         schema
             .fields
             .retain(|field| field.data_type.as_ref().unwrap().kind.is_some());
+        let mut arrow_schema = match self {
+            Self::ArrowTypes => source.arrow_schema()?,
+            _ => None,
+        };
+        if let Some(schema) = &mut arrow_schema {
+            schema.fields.retain(|field| !field.format.is_empty());
+        }
+        self.scan_as(data_source(name, options), schema, arrow_schema)
+    }
+
+    pub fn scan_as(
+        self,
+        source: wire::DataSource,
+        schema: wire::StructType,
+        arrow_schema: Option<wire::ArrowSchema>,
+    ) -> Outcome<Scan> {
         let reader = wire::BatchReader {
-            data_source: Some(data_source(name, options)),
+            data_source: Some(source),
             schema: Some(schema),
+        };
+        let companion = wire::OpenRequestCompanion {
+            arrow_schema,
+            ..Default::default()
         };
         Ok(Scan {
             host: self,
-            handle: self.open(wire::Object::BatchReader(reader))?,
+            handle: self.open_with(wire::Object::BatchReader(reader), companion)?,
         })
     }
 
@@ -206,7 +232,11 @@ impl Host {
             writer_state: state.to_vec(),
             epoch_id: -1,
         };
-        Self::Extended.open_with_file(wire::Object::DataWriter(writer), path.to_str().unwrap())
+        let companion = wire::OpenRequestCompanion {
+            file_path: path.to_str().unwrap().into(),
+            ..Default::default()
+        };
+        Self::Extended.open_with(wire::Object::DataWriter(writer), companion)
     }
 }
 
@@ -305,6 +335,15 @@ impl Handle {
             .unwrap())
     }
 
+    /// The schema that comes beside the reply to `InferSchema`.
+    pub fn arrow_schema(&mut self) -> Outcome<Option<wire::ArrowSchema>> {
+        let call = Some(Call::InferSchema(wire::InferSchema {}));
+        let reply = self.exchange(&wire::CallRequest { call }.encode_to_vec())?;
+        Ok(wire::CallReplyCompanion::decode(&*reply)
+            .unwrap()
+            .arrow_schema)
+    }
+
     pub fn metrics(&mut self) -> Outcome<BTreeMap<String, i64>> {
         match self.extension_call(ExtensionCall::ReportMetrics(wire::ReportMetrics {}))? {
             ExtensionReply::ReportMetrics(reply) => Ok(reply.values),
@@ -331,6 +370,7 @@ impl Handle {
         let request = wire::PlanFileReads {
             schema: Some(schema),
             predicates_json: hints.iter().map(ToString::to_string).collect(),
+            arrow_schema: None,
         };
         match self.extension_call(ExtensionCall::PlanFileReads(request))? {
             ExtensionReply::PlanFileReads(reply) => Ok(reply.state),
@@ -341,6 +381,7 @@ impl Handle {
     pub fn plan_file_writes(&mut self, schema: wire::StructType) -> Outcome<Vec<u8>> {
         let request = wire::PlanFileWrites {
             schema: Some(schema),
+            arrow_schema: None,
         };
         match self.extension_call(ExtensionCall::PlanFileWrites(request))? {
             ExtensionReply::PlanFileWrites(reply) => Ok(reply.state),

@@ -1,5 +1,6 @@
 //! Drives the six C functions as a host would.
 
+mod arrow_types;
 mod batches;
 mod extensions;
 mod failures;
@@ -9,15 +10,16 @@ mod negotiation;
 mod predicates;
 mod random;
 mod schemas;
+mod shelf;
 mod sources;
 mod streams;
-mod wire;
 mod writes;
 
 nativesource::export!(
     sources::Scripted,
     sources::Broken,
     sources::Unreadable,
+    shelf::Shelf,
     files::Words,
     streams::Counter,
     writes::Ledger

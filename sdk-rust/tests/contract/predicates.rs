@@ -3,7 +3,8 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use nativesource::arrow::array::*;
 use nativesource::arrow::compute::cast;
-use nativesource::arrow::datatypes::{DataType, Field, Int8Type};
+use nativesource::arrow::datatypes::TimeUnit::*;
+use nativesource::arrow::datatypes::{DataType, Field, FieldRef, Int8Type};
 use nativesource::predicate::{Expression, Filter, Literal};
 use serde_json::{Value, json};
 
@@ -45,8 +46,8 @@ fn test(
     rows(&sources::column(Arc::new(array)), &[call(name, children)])
 }
 
-/// A column of compatibility/predicates/cases.json.
-fn case_column(column: &Value) -> (&str, ArrayRef) {
+/// A column of a file in compatibility/predicates.
+fn case_column(column: &Value) -> (FieldRef, ArrayRef) {
     let values = column["values"].as_array().unwrap().iter();
     let texts = values.clone().map(|value| match value {
         Value::Null => None,
@@ -62,10 +63,17 @@ fn case_column(column: &Value) -> (&str, ArrayRef) {
         assert_eq!(array.null_count(), texts.null_count());
         array
     };
-    let micros = |zone: Option<&str>| {
-        let numbers = values.clone().map(Value::as_i64);
-        Arc::new(TimestampMicrosecondArray::from_iter(numbers).with_timezone_opt(zone)) as ArrayRef
+    let ticks = |data_type: DataType| {
+        let numbers = Int64Array::from_iter(values.clone().map(Value::as_i64));
+        let storage = if matches!(data_type, DataType::Time32(_)) {
+            DataType::Int32
+        } else {
+            DataType::Int64
+        };
+        let data = cast(&numbers, &storage).unwrap().to_data().into_builder();
+        make_array(data.data_type(data_type).build().unwrap())
     };
+    let zone = Some(column["zone"].as_str().unwrap_or("UTC").into());
     let array = match column["dataType"].as_str().unwrap() {
         "boolean" => parsed_through(&[DataType::Boolean]),
         "tinyint" => parsed_through(&[DataType::Int8]),
@@ -78,8 +86,23 @@ fn case_column(column: &Value) -> (&str, ArrayRef) {
         "decimal(38,0)" => parsed_through(&[DataType::Decimal128(38, 0)]),
         "string" => parsed_through(&[]),
         "date" => parsed_through(&[DataType::Int32, DataType::Date32]),
-        "timestamp" => micros(Some("UTC")),
-        "timestamp_ntz" => micros(None),
+        "timestamp(0)" => ticks(DataType::Timestamp(Second, zone)),
+        "timestamp(3)" => ticks(DataType::Timestamp(Millisecond, zone)),
+        "timestamp" => ticks(DataType::Timestamp(Microsecond, zone)),
+        "timestamp(9)" => ticks(DataType::Timestamp(Nanosecond, zone)),
+        "timestamp_ntz(0)" => ticks(DataType::Timestamp(Second, None)),
+        "timestamp_ntz(3)" => ticks(DataType::Timestamp(Millisecond, None)),
+        "timestamp_ntz" => ticks(DataType::Timestamp(Microsecond, None)),
+        "timestamp_ntz(9)" => ticks(DataType::Timestamp(Nanosecond, None)),
+        "time(0)" => ticks(DataType::Time32(Second)),
+        "time(3)" => ticks(DataType::Time32(Millisecond)),
+        "time(6)" => ticks(DataType::Time64(Microsecond)),
+        "time(9)" => ticks(DataType::Time64(Nanosecond)),
+        "uuid" => {
+            let number = |text: &str| u128::from_str_radix(&text.replace('-', ""), 16).unwrap();
+            let bytes = texts.iter().map(|text| Some(number(text?).to_be_bytes()));
+            Arc::new(FixedSizeBinaryArray::try_from_sparse_iter_with_size(bytes, 16).unwrap())
+        }
         "binary" => {
             let bytes = texts.iter().map(|text| BASE64_STANDARD.decode(text?).ok());
             Arc::new(BinaryArray::from_iter(bytes))
@@ -90,16 +113,33 @@ fn case_column(column: &Value) -> (&str, ArrayRef) {
         }
         other => panic!("the cases have a new type, {other}"),
     };
-    (column["name"].as_str().unwrap(), array)
+    let mut field = Field::new(
+        column["name"].as_str().unwrap(),
+        array.data_type().clone(),
+        true,
+    );
+    if let Some(extension) = column["extension"].as_str() {
+        field
+            .metadata_mut()
+            .insert("ARROW:extension:name", extension);
+    }
+    (field.into(), array)
 }
 
 fn case_batch(columns: &Value) -> RecordBatch {
-    RecordBatch::try_from_iter(columns.as_array().unwrap().iter().map(case_column)).unwrap()
+    let columns = columns.as_array().unwrap().iter().map(case_column);
+    StructArray::from(Vec::from_iter(columns)).into()
 }
 
 #[test]
 fn agrees_with_the_other_evaluators() {
-    let text = include_str!("../../../compatibility/predicates/cases.json");
+    run_cases(include_str!("../../../compatibility/predicates/cases.json"));
+    run_cases(include_str!(
+        "../../../compatibility/predicates/arrow-types.json"
+    ));
+}
+
+fn run_cases(text: &str) {
     let file: Value = serde_json::from_str(text).unwrap();
     let batch = case_batch(&file["columns"]);
     let cases = file["cases"].as_array().unwrap();
@@ -360,4 +400,81 @@ fn a_literal_is_exact_or_does_not_parse() {
 
     let deep = (0..100).fold(literal("boolean", true), |child, _| call("NOT", [child]));
     assert_fails(rows(&sources::numbers(), &[deep]), "recursion limit");
+}
+
+#[test]
+fn units_of_time_are_never_rounded() {
+    let nanos = || TimestampNanosecondArray::from(vec![999, 1_000, 1_001]).with_timezone("+02:00");
+    assert_eq!(
+        test(nanos(), "=", [literal("timestamp(9)", 1_001)]),
+        Ok(vec![2])
+    );
+    assert_eq!(
+        test(nanos(), "<=", [literal("timestamp", 1)]),
+        Ok(vec![0, 1])
+    );
+    assert_eq!(
+        test(nanos(), "<", [literal("timestamp(0)", i64::MAX)]),
+        Ok(vec![0, 1, 2])
+    );
+    let mixed = [
+        literal("timestamp(6)", 1),
+        literal("void", Value::Null),
+        literal("timestamp(9)", 999),
+    ];
+    assert_eq!(test(nanos(), "IN", mixed), Ok(vec![0, 1]));
+    let seconds = || TimestampSecondArray::from(vec![i64::MIN, 1, i64::MAX]);
+    assert_eq!(
+        test(seconds(), ">", [literal("timestamp_ntz(9)", i64::MAX)]),
+        Ok(vec![2])
+    );
+    assert_eq!(
+        test(seconds(), "=", [literal("timestamp_ntz(3)", 1_001)]),
+        Ok(vec![])
+    );
+    let times = || Time32MillisecondArray::from(vec![Some(1_000), None, Some(1_001)]);
+    assert_eq!(test(times(), ">", [literal("time(3)", 1_000)]), Ok(vec![2]));
+    assert_eq!(test(times(), "<=>", [literal("time(0)", 1)]), Ok(vec![0]));
+    assert_eq!(
+        test(times(), "<", [literal("time(9)", 1_000_000_001)]),
+        Ok(vec![0])
+    );
+    for other in [
+        literal("timestamp(3)", 1),
+        literal("int", 1),
+        literal("decimal(28,9)", "1"),
+    ] {
+        assert_fails(test(times(), "=", [other.clone()]), "cannot compare");
+        assert_fails(test(seconds(), "=", [other]), "cannot compare");
+    }
+    assert_fails(
+        test(times(), "=", [literal("time(3)", i64::MAX)]),
+        "does not fit",
+    );
+    assert_fails(
+        test(times(), "=", [literal("time(2)", 1)]),
+        "no literal of type time(2)",
+    );
+}
+
+#[test]
+fn uuids_compare_as_unsigned_bytes() {
+    let ids = || {
+        FixedSizeBinaryArray::try_from_iter([1, u128::MAX].map(u128::to_be_bytes).iter()).unwrap()
+    };
+    let uuid = |text| literal("uuid", text);
+    let one = "00000000-0000-0000-0000-000000000001";
+    assert_eq!(
+        test(ids(), ">", [uuid("7fffffff-ffff-ffff-ffff-ffffffffffff")]),
+        Ok(vec![1])
+    );
+    assert_eq!(test(ids(), "IN", [uuid(one)]), Ok(vec![0]));
+    assert_eq!(test(ids(), "<", [literal("binary", "AQ==")]), Ok(vec![0]));
+    assert_eq!(
+        test(ids(), "STARTS_WITH", [literal("binary", "/w==")]),
+        Ok(vec![1])
+    );
+    for text in ["1-1-1-1-1", "+0000000-0000-0000-0000-000000000001"] {
+        assert_fails(test(ids(), "=", [uuid(text)]), "not a uuid");
+    }
 }

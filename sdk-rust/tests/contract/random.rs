@@ -5,14 +5,16 @@ use std::sync::Arc;
 use nativesource::arrow::array::*;
 use nativesource::arrow::buffer::{NullBuffer, OffsetBuffer};
 use nativesource::arrow::compute::cast;
-use nativesource::arrow::datatypes::{DataType, Field, FieldRef};
+use nativesource::arrow::datatypes::{DataType, Field, FieldRef, TimeUnit};
 use nativesource::arrow::util::display::{ArrayFormatter, FormatOptions};
-use nativesource::schema::declared_type;
+use nativesource::schema::{convert, declared_type, plain_type};
 
 use crate::host::Host;
+use crate::shelf::Shelf;
 use crate::sources::{Script, column};
 
-struct Random(u64);
+/// The state, and whether to make the types that version 1 lacks.
+struct Random(u64, bool);
 
 impl Random {
     fn below(&mut self, bound: usize) -> usize {
@@ -127,6 +129,9 @@ impl Random {
             Decimal64(9, 2),
         ];
         let textual = [Utf8, LargeUtf8, Utf8View, Binary, LargeBinary, BinaryView];
+        if self.1 && self.below(3) > 0 {
+            return self.kept(&numbers);
+        }
         match self.below(8) {
             0 => Arc::new(NullArray::new(rows)),
             1..5 => cast(&numbers, &numeric[self.below(numeric.len())]).unwrap(),
@@ -139,6 +144,28 @@ impl Random {
                 cast(&text, &textual[self.below(textual.len())]).unwrap()
             }
         }
+    }
+
+    fn kept(&mut self, numbers: &Int32Array) -> ArrayRef {
+        use DataType::*;
+        use TimeUnit::*;
+        let unit = [Second, Millisecond, Microsecond, Nanosecond][self.below(4)];
+        let thousands = numbers.unary::<_, types::Int64Type>(|number| i64::from(number) * 1000);
+        match self.below(7) {
+            0 => cast(&thousands, &Timestamp(unit, None)),
+            1 => cast(&thousands, &Timestamp(unit, Some("+02:00".into()))),
+            2 => cast(&thousands, &Duration(unit)),
+            3 if unit < Microsecond => cast(numbers, &Time32(unit)),
+            3 => cast(&thousands, &Time64(unit)),
+            4 => cast(numbers, &Float16),
+            5 => cast(numbers, &Decimal256(50, 2)),
+            _ => {
+                let bytes = numbers.iter().map(|number| Some(number?.to_be_bytes()));
+                let bytes = FixedSizeBinaryArray::try_from_sparse_iter_with_size(bytes, 4);
+                Ok(Arc::new(bytes.unwrap()) as ArrayRef)
+            }
+        }
+        .unwrap()
     }
 }
 
@@ -154,7 +181,7 @@ fn shown(array: &ArrayRef) -> Vec<String> {
 #[test]
 fn values_survive_the_boundary() {
     for seed in 0..2000 {
-        let mut random = Random(seed);
+        let mut random = Random(seed, false);
         let rows = random.below(20);
         let batch = column(random.array(rows, 3));
         let sent = batch.column(0).clone();
@@ -169,6 +196,35 @@ fn values_survive_the_boundary() {
             let received = batches[0].column(0);
             assert!(received.data_type().equals_datatype(data_type), "{context}");
             assert_eq!(shown(received), shown(&sent), "{context}");
+        }
+    }
+}
+
+#[test]
+fn arrow_types_survive_a_scan_a_write_and_their_basic_forms() {
+    for seed in 0..2000 {
+        let mut random = Random(seed, true);
+        let rows = 1 + random.below(20);
+        let depth = random.below(4);
+        let batch = column(random.array(rows, depth));
+        let sent = batch.column(0).clone();
+        let context = format!("seed {seed}, {}", sent.data_type());
+        let shelf = Shelf::with(batch.clone());
+        let scanned = shelf.scan(Host::ArrowTypes).read_all().expect(&context);
+        assert_eq!(shown(scanned[0].column(0)), shown(&sent), "{context}");
+
+        let plain = plain_type(sent.data_type()).expect(&context);
+        assert_eq!(plain_type(&plain).as_ref(), Some(&plain), "{context}");
+        let written = shelf.write(shelf.arrow_schema(), batch).expect(&context);
+        assert_eq!(written.column(0).data_type(), &plain, "{context}");
+        assert_eq!(shown(written.column(0)), shown(&sent), "{context}");
+
+        assert_eq!(declared_type(&plain), declared_type(sent.data_type()));
+        if let Some(basic) = declared_type(&plain) {
+            let old = shelf.scan(Host::Version1).read_all().expect(&context);
+            assert_eq!(old[0].column(0).data_type(), &basic, "{context}");
+            let restored = convert(old[0].column(0), &plain).expect(&context);
+            assert_eq!(shown(&restored), shown(&sent), "{context}");
         }
     }
 }

@@ -5,7 +5,7 @@ use nativesource::arrow::datatypes::{DataType, Field, IntervalUnit, Schema, Time
 use nativesource::schema::{
     COLLATION_KEY, END_FIELD_KEY, START_FIELD_KEY, declared_field, declared_type,
 };
-use nativesource::wire::{self, Kind};
+use nativesource::wire::{Kind, data_type as kinds};
 
 use crate::assert_fails;
 use crate::host::{Host, Outcome};
@@ -101,11 +101,11 @@ fn metadata_carries_collations_and_interval_fields() {
     assert_eq!(declared_field(&hours).as_ref(), Some(&hours));
     assert_eq!(
         kind(collated),
-        Ok(Some(Kind::String(wire::StringType {
+        Ok(Some(Kind::String(kinds::String {
             collation: "UTF8_LCASE".into()
         })))
     );
-    let expected = wire::DayTimeIntervalType {
+    let expected = kinds::DayTimeInterval {
         start_field: 1,
         end_field: 2,
     };
