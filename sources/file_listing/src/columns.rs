@@ -10,7 +10,7 @@ use nativesource::arrow::array::{
 use nativesource::arrow::compute::kernels::cmp::neq;
 use nativesource::arrow::compute::take;
 use nativesource::arrow::datatypes::{DataType, Field, Fields, Schema, SchemaRef};
-use nativesource::schema::{convert, declared_type};
+use nativesource::schema::{convert, plain_type};
 use nativesource::{Context, Result, ensure};
 
 use crate::directory_value;
@@ -81,7 +81,7 @@ impl DirectoryColumns {
 
     /// Whether a file whose columns have these names has one of the directories' too.
     pub fn are_repeated<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> bool {
-        !self.is_empty() && names.any(|name| self.key_of(name).is_some())
+        !self.is_empty() && names.any(|name| self.selected_as(name).is_some())
     }
 
     /// The positions among a file's `own` columns of those that the directories give too.
@@ -92,7 +92,7 @@ impl DirectoryColumns {
         });
         let repeated: Vec<_> = repeated.collect();
         let is_repeated = |field: &Field| {
-            repeated.contains(&field.name().as_str()) && declared_type(field.data_type()).is_some()
+            repeated.contains(&field.name().as_str()) && plain_type(field.data_type()).is_some()
         };
         Vec::from_iter((0..own.len()).filter(|&at| is_repeated(&own[at])))
     }
@@ -106,17 +106,24 @@ impl DirectoryColumns {
             .iter()
             .zip(repeated.columns())
         {
-            let (Some(key), Some(declared)) =
-                (self.key_of(field.name()), declared_type(field.data_type()))
-            else {
+            let (Some((at, key)), Some(own)) = (
+                self.selected_as(field.name()),
+                plain_type(field.data_type()),
+            ) else {
                 continue;
+            };
+            // A directory's text is a UUID in a fixed-size binary, but only text in the binary that
+            // the scan would return.
+            let compared = match (&own, self.schema.field(at).data_type()) {
+                (DataType::FixedSizeBinary(_), DataType::Binary) => DataType::Binary,
+                _ => own,
             };
             // Some writers leave nulls in the place of such a column.
             if column.logical_null_count() == column.len() {
                 continue;
             }
-            let (name, text, column) = (field.name(), &values[key], convert(column, &declared)?);
-            let agrees = match self.parse(text, &declared)? {
+            let (name, text, column) = (field.name(), &values[key], convert(column, &compared)?);
+            let agrees = match self.parse(text, &compared)? {
                 Some(value) if value.is_valid(0) => {
                     neq(&column, &Scalar::new(value))?.true_count() == 0
                 }
@@ -163,9 +170,9 @@ impl DirectoryColumns {
         self.selected.iter().copied()
     }
 
-    fn key_of(&self, name: &str) -> Option<usize> {
-        let mut keys = self.selected().map(|(_, key)| key);
-        keys.find(|&key| keys::is_same(&self.keys.names()[key], name, self.case_sensitive))
+    fn selected_as(&self, name: &str) -> Option<(usize, usize)> {
+        self.selected()
+            .find(|&(_, key)| keys::is_same(&self.keys.names()[key], name, self.case_sensitive))
     }
 
     fn parse(&self, text: &str, data_type: &DataType) -> Result<Option<ArrayRef>> {

@@ -1,30 +1,35 @@
 //! Matching the columns of a scan with those of each file.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use nativesource::arrow::datatypes::{DataType, FieldRef, Fields, Schema, SchemaRef};
-use nativesource::schema::{check_field, declared_field};
+use nativesource::arrow::datatypes::Schema;
+use nativesource::schema::{check_field, declared_field, plain_field};
 use nativesource::{Context, Result, ScanRequest};
 
 /// The position in the file of each `wanted` column of the scan.
 ///
 /// Columns match by name. Those that share a name match in their order.
 pub fn locate(scan: &ScanRequest, wanted: &[usize], file: &Schema) -> Result<Vec<usize>> {
-    // The host leaves unsupported columns out of its schema, so they come last among their namesakes.
-    let mut positions: Vec<_> = (0..file.fields().len()).collect();
-    positions.sort_by_cached_key(|&position| declared_field(file.field(position)).is_none());
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-    for position in positions.into_iter().rev() {
-        by_name
-            .entry(file.field(position).name())
-            .or_default()
-            .push(position);
+    let mut found = vec![None; scan.table_schema.fields().len()];
+    let mut in_file = by_name(file);
+    for (name, in_table) in by_name(&scan.table_schema) {
+        let mut positions = in_file.remove(name).unwrap_or_default();
+        if positions.len() > in_table.len() {
+            // The host has left out the namesakes whose types it lacks.
+            positions.sort_by_cached_key(|&at| {
+                let column = file.field(at);
+                (
+                    plain_field(column).is_none(),
+                    declared_field(column).is_none(),
+                )
+            });
+            positions.truncate(in_table.len());
+            positions.sort_unstable();
+        }
+        for (index, position) in in_table.into_iter().zip(positions) {
+            found[index] = Some(position);
+        }
     }
-    let table = scan.table_schema.fields().iter();
-    let found: Vec<_> = table
-        .map(|column| by_name.get_mut(column.name())?.pop())
-        .collect();
 
     let wanted = wanted
         .iter()
@@ -39,39 +44,14 @@ pub fn locate(scan: &ScanRequest, wanted: &[usize], file: &Schema) -> Result<Vec
         .collect()
 }
 
-/// The columns of the first file, then those that only others have. No file can promise that the
-/// others have no nulls, so they are allowed at every level.
-pub fn unite(first: &Schema, others: impl Iterator<Item = SchemaRef>) -> Fields {
-    let mut columns = first.fields().to_vec();
-    let mut names: HashSet<_> = columns.iter().map(|column| column.name().clone()).collect();
-    for other in others.filter(|other| other.fields() != first.fields()) {
-        let new = other
-            .fields()
-            .iter()
-            .filter(|column| names.insert(column.name().clone()));
-        columns.extend(new.cloned());
+/// The positions of the columns that have each name.
+pub fn by_name(schema: &Schema) -> HashMap<&str, Vec<usize>> {
+    let mut positions: HashMap<_, Vec<_>> = HashMap::new();
+    for (at, column) in schema.fields().iter().enumerate() {
+        positions
+            .entry(column.name().as_str())
+            .or_default()
+            .push(at);
     }
-    let nullable = |column: FieldRef| match declared_field(&column) {
-        Some(declared) => nullable_field(&Arc::new(declared)),
-        None => column,
-    };
-    columns.into_iter().map(nullable).collect()
-}
-
-/// Takes a declared field, which has only these three kinds of nesting.
-fn nullable_field(field: &FieldRef) -> FieldRef {
-    let data_type = match field.data_type() {
-        DataType::Struct(fields) => DataType::Struct(fields.iter().map(nullable_field).collect()),
-        DataType::List(element) => DataType::List(nullable_field(element)),
-        // The SDK ignores the nullability of a map's entries and keys.
-        DataType::Map(entries, sorted) => DataType::Map(nullable_field(entries), *sorted),
-        scalar => scalar.clone(),
-    };
-    Arc::new(
-        field
-            .as_ref()
-            .clone()
-            .with_data_type(data_type)
-            .with_nullable(true),
-    )
+    positions
 }

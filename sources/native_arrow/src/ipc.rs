@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::decoder::Decoder;
 
-const FILE_MAGIC: &[u8] = b"ARROW1";
+pub const FILE_MAGIC: &[u8] = b"ARROW1";
+
+/// In the footer of a sink's file: the task files that it was made of, so that a repeated commit knows its rows.
+pub const PARTS_KEY: &str = "native_arrow.parts";
 
 /// Starts each message of a stream. The message's length follows.
 pub const CONTINUATION: &[u8] = &[0xFF; 4];
@@ -36,6 +39,7 @@ enum Format {
     File {
         dictionaries: Vec<Block>,
         batches: Vec<Block>,
+        parts: Option<String>,
     },
     /// The file's position is after the schema.
     Stream,
@@ -76,6 +80,22 @@ impl IpcFile {
         matches!(self.format, Format::File { .. })
     }
 
+    /// Where its footer says that the batches are.
+    pub fn batches(&self) -> &[Block] {
+        match &self.format {
+            Format::File { batches, .. } => batches,
+            Format::Stream => &[],
+        }
+    }
+
+    /// The value of [`PARTS_KEY`].
+    pub fn parts(&self) -> Option<&str> {
+        match &self.format {
+            Format::File { parts, .. } => parts.as_deref(),
+            Format::Stream => None,
+        }
+    }
+
     pub fn read(
         self,
         projection: Vec<usize>,
@@ -97,6 +117,7 @@ impl IpcFile {
         let Format::File {
             dictionaries,
             batches,
+            ..
         } = self.format
         else {
             ensure!(share.count == 1, "it changed after the scan was planned");
@@ -133,7 +154,10 @@ fn read_footer(file: &mut InputFile) -> Result<(Format, SchemaRef)> {
     let footer = arrow_ipc::root_as_footer(&footer).map_err(damaged("its Arrow schema"))?;
     let batches = footer.recordBatches();
     let batches = batches.context("its footer has no list of batches")?;
+    let mut metadata = footer.custom_metadata().into_iter().flatten();
+    let parts = metadata.find(|pair| pair.key() == Some(PARTS_KEY));
     let format = Format::File {
+        parts: parts.and_then(|pair| pair.value()).map(String::from),
         dictionaries: footer.dictionaries().iter().flatten().copied().collect(),
         batches: batches.iter().copied().collect(),
     };

@@ -1,21 +1,27 @@
-//! The source `native_arrow`: Arrow IPC files and streams, passed on in the encodings that they hold.
+//! The source `native_arrow`: Arrow IPC files and streams, passed on in the encodings that they hold,
+//! and writes of Arrow IPC files.
 #![deny(unsafe_code)]
 
 mod columns;
 mod decimals;
 mod decoder;
+mod encoder;
 mod expansion;
 mod ipc;
 mod null_views;
 mod reader;
+mod sink;
 mod size;
+mod unite;
 
 use std::cell::OnceCell;
 
+use file_listing::sink::Staging;
 use file_listing::{DataFile, Finder, Listing, Selection, cannot_read};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::schema::{declared_field, plain_field};
 use nativesource::{
-    Context, Operations, Options, Plan, Result, Scan, ScanRequest, Source, Statistics,
+    Context, Operations, Options, Plan, Result, Scan, ScanRequest, Source, Statistics, bail,
 };
 
 use ipc::{IpcFile, Share};
@@ -26,10 +32,12 @@ const PARTITION_BYTES: u64 = 128 << 20;
 
 nativesource::export!(NativeArrow);
 
-struct NativeArrow {
-    finder: Finder,
+/// The source. As a file format it has no `path`, so only a scan or a write asks for that.
+pub struct NativeArrow {
+    options: Options,
     settings: Settings,
     listing: OnceCell<Listing>,
+    staging: Option<Staging>,
 }
 
 impl NativeArrow {
@@ -38,41 +46,49 @@ impl NativeArrow {
         if let Some(listing) = self.listing.get() {
             return Ok(listing);
         }
-        let listing = self.finder.list(Selection::All)?;
+        let listing = Finder::new(&self.options)?.list(Selection::All)?;
         Ok(self.listing.get_or_init(|| listing))
     }
 }
 
 impl Source for NativeArrow {
     const NAME: &str = "native_arrow";
-    const OPERATIONS: Operations<Self> = Operations::new().scan();
+    const OPERATIONS: Operations<Self> = Operations::new()
+        .arrow_types()
+        .scan()
+        .batch_write()
+        .truncate()
+        .file_write();
 
     fn open(options: &Options) -> Result<Self> {
-        Finder::refuse_unknown(options, ["requireEndMarker"])?;
+        Finder::refuse_unknown(options, ["requireEndMarker", "compression"])?;
         Ok(Self {
-            finder: Finder::new(options)?,
+            options: options.clone(),
             settings: Settings {
                 require_end_marker: options.boolean("requireEndMarker")? != Some(false),
                 verify_checksums: options.spark_version().is_some(),
             },
             listing: OnceCell::new(),
+            staging: None,
         })
     }
 
     fn schema(&self) -> Result<Option<SchemaRef>> {
         let listing = self.listing()?;
-        let (first, others) = listing.files.split_first().with_context(|| {
-            format!(
-                "there is no file in {} to take the schema from",
-                self.finder
-            )
-        })?;
+        let Some((first, others)) = listing.files.split_first() else {
+            let paths = Finder::new(&self.options)?;
+            bail!("there is no file in {paths} to take the schema from");
+        };
         let schema_of = |file| IpcFile::new(self.settings.open(file)?).map(|file| file.schema);
         let schema = schema_of(first).with_context(|| cannot_read(&first.path))?;
+        let as_asked = match self.options.has_arrow_types() {
+            true => plain_field,
+            false => declared_field,
+        };
         let columns = match others {
             [] => schema.fields().clone(),
             // A bad file is for the scan to report.
-            _ => columns::unite(&schema, others.iter().flat_map(schema_of)),
+            _ => unite::unite(&schema, others.iter().flat_map(schema_of), as_asked),
         };
         listing.schema(&columns).map(Some)
     }

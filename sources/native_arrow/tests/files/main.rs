@@ -5,6 +5,8 @@ mod encodings;
 #[path = "../../../../sdk-rust/tests/contract/host.rs"]
 mod host;
 mod listing;
+mod sink;
+mod types;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -19,7 +21,6 @@ use nativesource::arrow::buffer::OffsetBuffer;
 use nativesource::arrow::compute::take;
 use nativesource::arrow::datatypes::{Field, Int8Type, Int64Type};
 use nativesource::schema::declared_field;
-use spark_datasource_native_arrow as _;
 
 /// The `tempfile` crate would turn on features of Arrow's dependencies, and so compile Arrow twice.
 fn empty_directory() -> PathBuf {
@@ -370,11 +371,20 @@ fn passes_on_the_public_integration_files() {
     for path in paths {
         let expected = StreamReader::try_new(File::open(&path).unwrap(), None).unwrap();
         let schema = expected.schema();
+        let expected = Vec::from_iter(expected.map(Result::unwrap));
+        let whole = read(Host::ArrowTypes, &path, None).unwrap();
+        let whole = whole.iter().map(RecordBatch::columns);
+        assert!(
+            whole.eq(expected.iter().map(RecordBatch::columns)),
+            "{path:?}"
+        );
+
         let supported = (0..schema.fields().len())
             .filter(|&index| declared_field(schema.field(index)).is_some());
         let supported: Vec<_> = supported.collect();
         let expected: Vec<_> = expected
-            .map(|batch| batch.unwrap().project(&supported).unwrap())
+            .iter()
+            .map(|batch| batch.project(&supported).unwrap())
             .collect();
         let actual = read(Host::Extended, &path, None).unwrap();
         assert_eq!(actual.len(), expected.len(), "{path:?}");

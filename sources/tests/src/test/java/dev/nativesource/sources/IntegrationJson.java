@@ -22,6 +22,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import org.apache.arrow.vector.PeriodDuration;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** The expected values of an Arrow integration file, in the form that {@link Samples#rows} has. */
 final class IntegrationJson {
@@ -48,6 +50,35 @@ final class IntegrationJson {
       }
     }
     return values;
+  }
+
+  /** The values in the column's basic form. No file has a nested timestamp or duration. */
+  List<Object> basicColumn(int index) {
+    JsonNode type = fields().get(index).get("type");
+    if (!List.of("timestamp", "duration").contains(type.get("name").asText())) {
+      return column(index);
+    }
+    return column(index).stream()
+        .map(value -> value == null ? null : microseconds((long) value, unit(type)))
+        .toList();
+  }
+
+  /** The column's type, if it has a unit or a size that a reader must keep. */
+  Optional<ArrowType> keptType(int index) {
+    JsonNode type = fields().get(index).get("type");
+    return Optional.ofNullable(
+        switch (type.get("name").asText()) {
+          case "timestamp" -> new ArrowType.Timestamp(unit(type), type.path("timezone").textValue());
+          case "duration" -> new ArrowType.Duration(unit(type));
+          case "time" -> new ArrowType.Time(unit(type), type.get("bitWidth").asInt());
+          case "fixedsizebinary" -> new ArrowType.FixedSizeBinary(type.get("byteWidth").asInt());
+          case "fixedsizelist" -> new ArrowType.FixedSizeList(type.get("listSize").asInt());
+          default -> null;
+        });
+  }
+
+  private static TimeUnit unit(JsonNode type) {
+    return TimeUnit.valueOf(type.get("unit").asText());
   }
 
   private Object value(JsonNode field, JsonNode array, int row) {
@@ -93,7 +124,7 @@ final class IntegrationJson {
           view(array, row, HexFormat.of()::formatHex)
               .orElseGet(() -> inlined(array, row).toLowerCase(Locale.ROOT));
       case "date" -> data.asLong() / (type.get("unit").asText().equals("DAY") ? 1 : 86_400_000);
-      case "timestamp", "duration" -> microseconds(data.asLong(), type.get("unit").asText());
+      case "timestamp", "duration", "time" -> data.asLong();
       case "interval" ->
           new PeriodDuration(
               Period.of(0, data.get("months").asInt(), data.get("days").asInt()),
@@ -149,9 +180,9 @@ final class IntegrationJson {
         format.apply(Arrays.copyOfRange(buffer, offset, offset + view.get("SIZE").asInt())));
   }
 
-  private static Object microseconds(long value, String unit) {
+  private static Object microseconds(long value, TimeUnit unit) {
     int exponent =
-        6 - 3 * List.of("SECOND", "MILLISECOND", "MICROSECOND", "NANOSECOND").indexOf(unit);
+        6 - 3 * unit.getFlatbufID();
     try {
       return BigDecimal.valueOf(value).scaleByPowerOfTen(exponent).longValueExact();
     } catch (ArithmeticException e) {

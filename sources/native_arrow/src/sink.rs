@@ -1,0 +1,186 @@
+//! Writes: those that `file_listing` stages and publishes, and single files that a host commits.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use arrow_ipc::CompressionType;
+use file_listing::Finder;
+use file_listing::sink::{Encoder, FileSink, Format, Part, PartWriters, Workspace};
+use nativesource::arrow::array::RecordBatch;
+use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::{
+    CommitRequest, Context, FileFormat, FileWrite, FileWriterFactory, Options, Result, Sink,
+    TaskRequest, TaskWriter, WriteRequest, bail, ensure,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::NativeArrow;
+use crate::columns::by_name;
+use crate::encoder::{self, IpcEncoder, cannot_write};
+use crate::ipc::{CONTINUATION, FILE_MAGIC};
+use crate::unite::essence;
+
+impl NativeArrow {
+    fn sink(&mut self) -> FileSink<'_, Ipc> {
+        FileSink::new(&self.options, &mut self.staging)
+    }
+}
+
+impl Sink for NativeArrow {
+    type Writer = PartWriters<Ipc>;
+
+    fn begin(&mut self, request: &WriteRequest) -> Result<Self::Writer> {
+        self.sink().begin(request)
+    }
+
+    fn commit(&mut self, request: CommitRequest<Part>) -> Result<()> {
+        self.sink().commit(request)
+    }
+
+    fn abort(&mut self, request: CommitRequest<Option<Part>>) -> Result<()> {
+        self.sink().abort(request)
+    }
+}
+
+/// The IPC file format, by the codec of its batches.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Ipc {
+    Uncompressed,
+    Lz4,
+    Zstd,
+}
+
+impl Ipc {
+    fn encoder(self, path: &Path, schema: &Schema) -> Result<IpcEncoder> {
+        let codec = match self {
+            Self::Uncompressed => None,
+            Self::Lz4 => Some(CompressionType::LZ4_FRAME),
+            Self::Zstd => Some(CompressionType::ZSTD),
+        };
+        IpcEncoder::create(path, schema, codec)
+    }
+}
+
+impl Format for Ipc {
+    const WORKSPACE: Workspace = Workspace::Arrow;
+    const DESCRIPTION: &str = "an Arrow file";
+    const EXTENSIONS: &[&str] = &[".arrow", ".feather", ".ipc"];
+    const MAGIC: &[&[u8]] = &[FILE_MAGIC, CONTINUATION];
+
+    fn new(options: &Options, _: &SchemaRef) -> Result<Self> {
+        let codecs = [
+            ("none", Self::Uncompressed),
+            ("uncompressed", Self::Uncompressed),
+            ("lz4", Self::Lz4),
+            ("zstd", Self::Zstd),
+        ];
+        let codec = options.choice("compression", &codecs)?;
+        Ok(codec.unwrap_or(Self::Uncompressed))
+    }
+
+    fn create(&self, path: &Path, request: &TaskRequest) -> Result<impl Encoder + use<>> {
+        self.encoder(path, &request.write.schema)
+    }
+
+    fn join(
+        &self,
+        files: &[PathBuf],
+        whole: &Path,
+        schema: &SchemaRef,
+        parts: &[String],
+    ) -> Result<File> {
+        encoder::join(files, whole, schema, parts).with_context(|| cannot_write(whole))
+    }
+
+    fn parts_of(path: &Path) -> Result<Vec<String>> {
+        let file = encoder::open(path)?;
+        let names = file.parts().unwrap_or_default().split_terminator(',');
+        Ok(names.map(String::from).collect())
+    }
+
+    /// Another writer's file may have metadata that new rows would outdate, such as pandas' index.
+    fn check_file_append(&self, file: &Path, schema: &SchemaRef) -> Result<()> {
+        let file = encoder::open(file)?;
+        ensure!(
+            file.parts().is_some() && file.schema.fields() == schema.fields(),
+            "rows can be added only to a file that native_arrow wrote with the same columns. \
+             Overwrite it, or write to a directory"
+        );
+        Ok(())
+    }
+
+    /// A scan needs each column in every file, so the first file stands for all.
+    fn check_directory_append(
+        &self,
+        files: &[&Path],
+        schema: &SchemaRef,
+        _: &Options,
+    ) -> Result<()> {
+        let existing = encoder::open(files[0])?.schema;
+        let (old, new) = (by_name(&existing), by_name(schema));
+        let types = |schema: &Schema, positions: &[usize]| {
+            Vec::from_iter(positions.iter().map(|&at| essence(schema.field(at))))
+        };
+        for column in existing.fields().iter().chain(schema.fields()) {
+            let name = column.name().as_str();
+            match (old.get(name), new.get(name)) {
+                (Some(old), Some(new)) => ensure!(
+                    types(&existing, old) == types(schema, new),
+                    "its files have another type in the column '{name}'"
+                ),
+                (Some(_), None) => {
+                    bail!("its files have the column '{name}', which the new rows lack")
+                }
+                (None, _) => bail!("its files lack the column '{name}'"),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FileFormat for NativeArrow {
+    const SPARK_SETTINGS: &[(&str, &str)] = &Finder::SPARK_SETTINGS;
+
+    fn file_extension(&self) -> String {
+        Ipc::EXTENSIONS[0].into()
+    }
+}
+
+impl FileWrite for NativeArrow {
+    type Writer = Ipc;
+
+    fn plan_file_writes(&self, schema: &SchemaRef) -> Result<Ipc> {
+        Ipc::new(&self.options, schema)
+    }
+}
+
+impl FileWriterFactory for Ipc {
+    fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
+        let encoder = self.encoder(&path, &request.write.schema)?;
+        Ok(FileTask { encoder, path })
+    }
+}
+
+struct FileTask {
+    encoder: IpcEncoder,
+    path: PathBuf,
+}
+
+impl TaskWriter for FileTask {
+    type Message = ();
+
+    fn write(&mut self, mut batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+        batches.try_for_each(|batch| self.encoder.write(&batch?))
+    }
+
+    /// NFS may report a failed write only when the file is flushed.
+    fn commit(&mut self) -> Result<()> {
+        let flushed = self.encoder.finish()?.sync_data();
+        flushed.with_context(|| cannot_write(&self.path))
+    }
+
+    /// The SDK removes the file.
+    fn abort(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
