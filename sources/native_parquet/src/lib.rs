@@ -1,4 +1,5 @@
-//! `native_parquet`: Parquet files, with the types and values of Spark's built-in reader and writer.
+//! `native_parquet`: Parquet files, with the types and values of Spark's built-in reader and writer,
+//! and Arrow's types for what Spark lacks.
 //!
 //! `format` decodes or encodes one file, and knows nothing of listing. Three parts build on it: `table`
 //! finds files and divides them among tasks, `sink` publishes a write all at once, and `file_format`
@@ -61,6 +62,7 @@ impl NativeParquet {
 impl Source for NativeParquet {
     const NAME: &str = "native_parquet";
     const OPERATIONS: Operations<Self> = Operations::new()
+        .arrow_types()
         .scan()
         .exact_filters()
         .batch_write()

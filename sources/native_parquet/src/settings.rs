@@ -116,6 +116,10 @@ pub(crate) struct InferenceSettings {
     pub local_as_instant: bool,
     pub nanos_as_long: bool,
     pub keep_untyped: bool,
+    /// Whether the host takes Arrow's types. Otherwise a column that needs one is unsupported.
+    pub arrow_types: bool,
+    /// What Spark's own reader can read keeps the type that it gives.
+    pub in_spark: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -154,6 +158,14 @@ impl ReadSettings {
 }
 
 impl InferenceSettings {
+    /// For a file's columns as they are, whatever the host.
+    pub fn with_every_type() -> Self {
+        Self {
+            arrow_types: true,
+            ..Self::default()
+        }
+    }
+
     pub fn parse(options: &Options) -> Result<Self> {
         Ok(Self {
             case: case(options)?,
@@ -165,6 +177,8 @@ impl InferenceSettings {
             local_as_instant: is_off(options, "inferTimestampNTZ")?,
             nanos_as_long: is_on(options, "nanosAsLong")?,
             keep_untyped: is_on(options, "respectUnknownTypeAnnotation")?,
+            arrow_types: options.has_arrow_types(),
+            in_spark: options.spark_version().is_some(),
         })
     }
 }

@@ -34,7 +34,7 @@ use predicates::Predicate;
 pub(crate) use predicates::can_evaluate;
 use range::BoundFile;
 pub(crate) use range::{Estimate, RangeReader};
-pub(crate) use schema::{FieldIds, merge};
+pub(crate) use schema::{FieldIds, are_alike};
 
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;

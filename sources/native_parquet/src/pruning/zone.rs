@@ -1,6 +1,7 @@
 //! What is known about one column in a run of rows.
 
 use arrow::array::{Array, AsArray};
+use arrow::compute::cast;
 use arrow::datatypes::*;
 use nativesource::predicate::Literal;
 
@@ -29,12 +30,17 @@ impl Value {
             DataType::Int32 => integer::<Int32Type>(array, at),
             DataType::Int64 => integer::<Int64Type>(array, at),
             DataType::Date32 => integer::<Date32Type>(array, at),
-            DataType::Timestamp(..) => integer::<TimestampMicrosecondType>(array, at),
+            DataType::Timestamp(..) | DataType::Time32(_) | DataType::Time64(_) => {
+                integer::<Int64Type>(&cast(&array.slice(at, 1), &DataType::Int64).ok()?, 0)
+            }
             DataType::Decimal128(..) => integer::<Decimal128Type>(array, at),
             DataType::Float32 => Self::float(array.as_primitive::<Float32Type>().value(at).into()),
             DataType::Float64 => Self::float(array.as_primitive::<Float64Type>().value(at)),
             DataType::Utf8 => Some(Self::Bytes(array.as_string::<i32>().value(at).into())),
             DataType::Binary => Some(Self::Bytes(array.as_binary::<i32>().value(at).into())),
+            DataType::FixedSizeBinary(_) => {
+                Some(Self::Bytes(array.as_fixed_size_binary().value(at).into()))
+            }
             _ => None,
         }
     }
@@ -68,14 +74,32 @@ impl Value {
             (&Literal::Float(value), T::Float32 | T::Float64) => Self::float(value.into()),
             (&Literal::Double(value), T::Float32 | T::Float64) => Self::float(value),
             (&Literal::Date(days), T::Date32) => Some(Self::Integer(days.into())),
-            (&Literal::Timestamp(micros), T::Timestamp(_, Some(_)))
-            | (&Literal::TimestampNtz(micros), T::Timestamp(_, None)) => {
-                Some(Self::Integer(micros.into()))
+            (&Literal::Timestamp(micros), T::Timestamp(to, Some(_)))
+            | (&Literal::TimestampNtz(micros), T::Timestamp(to, None)) => {
+                Self::ticks(micros, TimeUnit::Microsecond, *to)
             }
+            (&Literal::TimestampIn(from, count), T::Timestamp(to, Some(_)))
+            | (&Literal::TimestampNtzIn(from, count), T::Timestamp(to, None))
+            | (&Literal::Time(from, count), T::Time32(to) | T::Time64(to)) => {
+                Self::ticks(count, from, *to)
+            }
+            (Literal::Uuid(bytes), T::FixedSizeBinary(16)) => Some(Self::Bytes(bytes.into())),
             (Literal::String(text), T::Utf8) => Some(Self::Bytes(text.clone().into())),
-            (Literal::Binary(bytes), T::Binary) => Some(Self::Bytes(bytes.clone())),
+            (Literal::Binary(bytes), T::Binary | T::FixedSizeBinary(_)) => Some(Self::Bytes(bytes.clone())),
             _ => None,
         }
+    }
+
+    /// A count of one unit in another, if it is whole there.
+    fn ticks(count: i64, from: TimeUnit, to: TimeUnit) -> Option<Self> {
+        let nanoseconds = |unit| match unit {
+            TimeUnit::Second => 1_000_000_000,
+            TimeUnit::Millisecond => 1_000_000,
+            TimeUnit::Microsecond => 1_000,
+            TimeUnit::Nanosecond => 1,
+        };
+        let (total, tick) = (i128::from(count) * nanoseconds(from), nanoseconds(to));
+        (total % tick == 0).then_some(Self::Integer(total / tick))
     }
 
     fn float(value: f64) -> Option<Self> {

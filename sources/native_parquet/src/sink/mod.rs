@@ -4,10 +4,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::{Fields, SchemaRef};
+use arrow::datatypes::SchemaRef;
 pub(crate) use file_listing::sink::Staging;
 use file_listing::sink::{Encoder, FileSink, Format, Part, PartWriters, Workspace};
-use nativesource::schema::declared_field;
 use nativesource::{
     CommitRequest, Context, Options, Result, Sink, TaskRequest, WriteRequest, ensure,
 };
@@ -99,14 +98,10 @@ impl Format for Parquet {
         let Some(existing) = format::infer_fields(files.iter().copied(), &settings)? else {
             return Ok(());
         };
-        let existing = existing
-            .iter()
-            .map(|field| declared_field(field).map_or(field.clone(), Into::into));
-        let (existing, new): (Fields, _) = (existing.collect(), schema.fields());
-        let merge = |left, right| {
-            format::merge(left, right, settings.case).context("its files have other types")
-        };
-        let are_alike = merge(&existing, new)? == existing && merge(new, &existing)? == *new;
+        // Some types are read as others, so the columns are compared as a scan will find them.
+        let new = Layout::new(schema, &WriteSettings::parse(options)?)?.fields(&settings)?;
+        let are_alike = format::are_alike(&existing, &new, settings.case)
+            .context("its files have other types")?;
         let names = Vec::from_iter(existing.iter().map(|field| field.name()));
         ensure!(
             are_alike || settings.merge,

@@ -6,7 +6,7 @@ use std::{iter, vec};
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
 use file_listing::{DataFile, DirectoryColumns, Keys, cannot_read};
-use nativesource::schema::declared_field;
+use nativesource::schema::plain_field;
 use nativesource::{
     Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, TaskContext,
 };
@@ -109,12 +109,12 @@ impl PartitionReader {
 
     /// Reads the columns that the file shares with its directories, in the file's own types.
     fn check_repeated_columns(&self, split: &Split) -> Result<()> {
-        let own =
-            format::infer_fields(iter::once(&*split.file.path), &InferenceSettings::default())?;
+        let settings = InferenceSettings::with_every_type();
+        let own = format::infer_fields(iter::once(&*split.file.path), &settings)?;
         let own = own.unwrap_or_default();
         let repeated = self.directories.repeated_in(&own).into_iter();
         let schema = Schema::new(Vec::from_iter(
-            repeated.filter_map(|at| declared_field(&own[at])),
+            repeated.filter_map(|at| plain_field(&own[at])),
         ));
         let scan = ScanRequest::new(schema.into());
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;

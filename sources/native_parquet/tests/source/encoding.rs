@@ -59,7 +59,7 @@ fn column(
     }));
     let offsets = OffsetBuffer::from_lengths((0..rows).map(|_| random.usize(..4)));
     let elements = offsets[rows] as usize;
-    let kind = random.u8(..if depth == 0 { 9 } else { 18 });
+    let kind = random.u8(..if depth == 0 { 16 } else { 28 });
     let mut child = |name, rows, may_be_nullable: bool| {
         let is_nullable = may_be_nullable && random.bool();
         column(random, name, rows, depth - 1, is_nullable)
@@ -81,11 +81,32 @@ fn column(
         7 | 8 => Arc::new(StringArray::from_iter_values(
             numbers.values().iter().map(text),
         )),
-        9..12 => {
+        9 => Arc::new(numbers.unary::<_, TimestampNanosecondType>(|n| i64::from(n) << 31)),
+        10 => Arc::new(numbers.unary::<_, Time32MillisecondType>(|n| n.rem_euclid(86_400_000))),
+        11 => Arc::new(numbers.unary::<_, DurationNanosecondType>(i64::from)),
+        12 => {
+            let from_bits = <Float16Type as ArrowPrimitiveType>::Native::from_bits;
+            Arc::new(numbers.unary::<_, Float16Type>(|n| from_bits(n as u16)))
+        }
+        13 => {
+            let values = numbers.unary::<_, Decimal256Type>(|n| i256::from(n) << 130);
+            Arc::new(values.with_precision_and_scale(50, 2).unwrap())
+        }
+        14 | 15 => {
+            let repeats = if kind == 14 { 1 } else { 20 };
+            let values = numbers.values().iter().map(|n| n.to_be_bytes().repeat(repeats));
+            let values = values.map(Some);
+            Arc::new(FixedSizeBinaryArray::try_from_sparse_iter_with_size(values, 4 * repeats as i32).unwrap())
+        }
+        26.. => {
+            let (element, values) = child("element", rows * 3, true);
+            Arc::new(FixedSizeListArray::new(element.into(), 3, values, None))
+        }
+        16..19 => {
             let (element, values) = child("element", elements, true);
             Arc::new(ListArray::new(element.into(), offsets, values, None))
         }
-        12..16 => {
+        19..23 => {
             let (fields, arrays): (Vec<_>, _) = ["a", "b"]
                 .map(|name| child(name, rows, true))
                 .into_iter()
@@ -139,6 +160,8 @@ fn random_columns_read_back_equal() {
         )
         .unwrap();
         assert!(read_back(&path, whole.schema()) == whole, "seed {seed}");
+        let fields = whole.schema_ref().fields().iter().map(|field| field.as_ref().clone());
+        assert!(query(&path).fields(fields.collect()).batch() == whole, "seed {seed}");
     }
 }
 

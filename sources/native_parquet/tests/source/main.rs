@@ -1,5 +1,6 @@
 //! The source, driven through its traits on real files. One binary keeps the build short.
 
+mod arrow_types;
 mod changes;
 mod checksums;
 mod directories;

@@ -11,6 +11,7 @@ use nativesource::schema::convert;
 use parquet::basic::Compression;
 use parquet::file::properties::*;
 
+use crate::arrow_types::extension;
 use crate::files::{Folder, longs};
 use crate::scan::{column, query};
 use crate::writing::write_file;
@@ -39,9 +40,9 @@ const INTEGERS: [i64; 9] = [
     i32::MAX as i64,
 ];
 const UNSIGNED: [u32; 9] = [0, 1, 2, 9, 255, 1 << 30, 1 << 31, u32::MAX - 1, u32::MAX];
-const FILTERED: [&str; 12] = [
+const FILTERED: [&str; 16] = [
     "int", "uint", "ulong", "float", "double", "text", "bytes", "cents", "wide", "millis", "flag",
-    "s.int",
+    "s.int", "nanos", "time", "clock", "uuid",
 ];
 
 fn text(rank: usize) -> String {
@@ -73,6 +74,15 @@ fn bytes(rank: usize) -> Vec<u8> {
         b"\xff\xff\xff\xff\x01",
     ];
     all[rank].into()
+}
+
+fn uuid(rank: usize) -> [u8; 16] {
+    (u128::from(UNSIGNED[rank]) << 96 | rank as u128).to_be_bytes()
+}
+
+/// Within a day, even in milliseconds.
+fn time(rank: usize) -> i64 {
+    i64::from(UNSIGNED[rank] >> 6)
 }
 
 /// Ranks among a column's nine values, in stretches, so that the statistics of pages differ.
@@ -115,7 +125,20 @@ fn columns(r: &mut Rng) -> Vec<(&'static str, ArrayRef)> {
     let lists = ranks(r)
         .into_iter()
         .map(|rank| rank.map(|n| (0..n as i32 % 4).map(Some)));
+    let uuids = ranks(r).into_iter().map(|rank| rank.map(uuid));
+    let uuids = FixedSizeBinaryArray::try_from_sparse_iter_with_size(uuids, 16).unwrap();
+    let pairs = ranks(r).into_iter().map(|rank| rank.map(|n| [Some(n as i32), (n > 3).then_some(1)]));
+    let huge: Decimal256Array = array(r, |at| i256::from(INTEGERS[at]) << 200);
+    let half = <Float16Type as ArrowPrimitiveType>::Native::from_f64;
     vec![
+        ("nanos", Arc::new(array::<TimestampNanosecondArray, _>(r, |at| INTEGERS[at]).with_timezone("+02:00"))),
+        ("time", Arc::new(array::<Time64NanosecondArray, _>(r, time))),
+        ("clock", Arc::new(array::<Time32MillisecondArray, _>(r, |at| time(at) as i32))),
+        ("wait", Arc::new(array::<DurationSecondArray, _>(r, |at| INTEGERS[at]))),
+        ("half", Arc::new(array::<Float16Array, _>(r, |at| half(FLOATS[at])))),
+        ("huge", Arc::new(huge.with_precision_and_scale(76, 3).unwrap())),
+        ("uuid", Arc::new(uuids)),
+        ("pairs", Arc::new(FixedSizeListArray::from_iter_primitive::<Int32Type, _, _>(pairs, 2))),
         ("id", longs(0..ROWS as i64)),
         ("int", integers(r)),
         (
@@ -214,6 +237,11 @@ fn literal(random: &mut Rng, name: &str) -> Expression {
         "cents" => decimal((INTEGERS[at] + nudge).into(), 12, random.i8(1..=3)),
         "wide" => decimal(i128::from(INTEGERS[at]) << 60, 30, 2),
         "millis" => Literal::TimestampNtz(INTEGERS[at] * 1000 + nudge),
+        "nanos" if random.u8(..4) == 0 => Literal::Timestamp(INTEGERS[at] / 1000 + nudge),
+        "nanos" => Literal::TimestampIn(TimeUnit::Nanosecond, INTEGERS[at] + nudge),
+        "time" => Literal::Time(TimeUnit::Nanosecond, time(at) + nudge.abs()),
+        "clock" => Literal::Time(TimeUnit::Millisecond, time(at) + nudge.abs()),
+        "uuid" => Literal::Uuid(u128::from_be_bytes(uuid(at)).wrapping_add_signed(nudge.into()).to_be_bytes()),
         "flag" => Literal::Boolean(random.bool()),
         _ => Literal::Long(INTEGERS[at] + nudge),
     })
@@ -266,11 +294,17 @@ fn scans_return_the_rows_that_match() {
         let random = &mut Rng::with_seed(seed);
         let written = columns(random);
         let path = folder.write_with("f", written.clone(), properties(random));
-        let all = query(path).option(
+        let all = query(path).with_arrow_types().option(
             "partitionBytes",
             ["1", "9000", "9000000"][random.usize(..3)],
         );
 
+        let own = all.schema().unwrap();
+        let fields = own.fields().iter().map(|field| match field.name().as_str() {
+            "uuid" => extension("uuid", DataType::FixedSizeBinary(16), "arrow.uuid", ""),
+            _ => field.as_ref().clone(),
+        });
+        let all = all.fields(fields.collect());
         let schema = all.schema().unwrap();
         let declared = written.iter().zip(schema.fields());
         let declared =

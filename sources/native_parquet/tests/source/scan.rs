@@ -8,7 +8,7 @@ use arrow::compute::concat_batches;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use nativesource::predicate::{Comparison, Expression, Literal};
-use nativesource::schema::declared_field;
+use nativesource::schema::{declared_field, plain_field};
 use nativesource::*;
 use spark_datasource_native_parquet::NativeParquet;
 
@@ -19,6 +19,7 @@ pub struct Query {
     predicates: Vec<Expression>,
     limit: Option<usize>,
     spark_version: &'static str,
+    arrow_types: bool,
     projection: Option<Vec<usize>>,
     /// All partitions count into it.
     task: TaskContext,
@@ -36,6 +37,11 @@ impl Query {
 
     pub fn in_spark(mut self) -> Self {
         self.spark_version = "4.2.0";
+        self
+    }
+
+    pub fn with_arrow_types(mut self) -> Self {
+        self.arrow_types = true;
         self
     }
 
@@ -106,6 +112,7 @@ impl Query {
 
     pub fn open(&self) -> Result<NativeParquet> {
         let options: Options = self.options.iter().cloned().collect();
+        let options = options.with_arrow_types(self.arrow_types);
         NativeParquet::open(&options.with_spark_version(self.spark_version))
     }
 
@@ -118,7 +125,10 @@ impl Query {
         let fields = own
             .fields()
             .iter()
-            .filter_map(|field| declared_field(field));
+            .filter_map(|field| match self.arrow_types {
+ true => plain_field(field),
+ false => declared_field(field),
+});
         Ok(Arc::new(Schema::new(fields.collect::<Vec<_>>())))
     }
 

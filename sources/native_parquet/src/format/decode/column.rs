@@ -82,6 +82,7 @@ impl Column {
                 self.decoder = Decoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
             }
             _ => {
+                self.row_bytes = binding.padding_bytes();
                 let mut leaves = Vec::new();
                 binding.collect_leaves(&mut leaves);
                 let leaves = leaves.into_iter().map(|leaf| lookahead(leaf, skips));
@@ -115,7 +116,7 @@ impl Column {
         accuracy: Accuracy,
         budget: u64,
     ) -> Result<u64> {
-        let mut bytes = self.row_bytes * row_count(runs) as u64;
+        let mut bytes = self.row_bytes.saturating_mul(row_count(runs) as u64);
         for leaf in &self.leaves {
             let more = leaf.bytes(runs, accuracy, budget.saturating_sub(bytes));
             bytes = bytes.saturating_add(more.with_context(|| self.name(file))?);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use arrow::array::{ArrayRef, NullBufferBuilder};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, i256};
 use bytes::Bytes;
 use nativesource::{Context, Result, bail};
 use parquet::basic::{Encoding, Type as Physical};
@@ -62,7 +62,8 @@ impl FlatColumn {
             Some(2) => Box::new(FixedValues::<i16>::new(leaf)),
             Some(4) => Box::new(FixedValues::<i32>::new(leaf)),
             Some(8) => Box::new(FixedValues::<i64>::new(leaf)),
-            Some(_) => Box::new(FixedValues::<i128>::new(leaf)),
+            Some(16) => Box::new(FixedValues::<i128>::new(leaf)),
+            Some(_) => Box::new(FixedValues::<i256>::new(leaf)),
             None => Box::new(BytesValues::new(*target == DataType::Utf8)),
         };
         Self {

@@ -9,8 +9,10 @@ use std::sync::Arc;
 use std::{iter, slice};
 
 use arrow::array::*;
+use arrow::buffer::NullBuffer;
+use arrow::compute::take;
 use arrow::datatypes::DataType;
-use nativesource::{Context, Result, bail};
+use nativesource::{Context, Result, bail, ensure};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelection};
 use parquet::arrow::{FieldLevels, ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::basic::{ConvertedType, Repetition};
@@ -102,7 +104,7 @@ impl GeneralColumn {
         reader.next_row = runs[runs.len() - 1].end;
         self.current = Some(reader);
         let batch = batch.filter(|batch| batch.num_rows() == row_count(runs));
-        convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding).map_err(refusal)
+        convert(batch.context(pages::TOO_FEW_ROWS)?.column(0), binding, None).map_err(refusal)
     }
 
     /// A reader whose first batch is `runs`, and which then goes on to the end of the row group.
@@ -148,17 +150,19 @@ fn layout(binding: &Binding) -> Result<TypePtr> {
     }
 }
 
-fn convert(array: &ArrayRef, binding: &Binding) -> Result<ArrayRef> {
+/// `parents` has the nulls of the enclosing structs.
+fn convert(array: &ArrayRef, binding: &Binding, parents: Option<&NullBuffer>) -> Result<ArrayRef> {
     let nulls = array.nulls().cloned();
+    let absent = || NullBuffer::union(array.nulls(), parents);
     Ok(match binding {
         Binding::Leaf(leaf) => leaf.conversion.apply(array)?,
         Binding::Struct {
             fields, children, ..
         } => {
-            let mut decoded = array.as_struct().columns().iter();
+            let (mut decoded, absent) = (array.as_struct().columns().iter(), absent());
             let columns = children.iter().map(|child| match child {
                 Binding::Missing(data_type) => Ok(new_null_array(data_type, array.len())),
-                _ => convert(decoded.next().context("a field was not decoded")?, child),
+                _ => convert(decoded.next().context("a field was not decoded")?, child, absent.as_ref()),
             });
             let columns = columns.collect::<Result<_>>()?;
             Arc::new(StructArray::try_new_with_length(
@@ -172,7 +176,7 @@ fn convert(array: &ArrayRef, binding: &Binding) -> Result<ArrayRef> {
             data_type, element, ..
         } => {
             let list = array.as_list::<i32>();
-            let (offsets, values) = (list.offsets().clone(), convert(list.values(), element)?);
+            let (offsets, values) = (list.offsets().clone(), convert(list.values(), element, None)?);
             match data_type {
                 DataType::Map(field, sorted) => {
                     let entries = values.as_struct().clone();
@@ -187,11 +191,48 @@ fn convert(array: &ArrayRef, binding: &Binding) -> Result<ArrayRef> {
                 DataType::List(field) => {
                     Arc::new(ListArray::try_new(field.clone(), offsets, values, nulls)?)
                 }
+                DataType::FixedSizeList(field, length) => {
+                    let (nulls, rows) = (absent(), list.len());
+                    let values = padded(&values, &offsets, *length as usize, nulls.as_ref())?;
+                    let field = field.clone();
+                    Arc::new(FixedSizeListArray::try_new_with_length(field, *length, values, nulls, rows)?)
+                }
                 other => bail!("{other} is not a list"),
             }
         }
         Binding::Missing(_) | Binding::Constant(_) => bail!("the column is not in the file"),
     })
+}
+
+/// The elements of lists of a fixed size, where a null list takes up as many as any other.
+fn padded(
+    values: &ArrayRef,
+    offsets: &[i32],
+    length: usize,
+    nulls: Option<&NullBuffer>,
+) -> Result<ArrayRef> {
+    let is_valid = |row| nulls.is_none_or(|nulls| nulls.is_valid(row));
+    let rows = offsets.windows(2).enumerate();
+    let rows = rows.map(|(row, ends)| is_valid(row).then(|| ends[0] as u32..ends[1] as u32));
+    for list in rows.clone().flatten() {
+        ensure!(
+            list.len() == length,
+            "it holds a list of {} elements, but its type has {length}; \
+             a schema with a plain array can read it, and so can 'mergeSchema'",
+            list.len()
+        );
+    }
+    if nulls.is_none_or(|nulls| nulls.null_count() == 0) {
+        return Ok(values.slice(offsets[0] as usize, rows.len() * length));
+    }
+    let mut indices = UInt32Builder::with_capacity(rows.len() * length);
+    for list in rows {
+        match list {
+            Some(list) => indices.extend(list.map(Some)),
+            None => indices.append_nulls(length),
+        }
+    }
+    Ok(take(values, &indices.finish(), None)?)
 }
 
 /// The chunks of one row group, numbered as the leaves of our schema are.

@@ -1,8 +1,9 @@
 //! Gathering the levels and values of one leaf into pages.
 
 use arrow::array::ArrayData;
+use arrow::datatypes::{ArrowPrimitiveType, Float16Type, i256};
 use nativesource::Result;
-use parquet::basic::{ConvertedType, Type as Physical};
+use parquet::basic::{LogicalType, Type as Physical};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::schema::types::ColumnDescPtr;
 
@@ -11,9 +12,11 @@ use super::codec::Compressor;
 use super::hybrid;
 use super::levels::Levels;
 use super::numbers::{Numbers, Plain};
-use super::strings::Strings;
+use super::strings::{Kind, Strings};
 use super::values::{Encoder, encoder};
 use crate::settings::WriteSettings;
+
+type Float16 = <Float16Type as ArrowPrimitiveType>::Native;
 
 /// Lives for one row group.
 pub(super) struct ColumnWriter {
@@ -37,14 +40,26 @@ impl ColumnWriter {
             Physical::INT96 => encoder(Numbers::<i64>::new(Plain::Int96), limit),
             Physical::FLOAT => encoder(Numbers::<f32>::new(Plain::LittleEndian), limit),
             Physical::DOUBLE => encoder(Numbers::<f64>::new(Plain::LittleEndian), limit),
-            Physical::FIXED_LEN_BYTE_ARRAY => {
-                let plain = Plain::BigEndian(leaf.type_length() as usize);
-                encoder(Numbers::<i128>::new(plain), limit)
+            Physical::FIXED_LEN_BYTE_ARRAY => match (leaf.logical_type_ref(), leaf.type_length() as usize) {
+                (Some(LogicalType::Decimal(_)), width @ ..=16) => {
+                    encoder(Numbers::<i128>::new(Plain::BigEndian(width)), limit)
+                }
+                (Some(LogicalType::Decimal(_)), width) => {
+                    encoder(Numbers::<i256>::new(Plain::BigEndian(width)), limit)
+                }
+                (Some(LogicalType::Float16), _) => {
+                    encoder(Numbers::<Float16>::new(Plain::LittleEndian), limit)
+                }
+                _ => encoder(Strings::new(Kind::FixedLength), limit),
+            },
+            Physical::BYTE_ARRAY => {
+                let kind = match leaf.logical_type_ref() {
+                    Some(LogicalType::String | LogicalType::Json) => Kind::Text,
+                    Some(LogicalType::Geometry(_) | LogicalType::Geography(_)) => Kind::Unordered,
+                    _ => Kind::Binary,
+                };
+                encoder(Strings::new(kind), limit)
             }
-            Physical::BYTE_ARRAY => encoder(
-                Strings::new(leaf.converted_type() == ConvertedType::UTF8),
-                limit,
-            ),
         };
         Self {
             leaf: leaf.clone(),

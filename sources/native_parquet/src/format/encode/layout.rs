@@ -1,21 +1,24 @@
 //! The Parquet schema and the footer keys of a written file, which are those that Spark would write.
+//! Arrow's schema is added where a type would be lost without it.
 
 use std::collections::HashSet;
+use std::f64::consts::LOG2_10;
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow::datatypes::{DataType, Field, Fields, IntervalUnit, SchemaRef};
+use arrow::datatypes::{self, DataType, Field, FieldRef, Fields, IntervalUnit, Schema, SchemaRef};
 use nativesource::{Context, Result, bail, ensure};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{LogicalType, Repetition, TimeUnit, Type as Physical};
-use parquet::file::metadata::KeyValue;
-use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+use parquet::file::metadata::{FileMetaData, KeyValue, ParquetMetaData};
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 
 use super::spark_json;
 use crate::format::calendar::Calendars;
 use crate::format::failure::in_file;
 use crate::format::file::ParquetFile;
-use crate::format::schema::{FieldIds, SPARK_SCHEMA_KEY, footer_value};
-use crate::settings::{TimestampType, WriteSettings};
+use crate::format::schema::{self, ADJUSTED_TO_UTC_KEY, FieldIds, SPARK_SCHEMA_KEY, any_field, children, extension, footer_value, map_parts, with_children};
+use crate::settings::{InferenceSettings, TimestampType, WriteSettings};
 
 /// Spark's `int96TimestampConversion` shifts the timestamps of any writer whose name starts otherwise.
 pub(super) const WRITER: &str = "parquet-mr-compatible native_parquet";
@@ -28,7 +31,7 @@ pub(super) const MAX_INT64_DIGITS: u8 = 18;
 
 pub(crate) struct Layout {
     pub(super) schema: SchemaRef,
-    pub(super) descriptor: SchemaDescriptor,
+    pub(super) descriptor: SchemaDescPtr,
     pub(super) footer: Vec<KeyValue>,
     pub(super) calendars: Calendars,
     pub(super) settings: WriteSettings,
@@ -37,22 +40,34 @@ pub(crate) struct Layout {
 impl Layout {
     /// Refuses a schema that Parquet cannot hold.
     pub fn new(schema: &SchemaRef, settings: &WriteSettings) -> Result<Self> {
+        let schema = Arc::new(Schema::new(with_required_parts(schema.fields())));
         let columns = Columns(settings.timestamp_type);
         let fields = columns.fields(schema.fields(), &settings.field_ids, "column")?;
         let root = Type::group_type_builder("spark_schema").with_fields(fields);
         let json = match &settings.spark_schema {
-            Some(json) => spark_json::check(json, schema.fields()).map(|()| json.clone())?,
-            None => spark_json::of_fields(schema.fields()).to_string(),
+            Some(json) => spark_json::check(json, schema.fields()).map(|()| Some(json.clone()))?,
+            None => spark_json::of_schema(schema.fields()),
         };
         let (calendars, mut footer) = Calendars::for_writing(settings);
-        footer.push(KeyValue::new(SPARK_SCHEMA_KEY.into(), json));
+        if json.is_none() || any_field(schema.fields(), &|field| needs_arrow(field, settings)) {
+            let encoded = encode_arrow_schema(&schema);
+            footer.push(KeyValue::new(ARROW_SCHEMA_META_KEY.into(), encoded));
+        }
+        footer.extend(json.map(|json| KeyValue::new(SPARK_SCHEMA_KEY.into(), json)));
         Ok(Self {
-            schema: schema.clone(),
-            descriptor: SchemaDescriptor::new(Arc::new(root.build()?)),
+            schema,
+            descriptor: SchemaDescriptor::new(Arc::new(root.build()?)).into(),
             footer,
             calendars,
             settings: settings.clone(),
         })
+    }
+
+    /// The columns that a scan will find in a file of this layout.
+    pub fn fields(&self, settings: &InferenceSettings) -> Result<Fields> {
+        let (footer, descriptor) = (Some(self.footer.clone()), self.descriptor.clone());
+        let file = FileMetaData::new(1, 0, None, footer, descriptor, None);
+        Ok(schema::fields(&ParquetMetaData::new(file, Vec::new()), settings)?.0)
     }
 
     pub fn with_parts(mut self, names: &[String]) -> Self {
@@ -75,7 +90,10 @@ impl Layout {
 
     pub(super) fn matches(&self, file: &ParquetFile) -> bool {
         let metadata = file.metadata.file_metadata();
-        let has_meaning = |pair: &&KeyValue| pair.key != PARTS_KEY;
+        let has_meaning = |pair: &&KeyValue| ![PARTS_KEY, ARROW_SCHEMA_META_KEY].contains(&&*pair.key);
+        // Arrow's schema may be absent, or spelled otherwise, and still leave the same types.
+        let settings = InferenceSettings::with_every_type();
+        let found = schema::fields(&file.metadata, &settings).ok();
         let keys = metadata.key_value_metadata().into_iter().flatten();
         metadata
             .created_by()
@@ -84,7 +102,44 @@ impl Layout {
                 .filter(has_meaning)
                 .eq(self.footer.iter().filter(has_meaning))
             && metadata.schema().get_fields() == self.descriptor.root_schema().get_fields()
+            && found.map(|(fields, _)| fields) == self.fields(&settings).ok()
     }
+}
+
+/// Whether Arrow's readers would see another field without Arrow's schema. Spark's own files have none
+/// for their intervals.
+fn needs_arrow(field: &Field, settings: &WriteSettings) -> bool {
+    let has_annotation = matches!(
+        extension::annotation(field),
+        Some(LogicalType::Json | LogicalType::Variant(_))
+    );
+    let is_told_otherwise = |key: &String| {
+        key.starts_with("nativesource.") || (has_annotation && extension::is_key(key))
+    };
+    !field.metadata().keys().all(is_told_otherwise)
+        || match field.data_type() {
+            DataType::Duration(datatypes::TimeUnit::Microsecond) => settings.spark_schema.is_none(),
+            DataType::Duration(_) | DataType::FixedSizeList(..) => true,
+            DataType::Timestamp(_, Some(zone)) => &**zone != "UTC",
+            _ => false,
+        }
+}
+
+/// The format requires a variant's metadata, and its value unless it is shredded.
+fn with_required_parts(fields: &Fields) -> Fields {
+    let with_parts = |field: &FieldRef| {
+        let parts = children(field);
+        if !extension::is_variant(field) {
+            return with_children(field, with_required_parts(&parts));
+        }
+        let is_shredded = parts.find(extension::TYPED_VALUE).is_some();
+        let parts = parts.iter().map(|part| {
+            let may_be_null = is_shredded && part.name() != "metadata" && part.is_nullable();
+            part.as_ref().clone().with_nullable(may_be_null)
+        });
+        with_children(field, parts.collect())
+    };
+    fields.iter().map(with_parts).collect()
 }
 
 struct Columns(TimestampType);
@@ -113,29 +168,32 @@ impl Columns {
             Ok(vec![Arc::new(group.with_fields(fields).build()?)])
         };
         let (annotation, fields) = match field.data_type() {
-            DataType::Struct(fields) => (None, self.fields(fields, ids, "field")?),
-            DataType::List(element) => {
+            DataType::Struct(fields) => (extension::annotation(field), self.fields(fields, ids, "field")?),
+            DataType::List(element) | DataType::FixedSizeList(element, _) => {
                 let element = vec![part("element", element)?];
                 (Some(LogicalType::List), repeated("list", element)?)
             }
             DataType::Map(entries, _) => {
-                let DataType::Struct(entry) = entries.data_type() else {
-                    bail!("its entries are not structs");
-                };
-                let entry = vec![part("key", &entry[0])?, part("value", &entry[1])?];
+                let [key, value] = map_parts(entries).context("its entries are not structs")?;
+                let entry = vec![part("key", key)?, part("value", value)?];
                 (Some(LogicalType::Map), repeated("key_value", entry)?)
             }
             leaf => {
-                let (physical, annotation) = self.leaf(leaf)?;
-                let mut column = Type::primitive_type_builder(name, physical);
-                if let &DataType::Decimal128(precision, scale) = leaf {
-                    column = column
-                        .with_precision(precision.into())
-                        .with_scale(scale.into());
-                    if physical == Physical::FIXED_LEN_BYTE_ARRAY {
-                        column = column.with_length(decimal_bytes(precision));
+                let (physical, annotation) = self.leaf(field)?;
+                let annotation = extension::annotation(field).or(annotation);
+                let column = Type::primitive_type_builder(name, physical);
+                let column = match *leaf {
+                    DataType::Decimal128(precision, scale) | DataType::Decimal256(precision, scale) => {
+                        let column = column.with_precision(precision.into()).with_scale(scale.into());
+                        match physical {
+                            Physical::FIXED_LEN_BYTE_ARRAY => column.with_length(decimal_bytes(precision)),
+                            _ => column,
+                        }
                     }
-                }
+                    DataType::FixedSizeBinary(length) => column.with_length(length),
+                    DataType::Float16 => column.with_length(2),
+                    _ => column,
+                };
                 let column = column.with_repetition(repetition).with_id(ids.id);
                 return Ok(Arc::new(column.with_logical_type(annotation).build()?));
             }
@@ -145,9 +203,11 @@ impl Columns {
         Ok(Arc::new(group.with_id(ids.id).build()?))
     }
 
-    fn leaf(&self, data_type: &DataType) -> Result<(Physical, Option<LogicalType>)> {
+    fn leaf(&self, field: &Field) -> Result<(Physical, Option<LogicalType>)> {
         use {DataType as T, LogicalType as L, Physical as P};
         let timestamp = |is_instant, unit| (P::INT64, Some(L::timestamp(is_instant, unit)));
+        let is_in_utc = field.metadata().contains_key(ADJUSTED_TO_UTC_KEY);
+        let data_type = field.data_type();
         Ok(match *data_type {
             T::Null => (P::INT32, Some(L::Unknown)),
             T::Boolean => (P::BOOLEAN, None),
@@ -155,6 +215,7 @@ impl Columns {
             T::Int16 => (P::INT32, Some(L::integer(16, true))),
             T::Int32 | T::Interval(IntervalUnit::YearMonth) => (P::INT32, None),
             T::Int64 | T::Duration(_) => (P::INT64, None),
+            T::Float16 => (P::FIXED_LEN_BYTE_ARRAY, Some(L::Float16)),
             T::Float32 => (P::FLOAT, None),
             T::Float64 => (P::DOUBLE, None),
             T::Decimal128(precision, scale) => {
@@ -165,22 +226,36 @@ impl Columns {
                 };
                 (physical, Some(L::decimal(scale.into(), precision.into())))
             }
+            T::Decimal256(precision @ 39.., scale) => {
+                (P::FIXED_LEN_BYTE_ARRAY, Some(L::decimal(scale.into(), precision.into())))
+            }
             T::Utf8 => (P::BYTE_ARRAY, Some(L::String)),
             T::Binary => (P::BYTE_ARRAY, None),
+            T::FixedSizeBinary(1..) => (P::FIXED_LEN_BYTE_ARRAY, None),
             T::Date32 => (P::INT32, Some(L::Date)),
-            T::Timestamp(_, None) => timestamp(false, TimeUnit::MICROS),
-            T::Timestamp(_, Some(_)) => match self.0 {
+            T::Time32(unit) => (P::INT32, Some(L::time(is_in_utc, stored_unit(unit)))),
+            T::Time64(unit) => (P::INT64, Some(L::time(is_in_utc, stored_unit(unit)))),
+            T::Timestamp(datatypes::TimeUnit::Microsecond, Some(_)) => match self.0 {
                 TimestampType::Int96 => (P::INT96, None),
                 TimestampType::Micros => timestamp(true, TimeUnit::MICROS),
                 TimestampType::Millis => timestamp(true, TimeUnit::MILLIS),
             },
+            T::Timestamp(unit, ref zone) => timestamp(zone.is_some(), stored_unit(unit)),
             T::Interval(_) => bail!("Parquet has no type for a calendar interval"),
             _ => bail!("Parquet has no type for {data_type}"),
         })
     }
 }
 
+fn stored_unit(unit: datatypes::TimeUnit) -> TimeUnit {
+    match unit {
+        datatypes::TimeUnit::Second | datatypes::TimeUnit::Millisecond => TimeUnit::MILLIS,
+        datatypes::TimeUnit::Microsecond => TimeUnit::MICROS,
+        datatypes::TimeUnit::Nanosecond => TimeUnit::NANOS,
+    }
+}
+
 /// The fewest bytes that hold so many digits and a sign.
 fn decimal_bytes(precision: u8) -> i32 {
-    (10_u128.pow(precision.into()).ilog2() + 2).div_ceil(8) as i32
+    ((f64::from(precision) * LOG2_10) as u32 + 2).div_ceil(8) as i32
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
+use arrow::buffer::OffsetBuffer;
 use arrow::compute::filter;
 use arrow::datatypes::{DataType, Field};
 use nativesource::{Result, ensure};
@@ -42,6 +43,11 @@ fn descend(field: &Field, array: &ArrayRef, mut levels: Levels, visit: &mut Visi
         DataType::List(element) => {
             let list = array.as_list::<i32>();
             (element, list.value_offsets(), list.values().clone())
+        }
+        DataType::FixedSizeList(element, length) => {
+            let offsets = OffsetBuffer::<i32>::from_repeated_length(*length as usize, array.len());
+            let values = array.as_fixed_size_list().values();
+            return descend(element, values, levels.enter_lists(&offsets), visit);
         }
         DataType::Map(entries, _) => {
             let map = array.as_map();

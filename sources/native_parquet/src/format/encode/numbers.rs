@@ -170,9 +170,11 @@ impl<T: ArrowNativeTypeOp> Values for Numbers<T> {
 /// Integers go in as they are. The bits of floats and of wide decimals are too regular for that.
 #[inline(always)]
 fn hash<T: ArrowNativeTypeOp>(value: T) -> u64 {
-    let (low, high) = value.to_byte_slice().split_at(size_of::<T>().min(8));
     match value.to_i64() {
         Some(integer) => integer as u64,
-        None => mix(word(low), word(high)),
+        None => value.to_byte_slice().chunks(16).fold(0, |hash, bytes| {
+            let (low, high) = bytes.split_at(bytes.len().min(8));
+            mix(hash ^ word(low), word(high))
+        }),
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use arrow::array::*;
+use arrow::compute::cast;
 use arrow::datatypes::*;
+use nativesource::schema;
 use nativesource::{Result, ensure};
 
 use super::Layout;
@@ -25,11 +27,33 @@ pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
         DataType::Int8 => widen::<Int8Type>(array),
         DataType::Int16 => widen::<Int16Type>(array),
         DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision)?,
+        DataType::Decimal256(precision, _) => {
+            let decimals = array.as_primitive::<Decimal256Type>();
+            ensure!(
+                decimals.validate_decimal_precision(precision).is_ok(),
+                "it holds a decimal of more than {precision} digits"
+            );
+            array.clone()
+        }
+        DataType::FixedSizeBinary(_) => cast(array, &DataType::Binary)?,
+        // Parquet has no seconds.
+        DataType::Time32(TimeUnit::Second) => {
+            schema::convert(array, &DataType::Time32(TimeUnit::Millisecond))?
+        }
+        DataType::Timestamp(TimeUnit::Second, ref zone) => {
+            let millis = DataType::Timestamp(TimeUnit::Millisecond, zone.clone());
+            return convert(&schema::convert(array, &millis)?, layout);
+        }
+        DataType::Timestamp(TimeUnit::Millisecond, Some(_)) if calendars.other != Calendar::Gregorian => {
+            let stored = |millis: i64| calendars.other.write_micros(millis.mul_checked(1000)?);
+            let millis = array.as_primitive::<TimestampMillisecondType>();
+            Arc::new(millis.try_unary::<_, Int64Type, _>(|m| stored(m).map(|m| m.div_euclid(1000)))?)
+        }
         DataType::Date32 if calendars.other != Calendar::Gregorian => {
             let days = array.as_primitive::<Date32Type>();
             Arc::new(days.try_unary::<_, Int32Type, _>(|days| calendars.other.write_days(days))?)
         }
-        DataType::Timestamp(_, Some(_)) => {
+        DataType::Timestamp(TimeUnit::Microsecond, Some(_)) => {
             let (calendar, unit) = match layout.settings.timestamp_type {
                 TimestampType::Int96 => (calendars.int96, 1),
                 TimestampType::Micros => (calendars.other, 1),

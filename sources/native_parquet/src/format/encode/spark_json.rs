@@ -1,14 +1,36 @@
 //! Spark's JSON of a schema, from which its reader takes intervals and collations.
 
-use arrow::datatypes::{DataType, Field, Fields};
+use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
 use nativesource::schema::{COLLATION_KEY, END_FIELD_KEY, START_FIELD_KEY};
 use nativesource::{Result, ensure};
+use parquet::basic::LogicalType;
 use serde_json::{Map, Value, json};
 
-use crate::format::schema::spark_footer;
+use crate::format::schema::{ADJUSTED_TO_UTC_KEY, any_field, extension, spark_footer};
 
+/// Spark believes the footer, so there is no JSON unless its types are those that Spark would infer.
 /// The fields must be ones that a layout takes.
-pub(super) fn of_fields(fields: &Fields) -> Value {
+pub(super) fn of_schema(fields: &Fields) -> Option<String> {
+    (!any_field(fields, &is_unknown)).then(|| of_fields(fields).to_string())
+}
+
+/// Whether some release of Spark lacks the type.
+fn is_unknown(field: &Field) -> bool {
+    match field.data_type() {
+        DataType::Time64(TimeUnit::Microsecond) => field.metadata().contains_key(ADJUSTED_TO_UTC_KEY),
+        DataType::Timestamp(TimeUnit::Nanosecond, _)
+        | DataType::Time32(_)
+        | DataType::Time64(_)
+        | DataType::Float16
+        | DataType::Decimal256(..) => true,
+        _ => matches!(
+            extension::annotation(field),
+            Some(LogicalType::Uuid | LogicalType::Geometry(_) | LogicalType::Geography(_))
+        ),
+    }
+}
+
+fn of_fields(fields: &Fields) -> Value {
     let fields = fields.iter().map(|field| {
         let mut collations = Map::new();
         let data_type = of_type(field, field.name(), &mut collations);
@@ -48,8 +70,10 @@ fn of_type(field: &Field, path: &str, collations: &mut Map<String, Value>) -> Va
     };
     let mut part = |name, field: &Field| of_type(field, &format!("{path}.{name}"), collations);
     match field.data_type() {
+        _ if is_unknown(field) => "unknown".into(),
+        DataType::Struct(_) if extension::is_variant(field) => "variant".into(),
         DataType::Struct(fields) => of_fields(fields),
-        DataType::List(element) => json!({
+        DataType::List(element) | DataType::FixedSizeList(element, _) => json!({
             "type": "array",
             "elementType": part("element", element),
             "containsNull": element.is_nullable(),
@@ -75,16 +99,17 @@ fn of_type(field: &Field, path: &str, collations: &mut Map<String, Value>) -> Va
         }
         DataType::Decimal128(precision, scale) => format!("decimal({precision},{scale})").into(),
         DataType::Interval(_) => interval("year", "month"),
-        DataType::Duration(_) => interval("day", "second"),
+        DataType::Duration(TimeUnit::Microsecond) => interval("day", "second"),
+        DataType::Time64(_) => "time(6)".into(),
         DataType::Null => "void".into(),
         DataType::Boolean => "boolean".into(),
         DataType::Int8 => "byte".into(),
         DataType::Int16 => "short".into(),
         DataType::Int32 => "integer".into(),
-        DataType::Int64 => "long".into(),
+        DataType::Int64 | DataType::Duration(_) => "long".into(),
         DataType::Float32 => "float".into(),
         DataType::Float64 => "double".into(),
-        DataType::Binary => "binary".into(),
+        DataType::Binary | DataType::FixedSizeBinary(_) => "binary".into(),
         DataType::Date32 => "date".into(),
         DataType::Timestamp(_, Some(_)) => "timestamp".into(),
         DataType::Timestamp(_, None) => "timestamp_ntz".into(),

@@ -13,8 +13,18 @@ const HEAD_BYTES: usize = 24;
 /// Longer bounds are cut short.
 const BOUND_BYTES: usize = 64;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Text,
+    Binary,
+    /// A page holds the values without their lengths, and readers expect bounds of the full length.
+    FixedLength,
+    /// Geometries have no order, and so no bounds.
+    Unordered,
+}
+
 pub(super) struct Strings {
-    is_text: bool,
+    kind: Kind,
     /// Each value after its length.
     plain: Vec<u8>,
     /// Where each length is, and then the end.
@@ -57,9 +67,9 @@ impl Head {
 }
 
 impl Strings {
-    pub fn new(is_text: bool) -> Self {
+    pub fn new(kind: Kind) -> Self {
         Self {
-            is_text,
+            kind,
             plain: Vec::new(),
             starts: vec![0],
             heads: Vec::new(),
@@ -108,7 +118,7 @@ impl Strings {
     fn lower_bound(&self, value: &[u8]) -> Vec<u8> {
         let prefix = &value[..value.len().min(BOUND_BYTES)];
         match prefix.utf8_chunks().next() {
-            Some(chunk) if self.is_text => chunk.valid().into(),
+            Some(chunk) if self.kind == Kind::Text => chunk.valid().into(),
             _ => prefix.into(),
         }
     }
@@ -119,7 +129,7 @@ impl Strings {
         if prefix.len() == value.len() {
             return Some(prefix);
         }
-        if !self.is_text {
+        if self.kind != Kind::Text {
             prefix.truncate(prefix.iter().rposition(|&byte| byte < u8::MAX)? + 1);
             *prefix.last_mut()? += 1;
             return Some(prefix);
@@ -136,7 +146,7 @@ impl Strings {
 
 impl Values for Strings {
     fn empty(&self) -> Self {
-        Self::new(self.is_text)
+        Self::new(self.kind)
     }
 
     fn len(&self) -> usize {
@@ -237,15 +247,23 @@ impl Values for Strings {
 
     fn bounds(&self) -> Option<Bounds> {
         let (min, max) = (self.len() == 2).then(|| (self.value(0), self.value(1)))?;
+        let are_exact = min.len().max(max.len()) <= BOUND_BYTES;
+        if self.kind == Kind::Unordered || (self.kind == Kind::FixedLength && !are_exact) {
+            return None;
+        }
         Some(Bounds {
             min: self.lower_bound(min),
             max: self.upper_bound(max)?,
-            are_exact: min.len().max(max.len()) <= BOUND_BYTES,
+            are_exact,
         })
     }
 
     fn drain_plain(&mut self, out: &mut Vec<u8>) {
-        out.append(&mut self.plain);
+        match self.kind {
+            Kind::FixedLength => (0..self.len()).for_each(|at| out.extend_from_slice(self.value(at))),
+            _ => out.extend_from_slice(&self.plain),
+        }
+        self.plain.clear();
         self.starts.truncate(1);
         self.heads.clear();
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Field, FieldRef, Fields};
+use nativesource::schema::plain_type;
 use nativesource::{Context, Result, bail, ensure};
 use parquet::basic::{Repetition, Type as Physical};
 use parquet::file::metadata::ParquetMetaData;
@@ -12,10 +13,10 @@ use parquet::schema::types::Type;
 use super::conversion::Conversion;
 use super::leaf::Leaf;
 use super::tree::{self, Node, Shape};
-use super::{FieldIds, follows_parquet_java};
+use super::{FieldIds, any_field, arrow_footer, extension, follows_parquet_java, spark_fields};
 use crate::format::Constants;
 use crate::format::calendar::Calendars;
-use crate::settings::{Case, ReadSettings};
+use crate::settings::{Case, InferenceSettings, ReadSettings};
 
 /// Where the values of a requested column, or of a part of one, come from.
 pub(crate) enum Binding {
@@ -70,7 +71,16 @@ pub(crate) fn bind(
         "the schema has field ids but the file has none. Remove them, or set \
          'ignoreMissingFieldIds' (spark.sql.parquet.fieldId.read.ignoreMissing)"
     );
-    let nodes = tree::parse(root);
+    let mut nodes = tree::parse(metadata);
+    // Only a schema in the footer knows the unit of a duration, or most extension types.
+    let needs_footer = |field: &Field| {
+        matches!(field.data_type(), DataType::Duration(_)) || field.extension_type_name().is_some()
+    };
+    if any_field(fields, &needs_footer) {
+        for recorded in [spark_fields(metadata), arrow_footer::fields(metadata)] {
+            arrow_footer::adopt(&mut nodes, &recorded, metadata);
+        }
+    }
     let nodes = Siblings::new(&nodes);
     let binder = Binder {
         settings,
@@ -149,14 +159,15 @@ impl Binder<'_> {
         let is_untyped = |node: &Node| matches!(&node.shape, Shape::Leaf(leaf) if leaf.is_untyped);
         match nodes.find(field.name(), id, self.settings.case)? {
             Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
-                self.node(node, field.data_type(), ids)
+                self.node(node, field, ids)
             }
             _ => Ok(Binding::Missing(field.data_type().clone())),
         }
     }
 
-    fn node(&self, node: &Node, target: &DataType, ids: &FieldIds) -> Result<Binding> {
-        let repetition = node.repetition;
+    fn node(&self, node: &Node, field: &Field, ids: &FieldIds) -> Result<Binding> {
+        check_extension(node, field)?;
+        let (repetition, target) = (node.repetition, field.data_type());
         let list = |element| Binding::List {
             repetition,
             data_type: target.clone(),
@@ -199,8 +210,8 @@ impl Binder<'_> {
                     witness,
                 }
             }
-            (Shape::List(element), DataType::List(field)) => {
-                list(self.node(element, field.data_type(), ids.child("element"))?)
+            (Shape::List(element), DataType::List(field) | DataType::FixedSizeList(field, _)) => {
+                list(self.node(element, field, ids.child("element"))?)
             }
             (Shape::Map(entry), DataType::Map(field, _)) => {
                 let DataType::Struct(fields) = field.data_type() else {
@@ -208,7 +219,7 @@ impl Binder<'_> {
                 };
                 let children = entry.iter().zip(fields).zip(["key", "value"]);
                 let children = children.map(|((node, field), part)| {
-                    self.node(node, field.data_type(), ids.child(part))
+                    self.node(node, field, ids.child(part))
                 });
                 list(Binding::Struct {
                     repetition: Repetition::REQUIRED,
@@ -237,7 +248,10 @@ impl Binder<'_> {
                 })
             };
             match &node.shape {
-                Shape::Leaf(_) => self.node(node, &DataType::Null, &FieldIds::default()).ok(),
+                Shape::Leaf(_) => {
+                    let dropped = Field::new("", DataType::Null, true);
+                    self.node(node, &dropped, &FieldIds::default()).ok()
+                }
                 Shape::Struct(nodes) => Some(Binding::Struct {
                     repetition: node.repetition,
                     fields: Fields::empty(),
@@ -252,7 +266,55 @@ impl Binder<'_> {
     }
 }
 
+/// Values must not get another meaning than the file gives them, and a variant must not lose a part.
+fn check_extension(node: &Node, wanted: &Field) -> Result<()> {
+    if node.is_variant || extension::is_variant(wanted) {
+        let shredded = |variant: &Field| match variant.data_type() {
+            DataType::Struct(parts) => plain_type(parts.find(extension::TYPED_VALUE)?.1.data_type()),
+            _ => None,
+        };
+        match (shredded(&node.variant_part()), shredded(wanted)) {
+            (Some(_), None) => bail!(
+                "it is a shredded variant, which cannot be put together again. \
+                 Write it without shredding, or select the other columns"
+            ),
+            (own, wanted) => ensure!(own == wanted, "its variant is not shredded as the schema's is"),
+        }
+    } else if wanted.extension_type_name().is_some() {
+        let own = node.field(None, &InferenceSettings::with_every_type());
+        // A user's schema may name a type and leave its parameters open.
+        let is_open = wanted.extension_type_name() == own.extension_type_name()
+            && wanted.extension_type_metadata().is_none_or(str::is_empty);
+        ensure!(
+            is_open || !extension::conflict(&own, wanted),
+            "expected the type {} but the file has {}",
+            extension::describe(wanted),
+            extension::describe(&own)
+        );
+    }
+    Ok(())
+}
+
 impl Binding {
+    /// The memory that each row takes even if it is null, because its lists have a fixed size.
+    pub fn padding_bytes(&self) -> u64 {
+        match self {
+            Self::List {
+                data_type: DataType::FixedSizeList(_, length),
+                element,
+                ..
+            } => (*length as u64).saturating_mul(match &**element {
+                Self::Leaf(leaf) => leaf.value_bytes(),
+                nested => nested.padding_bytes().max(8),
+            }),
+            Self::Struct { .. } => {
+                let parts = self.parts().map(Self::padding_bytes);
+                parts.fold(0, u64::saturating_add)
+            }
+            _ => 0,
+        }
+    }
+
     pub fn is_in_file(&self) -> bool {
         !matches!(self, Self::Missing(_) | Self::Constant(_))
     }

@@ -1,7 +1,7 @@
 //! From a column's physical values to the type that a scan asks for.
 //!
-//! The pairs of types are those that Spark's reader allows. Where Spark would wrap a value that does
-//! not fit, this fails.
+//! Among Spark's types, the pairs are those that its reader allows. Where Spark would wrap a value
+//! that does not fit, this fails.
 
 use std::sync::Arc;
 
@@ -9,10 +9,11 @@ use arrow::array::*;
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::*;
 use arrow::error::ArrowError;
+use nativesource::schema::convert;
 use nativesource::{Context, Error, Result, ensure};
 use parquet::basic::Type as Physical;
 
-use super::leaf::{Leaf, Stored};
+use super::leaf::{Leaf, Stored, time};
 use crate::format::calendar::{
     Calendar, Calendars, JULIAN_DAY_OF_EPOCH, MICROS_PER_DAY, YEAR_1900,
 };
@@ -22,6 +23,8 @@ use crate::pruning::Value;
 #[derive(Clone)]
 pub(crate) struct Conversion {
     step: Step,
+    /// What the step gives. The SDK converts that exactly, if the target has another unit or width.
+    stepped: DataType,
     target: DataType,
 }
 
@@ -38,9 +41,15 @@ enum Step {
         factor: i128,
         highest: i128,
     },
+    /// The same for more than 38 digits.
+    WideDecimal {
+        factor: i256,
+        highest: i256,
+    },
     Date(Calendar),
     Timestamp(TimeUnit, Calendar),
     Int96(Calendar),
+    Int96Nanos(Calendar),
 }
 
 impl Conversion {
@@ -49,10 +58,20 @@ impl Conversion {
         // Spark never wrote a timestamp without a zone in the hybrid calendar.
         let calendar =
             |zone: &Option<_>, of_file| zone.as_ref().map_or(Calendar::Gregorian, |_| of_file);
+        let mut stepped = match target {
+            T::Timestamp(_, zone) => T::Timestamp(TimeUnit::Microsecond, zone.clone()),
+            _ => target.clone(),
+        };
+        let mut relabel_as = |data_type| {
+            stepped = data_type;
+            Step::Relabel
+        };
         let step = match (leaf.physical, &leaf.stored, target) {
             _ if leaf.is_untyped => Step::Null,
             (_, _, T::Null) => Step::Null,
-            (_, _, &T::Decimal128(precision, scale)) => decimal_step(leaf, precision, scale)?,
+            (_, _, &(T::Decimal128(precision, scale) | T::Decimal256(precision, scale))) => {
+ decimal_step(leaf, precision, scale)?
+}
             (P::INT32 | P::INT64, Stored::Decimal { scale: 1.., .. }, _) => return None,
             (
                 _,
@@ -63,13 +82,26 @@ impl Conversion {
             (P::INT32, _, T::Date32) | (P::INT32, Stored::Date, T::Timestamp(_, None)) => {
                 Step::Date(calendars.other)
             }
-            (P::INT64, &Stored::Timestamp { unit, .. }, T::Timestamp(_, zone)) => {
-                match (unit, calendar(zone, calendars.other)) {
-                    (TimeUnit::Microsecond, Calendar::Gregorian) => Step::Relabel,
-                    (unit, calendar) => Step::Timestamp(unit, calendar),
+            (P::INT64, &Stored::Timestamp { unit, .. }, T::Timestamp(wanted, zone)) => {
+                // No writer of the hybrid calendar has nanoseconds.
+                let calendar = match unit {
+                    TimeUnit::Nanosecond => Calendar::Gregorian,
+                    _ => calendar(zone, calendars.other),
+                };
+                let needs_micros = *wanted == TimeUnit::Microsecond && unit != *wanted;
+                match needs_micros || calendar != Calendar::Gregorian {
+                    true => Step::Timestamp(unit, calendar),
+                    false => relabel_as(T::Timestamp(unit, zone.clone())),
                 }
             }
+            (P::INT96, _, T::Timestamp(TimeUnit::Nanosecond, zone)) => {
+                stepped = target.clone();
+                Step::Int96Nanos(calendar(zone, calendars.int96))
+            }
             (P::INT96, _, T::Timestamp(_, zone)) => Step::Int96(calendar(zone, calendars.int96)),
+            (_, &Stored::Time { unit, .. }, T::Time32(_) | T::Time64(_)) => relabel_as(time(unit)),
+            (_, &Stored::Duration(unit), T::Duration(_)) => relabel_as(T::Duration(unit)),
+            (_, Stored::Float16, T::Float16 | T::Float32 | T::Float64) => relabel_as(T::Float16),
             (P::INT32, _, T::Interval(IntervalUnit::YearMonth))
             | (P::INT64, _, T::Duration(TimeUnit::Microsecond)) => Step::Relabel,
             (P::INT32, _, T::Int8 | T::Int16 | T::Int64 | T::Float64)
@@ -79,8 +111,11 @@ impl Conversion {
             _ if *target == leaf.physical_type() => Step::Relabel,
             _ => return None,
         };
-        let target = target.clone();
-        Some(Self { step, target })
+        Some(Self {
+            step,
+            stepped,
+            target: target.clone(),
+        })
     }
 
     pub fn target(&self) -> &DataType {
@@ -88,7 +123,7 @@ impl Conversion {
     }
 
     pub fn keeps_bytes(&self) -> bool {
-        self.step == Step::Relabel
+        self.step == Step::Relabel && self.stepped == self.target
     }
 
     /// Whether values from this converted one upwards keep their order. Rebasing moves the Julian
@@ -96,7 +131,7 @@ impl Conversion {
     pub fn keeps_order(&self, from: &Value) -> bool {
         match self.step {
             Step::Timestamp(_, Calendar::Hybrid(_)) => {
-                *from >= Value::Integer((YEAR_1900 + 2 * MICROS_PER_DAY).into())
+                self.stepped == self.target && *from >= Value::Integer((YEAR_1900 + 2 * MICROS_PER_DAY).into())
             }
             _ => true,
         }
@@ -104,11 +139,16 @@ impl Conversion {
 
     /// Converts an array of the leaf's physical type.
     pub fn apply(&self, array: &ArrayRef) -> Result<ArrayRef> {
-        self.convert(array).map_err(refusal)
+        let stepped = self.take_step(array).map_err(refusal)?;
+        match self.stepped == self.target {
+            true => Ok(stepped),
+            false => convert(&stepped, &self.target).map_err(refusal),
+        }
     }
 
-    fn convert(&self, array: &ArrayRef) -> Result<ArrayRef> {
-        let target = &self.target;
+    fn take_step(&self, array: &ArrayRef) -> Result<ArrayRef> {
+        let target = &self.stepped;
+        let too_long = || format!("it holds a decimal with more digits than {target} allows");
         match self.step {
             Step::Relabel => relabel(array, target),
             Step::Cast if *target == DataType::Utf8 => {
@@ -122,9 +162,7 @@ impl Conversion {
                 _ => cast(&relabel(array, &DataType::UInt64)?, target),
             },
             Step::Decimal { factor, highest } => {
-                let values = unscaled(array, highest)?.with_context(|| {
-                    format!("it holds a decimal with more digits than {target} allows")
-                })?;
+                let values = unscaled(array, highest)?.with_context(too_long)?;
                 match factor {
                     1 => relabel(&values, target),
                     _ => relabel::<Decimal128Array>(
@@ -132,6 +170,13 @@ impl Conversion {
                         target,
                     ),
                 }
+            }
+            Step::WideDecimal { factor, highest } => {
+                let values = wide_unscaled(array)?.try_unary(|value| {
+                    let fits = (-highest..=highest).contains(&value);
+                    fits.then(|| value.wrapping_mul(factor)).with_context(too_long)
+                });
+                relabel::<Decimal256Array>(&values?, target)
             }
             Step::Date(calendar) => {
                 let days = array.as_primitive::<Int32Type>();
@@ -146,6 +191,11 @@ impl Conversion {
                 let values = array.as_primitive::<Int64Type>();
                 let micros = values.try_unary(|value| calendar.read_micros(micros(value, unit)?));
                 relabel::<Int64Array>(&micros?, target)
+            }
+            Step::Int96Nanos(calendar) => {
+                let values = array.as_fixed_size_binary().iter();
+                let nanos = values.map(|bytes| bytes.map(|b| int96_nanos(b, calendar)).transpose());
+                relabel(&nanos.collect::<Result<Int64Array>>()?, target)
             }
             Step::Int96(calendar) => {
                 let micros = Int64Array::from_unary(array.as_fixed_size_binary(), int96_micros);
@@ -173,19 +223,26 @@ fn decimal_step(leaf: &Leaf, precision: u8, scale: i8) -> Option<Step> {
         (&Stored::Decimal { precision, scale }, _) => (precision, scale),
         (Stored::Unsigned(64), _) if precision as i8 - scale >= 20 => return Some(Step::Unsigned),
         (Stored::Plain | Stored::Signed(_), Physical::INT32) => (10, 0),
-        (Stored::Plain | Stored::Signed(_), Physical::INT64) => (20, 0),
+        (Stored::Plain | Stored::Signed(_) | Stored::Duration(_), Physical::INT64) => (20, 0),
         _ => return None,
     };
     let shift = u32::try_from(i32::from(scale) - own_scale).ok()?;
     let fits = i32::from(precision) - own_precision >= shift as i32;
-    let factor = 10_i128.checked_pow(shift).filter(|_| fits)?;
-    let highest = 10_i128.checked_pow(precision.into())? / factor - 1;
-    Some(Step::Decimal { factor, highest })
+    let ten = i256::from(10);
+    let factor = ten.checked_pow(shift).filter(|_| fits)?;
+    let highest = ten.checked_pow(precision.into())? / factor - i256::ONE;
+    Some(match precision {
+        ..=DECIMAL128_MAX_PRECISION => Step::Decimal {
+            factor: factor.as_i128(),
+            highest: highest.as_i128(),
+        },
+        _ => Step::WideDecimal { factor, highest },
+    })
 }
 
 fn relabel<A: Array>(array: &A, target: &DataType) -> Result<ArrayRef> {
     let data = array.to_data().into_builder().data_type(target.clone());
-    Ok(make_array(data.build()?))
+    Ok(make_array(data.align_buffers(true).build()?))
 }
 
 fn cast(array: &ArrayRef, target: &DataType) -> Result<ArrayRef> {
@@ -225,6 +282,25 @@ fn unscaled(array: &ArrayRef, highest: i128) -> Result<Option<Decimal128Array>> 
             .flatten()
             .all(|value| is_within(value, highest));
     Ok(is_valid.then_some(values))
+}
+
+fn wide_unscaled(array: &ArrayRef) -> Result<Decimal256Array> {
+    if array.data_type().is_integer() {
+        let integers = cast(array, &DataType::Int64)?;
+        return Ok(integers.as_primitive::<Int64Type>().unary(i256::from));
+    }
+    let big_endian = |bytes: &[u8]| {
+        let (excess, bytes) = bytes.split_at(bytes.len().saturating_sub(32));
+        let sign = bytes.first().map_or(0, |&first| (first as i8 >> 7) as u8);
+        let fits = excess.iter().all(|&byte| byte == sign);
+        ensure!(fits, "it holds a decimal of more than 76 digits");
+        let mut extended = [sign; 32];
+        extended[32 - bytes.len()..].copy_from_slice(bytes);
+        Ok(i256::from_be_bytes(extended))
+    };
+    let array = cast(array, &DataType::Binary)?;
+    let values = array.as_binary::<i32>().iter();
+    values.map(|bytes| bytes.map(big_endian).transpose()).collect()
 }
 
 /// The values, and whether all fit. Testing them on the way saves a second pass.
@@ -279,6 +355,13 @@ fn micros(value: i64, unit: TimeUnit) -> Result<i64, ArrowError> {
         )),
         _ => Ok(value),
     }
+}
+
+fn int96_nanos(bytes: &[u8], calendar: Calendar) -> Result<i64> {
+    let of_day = i64::from_le_bytes(*bytes.first_chunk().expect("12 bytes"));
+    let micros = calendar.read_micros(int96_micros(bytes))?;
+    let nanos = i64::try_from(i128::from(micros) * 1000 + i128::from(of_day % 1000));
+    nanos.ok().context("it holds a timestamp beyond the range of nanoseconds")
 }
 
 /// Nanoseconds of the day, then the Julian day number. Spark's writer overflows on the most distant

@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayData, ArrayRef, make_array};
 use arrow::buffer::Buffer;
-use arrow::datatypes::{DataType, IntervalUnit, TimeUnit};
+use arrow::datatypes::{DataType, Field, IntervalUnit, TimeUnit};
 use nativesource::{Result, bail};
-use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physical};
+use parquet::basic::{
+    self, ConvertedType, EdgeInterpolationAlgorithm, LogicalType, Repetition, Type as Physical,
+};
+use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::{Type, TypePtr};
 
-use super::{timestamp, unsupported};
+use super::{extension, timestamp, unsupported};
 use crate::settings::InferenceSettings;
+
+/// Marks the field of a time that Parquet says is in UTC, as it does in the `parquet` crate.
+pub(crate) const ADJUSTED_TO_UTC_KEY: &str = "adjusted_to_utc";
 
 #[derive(Clone)]
 pub(crate) struct Leaf {
@@ -23,6 +29,7 @@ pub(crate) struct Leaf {
     pub is_untyped: bool,
     /// Of a fixed-length byte array.
     length: i32,
+    annotation: Option<LogicalType>,
 }
 
 /// What the physical values mean.
@@ -41,32 +48,71 @@ pub(crate) enum Stored {
         unit: TimeUnit,
         is_instant: bool,
     },
+    Time {
+        unit: TimeUnit,
+        is_in_utc: bool,
+    },
+    /// Parquet has no such annotation, but a schema in the footer says so.
+    Duration(TimeUnit),
     Text,
     Bson,
+    Uuid,
+    Float16,
+    /// A geometry or a geography.
+    Wkb,
+    /// An annotation that is newer than this reader.
+    Unknown,
     /// An annotation for which the contract has no type.
     Other(String),
 }
 
 impl Leaf {
-    pub(super) fn new(index: usize, column: &Type) -> Self {
+    pub(super) fn new(index: usize, column: &Type, file: &ParquetMetaData) -> Self {
         let length = match column {
             Type::PrimitiveType { type_length, .. } => *type_length,
             Type::GroupType { .. } => 0,
         };
+        let info = column.get_basic_info();
+        let stored = Stored::of(column);
+        let mut annotation = match info.converted_type() {
+            ConvertedType::JSON => Some(LogicalType::Json),
+            _ if stored == Stored::Unknown => None,
+            _ => info.logical_type_ref().cloned(),
+        };
+        if let Some(annotation) = &mut annotation {
+            extension::inline_crs(annotation, file);
+        }
         Self {
             index,
             physical: column.get_physical_type(),
-            stored: Stored::of(column),
-            is_untyped: column.get_basic_info().logical_type_ref() == Some(&LogicalType::Unknown),
+            stored,
+            is_untyped: annotation == Some(LogicalType::Unknown),
             length,
+            annotation,
         }
     }
 
-    /// The type that Spark infers, or `Null` while that is left to other files.
-    pub(super) fn data_type(&self, settings: &InferenceSettings) -> DataType {
+    /// The column with its extension type, if it has one that the host is to see.
+    pub(super) fn field(&self, name: &str, settings: &InferenceSettings) -> Field {
+        let mut field = Field::new(name, self.data_type(settings), true);
+        match (&self.stored, &self.annotation) {
+            _ if !settings.arrow_types => field,
+            (Stored::Text, _) if settings.in_spark => field,
+            (Stored::Time { is_in_utc, .. }, _) if *is_in_utc => {
+                field.metadata_mut().insert(ADJUSTED_TO_UTC_KEY, "");
+                field
+            }
+            (_, Some(annotation)) => extension::annotated(field, annotation),
+            (_, None) => field,
+        }
+    }
+
+    /// The type that Spark infers, or else Arrow's. It is `Null` while that is left to other files.
+    fn data_type(&self, settings: &InferenceSettings) -> DataType {
         match self.stored {
             _ if self.is_untyped => DataType::Null,
-            Stored::Plain => match self.physical {
+            Stored::Unknown if !settings.arrow_types => unsupported(),
+            Stored::Plain | Stored::Unknown => match self.physical {
                 Physical::INT96 => timestamp(true),
                 Physical::BYTE_ARRAY if settings.binary_as_string => DataType::Utf8,
                 Physical::FIXED_LEN_BYTE_ARRAY => DataType::Binary,
@@ -88,18 +134,57 @@ impl Leaf {
             Stored::Timestamp { .. } if settings.nanos_as_long => DataType::Int64,
             Stored::Bson => DataType::Binary,
             Stored::Text => DataType::Utf8,
+            _ if !settings.arrow_types => unsupported(),
+            Stored::Decimal {
+                precision: precision @ ..=76,
+                scale,
+            } => DataType::Decimal256(precision as u8, scale as i8),
+            Stored::Timestamp { unit, is_instant } => {
+                let is_instant = is_instant || settings.local_as_instant;
+                DataType::Timestamp(unit, is_instant.then(|| "UTC".into()))
+            }
+            Stored::Time { unit, .. } => time(unit),
+            Stored::Duration(unit) => DataType::Duration(unit),
+            Stored::Uuid => self.physical_type(),
+            Stored::Float16 => DataType::Float16,
+            Stored::Wkb => DataType::Binary,
             _ => unsupported(),
         }
     }
 
-    /// Whether a column of that type could have been written as this one.
+    /// Whether Spark could have written a column of that type as this one.
     pub(super) fn stores(&self, data_type: &DataType) -> bool {
-        let own = self.data_type(&InferenceSettings::default());
+        let own = self.data_type(&InferenceSettings::with_every_type());
         match data_type {
             _ if self.is_untyped => true,
             DataType::Interval(IntervalUnit::YearMonth) => own == DataType::Int32,
-            DataType::Duration(_) => own == DataType::Int64,
+            DataType::Duration(_) => own == DataType::Int64 || own == *data_type,
             _ => own == *data_type,
+        }
+    }
+
+    /// Whether the field of a footer's schema still describes this column. If so, and it is a
+    /// duration, the column takes its unit.
+    pub(super) fn adopt(&mut self, recorded: &Field) -> bool {
+        use {DataType as T, TimeUnit as U};
+        let own = self.field("", &InferenceSettings::with_every_type());
+        if extension::conflict(&own, recorded) {
+            return false;
+        }
+        // Parquet has no seconds.
+        let is_stored_in = |recorded, unit| unit == U::max(recorded, U::Millisecond);
+        match (own.data_type(), recorded.data_type(), &self.stored) {
+            (T::Int64 | T::Duration(_), &T::Duration(unit), _) if self.physical == Physical::INT64 => {
+                self.stored = Stored::Duration(unit);
+                true
+            }
+            (_, T::Timestamp(recorded, zone), &Stored::Timestamp { unit, is_instant }) => {
+                is_stored_in(*recorded, unit) && zone.is_some() == is_instant
+            }
+            (_, T::Time32(recorded), &Stored::Time { unit, .. }) => is_stored_in(*recorded, unit),
+            (_, T::FixedSizeBinary(_), Stored::Plain) => *recorded.data_type() == self.physical_type(),
+            (T::Int32, T::Interval(IntervalUnit::YearMonth), _) => self.physical == Physical::INT32,
+            (own, recorded, _) => own == recorded,
         }
     }
 
@@ -147,6 +232,13 @@ impl Leaf {
     }
 }
 
+pub(super) fn time(unit: TimeUnit) -> DataType {
+    match unit {
+        TimeUnit::Second | TimeUnit::Millisecond => DataType::Time32(unit),
+        TimeUnit::Microsecond | TimeUnit::Nanosecond => DataType::Time64(unit),
+    }
+}
+
 impl fmt::Display for Leaf {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let physical = self.physical;
@@ -162,16 +254,22 @@ impl Stored {
     pub(super) fn of(column: &Type) -> Self {
         let info = column.get_basic_info();
         let timestamp = |unit, is_instant| Self::Timestamp { unit, is_instant };
+        let time = |unit, is_in_utc| Self::Time { unit, is_in_utc };
+        let unit = |unit: &basic::TimeUnit| match unit {
+            basic::TimeUnit::MILLIS => TimeUnit::Millisecond,
+            basic::TimeUnit::MICROS => TimeUnit::Microsecond,
+            basic::TimeUnit::NANOS => TimeUnit::Nanosecond,
+        };
         // The crate derives the converted type from the logical one wherever there is one to derive.
         match (info.logical_type_ref(), info.converted_type()) {
             (Some(LogicalType::Timestamp(logical)), _) => {
-                let unit = match logical.unit {
-                    basic::TimeUnit::MILLIS => TimeUnit::Millisecond,
-                    basic::TimeUnit::MICROS => TimeUnit::Microsecond,
-                    basic::TimeUnit::NANOS => TimeUnit::Nanosecond,
-                };
-                timestamp(unit, logical.is_adjusted_to_u_t_c)
+                timestamp(unit(&logical.unit), logical.is_adjusted_to_u_t_c)
             }
+            (Some(LogicalType::Time(logical)), _) => {
+                time(unit(&logical.unit), logical.is_adjusted_to_u_t_c)
+            }
+            (_, ConvertedType::TIME_MILLIS) => time(TimeUnit::Millisecond, true),
+            (_, ConvertedType::TIME_MICROS) => time(TimeUnit::Microsecond, true),
             (_, ConvertedType::TIMESTAMP_MILLIS) => timestamp(TimeUnit::Millisecond, true),
             (_, ConvertedType::TIMESTAMP_MICROS) => timestamp(TimeUnit::Microsecond, true),
             (None | Some(LogicalType::Unknown), ConvertedType::NONE) => Self::Plain,
@@ -190,8 +288,15 @@ impl Stored {
             (_, ConvertedType::UINT_16) => Self::Unsigned(16),
             (_, ConvertedType::UINT_32) => Self::Unsigned(32),
             (_, ConvertedType::UINT_64) => Self::Unsigned(64),
-            (Some(logical), _) => Self::Other(format!("{logical:?}")),
-            (None, converted) => Self::Other(converted.to_string()),
+            (Some(LogicalType::Uuid), _) => Self::Uuid,
+            (Some(LogicalType::Float16), _) => Self::Float16,
+            (Some(LogicalType::Geometry(_)), _) => Self::Wkb,
+            (Some(LogicalType::Geography(geography)), _) => match geography.algorithm {
+                Some(EdgeInterpolationAlgorithm::_Unknown(_)) => Self::Unknown,
+                _ => Self::Wkb,
+            },
+            (Some(_), ConvertedType::NONE) => Self::Unknown,
+            (_, converted) => Self::Other(converted.to_string()),
         }
     }
 }

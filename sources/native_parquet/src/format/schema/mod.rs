@@ -1,7 +1,9 @@
-//! A file's columns as Spark sees them, and how they become the columns that a scan asks for.
+//! A file's columns as a host sees them, and how they become the columns that a scan asks for.
 
+mod arrow_footer;
 mod binding;
 mod conversion;
+pub(super) mod extension;
 mod field_ids;
 mod leaf;
 mod merge;
@@ -18,9 +20,9 @@ use crate::settings::InferenceSettings;
 pub(super) use binding::{Binding, BoundLeaf, bind};
 pub(super) use conversion::{is_within, not_utf8};
 pub(crate) use field_ids::FieldIds;
-pub(super) use leaf::Stored;
+pub(super) use leaf::{ADJUSTED_TO_UTC_KEY, Stored};
 pub(super) use merge::MergedFields;
-pub(crate) use merge::merge;
+pub(crate) use merge::are_alike;
 
 /// The footer key of Spark's JSON of the schema.
 pub(super) const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
@@ -30,9 +32,11 @@ pub(super) fn fields(
     metadata: &ParquetMetaData,
     settings: &InferenceSettings,
 ) -> Result<(Fields, bool)> {
-    let columns = tree::parse(metadata.file_metadata().schema());
-    let recorded = footer_value(metadata, SPARK_SCHEMA_KEY).and_then(spark_footer::fields);
-    let recorded = Fields::from(recorded.unwrap_or_default());
+    let mut columns = tree::parse(metadata);
+    if settings.arrow_types && !settings.in_spark {
+        arrow_footer::adopt(&mut columns, &arrow_footer::fields(metadata), metadata);
+    }
+    let recorded = spark_fields(metadata);
     let fields = tree::fields(&columns, &recorded, settings);
     if fields == recorded {
         return Ok((fields, false));
@@ -42,10 +46,15 @@ pub(super) fn fields(
         !(settings.refuse_int96 && leaves.any(|leaf| leaf.physical_type() == Physical::INT96)),
         "it has a column of type INT96, and 'int96AsTimestamp' is false"
     );
-    if !settings.nanos_as_long {
+    if !settings.nanos_as_long && !settings.arrow_types {
         warn_of_nanoseconds(metadata);
     }
     Ok((fields, !settings.keep_untyped))
+}
+
+fn spark_fields(metadata: &ParquetMetaData) -> Fields {
+    let recorded = footer_value(metadata, SPARK_SCHEMA_KEY).and_then(spark_footer::fields);
+    recorded.unwrap_or_default().into()
 }
 
 /// Whether the file is from parquet-java, or follows it as ours do.
@@ -54,7 +63,7 @@ pub(super) fn follows_parquet_java(metadata: &ParquetMetaData) -> bool {
     writer.is_some_and(|writer| writer.starts_with("parquet-mr"))
 }
 
-/// The host can only say that the type is unsupported, and pandas writes it by default.
+/// A host without Arrow's types can only say that the type is unsupported, and pandas writes it by default.
 fn warn_of_nanoseconds(metadata: &ParquetMetaData) {
     let columns = metadata.file_metadata().schema_descr().columns().iter();
     let columns = columns.filter(|column| {
@@ -96,18 +105,35 @@ fn map(key: Field, value: Field) -> DataType {
     DataType::Map(entries.into(), false)
 }
 
-fn children(field: &FieldRef) -> Fields {
+/// The key and the value among the entries of a map.
+pub(super) fn map_parts(entries: &Field) -> Option<[&Field; 2]> {
+    match entries.data_type() {
+        DataType::Struct(parts) if parts.len() == 2 => Some([&parts[0], &parts[1]]),
+        _ => None,
+    }
+}
+
+pub(super) fn children(field: &Field) -> Fields {
     match field.data_type() {
         DataType::Struct(fields) => fields.clone(),
-        DataType::List(child) | DataType::Map(child, _) => vec![child.clone()].into(),
+        DataType::List(child) | DataType::FixedSizeList(child, _) | DataType::Map(child, _) => {
+            vec![child.clone()].into()
+        }
         _ => Fields::empty(),
     }
 }
 
-fn with_children(field: &FieldRef, children: Fields) -> FieldRef {
+/// Whether the test holds for one of the fields, or for one within them.
+pub(super) fn any_field(fields: &Fields, test: &impl Fn(&Field) -> bool) -> bool {
+    let mut fields = fields.iter();
+    fields.any(|field| test(field) || any_field(&children(field), test))
+}
+
+pub(super) fn with_children(field: &FieldRef, children: Fields) -> FieldRef {
     let data_type = match field.data_type() {
         DataType::Struct(_) => DataType::Struct(children),
         DataType::List(_) => DataType::List(children[0].clone()),
+        DataType::FixedSizeList(_, length) => DataType::FixedSizeList(children[0].clone(), *length),
         DataType::Map(_, sorted) => DataType::Map(children[0].clone(), *sorted),
         _ => return field.clone(),
     };

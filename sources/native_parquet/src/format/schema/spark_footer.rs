@@ -4,13 +4,26 @@ use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, Field, IntervalUnit, TimeUnit};
 use nativesource::schema::{COLLATION_KEY, END_FIELD_KEY, START_FIELD_KEY};
+use parquet::basic::LogicalType;
 use serde_json::Value;
 
-use super::{map, timestamp, unsupported};
+use super::{extension, map, timestamp, unsupported};
+
+/// Notes the digits of a time, whose type is otherwise left to the file's own schema.
+const TIME_DIGITS_KEY: &str = "time digits";
 
 /// `None` if the text is not such a schema. Spark then goes by Parquet's own schema too.
 pub(in crate::format) fn fields(json: &str) -> Option<Vec<Field>> {
     struct_fields(&serde_json::from_str(json).ok()?)
+}
+
+/// Spark stores every time in microseconds, and this is its type if it has fewer digits.
+pub(super) fn coarse_time(field: &Field) -> Option<DataType> {
+    match field.metadata().get(TIME_DIGITS_KEY)?.as_str() {
+        "0" => Some(DataType::Time32(TimeUnit::Second)),
+        "3" => Some(DataType::Time32(TimeUnit::Millisecond)),
+        _ => None,
+    }
 }
 
 fn struct_fields(json: &Value) -> Option<Vec<Field>> {
@@ -29,6 +42,11 @@ fn field(name: &str, json: &Value, path: &str, collations: &Value) -> Option<Fie
         "array" => DataType::List(child("element", "elementType")?.into()),
         "map" => map(child("key", "keyType")?, child("value", "valueType")?),
         "udt" => return field(name, &json["sqlType"], path, collations),
+        // Only the file's own schema says how it is stored.
+        "variant" => {
+            let field = Field::new(name, unsupported(), true);
+            return Some(extension::annotated(field, &LogicalType::variant(None)));
+        }
         simple => return simple_field(name, simple, collations[path].as_str()),
     };
     Some(Field::new(name, data_type, true))
@@ -61,6 +79,10 @@ fn simple_field(name: &str, type_name: &str, collation: Option<&str>) -> Option<
         "date" => DataType::Date32,
         "timestamp" if words.next().is_none() => timestamp(true),
         "timestamp_ntz" if words.next().is_none() => timestamp(false),
+        "time" => {
+            note(TIME_DIGITS_KEY, words.next().unwrap_or_default());
+            unsupported()
+        }
         "interval" => match words.next() {
             Some(start) => {
                 note(START_FIELD_KEY, start);

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use arrow::datatypes::{DataType, FieldRef, Fields};
+use arrow::datatypes::{DataType, Field, FieldRef, Fields};
 
-use super::{children, with_children, with_type};
+use super::{any_field, children, with_children, with_type};
 
 pub(in crate::format) fn remains(fields: &Fields) -> bool {
-    fields
-        .iter()
-        .any(|field| field.data_type().is_null() || remains(&children(field)))
+    any_field(fields, &is_untyped)
+}
+
+/// An extension type may have nulls for its storage.
+fn is_untyped(field: &Field) -> bool {
+    field.data_type().is_null() && field.extension_type_name().is_none()
 }
 
 /// Takes the missing types from the fields of the same names in another file.
@@ -19,7 +22,7 @@ pub(in crate::format) fn fill(fields: &Fields, others: &Fields) -> Fields {
         .map(|f| (f.name().to_lowercase(), f))
         .collect();
     let filled = |field: &FieldRef| match others.get(&field.name().to_lowercase()) {
-        Some(other) if field.data_type().is_null() => with_type(field, other.data_type().clone()),
+        Some(other) if is_untyped(field) => other.as_ref().clone().with_name(field.name()).into(),
         Some(other) => with_children(field, fill(&children(field), &children(other))),
         None => field.clone(),
     };
@@ -28,9 +31,9 @@ pub(in crate::format) fn fill(fields: &Fields, others: &Fields) -> Fields {
 
 /// Where no file has a type, Spark sees the integers that writers declare.
 pub(in crate::format) fn settle(fields: &Fields) -> Fields {
-    let settled = |field: &FieldRef| match field.data_type() {
-        DataType::Null => with_type(field, DataType::Int32),
-        _ => with_children(field, settle(&children(field))),
+    let settled = |field: &FieldRef| match is_untyped(field) {
+        true => with_type(field, DataType::Int32),
+        false => with_children(field, settle(&children(field))),
     };
     fields.iter().map(settled).collect()
 }
