@@ -1,6 +1,5 @@
 package dev.nativesource.sources;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.NativeSource;
@@ -98,9 +97,11 @@ class ParquetWritesTest {
   void pyarrowReadsEveryType() throws IOException, InterruptedException {
     // pyarrow tells required fields from optional ones, and a rewrite makes them all optional.
     Path expected = Spark.write(read(original), directory.resolve("expected"));
-    List<Path> files = new ArrayList<>(List.of(rewrite(inSmallPieces(FORMAT), "small")));
+    // Spark passes its schema. Without one, the file would tell pyarrow that an interval is a duration.
+    ParquetFormat format = FORMAT.with(read(original).schema());
+    List<Path> files = new ArrayList<>(List.of(rewrite(inSmallPieces(format), "small")));
     for (String codec : CODECS) {
-      files.add(rewrite(FORMAT.with("compression", codec), codec));
+      files.add(rewrite(format.with("compression", codec), codec));
     }
     assertThat(compareInPyarrow(expected, files))
         .isEqualTo(Collections.nCopies(files.size(), "3000"));
@@ -109,7 +110,7 @@ class ParquetWritesTest {
   @Test
   void aFileWithoutRowsKeepsItsSchema() throws Exception {
     Path expected = Spark.write(read(original).limit(0), directory.resolve("expected"));
-    Path file = FORMAT.rewrite(expected, directory.resolve("empty.parquet"));
+    Path file = FORMAT.with(read(original).schema()).rewrite(expected, directory.resolve("empty.parquet"));
     assertThat(read(file).schema()).isEqualTo(read(original).schema());
     assertThat(read(file).count()).isZero();
     assertThat(FORMAT.rows(file)).isEmpty();
@@ -247,19 +248,8 @@ class ParquetWritesTest {
   /** Returns how many rows each file has, and fails if one differs. */
   private List<String> compareInPyarrow(Path expected, List<Path> files)
       throws IOException, InterruptedException {
-    List<Path> command = new ArrayList<>();
-    command.add(Samples.ROOT.resolve("build/pyarrow/venv/bin/python"));
-    command.add(Samples.ROOT.resolve("sources/tests/src/test/python/compare.py"));
-    command.add(expected);
-    command.addAll(files);
-    // Arrow warns there about processors and page sizes that it does not know.
-    Path errors = directory.resolve("errors.txt");
-    Process python =
-        new ProcessBuilder(command.stream().map(Path::toString).toList())
-            .redirectError(errors.toFile())
-            .start();
-    String output = new String(python.getInputStream().readAllBytes(), UTF_8);
-    assertThat(python.waitFor()).as(Files.readString(errors)).isZero();
-    return output.lines().toList();
+    List<Path> arguments = new ArrayList<>(List.of(expected));
+    arguments.addAll(files);
+    return Pyarrow.run("compare.py", arguments);
   }
 }

@@ -1,0 +1,180 @@
+package dev.nativesource.sources;
+
+import static dev.nativesource.predicate.Predicates.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.nativesource.NativeSource;
+import dev.nativesource.predicate.Predicate;
+import dev.nativesource.write.WriteMode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Files from pyarrow and DuckDB read whole, and those two find in a copy what they wrote. */
+class ParquetTypesTest {
+  private static final String ID = "123e4567-e89b-12d3-a456-426614174000";
+
+  @TempDir static Path originals;
+  private static Connection duckDb;
+
+  @TempDir Path copies;
+
+  @BeforeAll
+  static void makeFiles() throws Exception {
+    Pyarrow.run("parquet_types.py", List.of("make", originals));
+    duckDb = DriverManager.getConnection("jdbc:duckdb:");
+    execute("SET TimeZone = 'UTC'");
+    execute(
+        "COPY (SELECT '%s'::UUID u, TIME '08:30:00.25' t) TO '%s'".formatted(ID, file("uuid_time")));
+    execute(
+        """
+        COPY (SELECT TIMETZ '08:30:00+00' utc, {'a': [1, 2], 'b': 'x'}::VARIANT v
+          UNION ALL SELECT NULL, 7::VARIANT) TO '%s'
+        """
+            .formatted(file("variant")));
+  }
+
+  @AfterAll
+  static void closeDuckDb() throws SQLException {
+    duckDb.close();
+  }
+
+  @Test
+  void ordinaryFilesReadWhole() throws IOException {
+    assertReads(
+        "nanoseconds", "timestamp_ntz(9)", List.of(1772352000_000000001L), List.of(-1L));
+    assertReads("durations", "duration(0)", List.of(5L), List.of(3600L));
+    assertReads(
+        "vectors", "array<float>[2]", List.of(List.of(1f, 2f)), List.of(List.of(3f, 4f)));
+    assertReads("uuid_time", "uuid time(6)", List.of(ID.replace("-", ""), 30_600_250_000L));
+  }
+
+  @Test
+  void filtersAreNeverRounded() throws IOException {
+    LocalDateTime eight = LocalDateTime.parse("2026-03-01T08:00");
+    assertThat(count("nanoseconds", column("at").equalTo(eight))).isZero();
+    assertThat(count("nanoseconds", column("at").greaterThan(eight))).isOne();
+    assertThat(count("nanoseconds", column("at").equalTo(eight.plusNanos(1)))).isOne();
+    LocalTime time = LocalTime.parse("08:30:00.25");
+    assertThat(count("uuid_time", column("t").equalTo(time))).isOne();
+    assertThat(count("uuid_time", column("t").equalTo(time.plusNanos(1)))).isZero();
+    assertThat(count("uuid_time", column("u").equalTo(UUID.fromString(ID)))).isOne();
+    assertThat(count("uuid_time", column("u").greaterThan(new UUID(-1, 0)))).isZero();
+  }
+
+  @Test
+  void aCopyKeepsEveryType() throws Exception {
+    List<Path> files =
+        Stream.of("nanoseconds", "durations", "vectors", "uuid_time", "variant", "places", "others")
+            .map(ParquetTypesTest::file)
+            .toList();
+    copy(files);
+    assertThat(changesInPyarrow(files)).isEmpty();
+    assertThat(changesInDuckDb(files)).isEmpty();
+  }
+
+  /** The only types that change are those that Spark's reader changes too. */
+  @Test
+  void publicFilesSurviveACopy() throws Exception {
+    List<Path> files = Samples.publicFiles("parquet", ".parquet");
+    copy(files);
+    assertThat(changesInPyarrow(files)).containsExactly();
+    assertThat(changesInDuckDb(files)).containsExactly();
+  }
+
+  private static void assertReads(String name, String types, List<?>... rows) throws IOException {
+    try (NativeSource source = Samples.open("native_parquet", file(name))) {
+      assertThat(source.schema().columns().stream().map(column -> column.type().toString()))
+          .containsExactly(types.split(" "));
+      assertThat(Samples.rows(source.scan())).isEqualTo(List.of(rows));
+    }
+  }
+
+  private static int count(String name, Predicate predicate) throws IOException {
+    try (NativeSource source = Samples.open("native_parquet", file(name))) {
+      return Samples.rows(source.scan().where(predicate)).size();
+    }
+  }
+
+  private void copy(List<Path> files) throws IOException {
+    for (Path file : files) {
+      try (var allocator = new RootAllocator();
+          NativeSource source = Samples.open("native_parquet", file);
+          ArrowReader batches = source.scan().read(allocator);
+          NativeSource sink = Samples.open("native_parquet", copyOf(file))) {
+        sink.write(batches, WriteMode.APPEND);
+      }
+    }
+  }
+
+  /** The columns whose types changed. It fails if a value did. */
+  private List<String> changesInPyarrow(List<Path> files) throws IOException, InterruptedException {
+    List<Object> arguments = new ArrayList<>(List.of("compare"));
+    files.forEach(file -> arguments.addAll(List.of(file, copyOf(file))));
+    return Pyarrow.run("parquet_types.py", arguments);
+  }
+
+  /** The columns whose types changed. It fails if a value did. */
+  private List<String> changesInDuckDb(List<Path> files) throws SQLException {
+    List<String> changes = new ArrayList<>();
+    for (Path file : files) {
+      execute("CREATE OR REPLACE VIEW original AS FROM '%s'".formatted(file));
+      execute("CREATE OR REPLACE VIEW written AS FROM '%s'".formatted(copyOf(file)));
+      String name = file.getFileName().toString().replace(".parquet", ".");
+      strings(
+              """
+              SELECT column_name || ': ' || a.column_type || ' -> ' || b.column_type
+              FROM (DESCRIBE original) a JOIN (DESCRIBE written) b USING (column_name)
+              WHERE a.column_type <> b.column_type ORDER BY 1
+              """)
+          .forEach(change -> changes.add(name + change));
+      // The union gives the rows of both files the same types.
+      String rows = "SELECT t::VARCHAR FROM (FROM %s UNION ALL (FROM %s LIMIT 0)) t";
+      assertThat(strings(rows.formatted("written", "original")))
+          .as(name)
+          .isEqualTo(strings(rows.formatted("original", "written")));
+    }
+    return changes;
+  }
+
+  private static List<String> strings(String query) throws SQLException {
+    List<String> values = new ArrayList<>();
+    try (Statement statement = duckDb.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      while (result.next()) {
+        values.add(result.getString(1));
+      }
+    }
+    return values;
+  }
+
+  private static void execute(String command) throws SQLException {
+    try (Statement statement = duckDb.createStatement()) {
+      statement.execute(command);
+    }
+  }
+
+  private static Path file(String name) {
+    return originals.resolve(name + ".parquet");
+  }
+
+  private Path copyOf(Path file) {
+    return copies.resolve(file.getFileName());
+  }
+}
