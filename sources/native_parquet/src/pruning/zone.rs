@@ -85,7 +85,9 @@ impl Value {
             }
             (Literal::Uuid(bytes), T::FixedSizeBinary(16)) => Some(Self::Bytes(bytes.into())),
             (Literal::String(text), T::Utf8) => Some(Self::Bytes(text.clone().into())),
-            (Literal::Binary(bytes), T::Binary | T::FixedSizeBinary(_)) => Some(Self::Bytes(bytes.clone())),
+            (Literal::Binary(bytes), T::Binary | T::FixedSizeBinary(_)) => {
+                Some(Self::Bytes(bytes.clone()))
+            }
             _ => None,
         }
     }

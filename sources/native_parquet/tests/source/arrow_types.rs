@@ -25,8 +25,12 @@ use crate::writing::{assert_fails, write_file};
 
 pub fn extension(name: &str, storage: T, extension: &str, metadata: &str) -> Field {
     let mut field = Field::new(name, storage, true);
-    field.metadata_mut().insert("ARROW:extension:name", extension);
-    field.metadata_mut().insert("ARROW:extension:metadata", metadata);
+    field
+        .metadata_mut()
+        .insert("ARROW:extension:name", extension);
+    field
+        .metadata_mut()
+        .insert("ARROW:extension:metadata", metadata);
     field
 }
 
@@ -42,7 +46,11 @@ fn column(field: Field, values: ArrayRef) -> RecordBatch {
 
 /// A column `v` of counts of the type's unit.
 fn counts(data_type: T, values: &[i64]) -> RecordBatch {
-    let storage = if matches!(data_type, T::Time32(_)) { T::Int32 } else { T::Int64 };
+    let storage = if matches!(data_type, T::Time32(_)) {
+        T::Int32
+    } else {
+        T::Int64
+    };
     let values = cast(&longs(values.iter().copied()), &storage).unwrap();
     column(Field::new("v", data_type, true), values)
 }
@@ -72,11 +80,17 @@ fn variant(typed_value: Option<ArrayRef>) -> RecordBatch {
         let values = Arc::new(BinaryArray::from_iter_values([value]));
         (Arc::new(Field::new(name, T::Binary, is_nullable)), values)
     };
-    let mut parts = vec![bytes("metadata", false, &[1, 0, 0]), bytes("value", typed_value.is_some(), &[0])];
+    let mut parts = vec![
+        bytes("metadata", false, &[1, 0, 0]),
+        bytes("value", typed_value.is_some(), &[0]),
+    ];
     let field = |values: &ArrayRef| Field::new("typed_value", values.data_type().clone(), true);
     parts.extend(typed_value.map(|values| (field(&values).into(), values)));
     let values = Arc::new(StructArray::from(parts));
-    column(extension("v", values.data_type().clone(), "arrow.parquet.variant", ""), values)
+    column(
+        extension("v", values.data_type().clone(), "arrow.parquet.variant", ""),
+        values,
+    )
 }
 
 fn save(folder: &Folder, name: &str, batch: &RecordBatch) -> Query {
@@ -94,7 +108,12 @@ fn each_type_is_read_as_it_was_written() {
     let folder = Folder::new();
     let uuid = extension("item", T::FixedSizeBinary(16), "arrow.uuid", "");
     let ids = Arc::new(FixedSizeBinaryArray::try_from_iter([[7; 16]].into_iter()).unwrap());
-    let listed = Arc::new(FixedSizeListArray::new(uuid.clone().into(), 1, ids.clone(), None));
+    let listed = Arc::new(FixedSizeListArray::new(
+        uuid.clone().into(),
+        1,
+        ids.clone(),
+        None,
+    ));
     let mut noted = Field::new("v", T::Int64, true);
     noted.metadata_mut().insert("unit", "kg");
     let mut in_utc = Field::new("v", T::Time64(Microsecond), true);
@@ -113,8 +132,19 @@ fn each_type_is_read_as_it_was_written() {
         column(in_utc, longs([1])),
         column(Field::new("v", listed.data_type().clone(), true), listed),
         column(uuid, ids),
-        column(extension("v", T::Timestamp(Second, None), "own.second", "x"), longs([5])),
-        column(extension("v", tensor.data_type().clone(), "arrow.fixed_shape_tensor", r#"{"shape":[2]}"#), tensor),
+        column(
+            extension("v", T::Timestamp(Second, None), "own.second", "x"),
+            longs([5]),
+        ),
+        column(
+            extension(
+                "v",
+                tensor.data_type().clone(),
+                "arrow.fixed_shape_tensor",
+                r#"{"shape":[2]}"#,
+            ),
+            tensor,
+        ),
         json(),
         wkb(r#"{"crs":"EPSG:3857"}"#),
         variant(None),
@@ -134,12 +164,20 @@ fn geometries_get_their_annotations() {
     for (metadata, expected) in [
         (r#"{"crs":"OGC:CRS84"}"#, LogicalType::geometry(None)),
         ("{}", LogicalType::geometry(crs("srid:0"))),
-        (r#"{"crs":"7","crs_type":"srid"}"#, LogicalType::geometry(crs("srid:7"))),
-        (r#"{"crs":{"a":1},"edges":"karney"}"#, LogicalType::geography(crs(r#"{"a":1}"#), karney)),
+        (
+            r#"{"crs":"7","crs_type":"srid"}"#,
+            LogicalType::geometry(crs("srid:7")),
+        ),
+        (
+            r#"{"crs":{"a":1},"edges":"karney"}"#,
+            LogicalType::geography(crs(r#"{"a":1}"#), karney),
+        ),
     ] {
         save(&folder, "f", &wkb(metadata));
         let file = File::open(folder.as_ref().join("f")).unwrap();
-        let footer = ParquetMetaDataReader::new().parse_and_finish(&file).unwrap();
+        let footer = ParquetMetaDataReader::new()
+            .parse_and_finish(&file)
+            .unwrap();
         let chunk = footer.row_group(0).column(0);
         assert_eq!(chunk.column_descr().logical_type_ref(), Some(&expected));
         assert_eq!(chunk.statistics().unwrap().min_bytes_opt(), None);
@@ -151,21 +189,35 @@ fn a_users_schema_may_ask_for_another_unit_or_for_what_is_stored() {
     let folder = Folder::new();
     let read = |batch, wanted| save(&folder, "f", &batch).columns(&[("v", wanted)]);
     let millis = counts(T::Timestamp(Millisecond, None), &[1500]);
-    assert_eq!(type_of(&save(&folder, "f", &millis)), T::Timestamp(Microsecond, None));
-    assert_eq!(read(millis.clone(), T::Timestamp(Millisecond, None)).batch(), millis);
+    assert_eq!(
+        type_of(&save(&folder, "f", &millis)),
+        T::Timestamp(Microsecond, None)
+    );
+    assert_eq!(
+        read(millis.clone(), T::Timestamp(Millisecond, None)).batch(),
+        millis
+    );
     read(millis, T::Timestamp(Second, None)).fails_with("1500");
     let seconds = || counts(T::Duration(Second), &[5]);
     assert_eq!(read(seconds(), T::Duration(Microsecond)).rows(), ["PT5S"]);
     assert_eq!(read(seconds(), T::Int64).rows(), ["5"]);
     read(counts(T::Int64, &[5]), T::Duration(Second)).fails_with("expected Duration(s)");
-    assert_eq!(read(counts(T::Time32(Second), &[61]), T::Time64(Nanosecond)).rows(), ["00:01:01"]);
+    assert_eq!(
+        read(counts(T::Time32(Second), &[61]), T::Time64(Nanosecond)).rows(),
+        ["00:01:01"]
+    );
     assert_eq!(read(counts(T::Float16, &[-3]), T::Float32).rows(), ["-3.0"]);
-    assert_eq!(read(counts(T::Decimal128(5, 1), &[-3]), T::Decimal256(50, 2)).rows(), ["-3.00"]);
+    assert_eq!(
+        read(counts(T::Decimal128(5, 1), &[-3]), T::Decimal256(50, 2)).rows(),
+        ["-3.00"]
+    );
 
     let path = folder.write_raw("required int96 v;", |group| {
         let mut leaf = group.next_column().unwrap().unwrap();
         let epoch_and_a_bit = Int96::from(vec![1001, 0, 2_440_588]);
-        leaf.typed::<Int96Type>().write_batch(&[epoch_and_a_bit], None, None).unwrap();
+        leaf.typed::<Int96Type>()
+            .write_batch(&[epoch_and_a_bit], None, None)
+            .unwrap();
         leaf.close().unwrap();
     });
     let nanos = scan(path).columns(&[("v", T::Timestamp(Nanosecond, None))]);
@@ -181,30 +233,56 @@ fn a_stale_arrow_schema_counts_only_where_it_fits() {
         let footer = vec![KeyValue::new(ARROW_SCHEMA_META_KEY.into(), recorded)];
         let properties = WriterProperties::builder().set_key_value_metadata(Some(footer));
         let options = ArrowWriterOptions::new().with_properties(properties.build());
-        let (file, options) = (File::create(&path).unwrap(), options.with_skip_arrow_metadata(true));
+        let (file, options) = (
+            File::create(&path).unwrap(),
+            options.with_skip_arrow_metadata(true),
+        );
         let mut writer = ArrowWriter::try_new_with_options(file, batch.schema(), options).unwrap();
         writer.write(&batch).unwrap();
         writer.close().unwrap();
         scan(&path)
     };
     let of = |batch: RecordBatch| encode_arrow_schema(batch.schema_ref());
-    let (pair, seconds) = (|| of(vectors(&[&[0.0; 2]])), || of(counts(T::Duration(Second), &[])));
+    let (pair, seconds) = (
+        || of(vectors(&[&[0.0; 2]])),
+        || of(counts(T::Duration(Second), &[])),
+    );
     assert_eq!(write(longs([5]), seconds()).rows(), ["PT5S"]);
-    assert_eq!(write(Arc::new(Float64Array::from(vec![5.0])), seconds()).rows(), ["5.0"]);
+    assert_eq!(
+        write(Arc::new(Float64Array::from(vec![5.0])), seconds()).rows(),
+        ["5.0"]
+    );
     assert_eq!(write(longs([5]), "not a schema".into()).rows(), ["5"]);
-    assert_eq!(write(longs([5]), of(json())).schema().unwrap().field(0).extension_type_name(), None);
-    assert_eq!(write(lists(&[&[1.0; 3]]), pair()).rows(), ["[1.0, 1.0, 1.0]"]);
+    assert_eq!(
+        write(longs([5]), of(json()))
+            .schema()
+            .unwrap()
+            .field(0)
+            .extension_type_name(),
+        None
+    );
+    assert_eq!(
+        write(lists(&[&[1.0; 3]]), pair()).rows(),
+        ["[1.0, 1.0, 1.0]"]
+    );
     assert_eq!(write(lists(&[&[1.0]]), pair()).rows(), ["[1.0]"]);
-    write(lists(&[&[1.0], &[1.0; 3]]), pair()).fails_with("column 'v': it holds a list of 1 elements");
+    write(lists(&[&[1.0], &[1.0; 3]]), pair())
+        .fails_with("column 'v': it holds a list of 1 elements");
 }
 
 #[test]
 fn an_unknown_annotation_reads_as_what_is_stored() {
     let folder = Folder::new();
-    let path = folder.write("f", vec![("v", counts(T::Time64(Nanosecond), &[5]).column(0).clone())]);
+    let path = folder.write(
+        "f",
+        vec![("v", counts(T::Time64(Nanosecond), &[5]).column(0).clone())],
+    );
     // The union's field 7 is TIME, and the format leaves 9 unused.
     let mut bytes = std::fs::read(&path).unwrap();
-    let at = bytes.windows(4).position(|it| it == [0x7c, 0x12, 0x1c, 0x3c]).unwrap();
+    let at = bytes
+        .windows(4)
+        .position(|it| it == [0x7c, 0x12, 0x1c, 0x3c])
+        .unwrap();
     bytes[at] = 0x9c;
     std::fs::write(&path, bytes).unwrap();
     assert_eq!(scan(&path).rows(), ["5"]);
@@ -213,20 +291,34 @@ fn an_unknown_annotation_reads_as_what_is_stored() {
 #[test]
 fn spark_and_a_host_without_the_extension_keep_their_types() {
     let folder = Folder::new();
-    for batch in [counts(T::Duration(Second), &[5]), vectors(&[&[1.0]]), json()] {
+    for batch in [
+        counts(T::Duration(Second), &[5]),
+        vectors(&[&[1.0]]),
+        json(),
+    ] {
         let in_spark = save(&folder, "f", &batch).in_spark().schema().unwrap();
         assert_eq!(in_spark, query(&folder).schema().unwrap());
-        assert!(matches!(in_spark.field(0).data_type(), T::Int64 | T::List(_) | T::Utf8));
+        assert!(matches!(
+            in_spark.field(0).data_type(),
+            T::Int64 | T::List(_) | T::Utf8
+        ));
         assert!(in_spark.field(0).metadata().is_empty());
     }
     let nanos = save(&folder, "f", &counts(T::Timestamp(Nanosecond, None), &[1]));
     assert_eq!(nanos.in_spark().option("nanosAsLong", "true").rows(), ["1"]);
-    for batch in [counts(T::Float16, &[1]), counts(T::Time64(Microsecond), &[1]), variant(None), wkb("{}")] {
+    for batch in [
+        counts(T::Float16, &[1]),
+        counts(T::Time64(Microsecond), &[1]),
+        variant(None),
+        wkb("{}"),
+    ] {
         assert_eq!(save(&folder, "f", &batch).in_spark().batch(), batch);
         assert!(query(&folder).schema().unwrap().fields().is_empty());
     }
     let shredded = save(&folder, "f", &variant(Some(longs([4]))));
-    shredded.in_spark().fails_with("column 'v': it is a shredded variant");
+    shredded
+        .in_spark()
+        .fails_with("column 'v': it is a shredded variant");
 }
 
 #[test]
@@ -236,14 +328,26 @@ fn filters_skip_by_statistics_and_do_not_round() {
     let ids = values.iter().map(|&n| ((n as u128) << 121).to_be_bytes());
     let ids = Arc::new(FixedSizeBinaryArray::try_from_iter(ids).unwrap());
     for (batch, literal) in [
-        (counts(T::Timestamp(Nanosecond, None), &values), Literal::TimestampNtzIn(Nanosecond, 98)),
-        (counts(T::Time32(Millisecond), &values), Literal::Time(Millisecond, 98)),
         (
-            column(extension("v", T::FixedSizeBinary(16), "arrow.uuid", ""), ids),
+            counts(T::Timestamp(Nanosecond, None), &values),
+            Literal::TimestampNtzIn(Nanosecond, 98),
+        ),
+        (
+            counts(T::Time32(Millisecond), &values),
+            Literal::Time(Millisecond, 98),
+        ),
+        (
+            column(
+                extension("v", T::FixedSizeBinary(16), "arrow.uuid", ""),
+                ids,
+            ),
             Literal::Uuid((98_u128 << 121).to_be_bytes()),
         ),
     ] {
-        let (path, pages) = (folder.as_ref().join("f"), [("parquet.page.row.count.limit", "10")]);
+        let (path, pages) = (
+            folder.as_ref().join("f"),
+            [("parquet.page.row.count.limit", "10")],
+        );
         write_file(&path, std::slice::from_ref(&batch), &pages).unwrap();
         let last = scan(&path).filter(compare("v", Comparison::Greater, literal));
         assert_eq!(last.batch(), batch.slice(99, 1));
@@ -259,17 +363,29 @@ fn files_of_different_types_are_converted_merged_or_refused() {
         save(&folder, "2", &second);
         (scan(&folder), scan(&folder).option("mergeSchema", "true"))
     };
-    let (first, merged) = both(counts(T::Duration(Second), &[1]), counts(T::Duration(Millisecond), &[2000]));
-    assert_eq!((type_of(&first), type_of(&merged)), (T::Duration(Second), T::Duration(Millisecond)));
+    let (first, merged) = both(
+        counts(T::Duration(Second), &[1]),
+        counts(T::Duration(Millisecond), &[2000]),
+    );
+    assert_eq!(
+        (type_of(&first), type_of(&merged)),
+        (T::Duration(Second), T::Duration(Millisecond))
+    );
     assert_eq!([first.rows(), merged.rows()], [["PT1S", "PT2S"]; 2]);
     let (first, merged) = both(vectors(&[&[1.0]]), vectors(&[&[2.0, 3.0]]));
     first.fails_with("2: column 'v': it holds a list of 2 elements");
     assert_eq!(merged.rows(), ["[1.0]", "[2.0, 3.0]"]);
-    let (_, merged) = both(counts(T::Decimal128(5, 1), &[1]), counts(T::Decimal256(40, 1), &[2]));
+    let (_, merged) = both(
+        counts(T::Decimal128(5, 1), &[1]),
+        counts(T::Decimal256(40, 1), &[2]),
+    );
     assert_eq!(merged.rows(), ["1.0", "2.0"]);
     let (_, merged) = both(json(), counts(T::Utf8, &[1]));
     assert!(merged.schema().unwrap().field(0).metadata().is_empty());
-    let (first, merged) = both(wkb(r#"{"crs":"EPSG:3857"}"#), wkb(r#"{"crs":"EPSG:27700"}"#));
+    let (first, merged) = both(
+        wkb(r#"{"crs":"EPSG:3857"}"#),
+        wkb(r#"{"crs":"EPSG:27700"}"#),
+    );
     first.fails_with("2: column 'v': expected the type geoarrow.wkb");
     merged.fails_with("cannot be merged");
     let (first, merged) = both(variant(Some(longs([4]))), variant(None));
@@ -281,7 +397,13 @@ fn files_of_different_types_are_converted_merged_or_refused() {
 fn appends_compare_the_columns_as_they_are_read() {
     let nanos = || counts(T::Timestamp(Nanosecond, None), &[1]);
     let millis = counts(T::Timestamp(Millisecond, None), &[1]);
-    for batch in [nanos(), millis, counts(T::Duration(Microsecond), &[1]), vectors(&[&[1.0]]), variant(None)] {
+    for batch in [
+        nanos(),
+        millis,
+        counts(T::Duration(Microsecond), &[1]),
+        vectors(&[&[1.0]]),
+        variant(None),
+    ] {
         let folder = Folder::new();
         for name in ["table", "one.parquet"] {
             let table = scan(folder.as_ref().join(name));
@@ -299,6 +421,12 @@ fn appends_compare_the_columns_as_they_are_read() {
     append(json(), counts(T::Utf8, &[1])).unwrap();
     let micros = counts(T::Timestamp(Microsecond, None), &[1]);
     assert_fails(append(micros, nanos()), "Set 'mergeSchema'");
-    assert_fails(append(vectors(&[&[1.0]]), vectors(&[&[1.0, 2.0]])), "Set 'mergeSchema'");
-    assert_fails(append(nanos(), counts(T::Duration(Nanosecond), &[1])), "other types");
+    assert_fails(
+        append(vectors(&[&[1.0]]), vectors(&[&[1.0, 2.0]])),
+        "Set 'mergeSchema'",
+    );
+    assert_fails(
+        append(nanos(), counts(T::Duration(Nanosecond), &[1])),
+        "other types",
+    );
 }

@@ -94,9 +94,15 @@ fn column(
         }
         14 | 15 => {
             let repeats = if kind == 14 { 1 } else { 20 };
-            let values = numbers.values().iter().map(|n| n.to_be_bytes().repeat(repeats));
+            let values = numbers
+                .values()
+                .iter()
+                .map(|n| n.to_be_bytes().repeat(repeats));
             let values = values.map(Some);
-            Arc::new(FixedSizeBinaryArray::try_from_sparse_iter_with_size(values, 4 * repeats as i32).unwrap())
+            Arc::new(
+                FixedSizeBinaryArray::try_from_sparse_iter_with_size(values, 4 * repeats as i32)
+                    .unwrap(),
+            )
         }
         26.. => {
             let (element, values) = child("element", rows * 3, true);
@@ -160,8 +166,15 @@ fn random_columns_read_back_equal() {
         )
         .unwrap();
         assert!(read_back(&path, whole.schema()) == whole, "seed {seed}");
-        let fields = whole.schema_ref().fields().iter().map(|field| field.as_ref().clone());
-        assert!(query(&path).fields(fields.collect()).batch() == whole, "seed {seed}");
+        let fields = whole
+            .schema_ref()
+            .fields()
+            .iter()
+            .map(|field| field.as_ref().clone());
+        assert!(
+            query(&path).fields(fields.collect()).batch() == whole,
+            "seed {seed}"
+        );
     }
 }
 

@@ -127,18 +127,42 @@ fn columns(r: &mut Rng) -> Vec<(&'static str, ArrayRef)> {
         .map(|rank| rank.map(|n| (0..n as i32 % 4).map(Some)));
     let uuids = ranks(r).into_iter().map(|rank| rank.map(uuid));
     let uuids = FixedSizeBinaryArray::try_from_sparse_iter_with_size(uuids, 16).unwrap();
-    let pairs = ranks(r).into_iter().map(|rank| rank.map(|n| [Some(n as i32), (n > 3).then_some(1)]));
+    let pairs = ranks(r)
+        .into_iter()
+        .map(|rank| rank.map(|n| [Some(n as i32), (n > 3).then_some(1)]));
     let huge: Decimal256Array = array(r, |at| i256::from(INTEGERS[at]) << 200);
     let half = <Float16Type as ArrowPrimitiveType>::Native::from_f64;
     vec![
-        ("nanos", Arc::new(array::<TimestampNanosecondArray, _>(r, |at| INTEGERS[at]).with_timezone("+02:00"))),
+        (
+            "nanos",
+            Arc::new(
+                array::<TimestampNanosecondArray, _>(r, |at| INTEGERS[at]).with_timezone("+02:00"),
+            ),
+        ),
         ("time", Arc::new(array::<Time64NanosecondArray, _>(r, time))),
-        ("clock", Arc::new(array::<Time32MillisecondArray, _>(r, |at| time(at) as i32))),
-        ("wait", Arc::new(array::<DurationSecondArray, _>(r, |at| INTEGERS[at]))),
-        ("half", Arc::new(array::<Float16Array, _>(r, |at| half(FLOATS[at])))),
-        ("huge", Arc::new(huge.with_precision_and_scale(76, 3).unwrap())),
+        (
+            "clock",
+            Arc::new(array::<Time32MillisecondArray, _>(r, |at| time(at) as i32)),
+        ),
+        (
+            "wait",
+            Arc::new(array::<DurationSecondArray, _>(r, |at| INTEGERS[at])),
+        ),
+        (
+            "half",
+            Arc::new(array::<Float16Array, _>(r, |at| half(FLOATS[at]))),
+        ),
+        (
+            "huge",
+            Arc::new(huge.with_precision_and_scale(76, 3).unwrap()),
+        ),
         ("uuid", Arc::new(uuids)),
-        ("pairs", Arc::new(FixedSizeListArray::from_iter_primitive::<Int32Type, _, _>(pairs, 2))),
+        (
+            "pairs",
+            Arc::new(FixedSizeListArray::from_iter_primitive::<Int32Type, _, _>(
+                pairs, 2,
+            )),
+        ),
         ("id", longs(0..ROWS as i64)),
         ("int", integers(r)),
         (
@@ -241,7 +265,11 @@ fn literal(random: &mut Rng, name: &str) -> Expression {
         "nanos" => Literal::TimestampIn(TimeUnit::Nanosecond, INTEGERS[at] + nudge),
         "time" => Literal::Time(TimeUnit::Nanosecond, time(at) + nudge.abs()),
         "clock" => Literal::Time(TimeUnit::Millisecond, time(at) + nudge.abs()),
-        "uuid" => Literal::Uuid(u128::from_be_bytes(uuid(at)).wrapping_add_signed(nudge.into()).to_be_bytes()),
+        "uuid" => Literal::Uuid(
+            u128::from_be_bytes(uuid(at))
+                .wrapping_add_signed(nudge.into())
+                .to_be_bytes(),
+        ),
         "flag" => Literal::Boolean(random.bool()),
         _ => Literal::Long(INTEGERS[at] + nudge),
     })
@@ -300,10 +328,13 @@ fn scans_return_the_rows_that_match() {
         );
 
         let own = all.schema().unwrap();
-        let fields = own.fields().iter().map(|field| match field.name().as_str() {
-            "uuid" => extension("uuid", DataType::FixedSizeBinary(16), "arrow.uuid", ""),
-            _ => field.as_ref().clone(),
-        });
+        let fields = own
+            .fields()
+            .iter()
+            .map(|field| match field.name().as_str() {
+                "uuid" => extension("uuid", DataType::FixedSizeBinary(16), "arrow.uuid", ""),
+                _ => field.as_ref().clone(),
+            });
         let all = all.fields(fields.collect());
         let schema = all.schema().unwrap();
         let declared = written.iter().zip(schema.fields());

@@ -126,9 +126,9 @@ impl Query {
             .fields()
             .iter()
             .filter_map(|field| match self.arrow_types {
- true => plain_field(field),
- false => declared_field(field),
-});
+                true => plain_field(field),
+                false => declared_field(field),
+            });
         Ok(Arc::new(Schema::new(fields.collect::<Vec<_>>())))
     }
 

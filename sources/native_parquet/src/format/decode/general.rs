@@ -162,13 +162,17 @@ fn convert(array: &ArrayRef, binding: &Binding, parents: Option<&NullBuffer>) ->
             let (mut decoded, absent) = (array.as_struct().columns().iter(), absent());
             let columns = children.iter().map(|child| match child {
                 Binding::Missing(data_type) => Ok(new_null_array(data_type, array.len())),
-                _ => convert(decoded.next().context("a field was not decoded")?, child, absent.as_ref()),
+                _ => convert(
+                    decoded.next().context("a field was not decoded")?,
+                    child,
+                    absent.as_ref(),
+                ),
             });
             let columns = columns.collect::<Result<_>>()?;
             Arc::new(StructArray::try_new_with_length(
                 fields.clone(),
                 columns,
-                nulls,
+                absent,
                 array.len(),
             )?)
         }
@@ -176,7 +180,10 @@ fn convert(array: &ArrayRef, binding: &Binding, parents: Option<&NullBuffer>) ->
             data_type, element, ..
         } => {
             let list = array.as_list::<i32>();
-            let (offsets, values) = (list.offsets().clone(), convert(list.values(), element, None)?);
+            let (offsets, values) = (
+                list.offsets().clone(),
+                convert(list.values(), element, None)?,
+            );
             match data_type {
                 DataType::Map(field, sorted) => {
                     let entries = values.as_struct().clone();
@@ -195,7 +202,9 @@ fn convert(array: &ArrayRef, binding: &Binding, parents: Option<&NullBuffer>) ->
                     let (nulls, rows) = (absent(), list.len());
                     let values = padded(&values, &offsets, *length as usize, nulls.as_ref())?;
                     let field = field.clone();
-                    Arc::new(FixedSizeListArray::try_new_with_length(field, *length, values, nulls, rows)?)
+                    Arc::new(FixedSizeListArray::try_new_with_length(
+                        field, *length, values, nulls, rows,
+                    )?)
                 }
                 other => bail!("{other} is not a list"),
             }

@@ -40,18 +40,20 @@ impl ColumnWriter {
             Physical::INT96 => encoder(Numbers::<i64>::new(Plain::Int96), limit),
             Physical::FLOAT => encoder(Numbers::<f32>::new(Plain::LittleEndian), limit),
             Physical::DOUBLE => encoder(Numbers::<f64>::new(Plain::LittleEndian), limit),
-            Physical::FIXED_LEN_BYTE_ARRAY => match (leaf.logical_type_ref(), leaf.type_length() as usize) {
-                (Some(LogicalType::Decimal(_)), width @ ..=16) => {
-                    encoder(Numbers::<i128>::new(Plain::BigEndian(width)), limit)
+            Physical::FIXED_LEN_BYTE_ARRAY => {
+                match (leaf.logical_type_ref(), leaf.type_length() as usize) {
+                    (Some(LogicalType::Decimal(_)), width @ ..=16) => {
+                        encoder(Numbers::<i128>::new(Plain::BigEndian(width)), limit)
+                    }
+                    (Some(LogicalType::Decimal(_)), width) => {
+                        encoder(Numbers::<i256>::new(Plain::BigEndian(width)), limit)
+                    }
+                    (Some(LogicalType::Float16), _) => {
+                        encoder(Numbers::<Float16>::new(Plain::LittleEndian), limit)
+                    }
+                    _ => encoder(Strings::new(Kind::FixedLength), limit),
                 }
-                (Some(LogicalType::Decimal(_)), width) => {
-                    encoder(Numbers::<i256>::new(Plain::BigEndian(width)), limit)
-                }
-                (Some(LogicalType::Float16), _) => {
-                    encoder(Numbers::<Float16>::new(Plain::LittleEndian), limit)
-                }
-                _ => encoder(Strings::new(Kind::FixedLength), limit),
-            },
+            }
             Physical::BYTE_ARRAY => {
                 let kind = match leaf.logical_type_ref() {
                     Some(LogicalType::String | LogicalType::Json) => Kind::Text,

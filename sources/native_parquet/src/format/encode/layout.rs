@@ -17,7 +17,10 @@ use super::spark_json;
 use crate::format::calendar::Calendars;
 use crate::format::failure::in_file;
 use crate::format::file::ParquetFile;
-use crate::format::schema::{self, ADJUSTED_TO_UTC_KEY, FieldIds, SPARK_SCHEMA_KEY, any_field, children, extension, footer_value, map_parts, with_children};
+use crate::format::schema::{
+    self, ADJUSTED_TO_UTC_KEY, FieldIds, SPARK_SCHEMA_KEY, any_field, children, extension,
+    footer_value, map_parts, with_children,
+};
 use crate::settings::{InferenceSettings, TimestampType, WriteSettings};
 
 /// Spark's `int96TimestampConversion` shifts the timestamps of any writer whose name starts otherwise.
@@ -90,7 +93,8 @@ impl Layout {
 
     pub(super) fn matches(&self, file: &ParquetFile) -> bool {
         let metadata = file.metadata.file_metadata();
-        let has_meaning = |pair: &&KeyValue| ![PARTS_KEY, ARROW_SCHEMA_META_KEY].contains(&&*pair.key);
+        let has_meaning =
+            |pair: &&KeyValue| ![PARTS_KEY, ARROW_SCHEMA_META_KEY].contains(&&*pair.key);
         // Arrow's schema may be absent, or spelled otherwise, and still leave the same types.
         let settings = InferenceSettings::with_every_type();
         let found = schema::fields(&file.metadata, &settings).ok();
@@ -168,7 +172,10 @@ impl Columns {
             Ok(vec![Arc::new(group.with_fields(fields).build()?)])
         };
         let (annotation, fields) = match field.data_type() {
-            DataType::Struct(fields) => (extension::annotation(field), self.fields(fields, ids, "field")?),
+            DataType::Struct(fields) => (
+                extension::annotation(field),
+                self.fields(fields, ids, "field")?,
+            ),
             DataType::List(element) | DataType::FixedSizeList(element, _) => {
                 let element = vec![part("element", element)?];
                 (Some(LogicalType::List), repeated("list", element)?)
@@ -183,10 +190,15 @@ impl Columns {
                 let annotation = extension::annotation(field).or(annotation);
                 let column = Type::primitive_type_builder(name, physical);
                 let column = match *leaf {
-                    DataType::Decimal128(precision, scale) | DataType::Decimal256(precision, scale) => {
-                        let column = column.with_precision(precision.into()).with_scale(scale.into());
+                    DataType::Decimal128(precision, scale)
+                    | DataType::Decimal256(precision, scale) => {
+                        let column = column
+                            .with_precision(precision.into())
+                            .with_scale(scale.into());
                         match physical {
-                            Physical::FIXED_LEN_BYTE_ARRAY => column.with_length(decimal_bytes(precision)),
+                            Physical::FIXED_LEN_BYTE_ARRAY => {
+                                column.with_length(decimal_bytes(precision))
+                            }
                             _ => column,
                         }
                     }
@@ -226,9 +238,10 @@ impl Columns {
                 };
                 (physical, Some(L::decimal(scale.into(), precision.into())))
             }
-            T::Decimal256(precision @ 39.., scale) => {
-                (P::FIXED_LEN_BYTE_ARRAY, Some(L::decimal(scale.into(), precision.into())))
-            }
+            T::Decimal256(precision @ 39.., scale) => (
+                P::FIXED_LEN_BYTE_ARRAY,
+                Some(L::decimal(scale.into(), precision.into())),
+            ),
             T::Utf8 => (P::BYTE_ARRAY, Some(L::String)),
             T::Binary => (P::BYTE_ARRAY, None),
             T::FixedSizeBinary(1..) => (P::FIXED_LEN_BYTE_ARRAY, None),

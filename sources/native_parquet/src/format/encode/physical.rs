@@ -44,10 +44,14 @@ pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
             let millis = DataType::Timestamp(TimeUnit::Millisecond, zone.clone());
             return convert(&schema::convert(array, &millis)?, layout);
         }
-        DataType::Timestamp(TimeUnit::Millisecond, Some(_)) if calendars.other != Calendar::Gregorian => {
+        DataType::Timestamp(TimeUnit::Millisecond, Some(_))
+            if calendars.other != Calendar::Gregorian =>
+        {
             let stored = |millis: i64| calendars.other.write_micros(millis.mul_checked(1000)?);
             let millis = array.as_primitive::<TimestampMillisecondType>();
-            Arc::new(millis.try_unary::<_, Int64Type, _>(|m| stored(m).map(|m| m.div_euclid(1000)))?)
+            Arc::new(
+                millis.try_unary::<_, Int64Type, _>(|m| stored(m).map(|m| m.div_euclid(1000)))?,
+            )
         }
         DataType::Date32 if calendars.other != Calendar::Gregorian => {
             let days = array.as_primitive::<Date32Type>();

@@ -17,7 +17,9 @@ pub(super) fn of_schema(fields: &Fields) -> Option<String> {
 /// Whether some release of Spark lacks the type.
 fn is_unknown(field: &Field) -> bool {
     match field.data_type() {
-        DataType::Time64(TimeUnit::Microsecond) => field.metadata().contains_key(ADJUSTED_TO_UTC_KEY),
+        DataType::Time64(TimeUnit::Microsecond) => {
+            field.metadata().contains_key(ADJUSTED_TO_UTC_KEY)
+        }
         DataType::Timestamp(TimeUnit::Nanosecond, _)
         | DataType::Time32(_)
         | DataType::Time64(_)

@@ -260,7 +260,9 @@ impl Values for Strings {
 
     fn drain_plain(&mut self, out: &mut Vec<u8>) {
         match self.kind {
-            Kind::FixedLength => (0..self.len()).for_each(|at| out.extend_from_slice(self.value(at))),
+            Kind::FixedLength => {
+                (0..self.len()).for_each(|at| out.extend_from_slice(self.value(at)))
+            }
             _ => out.extend_from_slice(&self.plain),
         }
         self.plain.clear();

@@ -17,7 +17,8 @@ use super::{extension, footer_value, map_parts};
 /// The recorded columns, in their plain types. There are none if the schema is absent or damaged.
 pub(super) fn fields(file: &ParquetMetaData) -> Fields {
     let message = footer_value(file, ARROW_SCHEMA_META_KEY).map(|it| BASE64_STANDARD.decode(it));
-    let schema = message.and_then(|it| arrow_ipc::convert::try_schema_from_ipc_buffer(&it.ok()?).ok());
+    let schema =
+        message.and_then(|it| arrow_ipc::convert::try_schema_from_ipc_buffer(&it.ok()?).ok());
     let fields = schema.iter().flat_map(|schema| schema.fields());
     fields.filter_map(|field| plain_field(field)).collect()
 }

@@ -218,9 +218,8 @@ impl Binder<'_> {
                     bail!("the entries of {target} are not structs");
                 };
                 let children = entry.iter().zip(fields).zip(["key", "value"]);
-                let children = children.map(|((node, field), part)| {
-                    self.node(node, field, ids.child(part))
-                });
+                let children =
+                    children.map(|((node, field), part)| self.node(node, field, ids.child(part)));
                 list(Binding::Struct {
                     repetition: Repetition::REQUIRED,
                     fields: fields.clone(),
@@ -270,7 +269,9 @@ impl Binder<'_> {
 fn check_extension(node: &Node, wanted: &Field) -> Result<()> {
     if node.is_variant || extension::is_variant(wanted) {
         let shredded = |variant: &Field| match variant.data_type() {
-            DataType::Struct(parts) => plain_type(parts.find(extension::TYPED_VALUE)?.1.data_type()),
+            DataType::Struct(parts) => {
+                plain_type(parts.find(extension::TYPED_VALUE)?.1.data_type())
+            }
             _ => None,
         };
         match (shredded(&node.variant_part()), shredded(wanted)) {
@@ -278,7 +279,10 @@ fn check_extension(node: &Node, wanted: &Field) -> Result<()> {
                 "it is a shredded variant, which cannot be put together again. \
                  Write it without shredding, or select the other columns"
             ),
-            (own, wanted) => ensure!(own == wanted, "its variant is not shredded as the schema's is"),
+            (own, wanted) => ensure!(
+                own == wanted,
+                "its variant is not shredded as the schema's is"
+            ),
         }
     } else if wanted.extension_type_name().is_some() {
         let own = node.field(None, &InferenceSettings::with_every_type());

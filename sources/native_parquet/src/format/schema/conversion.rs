@@ -70,8 +70,8 @@ impl Conversion {
             _ if leaf.is_untyped => Step::Null,
             (_, _, T::Null) => Step::Null,
             (_, _, &(T::Decimal128(precision, scale) | T::Decimal256(precision, scale))) => {
- decimal_step(leaf, precision, scale)?
-}
+                decimal_step(leaf, precision, scale)?
+            }
             (P::INT32 | P::INT64, Stored::Decimal { scale: 1.., .. }, _) => return None,
             (
                 _,
@@ -131,7 +131,8 @@ impl Conversion {
     pub fn keeps_order(&self, from: &Value) -> bool {
         match self.step {
             Step::Timestamp(_, Calendar::Hybrid(_)) => {
-                self.stepped == self.target && *from >= Value::Integer((YEAR_1900 + 2 * MICROS_PER_DAY).into())
+                self.stepped == self.target
+                    && *from >= Value::Integer((YEAR_1900 + 2 * MICROS_PER_DAY).into())
             }
             _ => true,
         }
@@ -174,7 +175,8 @@ impl Conversion {
             Step::WideDecimal { factor, highest } => {
                 let values = wide_unscaled(array)?.try_unary(|value| {
                     let fits = (-highest..=highest).contains(&value);
-                    fits.then(|| value.wrapping_mul(factor)).with_context(too_long)
+                    fits.then(|| value.wrapping_mul(factor))
+                        .with_context(too_long)
                 });
                 relabel::<Decimal256Array>(&values?, target)
             }
@@ -300,7 +302,9 @@ fn wide_unscaled(array: &ArrayRef) -> Result<Decimal256Array> {
     };
     let array = cast(array, &DataType::Binary)?;
     let values = array.as_binary::<i32>().iter();
-    values.map(|bytes| bytes.map(big_endian).transpose()).collect()
+    values
+        .map(|bytes| bytes.map(big_endian).transpose())
+        .collect()
 }
 
 /// The values, and whether all fit. Testing them on the way saves a second pass.
@@ -361,7 +365,9 @@ fn int96_nanos(bytes: &[u8], calendar: Calendar) -> Result<i64> {
     let of_day = i64::from_le_bytes(*bytes.first_chunk().expect("12 bytes"));
     let micros = calendar.read_micros(int96_micros(bytes))?;
     let nanos = i64::try_from(i128::from(micros) * 1000 + i128::from(of_day % 1000));
-    nanos.ok().context("it holds a timestamp beyond the range of nanoseconds")
+    nanos
+        .ok()
+        .context("it holds a timestamp beyond the range of nanoseconds")
 }
 
 /// Nanoseconds of the day, then the Julian day number. Spark's writer overflows on the most distant

@@ -174,7 +174,9 @@ impl Leaf {
         // Parquet has no seconds.
         let is_stored_in = |recorded, unit| unit == U::max(recorded, U::Millisecond);
         match (own.data_type(), recorded.data_type(), &self.stored) {
-            (T::Int64 | T::Duration(_), &T::Duration(unit), _) if self.physical == Physical::INT64 => {
+            (T::Int64 | T::Duration(_), &T::Duration(unit), _)
+                if self.physical == Physical::INT64 =>
+            {
                 self.stored = Stored::Duration(unit);
                 true
             }
@@ -182,7 +184,9 @@ impl Leaf {
                 is_stored_in(*recorded, unit) && zone.is_some() == is_instant
             }
             (_, T::Time32(recorded), &Stored::Time { unit, .. }) => is_stored_in(*recorded, unit),
-            (_, T::FixedSizeBinary(_), Stored::Plain) => *recorded.data_type() == self.physical_type(),
+            (_, T::FixedSizeBinary(_), Stored::Plain) => {
+                *recorded.data_type() == self.physical_type()
+            }
             (T::Int32, T::Interval(IntervalUnit::YearMonth), _) => self.physical == Physical::INT32,
             (own, recorded, _) => own == recorded,
         }

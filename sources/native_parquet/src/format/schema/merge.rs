@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, Field, FieldRef, Fields, TimeUnit};
 use nativesource::schema::{COLLATION_KEY, END_FIELD_KEY, START_FIELD_KEY};
-use nativesource::{Context, Result, bail, ensure};
+use nativesource::{Context, Result, ensure};
 
 use super::leaf::time;
 use super::{ADJUSTED_TO_UTC_KEY, any_field, children, extension, with_children, with_type};
@@ -26,7 +26,9 @@ fn loosened(fields: &Fields, keeps_sizes: bool) -> Fields {
     let loosened = |field: &FieldRef| {
         let field = with_children(field, loosened(&children(field), keeps_sizes));
         let field = match field.data_type() {
-            DataType::FixedSizeList(element, _) if !keeps_sizes => with_type(&field, DataType::List(element.clone())),
+            DataType::FixedSizeList(element, _) if !keeps_sizes => {
+                with_type(&field, DataType::List(element.clone()))
+            }
             _ => field,
         };
         extension::without(field.as_ref().clone())
@@ -130,8 +132,14 @@ impl MergedFields {
 
 /// An extension type stays only if both files have it. Other metadata is that of the first.
 fn unite_metadata(field: &mut FieldRef, other: &Field) -> Result<()> {
-    let differ = |key, default| {
-        let value = |field: &Field| field.metadata().get(key).map_or(default, |v| v).to_owned();
+    let differ = |key: &str, default: &str| {
+        let value = |field: &Field| {
+            field
+                .metadata()
+                .get(key)
+                .map_or(default, String::as_str)
+                .to_owned()
+        };
         value(field) != value(other)
     };
     let (start, end) = match field.data_type() {
@@ -139,10 +147,15 @@ fn unite_metadata(field: &mut FieldRef, other: &Field) -> Result<()> {
         _ => ("year", "month"),
     };
     ensure!(
-        !(differ(COLLATION_KEY, "") || differ(START_FIELD_KEY, start) || differ(END_FIELD_KEY, end)),
+        !(differ(COLLATION_KEY, "")
+            || differ(START_FIELD_KEY, start)
+            || differ(END_FIELD_KEY, end)),
         "its collations or its interval units differ"
     );
-    ensure!(!differ(ADJUSTED_TO_UTC_KEY, "no"), "only some of its times are in UTC");
+    ensure!(
+        !differ(ADJUSTED_TO_UTC_KEY, "no"),
+        "only some of its times are in UTC"
+    );
     ensure!(
         extension::is_variant(field) == extension::is_variant(other),
         "it is a variant in only some files"

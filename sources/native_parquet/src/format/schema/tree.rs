@@ -148,7 +148,10 @@ impl Node<'_> {
                     (Some(in_spark), _) if leaf.stores(in_spark.data_type()) => {
                         with_keys_of(in_spark.clone(), &own)
                     }
-                    (Some(in_spark), _) if settings.in_spark && *own.data_type() == DataType::Time64(TimeUnit::Microsecond) => {
+                    (Some(in_spark), _)
+                        if settings.in_spark
+                            && *own.data_type() == DataType::Time64(TimeUnit::Microsecond) =>
+                    {
                         match spark_footer::coarse_time(in_spark) {
                             Some(time) => own.with_data_type(time),
                             None => own,
@@ -176,7 +179,9 @@ impl Node<'_> {
             (Shape::Struct(nodes), Some(DataType::Struct(in_spark))) => {
                 DataType::Struct(fields(nodes, in_spark, settings))
             }
-            (Shape::Struct(nodes), _) => DataType::Struct(fields(nodes, &Fields::empty(), settings)),
+            (Shape::Struct(nodes), _) => {
+                DataType::Struct(fields(nodes, &Fields::empty(), settings))
+            }
             (Shape::List(element), _) => {
                 let in_spark = match in_spark {
                     Some(DataType::List(element)) => Some(&**element),
@@ -205,21 +210,29 @@ impl Node<'_> {
     /// A part of a variant. The format says which of those are required, so a copy must keep that.
     pub fn variant_part(&self) -> Field {
         let data_type = match &self.shape {
-            Shape::Struct(nodes) => DataType::Struct(nodes.iter().map(Self::variant_part).collect()),
+            Shape::Struct(nodes) => {
+                DataType::Struct(nodes.iter().map(Self::variant_part).collect())
+            }
             Shape::List(element) => DataType::List(element.variant_part().into()),
             _ => {
                 let field = self.field(None, &InferenceSettings::with_every_type());
                 return field.with_nullable(self.repetition != Repetition::REQUIRED);
             }
         };
-        Field::new(self.name, data_type, self.repetition != Repetition::REQUIRED)
+        Field::new(
+            self.name,
+            data_type,
+            self.repetition != Repetition::REQUIRED,
+        )
     }
 }
 
 /// Spark's variant is never shredded. Elsewhere the storage is the file's, in Arrow's order.
 fn variant_storage(nodes: &[Node], settings: &InferenceSettings) -> DataType {
     let mut parts = match settings.in_spark {
-        true => Vec::from(["metadata", "value"].map(|name| Field::new(name, DataType::Binary, false))),
+        true => {
+            Vec::from(["metadata", "value"].map(|name| Field::new(name, DataType::Binary, false)))
+        }
         false => nodes.iter().map(Node::variant_part).collect(),
     };
     parts.sort_by_key(|part| part.name() != "metadata");

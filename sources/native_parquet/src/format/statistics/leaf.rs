@@ -108,7 +108,7 @@ impl<'a> LeafStatistics<'a> {
         };
         match (column.physical, &column.stored) {
             (Physical::INT96, _)
- | (_, Stored::Other(_) | Stored::Unknown | Stored::Wkb | Stored::Float16) => false,
+            | (_, Stored::Other(_) | Stored::Unknown | Stored::Wkb | Stored::Float16) => false,
             // Several writers have compared decimals of unequal length as plain bytes.
             (Physical::BYTE_ARRAY, Stored::Decimal { .. }) => false,
             (Physical::FIXED_LEN_BYTE_ARRAY, Stored::Decimal { .. }) => {
@@ -123,7 +123,9 @@ impl<'a> LeafStatistics<'a> {
     fn value(&self, plain: &[u8]) -> Option<Value> {
         match self.leaf.conversion.target() {
             // A truncated bound may end inside a character.
-            DataType::Utf8 | DataType::Binary | DataType::FixedSizeBinary(_) => Some(Value::Bytes(plain.to_vec())),
+            DataType::Utf8 | DataType::Binary | DataType::FixedSizeBinary(_) => {
+                Some(Value::Bytes(plain.to_vec()))
+            }
             DataType::Boolean => Some(Value::Integer((*plain.first()? != 0).into())),
             _ if Some(plain.len()) != self.leaf.column.width() => None,
             _ => {
