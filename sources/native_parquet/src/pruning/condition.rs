@@ -14,17 +14,17 @@ pub(crate) type ColumnPath = Vec<usize>;
 pub(crate) struct Condition {
     /// The columns whose zones [`evaluate`](Self::evaluate) takes.
     pub columns: Vec<ColumnPath>,
-    root: Node,
+    root: Term,
 }
 
-enum Node {
+enum Term {
     Fixed(Outcomes),
     IsNull(usize),
     /// Null for a null, and otherwise true or false.
     Test(usize, Test),
-    And(Box<Node>, Box<Node>),
-    Or(Box<Node>, Box<Node>),
-    Not(Box<Node>),
+    And(Box<Term>, Box<Term>),
+    Or(Box<Term>, Box<Term>),
+    Not(Box<Term>),
 }
 
 enum Test {
@@ -45,7 +45,7 @@ impl Condition {
             slots: HashMap::new(),
             columns: Vec::new(),
         };
-        let root = compiler.node(predicate);
+        let root = compiler.term(predicate);
         let columns = compiler.columns;
         Self { columns, root }
     }
@@ -55,7 +55,7 @@ impl Condition {
     }
 }
 
-impl Node {
+impl Term {
     fn evaluate(&self, zones: &[Zone]) -> Outcomes {
         match self {
             Self::Fixed(outcomes) => *outcomes,
@@ -118,19 +118,19 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn node(&mut self, expression: &'a Expression) -> Node {
-        let node = self.try_node(expression);
-        node.unwrap_or(Node::Fixed(Outcomes::ANY))
+    fn term(&mut self, expression: &'a Expression) -> Term {
+        let term = self.try_term(expression);
+        term.unwrap_or(Term::Fixed(Outcomes::ANY))
     }
 
-    fn try_node(&mut self, expression: &'a Expression) -> Option<Node> {
+    fn try_term(&mut self, expression: &'a Expression) -> Option<Term> {
         use Expression as E;
         match expression {
-            E::And(left, right) => Some(Node::And(self.node(left).into(), self.node(right).into())),
-            E::Or(left, right) => Some(Node::Or(self.node(left).into(), self.node(right).into())),
-            E::Not(child) => Some(self.node(child).not()),
-            E::IsNull(child) => Some(Node::IsNull(self.column(child)?.0)),
-            E::IsNotNull(child) => Some(Node::IsNull(self.column(child)?.0).not()),
+            E::And(left, right) => Some(Term::And(self.term(left).into(), self.term(right).into())),
+            E::Or(left, right) => Some(Term::Or(self.term(left).into(), self.term(right).into())),
+            E::Not(child) => Some(self.term(child).not()),
+            E::IsNull(child) => Some(Term::IsNull(self.column(child)?.0)),
+            E::IsNotNull(child) => Some(Term::IsNull(self.column(child)?.0).not()),
             E::Column(_) => self.compare(Comparison::Equal, expression, &Literal::Boolean(true)),
             E::Compare(comparison, left, right) => match (&**left, &**right) {
                 (_, E::Literal(literal)) => self.compare(*comparison, left, literal),
@@ -145,14 +145,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn compare(&mut self, by: Comparison, column: &'a Expression, to: &Literal) -> Option<Node> {
+    fn compare(&mut self, by: Comparison, column: &'a Expression, to: &Literal) -> Option<Term> {
         let (slot, data_type) = self.column(column)?;
         let value = match (to, by) {
-            (Literal::Null, Comparison::NullSafeEqual) => return Some(Node::IsNull(slot)),
-            (Literal::Null, _) => return Some(Node::Fixed(Outcomes::NULL)),
+            (Literal::Null, Comparison::NullSafeEqual) => return Some(Term::IsNull(slot)),
+            (Literal::Null, _) => return Some(Term::Fixed(Outcomes::NULL)),
             _ => Value::of_literal(to, data_type)?,
         };
-        let test = |test| Node::Test(slot, test);
+        let test = |test| Term::Test(slot, test);
         Some(match by {
             Comparison::Less => test(Test::Below(value)),
             Comparison::LessOrEqual => test(Test::AtMost(value)),
@@ -161,13 +161,13 @@ impl<'a> Compiler<'a> {
             Comparison::Equal => test(Test::OneOf(vec![value])),
             Comparison::NotEqual => test(Test::OneOf(vec![value])).not(),
             Comparison::NullSafeEqual => {
-                let is_not_null = Node::IsNull(slot).not();
-                Node::And(is_not_null.into(), test(Test::OneOf(vec![value])).into())
+                let is_not_null = Term::IsNull(slot).not();
+                Term::And(is_not_null.into(), test(Test::OneOf(vec![value])).into())
             }
         })
     }
 
-    fn one_of(&mut self, column: &'a Expression, candidates: &[Expression]) -> Option<Node> {
+    fn one_of(&mut self, column: &'a Expression, candidates: &[Expression]) -> Option<Term> {
         let (slot, data_type) = self.column(column).filter(|_| !candidates.is_empty())?;
         let mut values = Vec::with_capacity(candidates.len());
         for candidate in candidates {
@@ -179,9 +179,9 @@ impl<'a> Compiler<'a> {
         }
         let has_null = values.len() < candidates.len();
         values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-        let test = Node::Test(slot, Test::OneOf(values));
+        let test = Term::Test(slot, Test::OneOf(values));
         Some(match has_null {
-            true => Node::Or(test.into(), Node::Fixed(Outcomes::NULL).into()),
+            true => Term::Or(test.into(), Term::Fixed(Outcomes::NULL).into()),
             false => test,
         })
     }
@@ -191,11 +191,11 @@ impl<'a> Compiler<'a> {
         column: &'a Expression,
         text: &Expression,
         test: fn(String) -> Test,
-    ) -> Option<Node> {
+    ) -> Option<Term> {
         let Expression::Literal(Literal::String(text)) = text else {
             return None;
         };
-        Some(Node::Test(self.column(column)?.0, test(text.clone())))
+        Some(Term::Test(self.column(column)?.0, test(text.clone())))
     }
 
     fn column(&mut self, expression: &'a Expression) -> Option<(usize, &'a DataType)> {

@@ -25,13 +25,13 @@ use crate::format::schema::{Binding, BoundLeaf};
 pub(super) struct Column {
     /// In the schema.
     position: usize,
-    decoder: Decoder,
+    decoder: ColumnDecoder,
     /// The memory of each row, apart from what `leaves` measure.
     row_bytes: u64,
     leaves: Vec<Lookahead>,
 }
 
-enum Decoder {
+enum ColumnDecoder {
     Flat(FlatColumn),
     General(GeneralColumn),
     /// The column does not come from the file.
@@ -43,7 +43,7 @@ impl Column {
     pub fn new(file: &BoundFile, group: usize, position: usize, skips: bool) -> Result<Self> {
         let mut column = Self {
             position,
-            decoder: Decoder::None,
+            decoder: ColumnDecoder::None,
             row_bytes: 0,
             leaves: Vec::new(),
         };
@@ -79,7 +79,7 @@ impl Column {
                     self.row_bytes = leaf.value_bytes();
                     open_pages(file, group, chunk(leaf), false)?
                 };
-                self.decoder = Decoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
+                self.decoder = ColumnDecoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
             }
             _ => {
                 self.row_bytes = binding.padding_bytes();
@@ -89,7 +89,7 @@ impl Column {
                 self.leaves = leaves.collect::<Result<_>>()?;
                 let general =
                     GeneralColumn::new(&file.metadata, index, binding, self.leaves.clone());
-                self.decoder = Decoder::General(general?);
+                self.decoder = ColumnDecoder::General(general?);
             }
         }
         Ok(())
@@ -97,13 +97,15 @@ impl Column {
 
     /// Whether it pays to read many short runs rather than all rows.
     pub fn skips_cheaply(&self) -> bool {
-        !matches!(self.decoder, Decoder::General(_))
+        !matches!(self.decoder, ColumnDecoder::General(_))
     }
 
     /// Must come before runs that start at `row` are measured.
     pub fn move_to(&mut self, file: &BoundFile, row: usize) -> Result<()> {
         match &mut self.decoder {
-            Decoder::General(general) => general.move_to(row).with_context(|| self.name(file)),
+            ColumnDecoder::General(general) => {
+                general.move_to(row).with_context(|| self.name(file))
+            }
             _ => Ok(()),
         }
     }
@@ -126,13 +128,13 @@ impl Column {
 
     pub fn read(&mut self, file: &BoundFile, runs: &[Range<usize>]) -> Result<ArrayRef> {
         let array = match (&mut self.decoder, &file.columns[self.position]) {
-            (Decoder::Flat(flat), _) => flat.read(runs),
-            (Decoder::General(general), binding) => general.read(runs, binding),
-            (Decoder::None, Binding::Constant(value)) => {
+            (ColumnDecoder::Flat(flat), _) => flat.read(runs),
+            (ColumnDecoder::General(general), binding) => general.read(runs, binding),
+            (ColumnDecoder::None, Binding::Constant(value)) => {
                 let zeros = UInt32Array::from_value(0, row_count(runs));
                 Ok(take(value, &zeros, None)?)
             }
-            (Decoder::None, _) => {
+            (ColumnDecoder::None, _) => {
                 let field = file.decoder.schema.field(self.position);
                 Ok(new_null_array(field.data_type(), row_count(runs)))
             }

@@ -32,11 +32,11 @@ use crate::format::schema::Binding;
 pub(super) struct GeneralColumn {
     levels: FieldLevels,
     chunks: Chunks,
-    current: Option<Reader>,
+    current: Option<BatchReader>,
 }
 
 /// The crate's reader gives consecutive batches of one size. Any other batch takes a new reader.
-struct Reader {
+struct BatchReader {
     batches: ParquetRecordBatchReader,
     batch_rows: usize,
     next_row: usize,
@@ -92,7 +92,7 @@ impl GeneralColumn {
     /// Reads ascending runs of rows, of which there is at least one.
     pub fn read(&mut self, runs: &[Range<usize>], binding: &Binding) -> Result<ArrayRef> {
         let total = self.chunks.num_rows();
-        let comes_next = |reader: &Reader| {
+        let comes_next = |reader: &BatchReader| {
             let end = total.min(reader.next_row + reader.batch_rows);
             matches!(runs, [run] if *run == (reader.next_row..end))
         };
@@ -108,7 +108,7 @@ impl GeneralColumn {
     }
 
     /// A reader whose first batch is `runs`, and which then goes on to the end of the row group.
-    fn open(&mut self, runs: &[Range<usize>]) -> Result<Reader> {
+    fn open(&mut self, runs: &[Range<usize>]) -> Result<BatchReader> {
         // The crate decodes the gaps of a selection whose runs are short on average. Their pages may
         // have been passed over, so the selection ends with a gap that makes the average long.
         const ENDLESS: usize = usize::MAX / 2;
@@ -117,7 +117,7 @@ impl GeneralColumn {
         let selection = runs.iter().cloned().chain([rest]);
         let selection = RowSelection::from_consecutive_ranges(selection, ENDLESS);
         self.chunks.first_row = next_row;
-        Ok(Reader {
+        Ok(BatchReader {
             batches: ParquetRecordBatchReader::try_new_with_row_groups(
                 &self.levels,
                 &self.chunks,

@@ -70,7 +70,7 @@ impl Chunk {
         mut self,
         values: ChunkValues,
         compressor: &mut Compressor,
-    ) -> Result<(Pages, ColumnCloseResult)> {
+    ) -> Result<(ChunkBytes, ColumnCloseResult)> {
         let dictionary = values.dictionary.map(|(page, entries)| {
             let entries = entries as i32;
             self.store(page, Contents::Dictionary { entries }, compressor)
@@ -105,7 +105,10 @@ impl Chunk {
             offset_index: Some(offset_index.build()),
         };
         let pages = self.pages.into_iter().map(|(stored, _)| stored);
-        Ok((Pages(dictionary.into_iter().chain(pages).collect()), close))
+        Ok((
+            ChunkBytes(dictionary.into_iter().chain(pages).collect()),
+            close,
+        ))
     }
 
     fn store(
@@ -217,15 +220,15 @@ const TOO_LARGE: &str = "its values would make a page of more than 2 GiB";
 
 /// The bytes of a chunk, in the form in which the crate's file writer takes them.
 #[derive(Clone)]
-pub(super) struct Pages(VecDeque<Bytes>);
+pub(super) struct ChunkBytes(VecDeque<Bytes>);
 
-impl Length for Pages {
+impl Length for ChunkBytes {
     fn len(&self) -> u64 {
         self.0.iter().map(|page| page.len() as u64).sum()
     }
 }
 
-impl ChunkReader for Pages {
+impl ChunkReader for ChunkBytes {
     type T = Self;
 
     fn get_read(&self, start: u64) -> Result<Self, ParquetError> {
@@ -241,7 +244,7 @@ impl ChunkReader for Pages {
     }
 }
 
-impl Read for Pages {
+impl Read for ChunkBytes {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.0.front().is_some_and(Bytes::is_empty) {
             self.0.pop_front();

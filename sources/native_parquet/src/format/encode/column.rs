@@ -7,7 +7,7 @@ use parquet::basic::{LogicalType, Type as Physical};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::chunk::{Chunk, PageSummary, Pages};
+use super::chunk::{Chunk, ChunkBytes, PageSummary};
 use super::codec::Compressor;
 use super::hybrid;
 use super::levels::Levels;
@@ -105,7 +105,10 @@ impl ColumnWriter {
         self.chunk.add_page(page, summary, compressor)
     }
 
-    pub fn finish(mut self, compressor: &mut Compressor) -> Result<(Pages, ColumnCloseResult)> {
+    pub fn finish(
+        mut self,
+        compressor: &mut Compressor,
+    ) -> Result<(ChunkBytes, ColumnCloseResult)> {
         if self.rows > 0 {
             self.finish_page(compressor)?;
         }

@@ -7,7 +7,7 @@ use arrow::datatypes::ToByteSlice;
 
 use super::hash_table::{HashTable, mix, word};
 use super::values::{Bounds, Values};
-use super::window::Window;
+use super::window::DenseWindow;
 use crate::format::calendar::{JULIAN_DAY_OF_EPOCH, MICROS_PER_DAY};
 
 /// How a value is stored in the PLAIN encoding.
@@ -25,7 +25,7 @@ pub(super) struct Numbers<T> {
     values: Vec<T>,
     plain: Plain,
     /// Only in a dictionary.
-    window: Window,
+    window: DenseWindow,
 }
 
 impl<T: ArrowNativeTypeOp> Numbers<T> {
@@ -33,7 +33,7 @@ impl<T: ArrowNativeTypeOp> Numbers<T> {
         Self {
             values: Vec::new(),
             plain,
-            window: Window::default(),
+            window: DenseWindow::default(),
         }
     }
 

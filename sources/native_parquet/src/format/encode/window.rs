@@ -6,14 +6,14 @@ const MAX_SLOTS_PER_ENTRY: u64 = 128;
 
 /// Knows some of a dictionary's entries, and perhaps none.
 #[derive(Default)]
-pub(super) struct Window {
+pub(super) struct DenseWindow {
     first: i64,
     positions: Vec<u32>,
     /// The size of the dictionary when the window was placed.
     entries: usize,
 }
 
-impl Window {
+impl DenseWindow {
     /// Covers the entries anew whenever they have doubled, unless they are too far apart.
     pub fn follow(&mut self, entries: impl ExactSizeIterator<Item = Option<i64>> + Clone) {
         if entries.len() <= 2 * self.entries {

@@ -92,8 +92,10 @@ class ParquetTypesTest {
   /** The only types that change are those that Spark's reader changes too. */
   @Test
   void publicFilesSurviveACopy() throws Exception {
-    List<Path> files = Samples.publicFiles("parquet", ".parquet");
+    List<Path> files = new ArrayList<>(Samples.publicFiles("parquet", ".parquet"));
     copy(files);
+    // Spark overflowed on one of its values, which other readers then misread in the original.
+    files.remove(Samples.publicData("parquet/int96_from_spark.parquet"));
     assertThat(changesInPyarrow(files)).containsExactly();
     assertThat(changesInDuckDb(files)).containsExactly();
   }
@@ -119,6 +121,11 @@ class ParquetTypesTest {
           ArrowReader batches = source.scan().read(allocator);
           NativeSource sink = Samples.open("native_parquet", copyOf(file))) {
         sink.write(batches, WriteMode.APPEND);
+      }
+      try (NativeSource original = Samples.open("native_parquet", file);
+          NativeSource copy = Samples.open("native_parquet", copyOf(file))) {
+        assertThat(copy.schema()).isEqualTo(original.schema());
+        assertThat(Samples.rows(copy.scan())).isEqualTo(Samples.rows(original.scan()));
       }
     }
   }
