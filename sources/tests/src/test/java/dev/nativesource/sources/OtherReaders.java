@@ -35,9 +35,9 @@ final class OtherReaders {
   }
 
   /** Returns the lines that a script in {@code src/test/python} prints, and fails if it does. */
-  static List<String> pyarrow(String script, List<Path> arguments)
+  static List<String> pyarrow(String script, List<?> arguments)
       throws IOException, InterruptedException {
-    List<Path> command = new ArrayList<>();
+    List<Object> command = new ArrayList<>();
     command.add(Samples.ROOT.resolve("build/pyarrow/venv/bin/python"));
     command.add(Samples.ROOT.resolve("sources/tests/src/test/python").resolve(script));
     command.addAll(arguments);
@@ -45,7 +45,7 @@ final class OtherReaders {
     Path errors = Files.createTempFile("pyarrow", ".txt");
     try {
       Process python =
-          new ProcessBuilder(command.stream().map(Path::toString).toList())
+          new ProcessBuilder(command.stream().map(Object::toString).toList())
               .redirectError(errors.toFile())
               .start();
       String output = new String(python.getInputStream().readAllBytes(), UTF_8);

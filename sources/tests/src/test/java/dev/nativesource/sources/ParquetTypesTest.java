@@ -37,7 +37,7 @@ class ParquetTypesTest {
 
   @BeforeAll
   static void makeFiles() throws Exception {
-    Pyarrow.run("parquet_types.py", List.of("make", originals));
+    OtherReaders.pyarrow("parquet_types.py", List.of("make", originals));
     duckDb = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET TimeZone = 'UTC'");
     execute(
@@ -134,7 +134,7 @@ class ParquetTypesTest {
   private List<String> changesInPyarrow(List<Path> files) throws IOException, InterruptedException {
     List<Object> arguments = new ArrayList<>(List.of("compare"));
     files.forEach(file -> arguments.addAll(List.of(file, copyOf(file))));
-    return Pyarrow.run("parquet_types.py", arguments);
+    return OtherReaders.pyarrow("parquet_types.py", arguments);
   }
 
   /** The columns whose types changed. It fails if a value did. */

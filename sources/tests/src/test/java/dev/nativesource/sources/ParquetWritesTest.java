@@ -1,15 +1,12 @@
 package dev.nativesource.sources;
 
+import static dev.nativesource.sources.OtherReaders.duckDbRows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.write.WriteMode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -229,26 +226,11 @@ class ParquetWritesTest {
     }
   }
 
-  private static List<String> duckDbRows(Path file) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-        PreparedStatement query =
-            connection.prepareStatement("SELECT typeof(t) || t::VARCHAR FROM read_parquet(?) t")) {
-      query.setString(1, file.toString());
-      try (ResultSet result = query.executeQuery()) {
-        while (result.next()) {
-          rows.add(result.getString(1));
-        }
-      }
-    }
-    return rows;
-  }
-
   /** Returns how many rows each file has, and fails if one differs. */
   private List<String> compareInPyarrow(Path expected, List<Path> files)
       throws IOException, InterruptedException {
     List<Path> arguments = new ArrayList<>(List.of(expected));
     arguments.addAll(files);
-    return Pyarrow.run("compare.py", arguments);
+    return OtherReaders.pyarrow("compare.py", arguments);
   }
 }
