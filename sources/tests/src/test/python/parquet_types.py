@@ -1,6 +1,6 @@
 """parquet_types.py make DIRECTORY: saves files with the types that Spark's list lacks.
-parquet_types.py compare ORIGINAL COPY...: for each pair of files, prints the columns in which pyarrow
-finds another type, and fails if it finds other values.
+parquet_types.py compare ORIGINAL COPY...: for each pair of files, prints each type in whose place
+pyarrow finds another, and fails if it finds other values.
 """
 
 import datetime
@@ -67,17 +67,25 @@ def make(directory):
     )
 
 
-def describe(of):
-    """A scan makes every field nullable, and gives the parts of lists and maps their standard names."""
-    if isinstance(of, Extension):
-        return f"{of.extension_name}<{describe(of.storage_type)}, {of.metadata.decode()}>"
-    if pa.types.is_map(of):
-        return f"map<{describe(of.key_type)}, {describe(of.item_type)}>"
-    if pa.types.is_struct(of):
-        return "struct<" + ", ".join(f"{field.name}: {describe(field.type)}" for field in of) + ">"
-    if pa.types.is_list(of) or pa.types.is_fixed_size_list(of):
-        return f"list<{describe(of.value_type)}>{getattr(of, 'list_size', '')}"
-    return str(of)
+def parts(array):
+    """The type and the values of each level. A copy makes every field nullable, and renames the parts of lists."""
+    of = array.type
+    if isinstance(of, pa.BaseExtensionType):
+        yield f"{of} {getattr(of, 'metadata', '')}", array.is_valid()
+        yield from parts(array.storage)
+    elif pa.types.is_struct(of):
+        yield f"struct{[field.name for field in of]}", array.is_valid()
+        for child in array.flatten():
+            yield from parts(child)
+    elif pa.types.is_fixed_size_list(of):
+        yield f"list[{of.list_size}]", array.is_valid()
+        yield from parts(array.flatten())
+    elif pa.types.is_nested(of):
+        yield "map" if pa.types.is_map(of) else "list", array.is_valid()
+        yield "offsets", array.offsets
+        yield from parts(array.values)
+    else:
+        yield str(of), array
 
 
 def read(path):
@@ -88,18 +96,16 @@ def read(path):
     return table
 
 
-def text(column):
-    return column.combine_chunks().to_string(window=10**6, container_window=10**6)
-
-
 def compare(original, copy):
     expected, found = read(original), read(copy)
     assert expected.column_names == found.column_names, f"{copy} has the columns {found.column_names}"
-    for name, before, after in zip(expected.column_names, expected, found):
-        if describe(before.type) != describe(after.type):
-            print(f"{Path(original).stem}.{name}: {describe(before.type)} -> {describe(after.type)}")
-            before = before.cast(after.type)
-        assert text(before) == text(after), f"{copy} differs in the column {name}"
+    for name, *columns in zip(expected.column_names, expected, found):
+        for (old, before), (new, after) in zip(*(parts(column.combine_chunks()) for column in columns)):
+            if old != new:
+                print(f"{Path(original).stem}: {old} -> {new}")
+            # As text, NaN equals itself and -0.0 differs from 0.0.
+            texts = [values.to_string(window=10**6) for values in (before.cast(after.type), after)]
+            assert texts[0] == texts[1], f"{copy} differs in the column {name}"
 
 
 if sys.argv[1] == "make":

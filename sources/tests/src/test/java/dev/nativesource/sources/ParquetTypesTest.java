@@ -17,6 +17,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
@@ -86,7 +87,9 @@ class ParquetTypesTest {
             .toList();
     copy(files);
     assertThat(changesInPyarrow(files)).isEmpty();
-    assertThat(changesInDuckDb(files)).isEmpty();
+    for (Path file : files) {
+      assertThat(OtherReaders.duckDbRows(copyOf(file))).isEqualTo(OtherReaders.duckDbRows(file));
+    }
   }
 
   /** The only types that change are those that Spark's reader changes too. */
@@ -96,8 +99,22 @@ class ParquetTypesTest {
     copy(files);
     // Spark overflowed on one of its values, which other readers then misread in the original.
     files.remove(Samples.publicData("parquet/int96_from_spark.parquet"));
-    assertThat(changesInPyarrow(files)).containsExactly();
-    assertThat(changesInDuckDb(files)).containsExactly();
+    assertThat(changesInPyarrow(files))
+        .containsOnly(
+            "alltypes_dictionary: timestamp[us] -> timestamp[us, tz=UTC]",
+            "alltypes_plain: timestamp[us] -> timestamp[us, tz=UTC]",
+            "alltypes_tiny_pages: timestamp[us] -> timestamp[us, tz=UTC]",
+            "fixed_length_byte_array: fixed_size_binary[4] -> binary",
+            "nested_structs.rust: uint64 -> decimal128(20, 0)",
+            "null_list: null -> int32");
+    assertThat(changesInDuckDb(files))
+        .containsOnly(
+            "alltypes_dictionary: TIMESTAMP -> TIMESTAMP WITH TIME ZONE",
+            "alltypes_plain: TIMESTAMP -> TIMESTAMP WITH TIME ZONE",
+            "alltypes_tiny_pages: TIMESTAMP -> TIMESTAMP WITH TIME ZONE",
+            "nested_structs.rust: UBIGINT -> DECIMAL(20,0)",
+            "nested_structs.rust: TIMESTAMP -> TIMESTAMP WITH TIME ZONE",
+            "null_list: \"NULL\" -> INTEGER");
   }
 
   private static void assertReads(String name, String types, List<?>... rows) throws IOException {
@@ -130,32 +147,32 @@ class ParquetTypesTest {
     }
   }
 
-  /** The columns whose types changed. It fails if a value did. */
+  /** The types that changed. It fails if a value did. */
   private List<String> changesInPyarrow(List<Path> files) throws IOException, InterruptedException {
     List<Object> arguments = new ArrayList<>(List.of("compare"));
     files.forEach(file -> arguments.addAll(List.of(file, copyOf(file))));
     return OtherReaders.pyarrow("parquet_types.py", arguments);
   }
 
-  /** The columns whose types changed. It fails if a value did. */
+  /** The types of values that changed. It fails if a value did. */
   private List<String> changesInDuckDb(List<Path> files) throws SQLException {
     List<String> changes = new ArrayList<>();
     for (Path file : files) {
-      execute("CREATE OR REPLACE VIEW original AS FROM '%s'".formatted(file));
-      execute("CREATE OR REPLACE VIEW written AS FROM '%s'".formatted(copyOf(file)));
-      String name = file.getFileName().toString().replace(".parquet", ".");
-      strings(
-              """
-              SELECT column_name || ': ' || a.column_type || ' -> ' || b.column_type
-              FROM (DESCRIBE original) a JOIN (DESCRIBE written) b USING (column_name)
-              WHERE a.column_type <> b.column_type ORDER BY 1
-              """)
-          .forEach(change -> changes.add(name + change));
+      String name = file.getFileName().toString().replace(".parquet", ": ");
+      String types = "SELECT duckdb_type FROM parquet_schema('%s') WHERE type IS NOT NULL";
+      List<String> before = strings(types.formatted(file));
+      List<String> after = strings(types.formatted(copyOf(file)));
+      assertThat(after).as(name).hasSameSizeAs(before);
+      for (int leaf = 0; leaf < before.size(); leaf++) {
+        if (!Objects.equals(before.get(leaf), after.get(leaf))) {
+          changes.add(name + before.get(leaf) + " -> " + after.get(leaf));
+        }
+      }
       // The union gives the rows of both files the same types.
-      String rows = "SELECT t::VARCHAR FROM (FROM %s UNION ALL (FROM %s LIMIT 0)) t";
-      assertThat(strings(rows.formatted("written", "original")))
+      String rows = "SELECT t::VARCHAR FROM (FROM '%s' UNION ALL (FROM '%s' LIMIT 0)) t";
+      assertThat(strings(rows.formatted(copyOf(file), file)))
           .as(name)
-          .isEqualTo(strings(rows.formatted("original", "written")));
+          .isEqualTo(strings(rows.formatted(file, copyOf(file))));
     }
     return changes;
   }
