@@ -53,8 +53,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Compares native_protobuf with Spark's from_protobuf. */
 class NativeProtobufTest {
   private static final String NAME = "native_protobuf";
-  private static final Path DESCRIPTOR =
-      Samples.ROOT.resolve("sources/tests/target/test.desc");
+  private static final Path DESCRIPTOR = Samples.ROOT.resolve("sources/tests/target/test.desc");
   private static final int RECORDS = Integer.getInteger("protobuf.records", 150);
   private static final List<String> FLAGS =
       List.of(

@@ -42,7 +42,8 @@ class ParquetTypesTest {
     duckDb = DriverManager.getConnection("jdbc:duckdb:");
     execute("SET TimeZone = 'UTC'");
     execute(
-        "COPY (SELECT '%s'::UUID u, TIME '08:30:00.25' t) TO '%s'".formatted(ID, file("uuid_time")));
+        "COPY (SELECT '%s'::UUID u, TIME '08:30:00.25' t) TO '%s'"
+            .formatted(ID, file("uuid_time")));
     execute(
         """
         COPY (SELECT TIMETZ '08:30:00+00' utc, {'a': [1, 2], 'b': 'x'}::VARIANT v
@@ -58,11 +59,9 @@ class ParquetTypesTest {
 
   @Test
   void ordinaryFilesReadWhole() throws IOException {
-    assertReads(
-        "nanoseconds", "timestamp_ntz(9)", List.of(1772352000_000000001L), List.of(-1L));
+    assertReads("nanoseconds", "timestamp_ntz(9)", List.of(1772352000_000000001L), List.of(-1L));
     assertReads("durations", "duration(0)", List.of(5L), List.of(3600L));
-    assertReads(
-        "vectors", "array<float>[2]", List.of(List.of(1f, 2f)), List.of(List.of(3f, 4f)));
+    assertReads("vectors", "array<float>[2]", List.of(List.of(1f, 2f)), List.of(List.of(3f, 4f)));
     assertReads("uuid_time", "uuid time(6)", List.of(ID.replace("-", ""), 30_600_250_000L));
   }
 

@@ -93,7 +93,8 @@ class ParquetWritesTest {
   void pyarrowReadsEveryType() throws IOException, InterruptedException {
     // pyarrow tells required fields from optional ones, and a rewrite makes them all optional.
     Path expected = Spark.write(read(original), directory.resolve("expected"));
-    // Spark passes its schema. Without one, the file would tell pyarrow that an interval is a duration.
+    // Spark passes its schema. Without one, the file would tell pyarrow that an interval is a
+    // duration.
     ParquetFormat format = FORMAT.with(read(original).schema());
     List<Path> files = new ArrayList<>(List.of(rewrite(inSmallPieces(format), "small")));
     for (String codec : CODECS) {
@@ -106,7 +107,8 @@ class ParquetWritesTest {
   @Test
   void aFileWithoutRowsKeepsItsSchema() throws Exception {
     Path expected = Spark.write(read(original).limit(0), directory.resolve("expected"));
-    Path file = FORMAT.with(read(original).schema()).rewrite(expected, directory.resolve("empty.parquet"));
+    Path file =
+        FORMAT.with(read(original).schema()).rewrite(expected, directory.resolve("empty.parquet"));
     assertThat(read(file).schema()).isEqualTo(read(original).schema());
     assertThat(read(file).count()).isZero();
     assertThat(FORMAT.rows(file)).isEmpty();
