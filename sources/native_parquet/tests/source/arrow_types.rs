@@ -18,7 +18,7 @@ use parquet::data_type::{Int96, Int96Type};
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::WriterProperties;
 
-use crate::files::{Folder, longs};
+use crate::files::{Folder, longs, with_footer};
 use crate::scan::{Query, compare, query};
 use crate::sink;
 use crate::writing::{assert_fails, write_file};
@@ -319,6 +319,25 @@ fn spark_and_a_host_without_the_extension_keep_their_types() {
     shredded
         .in_spark()
         .fails_with("column 'v': it is a shredded variant");
+}
+
+#[test]
+fn sparks_schema_gives_the_digits_of_a_time_and_a_variant_without_an_annotation() {
+    let folder = Folder::new();
+    let json = r#"{"fields":[{"name":"t","type":"time(3)"},{"name":"v","type":"variant"}]}"#;
+    let time = counts(T::Time64(Microsecond), &[5000]).column(0).clone();
+    let write = |variant: RecordBatch| {
+        let columns = vec![("t", time.clone()), ("v", variant.column(0).clone())];
+        let footer = with_footer(&[("sql.parquet.row.metadata", json)]);
+        scan(folder.write_with("f", columns, footer)).in_spark()
+    };
+    let plain = write(variant(None));
+    assert_eq!(type_of(&plain), T::Time32(Millisecond));
+    assert_eq!(plain.batch().project(&[1]).unwrap(), variant(None));
+    assert_eq!(plain.select(&[0]).rows(), ["00:00:00.005"]);
+    let shredded = write(variant(Some(longs([4]))));
+    shredded.fails_with("column 'v': it is a shredded variant");
+    assert_eq!(shredded.select(&[0]).rows().len(), 1);
 }
 
 #[test]

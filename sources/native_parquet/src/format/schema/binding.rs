@@ -269,9 +269,9 @@ impl Binder<'_> {
 fn check_extension(node: &Node, wanted: &Field) -> Result<()> {
     if node.is_variant || extension::is_variant(wanted) {
         let shredded = |variant: &Field| match variant.data_type() {
-            DataType::Struct(parts) => {
-                plain_type(parts.find(extension::TYPED_VALUE)?.1.data_type())
-            }
+            DataType::Struct(parts) => Some(plain_type(
+                parts.find(extension::TYPED_VALUE)?.1.data_type(),
+            )),
             _ => None,
         };
         match (shredded(&node.variant_part()), shredded(wanted)) {
