@@ -16,6 +16,9 @@ public record SourceSchema(List<Column> columns) implements Serializable {
   /** How many columns a schema may have, the fields of its structs included. */
   public static final int MAX_COLUMNS = 100_000;
 
+  /** How many bytes the metadata of all its fields and extension types may have in UTF-8. */
+  public static final int MAX_METADATA_BYTES = 16 << 20;
+
   public SourceSchema {
     columns = List.copyOf(columns);
   }
@@ -46,6 +49,11 @@ public record SourceSchema(List<Column> columns) implements Serializable {
   /** Does the same, but {@linkplain Column#basic(Predicate) keeps} some types. */
   public SourceSchema basic(Predicate<ColumnType> kept) {
     return new SourceSchema(columns.stream().map(column -> column.basic(kept)).toList());
+  }
+
+  /** Returns whether every type is basic and no field has metadata. */
+  public boolean isBasic() {
+    return equals(basic());
   }
 
   /** Returns the names of the columns. */

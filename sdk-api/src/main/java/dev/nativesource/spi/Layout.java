@@ -1,6 +1,7 @@
 package dev.nativesource.spi;
 
 import java.util.List;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
@@ -50,6 +51,18 @@ public record Layout(
         : new Layout(Shape.FIXED_WIDTH, width(encoding.getIndexType()), path, List.of(), values);
   }
 
+  /** Returns the layout of a type's own buffers, without its children. */
+  public static Layout of(ArrowType type, String path) {
+    return new Layout(shape(type), width(type), path, List.of(), null);
+  }
+
+  /** Reads one of the offsets or list sizes at an address. */
+  public long offset(long address, long index) {
+    return width == Integer.BYTES
+        ? MemoryUtil.getInt(address + index * Integer.BYTES)
+        : MemoryUtil.getLong(address + index * Long.BYTES);
+  }
+
   public static String childPath(String parent, String name) {
     return parent.isEmpty() || name.isEmpty() ? parent + name : parent + "." + name;
   }
@@ -75,6 +88,7 @@ public record Layout(
       case Decimal -> ((ArrowType.Decimal) type).getBitWidth() / Byte.SIZE;
       case FixedSizeBinary -> ((ArrowType.FixedSizeBinary) type).getByteWidth();
       case FixedSizeList -> ((ArrowType.FixedSizeList) type).getListSize();
+      case Time -> ((ArrowType.Time) type).getBitWidth() / Byte.SIZE;
       case Date -> ((ArrowType.Date) type).getUnit() == DateUnit.DAY ? 4 : 8;
       case FloatingPoint ->
           switch (((ArrowType.FloatingPoint) type).getPrecision()) {

@@ -224,9 +224,19 @@ class WireFormatTest {
         4 EXTENSION_EXACT_FILTERS enum-value
         5 EXTENSION_ADMISSION_CONTROL enum-value
         6 EXTENSION_FILE_FORMAT enum-value
+        7 EXTENSION_ARROW_TYPES enum-value
+      ArrowSchema
+        1 fields ArrowField repeated
+      ArrowField
+        1 name string
+        2 format string
+        3 nullable bool
+        4 metadata map<string,string>
+        5 children ArrowField repeated
       OpenRequestCompanion
         1000 extensions Extension repeated
         1001 file_path string
+        1002 arrow_schema ArrowSchema
       OpenReplyCompanion
         1000 extensions Extension repeated
         1001 metrics Metric repeated
@@ -260,6 +270,7 @@ class WireFormatTest {
         1004 plan_file_reads SerializeReply oneof:reply
         1005 plan_file_writes SerializeReply oneof:reply
         1100 final_metrics MetricValues
+        1101 arrow_schema ArrowSchema
       EstimateStatistics
       Statistics
         1 rows int64 oneof:_rows
@@ -276,12 +287,14 @@ class WireFormatTest {
       PlanFileReads
         1 schema StructType
         2 predicates_json string repeated
+        3 arrow_schema ArrowSchema
       FileRange
         1 path string
         2 start int64
         3 length int64
       PlanFileWrites
         1 schema StructType
+        2 arrow_schema ArrowSchema
       StreamRequestCompanion
       """;
 

@@ -2,6 +2,8 @@ package dev.nativesource.ffm;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.CStructs.ArrowArray;
+import dev.nativesource.spi.ArrayChecks;
+import dev.nativesource.spi.ArrayChecks.Fit;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchMemory;
@@ -77,10 +79,7 @@ final class BatchImporter {
   private ArrayData importChild(Layout parent, long array, int index, long from, long count) {
     Layout layout = parent.children().get(index);
     long child = child(array, index);
-    long length = checkStruct(layout, child);
-    if (from + count > length) {
-      throw Fault.inColumn(layout.path(), "a length of at least " + (from + count), length);
-    }
+    ArrayChecks.checkLength(layout, from + count, checkStruct(layout, child), Fit.AT_LEAST);
     return importRange(layout, child, from, count);
   }
 

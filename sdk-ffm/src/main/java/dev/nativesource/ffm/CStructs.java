@@ -27,6 +27,7 @@ final class CStructs {
   static final class ArrowSchema {
     static final int FORMAT = 0;
     static final int NAME = 8;
+    static final int METADATA = 16;
     static final int FLAGS = 24;
     static final int N_CHILDREN = 32;
     static final int CHILDREN = 40;

@@ -8,7 +8,10 @@ import dev.nativesource.ffm.ExportBlock.Kind;
 import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Batch;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -32,8 +35,9 @@ final class Exporter {
 
   private static long sizeOf(Field field) {
     long bytes = ExportBlock.structBytes(Kind.SCHEMA, field.getChildren().size());
-    // A char takes at most three bytes, and no plain format is longer than one padded piece.
-    bytes += ExportBlock.padded(3L * field.getName().length() + 1) + ExportBlock.padded(1);
+    bytes += ExportBlock.padded(cString(ArrowFormats.format(field.getType())).length);
+    bytes += ExportBlock.padded(cString(field.getName()).length);
+    bytes += ExportBlock.padded(metadata(field).length);
     for (Field child : field.getChildren()) {
       bytes += sizeOf(child);
     }
@@ -44,8 +48,11 @@ final class Exporter {
     List<Field> children = field.getChildren();
     block.fill(struct, children.size());
     MemoryUtil.putLong(
-        struct + ArrowSchema.FORMAT, writeString(ArrowFormats.format(field.getType()), block));
-    MemoryUtil.putLong(struct + ArrowSchema.NAME, writeString(field.getName(), block));
+        struct + ArrowSchema.FORMAT, write(cString(ArrowFormats.format(field.getType())), block));
+    MemoryUtil.putLong(struct + ArrowSchema.NAME, write(cString(field.getName()), block));
+    if (!field.getMetadata().isEmpty()) {
+      MemoryUtil.putLong(struct + ArrowSchema.METADATA, write(metadata(field), block));
+    }
     MemoryUtil.putLong(
         struct + ArrowSchema.FLAGS, field.isNullable() ? ArrowSchema.FLAG_NULLABLE : 0);
     for (int i = 0; i < children.size(); i++) {
@@ -53,8 +60,25 @@ final class Exporter {
     }
   }
 
-  private static long writeString(String text, ExportBlock block) {
-    byte[] bytes = (text + '\0').getBytes(UTF_8);
+  private static byte[] cString(String text) {
+    return (text + '\0').getBytes(UTF_8);
+  }
+
+  /** The interface's form: the number of entries, then each key and value after its length. */
+  private static byte[] metadata(Field field) {
+    List<byte[]> texts =
+        field.getMetadata().entrySet().stream()
+            .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+            .map(text -> text.getBytes(UTF_8))
+            .toList();
+    int size = Integer.BYTES + texts.stream().mapToInt(text -> Integer.BYTES + text.length).sum();
+    ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+    out.putInt(field.getMetadata().size());
+    texts.forEach(text -> out.putInt(text.length).put(text));
+    return out.array();
+  }
+
+  private static long write(byte[] bytes, ExportBlock block) {
     long address = block.allocate(bytes.length);
     MemoryUtil.copyToMemory(bytes, 0, address, bytes.length);
     return address;

@@ -5,10 +5,10 @@ import dev.nativesource.ffm.CStructs.ArrowSchema;
 import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.FieldChecks;
 import dev.nativesource.spi.Layout;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads an {@code ArrowSchema}. Arrow's own importer has no decimal32 or decimal64, and needs JNI.
+ * It leaves metadata out, because the negotiated schema says what the columns mean.
  */
 final class SchemaImporter {
   /** A level of the contract can take three here: a run, a map and its entries. */
@@ -79,32 +80,16 @@ final class SchemaImporter {
 
   private List<Field> children(long schema, ArrowType type, String path, int depth) {
     long count = Native.getLong(schema + ArrowSchema.N_CHILDREN);
-    long expected =
-        switch (type.getTypeID()) {
-          case Struct -> Math.max(0, count);
-          case RunEndEncoded -> 2;
-          case List, LargeList, FixedSizeList, ListView, LargeListView, Map -> 1;
-          default -> 0;
-        };
+    FieldChecks.checkChildCount(type, count, path);
     long pointers = Native.getLong(schema + ArrowSchema.CHILDREN);
-    if (count != expected || (count > 0 && pointers == 0)) {
-      throw Fault.inColumn(
-          path, expected + " children in the schema", count == expected ? "NULL" : count);
+    if (count > 0 && pointers == 0) {
+      throw Fault.inColumn(path, count + " children in the schema", "NULL");
     }
     List<Field> children = new ArrayList<>();
     for (long i = 0; i < count; i++) {
       children.add(field(Native.pointerAt(pointers, i), path, depth + 1));
     }
-    if (type instanceof ArrowType.RunEndEncoded && !isRunEnds(children.getFirst())) {
-      throw Fault.inColumn(path, "run ends of int16, int32 or int64", children.getFirst());
-    }
+    FieldChecks.checkChildren(type, children, path);
     return children;
-  }
-
-  private static boolean isRunEnds(Field field) {
-    return field.getType() instanceof ArrowType.Int type
-        && type.getIsSigned()
-        && type.getBitWidth() > Byte.SIZE
-        && field.getDictionary() == null;
   }
 }

@@ -40,13 +40,15 @@ public final class ColumnDecoder {
         && dictionary.values() instanceof BytesDecoder) {
       var encoding =
           new DictionaryEncoding(dictionaryId, false, new ArrowType.Int(Integer.SIZE, true));
-      var type = new FieldType(declared.nullable(), plain.field.getType(), encoding);
+      var type =
+          new FieldType(
+              declared.nullable(), plain.field.getType(), encoding, plain.field.getMetadata());
       return new ColumnDecoder(
           new Field(declared.name(), type, null), dictionary.keeping(), declared);
     }
-    if (plain.decoder instanceof BytesDecoder bytes
-        && bytes.layout() == BytesDecoder.Layout.VIEWS) {
-      var type = new FieldType(declared.nullable(), sent.getType(), null);
+    if (plain.decoder instanceof BytesDecoder bytes && bytes.hasViews()) {
+      var type =
+          new FieldType(declared.nullable(), sent.getType(), null, plain.field.getMetadata());
       return new ColumnDecoder(new Field(declared.name(), type, null), bytes.keeping(), declared);
     }
     return plain;

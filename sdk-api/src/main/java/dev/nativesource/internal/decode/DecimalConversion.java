@@ -8,51 +8,58 @@ import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
-/** Converts integers and decimals of any width and scale to decimal128, and never rounds. */
+/**
+ * Converts integers and decimals of any width and scale to decimal128 or decimal256, and never
+ * rounds.
+ */
 final class DecimalConversion implements FixedWidthDecoder.Conversion {
-  private static final int WIDTH = 16;
   private static final int LONG_DIGITS = 18;
 
   private final int width;
   private final int scale;
   private final @Nullable Integers narrow;
-  private final ColumnType.Decimal declared;
+  private final ColumnType declared;
+  private final ArrowType.Decimal to;
+  private final int outWidth;
   private final String path;
 
   /** Values of at most 64 bits that are nearer to zero than this need only a sign extension. */
   private final long simpleBound;
 
   private DecimalConversion(
-      int width, int scale, @Nullable Integers narrow, ColumnType.Decimal declared, String path) {
+      int width, int scale, @Nullable Integers narrow, ColumnType declared, String path) {
     this.width = width;
     this.scale = scale;
     this.narrow = narrow;
     this.declared = declared;
     this.path = path;
+    to = (ArrowType.Decimal) declared.arrowType();
+    outWidth = to.getBitWidth() / 8;
     simpleBound =
-        scale == declared.scale()
-            ? BigInteger.TEN.pow(Math.min(declared.precision(), LONG_DIGITS)).longValueExact()
+        scale == to.getScale()
+            ? BigInteger.TEN.pow(Math.min(to.getPrecision(), LONG_DIGITS)).longValueExact()
             : 0;
   }
 
-  static @Nullable Decoder decoder(ArrowType sent, ColumnType.Decimal declared, String path) {
+  static @Nullable Decoder decoder(ArrowType sent, ColumnType declared, String path) {
+    var to = (ArrowType.Decimal) declared.arrowType();
     DecimalConversion conversion;
     if (sent instanceof ArrowType.Int integer) {
       conversion =
           new DecimalConversion(integer.getBitWidth() / 8, 0, Integers.of(integer), declared, path);
     } else if (sent instanceof ArrowType.Decimal decimal) {
       int width = decimal.getBitWidth() / 8;
-      if (width == WIDTH
-          && decimal.getScale() == declared.scale()
-          && decimal.getPrecision() <= declared.precision()) {
-        return FixedWidthDecoder.plain(WIDTH);
+      if (decimal.getBitWidth() == to.getBitWidth()
+          && decimal.getScale() == to.getScale()
+          && decimal.getPrecision() <= to.getPrecision()) {
+        return FixedWidthDecoder.plain(width);
       }
       Integers narrow = width == 4 ? Integers.INT32 : width == 8 ? Integers.INT64 : null;
       conversion = new DecimalConversion(width, decimal.getScale(), narrow, declared, path);
     } else {
       return null;
     }
-    return FixedWidthDecoder.converting(conversion.width, WIDTH, conversion);
+    return FixedWidthDecoder.converting(conversion.width, conversion.outWidth, conversion);
   }
 
   /** Reads a little-endian two's complement number. */
@@ -73,7 +80,9 @@ final class DecimalConversion implements FixedWidthDecoder.Conversion {
     long value = narrow.get(in, 0);
     if (value < simpleBound && value > (narrow == Integers.UINT64 ? -1 : -simpleBound)) {
       MemoryUtil.putLong(out, value);
-      MemoryUtil.putLong(out + 8, value >> 63);
+      for (int at = Long.BYTES; at < outWidth; at += Long.BYTES) {
+        MemoryUtil.putLong(out + at, value >> 63);
+      }
     } else {
       rescale(new BigInteger(narrow.format(value)), out);
     }
@@ -84,12 +93,12 @@ final class DecimalConversion implements FixedWidthDecoder.Conversion {
     BigDecimal shortest = value.stripTrailingZeros();
     long wholeDigits = (long) shortest.precision() - shortest.scale();
     if (value.signum() != 0
-        && (shortest.scale() > declared.scale()
-            || wholeDigits > declared.precision() - declared.scale())) {
+        && (shortest.scale() > to.getScale() || wholeDigits > to.getPrecision() - to.getScale())) {
       throw Fault.inColumn(path, "a value that fits " + declared + " exactly", value);
     }
-    BigInteger result = shortest.setScale(declared.scale()).unscaledValue();
-    MemoryUtil.putLong(out, result.longValue());
-    MemoryUtil.putLong(out + 8, result.shiftRight(Long.SIZE).longValue());
+    BigInteger result = shortest.setScale(to.getScale()).unscaledValue();
+    for (int at = 0; at < outWidth; at += Long.BYTES) {
+      MemoryUtil.putLong(out + at, result.shiftRight(Byte.SIZE * at).longValue());
+    }
   }
 }

@@ -3,8 +3,11 @@ package dev.nativesource.internal.decode;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.FieldChecks;
+import dev.nativesource.spi.Layout;
 import java.util.List;
-import java.util.function.LongToDoubleFunction;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.memory.util.MemoryUtil;
@@ -22,7 +25,16 @@ import org.jspecify.annotations.Nullable;
  * Chooses the decoder from an Arrow field to a declared type. This is the list of what we accept.
  */
 final class Decoders {
-  private static final long MILLIS_PER_DAY = 86_400_000;
+  /** The layouts of strings. */
+  static final Set<ArrowTypeID> STRINGS =
+      Set.of(ArrowTypeID.Utf8, ArrowTypeID.LargeUtf8, ArrowTypeID.Utf8View);
+
+  private static final Set<ArrowTypeID> BINARIES =
+      Set.of(ArrowTypeID.Binary, ArrowTypeID.LargeBinary, ArrowTypeID.BinaryView);
+  private static final Set<ArrowTypeID> LISTS =
+      Set.of(
+          ArrowTypeID.List, ArrowTypeID.LargeList, ArrowTypeID.ListView, ArrowTypeID.LargeListView);
+  private static final long NANOSECONDS_PER_DAY = 86_400_000_000_000L;
 
   private Decoders() {}
 
@@ -41,132 +53,154 @@ final class Decoders {
     ArrowType type = sent.getType();
     ArrowTypeID id = type.getTypeID();
     if (id == ArrowTypeID.Null) {
-      return new NullDecoder(declared);
+      return new NullDecoder(Layout.of(declared.toArrow(), path));
     }
     if (id == ArrowTypeID.RunEndEncoded) {
       var runEnds = (ArrowType.Int) sent.getChildren().get(0).getType();
       return new RunEndDecoder(
           Integers.of(runEnds), of(declared, sent.getChildren().get(1), path), path);
     }
-    ColumnType.Kind kind = declared.type().kind();
-    return switch (kind) {
-      case BOOLEAN -> id == ArrowTypeID.Bool ? new BooleanDecoder() : null;
-      case BYTE -> integer(type, Integers.INT8, declared, path);
-      case SHORT -> integer(type, Integers.INT16, declared, path);
-      case INTEGER -> integer(type, Integers.INT32, declared, path);
-      case LONG -> integer(type, Integers.INT64, declared, path);
-      case FLOAT, DOUBLE ->
-          type instanceof ArrowType.FloatingPoint floating
-              ? floating(floating.getPrecision(), kind)
+    ArrowType to = declared.type().arrowType();
+    Layout layout = Layout.of(type, path);
+    if (layout.shape() == Layout.Shape.FIXED_WIDTH && type.equals(to)) {
+      return FixedWidthDecoder.plain(layout.width());
+    }
+    return switch (to.getTypeID()) {
+      case Bool -> id == ArrowTypeID.Bool ? new BooleanDecoder() : null;
+      case Int ->
+          type instanceof ArrowType.Int from
+              ? new IntegerConversion(
+                      Integers.of(from),
+                      Integers.of((ArrowType.Int) to),
+                      1,
+                      1,
+                      type,
+                      declared.type(),
+                      path)
+                  .decoder()
               : null;
-      case DECIMAL -> DecimalConversion.decoder(type, (ColumnType.Decimal) declared.type(), path);
-      case DATE -> type instanceof ArrowType.Date date ? date(date, declared, path) : null;
-      case TIMESTAMP, TIMESTAMP_NTZ ->
-          type instanceof ArrowType.Timestamp timestamp
-                  && hasZone(timestamp) == (kind == ColumnType.Kind.TIMESTAMP)
-              ? microseconds(timestamp.getUnit(), type, declared, path)
+      case FloatingPoint ->
+          type instanceof ArrowType.FloatingPoint from
+              ? floating(from.getPrecision(), ((ArrowType.FloatingPoint) to).getPrecision(), path)
               : null;
-      case DAY_TIME_INTERVAL ->
-          type instanceof ArrowType.Duration duration
-              ? microseconds(duration.getUnit(), type, declared, path)
+      case Decimal -> DecimalConversion.decoder(type, declared.type(), path);
+      case Date, Time, Timestamp, Duration ->
+          id == to.getTypeID() && hasZone(type) == hasZone(to)
+              ? temporal(type, declared.type(), path)
               : null;
-      case YEAR_MONTH_INTERVAL ->
-          type instanceof ArrowType.Interval interval
-                  && interval.getUnit() == IntervalUnit.YEAR_MONTH
-              ? FixedWidthDecoder.plain(4)
+      case Interval ->
+          type instanceof ArrowType.Interval from
+                  && ((ArrowType.Interval) to).getUnit() == IntervalUnit.MONTH_DAY_NANO
+              ? calendarInterval(from.getUnit())
               : null;
-      case CALENDAR_INTERVAL ->
-          type instanceof ArrowType.Interval interval ? calendarInterval(interval.getUnit()) : null;
-      case STRING -> BytesDecoder.ofString(type, path);
-      case BINARY -> BytesDecoder.ofBinary(type, path);
-      case ARRAY -> {
-        ListDecoder.Layout layout = ListDecoder.Layout.of(type);
-        yield layout == null || id == ArrowTypeID.Map
-            ? null
-            : new ListDecoder(
-                layout,
-                type,
-                of(declared.children().get(0), sent.getChildren().get(0), path + ".element"),
-                path);
-      }
-      case MAP -> id == ArrowTypeID.Map ? map(declared, sent, path) : null;
-      case STRUCT -> {
+      case Utf8 -> STRINGS.contains(id) ? new BytesDecoder(layout) : null;
+      case Binary ->
+          BINARIES.contains(id) || id == ArrowTypeID.FixedSizeBinary
+              ? new BytesDecoder(layout)
+              : null;
+      case FixedSizeBinary ->
+          BINARIES.contains(id)
+              ? new FixedSizeBinaryDecoder(layout, ((ArrowType.FixedSizeBinary) to).getByteWidth())
+              : null;
+      case List ->
+          LISTS.contains(id) || id == ArrowTypeID.FixedSizeList
+              ? new ListDecoder(layout, elements(declared, sent, path))
+              : null;
+      case FixedSizeList ->
+          LISTS.contains(id) || type.equals(to)
+              ? new FixedSizeListDecoder(
+                  layout,
+                  ((ArrowType.FixedSizeList) to).getListSize(),
+                  elements(declared, sent, path))
+              : null;
+      case Map -> id == ArrowTypeID.Map ? map(declared, sent, layout) : null;
+      case Struct -> {
         if (id != ArrowTypeID.Struct) {
           yield null;
         }
         ColumnDecoder.checkNames(declared.children(), sent.getChildren(), path);
         yield struct(declared, sent, path);
       }
-      case NULL, UNSUPPORTED, ARROW, EXTENSION -> null;
+      default -> null;
     };
   }
 
-  static boolean hasZone(ArrowType.Timestamp timestamp) {
-    return timestamp.getTimezone() != null && !timestamp.getTimezone().isEmpty();
+  /** Any zone stands for any other, because it does not change the instants. */
+  private static boolean hasZone(ArrowType type) {
+    return type instanceof ArrowType.Timestamp timestamp
+        && !Objects.toString(timestamp.getTimezone(), "").isEmpty();
   }
 
-  private static @Nullable Decoder integer(
-      ArrowType type, Integers to, Column declared, String path) {
-    if (!(type instanceof ArrowType.Int integer)) {
-      return null;
-    }
-    Integers from = Integers.of(integer);
-    return from == to
-        ? FixedWidthDecoder.plain(to.width)
-        : new IntegerConversion(from, to, 1, 1, type, declared.type(), path).decoder();
-  }
-
-  private static Decoder date(ArrowType.Date type, Column declared, String path) {
-    return type.getUnit() == DateUnit.DAY
-        ? FixedWidthDecoder.plain(4)
+  /** Converts between two units of a date, a time, a timestamp or a duration. */
+  private static Decoder temporal(ArrowType sent, ColumnType declared, String path) {
+    ArrowType to = declared.arrowType();
+    long sentUnit = nanoseconds(sent);
+    long unit = nanoseconds(to);
+    Integers in = Integers.signed(Layout.of(sent, path).width());
+    Integers out = Integers.signed(Layout.of(to, path).width());
+    return sentUnit == unit && in == out
+        ? FixedWidthDecoder.plain(out.width)
         : new IntegerConversion(
-                Integers.INT64, Integers.INT32, 1, MILLIS_PER_DAY, type, declared.type(), path)
-            .decoder();
-  }
-
-  private static Decoder microseconds(TimeUnit unit, ArrowType type, Column declared, String path) {
-    long nanoseconds =
-        switch (unit) {
-          case SECOND -> 1_000_000_000;
-          case MILLISECOND -> 1_000_000;
-          case MICROSECOND -> 1_000;
-          case NANOSECOND -> 1;
-        };
-    return nanoseconds == 1_000
-        ? FixedWidthDecoder.plain(8)
-        : new IntegerConversion(
-                Integers.INT64,
-                Integers.INT64,
-                Math.max(1, nanoseconds / 1_000),
-                Math.max(1, 1_000 / nanoseconds),
-                type,
-                declared.type(),
+                in,
+                out,
+                Math.max(1, sentUnit / unit),
+                Math.max(1, unit / sentUnit),
+                sent,
+                declared,
                 path)
             .decoder();
   }
 
-  private static @Nullable Decoder floating(FloatingPointPrecision from, ColumnType.Kind to) {
-    boolean toDouble = to == ColumnType.Kind.DOUBLE;
+  /** Returns the length of a temporal type's unit. */
+  private static long nanoseconds(ArrowType type) {
+    if (type instanceof ArrowType.Date date) {
+      return date.getUnit() == DateUnit.DAY ? NANOSECONDS_PER_DAY : 1_000_000;
+    }
+    TimeUnit unit =
+        switch (type.getTypeID()) {
+          case Time -> ((ArrowType.Time) type).getUnit();
+          case Timestamp -> ((ArrowType.Timestamp) type).getUnit();
+          default -> ((ArrowType.Duration) type).getUnit();
+        };
+    return switch (unit) {
+      case SECOND -> 1_000_000_000;
+      case MILLISECOND -> 1_000_000;
+      case MICROSECOND -> 1_000;
+      case NANOSECOND -> 1;
+    };
+  }
+
+  /** Floats widen, and a float narrows to float16, whose basic form it is. */
+  private static @Nullable Decoder floating(
+      FloatingPointPrecision from, FloatingPointPrecision to, String path) {
+    boolean toDouble = to == FloatingPointPrecision.DOUBLE;
     return switch (from) {
-      case HALF -> {
-        LongToDoubleFunction read = in -> Float16.toFloat(MemoryUtil.getShort(in));
-        yield toDouble
-            ? FixedWidthDecoder.converting(
-                2, 8, (in, out) -> putDouble(out, read.applyAsDouble(in)))
-            : FixedWidthDecoder.converting(
-                2,
-                4,
-                (in, out) ->
-                    MemoryUtil.putInt(
-                        out, Float.floatToRawIntBits((float) read.applyAsDouble(in))));
-      }
+      case HALF ->
+          toDouble
+              ? FixedWidthDecoder.converting(2, 8, (in, out) -> putDouble(out, getHalf(in)))
+              : FixedWidthDecoder.converting(
+                  2, 4, (in, out) -> MemoryUtil.putInt(out, Float.floatToRawIntBits(getHalf(in))));
       case SINGLE ->
           toDouble
-              ? FixedWidthDecoder.converting(
-                  4, 8, (in, out) -> putDouble(out, Float.intBitsToFloat(MemoryUtil.getInt(in))))
-              : FixedWidthDecoder.plain(4);
-      case DOUBLE -> toDouble ? FixedWidthDecoder.plain(8) : null;
+              ? FixedWidthDecoder.converting(4, 8, (in, out) -> putDouble(out, getFloat(in)))
+              : FixedWidthDecoder.converting(4, 2, (in, out) -> putHalf(out, getFloat(in), path));
+      case DOUBLE -> null;
     };
+  }
+
+  private static float getHalf(long address) {
+    return Float16.toFloat(MemoryUtil.getShort(address));
+  }
+
+  private static float getFloat(long address) {
+    return Float.intBitsToFloat(MemoryUtil.getInt(address));
+  }
+
+  private static void putHalf(long address, float value, String path) {
+    MemoryUtil.putShort(address, Float16.toFloat16(value));
+    if (Float.compare(getHalf(address), value) != 0) {
+      throw Fault.inColumn(path, "a value that fits float16 exactly", value);
+    }
   }
 
   private static void putDouble(long address, double value) {
@@ -191,19 +225,15 @@ final class Decoders {
     };
   }
 
+  private static Decoder elements(Column declared, Field sent, String path) {
+    return of(declared.children().get(0), sent.getChildren().get(0), path + ".element");
+  }
+
   /** The entries, keys and values of a map may have any names. */
-  private static Decoder map(Column declared, Field sent, String path) {
-    Field entries = sent.getChildren().get(0);
-    if (entries.getType().getTypeID() != ArrowTypeID.Struct
-        || entries.getChildren().size() != 2
-        || entries.getDictionary() != null) {
-      throw Fault.inColumn(path, "map entries that are a struct of a key and a value", entries);
-    }
+  private static Decoder map(Column declared, Field sent, Layout layout) {
+    FieldChecks.checkChildren(sent.getType(), sent.getChildren(), layout.path());
     return new ListDecoder(
-        ListDecoder.Layout.OFFSETS,
-        sent.getType(),
-        struct(declared.children().get(0), entries, path),
-        path);
+        layout, struct(declared.children().get(0), sent.getChildren().get(0), layout.path()));
   }
 
   private static Decoder struct(Column declared, Field sent, String path) {

@@ -61,10 +61,11 @@ final class FixedWidthDecoder extends Decoder {
       case 2 -> MemoryUtil.putShort(out, MemoryUtil.getShort(in));
       case 4 -> MemoryUtil.putInt(out, MemoryUtil.getInt(in));
       case 8 -> MemoryUtil.putLong(out, MemoryUtil.getLong(in));
-      default -> {
+      case 16 -> {
         MemoryUtil.putLong(out, MemoryUtil.getLong(in));
         MemoryUtil.putLong(out + 8, MemoryUtil.getLong(in + 8));
       }
+      default -> MemoryUtil.copyMemory(in, out, outWidth);
     }
   }
 }

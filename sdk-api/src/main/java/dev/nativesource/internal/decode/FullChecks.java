@@ -2,8 +2,10 @@ package dev.nativesource.internal.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.spi.ArrayChecks;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.apache.arrow.memory.util.MemoryUtil;
@@ -12,7 +14,8 @@ import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
- * The checks that read every value: offsets, views, UTF-8, indices, run ends and decimal precision.
+ * The dearest level of {@link ArrayChecks}, which reads every value at every depth: bounds,
+ * indices, run ends, UTF-8 and decimal precision.
  */
 public final class FullChecks {
   private FullChecks() {}
@@ -37,30 +40,13 @@ public final class FullChecks {
 
   private static void checkValues(Field field, ArrayData data, String path) {
     ArrowType type = field.getType();
-    BytesDecoder strings = BytesDecoder.ofString(type, path);
-    BytesDecoder bytes = strings == null ? BytesDecoder.ofBinary(type, path) : strings;
-    ListDecoder.Layout list = ListDecoder.Layout.of(type);
+    Layout layout = Layout.of(type, path);
     int length = data.length();
-    if (bytes != null) {
-      if (bytes.layout() == BytesDecoder.Layout.OFFSETS && isSoundAsAWhole(data, strings != null)) {
-        return;
-      }
-      // Offsets must be in order under nulls too, but the view of a null may hold anything.
-      int[] rows = Decoder.firstRows(length);
-      long[] addresses = new long[length];
-      int[] lengths = new int[length];
-      bytes.locate(
-          data,
-          bytes.layout() == BytesDecoder.Layout.VIEWS ? Selection.withNulls(data, rows) : rows,
-          addresses,
-          lengths);
-      for (int row = 0; strings != null && row < length; row++) {
-        if (!data.isNull(row) && !Utf8.isValid(addresses[row], lengths[row])) {
-          throw Fault.inColumn(path, "UTF-8", "other bytes at position " + row);
-        }
-      }
-    } else if (list != null) {
-      list.locate(type, data, Decoder.firstRows(length), new int[length], new int[length], path);
+    ArrayChecks.checkBounds(layout, data);
+    if (Decoders.STRINGS.contains(type.getTypeID())) {
+      checkUtf8(layout, data);
+    } else if (layout.shape() == Layout.Shape.LIST_VIEW) {
+      ListDecoder.locate(layout, data, Decoder.firstRows(length), new int[length], new int[length]);
     } else if (type instanceof ArrowType.RunEndEncoded) {
       RunEndDecoder.readEnds(
           data, Integers.of((ArrowType.Int) field.getChildren().get(0).getType()), path);
@@ -69,22 +55,28 @@ public final class FullChecks {
     }
   }
 
-  /**
-   * Clears most arrays in two passes. The others are checked row by row, which finds the culprit.
-   */
-  private static boolean isSoundAsAWhole(ArrayData data, boolean text) {
+  private static void checkUtf8(Layout layout, ArrayData data) {
+    if (layout.width() == Integer.BYTES && isUtf8AsAWhole(data)) {
+      return;
+    }
+    int length = data.length();
+    int[] rows = Selection.withNulls(data, Decoder.firstRows(length));
+    long[] addresses = new long[length];
+    int[] lengths = new int[length];
+    BytesDecoder.locate(layout, data, rows, addresses, lengths);
+    for (int row = 0; row < length; row++) {
+      if (!Utf8.isValid(addresses[row], lengths[row])) {
+        throw Fault.inColumn(layout.path(), "UTF-8", "other bytes at position " + row);
+      }
+    }
+  }
+
+  /** Clears most plain arrays. The others are checked row by row, which finds the culprit. */
+  private static boolean isUtf8AsAWhole(ArrayData data) {
     long offsets = data.address(0);
-    int end = MemoryUtil.getInt(offsets + 4L * data.length());
-    int signs = MemoryUtil.getInt(offsets);
-    for (int row = 0; row < data.length(); row++) {
-      int next = MemoryUtil.getInt(offsets + 4L * row + 4);
-      signs |= next | (next - MemoryUtil.getInt(offsets + 4L * row));
-    }
-    if (signs < 0 || end > data.buffer(1).capacity()) {
-      return false;
-    }
     long values = data.address(1);
-    if (!text || Utf8.isAscii(values, end)) {
+    int end = MemoryUtil.getInt(offsets + 4L * data.length());
+    if (data.length() == 0 || Utf8.isAscii(values, end)) {
       return true;
     }
     for (int row = 0; row < data.length(); row++) {

@@ -24,6 +24,10 @@ enum Integers {
     return valueOf((type.getIsSigned() ? "INT" : "UINT") + type.getBitWidth());
   }
 
+  static Integers signed(int width) {
+    return valueOf("INT" + Byte.SIZE * width);
+  }
+
   /** Reads an element of an array. A uint64 past the range of long comes out negative. */
   long get(long address, long index) {
     long at = address + index * width;

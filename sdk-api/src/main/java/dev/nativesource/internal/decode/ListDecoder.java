@@ -1,82 +1,53 @@
 package dev.nativesource.internal.decode;
 
+import dev.nativesource.spi.ArrayChecks;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.BatchMemory;
-import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.util.List;
-import java.util.Map;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.MemoryUtil;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.jspecify.annotations.Nullable;
 
 /** Decodes lists and maps. It checks each range that it follows. */
 final class ListDecoder extends Decoder {
-  /** How an array says which elements each list has. */
-  enum Layout {
-    OFFSETS,
-    LARGE_OFFSETS,
-    VIEWS,
-    LARGE_VIEWS,
-    FIXED_SIZE;
+  private final Layout layout;
+  private final Decoder elements;
 
-    static @Nullable Layout of(ArrowType type) {
-      return switch (type.getTypeID()) {
-        case List, Map -> OFFSETS;
-        case LargeList -> LARGE_OFFSETS;
-        case ListView -> VIEWS;
-        case LargeListView -> LARGE_VIEWS;
-        case FixedSizeList -> FIXED_SIZE;
-        default -> null;
-      };
-    }
-
-    /** Finds the first element and the size of each row, and returns the sum of the sizes. */
-    long locate(
-        ArrowType type, ArrayData data, int[] rows, int[] starts, int[] sizes, String path) {
-      Integers integers = this == OFFSETS || this == VIEWS ? Integers.INT32 : Integers.INT64;
-      long fixedSize = type instanceof ArrowType.FixedSizeList fixed ? fixed.getListSize() : 0;
-      int elements = data.child(0).length();
-      long total = 0;
-      for (int i = 0; i < rows.length; i++) {
-        long row = rows[i];
-        if (row == NULL_ROW) {
-          continue;
-        }
-        long start = this == FIXED_SIZE ? row * fixedSize : integers.get(data.address(0), row);
-        long end =
-            switch (this) {
-              case OFFSETS, LARGE_OFFSETS -> integers.get(data.address(0), row + 1);
-              case VIEWS, LARGE_VIEWS -> start + integers.get(data.address(1), row);
-              case FIXED_SIZE -> start + fixedSize;
-            };
-        if (start < 0 || start > end || end > elements) {
-          throw Fault.inColumn(
-              path, "ascending offsets from 0 to " + elements, start + " then " + end);
-        }
-        starts[i] = (int) start;
-        sizes[i] = (int) (end - start);
-        total += sizes[i];
-      }
-      return total;
-    }
+  ListDecoder(Layout layout, Decoder elements) {
+    this.layout = layout;
+    this.elements = elements;
   }
 
-  private final Layout layout;
-  private final ArrowType type;
-  private final Decoder elements;
-  private final String path;
-
-  ListDecoder(Layout layout, ArrowType type, Decoder elements, String path) {
-    this.layout = layout;
-    this.type = type;
-    this.elements = elements;
-    this.path = path;
+  /** Finds the first element and the size of each row, and returns the sum of the sizes. */
+  static long locate(Layout layout, ArrayData data, int[] rows, int[] starts, int[] sizes) {
+    boolean fixed = layout.shape() == Layout.Shape.FIXED_SIZE_LIST;
+    int elements = data.child(0).length();
+    long total = 0;
+    for (int i = 0; i < rows.length; i++) {
+      long row = rows[i];
+      if (row == NULL_ROW) {
+        continue;
+      }
+      long start = fixed ? row * layout.width() : layout.offset(data.address(0), row);
+      long end =
+          switch (layout.shape()) {
+            case LIST -> layout.offset(data.address(0), row + 1);
+            case LIST_VIEW -> start + layout.offset(data.address(1), row);
+            default -> start + layout.width();
+          };
+      ArrayChecks.checkRange(layout, start, end, elements);
+      starts[i] = (int) start;
+      sizes[i] = (int) (end - start);
+      total += sizes[i];
+    }
+    return total;
   }
 
   @Override
   boolean isPlain() {
-    return layout == Layout.OFFSETS && elements.isPlain();
+    return layout.shape() == Layout.Shape.LIST
+        && layout.width() == Integer.BYTES
+        && elements.isPlain();
   }
 
   @Override
@@ -85,10 +56,8 @@ final class ListDecoder extends Decoder {
     int count = selection.rows.length;
     int[] starts = new int[count];
     int[] sizes = new int[count];
-    int[] elementRows =
-        new int
-            [checkSize(
-                layout.locate(type, data, selection.rows, starts, sizes, path), "elements", path)];
+    long total = locate(layout, data, selection.rows, starts, sizes);
+    int[] elementRows = new int[checkSize(total, "elements", layout.path())];
     ArrowBuf offsets = memory.allocate(4L * count + 4);
     int end = 0;
     MemoryUtil.putInt(offsets.memoryAddress(), 0);

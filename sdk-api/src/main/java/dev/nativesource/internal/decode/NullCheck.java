@@ -1,25 +1,26 @@
 package dev.nativesource.internal.decode;
 
 import dev.nativesource.schema.Column;
-import dev.nativesource.schema.ColumnType;
+import dev.nativesource.spi.ArrayChecks;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.util.BitSet;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Finds nulls where the schema forbids them. One under a null struct or list does not count. */
 final class NullCheck {
-  private final String path;
+  private final Layout layout;
   private final boolean required;
-  private final boolean struct;
   private final List<NullCheck> children;
   private final boolean requiredInside;
 
   NullCheck(Column column, String path) {
-    this.path = path;
-    required = !column.nullable() && column.type().kind() != ColumnType.Kind.NULL;
-    struct = column.type().kind() == ColumnType.Kind.STRUCT;
-    boolean map = column.type().kind() == ColumnType.Kind.MAP;
+    ArrowType type = column.type().arrowType();
+    layout = Layout.of(type, path);
+    required = !column.nullable() && layout.shape() != Layout.Shape.NULL;
+    boolean map = type instanceof ArrowType.Map;
     children =
         column.children().stream()
             .map(child -> new NullCheck(child, map ? path : path + "." + child.name()))
@@ -56,19 +57,16 @@ final class NullCheck {
       if (data.isNull(row)) {
         if (required) {
           throw Fault.inColumn(
-              path, "no nulls in a non-nullable field", "a null at position " + row);
+              layout.path(), "no nulls in a non-nullable field", "a null at position " + row);
         }
-      } else if (struct) {
+      } else if (layout.shape() == Layout.Shape.STRUCT) {
         inside.set(row);
+      } else if (layout.shape() == Layout.Shape.FIXED_SIZE_LIST) {
+        inside.set(row * layout.width(), (row + 1) * layout.width());
       } else if (requiredInside) {
         int start = data.buffer(0).getInt(4L * row);
         int end = data.buffer(0).getInt(4L * row + 4);
-        if (start < 0 || start > end || end > data.child(0).length()) {
-          throw Fault.inColumn(
-              path,
-              "ascending offsets from 0 to " + data.child(0).length(),
-              start + " then " + end);
-        }
+        ArrayChecks.checkRange(layout, start, end, data.child(0).length());
         inside.set(start, end);
       }
     }

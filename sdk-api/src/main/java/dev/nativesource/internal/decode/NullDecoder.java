@@ -1,26 +1,23 @@
 package dev.nativesource.internal.decode;
 
-import dev.nativesource.schema.Column;
-import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.BatchMemory;
 import dev.nativesource.spi.Bitmaps;
+import dev.nativesource.spi.Layout;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 
 /** Decodes an array of the null type as any type, with every value null. */
 final class NullDecoder extends Decoder {
-  private static final int WIDEST_VALUE = 16;
+  private final Layout declared;
 
-  private final Column declared;
-
-  NullDecoder(Column declared) {
+  NullDecoder(Layout declared) {
     this.declared = declared;
   }
 
   @Override
   boolean isPlain() {
-    return declared.type().kind() == ColumnType.Kind.NULL;
+    return declared.shape() == Layout.Shape.NULL;
   }
 
   @Override
@@ -28,21 +25,28 @@ final class NullDecoder extends Decoder {
     return nulls(declared, rows.length, memory);
   }
 
-  private static ArrayData nulls(Column column, int length, BatchMemory memory) {
-    ColumnType.Kind kind = column.type().kind();
-    if (kind == ColumnType.Kind.NULL) {
+  private static ArrayData nulls(Layout layout, int length, BatchMemory memory) {
+    if (layout.shape() == Layout.Shape.NULL) {
       return ArrayData.nulls(length);
     }
+    long elements = (long) length * layout.width();
     List<ArrowBuf> buffers =
-        switch (kind) {
-          case STRUCT -> List.of();
-          case ARRAY, MAP -> List.of(memory.allocateZeros(4L * length + 4));
-          case STRING, BINARY -> List.of(memory.allocateZeros(4L * length + 4), memory.allocate(0));
-          default -> List.of(memory.allocateZeros((long) WIDEST_VALUE * length));
+        switch (layout.shape()) {
+          case BITS -> List.of(memory.allocateZeros(Bitmaps.bytes(length)));
+          case FIXED_WIDTH -> List.of(memory.allocateZeros(elements));
+          case BYTES ->
+              List.of(memory.allocateZeros(elements + layout.width()), memory.allocate(0));
+          case LIST -> List.of(memory.allocateZeros(elements + layout.width()));
+          default -> List.of();
         };
-    int childLength = kind == ColumnType.Kind.STRUCT ? length : 0;
+    int childLength =
+        switch (layout.shape()) {
+          case STRUCT -> length;
+          case FIXED_SIZE_LIST -> checkSize(elements, "elements", layout.path());
+          default -> 0;
+        };
     List<ArrayData> children =
-        column.children().stream().map(child -> nulls(child, childLength, memory)).toList();
+        layout.children().stream().map(child -> nulls(child, childLength, memory)).toList();
     ArrowBuf validity = length == 0 ? null : memory.allocateZeros(Bitmaps.bytes(length));
     return new ArrayData(length, length, validity, buffers, children, null);
   }

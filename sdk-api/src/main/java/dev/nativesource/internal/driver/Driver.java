@@ -7,7 +7,11 @@ import dev.nativesource.write.WriteMode;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the handles of one loaded library. The caller owns each and closes it. Thread-safe. */
+/**
+ * Opens the handles of one loaded library. The caller owns each and closes it. Thread-safe.
+ *
+ * <p>The schemas that open a scan, a stream or a writer have only the source's {@link KnownTypes}.
+ */
 public interface Driver {
   /** The epoch id of a batch write. */
   long BATCH_EPOCH = -1;

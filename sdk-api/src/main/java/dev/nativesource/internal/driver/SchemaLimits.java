@@ -1,5 +1,7 @@
 package dev.nativesource.internal.driver;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
@@ -12,23 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** The stated limits of a schema, which hold in both directions and for every driver. */
 public final class SchemaLimits {
   private int columns;
+  private long metadataBytes;
 
   private SchemaLimits() {}
 
   /** Returns the schema if it is within the limits. Until then, nothing else may walk it. */
   public static SourceSchema check(SourceSchema schema) {
     new SchemaLimits().checkFields(schema.columns(), null, 0);
-    return schema;
-  }
-
-  /** Does the same for a use that needs every column. */
-  public static SourceSchema checkSupported(SourceSchema schema) {
-    for (Column column : check(schema).columns()) {
-      if (!column.isSupported()) {
-        throw new Fault(
-            ErrorCode.UNSUPPORTED_TYPE, "column " + column.name() + " has an unsupported type");
-      }
-    }
     return schema;
   }
 
@@ -49,13 +41,8 @@ public final class SchemaLimits {
               SourceSchema.MAX_COLUMNS));
     }
     for (Column field : fields) {
-      if (field.name().indexOf('\0') >= 0) {
-        throw new Fault(
-            ErrorCode.INVALID_ARGUMENT,
-            "the name of column "
-                + field.name().replace("\0", "\\0")
-                + " has a NUL, which Arrow's C interface cannot carry");
-      }
+      checkNoNul(field.name(), "name", field.name());
+      field.metadata().forEach(this::countMetadata);
       checkType(field.type(), column == null ? field.name() : column, depth);
     }
   }
@@ -71,6 +58,32 @@ public final class SchemaLimits {
     } else if (type instanceof ColumnType.Map map) {
       checkType(map.key(), column, depth + 1);
       checkType(map.value(), column, depth + 1);
+    } else if (type instanceof ColumnType.Arrow arrow) {
+      checkNoNul(arrow.format(), "time zone", column);
+      arrow.children().forEach(child -> checkType(child.type(), column, depth + 1));
+    } else if (type instanceof ColumnType.Extension extension) {
+      countMetadata(extension.name(), extension.metadata());
+      checkType(extension.storage(), column, depth);
+    }
+  }
+
+  private void countMetadata(String key, String value) {
+    metadataBytes += (long) key.getBytes(UTF_8).length + value.getBytes(UTF_8).length;
+    if (metadataBytes > SourceSchema.MAX_METADATA_BYTES) {
+      throw new Fault(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the schema has more than the limit of "
+              + (SourceSchema.MAX_METADATA_BYTES >> 20)
+              + " MiB of metadata");
+    }
+  }
+
+  private static void checkNoNul(String text, String what, String column) {
+    if (text.indexOf('\0') >= 0) {
+      throw new Fault(
+          ErrorCode.INVALID_ARGUMENT,
+          "the %s of column %s has a NUL, which Arrow's C interface cannot carry"
+              .formatted(what, column.replace("\0", "\\0")));
     }
   }
 }

@@ -50,7 +50,7 @@ public record MessageDriver(
         Messages.BatchReader.newBuilder()
             .setDataSource(encode(source))
             .setSchema(SchemaCodec.encode(schema));
-    return new MessageScanHandle(open(OpenRequest.newBuilder().setBatchReader(reader)));
+    return new MessageScanHandle(open(OpenRequest.newBuilder().setBatchReader(reader), schema));
   }
 
   @Override
@@ -59,7 +59,7 @@ public record MessageDriver(
         Messages.StreamReader.newBuilder()
             .setDataSource(encode(source))
             .setSchema(SchemaCodec.encode(schema));
-    return new MessageStreamHandle(open(OpenRequest.newBuilder().setStreamReader(reader)));
+    return new MessageStreamHandle(open(OpenRequest.newBuilder().setStreamReader(reader), schema));
   }
 
   @Override
@@ -75,7 +75,7 @@ public record MessageDriver(
                   case TRUNCATE -> Messages.WriteMode.WRITE_MODE_TRUNCATE;
                 })
             .setQueryId(Objects.requireNonNullElse(queryId, ""));
-    return new MessageWriterHandle(open(OpenRequest.newBuilder().setWriter(writer)));
+    return new MessageWriterHandle(open(OpenRequest.newBuilder().setWriter(writer), schema));
   }
 
   /** The library has the schema in its state. */
@@ -110,6 +110,14 @@ public record MessageDriver(
   /** Opens whatever a request names, also nothing. */
   public Channel open(OpenRequest.Builder request) {
     return open(request, OpenRequestCompanion.newBuilder());
+  }
+
+  private Channel open(OpenRequest.Builder request, SourceSchema schema) {
+    var companion = OpenRequestCompanion.newBuilder();
+    if (exchange.extensions().contains(Extensions.Extension.EXTENSION_ARROW_TYPES_VALUE)) {
+      ArrowSchemaCodec.beside(schema).ifPresent(companion::setArrowSchema);
+    }
+    return open(request, companion);
   }
 
   private Channel open(OpenRequest.Builder request, OpenRequestCompanion.Builder companion) {

@@ -65,23 +65,25 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
 
   @Override
   public Optional<SourceSchema> inferSchema() {
-    return channel.call(
-        CallRequest.newBuilder().setInferSchema(Messages.InferSchema.getDefaultInstance()),
-        reply -> decode(reply.getInferSchema()));
+    var request =
+        CallRequest.newBuilder().setInferSchema(Messages.InferSchema.getDefaultInstance()).build();
+    return channel.exchange(
+        request, request.getCallCase(), it -> decode(it.envelope().getInferSchema(), it));
   }
 
   @Override
   public Optional<SourceSchema> inferFileSchema(List<Path> files) {
-    var request = Extensions.InferFileSchema.newBuilder();
-    files.forEach(file -> request.addPaths(file.toAbsolutePath().toString()));
-    return channel.call(
-        CallRequestCompanion.newBuilder().setInferFileSchema(request),
-        reply -> decode(reply.getInferFileSchema()));
+    var paths = Extensions.InferFileSchema.newBuilder();
+    files.forEach(file -> paths.addPaths(file.toAbsolutePath().toString()));
+    var request = CallRequestCompanion.newBuilder().setInferFileSchema(paths).build();
+    return channel.exchange(
+        request, request.getCallCase(), it -> decode(it.companion().getInferFileSchema(), it));
   }
 
   @Override
   public ByteString planFileReads(SourceSchema schema, List<Predicate> hints) {
     var request = Extensions.PlanFileReads.newBuilder().setSchema(SchemaCodec.encode(schema));
+    ArrowSchemaCodec.beside(schema).ifPresent(request::setArrowSchema);
     hints.forEach(hint -> request.addPredicatesJson(PredicateJson.encode(hint)));
     return channel.call(
         CallRequestCompanion.newBuilder().setPlanFileReads(request),
@@ -91,15 +93,18 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
   @Override
   public ByteString planFileWrites(SourceSchema schema) {
     var request = Extensions.PlanFileWrites.newBuilder().setSchema(SchemaCodec.encode(schema));
+    ArrowSchemaCodec.beside(schema).ifPresent(request::setArrowSchema);
     return channel.call(
         CallRequestCompanion.newBuilder().setPlanFileWrites(request),
         reply -> reply.getPlanFileWrites().getState());
   }
 
-  private static Optional<SourceSchema> decode(Messages.InferSchemaReply reply) {
-    return reply.getSchema().getFieldsCount() == 0
-        ? Optional.empty()
-        : Optional.of(SchemaCodec.decode(reply.getSchema()));
+  private Optional<SourceSchema> decode(Messages.InferSchemaReply answer, Reply reply) {
+    SourceSchema schema =
+        channel.has(Extension.EXTENSION_ARROW_TYPES) && reply.companion().hasArrowSchema()
+            ? ArrowSchemaCodec.decode(reply.companion().getArrowSchema())
+            : SchemaCodec.decode(answer.getSchema());
+    return schema.columns().isEmpty() ? Optional.empty() : Optional.of(schema);
   }
 
   private static Metric decode(Extensions.Metric declared) {

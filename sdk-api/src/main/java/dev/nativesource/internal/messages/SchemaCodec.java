@@ -2,6 +2,7 @@ package dev.nativesource.internal.messages;
 
 import com.google.protobuf.ByteString;
 import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.wire.Extensions.ArrowSchema;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.DataType;
 import dev.nativesource.schema.Column;
@@ -16,18 +17,23 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaCodec {
   private SchemaCodec() {}
 
-  /** Returns the form in which partitions and factories store a schema. */
+  /**
+   * Returns the form in which partitions and factories store a schema: a {@code StructType} if it
+   * is {@linkplain SourceSchema#isBasic basic}, and otherwise an {@code ArrowSchema}.
+   */
   public static ByteString toBytes(SourceSchema schema) {
-    return encode(schema).toByteString();
+    return (schema.isBasic() ? encode(schema) : ArrowSchemaCodec.encode(schema)).toByteString();
   }
 
-  public static SourceSchema fromBytes(ByteString bytes) {
-    return decode(Reply.parse(Messages.StructType.parser(), bytes.toByteArray()));
+  public static SourceSchema fromBytes(ByteString bytes, boolean basic) {
+    return basic
+        ? decode(Reply.parse(Messages.StructType.parser(), bytes.toByteArray()))
+        : ArrowSchemaCodec.decode(Reply.parse(ArrowSchema.parser(), bytes.toByteArray()));
   }
 
-  /** The schema must be within {@link SchemaLimits}. */
+  /** Encodes the basic form of a schema that is within {@link SchemaLimits}. */
   static Messages.StructType encode(SourceSchema schema) {
-    return encodeFields(schema.columns());
+    return encodeFields(schema.basic().columns());
   }
 
   /** Protobuf's own limit bounds the depth until ours is checked. */

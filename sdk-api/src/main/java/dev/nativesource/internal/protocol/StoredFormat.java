@@ -14,11 +14,11 @@ import java.util.zip.CRC32C;
  * checksum a partition could lose its filter unnoticed.
  */
 public enum StoredFormat {
-  PARTITION("NSP", "partition", 2),
-  TASK_WRITER_FACTORY("NSF", "task writer factory", 1),
+  PARTITION("NSP", "partition", 3),
+  TASK_WRITER_FACTORY("NSF", "task writer factory", 2),
   COMMIT_MESSAGE("NSC", "commit message", 1),
-  FILE_READER_FACTORY("NSR", "file reader factory", 1),
-  FILE_WRITER_FACTORY("NSW", "file writer factory", 1),
+  FILE_READER_FACTORY("NSR", "file reader factory", 2),
+  FILE_WRITER_FACTORY("NSW", "file writer factory", 2),
   SIBLING("NSS", "partition without its plan", 1);
 
   private static final int HEADER = 4;

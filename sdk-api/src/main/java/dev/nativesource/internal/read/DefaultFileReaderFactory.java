@@ -12,6 +12,7 @@ import java.nio.file.Path;
 /** A plan whose partitions the host chooses. */
 public final class DefaultFileReaderFactory extends StoredValue implements FileReaderFactory {
   @Serial private static final long serialVersionUID = 1;
+  private static final int ARROW_SCHEMA_VERSION = 2;
 
   private final transient ReadPlan plan;
 
@@ -28,7 +29,9 @@ public final class DefaultFileReaderFactory extends StoredValue implements FileR
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.FILE_READER_FACTORY.encode(plan.toMessage());
+    Stored.Partition message = plan.toMessage();
+    return StoredFormat.FILE_READER_FACTORY.encode(
+        message, message.getArrowSchema() ? ARROW_SCHEMA_VERSION : 1);
   }
 
   @Override

@@ -79,7 +79,7 @@ public final class ReadPlan {
     return new ReadPlan(
         message.getOrigin(),
         message.getReaderState(),
-        SchemaCodec.fromBytes(message.getBatchSchema()),
+        SchemaCodec.fromBytes(message.getBatchSchema(), !message.getArrowSchema()),
         message.getOutputList(),
         message.getFilterJsonList().stream().map(PredicateJson::decode).toList(),
         message.getLimit());
@@ -99,6 +99,7 @@ public final class ReadPlan {
         .setOrigin(origin)
         .setReaderState(readerState)
         .setBatchSchema(SchemaCodec.toBytes(batchSchema))
+        .setArrowSchema(!batchSchema.isBasic())
         .addAllOutput(output)
         .addAllFilterJson(filter.stream().map(PredicateJson::encode).toList())
         .setLimit(limit)

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredPlan {
   private static final int MAX_PLAIN_BYTES = 16 << 10;
   private static final int DEFLATED_VERSION = 2;
+  private static final int ARROW_SCHEMA_VERSION = 3;
 
   /** The last large plan that was restored. The next partition is likely to have it too. */
   private static volatile SoftReference<@Nullable Restored> last = new SoftReference<>(null);
@@ -31,12 +32,19 @@ final class StoredPlan {
 
   private final Stored.Partition message;
 
+  /** The earliest format version that has all of its fields. */
+  private final int version;
+
   StoredPlan(Stored.Partition plan) {
     byte[] bytes = plan.toByteArray();
     var crc = new CRC32C();
     crc.update(bytes);
     checksum = (int) crc.getValue();
     message = bytes.length <= MAX_PLAIN_BYTES ? plan : deflate(bytes);
+    version =
+        plan.getArrowSchema()
+            ? ARROW_SCHEMA_VERSION
+            : message.getDeflatedPlan().isEmpty() ? 1 : DEFLATED_VERSION;
   }
 
   private static Stored.Partition deflate(byte[] plan) {
@@ -51,8 +59,7 @@ final class StoredPlan {
 
   byte[] encodePartition(int index, ByteString part) {
     return StoredFormat.PARTITION.encode(
-        message.toBuilder().setIndex(index).setPartition(part).build(),
-        message.getDeflatedPlan().isEmpty() ? 1 : DEFLATED_VERSION);
+        message.toBuilder().setIndex(index).setPartition(part).build(), version);
   }
 
   static ReadPlan restore(Stored.Partition partition) {

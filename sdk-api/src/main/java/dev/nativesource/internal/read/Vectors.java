@@ -50,7 +50,8 @@ final class Vectors {
         field =
             new Field(
                 field.getName(),
-                new FieldType(field.isNullable(), encoding.getIndexType(), encoding),
+                new FieldType(
+                    field.isNullable(), encoding.getIndexType(), encoding, field.getMetadata()),
                 null);
       }
       rootFields.add(field);

@@ -8,7 +8,6 @@ import dev.nativesource.internal.driver.ScanHandle;
 import dev.nativesource.internal.read.DefaultPartition;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.predicate.Predicate;
-import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Pushdown;
 import dev.nativesource.scan.Reader;
@@ -39,7 +38,7 @@ final class DefaultReader implements Reader {
   private @Nullable List<Partition> partitions;
 
   static DefaultReader open(DefaultScan scan) {
-    return open(scan, PredicateJson.pushable(scan.filter(), scan.table().schema()));
+    return open(scan, scan.table().pushable(scan.filter()));
   }
 
   private static DefaultReader open(DefaultScan scan, List<Predicate> offered) {

@@ -7,10 +7,12 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.ScanHandle;
 import dev.nativesource.internal.driver.SchemaLimits;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.StreamHandle;
+import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
@@ -31,6 +33,7 @@ public final class Table {
   private final SourceDefinition source;
   private final Set<Capability> capabilities;
   private final BiConsumer<Capability, String> require;
+  private final KnownTypes types;
   private final SourceSchema schema;
   private final SourceSchema supported;
   private final Map<String, Integer> positions = new HashMap<>();
@@ -47,10 +50,11 @@ public final class Table {
     this.schema = Fault.report(endpoint.source(), "scan", () -> SchemaLimits.check(schema));
     this.capabilities = capabilities;
     this.require = require;
+    types = KnownTypes.of(capabilities);
     List<Column> columns = new ArrayList<>();
     for (Column column : schema.columns()) {
       positions.merge(column.name(), columns.size(), (first, second) -> AMBIGUOUS);
-      if (column.isSupported()) {
+      if (types.supports(column)) {
         columns.add(column);
       }
     }
@@ -71,27 +75,31 @@ public final class Table {
     return supported;
   }
 
+  /** Returns the bound predicates that the library may be offered. */
+  List<Predicate> pushable(List<Predicate> filter) {
+    return types.pushable(filter, schema);
+  }
+
   boolean mayHaveStatistics() {
     return capabilities.contains(Capability.STATISTICS);
   }
 
   Connection<ScanHandle> openScan() {
     require.accept(Capability.BATCH_READ, "scan");
-    return Connection.open(endpoint, "open a reader", it -> it.openScan(source, supported));
+    return Connection.open(
+        endpoint, "open a reader", it -> it.openScan(source, types.forSource(supported)));
   }
 
   Connection<StreamHandle> openStream() {
     require.accept(Capability.MICRO_BATCH_READ, "stream");
-    return Connection.open(endpoint, "open a stream", it -> it.openStream(source, supported));
+    return Connection.open(
+        endpoint, "open a stream", it -> it.openStream(source, types.forSource(supported)));
   }
 
   List<Integer> allPositions() {
     if (supported.columns().size() < schema.columns().size()) {
       throw unsupported(
-          schema.columns().stream()
-              .filter(column -> !column.isSupported())
-              .map(Column::name)
-              .toList());
+          schema.columns().stream().filter(column -> !types.supports(column)).toList());
     }
     return IntStream.range(0, supported.columns().size()).boxed().toList();
   }
@@ -117,21 +125,20 @@ public final class Table {
     }
     if (position == supported.columns().size()
         || !supported.columns().get(position).name().equals(name)) {
-      throw unsupported(List.of(name));
+      throw unsupported(List.of(schema.columns().get(schema.names().indexOf(name))));
     }
     return position;
   }
 
-  private NativeSourceException unsupported(List<String> names) {
-    String subject =
+  private NativeSourceException unsupported(List<Column> columns) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    String reason =
         names.size() == 1
-            ? "column " + names.get(0) + " has"
-            : "columns " + abbreviate(names) + " have";
+            ? "column %s has an unsupported type%s"
+                .formatted(names.get(0), KnownTypes.explain(columns.get(0)))
+            : "columns " + abbreviate(names) + " have an unsupported type";
     return endpoint()
-        .refuse(
-            ErrorCode.UNSUPPORTED_TYPE,
-            "scan",
-            subject + " an unsupported type. Select only the other columns");
+        .refuse(ErrorCode.UNSUPPORTED_TYPE, "scan", reason + ". Select only the other columns");
   }
 
   private static String abbreviate(List<String> names) {

@@ -8,7 +8,7 @@ import dev.nativesource.file.FileReaderFactory;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.driver.Driver;
-import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.read.DefaultFileReaderFactory;
 import dev.nativesource.internal.read.ReadPlan;
@@ -16,7 +16,6 @@ import dev.nativesource.internal.scan.LargePredicates;
 import dev.nativesource.internal.write.DefaultFileWriterFactory;
 import dev.nativesource.internal.write.DefaultTaskWriterFactory;
 import dev.nativesource.predicate.Predicate;
-import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
@@ -32,7 +31,7 @@ import java.util.stream.IntStream;
  * @param require refuses an action unless the source is open and declares a capability
  */
 record DefaultFileFormat(
-    Connection<SourceHandle> connection, BiConsumer<Capability, String> require)
+    Connection<SourceHandle> connection, KnownTypes types, BiConsumer<Capability, String> require)
     implements FileFormat {
   @Override
   public boolean isSplittable() {
@@ -72,8 +71,9 @@ record DefaultFileFormat(
     require.accept(Capability.FILE_READ, action);
     checkSupported(schema, action);
     List<Predicate> offered =
-        LargePredicates.summarize(PredicateJson.pushable(bind(hints, schema, action), schema));
-    ByteString state = connection.call(action, source -> source.planFileReads(schema, offered));
+        LargePredicates.summarize(types.pushable(bind(hints, schema, action), schema));
+    ByteString state =
+        connection.call(action, source -> source.planFileReads(types.forSource(schema), offered));
     List<Integer> all = IntStream.range(0, schema.columns().size()).boxed().toList();
     return new DefaultFileReaderFactory(
         new ReadPlan(
@@ -95,13 +95,14 @@ record DefaultFileFormat(
     String action = "write files";
     require.accept(Capability.FILE_WRITE, action);
     checkSupported(schema, action);
-    ByteString state = connection.call(action, source -> source.planFileWrites(schema));
+    ByteString state =
+        connection.call(action, source -> source.planFileWrites(types.forSource(schema)));
     return new DefaultFileWriterFactory(
         new DefaultTaskWriterFactory(
-            connection.endpoint().origin(), state, schema, Driver.BATCH_EPOCH));
+            connection.endpoint().origin(), state, schema, types, Driver.BATCH_EPOCH));
   }
 
   private void checkSupported(SourceSchema schema, String action) {
-    Fault.report(connection.endpoint().source(), action, () -> SchemaLimits.checkSupported(schema));
+    Fault.report(connection.endpoint().source(), action, () -> types.checkSupported(schema));
   }
 }

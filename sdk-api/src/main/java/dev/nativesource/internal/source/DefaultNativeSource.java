@@ -8,6 +8,7 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.file.FileFormat;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.scan.DefaultScan;
@@ -130,13 +131,14 @@ final class DefaultNativeSource implements NativeSource {
     if (mode == WriteMode.TRUNCATE) {
       require(Capability.TRUNCATE, "overwrite");
     }
-    return DefaultWriter.open(endpoint, definition, schema, mode, epoch);
+    return DefaultWriter.open(
+        endpoint, definition, KnownTypes.of(capabilities), schema, mode, epoch);
   }
 
   @Override
   public FileFormat fileFormat() {
     requireEither(Capability.FILE_READ, Capability.FILE_WRITE, "act as a file format");
-    return new DefaultFileFormat(connection, this::require);
+    return new DefaultFileFormat(connection, KnownTypes.of(capabilities), this::require);
   }
 
   /** A scan can end as a batch read or as a stream, and asks for the one that it needs then. */

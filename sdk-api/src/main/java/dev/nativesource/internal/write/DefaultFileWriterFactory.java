@@ -32,7 +32,7 @@ public final class DefaultFileWriterFactory extends StoredValue implements FileW
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.FILE_WRITER_FACTORY.encode(plan.toMessage());
+    return plan.encode(StoredFormat.FILE_WRITER_FACTORY);
   }
 
   @Override

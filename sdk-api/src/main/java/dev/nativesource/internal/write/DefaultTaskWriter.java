@@ -11,6 +11,7 @@ import dev.nativesource.internal.driver.DataWriterHandle;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.metric.Metrics;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
@@ -59,7 +60,8 @@ final class DefaultTaskWriter implements TaskWriter {
       @Nullable Path file) {
     this.plan = plan;
     partitionId = context.partitionId();
-    encoder = new Encoder(plan.schema(), scratch);
+    SourceSchema sent = plan.sentSchema();
+    encoder = new Encoder(sent, scratch);
     stop = Cancellation.when(cancellation::isCancelled);
     task = Task.start(context, stop::isCancelled);
     connection =
@@ -67,9 +69,7 @@ final class DefaultTaskWriter implements TaskWriter {
             endpoint,
             "open a task writer",
             task,
-            driver ->
-                driver.openDataWriter(
-                    task.context(), plan.state, plan.schema(), plan.epochId, file));
+            driver -> driver.openDataWriter(task.context(), plan.state, sent, plan.epochId, file));
     poller = new MetricPoller(connection, metrics);
     unfinishedFile = file;
   }

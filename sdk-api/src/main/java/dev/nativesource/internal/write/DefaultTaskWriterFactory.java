@@ -8,6 +8,7 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.messages.SchemaCodec;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
@@ -20,18 +21,21 @@ import java.io.Serial;
 /** What the tasks of one write share. */
 public final class DefaultTaskWriterFactory extends StoredValue implements TaskWriterFactory {
   @Serial private static final long serialVersionUID = 1;
+  private static final int ARROW_SCHEMA_VERSION = 2;
 
   final transient Stored.Origin origin;
   final transient ByteString state;
   private final transient SourceSchema schema;
+  private final transient KnownTypes types;
   final transient long epochId;
 
   public DefaultTaskWriterFactory(
-      Stored.Origin origin, ByteString state, SourceSchema schema, long epochId) {
+      Stored.Origin origin, ByteString state, SourceSchema schema, KnownTypes types, long epochId) {
     super(StoredFormat.TASK_WRITER_FACTORY);
     this.origin = origin;
     this.state = state;
     this.schema = schema;
+    this.types = types;
     this.epochId = epochId;
   }
 
@@ -44,13 +48,14 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
     return new DefaultTaskWriterFactory(
         message.getOrigin(),
         message.getWriterState(),
-        SchemaCodec.fromBytes(message.getSchema()),
+        SchemaCodec.fromBytes(message.getSchema(), !message.getArrowSchema()),
+        message.getArrowTypes() ? KnownTypes.ARROW : KnownTypes.BASIC,
         message.getEpochId());
   }
 
   @Override
   public byte[] toBytes() {
-    return StoredFormat.TASK_WRITER_FACTORY.encode(toMessage());
+    return encode(StoredFormat.TASK_WRITER_FACTORY);
   }
 
   @Override
@@ -58,13 +63,23 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
     return schema;
   }
 
-  Stored.TaskWriterFactory toMessage() {
-    return Stored.TaskWriterFactory.newBuilder()
-        .setOrigin(origin)
-        .setWriterState(state)
-        .setSchema(SchemaCodec.toBytes(schema))
-        .setEpochId(epochId)
-        .build();
+  /** Returns the columns as the library gets them. */
+  SourceSchema sentSchema() {
+    return types.forSource(schema);
+  }
+
+  byte[] encode(StoredFormat format) {
+    boolean basic = schema.isBasic();
+    return format.encode(
+        Stored.TaskWriterFactory.newBuilder()
+            .setOrigin(origin)
+            .setWriterState(state)
+            .setSchema(SchemaCodec.toBytes(schema))
+            .setEpochId(epochId)
+            .setArrowSchema(!basic)
+            .setArrowTypes(!basic && types == KnownTypes.ARROW)
+            .build(),
+        basic ? 1 : ARROW_SCHEMA_VERSION);
   }
 
   @Override
@@ -77,7 +92,7 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
           "only a streaming write has epochs, and their ids are 0 or more",
           null);
     }
-    return new DefaultTaskWriterFactory(origin, state, schema, id);
+    return new DefaultTaskWriterFactory(origin, state, schema, types, id);
   }
 
   @Override

@@ -5,7 +5,7 @@ import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.Driver;
-import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.WriterHandle;
 import dev.nativesource.schema.SourceSchema;
@@ -38,14 +38,16 @@ public final class DefaultWriter implements Writer {
   public static Writer open(
       Endpoint endpoint,
       SourceDefinition source,
+      KnownTypes types,
       SourceSchema schema,
       WriteMode mode,
       @Nullable Epoch epoch) {
     String action = "open a writer";
-    Fault.report(endpoint.source(), action, () -> SchemaLimits.checkSupported(schema));
+    Fault.report(endpoint.source(), action, () -> types.checkSupported(schema));
     String queryId = epoch == null ? null : epoch.queryId();
     Connection<WriterHandle> connection =
-        Connection.open(endpoint, action, it -> it.openWriter(source, schema, mode, queryId));
+        Connection.open(
+            endpoint, action, it -> it.openWriter(source, types.forSource(schema), mode, queryId));
     try {
       return new DefaultWriter(
           connection,
@@ -53,6 +55,7 @@ public final class DefaultWriter implements Writer {
               endpoint.origin(),
               connection.call(action, WriterHandle::state),
               schema,
+              types,
               epoch == null ? Driver.BATCH_EPOCH : epoch.id()));
     } catch (RuntimeException | Error e) {
       connection.close();

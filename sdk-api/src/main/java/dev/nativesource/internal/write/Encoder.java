@@ -7,6 +7,7 @@ import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchMemory;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ public final class Encoder {
   private @Nullable List<Field> given;
 
   private List<ColumnDecoder> decoders = List.of();
+  private List<Layout> layouts = List.of();
 
   public Encoder(SourceSchema schema, BufferAllocator allocator) {
     this.schema = schema;
@@ -56,13 +58,16 @@ public final class Encoder {
             IntStream.range(0, encodings.size())
                 .mapToObj(i -> ColumnDecoder.of(schema.columns().get(i), encodings.get(i)))
                 .toList();
+        layouts = encodings.stream().map(field -> Layout.of(field, field.getName())).toList();
         given = encodings;
       }
       var arrays = new VectorArrays(dictionaries, memory);
       return new Pieces(
           new Batch(
               root.getRowCount(),
-              vectors.stream().map(vector -> arrays.column(vector, root.getRowCount())).toList(),
+              IntStream.range(0, vectors.size())
+                  .mapToObj(i -> arrays.column(vectors.get(i), layouts.get(i), root.getRowCount()))
+                  .toList(),
               memory));
     } catch (RuntimeException e) {
       memory.close();

@@ -1,21 +1,19 @@
 package dev.nativesource.internal.write;
 
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.spi.ArrayChecks;
+import dev.nativesource.spi.ArrayChecks.Fit;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.BatchMemory;
 import dev.nativesource.spi.BatchStream;
-import dev.nativesource.spi.Bitmaps;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.NullVector;
-import org.apache.arrow.vector.complex.RunEndEncodedVector;
-import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -57,65 +55,56 @@ public final class VectorArrays {
     return dictionary.getVector();
   }
 
-  ArrayData column(FieldVector vector, int rowCount) {
+  ArrayData column(FieldVector vector, Layout layout, int rowCount) {
     if (vector.getValueCount() != rowCount) {
       throw Fault.inColumn(
           vector.getName(),
           "the root's row count of " + rowCount,
           vector.getValueCount() + " values");
     }
-    return array(vector, vector.getName());
+    return array(vector, layout);
   }
 
-  private ArrayData array(FieldVector vector, String column) {
+  private ArrayData array(FieldVector vector, Layout layout) {
     if (vector instanceof ExtensionTypeVector<?> extension) {
-      return array(extension.getUnderlyingVector(), column);
+      return array(extension.getUnderlyingVector(), layout);
     }
     int length = vector.getValueCount();
-    if (vector instanceof NullVector) {
+    if (layout.shape() == Layout.Shape.NULL) {
       return ArrayData.nulls(length);
     }
-    List<ArrayData> children =
-        vector.getChildrenFromFields().stream().map(child -> array(child, column)).toList();
-    if (vector instanceof RunEndEncodedVector) {
-      return new ArrayData(length, 0, null, List.of(), children, null);
+    List<FieldVector> inside = vector.getChildrenFromFields();
+    List<ArrayData> children = new ArrayList<>(inside.size());
+    for (Layout child : layout.children()) {
+      children.add(array(inside.get(children.size()), child));
     }
-    long needed =
-        vector instanceof StructVector
-            ? length
-            : vector.getField().getType() instanceof ArrowType.FixedSizeList list
-                ? (long) length * list.getListSize()
-                : 0;
-    for (ArrayData child : children) {
-      if (child.length() < needed) {
-        throw Fault.inColumn(column, "a child of at least " + needed + " values", child.length());
+    List<ArrowBuf> buffers = new ArrayList<>();
+    ArrowBuf validity = null;
+    int nullCount = 0;
+    if (layout.shape() != Layout.Shape.RUN_ENDS) {
+      for (ArrowBuf buffer : vector.getFieldBuffers()) {
+        boolean viewData = layout.shape() == Layout.Shape.BYTE_VIEWS && buffers.size() > 1;
+        buffers.add(viewData ? buffer : used(buffer, length));
       }
+      validity = buffers.remove(0);
+      nullCount = ArrayChecks.countNulls(layout, validity, length, Fit.AT_LEAST);
     }
-    List<ArrowBuf> all = vector.getFieldBuffers();
-    List<ArrowBuf> buffers = new ArrayList<>(all.size());
-    for (ArrowBuf buffer : all) {
-      boolean viewData = vector instanceof BaseVariableWidthViewVector && buffers.size() > 1;
-      buffers.add(viewData ? buffer : used(buffer, length, column));
-    }
-    ArrowBuf validity = buffers.remove(0);
-    int nullCount = Bitmaps.countClear(validity.memoryAddress(), length);
-    Field field = vector.getField();
     ArrayData dictionary =
-        field.getDictionary() == null ? null : array(valuesOf(field, dictionaries), column);
-    return new ArrayData(
-        length, nullCount, nullCount == 0 ? null : validity, buffers, children, dictionary);
+        layout.dictionary() == null
+            ? null
+            : array(valuesOf(vector.getField(), dictionaries), layout.dictionary());
+    var array =
+        new ArrayData(
+            length, nullCount, nullCount == 0 ? null : validity, buffers, children, dictionary);
+    ArrayChecks.checkSizes(layout, array, Fit.AT_LEAST);
+    return array;
   }
 
   /** Returns the part of a buffer that its vector has marked as written. */
-  private ArrowBuf used(ArrowBuf buffer, int length, String column) {
-    if (length == 0) {
-      // An empty vector may have no buffers at all, but its array still needs its one offset.
-      return memory.allocateZeros(Long.BYTES);
-    }
-    if (buffer.writerIndex() > buffer.capacity()) {
-      throw Fault.inColumn(
-          column, "a buffer of " + buffer.writerIndex() + " bytes", buffer.capacity());
-    }
-    return buffer.slice(0, buffer.writerIndex());
+  private ArrowBuf used(ArrowBuf buffer, int length) {
+    // An empty vector may have no buffers at all, but its array still needs its one offset.
+    return length == 0
+        ? memory.allocateZeros(Long.BYTES)
+        : buffer.slice(0, Math.min(buffer.writerIndex(), buffer.capacity()));
   }
 }

@@ -2,9 +2,12 @@ package dev.nativesource.worker.ipc;
 
 import static dev.nativesource.worker.ipc.Messages.require;
 
+import dev.nativesource.spi.ArrayChecks;
+import dev.nativesource.spi.ArrayChecks.Fit;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchMemory;
+import dev.nativesource.spi.Fault;
 import dev.nativesource.spi.Layout;
 import dev.nativesource.spi.SharedMemory;
 import java.io.IOException;
@@ -39,7 +42,7 @@ public final class BatchReader implements AutoCloseable {
     this.checksBounds = checksBounds;
   }
 
-  /** Reads a worker's batches, and checks their {@link Bounds}. */
+  /** Reads a worker's batches, and checks their sizes and bounds. */
   public static BatchReader ofWorker(List<Field> fields, BufferAllocator allocator) {
     return new BatchReader(fields, allocator, true);
   }
@@ -66,6 +69,24 @@ public final class BatchReader implements AutoCloseable {
   public void close() {
     parts.values().forEach(part -> part.body().release());
     parts.clear();
+  }
+
+  /**
+   * Sizes are worked out by the worker, so a wrong one means that the worker is damaged. Offsets
+   * and views are the library's own, so a wrong one is its fault.
+   */
+  private static void check(Layout layout, ArrayData data) throws ProtocolException {
+    try {
+      int nulls = layout.shape() == Layout.Shape.NULL ? data.length() : 0;
+      if (data.validity() != null) {
+        nulls = ArrayChecks.countNulls(layout, data.validity(), data.length(), Fit.EXACTLY);
+      }
+      require(nulls == data.nullCount(), "a wrong count of nulls");
+      ArrayChecks.checkSizes(layout, data, Fit.EXACTLY);
+    } catch (Fault fault) {
+      throw new ProtocolException("an array of wrong sizes (" + fault.reason() + ")");
+    }
+    ArrayChecks.checkBounds(layout, data);
   }
 
   /** The messages of one batch. */
@@ -197,7 +218,7 @@ public final class BatchReader implements AutoCloseable {
                   : arrays(layout.children()),
               layout.dictionary() == null ? null : found.remove());
       if (checksBounds) {
-        Bounds.check(layout, array);
+        check(layout, array);
       }
       return array;
     }

@@ -121,7 +121,7 @@ public final class BatchWriter implements AutoCloseable {
 
     void add(Layout layout, ArrayData given) {
       ArrayData data =
-          layout.shape() == Layout.Shape.BYTE_VIEWS ? Views.compact(given, scratch) : given;
+          layout.shape() == Layout.Shape.BYTE_VIEWS ? Views.compact(layout, given, scratch) : given;
       nodes.add(data);
       if (layout.shape().buffers > 0) {
         buffers.add(Range.of(data.validity()));

@@ -4,14 +4,18 @@ import static dev.nativesource.worker.ipc.Messages.require;
 import static java.util.Objects.requireNonNull;
 
 import com.google.flatbuffers.FlatBufferBuilder;
+import dev.nativesource.schema.ArrowFormats;
+import dev.nativesource.spi.FieldChecks;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Int;
+import org.apache.arrow.flatbuf.KeyValue;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.Schema;
@@ -24,8 +28,6 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 /** The schema message. Decoding accepts only what the in-process backend could have produced. */
 public final class Schemas {
   private static final int MAX_DEPTH = 100;
-  private static final Set<Integer> INTEGER_BITS = Set.of(8, 16, 32, 64);
-  private static final Set<Integer> DECIMAL_BITS = Set.of(32, 64, 128, 256);
 
   /** Each real field takes bytes of its own, so this ends offsets that lead in a circle. */
   private int fieldsLeft;
@@ -54,7 +56,9 @@ public final class Schemas {
             : new DictionaryEncoding(
                 nextId.getAndIncrement(), false, field.getDictionary().getIndexType());
     return new Field(
-        field.getName(), new FieldType(field.isNullable(), field.getType(), encoding), children);
+        field.getName(),
+        new FieldType(field.isNullable(), field.getType(), encoding, field.getMetadata()),
+        children);
   }
 
   public static List<Field> decode(byte[] bytes) throws ProtocolException {
@@ -81,19 +85,23 @@ public final class Schemas {
       children.add(field(sent.children(i), depth + 1));
     }
     ArrowType type = type(sent);
-    require(isSound(type, children), "a field of an impossible type");
+    String name = requireNonNull(sent.name());
+    require(!ArrowFormats.format(type).isEmpty(), "a field of an impossible type");
+    FieldChecks.checkChildren(type, children, name);
     DictionaryEncoding encoding = null;
     if (sent.dictionary() != null) {
-      Int indices = sent.dictionary().indexType();
-      require(INTEGER_BITS.contains(indices.bitWidth()), "indices of an impossible type");
-      encoding =
-          new DictionaryEncoding(
-              sent.dictionary().id(),
-              false,
-              new ArrowType.Int(indices.bitWidth(), indices.isSigned()));
+      Int given = sent.dictionary().indexType();
+      var indices = new ArrowType.Int(given.bitWidth(), given.isSigned());
+      require(!ArrowFormats.format(indices).isEmpty(), "indices of an impossible type");
+      encoding = new DictionaryEncoding(sent.dictionary().id(), false, indices);
     }
-    return new Field(
-        requireNonNull(sent.name()), new FieldType(sent.nullable(), type, encoding), children);
+    Map<String, String> metadata = new HashMap<>();
+    for (int i = 0; i < sent.customMetadataLength(); i++) {
+      require(fieldsLeft-- > 0, "a schema without end");
+      KeyValue entry = sent.customMetadata(i);
+      metadata.put(requireNonNull(entry.key()), requireNonNull(entry.value()));
+    }
+    return new Field(name, new FieldType(sent.nullable(), type, encoding, metadata), children);
   }
 
   /** Arrow's own conversion refuses decimal32 and decimal64. */
@@ -103,36 +111,5 @@ public final class Schemas {
     }
     var decimal = (Decimal) requireNonNull(sent.type(new Decimal()));
     return new ArrowType.Decimal(decimal.precision(), decimal.scale(), decimal.bitWidth());
-  }
-
-  private static boolean isSound(ArrowType type, List<Field> children) {
-    return switch (type.getTypeID()) {
-      case Struct -> true;
-      case List, LargeList, ListView, LargeListView, Map -> children.size() == 1;
-      case FixedSizeList ->
-          children.size() == 1 && ((ArrowType.FixedSizeList) type).getListSize() >= 0;
-      case RunEndEncoded ->
-          children.size() == 2
-              && children.get(0).getType() instanceof ArrowType.Int
-              && children.get(0).getDictionary() == null;
-      default -> children.isEmpty() && isSoundLeaf(type);
-    };
-  }
-
-  private static boolean isSoundLeaf(ArrowType type) {
-    return switch (type.getTypeID()) {
-      case Int -> INTEGER_BITS.contains(((ArrowType.Int) type).getBitWidth());
-      case FixedSizeBinary -> ((ArrowType.FixedSizeBinary) type).getByteWidth() >= 0;
-      case Decimal -> {
-        var decimal = (ArrowType.Decimal) type;
-        yield DECIMAL_BITS.contains(decimal.getBitWidth())
-            && decimal.getPrecision() >= 0
-            && decimal.getPrecision() < 100
-            && Math.abs((long) decimal.getScale()) < 1000;
-      }
-      case Null, Bool, FloatingPoint, Date, Timestamp, Duration, Interval -> true;
-      case Utf8, LargeUtf8, Utf8View, Binary, LargeBinary, BinaryView -> true;
-      default -> false;
-    };
   }
 }
