@@ -68,7 +68,8 @@ final class IntegrationJson {
     JsonNode type = fields().get(index).get("type");
     return Optional.ofNullable(
         switch (type.get("name").asText()) {
-          case "timestamp" -> new ArrowType.Timestamp(unit(type), type.path("timezone").textValue());
+          case "timestamp" ->
+              new ArrowType.Timestamp(unit(type), type.path("timezone").textValue());
           case "duration" -> new ArrowType.Duration(unit(type));
           case "time" -> new ArrowType.Time(unit(type), type.get("bitWidth").asInt());
           case "fixedsizebinary" -> new ArrowType.FixedSizeBinary(type.get("byteWidth").asInt());
@@ -181,8 +182,7 @@ final class IntegrationJson {
   }
 
   private static Object microseconds(long value, TimeUnit unit) {
-    int exponent =
-        6 - 3 * unit.getFlatbufID();
+    int exponent = 6 - 3 * unit.getFlatbufID();
     try {
       return BigDecimal.valueOf(value).scaleByPowerOfTen(exponent).longValueExact();
     } catch (ArithmeticException e) {
