@@ -6,23 +6,38 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.nativesource.NativeSource;
+import dev.nativesource.flink.NativeTable;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.testlibrary.Rows;
+import dev.nativesource.write.TaskWriter;
+import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.Writer;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The evaluators' common cases, in whole scans of Parquet files that DuckDB wrote. */
+/** The evaluators' common cases, in whole scans of files. */
 class PredicateCasesTest {
   @AutoClose private final RootAllocator allocator = new RootAllocator();
   @TempDir Path directory;
@@ -31,11 +46,57 @@ class PredicateCasesTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 3, 12})
   void aScanGivesTheRowsOfEachCase(int rowsInEachFile) throws Exception {
-    JsonNode root =
-        new ObjectMapper()
-            .readTree(Sources.ROOT.resolve("compatibility/predicates/cases.json").toFile());
+    JsonNode root = cases("cases.json");
     write(root.get("columns"), rowsInEachFile);
-    try (NativeSource source = Sources.parquet(directory).open()) {
+    assertEachCase(Sources.parquet(directory), root);
+  }
+
+  /** DuckDB lacks most of these types, so the source writes its own files. */
+  @ParameterizedTest
+  @CsvSource({"native_arrow, 12", "native_parquet, 1", "native_parquet, 12"})
+  void aScanGivesTheRowsOfEachCaseOfArrowTypes(String name, int rowsInEachFile) throws Exception {
+    JsonNode root = cases("arrow-types.json");
+    if (name.equals("native_parquet")) {
+      removeCoarseTimestamps(root);
+    }
+    NativeTable table = Sources.sample(name, Map.of("path", directory.toString()));
+    List<Column> columns = new ArrayList<>(CaseVectors.columns(root.get("columns")));
+    columns.add(Column.required("id", ColumnType.LONG));
+    SourceSchema schema = new SourceSchema(columns);
+    int rows = root.get("cases").get(0).get("truth").asText().length();
+    for (int first = 0; first < rows; first += rowsInEachFile) {
+      try (NativeSource sink = table.open();
+          var batch = VectorSchemaRoot.create(schema.toArrow(), allocator);
+          Writer writer = sink.writer(schema, WriteMode.APPEND);
+          TaskWriter task = writer.taskFactory().open(0)) {
+        for (int at = 0; at < rowsInEachFile; at++) {
+          CaseVectors.set(batch.getFieldVectors(), at, root.get("columns"), first + at);
+          ((BigIntVector) batch.getVector("id")).setSafe(at, first + at);
+        }
+        batch.setRowCount(rowsInEachFile);
+        task.write(batch);
+        writer.commit(List.of(task.commit()));
+      }
+    }
+    assertEachCase(table, root);
+  }
+
+  /** native_parquet reads these as microseconds, which cannot hold the ends of their ranges. */
+  private static void removeCoarseTimestamps(JsonNode root) {
+    Pattern coarse = Pattern.compile("\"(instant|local)[03]\"");
+    for (JsonNode list :
+        List.of(root.findValue("fields"), root.get("columns"), root.get("cases"))) {
+      ((ArrayNode) list).removeIf(item -> coarse.matcher(item.toString()).find());
+    }
+  }
+
+  private static JsonNode cases(String file) throws IOException {
+    return new ObjectMapper()
+        .readTree(Sources.ROOT.resolve("compatibility/predicates").resolve(file).toFile());
+  }
+
+  private void assertEachCase(NativeTable table, JsonNode root) {
+    try (NativeSource source = table.open()) {
       assertThat(root.get("cases"))
           .isNotEmpty()
           .allSatisfy(

@@ -36,7 +36,7 @@ final class Sources {
     return sample("native_parquet", Map.of("path", path.toString()));
   }
 
-  private static NativeTable sample(String name, Map<String, String> options) {
+  static NativeTable sample(String name, Map<String, String> options) {
     return new NativeTable(name, options, List.of(RUST.toString(), CPP.toString()), List.of());
   }
 

@@ -8,7 +8,6 @@ import dev.nativesource.schema.SourceSchema;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +23,6 @@ import org.apache.arrow.vector.IntervalYearVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -190,13 +188,6 @@ class FormatTest {
   }
 
   private Path arrow(SourceSchema schema, Consumer<VectorSchemaRoot> fill) throws IOException {
-    Path file = directory.resolve("rows.arrows");
-    try (var allocator = new RootAllocator();
-        var batch = VectorSchemaRoot.create(schema.toArrow(), allocator);
-        var writer = new ArrowStreamWriter(batch, null, Files.newOutputStream(file))) {
-      fill.accept(batch);
-      writer.writeBatch();
-    }
-    return file;
+    return ArrowFiles.write(directory.resolve("rows.arrows"), schema, fill);
   }
 }
