@@ -60,7 +60,8 @@ class ExtendedTypesTest extends FileTest {
     assertSameRows(ours.selectExpr(texts), expected.selectExpr(texts));
     for (String copy : List.of("from_rows", "from_ours", "from_sparks")) {
       Dataset<Row> written = route(SPARKS).load(path(copy));
-      assertThat(written.schema()).as(copy).isEqualTo(expected.schema());
+      // Spark's reader leaves metadata of its own on a variant, and any copy keeps that.
+      assertThat(written.schema().sql()).as(copy).isEqualTo(expected.schema().sql());
       assertSameRows(written.selectExpr(texts), expected.selectExpr(texts));
     }
   }
