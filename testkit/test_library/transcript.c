@@ -5,11 +5,27 @@
 
 #include "script.h"
 
+/* Metadata is a count of entries, then each key and value after its length. */
+static Span span_of_metadata(const char* metadata) {
+  int32_t entries, length;
+  memcpy(&entries, metadata, sizeof entries);
+  size_t size = sizeof entries;
+  for (int32_t i = 0; i < 2 * entries; i++) {
+    memcpy(&length, metadata + size, sizeof length);
+    size += sizeof length + (size_t)length;
+  }
+  return (Span){metadata, size};
+}
+
 static void append_schema(Buffer* script, const struct ArrowSchema* schema) {
   append_hex(script, span_of(schema->format));
   append(script, span_of(" "));
   append_hex(script, span_of(schema->name ? schema->name : ""));
   append_format(script, " %lld", (long long)schema->flags);
+  if (schema->metadata) {
+    append(script, span_of(" metadata "));
+    append_hex(script, span_of_metadata(schema->metadata));
+  }
   for (int64_t i = 0; i < schema->n_children; i++) {
     append(script, span_of(" child "));
     append_schema(script, schema->children[i]);
@@ -30,12 +46,14 @@ static int64_t buffer_size(const char* format, const struct ArrowArray* array, i
     const char* prefix;
     int width, extra;
   } layouts[] = {{"c", 1, 0},   {"s", 2, 0},   {"i", 4, 0},    {"l", 8, 0},   {"f", 4, 0},
-                 {"g", 8, 0},   {"d:", 16, 0}, {"tdD", 4, 0},  {"tsu:", 8, 0}, {"tDu", 8, 0},
+                 {"g", 8, 0},   {"d:", 16, 0}, {"tdD", 4, 0},  {"ts", 8, 0},  {"tD", 8, 0},
                  {"tiM", 4, 0}, {"tin", 16, 0}, {"u", 4, 1},   {"z", 4, 1},   {"+l", 4, 1},
-                 {"+m", 4, 1}};
+                 {"+m", 4, 1},  {"e", 2, 0},   {"tts", 4, 0},  {"ttm", 4, 0}, {"tt", 8, 0}};
   int64_t length = array->offset + array->length;
   if (index == 0 || format[0] == 'b') return (length + 7) / 8;
   if (index == 2) return ((const int32_t*)array->buffers[1])[length];
+  if (format[0] == 'w') return length * atoi(format + 2);
+  if (format[0] == 'd' && strstr(format, ",256")) return length * 32;
   for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
     if (!strncmp(format, layouts[i].prefix, strlen(layouts[i].prefix))) {
       return (length + layouts[i].extra) * layouts[i].width;

@@ -35,14 +35,15 @@ class RandomBatchTest extends BoundaryTest {
 
   private record Table(List<Column> columns, List<List<Object>> rows, Script script) {}
 
+  /** Seeds below {@link #SEEDS} have only basic types, and a source that knows no others. */
   static IntStream seeds() {
-    return IntStream.range(0, SEEDS);
+    return IntStream.range(0, SEEDS + SEEDS / 2);
   }
 
   /** Returns a few batches whose first column is a small integer to filter by. */
   private Table table(int seed, Liberty... liberties) {
     var random = new Random(new Random(seed).nextLong());
-    var values = new RandomValues(random);
+    var values = new RandomValues(random, seed >= SEEDS);
     List<Column> columns = new ArrayList<>(List.of(optional("key", BYTE)));
     columns.addAll(values.columns(1 + random.nextInt(4), 3));
     var encoder = new Encoder(seed, liberties);
@@ -64,6 +65,7 @@ class RandomBatchTest extends BoundaryTest {
   @MethodSource("seeds")
   void slices(int seed) {
     Table table = table(seed, Liberty.SLICES);
+    assertThat(open(table.script()).schema().columns()).isEqualTo(table.columns());
     assertThat(rows(table.script())).isEqualTo(table.rows());
   }
 

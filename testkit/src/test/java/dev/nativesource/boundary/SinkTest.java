@@ -95,13 +95,24 @@ abstract class SinkTest extends BoundaryTest {
 
   /** Returns the rows that a sink kept, as Arrow's own importer reads them. */
   final List<List<Object>> received(Script sink) throws Throwable {
+    return ArrowImporter.read(replay(sink), allocator);
+  }
+
+  final SourceSchema receivedSchema(Script sink) throws Throwable {
+    return ArrowImporter.use(
+        replay(sink),
+        allocator,
+        reader -> {
+          try (reader) {
+            return SourceSchema.fromArrow(reader.getVectorSchemaRoot().getSchema(), reader);
+          }
+        });
+  }
+
+  private Script replay(Script sink) {
     Ledger ledger = sink.ledger();
-    Script replay =
-        script().option("arrow_schema", ledger.texts("received_schema").getFirst()).stream(
-            ledger.texts("received").stream()
-                .map(array -> "batch " + array)
-                .toArray(String[]::new));
-    return ArrowImporter.read(replay, allocator);
+    return script().option("arrow_schema", ledger.texts("received_schema").getFirst()).stream(
+        ledger.texts("received").stream().map(array -> "batch " + array).toArray(String[]::new));
   }
 
   final List<Object> receivedFirsts(Script sink) throws Throwable {

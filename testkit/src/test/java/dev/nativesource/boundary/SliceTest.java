@@ -52,7 +52,7 @@ class SliceTest extends BoundaryTest {
 
   static Stream<ColumnType> everyType() {
     return Stream.concat(
-        RandomValues.LEAVES.stream(),
+        Stream.concat(RandomValues.LEAVES.stream(), RandomValues.ARROW_LEAVES.stream()),
         Stream.of(
             arrayOf(STRING),
             arrayOf(arrayOf(BOOLEAN)),

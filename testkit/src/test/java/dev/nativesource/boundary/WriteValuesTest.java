@@ -250,15 +250,20 @@ class WriteValuesTest extends SinkTest {
     }
   }
 
+  /** Seeds below {@link #SEEDS} have only basic types, and a sink that knows no others. */
   static IntStream seeds() {
-    return IntStream.range(0, SEEDS);
+    return IntStream.range(0, SEEDS + SEEDS / 2);
+  }
+
+  private Script sink(int seed) {
+    return seed >= SEEDS ? sink().withArrowTypes() : sink();
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void randomNestedDataArrivesUnchanged(int seed) throws Throwable {
     var random = new Random(new Random(seed).nextLong());
-    var values = new RandomValues(random);
+    var values = new RandomValues(random, seed >= SEEDS);
     List<Column> columns = values.columns(1 + random.nextInt(4), 3);
     var encoder = new Encoder(seed, Liberty.values());
     List<List<Object>> rows =
@@ -272,14 +277,15 @@ class WriteValuesTest extends SinkTest {
             .sends(
                 encoder.batch(columns, rows.subList(0, cut)),
                 encoder.batch(columns, rows.subList(cut, rows.size())));
-    Script sink = sink().on("write", seed % 2 == 0 ? "pull -1" : "pull -1 move_children");
+    Script sink = sink(seed).on("write", seed % 2 == 0 ? "pull -1" : "pull -1 move_children");
     assertThat(write(sink, open(source).scan().read(allocator))).isEqualTo(rows.size());
     assertThat(received(sink)).isEqualTo(rows);
+    assertThat(receivedSchema(sink).toArrow()).isEqualTo(new SourceSchema(columns).toArrow());
 
     // Our reader gives plain vectors. Arrow's keeps encodings, but has no narrow decimals.
     RawArray batch = new Encoder(seed, Liberty.ENCODINGS).batch(columns, rows);
     if (!batch.toString().matches(".*d:\\d+,\\d+,(32|64).*")) {
-      Script encoded = sink();
+      Script encoded = sink(seed);
       writeAsSent(encoded, script().sends(batch));
       assertThat(received(encoded)).isEqualTo(rows);
     }

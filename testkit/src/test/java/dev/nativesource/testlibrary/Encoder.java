@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Lays values out as raw arrays, and takes each liberty that it is given at random. */
 public final class Encoder {
@@ -129,6 +130,9 @@ public final class Encoder {
 
   /** A null's slot holds a value all the same, as it may in a real library. */
   private RawArray plain(Column column, List<Object> values) {
+    if (column.type() instanceof ColumnType.Extension extension) {
+      return plain(column.withType(extension.storage()), values);
+    }
     if (column.type().equals(ColumnType.NULL)) {
       return RawArrays.nulls(values.size());
     }
@@ -161,10 +165,37 @@ public final class Encoder {
           case ARRAY -> lists(format(List.of("+l", "+L", "+vl", "+vL")), column, slots);
           case MAP -> lists("+m", column, slots);
           case STRUCT -> struct(column.children(), values);
-          case NULL, UNSUPPORTED, ARROW, EXTENSION ->
+          case ARROW -> arrow(column, slots);
+          case NULL, UNSUPPORTED, EXTENSION ->
               throw new IllegalArgumentException(column.toString());
         };
     return withNulls(array, nulls);
+  }
+
+  private RawArray arrow(Column column, List<Object> values) {
+    String format = ((ColumnType.Arrow) column.type()).format();
+    return switch (column.type().arrowType()) {
+      case ArrowType.FixedSizeList list -> {
+        String layout = format(List.of(format, format, "+l", "+vL"));
+        if (!layout.equals(format)) {
+          yield lists(layout, column, values);
+        }
+        Column element = column.children().getFirst();
+        List<Object> elements = new ArrayList<>();
+        values.forEach(value -> elements.addAll((List<?>) value));
+        elements.addAll(spare(element));
+        yield RawArrays.fixedSizeList(list.getListSize(), values.size(), encode(element, elements));
+      }
+      case ArrowType.FixedSizeBinary binary ->
+          RawArrays.binaries(
+              format(List.of(format, format, "z", "vz")),
+              map(values, value -> HexFormat.of().parseHex((String) value)));
+      case ArrowType.Decimal decimal ->
+          fixed(format, 32, map(values, value -> ((BigDecimal) value).unscaledValue()));
+      case ArrowType.Time time -> integers(format, time.getBitWidth() / 8, values);
+      case ArrowType.FloatingPoint half -> integers(format, 2, values);
+      default -> integers(format, 8, values);
+    };
   }
 
   private RawArray withNulls(RawArray array, int[] nulls) {

@@ -6,13 +6,15 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Draws types, and values of them in the form that {@link Rows} reads. */
 public final class RandomValues {
-  /** Every type of the contract that has no children. */
+  /** Every basic type that has no children. */
   public static final List<ColumnType> LEAVES =
       List.of(
           ColumnType.NULL,
@@ -36,11 +38,42 @@ public final class RandomValues {
           new ColumnType.DayTimeInterval(1, 3),
           ColumnType.CALENDAR_INTERVAL);
 
+  /** The other types that have no children. */
+  public static final List<ColumnType> ARROW_LEAVES =
+      Stream.of(
+              "timestamp(0)",
+              "timestamp(6, 'Europe/Paris')",
+              "timestamp(9)",
+              "timestamp_ntz(3)",
+              "duration(0)",
+              "duration(9)",
+              "time(0)",
+              "time(3)",
+              "time(6)",
+              "time(9)",
+              "float16",
+              "binary(1)",
+              "binary(5)",
+              "decimal(39,0)",
+              "decimal(76,20)",
+              "uuid",
+              "json")
+          .map(ColumnType::parse)
+          .toList();
+
   private static final List<String> CHARACTERS = List.of("a", "b", "Z", " ", "\0", "é", "語", "😀");
 
   private final Random random;
 
+  private final boolean arrowTypes;
+
+  /** Draws only basic types. */
   public RandomValues(Random random) {
+    this(random, false);
+  }
+
+  public RandomValues(Random random, boolean arrowTypes) {
+    this.arrowTypes = arrowTypes;
     this.random = random;
   }
 
@@ -51,10 +84,35 @@ public final class RandomValues {
   }
 
   public List<Column> columns(int count, int depth) {
-    return IntStream.range(0, count).mapToObj(i -> column("f" + i, depth)).toList();
+    return IntStream.range(0, count).mapToObj(i -> described(column("f" + i, depth))).toList();
+  }
+
+  private Column described(Column column) {
+    return arrowTypes && random.nextInt(4) == 0
+        ? new Column(column.name(), column.type(), column.nullable(), Map.of("unit", "µm"))
+        : column;
   }
 
   private ColumnType type(int depth) {
+    return switch (arrowTypes ? random.nextInt(8) : -1) {
+      case 0, 1, 2 -> pick(ARROW_LEAVES);
+      case 3 -> {
+        Column element = column("", Math.max(0, depth - 1));
+        yield depth == 0
+            ? element.type()
+            : ColumnType.fixedSizeList(element.type(), element.nullable(), 1 + random.nextInt(3));
+      }
+      case 4 -> {
+        ColumnType storage = basicKind(depth);
+        yield storage.equals(ColumnType.NULL)
+            ? storage
+            : new ColumnType.Extension("test.kind", pick(List.of("", "{\"é\":1}")), storage);
+      }
+      default -> basicKind(depth);
+    };
+  }
+
+  private ColumnType basicKind(int depth) {
     return switch (depth == 0 ? -1 : random.nextInt(6)) {
       case 0 -> {
         Column element = column("", depth - 1);
@@ -83,7 +141,17 @@ public final class RandomValues {
   public Object value(ColumnType type) {
     List<Column> children = Column.optional("", type).children();
     return switch (type.kind()) {
-      case NULL, UNSUPPORTED, ARROW, EXTENSION -> null;
+      case NULL, UNSUPPORTED -> null;
+      case EXTENSION -> value(((ColumnType.Extension) type).storage());
+      case ARROW ->
+          switch (type.arrowType()) {
+            case ArrowType.FixedSizeList list -> values(children.getFirst(), list.getListSize());
+            case ArrowType.FixedSizeBinary binary -> hex(binary.getByteWidth());
+            case ArrowType.Decimal decimal -> decimal(decimal);
+            case ArrowType.Time time -> random.nextLong(86_400);
+            case ArrowType.FloatingPoint half -> integer(16);
+            default -> integer(64);
+          };
       case BOOLEAN -> random.nextBoolean();
       case BYTE -> integer(8);
       case SHORT -> integer(16);
@@ -91,18 +159,20 @@ public final class RandomValues {
       case LONG, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL -> integer(64);
       case FLOAT -> (Object) (float) real();
       case DOUBLE -> real();
-      case DECIMAL -> decimal((ColumnType.Decimal) type);
+      case DECIMAL -> decimal((ArrowType.Decimal) type.arrowType());
       case STRING ->
           String.join("", Stream.generate(() -> pick(CHARACTERS)).limit(length()).toList());
-      case BINARY -> {
-        byte[] bytes = new byte[length()];
-        random.nextBytes(bytes);
-        yield HexFormat.of().formatHex(bytes);
-      }
+      case BINARY -> hex(length());
       case CALENDAR_INTERVAL -> List.of(integer(32), integer(32), integer(48) * 1000);
       case ARRAY, MAP -> values(children.getFirst(), random.nextInt(4));
       case STRUCT -> children.stream().map(this::value).toList();
     };
+  }
+
+  private String hex(int length) {
+    byte[] bytes = new byte[length];
+    random.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
   }
 
   private int length() {
@@ -118,11 +188,14 @@ public final class RandomValues {
     return pick(List.of(Double.NaN, -0.0, 0.0, Double.NEGATIVE_INFINITY, random.nextGaussian()));
   }
 
-  private BigDecimal decimal(ColumnType.Decimal type) {
-    BigInteger bound = BigInteger.TEN.pow(type.precision());
+  private BigDecimal decimal(ArrowType.Decimal type) {
+    BigInteger bound = BigInteger.TEN.pow(type.getPrecision());
     BigInteger digits =
-        pick(List.of(bound.subtract(BigInteger.ONE), new BigInteger(128, random).mod(bound)));
-    return new BigDecimal(random.nextBoolean() ? digits : digits.negate(), type.scale());
+        pick(
+            List.of(
+                bound.subtract(BigInteger.ONE),
+                new BigInteger(type.getBitWidth(), random).mod(bound)));
+    return new BigDecimal(random.nextBoolean() ? digits : digits.negate(), type.getScale());
   }
 
   private <T> T pick(List<T> choices) {

@@ -13,7 +13,10 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.ExtensionTypeVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntervalMonthDayNanoVector;
@@ -21,13 +24,15 @@ import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
- * Reads vectors as plain values. Every integer, date, timestamp and duration is a {@code Long}, a
- * binary is its hex digits, and a list, struct, map entry or calendar interval is a {@code List}.
+ * Reads vectors as plain values. Every integer, date, time, timestamp and duration is a {@code
+ * Long}, as are the bits of a float16. A binary is its hex digits, and a list, struct, map entry or
+ * calendar interval is a {@code List}.
  */
 public final class Rows {
   private Rows() {}
@@ -87,6 +92,11 @@ public final class Rows {
       case Float4Vector floats -> floats.getObject(row);
       case Float8Vector doubles -> doubles.getObject(row);
       case DecimalVector decimals -> decimals.getObject(row);
+      case Decimal256Vector decimals -> decimals.getObject(row);
+      case FixedSizeBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
+      case ExtensionTypeVector<?> extension -> value(extension.getUnderlyingVector(), row);
+      case FixedSizeListVector lists ->
+          slice(lists.getDataVector(), row * lists.getListSize(), (row + 1) * lists.getListSize());
       case VarCharVector strings -> new String(strings.get(row), UTF_8);
       case VarBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
       case IntervalMonthDayNanoVector intervals -> {

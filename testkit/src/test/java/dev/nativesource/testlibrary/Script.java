@@ -2,6 +2,8 @@ package dev.nativesource.testlibrary;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.wire.Extensions.ArrowSchema;
+import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Messages.CallReply;
 import dev.nativesource.internal.wire.Messages.InferSchemaReply;
 import dev.nativesource.internal.wire.Messages.StructType;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The options that tell the test library what to do, with a ledger of their own. */
 public final class Script {
@@ -38,9 +41,31 @@ public final class Script {
     return option("on." + step, String.join(" ", commands));
   }
 
-  /** Sets the schema that the source reports. */
+  /** Sets the schema that the source reports, with Arrow's types if it is not basic. */
   public Script declares(Column... columns) {
-    return declares(WireSchemas.of(List.of(columns)));
+    StructType basic = WireSchemas.of(List.of(columns));
+    return Stream.of(columns).allMatch(Script::isBasic)
+        ? declares(basic)
+        : declares(basic, WireSchemas.arrow(List.of(columns)));
+  }
+
+  private static boolean isBasic(Column column) {
+    return column.equals(column.basic());
+  }
+
+  public Script declares(StructType basic, ArrowSchema schema) {
+    var answer = InferSchemaReply.newBuilder().setSchema(basic);
+    return withArrowTypes()
+        .on(
+            "infer_schema",
+            Commands.reply(
+                CallReply.newBuilder().setInferSchema(answer),
+                CallReplyCompanion.newBuilder().setArrowSchema(schema)));
+  }
+
+  /** Takes up the extensions for encodings and for Arrow's types. */
+  public Script withArrowTypes() {
+    return option("extensions", "1 7");
   }
 
   public Script declares(StructType schema) {

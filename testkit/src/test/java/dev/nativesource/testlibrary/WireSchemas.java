@@ -1,8 +1,11 @@
 package dev.nativesource.testlibrary;
 
+import dev.nativesource.internal.wire.Extensions.ArrowField;
+import dev.nativesource.internal.wire.Extensions.ArrowSchema;
 import dev.nativesource.internal.wire.Messages.DataType;
 import dev.nativesource.internal.wire.Messages.StructField;
 import dev.nativesource.internal.wire.Messages.StructType;
+import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import java.util.List;
@@ -21,6 +24,33 @@ public final class WireSchemas {
               .setNullable(column.nullable()));
     }
     return struct.build();
+  }
+
+  public static ArrowSchema arrow(List<Column> columns) {
+    return ArrowSchema.newBuilder()
+        .addAllFields(columns.stream().map(WireSchemas::field).toList())
+        .build();
+  }
+
+  private static ArrowField field(Column column) {
+    var field =
+        ArrowField.newBuilder()
+            .setName(column.name())
+            .setFormat(ArrowFormats.format(column.type().arrowType()))
+            .setNullable(column.nullable())
+            .putAllMetadata(column.toArrow().getMetadata())
+            .addAllChildren(arrow(column.children()).getFieldsList());
+    switch (column.type() instanceof ColumnType.Extension it ? it.storage() : column.type()) {
+      case ColumnType.Text(String collation) when !collation.equals("UTF8_BINARY") ->
+          field.putMetadata("nativesource.collation", collation);
+      case ColumnType.DayTimeInterval(int start, int end) -> {
+        List<String> units = List.of("day", "hour", "minute", "second");
+        field.putMetadata("nativesource.interval.start", units.get(start));
+        field.putMetadata("nativesource.interval.end", units.get(end));
+      }
+      default -> {}
+    }
+    return field.build();
   }
 
   private static DataType of(ColumnType type) {
