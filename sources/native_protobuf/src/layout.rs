@@ -141,7 +141,7 @@ impl Expansion<'_> {
         };
         let message = &self.pool.messages[type_index];
         if message.is_time() {
-            let value_type = time_type(message)?;
+            let value_type = time_type(message, self.settings)?;
             return node(Form::Time, value_type, self.members(message)?);
         }
         if self.settings.any_as_json && message.is_any() {
@@ -205,7 +205,7 @@ impl Expansion<'_> {
 }
 
 /// Spark gives these types by name alone, and then fails on each value whose fields are of other types.
-fn time_type(message: &Message) -> Result<DataType> {
+fn time_type(message: &Message, settings: Settings) -> Result<DataType> {
     use Number::*;
     let is = |field: &Field, types: [Number; 5]| {
         !field.repeated && types.map(Type::Number).contains(&field.value_type)
@@ -221,9 +221,13 @@ fn time_type(message: &Message) -> Result<DataType> {
         "{} needs a 64-bit integer for its seconds and a 32-bit integer for its nanos",
         message.full_name
     );
+    let unit = match settings.times_as_nanos {
+        true => TimeUnit::Nanosecond,
+        false => TimeUnit::Microsecond,
+    };
     Ok(match message.name() {
-        "Timestamp" => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
-        _ => DataType::Duration(TimeUnit::Microsecond),
+        "Timestamp" => DataType::Timestamp(unit, Some("UTC".into())),
+        _ => DataType::Duration(unit),
     })
 }
 
@@ -231,4 +235,10 @@ fn time_type(message: &Message) -> Result<DataType> {
 pub fn microseconds(seconds: u64, nanos: u64) -> Option<i64> {
     let whole = (seconds as i64).checked_mul(1_000_000)?;
     whole.checked_add((nanos as i32 / 1000).into())
+}
+
+/// The nanoseconds of a timestamp or a duration, unless they overflow.
+pub fn nanoseconds(seconds: u64, nanos: u64) -> Option<i64> {
+    let whole = i128::from(seconds as i64) * 1_000_000_000;
+    (whole + i128::from(nanos as i32)).try_into().ok()
 }

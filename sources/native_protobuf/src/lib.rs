@@ -55,7 +55,7 @@ pub struct NativeProtobuf {
 
 impl Source for NativeProtobuf {
     const NAME: &str = "native_protobuf";
-    const OPERATIONS: Operations<Self> = Operations::new().scan().file_read();
+    const OPERATIONS: Operations<Self> = Operations::new().scan().file_read().arrow_types();
     const METRICS: &[Metric] = &[
         reader::FILES_READ,
         reader::BYTES_READ,

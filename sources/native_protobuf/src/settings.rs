@@ -16,6 +16,7 @@ pub const OPTIONS: &[&str] = &[
     "upcast.unsigned.ints",
     "unwrap.primitive.wrapper.types",
     "retain.empty.message.types",
+    "times.as.nanos",
 ];
 
 /// How a file holds its messages.
@@ -41,6 +42,9 @@ pub struct Settings {
     pub upcast_unsigned: bool,
     pub unwrap_wrappers: bool,
     pub retain_empty: bool,
+    /// Shapes only the inferred schema. A task decodes each time in the unit of its request.
+    #[serde(skip)]
+    pub times_as_nanos: bool,
 }
 
 impl Settings {
@@ -60,6 +64,7 @@ impl Settings {
             framing.is_some() || !ignore_corrupt_files,
             "with 'ignoreCorruptFiles', set the option 'framing' to 'delimited' or 'single'"
         );
+        let host_has_nanos = options.has_arrow_types() && options.spark_version().is_none();
         Ok(Self {
             framing: framing.unwrap_or(Framing::Unstated),
             ignore_corrupt_files,
@@ -71,6 +76,7 @@ impl Settings {
             upcast_unsigned: on_by_default("upcast.unsigned.ints")?,
             unwrap_wrappers: flag("unwrap.primitive.wrapper.types")?,
             retain_empty: flag("retain.empty.message.types")?,
+            times_as_nanos: on_by_default("times.as.nanos")? && host_has_nanos,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use nativesource::arrow::datatypes::TimeUnit::{Microsecond, Nanosecond};
 use nativesource::arrow::datatypes::{DataType, Fields};
 use nativesource::{Context, Result, bail, ensure};
 
@@ -136,6 +137,16 @@ impl Compiler<'_> {
     ) -> Result<(Target, Output)> {
         let fits = match node.form {
             Form::Struct | Form::MapEntry => matches!(wanted, DataType::Struct(_)),
+            Form::Time => matches!(
+                (wanted, &node.value_type),
+                (
+                    DataType::Timestamp(Microsecond | Nanosecond, Some(_)),
+                    DataType::Timestamp(..)
+                ) | (
+                    DataType::Duration(Microsecond | Nanosecond),
+                    DataType::Duration(_)
+                )
+            ),
             _ => *wanted == node.value_type,
         };
         ensure!(fits, "expected {wanted} but found {}", node.value_type);

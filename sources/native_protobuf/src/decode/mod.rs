@@ -128,7 +128,7 @@ impl Decoder {
             cells: self.columns.take(),
             enums: &self.layout.pool.enums,
         };
-        let columns = batch.columns(&self.program.record)?;
+        let columns = batch.columns(&self.program.record, self.schema.fields())?;
         Ok(RecordBatch::try_new_with_options(
             self.schema.clone(),
             columns,

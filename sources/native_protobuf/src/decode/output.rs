@@ -8,16 +8,17 @@ use nativesource::arrow::array::{
     PrimitiveArray, StringArray, StructArray, new_null_array,
 };
 use nativesource::arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use nativesource::arrow::datatypes::TimeUnit::Nanosecond;
 use nativesource::arrow::datatypes::{
-    DataType, Decimal128Type, DurationMicrosecondType, Float32Type, Float64Type, Int32Type,
-    Int64Type, TimestampMicrosecondType,
+    DataType, Decimal128Type, DurationMicrosecondType, DurationNanosecondType, Fields, Float32Type,
+    Float64Type, Int32Type, Int64Type, TimestampMicrosecondType, TimestampNanosecondType,
 };
-use nativesource::{Result, bail, ensure};
+use nativesource::{Context, Result, bail, ensure};
 
 use super::columns::Cells;
 use super::map_keys;
 use crate::descriptor::{Constant, Enum, Number, unknown_name};
-use crate::layout::microseconds;
+use crate::layout::{microseconds, nanoseconds};
 
 /// How to make one array.
 pub struct Output {
@@ -59,11 +60,14 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     /// The arrays of the records' fields. Unlike those of a struct, each has to be null by itself.
-    pub fn columns(mut self, record: &Output) -> Result<Vec<ArrayRef>> {
+    pub fn columns(mut self, record: &Output, fields: &Fields) -> Result<Vec<ArrayRef>> {
         let Cells { present, .. } = take(&mut self.cells[record.column]);
         let bad = nulls(&present, |&present| present);
-        let array = |output| self.array(output, present.len(), bad.as_ref());
-        record.children.iter().map(array).collect()
+        let columns = record.children.iter().zip(fields).map(|(output, field)| {
+            self.array(output, present.len(), bad.as_ref())
+                .with_context(|| format!("column '{}'", field.name()))
+        });
+        columns.collect()
     }
 
     fn array(
@@ -95,12 +99,9 @@ impl Batch<'_> {
             }
             (Shape::Bytes, data_type) => strings(cells, nulls, data_type)?,
             (Shape::Time, data_type) => {
-                let mut times = self.decode(&output.children[0]).slots;
-                for (time, nanos) in times.iter_mut().zip(self.decode(&output.children[1]).slots) {
-                    // A record in which a time overflows is bad, so that row is null.
-                    *time = microseconds(*time, nanos).unwrap_or(0) as u64;
-                }
-                numbers(times, nulls, data_type)?
+                let seconds = self.decode(&output.children[0]).slots;
+                let nanos = self.decode(&output.children[1]).slots;
+                times(seconds, &nanos, nulls, data_type)?
             }
             (Shape::Wrapper, _) => self.array(&output.children[0], rows, nulls.as_ref())?,
             (Shape::Struct, DataType::Struct(fields)) => {
@@ -244,6 +245,33 @@ fn strings(cells: Cells, nulls: Option<NullBuffer>, data_type: &DataType) -> Res
     })
 }
 
+fn times(
+    mut slots: Vec<u64>,
+    nanos: &[u64],
+    nulls: Option<NullBuffer>,
+    data_type: &DataType,
+) -> Result<ArrayRef> {
+    let in_nanos = matches!(
+        data_type,
+        DataType::Timestamp(Nanosecond, _) | DataType::Duration(Nanosecond)
+    );
+    let ticks = if in_nanos { nanoseconds } else { microseconds };
+    for (row, (slot, &nanos)) in slots.iter_mut().zip(nanos).enumerate() {
+        *slot = match ticks(*slot, nanos) {
+            Some(ticks) => ticks as u64,
+            // The record is sound, so this must not pass for a bad one and become null.
+            None if in_nanos && nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)) => bail!(
+                "{} seconds do not fit in 64 bits as nanoseconds: \
+                 set the option 'times.as.nanos' to false to read microseconds",
+                *slot as i64
+            ),
+            // A record in which microseconds overflow is bad, so that row is null.
+            None => 0,
+        };
+    }
+    numbers(slots, nulls, data_type)
+}
+
 fn numbers(slots: Vec<u64>, nulls: Option<NullBuffer>, data_type: &DataType) -> Result<ArrayRef> {
     /// Values of 64 bits stay in the buffer that they were decoded into.
     fn array<T: ArrowPrimitiveType>(
@@ -264,7 +292,13 @@ fn numbers(slots: Vec<u64>, nulls: Option<NullBuffer>, data_type: &DataType) -> 
         DataType::Float32 => array::<Float32Type>(parts, |slot| f32::from_bits(slot as u32)),
         DataType::Float64 => array::<Float64Type>(parts, f64::from_bits),
         DataType::Decimal128(..) => array::<Decimal128Type>(parts, i128::from),
+        DataType::Timestamp(Nanosecond, _) => {
+            array::<TimestampNanosecondType>(parts, |slot| slot as i64)
+        }
         DataType::Timestamp(..) => array::<TimestampMicrosecondType>(parts, |slot| slot as i64),
+        DataType::Duration(Nanosecond) => {
+            array::<DurationNanosecondType>(parts, |slot| slot as i64)
+        }
         DataType::Duration(_) => array::<DurationMicrosecondType>(parts, |slot| slot as i64),
         _ => bail!("cannot make a column of {data_type}"),
     })

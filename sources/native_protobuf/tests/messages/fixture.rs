@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::SchemaRef;
 use nativesource::arrow::util::display::array_value_to_string;
-use nativesource::{ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source, TaskContext};
+use nativesource::{
+    Options, ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source, TaskContext,
+};
 use spark_datasource_native_protobuf::NativeProtobuf;
 
 use crate::encode::*;
@@ -19,6 +21,7 @@ pub const IGNORE_CORRUPT: (&str, &str) = ("ignoreCorruptFiles", "true");
 pub struct Fixture {
     directory: PathBuf,
     pub task: TaskContext,
+    pub spark_version: &'static str,
 }
 
 impl Fixture {
@@ -29,7 +32,11 @@ impl Fixture {
         fs::create_dir_all(directory.join("data")).unwrap();
         fs::write(directory.join("schema.desc"), descriptor).unwrap();
         let task = TaskContext::default();
-        Self { directory, task }
+        Self {
+            directory,
+            task,
+            spark_version: "",
+        }
     }
 
     pub fn of_rows() -> Self {
@@ -69,7 +76,12 @@ impl Fixture {
             ("path", &data),
             ("message", "Row"),
         ];
-        NativeProtobuf::open(&usual.iter().chain(options).copied().collect())
+        let options = Options::from_iter(usual.iter().chain(options).copied());
+        NativeProtobuf::open(
+            &options
+                .with_spark_version(self.spark_version)
+                .with_arrow_types(true),
+        )
     }
 
     pub fn batches(&self, options: &[(&str, &str)]) -> Result<Vec<RecordBatch>> {

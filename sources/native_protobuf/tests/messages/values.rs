@@ -1,5 +1,8 @@
 //! Values that Spark's defaults would get wrong.
 
+use nativesource::arrow::array::AsArray;
+use nativesource::arrow::datatypes::{TimestampMicrosecondType, TimestampNanosecondType};
+
 use crate::encode::*;
 use crate::fixture::*;
 
@@ -63,5 +66,51 @@ fn a_map_key_that_is_sent_twice_has_its_last_value() {
     assert_eq!(
         fixture.rows(&[DELIMITED]),
         ["{b: 2, a: 3}", "{a: 4}", "{x: 98, y: 99}"]
+    );
+}
+
+fn at(seconds: i64, nanos: u64) -> Fixture {
+    let fixture = Fixture::of_rows();
+    fixture.write(
+        "a",
+        bytes(4, [number(1, seconds as u64), number(2, nanos)].concat()),
+    );
+    fixture
+}
+
+fn micros(fixture: &Fixture, options: &[(&str, &str)]) -> i64 {
+    let times = fixture.batches(options).unwrap()[0].column(3).clone();
+    times.as_primitive::<TimestampMicrosecondType>().value(0)
+}
+
+#[test]
+fn a_time_keeps_its_nanoseconds_where_the_host_has_them() {
+    for (seconds, nanos, expected) in [
+        (1, 2_003, 1_000_002_003),
+        (-9_223_372_037, 145_224_192, i64::MIN),
+    ] {
+        let times = at(seconds, nanos).batches(&[SINGLE]).unwrap()[0]
+            .column(3)
+            .clone();
+        assert_eq!(
+            times.as_primitive::<TimestampNanosecondType>().value(0),
+            expected
+        );
+    }
+    let mut fixture = at(1, 2_003);
+    fixture.spark_version = "4.2.0";
+    assert_eq!(micros(&fixture, &[SINGLE]), 1_000_002);
+}
+
+#[test]
+fn a_time_beyond_nanoseconds_fails_in_every_mode_with_the_cure() {
+    let fixture = at(253_402_300_799, 0);
+    fixture.assert_fails(
+        &[SINGLE, PERMISSIVE, IGNORE_CORRUPT],
+        "column 'time': 253402300799 seconds do not fit in 64 bits as nanoseconds: set the option",
+    );
+    assert_eq!(
+        micros(&fixture, &[SINGLE, ("times.as.nanos", "false")]),
+        253_402_300_799_000_000
     );
 }

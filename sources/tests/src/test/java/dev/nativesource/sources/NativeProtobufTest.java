@@ -316,6 +316,7 @@ class NativeProtobufTest {
   private static NativeSource open(String message, Path file, Map<String, String> more) {
     Map<String, String> options = new HashMap<>(more);
     options.putIfAbsent("descriptor", DESCRIPTOR.toString());
+    options.put("times.as.nanos", "false");
     options.putAll(Map.of("message", message, "path", file.toString(), "framing", "delimited"));
     return NativeSource.open(NAME, options, Samples.DISCOVERY);
   }
