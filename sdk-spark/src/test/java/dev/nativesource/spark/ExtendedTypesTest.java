@@ -80,7 +80,7 @@ class ExtendedTypesTest extends FileTest {
     Dataset<Row> late = rows.where("c1 > TIME'23:03:59.999998'");
     assertThat(ids(late)).containsExactly(3L, 4L);
     assertThat(plan(late).contains("Filter (")).isEqualTo(route.equals(OURS));
-    assertThat(ids(rows.where("c2 = TIME'00:00:00.125'"))).containsExactly(1L);
+    assertThat(ids(rows.where("c2 = CAST('00:00:00.125' AS TIME(3))"))).containsExactly(1L);
     assertThat(ids(rows.where("c1 IS NULL"))).containsExactly(2L);
     assertThat(ids(rows.where("variant_get(c0, '$.n', 'int') = 1"))).containsExactly(1L);
   }
