@@ -6,9 +6,8 @@ use std::{ptr, slice};
 
 use anyhow::{Context, Result, ensure};
 use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use nativesource::wire::{self, Call, CallReply, CallRequest, Object, Reply, StreamRequest};
 use prost::Message;
-
-use crate::messages::{Call, CallReply, CallRequest, Object, OpenRequest, StreamRequest};
 
 type Raw = *mut c_void;
 type Sink = unsafe extern "C" fn(&mut Vec<u8>, *const u8, i64);
@@ -70,7 +69,14 @@ impl Library {
     }
 
     pub fn open(&self, object: Object) -> Result<Handle<'_>> {
-        let request = OpenRequest::new(object).encode_to_vec();
+        let request = wire::OpenRequest {
+            protocol_version: 1,
+            object: Some(object),
+            ..Default::default()
+        };
+        let mut offer = wire::OpenRequestCompanion::default();
+        offer.push_extensions(wire::Extension::Encodings);
+        let request = [request.encode_to_vec(), offer.encode_to_vec()].concat();
         let (data, length) = (request.as_ptr(), request.len() as i64);
         let mut raw = ptr::null_mut();
         self.check(unsafe {
@@ -104,17 +110,18 @@ pub struct Handle<'a> {
 }
 
 impl Handle<'_> {
-    pub fn call(&self, call: Call) -> Result<Vec<Vec<u8>>> {
+    pub fn call(&self, call: Call) -> Result<Option<Reply>> {
         let request = CallRequest { call: Some(call) }.encode_to_vec();
         let (data, length) = (request.as_ptr(), request.len() as i64);
         let mut reply = Vec::new();
         let status = unsafe { (self.library.call)(self.raw, data, length, collect, &mut reply) };
         self.library.check(status)?;
-        Ok(CallReply::decode(&reply[..])?.payloads())
+        Ok(CallReply::decode(&reply[..])?.reply)
     }
 
     pub fn read(&self) -> Result<Stream<'_>> {
-        let request = StreamRequest { read: Some(()) }.encode_to_vec();
+        let stream = Some(wire::Stream::Read(wire::Read {}));
+        let request = StreamRequest { stream }.encode_to_vec();
         let (data, length) = (request.as_ptr(), request.len() as i64);
         let mut out = Stream::default();
         let status =

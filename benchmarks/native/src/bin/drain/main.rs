@@ -4,7 +4,6 @@
 //! nanoseconds, the row count and the sum of the first column, which must be a bigint.
 
 mod library;
-mod messages;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -12,9 +11,9 @@ use std::{env, io, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use arrow::ffi::FFI_ArrowArray;
+use nativesource::wire::{BatchReader, Call, DataSource, Object, PartitionReader, Reply};
 
 use library::Library;
-use messages::*;
 
 #[derive(Default)]
 struct Totals {
@@ -50,25 +49,32 @@ fn main() -> Result<()> {
 }
 
 fn scan(library: &Library, source: &DataSource, threads: usize) -> Result<Totals> {
-    let schema = library
+    let inferred = library
         .open(Object::DataSource(source.clone()))?
-        .call(Call::InferSchema(()))?;
+        .call(Call::InferSchema(Default::default()))?;
+    let Some(Reply::InferSchema(inferred)) = inferred else {
+        bail!("the source has no schema");
+    };
     let reader = library.open(Object::BatchReader(BatchReader {
         data_source: Some(source.clone()),
-        schema: schema
-            .into_iter()
-            .next()
-            .context("the source has no schema")?,
+        schema: Some(inferred.schema.context("the source has no schema")?),
     }))?;
-    let partitions = reader.call(Call::PlanPartitions(()))?;
-    let state = reader.call(Call::Serialize(()))?.concat();
+    // An empty reply stands for the default values.
+    let partitions = match reader.call(Call::PlanPartitions(Default::default()))? {
+        Some(Reply::PlanPartitions(reply)) => reply.partitions,
+        _ => Vec::new(),
+    };
+    let state = match reader.call(Call::Serialize(Default::default()))? {
+        Some(Reply::Serialize(reply)) => reply.state,
+        _ => Vec::new(),
+    };
 
     let next = AtomicUsize::new(0);
     let work = || {
         let mut totals = Totals::default();
         while let Some(partition) = partitions.get(next.fetch_add(1, Ordering::Relaxed)) {
             let reader = library.open(Object::PartitionReader(PartitionReader {
-                task: Some(()),
+                task: Some(Default::default()),
                 reader_state: state.clone(),
                 partition: partition.clone(),
             }))?;
