@@ -14,6 +14,8 @@ public enum Check {
   OPEN,
   /** Its schema is well-formed. */
   SCHEMA,
+  /** With Arrow's types, a reply also has the basic form of the same columns. */
+  ARROW_SCHEMA,
   /** Every value of every batch is sound, and agrees with the schema. */
   BATCHES,
   /** A partition, and a whole scan, give the same rows a second time. */
@@ -28,7 +30,9 @@ public enum Check {
   UNKNOWN_FIELDS,
   /** It takes up only extensions that the host offers. */
   EXTENSIONS,
-  /** A host without extensions gets the same rows, with no slices and only plain types. */
+  /**
+   * A host without extensions gets the same rows in their basic form, and no slices or encodings.
+   */
   VERSION_1_HOST,
   /** Pruning gives the columns that it claims, with their values. */
   PROJECTIONS,

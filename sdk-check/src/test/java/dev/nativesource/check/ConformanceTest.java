@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipEntry;
@@ -42,7 +43,10 @@ class ConformanceTest {
     Report report =
         Runs.inWorker(chatty).withScratch(Runs.scratch(directory, "none")).run(heard::add);
 
-    Runs.assertPasses(report, Check.values());
+    Runs.assertPasses(
+        report, EnumSet.complementOf(EnumSet.of(Check.ARROW_SCHEMA)).toArray(Check[]::new));
+    assertThat(Runs.resultOf(report, Check.ARROW_SCHEMA))
+        .hasToString("arrow-schema skipped: it does not declare arrow types");
     assertThat(heard).isEqualTo(report.results());
     assertThat(ProcessHandle.current().children()).isEmpty();
   }

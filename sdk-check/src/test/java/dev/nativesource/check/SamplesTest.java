@@ -3,6 +3,7 @@ package dev.nativesource.check;
 import static dev.nativesource.check.Check.ABORT;
 import static dev.nativesource.check.Check.ADMISSION_CONTROL;
 import static dev.nativesource.check.Check.APPEND;
+import static dev.nativesource.check.Check.ARROW_SCHEMA;
 import static dev.nativesource.check.Check.EPOCHS;
 import static dev.nativesource.check.Check.EXACT_FILTERS;
 import static dev.nativesource.check.Check.FILE_HINTS;
@@ -16,6 +17,7 @@ import static dev.nativesource.check.Check.PROJECTIONS;
 import static dev.nativesource.check.Check.STATISTICS;
 import static dev.nativesource.check.Check.STREAM_REPLAY;
 import static dev.nativesource.check.Check.VERSION_1_HOST;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
@@ -25,6 +27,8 @@ import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -36,8 +40,14 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.util.Text;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +74,27 @@ class SamplesTest {
         MAP {i % 3: [i, NULL]} AS lists
       FROM range(2100) AS numbers(i)
       """;
+
+  /** Only `fine` and `clock` lack a basic form. Half of the UUIDs have their first bit set. */
+  private static final String TIMES_AND_IDS =
+      """
+      SELECT make_timestamp_ns(i * 333 - 5000) AS fine,
+        make_timestamp_ns(i * 1000) AS whole,
+        epoch_ms(i - 20)::TIMESTAMP_MS AS coarse,
+        CASE WHEN i % 7 > 0 THEN TIME '23:59:30' + to_milliseconds(i * 999) END AS clock,
+        {'id': md5(i::VARCHAR)::UUID, 'document': to_json([i])} AS nested
+      FROM range(50) AS numbers(i)
+      """;
+
+  private static final SourceSchema ARROW_TYPES =
+      new SourceSchema(
+          ((ColumnType.Struct)
+                  ColumnType.parse(
+                      """
+                      struct<text:string, fine:timestamp(9, 'Europe/Paris'), coarse:timestamp_ntz(0),
+                        second:time(0), clock:time(9), span:duration(3), half:float16, id:uuid,
+                        code:binary(3), wide:decimal(50,2), pair:array<float>[2], document:json>"""))
+              .fields());
 
   @TempDir Path directory;
 
@@ -94,7 +125,8 @@ class SamplesTest {
 
   @Test
   void nativeParquetPasses() throws SQLException {
-    Map<String, String> options = Map.of("path", parquet().toString(), "partitionBytes", "8000");
+    Map<String, String> options =
+        Map.of("path", parquet(EDGES).toString(), "partitionBytes", "8000");
 
     Report report = sample("native_parquet", options).withScratch(scratch()).run();
 
@@ -116,7 +148,8 @@ class SamplesTest {
     Path file = directory.resolve("edges.arrows");
     try (var allocator = new RootAllocator();
         var source =
-            NativeSource.open("native_parquet", Map.of("path", parquet().toString()), SAMPLES);
+            NativeSource.open(
+                "native_parquet", Map.of("path", parquet(EDGES).toString()), SAMPLES);
         ArrowReader batches = source.scan().limit(100).read(allocator);
         var writer =
             new ArrowStreamWriter(
@@ -135,9 +168,61 @@ class SamplesTest {
   }
 
   @Test
+  void nativeParquetPassesWithArrowsTypes() throws SQLException {
+    Report report =
+        sample("native_parquet", Map.of("path", parquet(TIMES_AND_IDS).toString())).run();
+
+    Runs.assertPasses(report, ARROW_SCHEMA, VERSION_1_HOST, PREDICATES, EXACT_FILTERS, FILE_HINTS);
+    assertThat(Runs.resultOf(report, VERSION_1_HOST).detail())
+        .endsWith("in the basic form of 3 of 5 columns");
+  }
+
+  @Test
+  void nativeArrowPassesWithArrowsTypes() throws IOException {
+    Path file = directory.resolve("types.arrows");
+    try (var allocator = new RootAllocator();
+        var root = VectorSchemaRoot.create(ARROW_TYPES.toArrow(), allocator);
+        var writer = new ArrowStreamWriter(root, null, Files.newOutputStream(file))) {
+      root.allocateNew();
+      root.getFieldVectors().forEach(vector -> fillOddRows(vector, 8));
+      root.setRowCount(8);
+      writer.writeBatch();
+    }
+
+    Report report = sample("native_arrow", Map.of("path", file.toString())).run();
+
+    Runs.assertPasses(report, ARROW_SCHEMA, FRESH_PROCESS, VERSION_1_HOST, PREDICATES);
+    assertThat(Runs.resultOf(report, VERSION_1_HOST).detail())
+        .endsWith("in the basic form of 8 of 12 columns");
+  }
+
+  /** Sets the first byte of each value, which gives a valid one of every type. */
+  private static void fillOddRows(FieldVector vector, int rows) {
+    for (int row = 1; row < rows; row += 2) {
+      if (vector instanceof BaseFixedWidthVector fixed) {
+        fixed.setIndexDefined(row);
+        fixed.getDataBuffer().setByte((long) row * fixed.getTypeWidth(), 30 * row);
+      } else if (vector instanceof FixedSizeListVector list) {
+        list.setNotNull(row);
+        fillOddRows(list.getDataVector(), 2 * rows);
+      } else {
+        ((VarCharVector) vector).setSafe(row, new Text("[" + row + "]"));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"native_parquet", "native_arrow"})
+  void theSinksKeepArrowsTypes(String name) {
+    Conformance sink = sample(name, Map.of()).withSchema(ARROW_TYPES).withScratch(scratch());
+
+    Runs.assertPasses(sink.only(OVERWRITE, FILE_WRITES).run(), APPEND, OVERWRITE, FILE_WRITES);
+  }
+
+  @Test
   void cppJsonlPasses() {
     Runs.assertPasses(
-        sample("cpp_jsonl", Map.of()).withScratch(scratch()).run(),
+        sample("cpp_jsonl", Map.of()).withSchema(ARROW_TYPES).withScratch(scratch()).run(),
         APPEND,
         ABORT,
         OVERWRITE,
@@ -201,13 +286,13 @@ class SamplesTest {
         .setLabel(FieldDescriptorProto.Label.LABEL_OPTIONAL);
   }
 
-  private Path parquet() throws SQLException {
+  private Path parquet(String query) throws SQLException {
     Path file = directory.resolve("edges.parquet");
     try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = duckdb.createStatement()) {
       statement.execute(
           "COPY ("
-              + EDGES
+              + query
               + ") TO '"
               + file.toString().replace("'", "''")
               + "' (FORMAT parquet, ROW_GROUP_SIZE 2048)");

@@ -21,6 +21,11 @@ public record BatchPlanner(
     this(source, schema, reader -> {});
   }
 
+  @Override
+  public BatchPlanner withSchema(SourceSchema other) {
+    return new BatchPlanner(source, other, beforePlanning);
+  }
+
   public MessageScanHandle open(Host host) {
     return host.driver().openScan(source, schema);
   }

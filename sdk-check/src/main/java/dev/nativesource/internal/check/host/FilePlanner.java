@@ -14,6 +14,11 @@ import java.util.List;
 public record FilePlanner(SourceDefinition source, SourceSchema schema, Path file, long size)
     implements Planner {
   @Override
+  public FilePlanner withSchema(SourceSchema other) {
+    return new FilePlanner(source, other, file, size);
+  }
+
+  @Override
   public String describe(Request request) {
     return request.limit(null) + " in the file " + file.getFileName();
   }

@@ -47,7 +47,7 @@ public record Host(
     return new Host(library, allocator, trace, more, true);
   }
 
-  boolean offers(Extension extension) {
+  public boolean offers(Extension extension) {
     return extensions.contains(extension.getNumber());
   }
 

@@ -11,6 +11,9 @@ public interface Planner {
   /** Returns all the columns that can be read. */
   SourceSchema schema();
 
+  /** Returns a planner that asks for these columns instead, as for a user's schema. */
+  Planner withSchema(SourceSchema other);
+
   /** Pushes as much of a request as the contract allows, and closes what it opened. */
   Answer plan(Host host, Request request);
 

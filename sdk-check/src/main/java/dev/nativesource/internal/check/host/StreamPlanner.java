@@ -38,6 +38,11 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
   }
 
   @Override
+  public StreamPlanner withSchema(SourceSchema other) {
+    return new StreamPlanner(source, other, start, end);
+  }
+
+  @Override
   public String describe(Request request) {
     return describe(start, end);
   }

@@ -1,6 +1,7 @@
 package dev.nativesource.internal.check.request;
 
 import dev.nativesource.internal.check.rows.Sample;
+import dev.nativesource.internal.check.rows.Values;
 import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import java.math.BigDecimal;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
@@ -61,6 +63,10 @@ record Edges(List<Literal> extremes, List<Literal> all) {
 
   @SuppressWarnings("unchecked") // The values of one leaf have one class.
   private static int compare(Object left, Object right) {
+    if (left instanceof UUID) {
+      // UUID.compareTo takes each half as signed. The text has the order of the bytes.
+      return left.toString().compareTo(right.toString());
+    }
     return left instanceof byte[] bytes
         ? Arrays.compareUnsigned(bytes, (byte[]) right)
         : ((Comparable<Object>) left).compareTo(right);
@@ -86,6 +92,10 @@ record Edges(List<Literal> extremes, List<Literal> all) {
       return List.of(text + " ", text.toUpperCase(Locale.ROOT));
     } else if (value instanceof byte[] bytes) {
       return List.<Object>of(Arrays.copyOf(bytes, bytes.length + 1));
+    } else if (value instanceof UUID id) {
+      long high = id.getMostSignificantBits();
+      long low = id.getLeastSignificantBits();
+      return List.of(new UUID(high, low - 1), new UUID(high, low + 1));
     }
     return List.of();
   }
@@ -101,7 +111,9 @@ record Edges(List<Literal> extremes, List<Literal> all) {
       case DOUBLE -> List.of(0d, -0d, Double.MAX_VALUE, -Double.MAX_VALUE);
       case DECIMAL -> List.of(BigDecimal.ZERO);
       case DATE -> List.of(0, -1);
-      case TIMESTAMP, TIMESTAMP_NTZ -> List.of(0L, -1L);
+      case TIMESTAMP, TIMESTAMP_NTZ, ARROW -> List.of(0L, -1L);
+      // Signed halves or bytes would put the second below the first.
+      case EXTENSION -> List.of(new UUID(0, 0), new UUID(Long.MIN_VALUE, 0), new UUID(-1, -1));
       // UTF-16 and UTF-8 order the last two differently.
       case STRING ->
           List.of("", "\"\\", "é", Character.toString(0xFF5E), Character.toString(0x1F600));
@@ -112,15 +124,10 @@ record Edges(List<Literal> extremes, List<Literal> all) {
 
   private static List<Literal> literals(ColumnType type, List<Object> values) {
     return values.stream()
-        .filter(value -> isFinite(value) && fits(type, value))
-        .map(value -> Literal.of(type, shorten(value)))
+        .filter(Edges::isFinite)
+        .flatMap(value -> Values.literal(type, shorten(value)).stream())
         .distinct()
         .toList();
-  }
-
-  private static boolean fits(ColumnType type, Object value) {
-    return !(type instanceof ColumnType.Decimal decimal)
-        || ((BigDecimal) value).precision() <= decimal.precision();
   }
 
   private static Object shorten(Object value) {

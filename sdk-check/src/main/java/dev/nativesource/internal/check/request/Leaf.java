@@ -8,7 +8,7 @@ import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.ArrayData;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 /**
  * A column, or a field of a struct, that a predicate can name.
  *
+ * @param type as which it is compared
  * @param positions where it is at each level
  */
 record Leaf(ColumnReference reference, ColumnType type, List<Integer> positions) {
@@ -26,11 +27,16 @@ record Leaf(ColumnReference reference, ColumnType type, List<Integer> positions)
   static List<Leaf> of(SourceSchema schema, int most) {
     List<Leaf> all = new ArrayList<>();
     collect(schema.columns(), List.of(), List.of(), all);
-    Set<ColumnType.Kind> kinds = EnumSet.noneOf(ColumnType.Kind.class);
+    Set<Object> families = new HashSet<>();
     List<Leaf> firsts = new ArrayList<>();
     List<Leaf> others = new ArrayList<>();
-    all.forEach(leaf -> (kinds.add(leaf.type.kind()) ? firsts : others).add(leaf));
+    all.forEach(leaf -> (families.add(leaf.family()) ? firsts : others).add(leaf));
     return Stream.concat(firsts.stream(), others.stream()).limit(most).toList();
+  }
+
+  /** A library has other code for each unit of time, but not for each precision of a decimal. */
+  private Object family() {
+    return type.kind() == ColumnType.Kind.ARROW ? type : type.kind();
   }
 
   /** Returns the positions of the columns that a name identifies. */
@@ -50,7 +56,7 @@ record Leaf(ColumnReference reference, ColumnType type, List<Integer> positions)
       var leaf =
           new Leaf(
               new ColumnReference(append(path, column.name())),
-              column.type(),
+              Values.compared(column.type()),
               append(positions, i));
       leaves.add(leaf);
       if (column.type() instanceof ColumnType.Struct struct) {

@@ -1,13 +1,16 @@
 package dev.nativesource.internal.check.rows;
 
 import dev.nativesource.schema.Column;
-import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Bitmaps;
+import dev.nativesource.spi.Layout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * 64-bit hashes of plain values, which are the same in every process. All NaNs are one value, -0.0
@@ -32,52 +35,65 @@ public final class Hashes {
   }
 
   static long[] of(Column column, ArrayData data) {
-    List<Column> fields = column.children();
+    Field field = column.toArrow();
+    return of(field, Layout.of(field, ""), data);
+  }
+
+  private static long[] of(Field field, Layout layout, ArrayData data) {
     List<long[]> children =
-        IntStream.range(0, fields.size()).mapToObj(i -> of(fields.get(i), data.child(i))).toList();
-    ColumnType.Kind kind = column.type().kind();
-    long[] hashes =
-        kind == ColumnType.Kind.STRUCT ? ofRows(children, data.length()) : new long[data.length()];
+        IntStream.range(0, layout.children().size())
+            .mapToObj(i -> of(field.getChildren().get(i), layout.children().get(i), data.child(i)))
+            .toList();
+    boolean isStruct = layout.shape() == Layout.Shape.STRUCT;
+    long[] hashes = isStruct ? ofRows(children, data.length()) : new long[data.length()];
     for (int row = 0; row < hashes.length; row++) {
       if (data.isNull(row)) {
         hashes[row] = NULL;
-      } else if (kind != ColumnType.Kind.STRUCT) {
-        hashes[row] = mix(SEED, ofValue(kind, data, children, row));
+      } else if (!isStruct) {
+        hashes[row] = mix(SEED, ofValue(field.getType(), layout, data, children, row));
       }
     }
     return hashes;
   }
 
   private static long ofValue(
-      ColumnType.Kind kind, ArrayData data, List<long[]> children, long row) {
-    long values = data.address(0);
-    return switch (kind) {
-      case BOOLEAN -> Bitmaps.get(values, row) ? 1 : 0;
-      case BYTE -> MemoryUtil.getByte(values + row);
-      case SHORT -> MemoryUtil.getShort(values + 2 * row);
-      case INTEGER, DATE, YEAR_MONTH_INTERVAL -> intAt(values, row);
-      case LONG, TIMESTAMP, TIMESTAMP_NTZ, DAY_TIME_INTERVAL ->
-          MemoryUtil.getLong(values + 8 * row);
-      case FLOAT -> Float.floatToIntBits(Float.intBitsToFloat(intAt(values, row)));
-      case DOUBLE ->
-          Double.doubleToLongBits(Double.longBitsToDouble(MemoryUtil.getLong(values + 8 * row)));
-      case DECIMAL, CALENDAR_INTERVAL -> ofBytes(values + 16 * row, values + 16 * (row + 1));
-      case STRING, BINARY ->
-          ofBytes(data.address(1) + intAt(values, row), data.address(1) + intAt(values, row + 1));
-      case ARRAY, MAP -> {
-        long hash = 0;
-        for (int i = intAt(values, row); i < intAt(values, row + 1); i++) {
-          long element = children.get(0)[i];
-          hash = kind == ColumnType.Kind.MAP ? hash + element : mix(hash, element);
-        }
-        yield hash;
+      ArrowType type, Layout layout, ArrayData data, List<long[]> children, int row) {
+    int width = layout.width();
+    return switch (layout.shape()) {
+      case BITS -> Bitmaps.get(data.address(0), row) ? 1 : 0;
+      case FIXED_WIDTH -> {
+        long start = data.address(0) + (long) row * width;
+        yield type instanceof ArrowType.FloatingPoint
+            ? ofFloat(start, width)
+            : ofBytes(start, start + width);
       }
-      case NULL, STRUCT, UNSUPPORTED, ARROW, EXTENSION -> throw new AssertionError(kind);
+      case BYTES ->
+          ofBytes(data.address(1) + offset(data, row), data.address(1) + offset(data, row + 1));
+      case LIST -> ofElements(type, children.get(0), offset(data, row), offset(data, row + 1));
+      case FIXED_SIZE_LIST -> ofElements(type, children.get(0), row * width, (row + 1) * width);
+      default -> throw new AssertionError(layout.shape());
     };
   }
 
-  private static int intAt(long address, long index) {
-    return MemoryUtil.getInt(address + Integer.BYTES * index);
+  private static long ofFloat(long address, int width) {
+    return Double.doubleToLongBits(
+        switch (width) {
+          case Short.BYTES -> Float16.toFloat(MemoryUtil.getShort(address));
+          case Float.BYTES -> Float.intBitsToFloat(MemoryUtil.getInt(address));
+          default -> Double.longBitsToDouble(MemoryUtil.getLong(address));
+        });
+  }
+
+  private static long ofElements(ArrowType type, long[] elements, int start, int end) {
+    long hash = 0;
+    for (int i = start; i < end; i++) {
+      hash = type instanceof ArrowType.Map ? hash + elements[i] : mix(hash, elements[i]);
+    }
+    return hash;
+  }
+
+  private static int offset(ArrayData data, long row) {
+    return MemoryUtil.getInt(data.address(0) + Integer.BYTES * row);
   }
 
   private static long ofBytes(long start, long end) {

@@ -31,6 +31,18 @@ public record Rows(SourceSchema schema, int count, List<ArrayData> columns, Batc
     return new Rows(schema, count, copies, own);
   }
 
+  /** Converts the columns at these positions in the same memory, or throws for an inexact value. */
+  Rows inBasicForm(List<Integer> positions) {
+    List<Column> basic = new ArrayList<>();
+    List<ArrayData> converted = new ArrayList<>();
+    for (int i : positions) {
+      Column column = schema.columns().get(i);
+      basic.add(column.basic());
+      converted.add(ColumnDecoder.of(column.basic(), column.toArrow()).all(columns.get(i), memory));
+    }
+    return new Rows(new SourceSchema(basic), count, converted, memory);
+  }
+
   /** Returns the hash of each value, by column and then by row. */
   public long[][] cellHashes() {
     long[][] cells = new long[columns.size()][];

@@ -1,8 +1,10 @@
 package dev.nativesource.internal.check.rows;
 
 import dev.nativesource.internal.filter.RowFilter;
+import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -22,6 +24,27 @@ public record Sample(SourceSchema schema, List<Part> parts, boolean whole) {
 
   public int count() {
     return parts.stream().mapToInt(part -> part.rows().count()).sum();
+  }
+
+  /** Returns whether the basic form of a column holds each of its values exactly. */
+  public boolean fitsBasicForm(int column) {
+    try {
+      parts.forEach(part -> part.rows().inBasicForm(List.of(column)));
+      return true;
+    } catch (Fault inexact) {
+      return false;
+    }
+  }
+
+  /** Returns the columns at these positions, which must {@linkplain #fitsBasicForm fit}. */
+  public Sample inBasicForm(List<Integer> columns) {
+    return new Sample(
+        ReadPlan.project(schema, columns).basic(),
+        parts.stream()
+            .map(part -> part.rows().inBasicForm(columns))
+            .map(rows -> new Part(rows, List.of(rows.cellHashes())))
+            .toList(),
+        whole);
   }
 
   /** Returns the rows that match, cut down to the columns at these positions. */

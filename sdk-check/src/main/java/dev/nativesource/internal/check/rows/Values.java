@@ -7,10 +7,13 @@ import dev.nativesource.predicate.Literal;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import dev.nativesource.spi.Bitmaps;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.util.DecimalUtility;
 
 /** Reads single values of plain arrays. */
@@ -20,7 +23,8 @@ public final class Values {
   private Values() {}
 
   /** Returns whether a predicate that reaches a library can compare values of this type. */
-  public static boolean isComparable(ColumnType type) {
+  public static boolean isComparable(ColumnType column) {
+    ColumnType type = compared(column);
     return switch (type.kind()) {
       case BOOLEAN,
           BYTE,
@@ -35,11 +39,34 @@ public final class Values {
           TIMESTAMP,
           TIMESTAMP_NTZ ->
           true;
-      default -> type.equals(ColumnType.STRING);
+      case ARROW ->
+          type.arrowType() instanceof ArrowType.Timestamp
+              || type.arrowType() instanceof ArrowType.Time;
+      default -> type.equals(ColumnType.STRING) || type.equals(ColumnType.UUID);
     };
   }
 
-  /** Returns a comparable value that is not null, in the class that a {@link Literal} holds. */
+  /** Returns the type as which a column is compared. Only a UUID is not its storage. */
+  public static ColumnType compared(ColumnType type) {
+    return type instanceof ColumnType.Extension extension && !type.equals(ColumnType.UUID)
+        ? extension.storage()
+        : type;
+  }
+
+  /** Returns the literal of a value, unless that is outside its type, as a time of 25:00 is. */
+  public static Optional<Literal> literal(ColumnType type, Object value) {
+    try {
+      return Optional.of(Literal.of(type, value));
+    } catch (IllegalArgumentException outside) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Returns a value that is not null, in the class that a {@link Literal} holds.
+   *
+   * @param type a comparable one, as it is {@linkplain #compared compared}
+   */
   public static Object get(ColumnType type, ArrayData data, long row) {
     ArrowBuf values = data.buffer(0);
     return switch (type.kind()) {
@@ -55,6 +82,14 @@ public final class Values {
               values, (int) row, ((ColumnType.Decimal) type).scale(), DecimalVector.TYPE_WIDTH);
       case STRING -> new String(bytes(data, row), UTF_8);
       case BINARY -> bytes(data, row);
+      case ARROW ->
+          type.arrowType() instanceof ArrowType.Time time && time.getBitWidth() == Integer.SIZE
+              ? values.getInt(4 * row)
+              : values.getLong(8 * row);
+      case EXTENSION ->
+          new UUID(
+              Long.reverseBytes(values.getLong(16 * row)),
+              Long.reverseBytes(values.getLong(16 * row + 8)));
       default -> throw new IllegalArgumentException("Values of " + type + " cannot be compared");
     };
   }
@@ -66,7 +101,8 @@ public final class Values {
     return bytes;
   }
 
-  static String describe(ColumnType type, ArrayData data, int row) {
+  static String describe(ColumnType column, ArrayData data, int row) {
+    ColumnType type = compared(column);
     if (data.isNull(row)) {
       return "NULL";
     }
@@ -75,9 +111,11 @@ public final class Values {
           .mapToObj(i -> describe(struct.fields().get(i).type(), data.child(i), row))
           .collect(Collectors.collectingAndThen(joining(", "), all -> "{" + abbreviate(all) + "}"));
     }
-    return isComparable(type)
-        ? abbreviate(Literal.of(type, get(type, data, row)).toString())
-        : "...";
+    if (!isComparable(type)) {
+      return "...";
+    }
+    Object value = get(type, data, row);
+    return abbreviate(literal(type, value).map(Literal::toString).orElseGet(value::toString));
   }
 
   private static String abbreviate(String text) {

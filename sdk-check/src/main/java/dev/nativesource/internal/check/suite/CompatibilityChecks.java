@@ -11,6 +11,7 @@ import dev.nativesource.internal.messages.Channel;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -20,17 +21,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Meets the library as an earlier host would, and as a later one. */
+/** Meets the library as a later host would, and as one with other extensions. */
 final class CompatibilityChecks {
-  private static final int SAMPLES = 10;
-
   /** A host looks for these on the data source, before it opens anything else. */
   private static final Set<Extension> DECLARED_BY_SOURCE =
       EnumSet.of(
           Extension.EXTENSION_STATISTICS,
           Extension.EXTENSION_METRICS,
           Extension.EXTENSION_EXACT_FILTERS,
-          Extension.EXTENSION_ADMISSION_CONTROL);
+          Extension.EXTENSION_ADMISSION_CONTROL,
+          Extension.EXTENSION_ARROW_TYPES);
 
   private CompatibilityChecks() {}
 
@@ -52,30 +52,21 @@ final class CompatibilityChecks {
       }
     }
     try {
-      return "an open, a call and " + sameRows(subject, later, "with unknown fields");
+      return "an open, a call and "
+          + sameRows(subject, subject.reference(), later, "with unknown fields");
     } catch (Skip nothingToRead) {
       return "an open and a call";
     }
   }
 
-  static String versionOneHost(Subject subject) {
-    if (!subject.declared().plansReads()) {
-      throw Skip.undeclared("batch reads or streams");
-    }
-    Host strict = subject.host().offering(List.of());
-    Plan plan = subject.plan(subject.planner(), strict);
-    plan.read(strict, subject.bounds().budget(plan.schema(), SAMPLES), (cursor, rows) -> {});
-    return sameRows(subject, strict, "under a host without extensions");
-  }
-
-  private static String sameRows(Subject subject, Host other, String how) {
-    Reference reference = subject.reference();
+  /** Compares another host's scans with a reference, and its stream with this host's. */
+  static String sameRows(Subject subject, Reference reference, Host other, String how) {
     boolean batches = subject.declared().readsBatches();
     String covered =
         reference.compare(
             other, batches ? reference.requests().assortment() : List.of(Request.PLAIN));
     if (batches && subject.declared().readsStreams()) {
-      Optional<StreamPlanner> stream = usableStream(subject);
+      Optional<StreamPlanner> stream = usableStream(subject, reference.sample().schema());
       stream.ifPresent(
           range ->
               StreamChecks.digest(subject, range, subject.host())
@@ -85,9 +76,9 @@ final class CompatibilityChecks {
   }
 
   /** A stream that fails in any case is another check's finding. */
-  private static Optional<StreamPlanner> usableStream(Subject subject) {
+  private static Optional<StreamPlanner> usableStream(Subject subject, SourceSchema schema) {
     try {
-      StreamPlanner range = subject.stream();
+      StreamPlanner range = subject.stream().withSchema(schema);
       Digest first = StreamChecks.digest(subject, range, subject.host());
       first.confirm(StreamChecks.digest(subject, range, subject.host()), "");
       return Optional.of(range);
@@ -128,19 +119,23 @@ final class CompatibilityChecks {
     try (var source = host.driver().openSource(declared.source())) {
       inspect.accept(source.channel());
     }
+    if (!declared.plansReads()) {
+      return;
+    }
     try {
+      SourceSchema schema = subject.schemaFor(host);
       if (declared.readsStreams()) {
-        try (var reader = host.driver().openStream(declared.source(), subject.schema())) {
+        try (var reader = host.driver().openStream(declared.source(), schema)) {
           inspect.accept(reader.channel());
         }
       }
       if (declared.readsBatches()) {
-        try (var reader = subject.batch().open(host)) {
+        try (var reader = subject.batch().withSchema(schema).open(host)) {
           inspect.accept(reader.channel());
         }
       }
-      Plan plan = declared.plansReads() ? subject.plan(subject.planner(), host) : null;
-      if (plan != null && !plan.partitions().isEmpty()) {
+      Plan plan = subject.plan(subject.planner().withSchema(schema), host);
+      if (!plan.partitions().isEmpty()) {
         try (Cursor cursor = plan.open(host, 0)) {
           inspect.accept(cursor.handle().channel());
         }

@@ -11,6 +11,7 @@ import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -134,9 +136,11 @@ final class Destination implements AutoCloseable {
 
   /** Returns the destination's own columns, or else the user's, or else the usual ones. */
   private SourceSchema schema() {
+    SourceSchema given =
+        Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA);
     return unlessRefused(() -> subject.trace().call("InferSchema", sink::inferSchema))
         .flatMap(own -> own)
-        .orElse(Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA));
+        .orElse(has(Capability.ARROW_TYPES) ? given : given.basic());
   }
 
   /** A source may well refuse to read a destination that does not exist yet. */
@@ -250,10 +254,22 @@ final class Destination implements AutoCloseable {
   /** A source may list its files only once, so each read opens it again. */
   private List<String> readBack() {
     try (NativeSource source = open()) {
-      Scan scan = source.scan(source.inferSchema().orElseGet(rows()::schema));
+      Scan scan = source.scan(source.inferSchema().map(this::asWritten).orElseGet(rows()::schema));
       return spell(
           scan.withOptions(ReadOptions.defaults().withFullChecks()).read(subject.allocator()));
     }
+  }
+
+  /** A format may store one of Arrow's types as another, such as seconds as milliseconds. */
+  private SourceSchema asWritten(SourceSchema inferred) {
+    Map<String, Column> written = new HashMap<>();
+    for (Column column : rows().schema().columns()) {
+      if (!column.type().equals(column.type().basic())) {
+        written.put(column.name(), column);
+      }
+    }
+    return new SourceSchema(
+        inferred.columns().stream().map(it -> written.getOrDefault(it.name(), it)).toList());
   }
 
   private List<String> readBack(Path file) {

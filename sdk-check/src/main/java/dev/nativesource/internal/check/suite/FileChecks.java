@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -49,9 +48,7 @@ final class FileChecks {
       try (SourceHandle format = subject.host().driver().openSource(declared.source())) {
         SourceSchema own = format.inferFileSchema(List.of(file)).orElseGet(SourceSchema::of);
         SourceSchema schema =
-            own.columns().isEmpty()
-                ? Objects.requireNonNullElse(subject.target().schema(), own)
-                : own;
+            own.columns().isEmpty() ? subject.givenSchema(subject.host()).orElse(own) : own;
         planners.add(
             new FilePlanner(
                 declared.source(), Subject.readable(schema), file, file.toFile().length()));

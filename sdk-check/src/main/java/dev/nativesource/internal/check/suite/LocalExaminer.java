@@ -39,6 +39,7 @@ public final class LocalExaminer implements Examiner {
       case ERROR_TEXTS -> passed(check, InterfaceChecks.errorTexts(subject));
       case OPEN -> passed(check, InterfaceChecks.open(subject));
       case SCHEMA -> passed(check, InterfaceChecks.schema(subject));
+      case ARROW_SCHEMA -> passed(check, ArrowSchemaCheck.run(subject));
       case BATCHES -> passed(check, PartitionChecks.batches(subject));
       case REREAD -> passed(check, PartitionChecks.reread(subject));
       case CONCURRENT_READS -> passed(check, PartitionChecks.concurrentReads(subject));
@@ -46,7 +47,7 @@ public final class LocalExaminer implements Examiner {
       case HANDLES -> passed(check, HandleChecks.handles(subject));
       case UNKNOWN_FIELDS -> passed(check, CompatibilityChecks.unknownFields(subject));
       case EXTENSIONS -> passed(check, CompatibilityChecks.extensions(subject));
-      case VERSION_1_HOST -> passed(check, CompatibilityChecks.versionOneHost(subject));
+      case VERSION_1_HOST -> passed(check, VersionOneCheck.run(subject));
       case PROJECTIONS -> passed(check, PushdownChecks.projections(subject));
       case LIMITS -> passed(check, PushdownChecks.limits(subject));
       case PREDICATES -> passed(check, PushdownChecks.predicates(subject));

@@ -8,26 +8,29 @@ import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.TaskWriter;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.EnumSet;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +48,6 @@ final class MadeUpRows {
   static final Pattern MARK = Pattern.compile("check-row-\\d+-");
 
   private static final int GROUP_ROWS = 3;
-  private static final Set<ColumnType.Kind> LEFT_NULL =
-      EnumSet.of(
-          ColumnType.Kind.NULL,
-          ColumnType.Kind.YEAR_MONTH_INTERVAL,
-          ColumnType.Kind.DAY_TIME_INTERVAL,
-          ColumnType.Kind.CALENDAR_INTERVAL,
-          ColumnType.Kind.ARRAY,
-          ColumnType.Kind.MAP,
-          ColumnType.Kind.STRUCT);
 
   private final SourceSchema schema;
   private final BufferAllocator allocator;
@@ -65,18 +59,23 @@ final class MadeUpRows {
 
   MadeUpRows(SourceSchema schema, int first, BufferAllocator allocator) {
     for (Column column : schema.columns()) {
-      if (!column.isSupported()
-          || (!column.nullable() && LEFT_NULL.contains(column.type().kind()))) {
+      if (!column.isSupported() || (!column.nullable() && !isFilled(column.type()))) {
         throw new Skip("the checker cannot make up values for the column " + column);
       }
     }
     this.schema = schema;
     this.allocator = allocator;
-    filled =
-        schema.columns().stream()
-            .filter(column -> !LEFT_NULL.contains(column.type().kind()))
-            .toList();
+    filled = schema.columns().stream().filter(column -> isFilled(column.type())).toList();
     next = first;
+  }
+
+  /** Other columns are left null. Not every value of its storage is one of an unknown extension. */
+  private static boolean isFilled(ColumnType type) {
+    return switch (type.kind()) {
+      case NULL, YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL, CALENDAR_INTERVAL -> false;
+      case EXTENSION -> type.equals(ColumnType.UUID) || type.equals(ColumnType.JSON);
+      default -> !type.arrowType().isComplex();
+    };
   }
 
   SourceSchema schema() {
@@ -132,7 +131,7 @@ final class MadeUpRows {
     boolean marked = false;
     for (int i = 0; i < schema.columns().size(); i++) {
       ColumnType type = schema.columns().get(i).type();
-      for (int row = 0; row < GROUP_ROWS; row++) {
+      for (int row = 0; row < GROUP_ROWS && isFilled(type); row++) {
         int number = group.first() + row;
         set(
             root.getVector(i),
@@ -148,23 +147,48 @@ final class MadeUpRows {
   }
 
   private static void set(FieldVector vector, ColumnType type, int row, int number, String text) {
-    switch (type.kind()) {
-      case BOOLEAN -> ((BitVector) vector).setSafe(row, number % 2);
-      case BYTE, SHORT, INTEGER, LONG ->
-          ((BaseIntVector) vector).setWithPossibleTruncate(row, number);
-      case FLOAT, DOUBLE ->
+    byte[] digits = Integer.toString(number).getBytes(UTF_8);
+    switch (type.arrowType().getTypeID()) {
+      case Bool -> ((BitVector) vector).setSafe(row, number % 2);
+      case Int -> ((BaseIntVector) vector).setWithPossibleTruncate(row, number);
+      case FloatingPoint ->
           ((FloatingPointVector) vector).setSafeWithPossibleTruncate(row, number + 0.5);
-      case DECIMAL -> {
-        BigInteger bound = BigInteger.TEN.pow(((ColumnType.Decimal) type).precision());
-        ((DecimalVector) vector).setSafe(row, BigInteger.valueOf(number).mod(bound).longValue());
+      case Decimal -> setDecimal(vector, (ArrowType.Decimal) type.arrowType(), row, number);
+      case Utf8 -> {
+        String value = type.equals(ColumnType.JSON) ? "{\"number\":" + number + "}" : text;
+        ((VarCharVector) vector).setSafe(row, value.getBytes(UTF_8));
       }
-      case STRING -> ((VarCharVector) vector).setSafe(row, text.getBytes(UTF_8));
-      case BINARY ->
-          ((VarBinaryVector) vector).setSafe(row, Integer.toString(number).getBytes(UTF_8));
-      case DATE -> ((DateDayVector) vector).setSafe(row, number);
-      case TIMESTAMP, TIMESTAMP_NTZ ->
-          ((TimeStampVector) vector).setSafe(row, TimeUnit.SECONDS.toMicros(number));
-      default -> {}
+      case Binary -> ((VarBinaryVector) vector).setSafe(row, digits);
+      case FixedSizeBinary -> {
+        var fixed = (FixedSizeBinaryVector) vector;
+        fixed.setSafe(row, Arrays.copyOf(digits, fixed.getByteWidth()));
+      }
+      case Date -> ((DateDayVector) vector).setSafe(row, number);
+      // A sink that takes another unit than microseconds must keep that unit's last digit.
+      case Timestamp ->
+          ((TimeStampVector) vector)
+              .setSafe(row, number * 1_000_000L + (type.kind() == ColumnType.Kind.ARROW ? 1 : 0));
+      case Time, Duration -> setCount((BaseFixedWidthVector) vector, row, number);
+      default -> throw new AssertionError(type);
+    }
+  }
+
+  private static void setDecimal(FieldVector vector, ArrowType.Decimal type, int row, int number) {
+    BigInteger unscaled = BigInteger.valueOf(number).mod(BigInteger.TEN.pow(type.getPrecision()));
+    if (vector instanceof DecimalVector narrow) {
+      narrow.setSafe(row, unscaled.longValue());
+    } else {
+      ((Decimal256Vector) vector).setSafe(row, new BigDecimal(unscaled, type.getScale()));
+    }
+  }
+
+  /** Each unit has a vector class of its own, and they share no setter. */
+  private static void setCount(BaseFixedWidthVector vector, int row, int count) {
+    vector.setIndexDefined(row);
+    if (vector.getTypeWidth() == Integer.BYTES) {
+      vector.getDataBuffer().setInt((long) row * Integer.BYTES, count);
+    } else {
+      vector.getDataBuffer().setLong((long) row * Long.BYTES, count);
     }
   }
 }

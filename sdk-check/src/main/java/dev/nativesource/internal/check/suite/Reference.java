@@ -22,8 +22,18 @@ final class Reference {
   private final Requests requests;
 
   Reference(Subject subject, Planner planner) {
+    this(subject, planner, takeSample(subject, planner));
+  }
+
+  /** The sample must have the planner's columns. */
+  Reference(Subject subject, Planner planner, Sample sample) {
     this.subject = subject;
     this.planner = planner;
+    this.sample = sample;
+    requests = new Requests(sample);
+  }
+
+  private static Sample takeSample(Subject subject, Planner planner) {
     List<Sample.Part> parts = new ArrayList<>();
     boolean whole =
         subject
@@ -32,8 +42,11 @@ final class Reference {
                 subject.host(),
                 subject.bounds().budget(planner.schema(), 1),
                 (cursor, rows) -> parts.add(Sample.Part.copyOf(rows, subject.allocator())));
-    sample = new Sample(planner.schema(), parts, whole);
-    requests = new Requests(sample);
+    return new Sample(planner.schema(), parts, whole);
+  }
+
+  Planner planner() {
+    return planner;
   }
 
   Sample sample() {

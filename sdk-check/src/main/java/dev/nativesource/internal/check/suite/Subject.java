@@ -12,6 +12,7 @@ import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.task.Tasks;
+import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
@@ -119,10 +120,29 @@ final class Subject {
       if (!declared().plansReads()) {
         return FileChecks.files(this).get(0).schema();
       }
-      trace.request("infer the schema");
-      schema = readable(target.schema() != null ? target.schema() : inferSchema(host()));
+      schema = learnSchema(host());
     }
     return schema;
+  }
+
+  /** Returns the columns that another host would read, which may lack Arrow's types. */
+  SourceSchema schemaFor(Host other) {
+    return hasArrowTypes(other) == hasArrowTypes(host()) ? schema() : learnSchema(other);
+  }
+
+  private SourceSchema learnSchema(Host asking) {
+    trace.request("infer the schema");
+    return readable(givenSchema(asking).orElseGet(() -> inferSchema(asking)));
+  }
+
+  /** Returns the user's columns, in the form in which a host asks this source for them. */
+  Optional<SourceSchema> givenSchema(Host asking) {
+    return Optional.ofNullable(target.schema()).map(it -> hasArrowTypes(asking) ? it : it.basic());
+  }
+
+  private boolean hasArrowTypes(Host asking) {
+    return asking.offers(Extension.EXTENSION_ARROW_TYPES)
+        && declared().has(Extension.EXTENSION_ARROW_TYPES);
   }
 
   SourceSchema inferSchema(Host host) {
