@@ -4,7 +4,7 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.internal.check.run.Schedule;
-import dev.nativesource.internal.check.run.WorkerExaminer;
+import dev.nativesource.internal.check.run.WorkerCheckRunner;
 import dev.nativesource.internal.check.suite.LocalPaths;
 import dev.nativesource.internal.check.suite.Target;
 import dev.nativesource.schema.SourceSchema;
@@ -152,7 +152,7 @@ public final class Conformance {
     Isolation isolation = discovery.isolation().orElseGet(Isolation::inWorker);
     var target =
         new Target(library, discovery.extractionDirectory(), options, schema, scratch, sampleRows);
-    var schedule = new Schedule(() -> new WorkerExaminer(target, isolation, timeout));
+    var schedule = new Schedule(() -> new WorkerCheckRunner(target, isolation, timeout));
     return Fault.report(library.name(), "be checked", () -> schedule.run(checks, listener));
   }
 }

@@ -101,6 +101,6 @@ class ArrowTypesTest {
 
     assertThat(failure(PREDICATES, script).detail())
         .contains("completely, but sent")
-        .contains("08:30:00.250");
+        .contains("TIME '08:30:00.25'");
   }
 }

@@ -6,7 +6,7 @@ import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.run.Schedule;
-import dev.nativesource.internal.check.suite.LocalExaminer;
+import dev.nativesource.internal.check.suite.LocalCheckRunner;
 import dev.nativesource.internal.check.suite.Target;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
@@ -78,7 +78,7 @@ final class Runs {
     SourceLibrary library = TestLibrary.discovery(flags).require(TestLibrary.NAME);
     var target =
         new Target(library, Path.of(""), options, null, scratch, Conformance.DEFAULT_SAMPLE_ROWS);
-    return new Schedule(() -> new LocalExaminer(target, DEAF)).run(Set.of(check), result -> {});
+    return new Schedule(() -> new LocalCheckRunner(target, DEAF)).run(Set.of(check), result -> {});
   }
 
   /** Returns the failure of a check, which must be the only one. */

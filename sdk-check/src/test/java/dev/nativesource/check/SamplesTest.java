@@ -75,7 +75,7 @@ class SamplesTest {
       FROM range(2100) AS numbers(i)
       """;
 
-  /** Only `fine` and `clock` lack a basic form. Half of the UUIDs have their first bit set. */
+  /** A host without extensions gets only `coarse`. Half of the UUIDs have their first bit set. */
   private static final String TIMES_AND_IDS =
       """
       SELECT make_timestamp_ns(i * 333 - 5000) AS fine,
@@ -174,7 +174,7 @@ class SamplesTest {
 
     Runs.assertPasses(report, ARROW_SCHEMA, VERSION_1_HOST, PREDICATES, EXACT_FILTERS, FILE_HINTS);
     assertThat(Runs.resultOf(report, VERSION_1_HOST).detail())
-        .endsWith("in the basic form of 3 of 5 columns");
+        .endsWith("in the basic form of 1 of 5 columns");
   }
 
   @Test

@@ -26,12 +26,12 @@ public record BatchPlanner(
     return new BatchPlanner(source, other, beforePlanning);
   }
 
-  public MessageScanHandle open(Host host) {
+  public MessageScanHandle open(HostExchange host) {
     return host.driver().openScan(source, schema);
   }
 
   @Override
-  public Answer plan(Host host, Request request) {
+  public Answer plan(HostExchange host, Request request) {
     try (ScanHandle reader = open(host)) {
       return negotiate(reader, request);
     }

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a file and aborts it. The public API would remove what the library leaves. */
 public record FileAbort(SourceDefinition format, SourceSchema schema, Path file) {
-  public void run(Host host, VectorSchemaRoot rows) {
+  public void run(HostExchange host, VectorSchemaRoot rows) {
     ByteString state = plan(host);
     var encoder = new Encoder(schema, host.allocator());
     Task task = Task.start(TaskContext.of(0, 0), () -> false);
     try (var input =
-            new Input(
+            new EncodedBatchStream(
                 encoder.fields(),
                 encoder.cut(rows, new DictionaryProvider.MapDictionaryProvider()));
         DataWriterHandle writer =
@@ -37,13 +37,14 @@ public record FileAbort(SourceDefinition format, SourceSchema schema, Path file)
     }
   }
 
-  private ByteString plan(Host host) {
+  private ByteString plan(HostExchange host) {
     try (SourceHandle source = host.driver().openSource(format)) {
       return source.planFileWrites(schema);
     }
   }
 
-  private record Input(List<Field> fields, Encoder.Pieces pieces) implements BatchStream {
+  private record EncodedBatchStream(List<Field> fields, Encoder.Pieces pieces)
+      implements BatchStream {
     @Override
     public @Nullable Batch next() {
       return pieces.next();

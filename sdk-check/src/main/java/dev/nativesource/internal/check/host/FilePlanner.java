@@ -29,7 +29,7 @@ public record FilePlanner(SourceDefinition source, SourceSchema schema, Path fil
   }
 
   @Override
-  public Answer plan(Host host, Request request) {
+  public Answer plan(HostExchange host, Request request) {
     List<Integer> columns = request.over(schema).neededFor(request.predicates());
     SourceSchema wanted = ReadPlan.project(schema, columns);
     try (SourceHandle format = host.driver().openSource(source)) {

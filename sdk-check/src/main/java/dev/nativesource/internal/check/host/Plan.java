@@ -29,8 +29,8 @@ public record Plan(SourceSchema schema, ByteString state, List<ByteString> parti
   }
 
   /** Opens a partition reader, which the caller closes. */
-  public Cursor open(Host host, int partition) {
-    return new Cursor(host, this, partition);
+  public PartitionCursor open(HostExchange host, int partition) {
+    return new PartitionCursor(host, this, partition);
   }
 
   /**
@@ -39,12 +39,12 @@ public record Plan(SourceSchema schema, ByteString state, List<ByteString> parti
    * @param reader gets each batch, which is valid only during that call, with its cursor
    * @return whether every row was read
    */
-  public boolean read(Host host, Budget budget, BiConsumer<Cursor, Rows> reader) {
+  public boolean read(HostExchange host, Budget budget, BiConsumer<PartitionCursor, Rows> reader) {
     for (int partition = 0; partition < partitions.size(); partition++) {
       if (!budget.takePartition()) {
         return false;
       }
-      try (Cursor cursor = open(host, partition)) {
+      try (PartitionCursor cursor = open(host, partition)) {
         if (!cursor.read(budget, rows -> reader.accept(cursor, rows))) {
           return false;
         }
@@ -53,7 +53,7 @@ public record Plan(SourceSchema schema, ByteString state, List<ByteString> parti
     return true;
   }
 
-  public Digest digest(Host host, Budget budget) {
+  public Digest digest(HostExchange host, Budget budget) {
     Digest[] digest = {Digest.EMPTY};
     boolean whole =
         read(host, budget, (cursor, rows) -> digest[0] = digest[0].plus(Digest.of(rows)));

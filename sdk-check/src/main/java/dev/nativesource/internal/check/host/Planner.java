@@ -15,7 +15,7 @@ public interface Planner {
   Planner withSchema(SourceSchema other);
 
   /** Pushes as much of a request as the contract allows, and closes what it opened. */
-  Answer plan(Host host, Request request);
+  Answer plan(HostExchange host, Request request);
 
   default String describe(Request request) {
     return request.toString();

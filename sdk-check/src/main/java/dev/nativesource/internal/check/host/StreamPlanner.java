@@ -20,7 +20,8 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
   /** Takes all that a stream has now. If that is nothing, it waits a moment for rows. */
-  public static StreamPlanner ofAvailable(Host host, SourceDefinition source, SourceSchema schema) {
+  public static StreamPlanner ofAvailable(
+      HostExchange host, SourceDefinition source, SourceSchema schema) {
     host.trace().request("the initial and the latest offset");
     try (MessageStreamHandle reader = host.driver().openStream(source, schema)) {
       Offset start = reader.initialOffset();
@@ -50,7 +51,7 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
   /**
    * Opens a reader that has been asked for its latest offset, as every reader is before it plans.
    */
-  public MessageStreamHandle open(Host host) {
+  public MessageStreamHandle open(HostExchange host) {
     MessageStreamHandle reader = host.driver().openStream(source, schema);
     try {
       reader.latestOffset();
@@ -62,7 +63,7 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
   }
 
   @Override
-  public Answer plan(Host host, Request request) {
+  public Answer plan(HostExchange host, Request request) {
     try (MessageStreamHandle reader = open(host)) {
       return new Answer(
           new Plan(schema, reader.plan(start, end)),

@@ -48,9 +48,9 @@ public record Sample(SourceSchema schema, List<Part> parts, boolean whole) {
   }
 
   /** Returns the rows that match, cut down to the columns at these positions. */
-  public Expected matching(List<Predicate> predicates, List<Integer> columns) {
+  public ExpectedRows matching(List<Predicate> predicates, List<Integer> columns) {
     RowFilter filter = RowFilter.compile(predicates, schema);
-    var expected = new Expected();
+    var expected = new ExpectedRows();
     for (Part part : parts) {
       Rows rows = part.rows();
       int[] matches = filter.select(rows.count(), rows.columns());

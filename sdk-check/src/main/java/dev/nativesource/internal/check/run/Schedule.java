@@ -4,7 +4,7 @@ import dev.nativesource.check.Check;
 import dev.nativesource.check.Report;
 import dev.nativesource.check.Result;
 import dev.nativesource.internal.check.request.Shrinker;
-import dev.nativesource.internal.check.suite.Examiner;
+import dev.nativesource.internal.check.suite.CheckRunner;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -21,11 +21,11 @@ public final class Schedule {
   /** Each attempt that crashes costs a new JVM. */
   private static final int SHRINK_ATTEMPTS = 20;
 
-  private final Supplier<Examiner> examiners;
+  private final Supplier<CheckRunner> runners;
 
-  /** Each examiner that it gets stands for a process of its own. */
-  public Schedule(Supplier<Examiner> examiners) {
-    this.examiners = examiners;
+  /** Each runner that it gets stands for a process of its own. */
+  public Schedule(Supplier<CheckRunner> runners) {
+    this.runners = runners;
   }
 
   /** Returns the check whose failure would only be found again by this one, or make it unsafe. */
@@ -55,8 +55,8 @@ public final class Schedule {
     }
     List<Result> results = new ArrayList<>();
     Map<Check, Check> causes = new EnumMap<>(Check.class);
-    try (Examiner first = examiners.get();
-        Examiner second = examiners.get()) {
+    try (CheckRunner first = runners.get();
+        CheckRunner second = runners.get()) {
       for (Check check : checks) {
         Check cause = causes.get(basis(check));
         Result result =
@@ -73,10 +73,10 @@ public final class Schedule {
     return new Report(results);
   }
 
-  private static Result perform(Check check, Examiner first, Examiner second) {
-    Examiner.Outcome outcome = first.perform(Examiner.Job.of(check));
+  private static Result perform(Check check, CheckRunner first, CheckRunner second) {
+    CheckRunner.Outcome outcome = first.perform(CheckRunner.Job.of(check));
     if (outcome.handoff() != null) {
-      return second.perform(new Examiner.Job(check, null, outcome.handoff())).result();
+      return second.perform(new CheckRunner.Job(check, null, outcome.handoff())).result();
     }
     if (outcome.fatal() == null) {
       return outcome.result();
@@ -86,8 +86,8 @@ public final class Schedule {
         outcome.result(),
         SHRINK_ATTEMPTS,
         scan ->
-            Optional.of(first.perform(new Examiner.Job(check, scan, null)))
+            Optional.of(first.perform(new CheckRunner.Job(check, scan, null)))
                 .filter(attempt -> scan.equals(attempt.fatal()))
-                .map(Examiner.Outcome::result));
+                .map(CheckRunner.Outcome::result));
   }
 }

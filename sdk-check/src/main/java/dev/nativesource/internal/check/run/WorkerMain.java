@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.check.suite.Examiner;
-import dev.nativesource.internal.check.suite.LocalExaminer;
+import dev.nativesource.internal.check.suite.CheckRunner;
+import dev.nativesource.internal.check.suite.LocalCheckRunner;
 import dev.nativesource.internal.check.suite.Target;
 import dev.nativesource.worker.process.Parent;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The main class of a worker that runs checks. Its supervisor sends one job at a time. */
 public final class WorkerMain implements Trace.Listener {
-  private @Nullable Examiner examiner;
+  private @Nullable CheckRunner runner;
   private @Nullable ObjectOutputStream out;
 
   private WorkerMain() {}
@@ -29,17 +29,17 @@ public final class WorkerMain implements Trace.Listener {
   private void serve(SocketChannel channel) throws IOException, ClassNotFoundException {
     ObjectInputStream in = Event.input(channel);
     var target = (Target) in.readObject();
-    var job = (Examiner.Job) in.readObject();
-    Examiner.Outcome outcome = begin(target, channel).perform(job);
+    var job = (CheckRunner.Job) in.readObject();
+    CheckRunner.Outcome outcome = begin(target, channel).perform(job);
     send(Event.OUTCOME, stream -> stream.writeObject(outcome));
   }
 
-  private synchronized Examiner begin(Target target, SocketChannel channel) throws IOException {
+  private synchronized CheckRunner begin(Target target, SocketChannel channel) throws IOException {
     out = Event.output(channel);
-    if (examiner == null) {
-      examiner = new LocalExaminer(target, this);
+    if (runner == null) {
+      runner = new LocalCheckRunner(target, this);
     }
-    return examiner;
+    return runner;
   }
 
   @Override

@@ -19,17 +19,17 @@ import java.util.Optional;
 
 /** Compares the two forms in which a source with Arrow's types gives its columns. */
 final class ArrowSchemaCheck {
-  private final Subject subject;
+  private final SourceUnderTest subject;
   private final MessageSourceHandle source;
   private int compared;
 
-  private ArrowSchemaCheck(Subject subject, MessageSourceHandle source) {
+  private ArrowSchemaCheck(SourceUnderTest subject, MessageSourceHandle source) {
     this.subject = subject;
     this.source = source;
   }
 
-  static String run(Subject subject) {
-    Declared declared = subject.declared();
+  static String run(SourceUnderTest subject) {
+    Declarations declared = subject.declared();
     declared.require(Extension.EXTENSION_ARROW_TYPES);
     subject.trace().request("open the source");
     try (MessageSourceHandle source = subject.host().driver().openSource(declared.source())) {
@@ -41,7 +41,7 @@ final class ArrowSchemaCheck {
         LocalPaths.dataFiles(subject.target().options(), 1).forEach(check::compareFile);
       }
       if (check.compared == 0) {
-        throw new Skip("it infers no schema");
+        throw new SkipException("it infers no schema");
       }
       return "both forms of " + Counts.of(check.compared, "schema");
     }
@@ -76,7 +76,8 @@ final class ArrowSchemaCheck {
             "its ArrowSchema has %s, but its StructType has %d"
                 .formatted(Counts.of(columns, "column"), basic.getFieldsCount()));
       }
-      inferred.ifPresent(schema -> compare(schema, SchemaCodec.fromBytes(basic.toByteString(), true)));
+      inferred.ifPresent(
+          schema -> compare(schema, SchemaCodec.fromBytes(basic.toByteString(), true)));
     } catch (InvalidProtocolBufferException e) {
       throw Fault.violation("its second reply cannot be decoded: " + e.getMessage());
     }
@@ -92,7 +93,7 @@ final class ArrowSchemaCheck {
       Column found = basic.columns().get(i);
       // A library may give up on a whole column, or on just the part that has no basic form.
       boolean agrees =
-          expected.isSupported() || found.isSupported()
+          (expected.isSupported() || found.isSupported())
               ? expected.equals(found)
               : expected.withType(found.type()).equals(found);
       if (!agrees) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.internal.check.host.Bounds;
 import dev.nativesource.internal.check.host.Budget;
-import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
+import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
-import dev.nativesource.internal.check.rows.Expected;
+import dev.nativesource.internal.check.rows.ExpectedRows;
 import dev.nativesource.internal.check.rows.Rows;
 import dev.nativesource.internal.check.rows.Sample;
 import dev.nativesource.internal.filter.RowFilter;
@@ -29,7 +29,7 @@ final class Comparison {
   private final Request request;
   private final Planner.Answer answer;
   private final Budget budget;
-  private final Expected expected;
+  private final ExpectedRows expected;
 
   /** The predicates whose columns come. The others show in which rows do. */
   private final RowFilter filter;
@@ -58,7 +58,7 @@ final class Comparison {
   }
 
   /** Throws a {@link Fault} for a wrong row, a lost row or a claim that is not kept. */
-  void read(Host host) {
+  void read(HostExchange host) {
     boolean ended = answer.plan().read(host, budget, this::accept);
     if (!ended || isDecided()) {
       return;
@@ -89,7 +89,7 @@ final class Comparison {
     return Math.min(requireNonNull(answer.limit()), expected.total());
   }
 
-  private void accept(Cursor cursor, Rows rows) {
+  private void accept(PartitionCursor cursor, Rows rows) {
     claims.forEach((predicate, claim) -> requireComplete(predicate, claim, rows));
     // Hosts cut the total themselves, since partitions cannot know of each other.
     if (answer.limitApplied() && cursor.rowsSent() > requireNonNull(answer.limit())) {

@@ -1,7 +1,7 @@
 package dev.nativesource.internal.check.suite;
 
-import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
+import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.StreamPlanner;
 import dev.nativesource.internal.check.request.Request;
@@ -34,9 +34,9 @@ final class CompatibilityChecks {
 
   private CompatibilityChecks() {}
 
-  static String unknownFields(Subject subject) {
-    Host later = subject.host().withUnknownFields();
-    Declared declared = subject.declared();
+  static String unknownFields(SourceUnderTest subject) {
+    HostExchange later = subject.host().withUnknownFields();
+    Declarations declared = subject.declared();
     subject.trace().request("open the source, with unknown fields");
     try (MessageSourceHandle source = later.driver().openSource(declared.source())) {
       if (!source.channel().reply().getCapabilitiesList().equals(declared.capabilities())) {
@@ -54,13 +54,14 @@ final class CompatibilityChecks {
     try {
       return "an open, a call and "
           + sameRows(subject, subject.reference(), later, "with unknown fields");
-    } catch (Skip nothingToRead) {
+    } catch (SkipException nothingToRead) {
       return "an open and a call";
     }
   }
 
   /** Compares another host's scans with a reference, and its stream with this host's. */
-  static String sameRows(Subject subject, Reference reference, Host other, String how) {
+  static String sameRows(
+      SourceUnderTest subject, ReferenceScan reference, HostExchange other, String how) {
     boolean batches = subject.declared().readsBatches();
     String covered =
         reference.compare(
@@ -76,7 +77,8 @@ final class CompatibilityChecks {
   }
 
   /** A stream that fails in any case is another check's finding. */
-  private static Optional<StreamPlanner> usableStream(Subject subject, SourceSchema schema) {
+  private static Optional<StreamPlanner> usableStream(
+      SourceUnderTest subject, SourceSchema schema) {
     try {
       StreamPlanner range = subject.stream().withSchema(schema);
       Digest first = StreamChecks.digest(subject, range, subject.host());
@@ -87,22 +89,22 @@ final class CompatibilityChecks {
     }
   }
 
-  static String extensions(Subject subject) {
+  static String extensions(SourceUnderTest subject) {
     Set<String> kinds = new LinkedHashSet<>();
     List<List<Integer>> offers = new ArrayList<>(List.of(List.of(), Exchange.ALL_EXTENSIONS));
     Exchange.ALL_EXTENSIONS.forEach(extension -> offers.add(List.of(extension)));
     for (List<Integer> offer : offers) {
-      Host host = subject.host().offering(offer);
+      HostExchange host = subject.host().offering(offer);
       openEachKind(
           subject,
           host,
           handle -> {
-            kinds.add(Host.messageName(handle.object()));
+            kinds.add(HostExchange.messageName(handle.object()));
             subject
                 .trace()
                 .request(
                     "open a "
-                        + Host.messageName(handle.object())
+                        + HostExchange.messageName(handle.object())
                         + " and offer the extensions "
                         + offer);
             requireOffered(subject.declared(), handle, offer);
@@ -111,8 +113,9 @@ final class CompatibilityChecks {
     return Counts.of(offers.size(), "offer") + " to " + String.join(", ", kinds);
   }
 
-  private static void openEachKind(Subject subject, Host host, Consumer<Channel> inspect) {
-    Declared declared = subject.declared();
+  private static void openEachKind(
+      SourceUnderTest subject, HostExchange host, Consumer<Channel> inspect) {
+    Declarations declared = subject.declared();
     subject
         .trace()
         .request("open each kind of handle and offer the extensions " + host.extensions());
@@ -136,26 +139,26 @@ final class CompatibilityChecks {
       }
       Plan plan = subject.plan(subject.planner().withSchema(schema), host);
       if (!plan.partitions().isEmpty()) {
-        try (Cursor cursor = plan.open(host, 0)) {
+        try (PartitionCursor cursor = plan.open(host, 0)) {
           inspect.accept(cursor.handle().channel());
         }
       }
-    } catch (Skip noSchema) {
+    } catch (SkipException noSchema) {
       // Without one, no reader opens.
     }
   }
 
-  private static void requireOffered(Declared declared, Channel handle, List<Integer> offer) {
+  private static void requireOffered(Declarations declared, Channel handle, List<Integer> offer) {
     for (int number : handle.companion().getExtensionsValueList()) {
       Extension extension = Extension.forNumber(number);
-      String name = extension == null ? "number " + number : Declared.words(extension);
+      String name = extension == null ? "number " + number : Declarations.words(extension);
       if (!offer.contains(number)) {
         throw Fault.violation("it lists the extension " + name + ", which the host did not offer");
       }
       if (extension != null && DECLARED_BY_SOURCE.contains(extension) && !declared.has(extension)) {
         throw Fault.violation(
             "its "
-                + Host.messageName(handle.object())
+                + HostExchange.messageName(handle.object())
                 + " lists the extension "
                 + name
                 + ", but its data source does not");

@@ -8,7 +8,7 @@ import dev.nativesource.internal.check.host.FileAbort;
 import dev.nativesource.internal.check.host.FilePlanner;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.check.request.Requests;
+import dev.nativesource.internal.check.request.RequestGenerator;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.driver.SourceHandle;
@@ -37,10 +37,10 @@ final class FileChecks {
   private FileChecks() {}
 
   /** Returns planners for the first files at the source's path. There is at least one. */
-  static List<FilePlanner> files(Subject subject) {
-    Declared declared = subject.declared();
+  static List<FilePlanner> files(SourceUnderTest subject) {
+    Declarations declared = subject.declared();
     if (!declared.readsFiles()) {
-      throw Skip.undeclared("file reads");
+      throw SkipException.undeclared("file reads");
     }
     List<FilePlanner> planners = new ArrayList<>();
     for (Path file : LocalPaths.dataFiles(subject.target().options(), FILES)) {
@@ -51,39 +51,39 @@ final class FileChecks {
             own.columns().isEmpty() ? subject.givenSchema(subject.host()).orElse(own) : own;
         planners.add(
             new FilePlanner(
-                declared.source(), Subject.readable(schema), file, file.toFile().length()));
+                declared.source(), SourceUnderTest.readable(schema), file, file.toFile().length()));
       }
     }
     if (planners.isEmpty()) {
-      throw new Skip("the option path names no local file, nor a directory of them");
+      throw new SkipException("the option path names no local file, nor a directory of them");
     }
     return planners;
   }
 
-  static String ranges(Subject subject) {
+  static String ranges(SourceUnderTest subject) {
     List<FilePlanner> files = files(subject);
     if (!subject.declared().companion().getFileFormat().getSplittable()) {
-      throw Skip.undeclared("that its files can be split");
+      throw SkipException.undeclared("that its files can be split");
     }
     int splits = 0;
     for (FilePlanner file : files) {
       splits += splits == 0 || subject.hasTime() ? new Splits(subject, file).tryMany() : 0;
     }
     if (splits == 0) {
-      throw new Skip("its files have no rows, or too many for this size of sample");
+      throw new SkipException("its files have no rows, or too many for this size of sample");
     }
     return Counts.of(splits, "split");
   }
 
   /** Cuts one file in several ways. */
   private static final class Splits {
-    private final Subject subject;
+    private final SourceUnderTest subject;
     private final FilePlanner file;
     private final Request request;
     private final Plan plan;
 
     /** The file is read many times, so only a small one is read with all its columns. */
-    Splits(Subject subject, FilePlanner file) {
+    Splits(SourceUnderTest subject, FilePlanner file) {
       this.subject = subject;
       this.file = file;
       boolean small =
@@ -144,9 +144,9 @@ final class FileChecks {
     }
   }
 
-  static String hints(Subject subject) {
-    var reference = new Reference(subject, files(subject).get(0));
-    Requests requests = reference.requests();
+  static String hints(SourceUnderTest subject) {
+    var reference = new ReferenceScan(subject, files(subject).get(0));
+    RequestGenerator requests = reference.requests();
     return reference.compare(
         subject.host(),
         Stream.concat(
@@ -155,14 +155,15 @@ final class FileChecks {
             .toList());
   }
 
-  static String writes(Subject subject) {
-    try (var destination = new Destination(subject, Check.FILE_WRITES)) {
+  static String writes(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.FILE_WRITES)) {
       destination.require(Capability.FILE_WRITE, "file writes");
       Path scratch =
           destination
               .path()
               .filter(path -> !Files.isRegularFile(path))
-              .orElseThrow(() -> new Skip("the scratch destination is not a local directory"));
+              .orElseThrow(
+                  () -> new SkipException("the scratch destination is not a local directory"));
       // Readers of the destination skip a name that starts with an underscore.
       Path directory = Files.createDirectories(scratch.resolve("_files"));
       subject.trace().request("plan file writes");
@@ -175,7 +176,7 @@ final class FileChecks {
       boolean seen = true;
       for (String request : List.of("write a file", "write a file that exists")) {
         subject.trace().request(request);
-        MadeUpRows.Group rows = destination.rows().next();
+        RowGenerator.Group rows = destination.rows().next();
         subject
             .trace()
             .run(
@@ -198,7 +199,7 @@ final class FileChecks {
       }
       Files.delete(file);
       if (!seen) {
-        throw Skip.unreadable();
+        throw SkipException.unreadable();
       }
       return "a new file, a replaced one and an aborted one";
     } catch (IOException e) {

@@ -1,8 +1,8 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.BatchPlanner;
-import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
+import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Digest;
@@ -29,8 +29,8 @@ final class HandleChecks {
 
   private HandleChecks() {}
 
-  static String handles(Subject subject) {
-    Host host = subject.host();
+  static String handles(SourceUnderTest subject) {
+    HostExchange host = subject.host();
     SourceDefinition source = subject.declared().source();
     subject.trace().request("open two sources, and close the first one first, on another thread");
     try (Handle first = host.driver().openSource(source);
@@ -46,7 +46,7 @@ final class HandleChecks {
           subject.declared().readsBatches()
               ? planAfterClosing(subject)
               : subject.plan(subject.planner(), host);
-    } catch (Skip nothingToRead) {
+    } catch (SkipException nothingToRead) {
       return "sources";
     }
     if (!plan.partitions().isEmpty()) {
@@ -63,8 +63,8 @@ final class HandleChecks {
   }
 
   /** The threads all live at once, so that one of them takes over the loader's stack and its id. */
-  static String threads(Subject subject) {
-    Host host = subject.host();
+  static String threads(SourceUnderTest subject) {
+    HostExchange host = subject.host();
     SourceDefinition source = subject.declared().source();
     subject
         .trace()
@@ -81,8 +81,8 @@ final class HandleChecks {
     return THREADS + " at once, after the loading thread's end";
   }
 
-  private static Plan planAfterClosing(Subject subject) {
-    Host host = subject.host();
+  private static Plan planAfterClosing(SourceUnderTest subject) {
+    HostExchange host = subject.host();
     BatchPlanner planner = subject.batch();
     subject
         .trace()
@@ -95,23 +95,23 @@ final class HandleChecks {
     }
   }
 
-  private static void abandonReaders(Subject subject, Plan plan) {
+  private static void abandonReaders(SourceUnderTest subject, Plan plan) {
     subject.trace().request("close a partition reader without a Read");
     plan.open(subject.host(), 0).close();
     subject.trace().request("release a stream before its first batch, on another thread");
-    try (Cursor cursor = plan.open(subject.host(), 0)) {
+    try (PartitionCursor cursor = plan.open(subject.host(), 0)) {
       cursor.start();
       Threads.run(cursor::close);
     }
   }
 
-  private static void keepBatches(Subject subject, Plan plan) {
+  private static void keepBatches(SourceUnderTest subject, Plan plan) {
     subject
         .trace()
         .request("fetch each batch on another thread, and keep it until its reader is closed");
     List<Rows> kept = new ArrayList<>();
     List<Digest> onArrival = new ArrayList<>();
-    Cursor cursor = plan.open(subject.host(), 0);
+    PartitionCursor cursor = plan.open(subject.host(), 0);
     try (cursor) {
       while (kept.size() < KEPT_BATCHES) {
         Optional<Rows> rows = Threads.call(() -> Optional.ofNullable(cursor.next(ROWS_PER_BATCH)));

@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 /** The half of a check that another process runs. The supervisor passes it on as bytes. */
 interface Handoff extends Serializable {
   /** Returns what the whole check has covered. */
-  String resume(Subject subject);
+  String resume(SourceUnderTest subject);
 
   default ByteString toBytes() {
     ByteString.Output bytes = ByteString.newOutput();

@@ -2,7 +2,7 @@ package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.StrictLibrary;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.wire.Extensions.Extension;
@@ -21,7 +21,7 @@ final class InterfaceChecks {
 
   private InterfaceChecks() {}
 
-  static String symbols(Subject subject) {
+  static String symbols(SourceUnderTest subject) {
     subject.trace().request("load the library");
     Path file = subject.target().sharedLibrary();
     List<String> missing = subject.load(() -> StrictLibrary.missingFunctions(file));
@@ -36,17 +36,17 @@ final class InterfaceChecks {
     throw Fault.violation("it does not export " + String.join(", ", missing));
   }
 
-  static String abiVersion(Subject subject) {
+  static String abiVersion(SourceUnderTest subject) {
     subject.trace().request("spark_ds_abi_version");
     subject.host();
     return "version 1";
   }
 
-  static String errorTexts(Subject subject) {
-    Host host = subject.host();
+  static String errorTexts(SourceUnderTest subject) {
+    HostExchange host = subject.host();
     subject.trace().request("open a kind of object that version 1 lacks");
     if (!isRefused(() -> host.driver().open(OpenRequest.newBuilder()).close())) {
-      throw new Skip("it refuses nothing that the checker can ask for");
+      throw new SkipException("it refuses nothing that the checker can ask for");
     }
     Supplier<String> lastError =
         () -> subject.trace().call(LAST_ERROR, () -> String.valueOf(host.library().lastError()));
@@ -82,16 +82,16 @@ final class InterfaceChecks {
     }
   }
 
-  static String open(Subject subject) {
-    Declared declared = subject.declared();
+  static String open(SourceUnderTest subject) {
+    Declarations declared = subject.declared();
     List<String> operations = new ArrayList<>();
     declared.capabilities().stream()
         .filter(
             capability ->
                 capability != Messages.Capability.UNRECOGNIZED && capability.getNumber() > 0)
-        .forEach(capability -> operations.add(Declared.words(capability)));
+        .forEach(capability -> operations.add(Declarations.words(capability)));
     if (declared.has(Extension.EXTENSION_FILE_FORMAT)) {
-      operations.add(Declared.words(Extension.EXTENSION_FILE_FORMAT));
+      operations.add(Declarations.words(Extension.EXTENSION_FILE_FORMAT));
     }
     if (operations.isEmpty()) {
       throw Fault.violation("it declares no capability, so a host refuses everything");
@@ -102,12 +102,12 @@ final class InterfaceChecks {
             : "");
   }
 
-  static String schema(Subject subject) {
+  static String schema(SourceUnderTest subject) {
     if (!subject.declared().plansReads() && !subject.declared().readsFiles()) {
-      throw Skip.undeclared("reads");
+      throw SkipException.undeclared("reads");
     }
     if (subject.declared().plansReads() && subject.target().schema() != null) {
-      throw new Skip("the columns were given, so it is not asked for them");
+      throw new SkipException("the columns were given, so it is not asked for them");
     }
     return Counts.of(subject.schema().columns().size(), "readable column");
   }

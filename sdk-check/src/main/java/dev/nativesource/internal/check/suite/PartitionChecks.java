@@ -2,8 +2,8 @@ package dev.nativesource.internal.check.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.internal.check.host.Cursor;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
+import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
@@ -28,7 +28,7 @@ final class PartitionChecks {
 
   private PartitionChecks() {}
 
-  static String batches(Subject subject) {
+  static String batches(SourceUnderTest subject) {
     Plan plan = subject.plan(subject.planner(), subject.host());
     long[] rows = {0};
     boolean whole =
@@ -37,17 +37,18 @@ final class PartitionChecks {
             subject.bounds().budget(plan.schema(), SAMPLES),
             (cursor, batch) -> rows[0] += batch.count());
     if (rows[0] == 0) {
-      throw new Skip(whole ? "it has no rows" : "it sent no row within the bounds of this sample");
+      throw new SkipException(
+          whole ? "it has no rows" : "it sent no row within the bounds of this sample");
     }
     return (whole ? "all " : "the first ") + Counts.of(rows[0], "row");
   }
 
-  static String reread(Subject subject) {
-    Baseline baseline = subject.baseline();
+  static String reread(SourceUnderTest subject) {
+    PartitionBaseline baseline = subject.baseline();
     String covered =
         baseline.confirm(
             subject, "in a second read", partition -> baseline.read(subject, partition));
-    Reference reference = subject.reference();
+    ReferenceScan reference = subject.reference();
     if (reference.sample().count() > 0) {
       reference.compare(subject.host(), List.of(Request.PLAIN));
     }
@@ -55,8 +56,8 @@ final class PartitionChecks {
   }
 
   /** Each partition is read by two readers, beside one of the partition that follows it. */
-  static String concurrentReads(Subject subject) {
-    Baseline baseline = subject.baseline();
+  static String concurrentReads(SourceUnderTest subject) {
+    PartitionBaseline baseline = subject.baseline();
     List<Integer> partitions = List.copyOf(baseline.digests().keySet());
     String how = "while other readers were open";
     return baseline.confirm(
@@ -75,14 +76,14 @@ final class PartitionChecks {
   }
 
   private static List<Digest> readAtOnce(
-      Subject subject, Baseline baseline, List<Integer> partitions) {
-    Host host = subject.host();
+      SourceUnderTest subject, PartitionBaseline baseline, List<Integer> partitions) {
+    HostExchange host = subject.host();
     var opened = new Phaser(partitions.size());
     List<Supplier<Digest>> readers = new ArrayList<>();
     for (int partition : partitions) {
       readers.add(
           () -> {
-            try (Cursor cursor = baseline.plan().open(host, partition)) {
+            try (PartitionCursor cursor = baseline.plan().open(host, partition)) {
               cursor.start();
               opened.arriveAndAwaitAdvance();
               return cursor.digest(baseline.budget(subject));
@@ -95,13 +96,13 @@ final class PartitionChecks {
     return Threads.callAll(readers);
   }
 
-  static Handoff freshProcess(Subject subject) {
-    Baseline baseline = subject.baseline();
+  static Handoff freshProcess(SourceUnderTest subject) {
+    PartitionBaseline baseline = subject.baseline();
     return fresh ->
         baseline.confirm(fresh, "in a fresh process", partition -> baseline.read(fresh, partition));
   }
 
-  static String metrics(Subject subject) {
+  static String metrics(SourceUnderTest subject) {
     subject.declared().require(Extension.EXTENSION_METRICS);
     Set<String> names = new HashSet<>();
     for (Extensions.Metric metric : subject.declared().companion().getMetricsList()) {
@@ -113,7 +114,7 @@ final class PartitionChecks {
                 + "'");
       }
     }
-    Baseline baseline = subject.baseline();
+    PartitionBaseline baseline = subject.baseline();
     String covered =
         baseline.confirm(
             subject,
@@ -122,13 +123,13 @@ final class PartitionChecks {
     return Counts.of(names.size(), "metric") + " in " + covered;
   }
 
-  private static Digest readWithMetrics(Subject subject, int partition, Set<String> names) {
-    Baseline baseline = subject.baseline();
+  private static Digest readWithMetrics(SourceUnderTest subject, int partition, Set<String> names) {
+    PartitionBaseline baseline = subject.baseline();
     subject.trace().request(baseline.describe(partition) + ", with ReportMetrics after each batch");
     Map<String, Long> totals = new HashMap<>();
-    try (Cursor cursor = baseline.plan().open(subject.host(), partition)) {
+    try (PartitionCursor cursor = baseline.plan().open(subject.host(), partition)) {
       if (!cursor.handle().hasMetrics()) {
-        throw Skip.unlisted("partition reader", Extension.EXTENSION_METRICS);
+        throw SkipException.unlisted("partition reader", Extension.EXTENSION_METRICS);
       }
       Digest digest =
           cursor.digest(baseline.budget(subject), () -> poll(cursor.handle(), names, totals));

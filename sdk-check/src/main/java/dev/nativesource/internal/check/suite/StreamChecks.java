@@ -1,6 +1,6 @@
 package dev.nativesource.internal.check.suite;
 
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.StreamPlanner;
 import dev.nativesource.internal.check.request.Request;
@@ -20,26 +20,26 @@ final class StreamChecks {
   private StreamChecks() {}
 
   /** Reads a range with a reader of its own. */
-  static Digest digest(Subject subject, StreamPlanner range, Host host) {
+  static Digest digest(SourceUnderTest subject, StreamPlanner range, HostExchange host) {
     return subject.plan(range, host).digest(host, subject.bounds().budget(range.schema(), 1));
   }
 
   private static Digest digest(
-      Subject subject, StreamPlanner range, StreamHandle reader, Offset start, Offset end) {
+      SourceUnderTest subject, StreamPlanner range, StreamHandle reader, Offset start, Offset end) {
     subject.trace().request(StreamPlanner.describe(start, end));
     var plan = new Plan(range.schema(), reader.plan(start, end));
     return plan.digest(subject.host(), subject.bounds().budget(plan.schema(), 1));
   }
 
-  private static StreamPlanner nonEmptyRange(Subject subject) {
+  private static StreamPlanner nonEmptyRange(SourceUnderTest subject) {
     StreamPlanner range = subject.stream();
     if (range.start().equals(range.end())) {
-      throw new Skip("the stream has nothing after its initial offset");
+      throw new SkipException("the stream has nothing after its initial offset");
     }
     return range;
   }
 
-  static Handoff replay(Subject subject) {
+  static Handoff replay(SourceUnderTest subject) {
     StreamPlanner range = nonEmptyRange(subject);
     Offset start = range.start();
     Offset end = range.end();
@@ -57,20 +57,20 @@ final class StreamChecks {
       }
     }
     first.confirm(digest(subject, range, subject.host()), "when another reader planned the range");
-    return new Replay(range.schema(), start, end, first);
+    return new ReplayHandoff(range.schema(), start, end, first);
   }
 
-  private record Replay(SourceSchema schema, Offset start, Offset end, Digest first)
+  private record ReplayHandoff(SourceSchema schema, Offset start, Offset end, Digest first)
       implements Handoff {
     @Override
-    public String resume(Subject fresh) {
+    public String resume(SourceUnderTest fresh) {
       var range = new StreamPlanner(fresh.declared().source(), schema, start, end);
       if (!first.confirm(
           digest(fresh, range, fresh.host()), "when a fresh process planned the range")) {
-        throw Skip.tooLarge();
+        throw SkipException.tooLarge();
       }
       if (first.rows() == 0) {
-        throw Skip.noRows();
+        throw SkipException.noRows();
       }
       return (first.whole() ? "" : "the first ")
           + Counts.of(first.rows(), "row")
@@ -78,7 +78,7 @@ final class StreamChecks {
     }
   }
 
-  static String admissionControl(Subject subject) {
+  static String admissionControl(SourceUnderTest subject) {
     subject.declared().require(Extension.EXTENSION_ADMISSION_CONTROL);
     StreamPlanner range = nonEmptyRange(subject);
     Digest whole = digest(subject, range, subject.host());
@@ -96,14 +96,18 @@ final class StreamChecks {
       }
     }
     if (cuts == 0) {
-      throw new Skip("it never cut its range, which may have no offset inside it");
+      throw new SkipException("it never cut its range, which may have no offset inside it");
     }
     return Counts.of(cuts, "cut");
   }
 
   /** Takes the first micro-batches of one size, and returns how many ended inside the range. */
   private static int walk(
-      Subject subject, StreamHandle reader, StreamPlanner range, Digest whole, long maxRows) {
+      SourceUnderTest subject,
+      StreamHandle reader,
+      StreamPlanner range,
+      Digest whole,
+      long maxRows) {
     Offset end = range.end();
     Offset at = range.start();
     Digest pieces = Digest.EMPTY;

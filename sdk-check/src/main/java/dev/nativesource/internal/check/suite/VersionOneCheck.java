@@ -1,7 +1,7 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.request.Request;
@@ -20,17 +20,17 @@ final class VersionOneCheck {
   private static final int SAMPLES = 10;
   private static final String HOW = "under a host without extensions";
 
-  private final Subject subject;
-  private final Host strict;
+  private final SourceUnderTest subject;
+  private final HostExchange strict;
 
-  private VersionOneCheck(Subject subject) {
+  private VersionOneCheck(SourceUnderTest subject) {
     this.subject = subject;
     strict = subject.host().offering(List.of());
   }
 
-  static String run(Subject subject) {
+  static String run(SourceUnderTest subject) {
     if (!subject.declared().plansReads()) {
-      throw Skip.undeclared("batch reads or streams");
+      throw SkipException.undeclared("batch reads or streams");
     }
     var check = new VersionOneCheck(subject);
     SourceSchema basic = subject.schemaFor(check.strict);
@@ -39,7 +39,7 @@ final class VersionOneCheck {
         : check.compareBasicForms(basic);
   }
 
-  private String compare(Reference reference) {
+  private String compare(ReferenceScan reference) {
     read(reference.planner());
     return CompatibilityChecks.sameRows(subject, reference, strict, HOW);
   }
@@ -61,11 +61,11 @@ final class VersionOneCheck {
       }
     }
     if (comparable.isEmpty()) {
-      throw new Skip("it has no column whose basic form can be compared");
+      throw new SkipException("it has no column whose basic form can be compared");
     }
     Sample converted = sample.inBasicForm(comparable);
     Planner planner = subject.planner().withSchema(converted.schema());
-    return compare(new Reference(subject, planner, converted))
+    return compare(new ReferenceScan(subject, planner, converted))
         + ", in the basic form of "
         + (comparable.size() < columns.size() ? comparable.size() + " of " : "")
         + Counts.of(columns.size(), "column");

@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 final class WriteChecks {
   private WriteChecks() {}
 
-  static String scratch(Subject subject) {
-    try (var destination = new Destination(subject, Check.SCRATCH)) {
+  static String scratch(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.SCRATCH)) {
       if (Stream.of(Capability.BATCH_WRITE, Capability.STREAMING_WRITE, Capability.FILE_WRITE)
           .noneMatch(destination::has)) {
-        throw Skip.undeclared("writes");
+        throw SkipException.undeclared("writes");
       }
       subject.trace().request("read the scratch destination");
       Optional<Boolean> holdsRows = destination.holdsRows();
@@ -30,24 +30,24 @@ final class WriteChecks {
             "the scratch destination holds data, so nothing is written to it");
       }
       if (holdsRows.isEmpty() && destination.path().isEmpty()) {
-        throw new Skip("it opens, but the checker cannot see what it holds");
+        throw new SkipException("it opens, but the checker cannot see what it holds");
       }
       return "it is empty";
     }
   }
 
-  private static MadeUpRows.Group seed(Subject subject, Destination destination) {
+  private static RowGenerator.Group seed(SourceUnderTest subject, ScratchDestination destination) {
     subject.trace().request("append one task");
-    MadeUpRows.Group rows = destination.rows().next();
-    try (Write write = Write.start(subject, destination, WriteMode.APPEND)) {
+    RowGenerator.Group rows = destination.rows().next();
+    try (TracedWrite write = TracedWrite.start(subject, destination, WriteMode.APPEND)) {
       write.commit(write.task(0, 0, rows));
     }
     destination.startWith(rows);
     return rows;
   }
 
-  static String append(Subject subject) {
-    try (var destination = new Destination(subject, Check.APPEND)) {
+  static String append(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.APPEND)) {
       destination.replaceWith(seed(subject, destination));
       destination.verify("after the first commit");
 
@@ -55,13 +55,13 @@ final class WriteChecks {
           .trace()
           .request(
               "append again: a task of two writes, an empty task, and one that is tried again");
-      MadeUpRows.Group first = destination.rows().next();
-      MadeUpRows.Group second = destination.rows().next();
-      MadeUpRows.Group retried = destination.rows().next();
-      try (Write write = Write.start(subject, destination, WriteMode.APPEND)) {
+      RowGenerator.Group first = destination.rows().next();
+      RowGenerator.Group second = destination.rows().next();
+      RowGenerator.Group retried = destination.rows().next();
+      try (TracedWrite write = TracedWrite.start(subject, destination, WriteMode.APPEND)) {
         write.abortedTask(2, 0, retried);
         // Its commit message never arrives. A sink may leave that attempt's files behind.
-        if (destination.view() != Destination.View.FILES) {
+        if (destination.view() != ScratchDestination.View.FILES) {
           write.task(2, 1, retried);
         }
         CommitMessage[] messages = {
@@ -76,13 +76,13 @@ final class WriteChecks {
     }
   }
 
-  static String abort(Subject subject) {
-    try (var destination = new Destination(subject, Check.ABORT)) {
+  static String abort(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.ABORT)) {
       seed(subject, destination);
       subject
           .trace()
           .request("append a task that commits and one that aborts, and abort the write");
-      try (Write write = Write.start(subject, destination, WriteMode.APPEND)) {
+      try (TracedWrite write = TracedWrite.start(subject, destination, WriteMode.APPEND)) {
         CommitMessage finished = write.task(0, 0, destination.rows().next());
         write.abortedTask(1, 0, destination.rows().next());
         write.abort(finished, null);
@@ -92,16 +92,17 @@ final class WriteChecks {
     }
   }
 
-  static String overwrite(Subject subject) {
-    try (var destination = new Destination(subject, Check.OVERWRITE)) {
+  static String overwrite(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.OVERWRITE)) {
       destination.require(Capability.TRUNCATE, "overwrites");
       seed(subject, destination);
       // The path was empty, which says nothing if the sink keeps its rows somewhere else.
-      if (destination.view() == Destination.View.NONE && !destination.hasLocalData()) {
-        throw new Skip("nothing shows that the destination was empty, so it is not overwritten");
+      if (destination.view() == ScratchDestination.View.NONE && !destination.hasLocalData()) {
+        throw new SkipException(
+            "nothing shows that the destination was empty, so it is not overwritten");
       }
       subject.trace().request("overwrite, and abort");
-      try (Write write = Write.start(subject, destination, WriteMode.TRUNCATE)) {
+      try (TracedWrite write = TracedWrite.start(subject, destination, WriteMode.TRUNCATE)) {
         CommitMessage message = write.task(0, 0, destination.rows().next());
         destination.verifyPending("before the commit");
         write.abort(message);
@@ -109,8 +110,8 @@ final class WriteChecks {
       destination.verify("after the abort");
 
       subject.trace().request("overwrite, and commit");
-      MadeUpRows.Group rows = destination.rows().next();
-      try (Write write = Write.start(subject, destination, WriteMode.TRUNCATE)) {
+      RowGenerator.Group rows = destination.rows().next();
+      try (TracedWrite write = TracedWrite.start(subject, destination, WriteMode.TRUNCATE)) {
         write.commit(write.task(0, 0, rows));
       }
       destination.replaceWith(rows);
@@ -119,17 +120,17 @@ final class WriteChecks {
     }
   }
 
-  static Handoff epochs(Subject subject) {
-    try (var destination = new Destination(subject, Check.EPOCHS)) {
+  static Handoff epochs(SourceUnderTest subject) {
+    try (var destination = new ScratchDestination(subject, Check.EPOCHS)) {
       destination.require(Capability.STREAMING_WRITE, "streaming writes");
       var first = new Epoch(UUID.randomUUID().toString(), 0);
       subject.trace().request("commit epoch 0");
-      MadeUpRows.Group rows = destination.rows().next();
+      RowGenerator.Group rows = destination.rows().next();
       CommitMessage message = commit(subject, destination, first, rows);
       destination.startWith(rows);
 
       subject.trace().request("commit epoch 0 again, with the same commit message");
-      try (var write = new Write(subject, destination, WriteMode.APPEND, first)) {
+      try (var write = new TracedWrite(subject, destination, WriteMode.APPEND, first)) {
         write.commit(message);
       }
       destination.verify("after the second commit");
@@ -146,16 +147,16 @@ final class WriteChecks {
         destination.add(rows);
         destination.verify("after the commit");
       }
-      return new Restart(destination.state(), second.queryId(), second.id(), rows);
+      return new RestartHandoff(destination.state(), second.queryId(), second.id(), rows);
     }
   }
 
-  private record Restart(
-      Destination.State state, String queryId, long epochId, MadeUpRows.Group rows)
+  private record RestartHandoff(
+      ScratchDestination.State state, String queryId, long epochId, RowGenerator.Group rows)
       implements Handoff {
     @Override
-    public String resume(Subject fresh) {
-      try (var destination = new Destination(fresh, Check.EPOCHS)) {
+    public String resume(SourceUnderTest fresh) {
+      try (var destination = new ScratchDestination(fresh, Check.EPOCHS)) {
         destination.restore(state);
         fresh
             .trace()
@@ -168,8 +169,11 @@ final class WriteChecks {
   }
 
   private static CommitMessage commit(
-      Subject subject, Destination destination, Epoch epoch, MadeUpRows.Group rows) {
-    try (var write = new Write(subject, destination, WriteMode.APPEND, epoch)) {
+      SourceUnderTest subject,
+      ScratchDestination destination,
+      Epoch epoch,
+      RowGenerator.Group rows) {
+    try (var write = new TracedWrite(subject, destination, WriteMode.APPEND, epoch)) {
       CommitMessage message = write.task(0, 0, rows);
       write.commit(message);
       return message;

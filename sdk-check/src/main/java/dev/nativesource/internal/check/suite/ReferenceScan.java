@@ -1,9 +1,9 @@
 package dev.nativesource.internal.check.suite;
 
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.check.request.Requests;
+import dev.nativesource.internal.check.request.RequestGenerator;
 import dev.nativesource.internal.check.request.Shrinker;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Sample;
@@ -13,27 +13,27 @@ import java.util.List;
 import java.util.Optional;
 
 /** The sample of a plain scan, and the comparison of other scans with it. */
-final class Reference {
+final class ReferenceScan {
   private static final int SHRINK_ATTEMPTS = 100;
 
-  private final Subject subject;
+  private final SourceUnderTest subject;
   private final Planner planner;
   private final Sample sample;
-  private final Requests requests;
+  private final RequestGenerator requests;
 
-  Reference(Subject subject, Planner planner) {
+  ReferenceScan(SourceUnderTest subject, Planner planner) {
     this(subject, planner, takeSample(subject, planner));
   }
 
   /** The sample must have the planner's columns. */
-  Reference(Subject subject, Planner planner, Sample sample) {
+  ReferenceScan(SourceUnderTest subject, Planner planner, Sample sample) {
     this.subject = subject;
     this.planner = planner;
     this.sample = sample;
-    requests = new Requests(sample);
+    requests = new RequestGenerator(sample);
   }
 
-  private static Sample takeSample(Subject subject, Planner planner) {
+  private static Sample takeSample(SourceUnderTest subject, Planner planner) {
     List<Sample.Part> parts = new ArrayList<>();
     boolean whole =
         subject
@@ -53,11 +53,11 @@ final class Reference {
     return sample;
   }
 
-  Requests requests() {
+  RequestGenerator requests() {
     return requests;
   }
 
-  String compare(Host host, List<Request> scans) {
+  String compare(HostExchange host, List<Request> scans) {
     return compare(host, planner, scans);
   }
 
@@ -66,9 +66,9 @@ final class Reference {
    *
    * @throws Fault for the smallest scan that fails, which the trace then names
    */
-  String compare(Host host, Planner through, List<Request> scans) {
+  String compare(HostExchange host, Planner through, List<Request> scans) {
     if (sample.count() == 0) {
-      throw Skip.noRows();
+      throw SkipException.noRows();
     }
     int tried = 0;
     int decided = 0;
@@ -87,7 +87,7 @@ final class Reference {
       }
     }
     if (decided == 0) {
-      throw Skip.tooLarge();
+      throw SkipException.tooLarge();
     }
     return (tried < scans.size() ? Counts.of(tried) + " of " : "")
         + Counts.of(scans.size(), "scan")
@@ -98,7 +98,7 @@ final class Reference {
 
   private record Failure(Request scan, Fault fault) {}
 
-  private Fault shrink(Host host, Planner through, Failure first) {
+  private Fault shrink(HostExchange host, Planner through, Failure first) {
     Failure smallest =
         Shrinker.shrink(
             first.scan(),
@@ -116,7 +116,7 @@ final class Reference {
     return smallest.fault();
   }
 
-  private Comparison run(Host host, Planner through, Request scan) {
+  private Comparison run(HostExchange host, Planner through, Request scan) {
     subject.trace().request(through.describe(scan), scan);
     var comparison = new Comparison(sample, scan, through.plan(host, scan), subject.bounds());
     comparison.read(host);

@@ -1,7 +1,7 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
@@ -17,13 +17,13 @@ import java.util.Map;
  *
  * @param onlyScratch whether it was opened with the scratch destination, which has nothing to read
  */
-record Declared(
+record Declarations(
     SourceDefinition source,
     List<Messages.Capability> capabilities,
     OpenReplyCompanion companion,
     boolean onlyScratch) {
   /** A sink may need no options but its destination, and may not open without that. */
-  static Declared of(Host host, Target target) {
+  static Declarations of(HostExchange host, Target target) {
     try {
       return of(host, target.name(), target.options(), false);
     } catch (Fault fault) {
@@ -36,11 +36,11 @@ record Declared(
     }
   }
 
-  private static Declared of(
-      Host host, String name, Map<String, String> options, boolean onlyScratch) {
+  private static Declarations of(
+      HostExchange host, String name, Map<String, String> options, boolean onlyScratch) {
     var source = new SourceDefinition(name, options);
     try (MessageSourceHandle handle = host.driver().openSource(source)) {
-      return new Declared(
+      return new Declarations(
           source,
           List.copyOf(handle.channel().reply().getCapabilitiesList()),
           handle.channel().companion(),
@@ -54,7 +54,7 @@ record Declared(
 
   void require(Extension extension) {
     if (!has(extension)) {
-      throw Skip.undeclared(words(extension));
+      throw SkipException.undeclared(words(extension));
     }
   }
 

@@ -24,8 +24,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A partition reader, whose every batch is checked in full. One thread at a time uses it. */
-public final class Cursor implements AutoCloseable {
-  private final Host host;
+public final class PartitionCursor implements AutoCloseable {
+  private final HostExchange host;
   private final SourceSchema schema;
   private final int partition;
   private final Task task;
@@ -34,7 +34,7 @@ public final class Cursor implements AutoCloseable {
   private @Nullable BatchStream stream;
   private long rowsSent;
 
-  Cursor(Host host, Plan plan, int partition) {
+  PartitionCursor(HostExchange host, Plan plan, int partition) {
     this.host = host;
     this.partition = partition;
     schema = plan.schema();

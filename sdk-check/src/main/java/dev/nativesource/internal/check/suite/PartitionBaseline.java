@@ -1,7 +1,7 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.Budget;
-import dev.nativesource.internal.check.host.Cursor;
+import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.request.Request;
@@ -17,14 +17,15 @@ import java.util.function.IntFunction;
  *
  * @param scan what was planned, for messages
  */
-record Baseline(String scan, Plan plan, Map<Integer, Digest> digests) implements Serializable {
+record PartitionBaseline(String scan, Plan plan, Map<Integer, Digest> digests)
+    implements Serializable {
   private static final int PARTITIONS = 16;
 
   /** Takes the first partition, the last, and others evenly between them. */
-  static Baseline of(Subject subject) {
+  static PartitionBaseline of(SourceUnderTest subject) {
     Planner planner = subject.planner();
     Plan plan = subject.plan(planner, subject.host());
-    var baseline = new Baseline(planner.describe(Request.PLAIN), plan, new TreeMap<>());
+    var baseline = new PartitionBaseline(planner.describe(Request.PLAIN), plan, new TreeMap<>());
     int partitions = plan.partitions().size();
     int chosen = Math.min(partitions, PARTITIONS);
     for (long i = 0; i < chosen && (i == 0 || subject.hasTime()); i++) {
@@ -32,12 +33,12 @@ record Baseline(String scan, Plan plan, Map<Integer, Digest> digests) implements
       baseline.digests.put(partition, baseline.read(subject, partition));
     }
     if (chosen == 0) {
-      throw new Skip("it plans no partitions");
+      throw new SkipException("it plans no partitions");
     }
     return baseline;
   }
 
-  Budget budget(Subject subject) {
+  Budget budget(SourceUnderTest subject) {
     return subject.bounds().budget(plan.schema(), 1);
   }
 
@@ -45,15 +46,15 @@ record Baseline(String scan, Plan plan, Map<Integer, Digest> digests) implements
     return "partition " + partition + " of " + scan;
   }
 
-  Digest read(Subject subject, int partition) {
+  Digest read(SourceUnderTest subject, int partition) {
     subject.trace().request(describe(partition));
-    try (Cursor cursor = plan.open(subject.host(), partition)) {
+    try (PartitionCursor cursor = plan.open(subject.host(), partition)) {
       return cursor.digest(budget(subject));
     }
   }
 
   /** Compares each partition with another read of it, and returns what that has covered. */
-  String confirm(Subject subject, String how, IntFunction<Digest> again) {
+  String confirm(SourceUnderTest subject, String how, IntFunction<Digest> again) {
     int confirmed = 0;
     for (Map.Entry<Integer, Digest> first : digests.entrySet()) {
       Digest digest = again.apply(first.getKey());
@@ -61,10 +62,10 @@ record Baseline(String scan, Plan plan, Map<Integer, Digest> digests) implements
       confirmed += first.getValue().confirm(digest, how) ? 1 : 0;
     }
     if (digests.values().stream().allMatch(Digest.EMPTY::equals)) {
-      throw new Skip("the partitions that were read have no rows");
+      throw new SkipException("the partitions that were read have no rows");
     }
     if (confirmed == 0) {
-      throw Skip.tooLarge();
+      throw SkipException.tooLarge();
     }
     int all = plan.partitions().size();
     return (confirmed < all ? confirmed + " of " : "") + Counts.of(all, "partition");

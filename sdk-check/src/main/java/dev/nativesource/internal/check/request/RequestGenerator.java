@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scans to try on one sample. The same sample always gives the same ones. Not thread-safe. */
-public final class Requests {
+public final class RequestGenerator {
   private static final int FILTERS = 3000;
   private static final int SINGLE_COLUMNS = 32;
   private static final int SUBSETS = 8;
@@ -19,7 +19,7 @@ public final class Requests {
   private final List<String> names;
   private @Nullable List<Request> filters;
 
-  public Requests(Sample sample) {
+  public RequestGenerator(Sample sample) {
     this.sample = sample;
     List<Column> columns = sample.schema().columns();
     names = Leaf.unambiguous(columns).stream().map(i -> columns.get(i).name()).toList();
@@ -59,7 +59,8 @@ public final class Requests {
 
   public List<Request> filters() {
     if (filters == null) {
-      filters = Conditions.of(sample).stream().limit(FILTERS).map(Request.PLAIN::where).toList();
+      filters =
+          PredicateGenerator.of(sample).stream().limit(FILTERS).map(Request.PLAIN::where).toList();
     }
     return filters;
   }

@@ -8,7 +8,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs checks on one target, one at a time. */
-public interface Examiner extends AutoCloseable {
+public interface CheckRunner extends AutoCloseable {
   Outcome perform(Job job);
 
   @Override

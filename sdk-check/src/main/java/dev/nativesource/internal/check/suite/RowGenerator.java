@@ -17,6 +17,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
@@ -25,6 +26,7 @@ import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VarBinaryVector;
@@ -37,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Rows to write, each with a number that no other check uses. Their values are ordinary ones, which
  * any format keeps. Not thread-safe.
  */
-final class MadeUpRows {
+final class RowGenerator {
   static final SourceSchema USUAL_SCHEMA =
       SourceSchema.of(
           Column.optional("id", ColumnType.LONG),
@@ -57,10 +59,10 @@ final class MadeUpRows {
   /** Some rows that are written together. */
   record Group(int first) implements Serializable {}
 
-  MadeUpRows(SourceSchema schema, int first, BufferAllocator allocator) {
+  RowGenerator(SourceSchema schema, int first, BufferAllocator allocator) {
     for (Column column : schema.columns()) {
       if (!column.isSupported() || (!column.nullable() && !isFilled(column.type()))) {
-        throw new Skip("the checker cannot make up values for the column " + column);
+        throw new SkipException("the checker cannot make up values for the column " + column);
       }
     }
     this.schema = schema;
@@ -151,8 +153,13 @@ final class MadeUpRows {
     switch (type.arrowType().getTypeID()) {
       case Bool -> ((BitVector) vector).setSafe(row, number % 2);
       case Int -> ((BaseIntVector) vector).setWithPossibleTruncate(row, number);
-      case FloatingPoint ->
+      case FloatingPoint -> {
+        if (vector instanceof Float2Vector halves) {
+          halves.setSafe(row, Float16.toFloat16(number + 0.5f));
+        } else {
           ((FloatingPointVector) vector).setSafeWithPossibleTruncate(row, number + 0.5);
+        }
+      }
       case Decimal -> setDecimal(vector, (ArrowType.Decimal) type.arrowType(), row, number);
       case Utf8 -> {
         String value = type.equals(ColumnType.JSON) ? "{\"number\":" + number + "}" : text;

@@ -1,7 +1,7 @@
 package dev.nativesource.internal.check.run;
 
 import dev.nativesource.internal.check.request.Request;
-import dev.nativesource.internal.check.suite.Examiner;
+import dev.nativesource.internal.check.suite.CheckRunner;
 import dev.nativesource.internal.check.suite.Target;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -11,7 +11,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one job in a worker, so as to know what that was doing if it is lost. Thread-safe. */
-final class Watch {
+final class JobMonitor {
   /** Between calls the worker runs only our code, which a library can still have wrecked. */
   private static final Duration BETWEEN_CALLS = Duration.ofMinutes(2);
 
@@ -22,7 +22,7 @@ final class Watch {
   private long lastEvent = System.nanoTime();
 
   /** Sends a job, and reads events until its outcome. */
-  Examiner.Outcome follow(SocketChannel channel, Target target, Examiner.Job job)
+  CheckRunner.Outcome follow(SocketChannel channel, Target target, CheckRunner.Job job)
       throws IOException, ClassNotFoundException {
     ObjectOutputStream out = Event.output(channel);
     out.writeObject(target);
@@ -35,7 +35,7 @@ final class Watch {
         case Event.ENTER -> enter(in.readUTF());
         case Event.LEAVE -> leave();
         case Event.OUTCOME -> {
-          return (Examiner.Outcome) in.readObject();
+          return (CheckRunner.Outcome) in.readObject();
         }
         default -> throw new IOException("the worker's channel is corrupt");
       }

@@ -25,26 +25,26 @@ import org.apache.arrow.memory.BufferAllocator;
  * @param extensions the numbers of those that it offers
  * @param fromTheFuture whether its requests have fields that no library knows
  */
-public record Host(
+public record HostExchange(
     StrictLibrary library,
     BufferAllocator allocator,
     Trace trace,
     List<Integer> extensions,
     boolean fromTheFuture)
     implements Exchange {
-  public Host offering(List<Integer> others) {
-    return new Host(library, allocator, trace, others, fromTheFuture);
+  public HostExchange offering(List<Integer> others) {
+    return new HostExchange(library, allocator, trace, others, fromTheFuture);
   }
 
-  public Host without(Extension extension) {
+  public HostExchange without(Extension extension) {
     return offering(extensions.stream().filter(number -> number != extension.getNumber()).toList());
   }
 
   /** Returns a later version of this host, with more fields and one more extension. */
-  public Host withUnknownFields() {
+  public HostExchange withUnknownFields() {
     List<Integer> more = new ArrayList<>(extensions);
     more.add(UnknownFields.EXTENSION);
-    return new Host(library, allocator, trace, more, true);
+    return new HostExchange(library, allocator, trace, more, true);
   }
 
   public boolean offers(Extension extension) {

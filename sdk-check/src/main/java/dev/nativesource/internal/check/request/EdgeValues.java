@@ -20,11 +20,11 @@ import java.util.stream.IntStream;
  * @param extremes the least and the greatest, which a library's statistics hold too
  * @param all those, the ends of batches, their neighbours, and the type's own special values
  */
-record Edges(List<Literal> extremes, List<Literal> all) {
+record EdgeValues(List<Literal> extremes, List<Literal> all) {
   private static final int BATCHES = 3;
   private static final int LONGEST = 1000;
 
-  static Edges of(Leaf leaf, Sample sample) {
+  static EdgeValues of(Leaf leaf, Sample sample) {
     ColumnType type = leaf.type();
     List<Object> extremes = new ArrayList<>();
     List<Object> seen = new ArrayList<>();
@@ -38,17 +38,19 @@ record Edges(List<Literal> extremes, List<Literal> all) {
       if (seen.size() < 3 * BATCHES) {
         IntStream.of(0, values.size() / 2, values.size() - 1).forEach(i -> seen.add(values.get(i)));
       }
-      unusual = unusual.or(() -> values.stream().filter(Edges::isNotAscii).findFirst());
+      unusual = unusual.or(() -> values.stream().filter(EdgeValues::isNotAscii).findFirst());
       values.addAll(extremes);
       extremes =
-          List.of(Collections.min(values, Edges::compare), Collections.max(values, Edges::compare));
+          List.of(
+              Collections.min(values, EdgeValues::compare),
+              Collections.max(values, EdgeValues::compare));
     }
     unusual.ifPresent(seen::add);
     List<Object> all = new ArrayList<>(extremes);
     all.addAll(seen);
     extremes.forEach(value -> all.addAll(neighbours(value)));
     all.addAll(specials(type));
-    return new Edges(literals(type, extremes), literals(type, all));
+    return new EdgeValues(literals(type, extremes), literals(type, all));
   }
 
   /** Neither NaN nor an infinity can be pushed. Comparisons with the extremes find them. */
@@ -124,7 +126,7 @@ record Edges(List<Literal> extremes, List<Literal> all) {
 
   private static List<Literal> literals(ColumnType type, List<Object> values) {
     return values.stream()
-        .filter(Edges::isFinite)
+        .filter(EdgeValues::isFinite)
         .flatMap(value -> Values.literal(type, shorten(value)).stream())
         .distinct()
         .toList();

@@ -7,11 +7,11 @@ import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.spi.Fault;
 
 /** Runs checks in this process, which a library may therefore end. Not thread-safe. */
-public final class LocalExaminer implements Examiner {
-  private final Subject subject;
+public final class LocalCheckRunner implements CheckRunner {
+  private final SourceUnderTest subject;
 
-  public LocalExaminer(Target target, Trace.Listener listener) {
-    subject = new Subject(target, new Trace(listener));
+  public LocalCheckRunner(Target target, Trace.Listener listener) {
+    subject = new SourceUnderTest(target, new Trace(listener));
   }
 
   @Override
@@ -21,7 +21,7 @@ public final class LocalExaminer implements Examiner {
       return job.handoff() == null
           ? start(job.check())
           : passed(job.check(), Handoff.fromBytes(job.handoff()).resume(subject));
-    } catch (Skip skip) {
+    } catch (SkipException skip) {
       return Outcome.of(job.check(), Result.Status.SKIPPED, String.valueOf(skip.getMessage()), "");
     } catch (RuntimeException e) {
       String detail =

@@ -19,14 +19,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One write to the scratch destination, with each of its steps in the trace. */
-final class Write implements AutoCloseable {
+final class TracedWrite implements AutoCloseable {
   private final Trace trace;
-  private final MadeUpRows rows;
+  private final RowGenerator rows;
   private final Discovery discovery;
   private final Writer writer;
 
   /** Starts the write of an epoch, or a batch write for null. */
-  Write(Subject subject, Destination destination, WriteMode mode, @Nullable Epoch epoch) {
+  TracedWrite(
+      SourceUnderTest subject,
+      ScratchDestination destination,
+      WriteMode mode,
+      @Nullable Epoch epoch) {
     trace = subject.trace();
     rows = destination.rows();
     discovery = subject.target().discovery();
@@ -39,16 +43,17 @@ final class Write implements AutoCloseable {
   }
 
   /** Starts a batch write, or the first epoch of a new query if the sink takes only those. */
-  static Write start(Subject subject, Destination destination, WriteMode mode) {
+  static TracedWrite start(
+      SourceUnderTest subject, ScratchDestination destination, WriteMode mode) {
     if (destination.has(Capability.BATCH_WRITE)) {
-      return new Write(subject, destination, mode, null);
+      return new TracedWrite(subject, destination, mode, null);
     }
     destination.require(Capability.STREAMING_WRITE, "writes");
-    return new Write(subject, destination, mode, new Epoch(UUID.randomUUID().toString(), 0));
+    return new TracedWrite(subject, destination, mode, new Epoch(UUID.randomUUID().toString(), 0));
   }
 
   /** Runs one attempt to its commit, with one Write for each group. */
-  CommitMessage task(int partition, int attempt, MadeUpRows.Group... groups) {
+  CommitMessage task(int partition, int attempt, RowGenerator.Group... groups) {
     return trace.call(
         "write and commit a task",
         () -> {
@@ -59,7 +64,7 @@ final class Write implements AutoCloseable {
         });
   }
 
-  void abortedTask(int partition, int attempt, MadeUpRows.Group group) {
+  void abortedTask(int partition, int attempt, RowGenerator.Group group) {
     trace.run(
         "write and abort a task",
         () -> {

@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Rows that are crossed off as they arrive, in any order. Not thread-safe. */
-public final class Expected {
+public final class ExpectedRows {
   private final Map<Long, Copies> awaited = new LinkedHashMap<>();
   private int total;
 
@@ -20,7 +20,7 @@ public final class Expected {
     }
   }
 
-  Expected() {}
+  ExpectedRows() {}
 
   void add(long hash, Rows rows, int row) {
     awaited.computeIfAbsent(hash, unused -> new Copies(rows, row)).count++;

@@ -3,7 +3,7 @@ package dev.nativesource.internal.check.suite;
 import dev.nativesource.ffm.StrictLibrary;
 import dev.nativesource.internal.check.host.BatchPlanner;
 import dev.nativesource.internal.check.host.Bounds;
-import dev.nativesource.internal.check.host.Host;
+import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.host.StreamPlanner;
@@ -26,25 +26,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The source under test. It learns each fact when that is first needed, so that a fresh worker can
- * take over at any check. A method throws {@link Skip} if the source lacks what it asks for. Not
- * thread-safe.
+ * take over at any check. A method throws {@link SkipException} if the source lacks what it asks
+ * for. Not thread-safe.
  */
-final class Subject {
+final class SourceUnderTest {
   private final Target target;
   private final Trace trace;
   private final Bounds bounds;
   private final BufferAllocator allocator = new RootAllocator();
   private final LoadingThread loader = new LoadingThread();
-  private @Nullable Host host;
-  private @Nullable Declared declared;
+  private @Nullable HostExchange host;
+  private @Nullable Declarations declared;
   private @Nullable SourceSchema schema;
   private @Nullable StreamPlanner stream;
-  private @Nullable Reference reference;
-  private @Nullable Baseline baseline;
+  private @Nullable ReferenceScan reference;
+  private @Nullable PartitionBaseline baseline;
   private @Nullable Request only;
   private long started;
 
-  Subject(Target target, Trace trace) {
+  SourceUnderTest(Target target, Trace trace) {
     this.target = target;
     this.trace = trace;
     bounds = new Bounds(target.sampleRows());
@@ -97,19 +97,19 @@ final class Subject {
   }
 
   /** Returns the host that offers every extension. */
-  Host host() {
+  HostExchange host() {
     if (host == null) {
       Path file = target.sharedLibrary();
-      StrictLibrary library = load(() -> new StrictLibrary(file, new Callbacks()));
-      host = new Host(library, allocator, trace, Exchange.ALL_EXTENSIONS, false);
+      StrictLibrary library = load(() -> new StrictLibrary(file, new LoggingHost()));
+      host = new HostExchange(library, allocator, trace, Exchange.ALL_EXTENSIONS, false);
     }
     return host;
   }
 
-  Declared declared() {
+  Declarations declared() {
     if (declared == null) {
       trace.request("open the source");
-      declared = Declared.of(host(), target);
+      declared = Declarations.of(host(), target);
     }
     return declared;
   }
@@ -126,26 +126,26 @@ final class Subject {
   }
 
   /** Returns the columns that another host would read, which may lack Arrow's types. */
-  SourceSchema schemaFor(Host other) {
+  SourceSchema schemaFor(HostExchange other) {
     return hasArrowTypes(other) == hasArrowTypes(host()) ? schema() : learnSchema(other);
   }
 
-  private SourceSchema learnSchema(Host asking) {
+  private SourceSchema learnSchema(HostExchange asking) {
     trace.request("infer the schema");
     return readable(givenSchema(asking).orElseGet(() -> inferSchema(asking)));
   }
 
   /** Returns the user's columns, in the form in which a host asks this source for them. */
-  Optional<SourceSchema> givenSchema(Host asking) {
+  Optional<SourceSchema> givenSchema(HostExchange asking) {
     return Optional.ofNullable(target.schema()).map(it -> hasArrowTypes(asking) ? it : it.basic());
   }
 
-  private boolean hasArrowTypes(Host asking) {
+  private boolean hasArrowTypes(HostExchange asking) {
     return asking.offers(Extension.EXTENSION_ARROW_TYPES)
         && declared().has(Extension.EXTENSION_ARROW_TYPES);
   }
 
-  SourceSchema inferSchema(Host host) {
+  SourceSchema inferSchema(HostExchange host) {
     try (SourceHandle source = host.driver().openSource(declared().source())) {
       return source.inferSchema().orElseGet(SourceSchema::of);
     }
@@ -153,14 +153,14 @@ final class Subject {
 
   static SourceSchema readable(SourceSchema schema) {
     if (schema.columns().isEmpty()) {
-      throw new Skip("it infers no schema, and no columns were given");
+      throw new SkipException("it infers no schema, and no columns were given");
     }
     return new SourceSchema(schema.columns().stream().filter(Column::isSupported).toList());
   }
 
   BatchPlanner batch() {
     if (!declared().readsBatches()) {
-      throw Skip.undeclared("batch reads");
+      throw SkipException.undeclared("batch reads");
     }
     return new BatchPlanner(declared().source(), schema());
   }
@@ -168,7 +168,7 @@ final class Subject {
   /** Returns the range that the stream had when it was first asked. */
   StreamPlanner stream() {
     if (!declared().readsStreams()) {
-      throw Skip.undeclared("streams");
+      throw SkipException.undeclared("streams");
     }
     if (stream == null) {
       stream = StreamPlanner.ofAvailable(host(), declared().source(), schema());
@@ -185,32 +185,32 @@ final class Subject {
       return stream();
     }
     if (!declared().readsFiles()) {
-      throw Skip.undeclared("reads");
+      throw SkipException.undeclared("reads");
     }
     return FileChecks.files(this).get(0);
   }
 
   /** Plans all the rows. */
-  Plan plan(Planner planner, Host host) {
+  Plan plan(Planner planner, HostExchange host) {
     trace.request(planner.describe(Request.PLAIN));
     return planner.plan(host, Request.PLAIN).plan();
   }
 
-  Reference reference() {
+  ReferenceScan reference() {
     if (reference == null) {
-      reference = new Reference(this, planner());
+      reference = new ReferenceScan(this, planner());
     }
     return reference;
   }
 
-  Baseline baseline() {
+  PartitionBaseline baseline() {
     if (baseline == null) {
-      baseline = Baseline.of(this);
+      baseline = PartitionBaseline.of(this);
     }
     return baseline;
   }
 
-  private static final class Callbacks implements Backend.Host {
+  private static final class LoggingHost implements Backend.Host {
     private static final int DEBUG = 4;
     private static final int TRACE = 5;
 

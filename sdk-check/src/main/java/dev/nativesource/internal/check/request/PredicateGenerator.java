@@ -20,7 +20,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Makes up predicates for a sample. The same sample always gives the same ones. */
-final class Conditions {
+final class PredicateGenerator {
   private static final int LEAVES = 40;
   private static final int COMBINATIONS = 200;
   private static final List<Operator> COMPARISONS =
@@ -40,11 +40,11 @@ final class Conditions {
 
   private final List<List<Predicate>> others = new ArrayList<>();
 
-  private Conditions() {}
+  private PredicateGenerator() {}
 
   /** Returns lists of bound predicates, each of which is pushed in one call. */
   static List<List<Predicate>> of(Sample sample) {
-    return new Conditions().generate(sample);
+    return new PredicateGenerator().generate(sample);
   }
 
   private List<List<Predicate>> generate(Sample sample) {
@@ -54,7 +54,7 @@ final class Conditions {
       add(likeliest, column.isNull(), column.isNotNull());
       add(others, not(column.isNull()));
       if (Values.isComparable(leaf.type())) {
-        addComparisons(column, leaf.type(), Edges.of(leaf, sample));
+        addComparisons(column, leaf.type(), EdgeValues.of(leaf, sample));
         ColumnReference peer = earlier.put(leaf.type(), column);
         if (peer != null) {
           COMPARISONS.forEach(operator -> add(others, Predicate.of(operator, peer, column)));
@@ -68,7 +68,7 @@ final class Conditions {
         Stream.concat(likeliest.stream(), others.stream()).distinct().toList(), sample.schema());
   }
 
-  private void addComparisons(ColumnReference column, ColumnType type, Edges edges) {
+  private void addComparisons(ColumnReference column, ColumnType type, EdgeValues edges) {
     Literal nothing = Literal.of(type, null);
     for (Operator operator : COMPARISONS) {
       edges.extremes().forEach(value -> add(likeliest, Predicate.of(operator, column, value)));

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * The scratch destination during one check, with the rows that it should hold. Writes go through
  * the public API. Not thread-safe.
  */
-final class Destination implements AutoCloseable {
+final class ScratchDestination implements AutoCloseable {
   /** Far more than the checks write. */
   private static final int MOST_ROWS = 10_000;
 
@@ -53,18 +53,18 @@ final class Destination implements AutoCloseable {
   /** What a check has established so far, for another process to go on from. */
   record State(SourceSchema schema, View view, List<String> expected) implements Serializable {}
 
-  private final Subject subject;
+  private final SourceUnderTest subject;
   private final Check check;
   private final Map<String, String> options;
   private final NativeSource sink;
-  private @Nullable MadeUpRows rows;
+  private @Nullable RowGenerator rows;
   private View view;
   private List<String> expected = new ArrayList<>();
 
-  Destination(Subject subject, Check check) {
+  ScratchDestination(SourceUnderTest subject, Check check) {
     Map<String, String> scratch = subject.target().scratch();
     if (scratch == null) {
-      throw new Skip("no scratch destination was named");
+      throw new SkipException("no scratch destination was named");
     }
     this.subject = subject;
     this.check = check;
@@ -108,7 +108,7 @@ final class Destination implements AutoCloseable {
 
   void require(Capability capability, String feature) {
     if (!has(capability)) {
-      throw Skip.undeclared(feature);
+      throw SkipException.undeclared(feature);
     }
   }
 
@@ -122,7 +122,7 @@ final class Destination implements AutoCloseable {
     expected = new ArrayList<>(state.expected());
   }
 
-  MadeUpRows rows() {
+  RowGenerator rows() {
     if (rows == null) {
       rows = madeUpRows(schema());
     }
@@ -130,14 +130,14 @@ final class Destination implements AutoCloseable {
   }
 
   @SuppressWarnings("EnumOrdinal") // Any number will do that differs between checks.
-  private MadeUpRows madeUpRows(SourceSchema schema) {
-    return new MadeUpRows(schema, check.ordinal() * NUMBERS_PER_CHECK, subject.allocator());
+  private RowGenerator madeUpRows(SourceSchema schema) {
+    return new RowGenerator(schema, check.ordinal() * NUMBERS_PER_CHECK, subject.allocator());
   }
 
   /** Returns the destination's own columns, or else the user's, or else the usual ones. */
   private SourceSchema schema() {
     SourceSchema given =
-        Objects.requireNonNullElse(subject.target().schema(), MadeUpRows.USUAL_SCHEMA);
+        Objects.requireNonNullElse(subject.target().schema(), RowGenerator.USUAL_SCHEMA);
     return unlessRefused(() -> subject.trace().call("InferSchema", sink::inferSchema))
         .flatMap(own -> own)
         .orElse(has(Capability.ARROW_TYPES) ? given : given.basic());
@@ -174,7 +174,7 @@ final class Destination implements AutoCloseable {
   }
 
   /** Starts from what is there after a first commit, which also shows whether rows can be seen. */
-  void startWith(MadeUpRows.Group committed) {
+  void startWith(RowGenerator.Group committed) {
     expected = contents();
     List<String> own = keys(committed);
     if (view == View.FILES
@@ -187,11 +187,11 @@ final class Destination implements AutoCloseable {
     }
   }
 
-  void add(MadeUpRows.Group committed) {
+  void add(RowGenerator.Group committed) {
     expected.addAll(keys(committed));
   }
 
-  void replaceWith(MadeUpRows.Group committed) {
+  void replaceWith(RowGenerator.Group committed) {
     expected = new ArrayList<>(keys(committed));
   }
 
@@ -214,12 +214,12 @@ final class Destination implements AutoCloseable {
     return switch (view) {
       case READS -> covered;
       case FILES -> covered + ", as its files show";
-      case NONE -> throw Skip.unreadable();
+      case NONE -> throw SkipException.unreadable();
     };
   }
 
   /** Fails if a file is seen to hold other rows, and returns whether its rows can be seen. */
-  boolean verifyFile(Path file, MadeUpRows.Group written) {
+  boolean verifyFile(Path file, RowGenerator.Group written) {
     if (!Files.isRegularFile(file)) {
       throw Fault.violation("the file is not there after CommitDataWriter");
     }
@@ -235,7 +235,7 @@ final class Destination implements AutoCloseable {
     return !own.isEmpty() && found.containsAll(own);
   }
 
-  private List<String> keys(MadeUpRows.Group group) {
+  private List<String> keys(RowGenerator.Group group) {
     return switch (view) {
       case READS -> rows().spell(group);
       case FILES -> rows().marks(group);
@@ -296,7 +296,7 @@ final class Destination implements AutoCloseable {
     List<String> marks = new ArrayList<>();
     for (Path file : LocalPaths.filesIn(root)) {
       try (var in = Files.newInputStream(file)) {
-        MadeUpRows.MARK
+        RowGenerator.MARK
             .matcher(new String(in.readNBytes(MOST_FILE_BYTES), ISO_8859_1))
             .results()
             .forEach(mark -> marks.add(mark.group()));

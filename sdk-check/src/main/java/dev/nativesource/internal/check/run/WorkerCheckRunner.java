@@ -3,7 +3,7 @@ package dev.nativesource.internal.check.run;
 import dev.nativesource.check.Result;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.check.suite.Examiner;
+import dev.nativesource.internal.check.suite.CheckRunner;
 import dev.nativesource.internal.check.suite.Target;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.worker.process.Daemons;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Runs checks in a worker JVM, which it starts when it needs one. A crash or a hang becomes the
  * failure of the check that was running. Not thread-safe.
  */
-public final class WorkerExaminer implements Examiner {
+public final class WorkerCheckRunner implements CheckRunner {
   /** By name, because this JVM may be too old for the classes that it uses. */
   private static final String MAIN_CLASS = "dev.nativesource.internal.check.run.WorkerMain";
 
@@ -35,7 +35,7 @@ public final class WorkerExaminer implements Examiner {
   private final Duration timeout;
   private @Nullable WorkerJvm worker;
 
-  public WorkerExaminer(Target target, Isolation isolation, Duration timeout) {
+  public WorkerCheckRunner(Target target, Isolation isolation, Duration timeout) {
     this.target = target;
     this.isolation = isolation;
     this.timeout = timeout;
@@ -46,7 +46,7 @@ public final class WorkerExaminer implements Examiner {
     boolean fresh = worker == null;
     WorkerJvm jvm = worker == null ? WorkerJvm.start(isolation, MAIN_CLASS, List.of()) : worker;
     worker = jvm;
-    var watch = new Watch();
+    var watch = new JobMonitor();
     boolean connected = false;
     try (SocketChannel channel = jvm.connect()) {
       connected = true;
