@@ -36,7 +36,8 @@ import java.util.function.ToLongFunction;
 
 /** Reads all of lineitem with the calls that Trino makes, and no engine around them. */
 final class PageScan {
-  private static final ConnectorSession SESSION = unused(ConnectorSession.class);
+  private static final ConnectorSession SESSION =
+      stub(ConnectorSession.class, Map.of("getQueryId", "query"));
 
   private final Connector connector =
       new NativePlugin()
@@ -52,17 +53,22 @@ final class PageScan {
               new ConnectorContext() {
                 @Override
                 public TypeManager getTypeManager() {
-                  return unused(TypeManager.class);
+                  return stub(TypeManager.class, Map.of());
                 }
               });
 
-  private static <T> T unused(Class<T> type) {
+  /** Returns an object that has only the methods named in {@code answers}. */
+  private static <T> T stub(Class<T> type, Map<String, Object> answers) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
             (_, method, _) -> {
-              throw new UnsupportedOperationException(method.toString());
+              Object answer = answers.get(method.getName());
+              if (answer == null) {
+                throw new UnsupportedOperationException(method.toString());
+              }
+              return answer;
             }));
   }
 
