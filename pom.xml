@@ -409,6 +409,8 @@
                 <configuration>
                   <skip>${unpublished}</skip>
                   <excludePackageNames>dev.nativesource.internal:dev.nativesource.internal.*</excludePackageNames>
+                  <!-- The module descriptors are not among the sources. -->
+                  <legacyMode>true</legacyMode>
                   <doclint>all,-missing</doclint>
                   <detectOfflineLinks>false</detectOfflineLinks>
                   <quiet>true</quiet>
