@@ -171,6 +171,7 @@ class ArrowTypesTest {
           clock NOT IN ('08:30:00.5', time '23:59:59')               -> 1
           fine > clock                                               -> 2
           wait > 'PT5S'                                              -> 1
+          half = '0.1'                                               -> 1
           half = '0.099975586' OR half = -2                          -> 1 2
           wide > 100000000000000000000000000000000000000000          -> 1
           wide = '-0.01'                                             -> 2

@@ -21,6 +21,8 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Reads literals as Spark SQL does in a session whose time zone is UTC. */
 final class Literals {
@@ -88,9 +90,11 @@ final class Literals {
     return switch (type.arrowType().getTypeID()) {
       case Int, Decimal -> literal(new BigDecimal(value));
       case FloatingPoint ->
-          type.basic().equals(ColumnType.DOUBLE)
-              ? literal(Double.valueOf(value))
-              : literal(Float.valueOf(value));
+          switch (((ArrowType.FloatingPoint) type.arrowType()).getPrecision()) {
+            case HALF -> literal(nearestHalf(Float.parseFloat(value)));
+            case SINGLE -> literal(Float.valueOf(value));
+            case DOUBLE -> literal(Double.valueOf(value));
+          };
       case Date, Timestamp -> dateOrTime(value);
       case Time -> literal(LocalTime.parse(value));
       case Interval ->
@@ -104,6 +108,12 @@ final class Literals {
           };
       default -> literal(text);
     };
+  }
+
+  /** A number beyond the type's range stays as it is, so that it does not equal an infinity. */
+  private static float nearestHalf(float number) {
+    float half = Float16.toFloat(Float16.toFloat16(number));
+    return Float.isFinite(half) ? half : number;
   }
 
   private static Literal uuid(String text) {
