@@ -16,7 +16,6 @@ public final class ArrowFormats {
   private static final Pattern DECIMAL =
       Pattern.compile("d:(\\d{1,2}),(-?\\d{1,3})(?:,(32|64|128|256))?");
   private static final Pattern FIXED_SIZE = Pattern.compile("(\\+?)w:(\\d{1,9})");
-  private static final Pattern TIMESTAMP = Pattern.compile("ts([smun]):(.*)", Pattern.DOTALL);
 
   /** The letter of each {@link TimeUnit}, at its number in Arrow's IPC format. */
   private static final String UNITS = "smun";
@@ -71,18 +70,25 @@ public final class ArrowFormats {
 
   /** Returns the type that a format names, or nothing for a union or a malformed format. */
   public static Optional<ArrowType> parse(String format) {
+    // Binding asks for the type of each literal in a list, so times are read without a pattern.
+    ArrowType simple = WITHOUT_PARAMETERS.get(format);
+    if (simple != null) {
+      return Optional.of(simple);
+    }
+    int unit =
+        format.startsWith("ts") && format.startsWith(":", 3) ? UNITS.indexOf(format.charAt(2)) : -1;
+    if (unit >= 0) {
+      String zone = format.substring(4);
+      return Optional.of(
+          new ArrowType.Timestamp(
+              TimeUnit.fromFlatbufID((short) unit), zone.isEmpty() ? null : zone));
+    }
     var decimal = DECIMAL.matcher(format);
     if (decimal.matches()) {
       int bits = Integer.parseInt(Objects.requireNonNullElse(decimal.group(3), "128"));
       return Optional.of(
           new ArrowType.Decimal(
               Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)), bits));
-    }
-    var timestamp = TIMESTAMP.matcher(format);
-    if (timestamp.matches()) {
-      TimeUnit unit = TimeUnit.fromFlatbufID((short) UNITS.indexOf(timestamp.group(1)));
-      String zone = timestamp.group(2);
-      return Optional.of(new ArrowType.Timestamp(unit, zone.isEmpty() ? null : zone));
     }
     var fixed = FIXED_SIZE.matcher(format);
     if (fixed.matches()) {
@@ -92,7 +98,7 @@ public final class ArrowFormats {
               ? new ArrowType.FixedSizeBinary(size)
               : new ArrowType.FixedSizeList(size));
     }
-    return Optional.ofNullable(WITHOUT_PARAMETERS.get(format));
+    return Optional.empty();
   }
 
   /** Returns the format of a type. It is empty for one that {@link #parse} never gives. */

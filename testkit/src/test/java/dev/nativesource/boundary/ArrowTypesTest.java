@@ -26,6 +26,7 @@ import dev.nativesource.internal.wire.Extensions.ArrowSchema;
 import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.schema.ArrowFormats;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
@@ -81,6 +82,12 @@ class ArrowTypesTest extends SinkTest {
     assertThatThrownBy(() -> parse(name))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageStartingWith("expected ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ts", "tsn", "ts:", "ts::", "tsx:UTC", "tsnUTC", "ttn:"})
+  void aMalformedFormatNamesNoType(String format) {
+    assertThat(ArrowFormats.parse(format)).isEmpty();
   }
 
   static Stream<Arguments> exact() {

@@ -27,7 +27,9 @@ public final class ComparedTypes {
     }
     ArrowType arrow = type.arrowType();
     if (arrow instanceof ArrowType.Timestamp time && time.getTimezone() != null) {
-      return ColumnType.of(new ArrowType.Timestamp(time.getUnit(), "UTC"));
+      return time.getTimezone().equals("UTC")
+          ? type
+          : ColumnType.of(new ArrowType.Timestamp(time.getUnit(), "UTC"));
     }
     return switch (arrow.getTypeID()) {
       case FloatingPoint -> ColumnType.FLOAT;
