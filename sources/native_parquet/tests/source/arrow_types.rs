@@ -16,6 +16,7 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowWriter, encode_arrow_schema};
 use parquet::basic::{EdgeInterpolationAlgorithm, LogicalType};
 use parquet::data_type::{Int96, Int96Type};
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
+use parquet::file::page_index::index_reader::decode_column_index;
 use parquet::file::properties::WriterProperties;
 
 use crate::files::{Folder, longs, with_footer};
@@ -372,6 +373,35 @@ fn filters_skip_by_statistics_and_do_not_round() {
         assert_eq!(last.batch(), batch.slice(99, 1));
         assert_eq!(last.metric("pages_skipped"), 9);
     }
+}
+
+/// The footer declares the total order for them, whose bounds need a count of NaNs beside them.
+#[test]
+fn float16_bounds_come_with_a_count_of_nans() {
+    let folder = Folder::new();
+    let path = folder.as_ref().join("f");
+    let written = |values: Vec<f32>| {
+        let values = Arc::new(Float32Array::from(values));
+        let batch = column(Field::new("v", T::Float16, true), values);
+        write_file(&path, &[batch], &[]).unwrap();
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&File::open(&path).unwrap());
+        footer.unwrap().row_group(0).column(0).clone()
+    };
+    let chunk = written(vec![1.0, -2.0, -1.0]);
+    let statistics = chunk.statistics().unwrap();
+    assert_eq!(statistics.min_bytes_opt().unwrap(), [0, 0xc0]);
+    assert_eq!(statistics.max_bytes_opt().unwrap(), [0, 0x3c]);
+    assert_eq!(statistics.nan_count_opt(), Some(0));
+    let range = chunk.column_index_range().unwrap();
+    let index = &std::fs::read(&path).unwrap()[range.start as usize..range.end as usize];
+    let index = decode_column_index(index, chunk.column_type()).unwrap();
+    assert_eq!(index.nan_counts(), Some(&vec![0]));
+
+    let chunk = written(vec![1.0, f32::NAN]);
+    let statistics = chunk.statistics().unwrap();
+    assert_eq!(statistics.max_bytes_opt(), None);
+    assert_eq!(statistics.nan_count_opt(), None);
+    assert_eq!(chunk.column_index_range(), None);
 }
 
 #[test]

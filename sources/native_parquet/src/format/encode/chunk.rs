@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use bytes::{Buf, Bytes};
 use nativesource::{Context, Result};
-use parquet::basic::{Encoding, PageType, Type as Physical};
+use parquet::basic::{Encoding, LogicalType, PageType, Type as Physical};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -189,7 +189,7 @@ impl Chunk {
                 .with_max_is_exact(are_exact)
         }
         // Floats have bounds only if none is NaN.
-        let nans = bounds.as_ref().map(|_| 0);
+        let nans = (self.is_float() && bounds.is_some()).then_some(0);
         match self.leaf.physical_type() {
             Physical::BOOLEAN => Statistics::Boolean(typed(bounds, nulls, |b| b[0] != 0)),
             Physical::INT32 => Statistics::Int32(typed(bounds, nulls, |b| (&b[..]).get_i32_le())),
@@ -203,7 +203,7 @@ impl Chunk {
             ),
             Physical::BYTE_ARRAY => Statistics::ByteArray(typed(bounds, nulls, Into::into)),
             Physical::FIXED_LEN_BYTE_ARRAY => {
-                Statistics::FixedLenByteArray(typed(bounds, nulls, Into::into))
+                Statistics::FixedLenByteArray(typed(bounds, nulls, Into::into).with_nan_count(nans))
             }
         }
     }
@@ -212,7 +212,7 @@ impl Chunk {
         matches!(
             self.leaf.physical_type(),
             Physical::FLOAT | Physical::DOUBLE
-        )
+        ) || self.leaf.logical_type_ref() == Some(&LogicalType::Float16)
     }
 }
 
