@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Result;
 use std::path::{Path, PathBuf};
 
+use crate::walk::not_utf8;
 use crate::{invalid, is_hidden, unreadable};
 
 const MAX_ALTERNATIVES: usize = 10_000;
@@ -46,19 +47,62 @@ fn matches(pattern: &str, split: Split) -> Result<BTreeMap<PathBuf, bool>> {
         let (base, rest) = split(&alternative);
         // At the end of a pattern, the crate's `**` would pass over the files beside the directories.
         let files = if rest.ends_with("**") { "/*" } else { "" };
-        let escaped = glob::Pattern::escape(base) + rest + files;
-        let paths = glob::glob(&escaped)
-            .map_err(|cause| invalid(format!("invalid glob {pattern}: {}", cause.msg)))?;
+        let rest = rest.to_owned() + files;
+        let mut paths = find(base, &rest, pattern)?;
+        paths.extend(passed_over(base, &rest, pattern)?);
         for path in paths {
-            let path = path.map_err(|e| unreadable(Path::new(pattern), e.into()))?;
             let literal = Path::new(&alternative);
             let hidden = path.iter().any(|name| {
                 is_hidden(&name.to_string_lossy()) && !literal.iter().any(|part| part == name)
             });
+            if !hidden && path.to_str().is_none() {
+                return Err(not_utf8(&path));
+            }
             *matches.entry(path).or_insert(true) &= hidden;
         }
     }
     Ok(matches)
+}
+
+/// What the crate matches below `base`. `pattern` is the user's, for messages.
+fn find(base: &str, rest: &str, pattern: &str) -> Result<Vec<PathBuf>> {
+    let paths = glob::glob(&(glob::Pattern::escape(base) + rest))
+        .map_err(|cause| invalid(format!("invalid glob {pattern}: {}", cause.msg)))?;
+    paths
+        .map(|path| path.map_err(|e| unreadable(Path::new(pattern), e.into())))
+        .collect()
+}
+
+/// The names that a wildcard stands for, but that the crate skips because they are not UTF-8.
+fn passed_over(base: &str, rest: &str, pattern: &str) -> Result<Vec<PathBuf>> {
+    let (mut skipped, mut start) = (Vec::new(), 0);
+    for part in rest.split('/') {
+        let (parents, is_last) = (&rest[..start], start + part.len() == rest.len());
+        start += part.len() + 1;
+        let wildcard = glob::Pattern::new(part).ok();
+        let Some(wildcard) = wildcard.filter(|_| is_glob(part) && part != "**") else {
+            continue;
+        };
+        // A final `**` leaves out the directory in which it starts.
+        let mut directories = match parents.trim_end_matches("**/") {
+            "" if base.is_empty() => vec![PathBuf::from(".")],
+            above => find(base, above, pattern)?,
+        };
+        if parents.ends_with("**/") {
+            directories.extend(find(base, parents, pattern)?);
+        }
+        for directory in directories.iter().filter(|path| path.is_dir()) {
+            let failure = |cause| unreadable(directory, cause);
+            for entry in directory.read_dir().map_err(failure)? {
+                let name = entry.map_err(failure)?.file_name();
+                if name.to_str().is_none() && wildcard.matches(&name.to_string_lossy()) {
+                    let path = directory.strip_prefix(".").unwrap_or(directory).join(name);
+                    skipped.extend(Some(path).filter(|path| is_last || path.is_dir()));
+                }
+            }
+        }
+    }
+    Ok(skipped)
 }
 
 /// Splits off the longest leading directory that exists, whose name is then taken as it is.

@@ -136,6 +136,10 @@ fn listed(path: PathBuf, metadata: &Metadata, directories: &[String]) -> Result<
     })
 }
 
+pub(crate) fn not_utf8(path: &Path) -> Error {
+    unreadable(path, Error::other("its name is not UTF-8"))
+}
+
 /// The names of the summaries and of all that is not hidden, in order.
 fn entries(directory: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
@@ -143,8 +147,7 @@ fn entries(directory: &Path) -> Result<Vec<String>> {
         let entry = entry.map_err(|cause| unreadable(directory, cause))?;
         let name = entry.file_name();
         if !is_hidden(&name.to_string_lossy()) || is_summary(name.as_ref()) {
-            let not_utf8 = |_| unreadable(&entry.path(), Error::other("its name is not UTF-8"));
-            names.push(name.into_string().map_err(not_utf8)?);
+            names.push(name.into_string().map_err(|_| not_utf8(&entry.path()))?);
         }
     }
     names.sort_unstable();

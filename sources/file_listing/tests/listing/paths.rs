@@ -1,5 +1,8 @@
 //! Paths, globs and URIs.
 
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use file_listing::{Selection, list};
@@ -38,6 +41,25 @@ fn globs_match_each_visible_file_once() {
         assert_eq!(names(&root, all), ["a.p", "b.p", "c.q", "e/f.p"]);
     }
     assert_eq!(names(&root, "@/_t/*"), ["_t/g.p"]);
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "its file system refuses such names")]
+fn a_glob_does_not_lose_a_name_that_is_not_utf8() {
+    let root = tree("not_utf8", &["a/b.p", "a/c.q", "d/e/f.p"]);
+    for name in [&b"a/\xE9.p"[..], b"a/_\xE9.q", b"d/\xE9/f.p"] {
+        let path = root.join(OsStr::from_bytes(name));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "abc").unwrap();
+    }
+    for glob in ["a/*.p", "*/?.p", "a/**", "a/**/*.p", "d/*/f.p", "d/**/f.p"] {
+        let error = list(root.join(glob).to_str().unwrap()).err().expect(glob);
+        assert!(
+            error.to_string().contains("its name is not UTF-8"),
+            "{glob}"
+        );
+    }
+    assert_eq!(names(&root, "@/**/*.q"), ["a/c.q"]);
 }
 
 #[test]
