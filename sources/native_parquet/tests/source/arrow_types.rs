@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::*;
-use arrow::compute::cast;
+use arrow::buffer::OffsetBuffer;
+use arrow::compute::{cast, concat_batches, take};
 use arrow::datatypes::TimeUnit::*;
 use arrow::datatypes::{DataType as T, Field, Float32Type, Schema};
 use nativesource::WriteMode::Append;
@@ -76,14 +77,23 @@ fn json() -> RecordBatch {
     column(field, Arc::new(StringArray::from(vec!["{}"])))
 }
 
-fn variant(typed_value: Option<ArrayRef>) -> RecordBatch {
-    let bytes = |name, is_nullable, value: &[u8]| -> (_, ArrayRef) {
-        let values = Arc::new(BinaryArray::from_iter_values([value]));
+/// The variant 4, as a long.
+fn variant() -> RecordBatch {
+    variant_of(Some(&[24, 4, 0, 0, 0, 0, 0, 0, 0]), None)
+}
+
+fn shredded(typed_value: ArrayRef) -> RecordBatch {
+    variant_of(None, Some(typed_value))
+}
+
+fn variant_of(value: Option<&[u8]>, typed_value: Option<ArrayRef>) -> RecordBatch {
+    let bytes = |name, is_nullable, value: Option<&[u8]>| -> (_, ArrayRef) {
+        let values = Arc::new(BinaryArray::from(vec![value]));
         (Arc::new(Field::new(name, T::Binary, is_nullable)), values)
     };
     let mut parts = vec![
-        bytes("metadata", false, &[1, 0, 0]),
-        bytes("value", typed_value.is_some(), &[0]),
+        bytes("metadata", false, Some(&[1, 0, 0])),
+        bytes("value", typed_value.is_some(), value),
     ];
     let field = |values: &ArrayRef| Field::new("typed_value", values.data_type().clone(), true);
     parts.extend(typed_value.map(|values| (field(&values).into(), values)));
@@ -148,8 +158,7 @@ fn each_type_is_read_as_it_was_written() {
         ),
         json(),
         wkb(r#"{"crs":"EPSG:3857"}"#),
-        variant(None),
-        variant(Some(longs([4]))),
+        variant(),
     ];
     batches.extend([Second, Millisecond, Nanosecond].map(|unit| counts(T::Duration(unit), &[5])));
     for batch in batches {
@@ -310,16 +319,68 @@ fn spark_and_a_host_without_the_extension_keep_their_types() {
     for batch in [
         counts(T::Float16, &[1]),
         counts(T::Time64(Microsecond), &[1]),
-        variant(None),
+        variant(),
         wkb("{}"),
     ] {
         assert_eq!(save(&folder, "f", &batch).in_spark().batch(), batch);
         assert!(query(&folder).schema().unwrap().fields().is_empty());
     }
-    let shredded = save(&folder, "f", &variant(Some(longs([4]))));
-    shredded
-        .in_spark()
-        .fails_with("column 'v': it is a shredded variant");
+}
+
+#[test]
+fn a_shredded_variant_is_put_together_unless_the_schema_is_shredded() {
+    let folder = Folder::new();
+    let stored = shredded(longs([4]));
+    let fields = || vec![stored.schema().field(0).clone()];
+    assert_eq!(save(&folder, "f", &stored).batch(), variant());
+    assert_eq!(scan(&folder).in_spark().batch(), variant());
+    assert_eq!(scan(&folder).fields(fields()).batch(), stored);
+    let plain = save(&folder, "f", &variant()).fields(fields());
+    plain.fails_with("column 'v': its variant is not shredded as");
+    let neither = shredded(new_null_array(&T::Int64, 1));
+    assert_eq!(
+        save(&folder, "f", &neither).batch(),
+        variant_of(Some(&[0]), None)
+    );
+}
+
+#[test]
+fn shredded_variants_in_a_list_are_put_together() {
+    let list = |batch: RecordBatch| {
+        let element = Arc::new(batch.schema().field(0).clone().with_name("element"));
+        let values = take(
+            batch.column(0),
+            &Int32Array::from(vec![None, Some(0)]),
+            None,
+        )
+        .unwrap();
+        let lists = ListArray::new(element, OffsetBuffer::from_lengths([2, 0]), values, None);
+        column(
+            Field::new("v", lists.data_type().clone(), true),
+            Arc::new(lists),
+        )
+    };
+    let folder = Folder::new();
+    assert_eq!(
+        save(&folder, "f", &list(shredded(longs([4])))).batch(),
+        list(variant())
+    );
+}
+
+#[test]
+fn a_shredded_variant_that_breaks_the_rules_is_refused() {
+    let folder = Folder::new();
+    let object = |name, values: ArrayRef| -> ArrayRef {
+        Arc::new(StructArray::try_from(vec![(name, values)]).unwrap())
+    };
+    for batch in [
+        variant_of(Some(&[0]), Some(longs([4]))),
+        shredded(object("unknown", object("typed_value", longs([4])))),
+        shredded(Arc::new(Date32Array::from(vec![i32::MAX]))),
+    ] {
+        let scan = save(&folder, "f", &batch).option("ignoreCorruptFiles", "true");
+        scan.fails_with("column 'v': its shredded variant cannot be put together");
+    }
 }
 
 #[test]
@@ -332,13 +393,12 @@ fn sparks_schema_gives_the_digits_of_a_time_and_a_variant_without_an_annotation(
         let footer = with_footer(&[("sql.parquet.row.metadata", json)]);
         scan(folder.write_with("f", columns, footer)).in_spark()
     };
-    let plain = write(variant(None));
+    let plain = write(variant());
     assert_eq!(type_of(&plain), T::Time32(Millisecond));
-    assert_eq!(plain.batch().project(&[1]).unwrap(), variant(None));
+    assert_eq!(plain.batch().project(&[1]).unwrap(), variant());
     assert_eq!(plain.select(&[0]).rows(), ["00:00:00.005"]);
-    let shredded = write(variant(Some(longs([4]))));
-    shredded.fails_with("column 'v': it is a shredded variant");
-    assert_eq!(shredded.select(&[0]).rows().len(), 1);
+    let shredded = write(shredded(longs([4])));
+    assert_eq!(shredded.batch().project(&[1]).unwrap(), variant());
 }
 
 #[test]
@@ -437,9 +497,9 @@ fn files_of_different_types_are_converted_merged_or_refused() {
     );
     first.fails_with("2: column 'v': expected the type geoarrow.wkb");
     merged.fails_with("cannot be merged");
-    let (first, merged) = both(variant(Some(longs([4]))), variant(None));
-    first.fails_with("2: column 'v': its variant is not shredded as");
-    merged.fails_with("is stored both as");
+    let (first, merged) = both(shredded(longs([4])), variant());
+    let twice = concat_batches(&variant().schema(), &[variant(), variant()]).unwrap();
+    assert_eq!([first.batch(), merged.batch()], [twice.clone(), twice]);
 }
 
 #[test]
@@ -451,7 +511,7 @@ fn appends_compare_the_columns_as_they_are_read() {
         millis,
         counts(T::Duration(Microsecond), &[1]),
         vectors(&[&[1.0]]),
-        variant(None),
+        variant(),
     ] {
         let folder = Folder::new();
         for name in ["table", "one.parquet"] {

@@ -24,7 +24,7 @@ use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 use super::batch_size::TARGET_BYTES;
 use super::lookahead::Lookahead;
 use super::page_size::Accuracy;
-use super::{pages, row_count};
+use super::{pages, row_count, variant};
 use crate::format::failure::refusal;
 use crate::format::schema::Binding;
 
@@ -136,9 +136,10 @@ fn layout(binding: &Binding) -> Result<TypePtr> {
         let group = group.with_converted_type(annotation).with_fields(fields);
         Ok(Arc::new(group.build()?))
     };
-    let parts = binding.parts().map(layout).collect::<Result<_>>()?;
+    let mut parts = binding.parts().map(layout).collect::<Result<Vec<_>>>()?;
     match binding {
         Binding::Leaf(leaf) => leaf.column.bare(leaf.repetition),
+        Binding::Shredded { .. } => Ok(parts.remove(0)),
         Binding::Struct { repetition, .. } => {
             group("value", *repetition, ConvertedType::NONE, parts)
         }
@@ -156,6 +157,9 @@ fn convert(array: &ArrayRef, binding: &Binding, parents: Option<&NullBuffer>) ->
     let absent = || NullBuffer::union(array.nulls(), parents);
     Ok(match binding {
         Binding::Leaf(leaf) => leaf.conversion.apply(array)?,
+        Binding::Shredded { stored, fields } => {
+            variant::unshred(&convert(array, stored, parents)?, fields)?
+        }
         Binding::Struct {
             fields, children, ..
         } => {

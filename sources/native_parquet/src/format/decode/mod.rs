@@ -20,6 +20,7 @@ mod page_size;
 mod pages;
 mod snappy;
 mod stretch;
+mod variant;
 mod wide_deltas;
 
 use std::collections::{BTreeSet, VecDeque};

@@ -37,6 +37,11 @@ pub(crate) enum Binding {
         data_type: DataType,
         element: Box<Binding>,
     },
+    /// A variant that is read as it is stored, and then put together into the wanted `fields`.
+    Shredded {
+        stored: Box<Binding>,
+        fields: Fields,
+    },
 }
 
 #[derive(Clone)]
@@ -84,6 +89,7 @@ pub(crate) fn bind(
     let nodes = Siblings::new(&nodes);
     let binder = Binder {
         settings,
+        case: settings.case,
         calendars: Calendars::of(metadata, settings),
         converts_int96: settings.convert_int96 && !follows_parquet_java(metadata),
     };
@@ -146,6 +152,7 @@ impl<'a> Siblings<'a> {
 
 struct Binder<'a> {
     settings: &'a ReadSettings,
+    case: Case,
     calendars: Calendars,
     /// Spark would shift the file's INT96 timestamps by the session's zone.
     converts_int96: bool,
@@ -157,7 +164,7 @@ impl Binder<'_> {
         let ids = parent.child(field.name());
         let id = ids.id.filter(|_| self.settings.match_field_ids);
         let is_untyped = |node: &Node| matches!(&node.shape, Shape::Leaf(leaf) if leaf.is_untyped);
-        match nodes.find(field.name(), id, self.settings.case)? {
+        match nodes.find(field.name(), id, self.case)? {
             Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
                 self.node(node, field, ids)
             }
@@ -166,8 +173,44 @@ impl Binder<'_> {
     }
 
     fn node(&self, node: &Node, field: &Field, ids: &FieldIds) -> Result<Binding> {
+        if node.is_variant || extension::is_variant(field) {
+            return self.variant(node, field.data_type(), ids);
+        }
         check_extension(node, field)?;
-        let (repetition, target) = (node.repetition, field.data_type());
+        self.storage(node, field.data_type(), ids)
+    }
+
+    /// A variant is read whole: as the file shreds it, or not shredded at all.
+    fn variant(&self, node: &Node, target: &DataType, ids: &FieldIds) -> Result<Binding> {
+        // The names of shredded fields are the keys of objects, in which case matters.
+        let exact = Self {
+            case: Case::Sensitive,
+            ..*self
+        };
+        let own = node.variant_part();
+        match (
+            shredded_type(own.data_type()),
+            shredded_type(target),
+            target,
+        ) {
+            (Some(_), None, DataType::Struct(fields)) => Ok(Binding::Shredded {
+                stored: exact
+                    .storage(node, own.data_type(), &FieldIds::default())?
+                    .into(),
+                fields: fields.clone(),
+            }),
+            (own, wanted, _) => {
+                ensure!(
+                    own == wanted,
+                    "its variant is not shredded as the schema's is"
+                );
+                exact.storage(node, target, ids)
+            }
+        }
+    }
+
+    fn storage(&self, node: &Node, target: &DataType, ids: &FieldIds) -> Result<Binding> {
+        let repetition = node.repetition;
         let list = |element| Binding::List {
             repetition,
             data_type: target.clone(),
@@ -265,26 +308,18 @@ impl Binder<'_> {
     }
 }
 
-/// Values must not get another meaning than the file gives them, and a variant must not lose a part.
+fn shredded_type(variant: &DataType) -> Option<Option<DataType>> {
+    let DataType::Struct(parts) = variant else {
+        return None;
+    };
+    Some(plain_type(
+        parts.find(extension::TYPED_VALUE)?.1.data_type(),
+    ))
+}
+
+/// Values must not get another meaning than the file gives them.
 fn check_extension(node: &Node, wanted: &Field) -> Result<()> {
-    if node.is_variant || extension::is_variant(wanted) {
-        let shredded = |variant: &Field| match variant.data_type() {
-            DataType::Struct(parts) => Some(plain_type(
-                parts.find(extension::TYPED_VALUE)?.1.data_type(),
-            )),
-            _ => None,
-        };
-        match (shredded(&node.variant_part()), shredded(wanted)) {
-            (Some(_), None) => bail!(
-                "it is a shredded variant, which cannot be put together again. \
-                 Write it without shredding, or select the other columns"
-            ),
-            (own, wanted) => ensure!(
-                own == wanted,
-                "its variant is not shredded as the schema's is"
-            ),
-        }
-    } else if wanted.extension_type_name().is_some() {
+    if wanted.extension_type_name().is_some() {
         let own = node.field(None, &InferenceSettings::with_every_type());
         // A user's schema may name a type and leave its parameters open.
         let is_open = wanted.extension_type_name() == own.extension_type_name()
@@ -329,7 +364,9 @@ impl Binding {
             Self::Struct {
                 children, witness, ..
             } => (&children[..], witness.as_deref()),
-            Self::List { element, .. } => (&[][..], Some(&**element)),
+            Self::List { element: part, .. } | Self::Shredded { stored: part, .. } => {
+                (&[][..], Some(&**part))
+            }
             _ => (&[][..], None),
         };
         children.iter().filter(|c| c.is_in_file()).chain(last)

@@ -135,9 +135,8 @@ impl Node<'_> {
         let nullable = |data_type| Field::new(self.name, data_type, true);
         let mut field = match (&self.shape, &self.recorded) {
             (Shape::Struct(_), _) if is_variant && !settings.arrow_types => nullable(unsupported()),
-            (Shape::Struct(nodes), _) if is_variant => {
-                let storage = nullable(variant_storage(nodes, settings));
-                extension::annotated(storage, &LogicalType::variant(None))
+            (Shape::Struct(_), _) if is_variant => {
+                extension::annotated(nullable(variant_storage()), &LogicalType::variant(None))
             }
             (_, Some(recorded)) if recorded.extension_type_name().is_some() => {
                 return recorded.clone().with_name(self.name).with_nullable(true);
@@ -207,7 +206,7 @@ impl Node<'_> {
         }
     }
 
-    /// A part of a variant. The format says which of those are required, so a copy must keep that.
+    /// A variant, or a part of one, as it is stored.
     pub fn variant_part(&self) -> Field {
         let data_type = match &self.shape {
             Shape::Struct(nodes) => {
@@ -227,16 +226,10 @@ impl Node<'_> {
     }
 }
 
-/// Spark's variant is never shredded. Elsewhere the storage is the file's, in Arrow's order.
-fn variant_storage(nodes: &[Node], settings: &InferenceSettings) -> DataType {
-    let mut parts = match settings.in_spark {
-        true => {
-            Vec::from(["metadata", "value"].map(|name| Field::new(name, DataType::Binary, false)))
-        }
-        false => nodes.iter().map(Node::variant_part).collect(),
-    };
-    parts.sort_by_key(|part| part.name() != "metadata");
-    DataType::Struct(parts.into())
+/// Writers choose a shredding for each file, so only the unshredded form suits a whole table.
+fn variant_storage() -> DataType {
+    let part = |name| Field::new(name, DataType::Binary, false);
+    DataType::Struct(vec![part("metadata"), part("value")].into())
 }
 
 /// Adds the metadata of the other field, under the keys that the first lacks.

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -155,13 +156,45 @@ class ExtendedTypesTest extends FileTest {
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
-  void aShreddedVariantIsRefusedAndNotReadInPart(String route) {
+  void shreddedVariantsArePutTogether(String route) {
     spark.conf().set(SHREDDING, true);
-    spark.conf().set("spark.sql.variant.forceShreddingSchemaForTest", "a int");
-    write(spark.sql("SELECT 1L AS id, parse_json('{\"a\":1,\"b\":2}') AS v"), SPARKS, "shredded");
-    Dataset<Row> rows = route(route).load(path("shredded"));
+    Dataset<Row> rows =
+        spark
+            .sql(
+                """
+                SELECT posexplode(array(
+                  parse_json('{"a":1,"A":"é","b":[1,null,"x",{"c":2}],"d":1.50,"rest":{"":[]}}'),
+                  parse_json('{"a":"misfit","b":{},"d":12345678901234567890.123}'),
+                  parse_json('{"a":null,"b":[]}'), parse_json('{}'), parse_json('null'), NULL,
+                  parse_json('[1,[2],null,3000000000]'), parse_json('7'), parse_json('-0.25'),
+                  to_variant_object(named_struct(
+                    't', TIMESTAMP'1969-12-31 23:59:59.999999', 'n', TIMESTAMP_NTZ'2026-03-01 08:00:00',
+                    'day', DATE'1500-01-01', 'f', 1.5F, 'g', 1e300, 'bin', X'00FF', 'yes', true,
+                    'wide', 12345678901234567890.5, 'mid', 1234567890.25)))) AS (id, v)
+                """)
+            .selectExpr("id", "v", "if(id = 1, NULL, struct(v)) AS s");
+    // Each file is shredded in its own way, and the first as Spark sees fit.
+    for (String shredding :
+        List.of(
+            "",
+            "a int, A string, b array<bigint>, d decimal(5,2)",
+            "t timestamp, n timestamp_ntz, day date, f float, g double, bin binary, yes boolean,"
+                + " wide decimal(38,1), mid decimal(18,2), a variant",
+            "array<tinyint>",
+            "decimal(9,2)")) {
+      spark.conf().set("spark.sql.variant.forceShreddingSchemaForTest", shredding);
+      write(rows, SPARKS, "shredded");
+    }
+    String[] shown =
+        Stream.of("v", "s.v")
+            .map("concat(id, to_json(%1$s), schema_of_variant(%1$s))"::formatted)
+            .toArray(String[]::new);
+    Dataset<Row> expected = route(SPARKS).load(path("shredded"));
+    Dataset<Row> ours = route(route).load(path("shredded"));
 
-    assertThat(ids(rows)).containsExactly(1L);
-    assertCondition(ERROR, rows::collect).hasMessageContaining("shredded variant");
+    assertThat(ours.schema()).isEqualTo(expected.schema());
+    assertSameRows(ours.selectExpr(shown), expected.selectExpr(shown));
+    assertThat(ours.where("v IS NULL").count()).isEqualTo(5);
+    assertThat(ours.where("try_variant_get(v, '$.a', 'int') = 1").count()).isEqualTo(5);
   }
 }
