@@ -197,4 +197,18 @@ class ExtendedTypesTest extends FileTest {
     assertThat(ours.where("v IS NULL").count()).isEqualTo(5);
     assertThat(ours.where("try_variant_get(v, '$.a', 'int') = 1").count()).isEqualTo(5);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void aShreddedVariantWhoseKeysSparkWouldMissIsRefused(String route) {
+    spark.conf().set(SHREDDING, true);
+    String entries = "transform(sequence(0, 39), n -> (concat(if(n < 20, '😀', 'Ａ'), n), n))";
+    write(
+        spark.sql("SELECT to_variant_object(map_from_entries(" + entries + ")) AS v"),
+        SPARKS,
+        "keys");
+
+    assertCondition(ERROR, route(route).load(path("keys"))::collect)
+        .hasMessageContainingAll("column 'v'", "UTF-16");
+  }
 }
