@@ -53,7 +53,7 @@ fn a_glob_does_not_lose_a_name_that_is_not_utf8() {
         fs::write(path, "abc").unwrap();
     }
     for glob in ["a/*.p", "*/?.p", "a/**", "a/**/*.p", "d/*/f.p", "d/**/f.p"] {
-        let error = list(root.join(glob).to_str().unwrap()).err().expect(glob);
+        let error = list(root.join(glob).to_str().unwrap()).expect_err(glob);
         assert!(
             error.to_string().contains("its name is not UTF-8"),
             "{glob}"

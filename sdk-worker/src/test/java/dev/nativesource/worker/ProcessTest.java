@@ -82,7 +82,7 @@ class ProcessTest extends IsolatedTest {
         ids()
             .declares(Column.optional("s", ColumnType.STRING))
             .sends(RawArrays.struct(strings.named("s")));
-    assertFails(CONTRACT_VIOLATED, () -> read(script), "column s", "1073741824 then 2");
+    assertFails(CONTRACT_VIOLATED, () -> read(script), "column s", "0 then 1073741824");
   }
 
   private static Partition plan(Script script) {
