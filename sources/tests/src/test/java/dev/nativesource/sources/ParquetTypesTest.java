@@ -81,7 +81,7 @@ class ParquetTypesTest {
   @Test
   void aCopyKeepsEveryType() throws Exception {
     List<Path> files =
-        Stream.of("nanoseconds", "durations", "vectors", "uuid_time", "variant", "places", "others")
+        Stream.of("nanoseconds", "durations", "vectors", "uuid_time", "places", "others")
             .map(ParquetTypesTest::file)
             .toList();
     copy(files);
@@ -89,6 +89,17 @@ class ParquetTypesTest {
     for (Path file : files) {
       assertThat(OtherReaders.duckDbRows(copyOf(file))).isEqualTo(OtherReaders.duckDbRows(file));
     }
+  }
+
+  /** The copy is not shredded. Pyarrow shows only a variant's storage, so DuckDB is the judge. */
+  @Test
+  void aCopyKeepsTheValuesOfAShreddedVariant() throws Exception {
+    Path file = file("variant");
+    copy(List.of(file));
+    assertThat(changesInDuckDb(List.of(file))).isEmpty();
+    assertThat(OtherReaders.duckDbRows(copyOf(file)))
+        .isNotEmpty()
+        .isEqualTo(OtherReaders.duckDbRows(file));
   }
 
   /** The only types that change are those that Spark's reader changes too. */
