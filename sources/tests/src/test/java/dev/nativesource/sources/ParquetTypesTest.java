@@ -96,7 +96,10 @@ class ParquetTypesTest {
   void aCopyKeepsTheValuesOfAShreddedVariant() throws Exception {
     Path file = file("variant");
     copy(List.of(file));
-    assertThat(changesInDuckDb(List.of(file))).isEmpty();
+    String types = "SELECT column_type FROM (DESCRIBE FROM '%s')";
+    assertThat(strings(types.formatted(copyOf(file))))
+        .contains("VARIANT")
+        .isEqualTo(strings(types.formatted(file)));
     assertThat(OtherReaders.duckDbRows(copyOf(file)))
         .isNotEmpty()
         .isEqualTo(OtherReaders.duckDbRows(file));
