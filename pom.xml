@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>sdk-wire</module>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
     <module>testkit</module>

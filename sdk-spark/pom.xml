@@ -109,25 +109,25 @@
               <artifactSet>
                 <includes>
                   <include>dev.nativesource:*</include>
-                  <include>com.google.protobuf:protobuf-java</include>
+                  <include>net.java.dev.jna:jna</include>
                 </includes>
               </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>**/*.proto</exclude>
-                    <exclude>google/**</exclude>
+                    <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                   </excludes>
                 </filter>
               </filters>
-              <relocations>
-                <relocation>
-                  <pattern>com.google.protobuf</pattern>
-                  <shadedPattern>dev.nativesource.internal.protobuf</shadedPattern>
-                </relocation>
-              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Multi-Release>true</Multi-Release>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
             </configuration>
           </execution>
         </executions>

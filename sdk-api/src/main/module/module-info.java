@@ -5,7 +5,7 @@ module dev.nativesource {
   requires static org.jspecify;
   requires com.fasterxml.jackson.core;
   requires com.fasterxml.jackson.databind;
-  requires com.google.protobuf;
+  requires dev.nativesource.wire;
   requires org.slf4j;
 
   exports dev.nativesource;
@@ -40,8 +40,6 @@ module dev.nativesource {
   exports dev.nativesource.internal.scan to
       dev.nativesource.check;
   exports dev.nativesource.internal.task to
-      dev.nativesource.check;
-  exports dev.nativesource.internal.wire to
       dev.nativesource.check;
   exports dev.nativesource.internal.write to
       dev.nativesource.check;

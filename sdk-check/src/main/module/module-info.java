@@ -2,8 +2,8 @@
 module dev.nativesource.check {
   requires transitive dev.nativesource;
   requires static org.jspecify;
-  requires com.google.protobuf;
   requires dev.nativesource.ffm;
+  requires dev.nativesource.wire;
   requires dev.nativesource.worker;
 
   exports dev.nativesource.check;

@@ -33,10 +33,11 @@ class ArchitectureTest {
   /** The handles refer to each other, and their names are released, so they count as one. */
   private static final String HANDLES = "|scan|stream|write|file|internal.entry";
 
-  /** The packages of sdk-api below dev.nativesource. Each may use only those before it. */
+  /** The packages of the SDK below dev.nativesource. Each may use only those before it. */
   private static final List<String> ORDER =
       List.of(
           // Values
+          "internal.protobuf",
           "error",
           "metric",
           "schema",
@@ -146,7 +147,7 @@ class ArchitectureTest {
             type ->
                 assertThat(signatureTypes(type).map(JavaClass::getName))
                     .as(type.getName())
-                    .noneMatch(name -> name.startsWith("com.google.protobuf."))
+                    .noneMatch(name -> name.startsWith("dev.nativesource.internal.protobuf."))
                     .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
   }
 

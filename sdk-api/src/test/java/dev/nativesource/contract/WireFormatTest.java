@@ -3,12 +3,12 @@ package dev.nativesource.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.protobuf.DescriptorProtos.FileOptions.OptimizeMode;
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Descriptors.EnumDescriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.Descriptors.FileDescriptor;
-import com.google.protobuf.Descriptors.GenericDescriptor;
+import dev.nativesource.internal.protobuf.DescriptorProtos.FileOptions.OptimizeMode;
+import dev.nativesource.internal.protobuf.Descriptors.Descriptor;
+import dev.nativesource.internal.protobuf.Descriptors.EnumDescriptor;
+import dev.nativesource.internal.protobuf.Descriptors.FieldDescriptor;
+import dev.nativesource.internal.protobuf.Descriptors.FileDescriptor;
+import dev.nativesource.internal.protobuf.Descriptors.GenericDescriptor;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Messages;
 import java.io.IOException;

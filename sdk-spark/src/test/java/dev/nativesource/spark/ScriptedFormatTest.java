@@ -5,10 +5,10 @@ import static dev.nativesource.testlibrary.Commands.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.BytesValue;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.PackageWriter;
+import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.BytesValue;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.testlibrary.RawArrays;

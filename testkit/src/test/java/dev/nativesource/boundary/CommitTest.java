@@ -11,9 +11,9 @@ import static dev.nativesource.write.WriteMode.APPEND;
 import static dev.nativesource.write.WriteMode.TRUNCATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.testlibrary.ChildJvm;
 import dev.nativesource.testlibrary.Script;

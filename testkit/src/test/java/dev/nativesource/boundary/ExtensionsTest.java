@@ -22,9 +22,9 @@ import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.BytesValue;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.internal.protobuf.BytesValue;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;

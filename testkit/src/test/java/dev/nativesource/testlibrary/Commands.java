@@ -2,7 +2,7 @@ package dev.nativesource.testlibrary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.Message;
+import dev.nativesource.internal.protobuf.Message;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
 import dev.nativesource.internal.wire.Messages.CallReply;

@@ -2,10 +2,10 @@ package dev.nativesource.testlibrary;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.protobuf.InvalidProtocolBufferException;
+import dev.nativesource.internal.protobuf.Parser;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;

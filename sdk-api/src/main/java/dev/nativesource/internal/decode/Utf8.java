@@ -1,6 +1,6 @@
 package dev.nativesource.internal.decode;
 
-import com.google.protobuf.UnsafeByteOperations;
+import dev.nativesource.internal.protobuf.UnsafeByteOperations;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Checks UTF-8 in native memory. */

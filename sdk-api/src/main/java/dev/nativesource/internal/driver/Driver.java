@@ -1,7 +1,7 @@
 package dev.nativesource.internal.driver;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.TaskContext;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.WriteMode;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.nativesource.internal.driver;
 
-import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.ByteString;
 import java.util.List;
 
 /** A library's own bytes: those that all partitions of a read share, and those of each. */

@@ -1,7 +1,7 @@
 package dev.nativesource.internal.driver;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.Capability;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;

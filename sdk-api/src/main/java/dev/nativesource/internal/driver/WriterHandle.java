@@ -1,6 +1,6 @@
 package dev.nativesource.internal.driver;
 
-import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.ByteString;
 import java.util.List;
 import java.util.Optional;
 

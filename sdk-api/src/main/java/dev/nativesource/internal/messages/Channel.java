@@ -1,7 +1,7 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.Message;
+import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.Message;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Extensions.Extension;

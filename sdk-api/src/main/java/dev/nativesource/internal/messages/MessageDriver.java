@@ -1,11 +1,11 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.TaskContext;
 import dev.nativesource.internal.driver.DataWriterHandle;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.WriterHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
 import dev.nativesource.internal.wire.Messages;

@@ -1,8 +1,8 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.driver.ScanHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;

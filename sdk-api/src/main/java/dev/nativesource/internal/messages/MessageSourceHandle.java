@@ -1,8 +1,8 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.Capability;
 import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Extensions.Extension;

@@ -1,7 +1,7 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.driver.WriterHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.protobuf.InvalidProtocolBufferException;
+import dev.nativesource.internal.protobuf.Parser;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Messages.CallReply;
 import dev.nativesource.spi.Fault;

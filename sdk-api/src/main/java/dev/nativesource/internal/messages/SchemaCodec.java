@@ -1,7 +1,7 @@
 package dev.nativesource.internal.messages;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.driver.SchemaLimits;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions.ArrowSchema;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.DataType;

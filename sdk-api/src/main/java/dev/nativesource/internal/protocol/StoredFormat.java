@@ -2,9 +2,9 @@ package dev.nativesource.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.Parser;
+import dev.nativesource.internal.protobuf.InvalidProtocolBufferException;
+import dev.nativesource.internal.protobuf.MessageLite;
+import dev.nativesource.internal.protobuf.Parser;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 

@@ -1,8 +1,8 @@
 package dev.nativesource.internal.read;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.filter.RowFilter;
 import dev.nativesource.internal.messages.SchemaCodec;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;

@@ -1,6 +1,6 @@
 package dev.nativesource.internal.read;
 
-import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.wire.Stored;
 import java.io.IOException;

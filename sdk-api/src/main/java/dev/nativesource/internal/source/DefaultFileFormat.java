@@ -1,6 +1,5 @@
 package dev.nativesource.internal.source;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.Capability;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.file.FileFormat;
@@ -10,6 +9,7 @@ import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.read.DefaultFileReaderFactory;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.LargePredicates;

@@ -1,6 +1,5 @@
 package dev.nativesource.internal.write;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
@@ -10,6 +9,7 @@ import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.messages.SchemaCodec;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
 import dev.nativesource.internal.wire.Stored;

@@ -1,6 +1,5 @@
 package dev.nativesource.internal.write;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
@@ -8,6 +7,7 @@ import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.WriterHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.write.CommitMessage;

@@ -37,7 +37,7 @@ final class ClassPath {
           "com.fasterxml.jackson.databind.ObjectMapper",
           "com.fasterxml.jackson.datatype.jsr310.JavaTimeModule",
           "com.google.flatbuffers.Table",
-          "com.google.protobuf.MessageLite",
+          "dev.nativesource.internal.wire.Messages",
           "org.slf4j.Logger");
 
   private ClassPath() {}

@@ -1,11 +1,11 @@
 package dev.nativesource.internal.check.host;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.TaskContext;
 import dev.nativesource.internal.driver.DataWriterHandle;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.write.Encoder;
 import dev.nativesource.schema.SourceSchema;

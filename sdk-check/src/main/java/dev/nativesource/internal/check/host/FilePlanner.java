@@ -1,10 +1,10 @@
 package dev.nativesource.internal.check.host;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.messages.MessageDriver;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.schema.SourceSchema;
 import java.nio.file.Path;

@@ -2,12 +2,12 @@ package dev.nativesource.internal.check.host;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.Message;
 import dev.nativesource.ffm.StrictLibrary;
 import dev.nativesource.internal.messages.Channel;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.messages.MessageDriver;
+import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.Message;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.internal.wire.Messages.OpenRequest;

@@ -1,9 +1,9 @@
 package dev.nativesource.internal.check.host;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.check.rows.Rows;
 import dev.nativesource.internal.driver.PartitionPlan;
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import java.util.List;

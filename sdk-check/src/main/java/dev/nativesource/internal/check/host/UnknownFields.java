@@ -1,9 +1,9 @@
 package dev.nativesource.internal.check.host;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.Message;
-import com.google.protobuf.UnknownFieldSet;
+import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.Descriptors.FieldDescriptor;
+import dev.nativesource.internal.protobuf.Message;
+import dev.nativesource.internal.protobuf.UnknownFieldSet;
 import java.util.List;
 
 /** What a later version of the messages might add. */

@@ -26,8 +26,7 @@ final class Event {
   static final int OUTCOME = 4;
 
   private static final ObjectInputFilter OURS =
-      ObjectInputFilter.Config.createFilter(
-          "dev.nativesource.**;com.google.protobuf.*;java.lang.*;java.util.*;!*");
+      ObjectInputFilter.Config.createFilter("dev.nativesource.**;java.lang.*;java.util.*;!*");
 
   private Event() {}
 

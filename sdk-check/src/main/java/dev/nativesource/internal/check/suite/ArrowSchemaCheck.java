@@ -1,10 +1,10 @@
 package dev.nativesource.internal.check.suite;
 
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Message;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.messages.SchemaCodec;
+import dev.nativesource.internal.protobuf.InvalidProtocolBufferException;
+import dev.nativesource.internal.protobuf.Message;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;

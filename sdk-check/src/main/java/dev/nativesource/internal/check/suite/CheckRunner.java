@@ -1,9 +1,9 @@
 package dev.nativesource.internal.check.suite;
 
-import com.google.protobuf.ByteString;
 import dev.nativesource.check.Check;
 import dev.nativesource.check.Result;
 import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.protobuf.ByteString;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

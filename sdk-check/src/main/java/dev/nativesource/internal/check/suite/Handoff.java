@@ -1,6 +1,6 @@
 package dev.nativesource.internal.check.suite;
 
-import com.google.protobuf.ByteString;
+import dev.nativesource.internal.protobuf.ByteString;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
