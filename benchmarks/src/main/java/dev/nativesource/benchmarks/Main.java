@@ -12,6 +12,7 @@ public final class Main {
         switch (name) {
           case "import" -> ImportBenchmark.run();
           case "java-scan" -> ScanBenchmark.run();
+          case "shapes" -> ShapesBenchmark.run(List.of(arguments).subList(1, arguments.length));
           case "write" -> WriteBenchmark.run();
           case "memory" -> MemoryBenchmark.run();
           case "isolation" -> IsolationBenchmark.run();

@@ -1,10 +1,13 @@
 package dev.nativesource.benchmarks;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 
-/** Times our side and a peer in turns, so that a change in the machine's load hits both. */
+/** Times our side and its peers in turns, so that a change in the machine's load hits all. */
 public record Race(int warmUps, int rounds) {
   /** One run: how long it took, and an answer that both sides must agree on. */
   public record Lap(long nanoseconds, Object answer) {}
@@ -26,21 +29,39 @@ public record Race(int warmUps, int rounds) {
 
   public Result run(String name, String peerName, Callable<Lap> ours, Callable<Lap> peer)
       throws Exception {
-    List<Double> ourTimes = new ArrayList<>();
-    List<Double> peerTimes = new ArrayList<>();
+    return run(name, ours, Map.of(peerName, peer));
+  }
+
+  /** Returns the result against the fastest of the peers, which are given by name. */
+  public Result run(String name, Callable<Lap> ours, Map<String, Callable<Lap>> peers)
+      throws Exception {
+    List<Runner> runners = new ArrayList<>(List.of(new Runner("ours", ours)));
+    new TreeMap<>(peers).forEach((peerName, peer) -> runners.add(new Runner(peerName, peer)));
     for (int round = -warmUps; round < rounds; round++) {
-      // Who goes second finds the code that both share warmer.
-      boolean oursFirst = round % 2 == 0;
-      Lap first = (oursFirst ? ours : peer).call();
-      Lap second = (oursFirst ? peer : ours).call();
-      Lap ourLap = oursFirst ? first : second;
-      Lap peerLap = oursFirst ? second : first;
-      checkEqual(name, ourLap.answer(), peerLap.answer());
-      if (round >= 0) {
-        ourTimes.add(ourLap.nanoseconds() / 1e6);
-        peerTimes.add(peerLap.nanoseconds() / 1e6);
+      // Who goes later finds the code that all share warmer.
+      Object[] answers = new Object[runners.size()];
+      for (int turn = 0; turn < runners.size(); turn++) {
+        int at = Math.floorMod(round + turn, runners.size());
+        Lap lap = runners.get(at).work().call();
+        answers[at] = lap.answer();
+        if (round >= 0) {
+          runners.get(at).times().add(lap.nanoseconds() / 1e6);
+        }
+      }
+      for (Object answer : answers) {
+        checkEqual(name, answers[0], answer);
       }
     }
-    return Result.ofMedians(name, peerName, ourTimes, peerTimes, "ms");
+    return runners.stream()
+        .skip(1)
+        .map(peer -> Result.ofMedians(name, peer.name, runners.getFirst().times, peer.times, "ms"))
+        .min(Comparator.comparingDouble(Result::peer))
+        .orElseThrow();
+  }
+
+  private record Runner(String name, Callable<Lap> work, List<Double> times) {
+    Runner(String name, Callable<Lap> work) {
+      this(name, work, new ArrayList<>());
+    }
   }
 }

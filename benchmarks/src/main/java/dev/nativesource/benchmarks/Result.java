@@ -42,6 +42,11 @@ public record Result(String name, String peerName, double ours, double peer, Str
     return peer / ours;
   }
 
+  String line() {
+    String format = "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n";
+    return String.format(Locale.ROOT, format, name, peerName, ours, unit, peer, unit, ratio());
+  }
+
   /**
    * Prints a table and writes the benchmark's file. A JVM that runs only some of the cases has the
    * property {@code partial}, and leaves them for {@link #collected}.
@@ -58,16 +63,7 @@ public record Result(String name, String peerName, double ours, double peer, Str
         Locale.ROOT, "%n%-24s %-36s %13s %13s %7s%n", "case", "peer", "ours", "peer's", "ratio");
     List<Map<String, Object>> rows = new ArrayList<>();
     for (Result result : results) {
-      System.out.printf(
-          Locale.ROOT,
-          "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n",
-          result.name,
-          result.peerName,
-          result.ours,
-          result.unit,
-          result.peer,
-          result.unit,
-          result.ratio());
+      System.out.print(result.line());
       rows.add(
           new TreeMap<>(
               Map.of("case", result.name, "peer", result.peerName, "ratio", result.ratio())));

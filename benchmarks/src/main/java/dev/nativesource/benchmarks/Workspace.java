@@ -12,6 +12,7 @@ public final class Workspace {
   public static final Path TEST_LIBRARY =
       BUILT.resolve(System.mapLibraryName("spark_datasource_test_library"));
   public static final Path LINEITEM = BUILT.resolve("tpch/lineitem.parquet");
+  public static final Path SHAPES = BUILT.resolve("shapes");
   public static final Discovery SAMPLES =
       Discovery.standard().withDirectories(List.of(RUST, ROOT.resolve("build/cpp/lib"), BUILT));
 
