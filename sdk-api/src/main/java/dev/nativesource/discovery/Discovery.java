@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where to look for libraries, and how to load them. Immutable and thread-safe. Looking loads
- * nothing.
+ * nothing, but it copies a package that is part of another jar into the extraction directory.
  *
  * <p>Packages come first, wherever they are. Then come the directories, and last the installed
  * libraries.
@@ -172,7 +172,7 @@ public final class Discovery {
                   new SourceLibrary(
                       name.toLowerCase(Locale.ROOT), file, SourceLibrary.Form.LIBRARY));
     }
-    return Fault.report(name, "be found", () -> packaged().find(name))
+    return Fault.report(name, "be found", () -> packaged(name).only())
         .or(() -> installed().find(name));
   }
 
@@ -180,8 +180,7 @@ public final class Discovery {
   public List<SourceLibrary> findAll(String name) {
     return library != null
         ? find(name).stream().toList()
-        : Stream.concat(packaged().findAll(name).stream(), installed().find(name).stream())
-            .toList();
+        : Stream.concat(packaged(name).list().stream(), installed().find(name).stream()).toList();
   }
 
   /**
@@ -201,7 +200,7 @@ public final class Discovery {
 
   /** Returns what is wrong with each package that cannot be read. */
   public List<String> brokenPackages() {
-    return library == null ? List.copyOf(packaged().problems()) : List.of();
+    return library == null ? packaged(null).problems() : List.of();
   }
 
   /** Returns every source that has a name, in order. A name that two packages claim comes twice. */
@@ -209,7 +208,7 @@ public final class Discovery {
     if (library != null) {
       return List.of();
     }
-    List<SourceLibrary> packaged = packaged().list();
+    List<SourceLibrary> packaged = packaged(null).list();
     Set<String> taken =
         packaged.stream()
             .map(source -> source.name().toLowerCase(Locale.ROOT))
@@ -222,7 +221,12 @@ public final class Discovery {
   }
 
   private Fault whyMissing(String name) {
-    List<String> broken = brokenPackages();
+    List<String> broken =
+        library != null
+            ? List.of()
+            : Stream.concat(packaged(name).problems().stream(), brokenPackages().stream())
+                .distinct()
+                .toList();
     if (!broken.isEmpty()) {
       return new Fault(ErrorCode.INVALID_PACKAGE, String.join("; ", broken));
     }
@@ -242,8 +246,9 @@ public final class Discovery {
             + (known.isEmpty() ? "" : ". Known sources: " + known));
   }
 
-  private PackagedLibraries packaged() {
+  private PackagedLibraries packaged(@Nullable String name) {
     return new PackagedLibraries(
+        name,
         packages,
         classLoaders != null
             ? classLoaders
@@ -251,7 +256,8 @@ public final class Discovery {
                     Discovery.class.getClassLoader(),
                     Thread.currentThread().getContextClassLoader())
                 .filter(Objects::nonNull)
-                .toList());
+                .toList(),
+        extractionDirectory());
   }
 
   private InstalledLibraries installed() {

@@ -2,12 +2,14 @@ package dev.nativesource.discovery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.internal.packaging.Digests;
 import dev.nativesource.internal.packaging.Manifest;
 import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.internal.packaging.Platforms;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.module.ModuleDescriptor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -19,15 +21,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.regex.Pattern;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /** Builds a package. The same names and files always give the same bytes. Not thread-safe. */
 public final class PackageWriter {
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_-]*");
-
   /** A local time, so that the zone of the machine does not show in the bytes. */
   private static final LocalDateTime TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
@@ -39,7 +40,7 @@ public final class PackageWriter {
   /** Starts a package for a library that has these sources. */
   public PackageWriter(List<String> names) {
     for (String name : names) {
-      if (!NAME.matcher(name).matches()) {
+      if (!Manifest.isPortableName(name)) {
         throw new IllegalArgumentException(
             "A source's name has only letters, digits, underscores and hyphens, unlike " + name);
       }
@@ -75,7 +76,7 @@ public final class PackageWriter {
     if (!Files.isRegularFile(file)) {
       throw new IllegalArgumentException("There is no library file " + file);
     }
-    String entry = "native/" + platform + "/" + file.getFileName();
+    String entry = platform + "/" + file.getFileName();
     if (libraries.putIfAbsent(platform, entry) != null && !PackageFile.isSharedLibrary(entry)) {
       throw new IllegalArgumentException(file + " is not named like a shared library");
     }
@@ -104,22 +105,65 @@ public final class PackageWriter {
     try {
       try (var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
         zip.setLevel(Deflater.BEST_SPEED);
-        start(zip, Manifest.ENTRY)
-            .write(new Manifest(names, List.copyOf(fileFormats), libraries).toJson());
-        for (var file : files.entrySet()) {
-          Files.copy(file.getValue(), start(zip, file.getKey()));
-        }
-        for (String name : names) {
-          if (fileName.endsWith(".jar") && SparkEntryClass.isPossible(name)) {
-            SparkEntryClass entry =
-                fileFormats.contains(name) ? SparkEntryClass.FILE_FORMAT : SparkEntryClass.TABLE;
-            start(zip, SparkEntryClass.resourceName(name)).write(entry.bytes(name));
-          }
+        if (fileName.endsWith(".jar")) {
+          writeJar(zip);
+        } else {
+          writePackage(zip, "native/", false);
         }
       }
       Files.move(draft, output, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
+    }
+  }
+
+  /** But for the two manifests at fixed places, each entry's name has a source's name in it. */
+  private void writeJar(ZipOutputStream zip) throws IOException {
+    String first = names.get(0).toLowerCase(Locale.ROOT);
+    var attributes = new java.util.jar.Manifest();
+    attributes.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    attributes.getMainAttributes().putValue("Automatic-Module-Name", moduleName(first));
+    attributes.write(start(zip, JarFile.MANIFEST_NAME));
+
+    byte[] json = writePackage(zip, Manifest.FOLDER + first + "/", true);
+    for (String entry : names.stream().map(Manifest::entryFor).distinct().toList()) {
+      start(zip, entry).write(json);
+    }
+    for (String name : names) {
+      if (SparkEntryClass.isPossible(name)) {
+        SparkEntryClass entry =
+            fileFormats.contains(name) ? SparkEntryClass.FILE_FORMAT : SparkEntryClass.TABLE;
+        start(zip, SparkEntryClass.resourceName(name)).write(entry.bytes(name));
+      }
+    }
+  }
+
+  /** Writes the root manifest and the libraries, and returns the manifest. */
+  private byte[] writePackage(ZipOutputStream zip, String folder, boolean mergeable)
+      throws IOException {
+    Map<String, String> entries = new TreeMap<>();
+    libraries.forEach((platform, entry) -> entries.put(platform, folder + entry));
+    Map<String, String> digests = new TreeMap<>();
+    if (mergeable) {
+      for (var file : files.entrySet()) {
+        digests.put(folder + file.getKey(), Digests.read(file.getValue()));
+      }
+    }
+    byte[] json = new Manifest(names, List.copyOf(fileFormats), entries, digests).toJson();
+    start(zip, Manifest.ENTRY).write(json);
+    for (var file : files.entrySet()) {
+      Files.copy(file.getValue(), start(zip, folder + file.getKey()));
+    }
+    return json;
+  }
+
+  /** Java would derive "native.parquet" from the file's name, and refuse it for the keyword. */
+  private static String moduleName(String source) {
+    String name = "dev.nativesource.source." + source.replace('-', '_');
+    try {
+      return ModuleDescriptor.newAutomaticModule(name).build().name();
+    } catch (IllegalArgumentException keywordOrDigit) {
+      return moduleName("_" + source);
     }
   }
 

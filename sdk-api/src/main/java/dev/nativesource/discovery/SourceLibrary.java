@@ -1,6 +1,7 @@
 package dev.nativesource.discovery;
 
 import dev.nativesource.internal.packaging.Digests;
+import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 
@@ -23,8 +24,14 @@ public record SourceLibrary(String name, Path file, Form form, boolean isFileFor
     PACKAGE
   }
 
-  /** Returns the SHA-256 of the file in hexadecimal, which is its identity. */
+  /**
+   * Returns its identity, a SHA-256 in hexadecimal. That is the digest of the file, or of a
+   * package's manifest if the manifest has the digest of each library, as a jar's does.
+   */
   public String sha256() {
-    return Fault.report(name, "be loaded", () -> Digests.sha256(file));
+    return Fault.report(
+        name,
+        "be loaded",
+        () -> form == Form.PACKAGE ? PackageFile.identity(file) : Digests.sha256(file));
   }
 }

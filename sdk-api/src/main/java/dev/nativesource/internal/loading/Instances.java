@@ -58,9 +58,7 @@ final class Instances {
 
   boolean canRunTasks(Loaded copy) {
     Unpacked last = unpacked;
-    return tasks.running() != null
-        || hasDigest(copy.file(), copy.sha256())
-        || (last != null && last.isIntact());
+    return tasks.running() != null || isUnchanged(copy) || (last != null && last.isIntact());
   }
 
   private Backend.@Nullable Library runningBuild(Slot slot, Loaded copy) {
@@ -84,7 +82,7 @@ final class Instances {
 
   private Path unpack(Loaded copy) {
     Unpacked last = unpacked;
-    if (last != null && !hasDigest(copy.file(), copy.sha256()) && last.isIntact()) {
+    if (last != null && !isUnchanged(copy) && last.isIntact()) {
       return last.library();
     }
     requireUnchanged(copy);
@@ -99,8 +97,13 @@ final class Instances {
     return Files.isReadable(file) && Digests.sha256(file).equals(sha256);
   }
 
+  private static boolean isUnchanged(Loaded copy) {
+    return Files.isReadable(copy.file())
+        && Libraries.identity(copy.file(), copy.form()).equals(copy.sha256());
+  }
+
   private static void requireUnchanged(Loaded copy) {
-    requireSameBuild(copy.file(), copy.sha256(), Digests.sha256(copy.file()));
+    requireSameBuild(copy.file(), copy.sha256(), Libraries.identity(copy.file(), copy.form()));
   }
 
   private static void requireSameBuild(Path file, String loaded, String found) {

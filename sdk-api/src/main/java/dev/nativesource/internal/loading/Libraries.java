@@ -4,6 +4,7 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.internal.packaging.Digests;
+import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.spi.Backend;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ public final class Libraries {
         new Loaded(
             file,
             source.form(),
-            Digests.sha256(file),
+            identity(file, source.form()),
             discovery.isolation().orElse(null),
             discovery.extractionDirectory());
     copy.library(role, cancelled);
@@ -85,6 +86,10 @@ public final class Libraries {
         .filter(loaded -> Objects.equals(loaded.isolation(), isolation))
         .filter(loaded -> loaded.instances().canRunTasks(loaded))
         .max(Comparator.comparing(loaded -> loaded.file().toString().equals(file)));
+  }
+
+  static String identity(Path file, SourceLibrary.Form form) {
+    return form == SourceLibrary.Form.PACKAGE ? PackageFile.identity(file) : Digests.sha256(file);
   }
 
   private static Path realPath(Path file) {

@@ -3,6 +3,7 @@ package dev.nativesource.internal.packaging;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Fault;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,28 +25,61 @@ import org.jspecify.annotations.Nullable;
 public final class Digests {
   private static final Map<Stamp, String> KNOWN = new ConcurrentHashMap<>();
 
-  private record Stamp(Path file, @Nullable Object key, long size, FileTime modified) {}
+  record Stamp(Path file, @Nullable Object key, long size, FileTime modified) {}
 
   private Digests() {}
 
   public static String sha256(Path file) {
+    return remember(KNOWN, file, Digests::digest);
+  }
+
+  static String sha256(byte[] bytes) {
+    return HexFormat.of().formatHex(newDigest().digest(bytes));
+  }
+
+  /** Copies the rest of a stream, and returns its digest. */
+  static String copy(InputStream in, OutputStream out) throws IOException {
+    MessageDigest digest = newDigest();
+    new DigestInputStream(in, digest).transferTo(out);
+    return finish(digest);
+  }
+
+  /** Computes something from a file, once for each state of the file. */
+  static String remember(Map<Stamp, String> known, Path file, Function<Path, String> compute) {
     try {
       var attributes = Files.readAttributes(file, BasicFileAttributes.class);
       var stamp =
           new Stamp(file, attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());
-      return KNOWN.computeIfAbsent(stamp, unused -> digest(file));
+      return known.computeIfAbsent(stamp, unused -> compute.apply(file));
     } catch (IOException e) {
       throw unreadable(file, e);
     }
   }
 
+  /** Reads a file whatever is known of it. */
+  public static String read(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return copy(in, OutputStream.nullOutputStream());
+    }
+  }
+
   private static String digest(Path file) {
-    try (var in =
-        new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
-      in.transferTo(OutputStream.nullOutputStream());
-      return HexFormat.of().formatHex(in.getMessageDigest().digest());
-    } catch (IOException | NoSuchAlgorithmException e) {
+    try {
+      return read(file);
+    } catch (IOException e) {
       throw unreadable(file, e);
+    }
+  }
+
+  static String finish(MessageDigest digest) {
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  static MessageDigest newDigest() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every Java has SHA-256", e);
     }
   }
 

@@ -2,6 +2,9 @@ package dev.nativesource.internal.packaging;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.nativesource.error.ErrorCode;
+import dev.nativesource.spi.Fault;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.security.DigestOutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.zip.CRC32;
@@ -84,24 +88,56 @@ final class Extraction {
     }
   }
 
-  /** A file appears whole or not at all. One that a cleaner or a crash has damaged is replaced. */
-  static void extract(ZipFile zip, ZipEntry entry, Path target) throws IOException {
-    if (Files.isRegularFile(target)
-        && matches(entry, Files.newInputStream(target), OutputStream.nullOutputStream())) {
-      return;
-    }
+  /** Writes the contents of a file, and throws if they must not be used. */
+  interface Contents {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** The file appears whole or not at all. */
+  static void write(Path target, Contents contents) throws IOException {
     Path draft = Files.createTempFile(target.getParent(), ".draft", null);
     try {
-      try (OutputStream out = Files.newOutputStream(draft)) {
-        if (!matches(entry, zip.getInputStream(entry), out)) {
-          throw new ZipException(
-              "its entry " + entry.getName() + " does not have its stated size and checksum");
-        }
+      try (var out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
+        contents.writeTo(out);
       }
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }
+  }
+
+  /** A file that a cleaner or a crash has damaged is replaced. */
+  static void extract(ZipFile zip, ZipEntry entry, Manifest manifest, Path target)
+      throws IOException {
+    if (Files.isRegularFile(target)
+        && matches(entry, Files.newInputStream(target), OutputStream.nullOutputStream())) {
+      return;
+    }
+    write(
+        target,
+        out -> {
+          var digesting = new DigestOutputStream(out, Digests.newDigest());
+          digesting.on(manifest.isMergeable());
+          if (!matches(entry, zip.getInputStream(entry), digesting)) {
+            throw new ZipException(
+                "its entry " + entry.getName() + " does not have its stated size and checksum");
+          }
+          if (manifest.isMergeable()) {
+            manifest.checkDigest(entry.getName(), Digests.finish(digesting.getMessageDigest()));
+          }
+        });
+  }
+
+  static Fault failure(Object source, IOException cause) {
+    return new Fault(
+        ErrorCode.INVALID_LIBRARY,
+        "cannot extract "
+            + source
+            + ": "
+            + cause
+            + ". Choose another directory with the property nativesource.extractionDirectory, or on"
+            + " Spark with spark.sql.dataSource.native.extractionDirectory",
+        cause);
   }
 
   /** Copies and closes a stream. It stops soon after the stated size, which a bomb understates. */

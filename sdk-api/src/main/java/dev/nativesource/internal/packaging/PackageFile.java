@@ -8,10 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -19,7 +20,8 @@ import java.util.zip.ZipFile;
 
 /** A package whose manifest and entries have been checked. */
 public record PackageFile(Path file, Manifest manifest) {
-  private static final int MAX_MANIFEST_BYTES = 1 << 20;
+  private static final Map<Digests.Stamp, String> IDENTITIES = new ConcurrentHashMap<>();
+
   private static final long MAX_EXTRACTED_BYTES = 4L << 30;
 
   /** Libraries shrink to about a quarter. Anything near this was made to fill a disk. */
@@ -41,13 +43,11 @@ public record PackageFile(Path file, Manifest manifest) {
 
   public static PackageFile read(Path file) {
     try (var zip = new ZipFile(file.toFile())) {
-      Optional<String> escaping =
-          zip.stream().map(ZipEntry::getName).filter(ESCAPES.asPredicate()).findFirst();
-      if (escaping.isPresent()) {
-        throw new IOException("its entry " + escaping.get() + " points outside the package");
+      for (ZipEntry entry : Collections.list(zip.entries())) {
+        checkEntryName(entry.getName());
       }
-      Manifest manifest = readManifest(zip);
-      for (String entry : manifest.libraries().values()) {
+      Manifest manifest = Manifest.parse(readManifest(zip));
+      for (String entry : manifest.entries()) {
         if (zip.getEntry(entry) == null || zip.getEntry(entry).isDirectory()) {
           throw new IOException("it lacks the entry " + entry + " that its manifest names");
         }
@@ -62,17 +62,37 @@ public record PackageFile(Path file, Manifest manifest) {
     }
   }
 
-  private static Manifest readManifest(ZipFile zip) throws IOException {
+  /**
+   * Returns the SHA-256 that identifies a package. A manifest with the digest of each library
+   * stands for the whole package, so the identity lasts through a merge into another jar.
+   */
+  public static String identity(Path file) {
+    return Digests.remember(IDENTITIES, file, PackageFile::identify);
+  }
+
+  private static String identify(Path file) {
+    try (var zip = new ZipFile(file.toFile())) {
+      byte[] json = readManifest(zip);
+      return Manifest.parse(json).isMergeable() ? Digests.sha256(json) : Digests.sha256(file);
+    } catch (IOException broken) {
+      // Reading it says what is wrong. Until then it only has to differ from what it replaced.
+      return Digests.sha256(file);
+    }
+  }
+
+  private static byte[] readManifest(ZipFile zip) throws IOException {
     ZipEntry entry = zip.getEntry(Manifest.ENTRY);
     if (entry == null) {
       throw new IOException("it has no " + Manifest.ENTRY + " at its root");
     }
     try (InputStream in = zip.getInputStream(entry)) {
-      byte[] bytes = in.readNBytes(MAX_MANIFEST_BYTES + 1);
-      if (bytes.length > MAX_MANIFEST_BYTES) {
-        throw new IOException("its manifest is past the limit of 1 MiB");
-      }
-      return Manifest.parse(bytes);
+      return Manifest.readBytes(in);
+    }
+  }
+
+  static void checkEntryName(String entry) throws IOException {
+    if (ESCAPES.matcher(entry).find()) {
+      throw new IOException("its entry " + entry + " points outside the package");
     }
   }
 
@@ -92,7 +112,7 @@ public record PackageFile(Path file, Manifest manifest) {
   /**
    * Extracts this platform's library, with the shared libraries beside it.
    *
-   * @param sha256 the digest that the package had before it was read
+   * @param sha256 the identity that the package had before it was read
    */
   public Extracted extract(Path parent, String sha256) {
     String library = manifest.libraries().get(Platforms.CURRENT);
@@ -128,14 +148,14 @@ public record PackageFile(Path file, Manifest manifest) {
                 + MAX_EXPANSION
                 + " times its size");
       }
-      if (!Digests.sha256(file).equals(sha256)) {
+      if (!identity(file).equals(sha256)) {
         throw new ZipException("it was replaced while it was being read");
       }
       Path directory = Extraction.directory(parent, sha256 + "-" + Platforms.CURRENT);
       Map<String, Long> carried = new TreeMap<>();
       for (ZipEntry entry : entries) {
         String name = entry.getName().substring(nameStart);
-        Extraction.extract(zip, entry, directory.resolve(name));
+        Extraction.extract(zip, entry, manifest, directory.resolve(name));
         if (isCarried(entry.getName())) {
           carried.put(name, entry.getCrc());
         }
@@ -144,15 +164,7 @@ public record PackageFile(Path file, Manifest manifest) {
     } catch (ZipException | InvalidPathException e) {
       throw invalid(file, String.valueOf(e.getMessage()), e);
     } catch (IOException e) {
-      throw new Fault(
-          ErrorCode.INVALID_LIBRARY,
-          "cannot extract "
-              + file
-              + ": "
-              + e
-              + ". Choose another directory with the property nativesource.extractionDirectory, or on"
-              + " Spark with spark.sql.dataSource.native.extractionDirectory",
-          e);
+      throw Extraction.failure(file, e);
     }
   }
 
@@ -160,7 +172,7 @@ public record PackageFile(Path file, Manifest manifest) {
     return isSharedLibrary(entry) && !manifest.libraries().containsValue(entry);
   }
 
-  private static Fault invalid(Path file, String reason, Exception cause) {
+  static Fault invalid(Object file, String reason, Exception cause) {
     return new Fault(
         ErrorCode.INVALID_PACKAGE, "the package " + file + " is invalid: " + reason, cause);
   }

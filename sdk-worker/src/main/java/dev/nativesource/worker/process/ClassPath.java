@@ -1,9 +1,9 @@
 package dev.nativesource.worker.process;
 
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.loading.ClassFiles;
 import dev.nativesource.spi.Fault;
 import java.io.File;
-import java.net.URI;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * Collects the jars that a worker needs from wherever this JVM has them. {@code java.class.path}
- * would not do: engines load the SDK through class loaders of their own.
+ * would not do: engines load the SDK through class loaders of their own, and Spring Boot from jars
+ * inside its jar, which are copied out.
  */
 final class ClassPath {
   private static final String BINDING = "dev.nativesource.ffm.FfmBackend";
@@ -38,6 +39,7 @@ final class ClassPath {
           "com.fasterxml.jackson.datatype.jsr310.JavaTimeModule",
           "com.google.flatbuffers.Table",
           "dev.nativesource.internal.wire.Messages",
+          "com.sun.jna.Native",
           "org.slf4j.Logger");
 
   private ClassPath() {}
@@ -59,18 +61,6 @@ final class ClassPath {
   private static Optional<Path> locate(String className) {
     String resource = className.replace('.', '/') + ".class";
     URL found = ClassPath.class.getClassLoader().getResource(resource);
-    if (found == null) {
-      return Optional.empty();
-    }
-    String url = found.toString();
-    String root =
-        url.substring(0, url.length() - resource.length())
-            .replaceFirst("^jar:(.*)!/(META-INF/versions/\\d+/)?$", "$1");
-    if (!root.startsWith("file:") || root.contains("!/")) {
-      throw new Fault(
-          ErrorCode.JVM_MISCONFIGURED,
-          "a worker needs its classes in plain jars or directories, but found " + url);
-    }
-    return Optional.of(Path.of(URI.create(root.replace(" ", "%20"))));
+    return Optional.ofNullable(found).map(url -> ClassFiles.classPathEntry(url, resource));
   }
 }

@@ -33,6 +33,8 @@ public final class WorkerJvm implements AutoCloseable {
           "-Dsun.misc.unsafe.memory.access=allow",
           "-Dio.netty.jfr.enabled=false",
           "-Dslf4j.internal.verbosity=ERROR",
+          // A shaded jar has the application's logging, which would open its files a second time.
+          "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
           "-Xlog:disable",
           // Its data is off the heap, and libraries expect the stack of a native thread.
           "-XX:+UseSerialGC",
