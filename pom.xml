@@ -3,21 +3,21 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.nativesource</groupId>
+  <parent>
+    <groupId>dev.nativesource</groupId>
+    <artifactId>nativesource-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>nativesource-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>NativeSource</name>
   <description>An embeddable Java SDK for data sources written in Rust, C++ or C</description>
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
-    </license>
-  </licenses>
 
   <modules>
+    <module>bom</module>
     <module>sdk-wire</module>
     <module>sdk-api</module>
     <module>sdk-ffm</module>
@@ -26,6 +26,7 @@
     <module>sdk-check</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
+    <module>sources</module>
     <module>sources/tests</module>
     <module>samples/java</module>
     <module>sdk-flink</module>
@@ -50,11 +51,10 @@
     <skipTests>false</skipTests>
     <!-- A module that is published, with sources and Javadoc, turns this off. -->
     <unpublished>true</unpublished>
-    <!-- Whether to leave the native samples as they are. Only tests need them. -->
+    <!-- Whether to leave the native samples as they are. Only tests and the sources' jars need them. -->
     <native.skip>${skipTests}</native.skip>
     <spark.jvm.flags>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.flags>
 
-    <arrow.version>19.0.0</arrow.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <flink.version>2.3.0</flink.version>
     <protobuf.version>4.33.5</protobuf.version>
@@ -66,38 +66,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
-        <groupId>org.apache.arrow</groupId>
-        <artifactId>arrow-bom</artifactId>
-        <version>${arrow.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>dev.nativesource</groupId>
-        <artifactId>nativesource-api</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.nativesource</groupId>
-        <artifactId>nativesource-check</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.nativesource</groupId>
-        <artifactId>nativesource-ffm</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.nativesource</groupId>
-        <artifactId>nativesource-worker</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -153,10 +126,6 @@
           <version>3.9.0</version>
         </plugin>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.1.4</version>
-        </plugin>
-        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -192,9 +161,7 @@
                 <goal>exec</goal>
               </goals>
               <configuration>
-                <executable>cargo</executable>
-                <commandlineArgs>build --release --target-dir build/cargo</commandlineArgs>
-                <workingDirectory>${repository.root}</workingDirectory>
+                <executable>${repository.root}/scripts/build-rust</executable>
                 <skip>${native.skip}</skip>
               </configuration>
             </execution>
@@ -223,7 +190,6 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <googleJavaFormat>

@@ -14,21 +14,30 @@
   <name>NativeSource distribution</name>
   <description>The archive, and the tests that use it as a user would</description>
 
-  <properties>
-    <!-- Other modules build the samples only for their tests. The archive always needs them. -->
-    <native.skip>false</native.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-cli</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-spark</artifactId>
-      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-arrow</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-jsonl</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-parquet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-protobuf</artifactId>
     </dependency>
     <!-- Only so that its bundle is built first. -->
     <dependency>
@@ -62,14 +71,6 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
-          <execution>
-            <id>rust-samples</id>
-            <phase>prepare-package</phase>
-          </execution>
-          <execution>
-            <id>cpp-samples</id>
-            <phase>prepare-package</phase>
-          </execution>
           <execution>
             <id>archive</id>
             <phase>package</phase>
@@ -118,6 +119,7 @@
           <systemPropertyVariables>
             <repository.root>${repository.root}</repository.root>
             <nativesource.version>${project.version}</nativesource.version>
+            <local.repository>${settings.localRepository}</local.repository>
             <maven.home>${maven.home}</maven.home>
           </systemPropertyVariables>
         </configuration>

@@ -30,7 +30,6 @@
     <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-wire</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -15,18 +15,14 @@
   <description>Programs that read a native source</description>
 
   <properties>
+    <!-- "mvn test" makes no jar of the source. -->
     <test.jvm.flags>"-Djava.library.path=${rust.samples}"</test.jvm.flags>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.nativesource</groupId>
-      <artifactId>nativesource-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.nativesource</groupId>
-      <artifactId>nativesource-ffm</artifactId>
-      <scope>runtime</scope>
+      <artifactId>nativesource-parquet</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
