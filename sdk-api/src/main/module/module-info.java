@@ -17,6 +17,7 @@ module dev.nativesource {
   exports dev.nativesource.scan;
   exports dev.nativesource.schema;
   exports dev.nativesource.stream;
+  exports dev.nativesource.value;
   exports dev.nativesource.write;
 
   exports dev.nativesource.spi to
@@ -40,6 +41,8 @@ module dev.nativesource {
   exports dev.nativesource.internal.scan to
       dev.nativesource.check;
   exports dev.nativesource.internal.task to
+      dev.nativesource.check;
+  exports dev.nativesource.internal.value to
       dev.nativesource.check;
   exports dev.nativesource.internal.write to
       dev.nativesource.check;

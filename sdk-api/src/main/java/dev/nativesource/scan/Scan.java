@@ -4,6 +4,7 @@ import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -31,13 +32,13 @@ public interface Scan {
   Scan limit(long rows);
 
   /**
-   * Makes {@link #read} use this many threads, the caller's included. With one, the default, the
-   * caller's thread reads the partitions in order. With more, the batches of different partitions
+   * Makes a read use this many threads, the caller's included. With one, the default, the caller's
+   * thread reads the partitions in order. With more, the batches of different partitions
    * interleave, and at most two batches for each thread are in memory besides the caller's.
    */
   Scan parallelism(int threads);
 
-  /** Sets the options of {@link #read}. */
+  /** Sets the options of {@link #records}, {@link #rows} and {@link #read}. */
   Scan withOptions(ReadOptions options);
 
   /** Returns the selected columns. */
@@ -45,6 +46,22 @@ public interface Scan {
 
   /** Returns the {@link Reader#statistics} of a new reader, so it asks the library each time. */
   Statistics statistics();
+
+  /**
+   * Reads each row as a record. Only the columns that the record names are read. A component takes
+   * the one selected column that has its name, without regard to case or underscores.
+   *
+   * <p>The caller closes the stream. It also frees everything when it reaches its end or fails. A
+   * value that its component cannot hold, such as a null for a primitive, fails the stream with the
+   * column's name.
+   *
+   * @throws dev.nativesource.error.RequestException if a column is missing or ambiguous, or its
+   *     type does not fit its component
+   */
+  <T extends Record> Stream<T> records(Class<T> type);
+
+  /** Reads the selected columns row by row. The caller closes the cursor. */
+  RowCursor rows();
 
   /**
    * Reads exactly the rows and columns that were asked for: it applies whatever the library leaves

@@ -47,6 +47,8 @@ class ArchitectureTest {
           "spi",
           "internal.decode",
           "internal.filter",
+          "internal.value",
+          "value",
           "internal.packaging",
           "discovery",
           // The API

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Converts integers and decimals of any width and scale to decimal128 or decimal256, and never
  * rounds.
  */
-final class DecimalConversion implements FixedWidthDecoder.Conversion {
+public final class DecimalConversion implements FixedWidthDecoder.Conversion {
   private static final int LONG_DIGITS = 18;
 
   private final int width;
@@ -63,7 +63,7 @@ final class DecimalConversion implements FixedWidthDecoder.Conversion {
   }
 
   /** Reads a little-endian two's complement number. */
-  static BigInteger read(long address, int width) {
+  public static BigInteger read(long address, int width) {
     byte[] bigEndian = new byte[width];
     for (int i = 0; i < width; i++) {
       bigEndian[width - 1 - i] = MemoryUtil.getByte(address + i);

@@ -5,16 +5,20 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.read.DefaultPartition;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.read.Readers;
+import dev.nativesource.internal.value.RecordReader;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
+import dev.nativesource.scan.RowCursor;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Fault;
 import dev.nativesource.stream.MicroBatchStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +94,25 @@ public record DefaultScan(
     try (DefaultReader reader = DefaultReader.open(this)) {
       return reader.statistics();
     }
+  }
+
+  @Override
+  public <T extends Record> Stream<T> records(Class<T> type) {
+    String source = table.endpoint().source();
+    return Fault.report(
+        source,
+        "read records",
+        () -> {
+          SourceSchema offered = selection == null ? table.schema() : schema();
+          Scan needed = select(RecordReader.columnsOf(type, offered.columns()));
+          var records = new RecordReader<>(type, needed.schema().columns());
+          return RecordSpliterator.stream(new RowPosition(source, needed, records::load), records);
+        });
+  }
+
+  @Override
+  public RowCursor rows() {
+    return new DefaultRowCursor(table.endpoint().source(), this);
   }
 
   @Override
