@@ -13,6 +13,7 @@ public final class Main {
           case "import" -> ImportBenchmark.run();
           case "java-scan" -> ScanBenchmark.run();
           case "shapes" -> ShapesBenchmark.run(List.of(arguments).subList(1, arguments.length));
+          case "records" -> RecordsBenchmark.run();
           case "write" -> WriteBenchmark.run();
           case "memory" -> MemoryBenchmark.run();
           case "isolation" -> IsolationBenchmark.run();
