@@ -14,7 +14,6 @@
   <description>The C test library with its scripts, and the contract tests that every driver passes</description>
 
   <properties>
-    <maven.compiler.release>22</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -1,6 +1,7 @@
 /** Loads native data sources into this process. It has no API of its own. */
 module dev.nativesource.ffm {
   requires static org.jspecify;
+  requires com.sun.jna;
   requires dev.nativesource;
   requires org.slf4j;
 

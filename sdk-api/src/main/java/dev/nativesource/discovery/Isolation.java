@@ -32,7 +32,7 @@ public final class Isolation {
     return DEFAULT;
   }
 
-  /** Runs the workers on this JDK, of version 22 or later. The caller then needs only Java 17. */
+  /** Runs the workers on another Java than this JVM's own, of version 17 or later. */
   public Isolation withJavaHome(Path directory) {
     return new Isolation(directory.toAbsolutePath(), graceTime, oneWorker);
   }

@@ -18,7 +18,7 @@ public enum ErrorCode {
   INVALID_PACKAGE,
   /** Two different packages have the same source. */
   PACKAGE_CONFLICT,
-  /** The JVM that would run the library is older than Java 22. */
+  /** The Java that was named for an isolation's workers is older than 17. */
   UNSUPPORTED_JAVA_VERSION,
   /** The JVM lacks a flag, or the class path lacks a jar. */
   JVM_MISCONFIGURED,

@@ -174,7 +174,7 @@ final class BatchImporter {
             List.of(
                 elements(layout, array, 1, start, length),
                 elements(layout, array, 2, start, length));
-        children = List.of(importWhole(layout.children().getFirst(), child(array, 0)));
+        children = List.of(importWhole(layout.children().get(0), child(array, 0)));
       }
       case FIXED_SIZE_LIST ->
           children =
@@ -327,7 +327,7 @@ final class BatchImporter {
 
   /** Keeps only the runs that the range touches, and counts their ends from its start. */
   private ArrayData importRuns(Layout layout, long array, long start, int length) {
-    Layout endsLayout = layout.children().getFirst();
+    Layout endsLayout = layout.children().get(0);
     ArrayData ends = importWhole(endsLayout, child(array, 0));
     if (ends.nullCount() > 0) {
       throw Fault.inColumn(layout.path(), "no null run ends", ends.nullCount());

@@ -1,26 +1,14 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-
 /** The layouts of Arrow's C structs, as offsets in bytes, and their callbacks. */
 final class CStructs {
-  private static final MethodHandle RELEASE = Native.downcall(FunctionDescriptor.ofVoid(JAVA_LONG));
-
   private CStructs() {}
 
   /** Calls a struct's release callback, unless it was released or moved. */
   static void release(long struct, int releaseOffset) {
     long callback = Native.getLong(struct + releaseOffset);
     if (callback != 0) {
-      try {
-        RELEASE.invokeExact(MemorySegment.ofAddress(callback), struct);
-      } catch (Throwable t) {
-        throw Native.unchecked(t);
-      }
+      Native.call(callback, struct);
     }
   }
 

@@ -1,73 +1,46 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.ffm.linker.Linker;
 import dev.nativesource.spi.Fault;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Loads a shared library with local symbols, for good, or says why the system would not. */
 final class DynamicLoader {
-  private static final int RTLD_NOW = 2;
-
-  /** Linux has local symbols by default, and another meaning for this bit. */
-  private static final int RTLD_LOCAL = System.getProperty("os.name").startsWith("Mac") ? 4 : 0;
-
-  private static final MethodHandle DLOPEN =
-      Native.downcall(FunctionDescriptor.of(JAVA_LONG, ADDRESS, JAVA_INT));
-  private static final MethodHandle DLERROR = Native.downcall(FunctionDescriptor.of(JAVA_LONG));
-
   private DynamicLoader() {}
 
-  static SymbolLookup open(Path file) {
+  static Linker.Symbols open(Path file) {
+    Linker linker = Linker.get();
     ElfHeader.check(file);
-    resolveNow(file);
+    resolveNow(file, linker.system());
     try {
-      return SymbolLookup.libraryLookup(file, Arena.global());
-    } catch (IllegalArgumentException e) {
+      return linker.load(file);
+    } catch (UnsatisfiedLinkError e) {
       throw new Fault(ErrorCode.INVALID_LIBRARY, "the system cannot load " + file, e);
     }
   }
 
   /**
    * The JDK's lookup hides the system's reason for a failure, and binds lazily, so that a missing
-   * symbol would end the process at its first use. Windows has no dlopen, and always binds at once.
+   * symbol would end the process at its first use. JNA's goes on to try other files. Windows has no
+   * dlopen, and always binds at once.
    */
-  private static void resolveNow(Path file) {
-    SymbolLookup libc = Native.LINKER.defaultLookup();
-    Optional<MemorySegment> dlopen = libc.find("dlopen");
-    Optional<MemorySegment> dlerror = libc.find("dlerror");
-    if (dlopen.isEmpty() || dlerror.isEmpty()) {
+  private static void resolveNow(Path file, Linker.Symbols libc) {
+    long dlopen = libc.find("dlopen");
+    long dlerror = libc.find("dlerror");
+    if (dlopen == 0 || dlerror == 0) {
       return;
     }
-    String reason;
-    try (var arena = Arena.ofConfined()) {
-      // Linking a call may itself use the loader and clear its error, so both calls run once
-      // before.
-      reason = tryOpen(dlopen.get(), dlerror.get(), arena.allocateFrom(file.toString()));
-      if (reason == null) {
+    try (var path = Allocation.ofString(file.toString())) {
+      if (Native.call(dlopen, path.address(), Linker.RTLD_NOW_AND_LOCAL) != 0) {
         return;
       }
-      reason = tryOpen(dlopen.get(), dlerror.get(), arena.allocateFrom(file.toString()));
-    } catch (Throwable t) {
-      throw Native.unchecked(t);
+      // The JVM may use the loader, and so clear its error, while it links a first call.
+      Native.call(dlerror);
+      Native.call(dlopen, path.address(), Linker.RTLD_NOW_AND_LOCAL);
+      String reason = String.valueOf(Native.string(Native.call(dlerror)));
+      throw new Fault(ErrorCode.INVALID_LIBRARY, explain(file, reason));
     }
-    throw new Fault(ErrorCode.INVALID_LIBRARY, explain(file, String.valueOf(reason)));
-  }
-
-  private static @Nullable String tryOpen(
-      MemorySegment dlopen, MemorySegment dlerror, MemorySegment path) throws Throwable {
-    boolean loaded = (long) DLOPEN.invokeExact(dlopen, path, RTLD_NOW | RTLD_LOCAL) != 0;
-    return loaded ? null : String.valueOf(Native.string((long) DLERROR.invokeExact(dlerror)));
   }
 
   private static String explain(Path file, String reason) {

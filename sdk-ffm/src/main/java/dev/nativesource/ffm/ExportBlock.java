@@ -1,13 +1,5 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.util.MemoryUtil;
 
@@ -23,7 +15,6 @@ final class ExportBlock {
   static final AtomicLong LIVE = new AtomicLong();
 
   private static final int ALIGNMENT = 64;
-  private static final VarHandle COUNT = JAVA_LONG.varHandle();
 
   /** Where the fields of one kind of struct are. */
   enum Kind {
@@ -104,25 +95,23 @@ final class ExportBlock {
   }
 
   private static long releaseCallback(Kind kind) {
-    MethodHandle release =
-        Native.findStatic(
-            MethodHandles.lookup(),
-            "release",
-            MethodType.methodType(void.class, Kind.class, long.class));
-    return Native.upcall(release.bindTo(kind), FunctionDescriptor.ofVoid(JAVA_LONG)).address();
+    return Native.voidCallback(1, arguments -> release(kind, arguments[0]));
   }
 
-  static void release(Kind kind, long struct) {
+  private static void release(Kind kind, long struct) {
     long block = Native.getLong(struct + kind.privateData);
     long released = markReleased(kind, struct);
-    if (released > 0
-        && (long)
-                COUNT.getAndAdd(
-                    MemorySegment.ofAddress(block).reinterpret(Long.BYTES), 0L, -released)
-            == released) {
+    if (released > 0 && countDown(block, released) == 0) {
       MemoryUtil.freeMemory(block);
       LIVE.decrementAndGet();
     }
+  }
+
+  /** Returns how many structs of a block remain. */
+  private static synchronized long countDown(long block, long released) {
+    long remaining = Native.getLong(block) - released;
+    MemoryUtil.putLong(block, remaining);
+    return remaining;
   }
 
   /** Returns how many structs of a tree were still in it. */

@@ -1,17 +1,10 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.nativesource.ffm.CStructs.ArrowArray;
 import dev.nativesource.ffm.CStructs.ArrowArrayStream;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,20 +21,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExportedStream {
   private static final int EIO = 5;
-  private static final FunctionDescriptor GET =
-      FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG);
-  private static final long GET_SCHEMA = callback("getSchema", GET);
-  private static final long GET_NEXT = callback("getNext", GET);
-  private static final long GET_LAST_ERROR =
-      callback("getLastError", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
-  private static final long RELEASE = callback("release", FunctionDescriptor.ofVoid(JAVA_LONG));
+  private static final long GET_SCHEMA = Native.callback(2, a -> getSchema(a[0], a[1]));
+  private static final long GET_NEXT = Native.callback(2, a -> getNext(a[0], a[1]));
+  private static final long GET_LAST_ERROR = Native.callback(1, a -> getLastError(a[0]));
+  private static final long RELEASE = Native.voidCallback(1, a -> release(a[0]));
 
   /** The caller gets the exception itself, so the library needs no more than this. */
-  private static final MemorySegment FAILED =
-      Arena.global().allocateFrom("the host could not supply the input");
+  private static final Allocation FAILED =
+      Allocation.ofString("the host could not supply the input");
 
-  private static final MemorySegment ENDED =
-      Arena.global().allocateFrom("the input is only there during Write");
+  private static final Allocation ENDED =
+      Allocation.ofString("the input is only there during Write");
 
   private static final Map<Long, ExportedStream> LENT = new ConcurrentHashMap<>();
   private static final AtomicLong LAST_ID = new AtomicLong();
@@ -61,11 +51,8 @@ final class ExportedStream {
     var stream = new ExportedStream(batches);
     long id = LAST_ID.incrementAndGet();
     LENT.put(id, stream);
-    try (var arena = Arena.ofConfined()) {
-      call.accept(
-          arena
-              .allocateFrom(JAVA_LONG, GET_SCHEMA, GET_NEXT, GET_LAST_ERROR, RELEASE, id)
-              .address());
+    try (var struct = Allocation.ofLongs(GET_SCHEMA, GET_NEXT, GET_LAST_ERROR, RELEASE, id)) {
+      call.accept(struct.address());
     } catch (Fault fault) {
       if (stream.failure == null) {
         throw fault;
@@ -76,12 +63,6 @@ final class ExportedStream {
     if (stream.failure != null) {
       throw Native.unchecked(stream.failure);
     }
-  }
-
-  private static long callback(String name, FunctionDescriptor descriptor) {
-    return Native.upcall(
-            Native.findStatic(MethodHandles.lookup(), name, descriptor.toMethodType()), descriptor)
-        .address();
   }
 
   private static @Nullable ExportedStream find(long struct) {
@@ -102,11 +83,11 @@ final class ExportedStream {
     }
   }
 
-  static int getSchema(long struct, long out) {
+  private static int getSchema(long struct, long out) {
     return answer(struct, batches -> Exporter.exportSchema(batches.fields(), out));
   }
 
-  static int getNext(long struct, long out) {
+  private static int getNext(long struct, long out) {
     return answer(
         struct,
         batches -> {
@@ -120,12 +101,12 @@ final class ExportedStream {
         });
   }
 
-  static long getLastError(long struct) {
+  private static long getLastError(long struct) {
     ExportedStream stream = find(struct);
     return stream == null ? ENDED.address() : stream.failure == null ? 0 : FAILED.address();
   }
 
-  static void release(long struct) {
+  private static void release(long struct) {
     MemoryUtil.putLong(struct + ArrowArrayStream.RELEASE, 0);
   }
 }

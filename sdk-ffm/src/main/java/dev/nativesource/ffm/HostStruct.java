@@ -1,16 +1,6 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.nativesource.spi.Backend;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,28 +8,17 @@ import org.slf4j.LoggerFactory;
 /** Builds {@code SparkDsHost}, which lives until the process ends. */
 final class HostStruct {
   private static final Logger LOG = LoggerFactory.getLogger(HostStruct.class);
-  private static final FunctionDescriptor LOG_TYPE = FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG);
-  private static final FunctionDescriptor IS_INTERRUPTED_TYPE =
-      FunctionDescriptor.of(JAVA_BOOLEAN, JAVA_LONG);
+  private static final int SIZE = 24;
 
   private HostStruct() {}
 
-  static MemorySegment create(Backend.Host host) {
-    MemorySegment struct = Arena.global().allocate(JAVA_LONG, 3);
-    struct.setAtIndex(JAVA_LONG, 0, struct.byteSize());
-    struct.setAtIndex(ADDRESS, 1, callback("log", LOG_TYPE, host));
-    struct.setAtIndex(ADDRESS, 2, callback("isInterrupted", IS_INTERRUPTED_TYPE, host));
-    return struct;
+  static long create(Backend.Host host) {
+    long log = Native.voidCallback(2, a -> log(host, (int) a[0], a[1]));
+    long isInterrupted = Native.callback(1, a -> isInterrupted(host, a[0]) ? 1 : 0);
+    return Allocation.ofLongs(SIZE, log, isInterrupted).address();
   }
 
-  private static MemorySegment callback(
-      String name, FunctionDescriptor descriptor, Backend.Host host) {
-    MethodType type = descriptor.toMethodType().insertParameterTypes(0, Backend.Host.class);
-    return Native.upcall(
-        Native.findStatic(MethodHandles.lookup(), name, type).bindTo(host), descriptor);
-  }
-
-  static void log(Backend.Host host, int level, long message) {
+  private static void log(Backend.Host host, int level, long message) {
     try {
       host.log(level, Objects.requireNonNullElse(Native.string(message), ""));
     } catch (Throwable ignored) {
@@ -47,7 +26,7 @@ final class HostStruct {
     }
   }
 
-  static boolean isInterrupted(Backend.Host host, long taskAttemptId) {
+  private static boolean isInterrupted(Backend.Host host, long taskAttemptId) {
     try {
       return host.isInterrupted(taskAttemptId);
     } catch (Throwable t) {

@@ -1,8 +1,5 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.nativesource.ffm.CStructs.ArrowArray;
 import dev.nativesource.ffm.CStructs.ArrowArrayStream;
 import dev.nativesource.ffm.CStructs.ArrowSchema;
@@ -10,9 +7,6 @@ import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.spi.Layout;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
@@ -21,17 +15,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A library's {@code ArrowArrayStream}.
- *
- * <p>Its structs come from malloc. Any thread may free them, and closing a shared arena would stop
- * every thread of the JVM.
+ * A library's {@code ArrowArrayStream}. Its structs come from malloc, so any thread may free them.
  */
 final class ImportedStream implements BatchStream {
-  private static final MethodHandle GET =
-      Native.downcall(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG));
-  private static final MethodHandle GET_LAST_ERROR =
-      Native.downcall(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
-
   private final long stream;
   private final BufferAllocator allocator;
   private final StrictChecks strictChecks;
@@ -95,18 +81,10 @@ final class ImportedStream implements BatchStream {
     if (callback == 0) {
       throw Fault.violation("its stream has no " + name);
     }
-    try {
-      int status = (int) GET.invokeExact(MemorySegment.ofAddress(callback), stream, out);
-      if (status != 0) {
-        long lastError = Native.getLong(stream + ArrowArrayStream.GET_LAST_ERROR);
-        throw strictChecks.failure(
-            status,
-            lastError == 0
-                ? 0
-                : (long) GET_LAST_ERROR.invokeExact(MemorySegment.ofAddress(lastError), stream));
-      }
-    } catch (Throwable t) {
-      throw Native.unchecked(t);
+    int status = (int) Native.call(callback, stream, out);
+    if (status != 0) {
+      long lastError = Native.getLong(stream + ArrowArrayStream.GET_LAST_ERROR);
+      throw strictChecks.failure(status, lastError == 0 ? 0 : Native.call(lastError, stream));
     }
   }
 

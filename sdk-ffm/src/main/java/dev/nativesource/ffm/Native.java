@@ -1,28 +1,21 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.ffm.linker.Linker;
 import dev.nativesource.spi.Fault;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Raw addresses, C strings and function pointers. Pointers are longs, as only 64-bit JVMs have FFM.
+ * Raw addresses, C strings and function pointers. Pointers are longs, as Arrow needs a 64-bit JVM.
+ *
+ * <p>Memory is read and written through Arrow's {@link MemoryUtil}, which compiles to plain loads
+ * and stores on every Java. Only calls go through the {@link Linker}.
  */
 final class Native {
-  static final Linker LINKER = Linker.nativeLinker();
-
-  private static final MemorySegment EVERYTHING = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
   private Native() {}
 
   static long getLong(long address) {
@@ -34,40 +27,46 @@ final class Native {
     return getLong(array + index * Long.BYTES);
   }
 
-  /**
-   * Reads a C string. {@code MemorySegment.getString} looks for its end eight bytes at a time, and
-   * so can touch a page that is not mapped.
-   */
-  static @Nullable String string(long address) {
-    if (address == 0) {
-      return null;
-    }
-    long length = 0;
-    while (MemoryUtil.getByte(address + length) != 0) {
-      length++;
-    }
-    return new String(EVERYTHING.asSlice(address, length).toArray(JAVA_BYTE), UTF_8);
+  static byte[] bytes(long address, int length) {
+    var bytes = new byte[length];
+    MemoryUtil.copyFromMemory(address, bytes, 0, length);
+    return bytes;
   }
 
-  /** Returns a handle that takes the function's address as its first argument. */
-  static MethodHandle downcall(FunctionDescriptor descriptor) {
-    return LINKER.downcallHandle(descriptor);
+  /** Reads a C string a byte at a time, because the page after its end may not be mapped. */
+  static byte[] stringBytes(long address) {
+    int length = 0;
+    while (MemoryUtil.getByte(address + length) != 0) {
+      length = Math.incrementExact(length);
+    }
+    return bytes(address, length);
+  }
+
+  static @Nullable String string(long address) {
+    return address == 0 ? null : new String(stringBytes(address), UTF_8);
+  }
+
+  /** See {@link Linker} for how C's types map to longs. */
+  static long call(long function, long... arguments) {
+    return Linker.get().call(function, arguments);
   }
 
   /** Returns a C function that lives as long as the process. The target must never throw. */
-  static MemorySegment upcall(MethodHandle target, FunctionDescriptor descriptor) {
-    return LINKER.upcallStub(target, descriptor, Arena.global());
+  static long callback(int parameters, Linker.Callback target) {
+    return Linker.get().callback(parameters, target);
   }
 
-  static MethodHandle findStatic(MethodHandles.Lookup lookup, String name, MethodType type) {
-    try {
-      return lookup.findStatic(lookup.lookupClass(), name, type);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(name, e);
-    }
+  /** Like {@link #callback}, for a function that returns {@code void}. */
+  static long voidCallback(int parameters, Consumer<long[]> target) {
+    return callback(
+        parameters,
+        arguments -> {
+          target.accept(arguments);
+          return 0;
+        });
   }
 
-  /** A downcall declares Throwable, but throws nothing that is checked. */
+  /** Passes on what a callback caught, once C has returned. */
   static RuntimeException unchecked(Throwable thrown) {
     if (thrown instanceof Error error) {
       throw error;

@@ -1,14 +1,8 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,14 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Receives the reply to one call, through {@code SparkDsSink}. */
 final class Reply implements AutoCloseable {
-  private static final FunctionDescriptor SINK_TYPE =
-      FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG);
-
   /** The function that every call passes. Its first argument tells the calls apart. */
-  static final MemorySegment SINK =
-      Native.upcall(
-          Native.findStatic(MethodHandles.lookup(), "receive", SINK_TYPE.toMethodType()),
-          SINK_TYPE);
+  static final long SINK = Native.voidCallback(3, a -> receive(a[0], a[1], a[2]));
 
   private static final Map<Long, Reply> AWAITED = new ConcurrentHashMap<>();
   private static final AtomicLong LAST_ID = new AtomicLong();
@@ -45,7 +33,7 @@ final class Reply implements AutoCloseable {
     this.strictChecks = strictChecks;
   }
 
-  static void receive(long id, long data, long length) {
+  private static void receive(long id, long data, long length) {
     Reply reply = AWAITED.get(id);
     if (reply != null) {
       try {
@@ -77,7 +65,7 @@ final class Reply implements AutoCloseable {
     if (data == 0 && length > 0) {
       throw Fault.violation("its reply is a NULL pointer with the length " + length);
     }
-    bytes = MemorySegment.ofAddress(data).reinterpret(length).toArray(JAVA_BYTE);
+    bytes = Native.bytes(data, (int) length);
   }
 
   /** Returns the reply. Silence is a reply of no bytes. */

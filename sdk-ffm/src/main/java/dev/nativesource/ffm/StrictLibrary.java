@@ -1,14 +1,13 @@
 package dev.nativesource.ffm;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.ffm.CStructs.ArrowArray;
 import dev.nativesource.ffm.CStructs.ArrowArrayStream;
+import dev.nativesource.ffm.linker.Linker;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,18 +26,18 @@ public final class StrictLibrary {
 
   /** Loads a library for the rest of the process. */
   public StrictLibrary(Path file, Backend.Host host) {
-    SymbolLookup symbols = DynamicLoader.open(file);
-    MemorySegment struct = HostStruct.create(host);
+    Linker.Symbols symbols = DynamicLoader.open(file);
+    long struct = HostStruct.create(host);
     takingSlices = NativeLibrary.bind(file, symbols, struct, new Strict());
     refusingSlices = NativeLibrary.bind(file, symbols, struct, new WithoutSlices());
   }
 
   /** Loads a library, and returns those of the six functions that it lacks. It calls none. */
   public static List<String> missingFunctions(Path file) {
-    SymbolLookup symbols = DynamicLoader.open(file);
+    Linker.Symbols symbols = DynamicLoader.open(file);
     return Stream.of("abi_version", "last_error", "open", "call", "stream", "close")
         .map(name -> "spark_ds_" + name)
-        .filter(name -> symbols.find(name).isEmpty())
+        .filter(name -> symbols.find(name) == 0)
         .toList();
   }
 
@@ -63,13 +62,8 @@ public final class StrictLibrary {
   }
 
   private static boolean isUtf8(long text) {
-    MemorySegment bytes = MemorySegment.ofAddress(text).reinterpret(Long.MAX_VALUE);
-    long length = 0;
-    while (bytes.get(JAVA_BYTE, length) != 0) {
-      length++;
-    }
     try {
-      UTF_8.newDecoder().decode(bytes.asSlice(0, length).asByteBuffer());
+      UTF_8.newDecoder().decode(ByteBuffer.wrap(Native.stringBytes(text)));
       return true;
     } catch (CharacterCodingException e) {
       return false;

@@ -1,4 +1,4 @@
-/** Runs libraries in this process, through the foreign function and memory API. */
+/** Runs libraries in this process, through their C functions and Arrow's C interfaces. */
 @NullMarked
 package dev.nativesource.ffm;
 

@@ -184,11 +184,11 @@ class ProcessTest extends IsolatedTest {
   void aJdkThatWillNotDoIsNamed() throws IOException {
     Discovery discovery = TestLibrary.discovery().withIsolation(ISOLATION.withJavaHome(directory));
     assertFails(JVM_MISCONFIGURED, ids().in(discovery)::open, directory + " is not a JDK");
-    Files.writeString(directory.resolve("release"), "JAVA_VERSION=\"21.0.2\"\n");
+    Files.writeString(directory.resolve("release"), "JAVA_VERSION=\"11.0.2\"\n");
     assertFails(
         UNSUPPORTED_JAVA_VERSION,
         () -> NativeSource.checkJvm("any", discovery),
-        directory + " is Java 21");
+        directory + " is Java 11");
     Files.writeString(directory.resolve("release"), "JAVA_VERSION=\"25\"\n");
     assertFails(JVM_MISCONFIGURED, ids().in(discovery)::open, "no worker can start", "bin/java");
   }

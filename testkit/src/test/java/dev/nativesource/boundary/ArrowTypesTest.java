@@ -178,7 +178,7 @@ class ArrowTypesTest extends SinkTest {
   void aStoredPartitionKeepsItsTypes(int metadataBytes) {
     var column = new Column("c", NANOS.type(), true, Map.of("note", "x".repeat(metadataBytes)));
     Script script = oneColumn(column, fixed("tsn:UTC", 8, 1));
-    byte[] bytes = open(script).scan().partitions().getFirst().toBytes();
+    byte[] bytes = open(script).scan().partitions().get(0).toBytes();
     assertThat(companion(script, "open_reader").getArrowSchema())
         .isEqualTo(WireSchemas.arrow(List.of(column)));
     assertThat(bytes[3]).as("the format version").isEqualTo((byte) 3);

@@ -122,7 +122,7 @@ abstract class BoundaryTest {
   }
 
   final List<Object> firsts(Scan scan) {
-    return rows(scan).stream().map(List::getFirst).toList();
+    return rows(scan).stream().map(row -> row.get(0)).toList();
   }
 
   /** Returns what the batches of a nullable column named {@code c} read as. */
@@ -131,7 +131,7 @@ abstract class BoundaryTest {
   }
 
   final List<Object> read(Column declared, RawArray... batches) {
-    return rows(oneColumn(declared, batches)).stream().map(List::getFirst).toList();
+    return rows(oneColumn(declared, batches)).stream().map(row -> row.get(0)).toList();
   }
 
   static ColumnType arrayOf(ColumnType element) {

@@ -16,15 +16,14 @@ import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.testlibrary.Logs;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.Threads;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.AfterEach;
@@ -36,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stopping a read from another thread, and what {@code is_interrupted} says. */
 class CancellationTest extends BoundaryTest {
-  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Threads threads = Threads.fixed(16);
   private final Cancellation cancellation = new Cancellation();
   private final ReadOptions cancellable = ReadOptions.defaults().withCancellation(cancellation);
 
@@ -116,7 +115,7 @@ class CancellationTest extends BoundaryTest {
   @ValueSource(strings = {"open_partition", "read", "get_schema"})
   void cancelReachesALibrarysOwnThreadWhileAPartitionOpens(String step) throws Exception {
     Script script = ids().on(step, "on_thread await_interrupt");
-    Partition partition = open(script).scan().partitions().getFirst();
+    Partition partition = open(script).scan().partitions().get(0);
     Future<?> read = threads.submit(() -> drain(partition.open(allocator, cancellable)));
     awaitBlockedCalls(script, 1);
     cancellation.cancel();
@@ -170,7 +169,7 @@ class CancellationTest extends BoundaryTest {
   private boolean isInterrupted(long id) {
     Script asking = script().on("open_source", "ask_interrupted " + id);
     open(asking);
-    return asking.ledger().details("interrupted").getFirst()[0] != 0;
+    return asking.ledger().details("interrupted").get(0)[0] != 0;
   }
 
   @Test
@@ -194,7 +193,7 @@ class CancellationTest extends BoundaryTest {
   @Test
   void anEnginesTaskLivesUntilItsLastReaderCloses() throws IOException {
     Script script = ids();
-    Partition partition = open(script).scan().partitions().getFirst();
+    Partition partition = open(script).scan().partitions().get(0);
     var options = ReadOptions.defaults().withTask(new TaskContext(1, 2, 3, 4, OptionalLong.of(42)));
     ArrowReader first = partition.open(allocator, options);
     ArrowReader second = partition.open(allocator, options);
@@ -229,7 +228,7 @@ class CancellationTest extends BoundaryTest {
                 }
                 return null;
               });
-      Thread.sleep(Duration.ofNanos(random.nextInt(2_000_000)));
+      LockSupport.parkNanos(random.nextInt(2_000_000));
       Future<?> otherClose =
           threads.submit(
               () -> {

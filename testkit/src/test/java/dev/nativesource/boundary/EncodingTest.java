@@ -241,7 +241,7 @@ class EncodingTest extends BoundaryTest {
               vectors.get(1).getOffsetBufferAddress(),
               vectors.get(1).getDataBufferAddress(),
               vectors.get(2).getOffsetBufferAddress(),
-              vectors.get(2).getChildrenFromFields().getFirst().getDataBufferAddress());
+              vectors.get(2).getChildrenFromFields().get(0).getDataBufferAddress());
     }
   }
 }

@@ -12,6 +12,7 @@ import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.Reader;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.Script;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -32,7 +33,8 @@ class LargePredicateTest extends BoundaryTest {
   }
 
   private static String lastOffer(Script script) {
-    CallRequest last = script.ledger().requests("push_predicates", CallRequest.parser()).getLast();
+    CallRequest last =
+        Lists.last(script.ledger().requests("push_predicates", CallRequest.parser()));
     return last.getPushPredicates().getPredicatesJson(0);
   }
 
@@ -62,12 +64,12 @@ class LargePredicateTest extends BoundaryTest {
   void oneWholePartitionCarriesTheListForItsSiblings() {
     var source = open(claiming(50));
     List<Partition> partitions = source.scan().where(EVEN).partitions();
-    Partition first = Partition.fromBytes(partitions.getFirst().toBytes());
-    byte[] last = partitions.getLast().toSiblingBytes();
+    Partition first = Partition.fromBytes(partitions.get(0).toBytes());
+    byte[] last = Lists.last(partitions).toSiblingBytes();
     assertThat(last.length).isLessThan(100);
-    assertThat(first.sibling(last)).isEqualTo(partitions.getLast());
+    assertThat(first.sibling(last)).isEqualTo(Lists.last(partitions));
     assertThat(firstColumn(first.sibling(last).open(allocator))).containsExactly(0L, 2L);
-    assertThatThrownBy(() -> source.scan().partitions().getFirst().sibling(last))
+    assertThatThrownBy(() -> source.scan().partitions().get(0).sibling(last))
         .hasMessageContaining("another plan");
   }
 
@@ -84,8 +86,8 @@ class LargePredicateTest extends BoundaryTest {
   @Test
   void partitionsOfTwoLargePlansKeepTheirOwnFilters() {
     var source = open(claiming(1));
-    byte[] even = source.scan().where(EVEN).partitions().getFirst().toBytes();
-    byte[] odd = source.scan().where(not(EVEN)).partitions().getFirst().toBytes();
+    byte[] even = source.scan().where(EVEN).partitions().get(0).toBytes();
+    byte[] odd = source.scan().where(not(EVEN)).partitions().get(0).toBytes();
     assertThat(firstColumn(Partition.fromBytes(even).open(allocator))).containsExactly(0L, 2L);
     assertThat(firstColumn(Partition.fromBytes(odd).open(allocator))).containsExactly(-2L, -1L, 1L);
   }

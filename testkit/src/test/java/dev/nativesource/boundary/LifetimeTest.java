@@ -24,11 +24,13 @@ import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.testlibrary.Ledger;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.Logs;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
+import dev.nativesource.testlibrary.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,7 +132,7 @@ class LifetimeTest extends BoundaryTest {
       assertThat(script.ledger().count("live_handles")).isZero();
       assertThat(script.ledger().count("live_batches")).isEqualTo(lent(2));
       for (int i = 0; i < kept.size(); i++) {
-        assertThat(Rows.of(kept.get(i)).getLast()).isEqualTo(ROW.get(i % ROW.size()));
+        assertThat(Lists.last(Rows.of(kept.get(i)))).isEqualTo(ROW.get(i % ROW.size()));
         kept.get(i).close();
       }
     }
@@ -162,7 +164,9 @@ class LifetimeTest extends BoundaryTest {
       pair.transfer();
     }
     assertThat(script.ledger().count("live_batches")).isEqualTo(lent(1));
-    Thread.ofVirtual().start(pair.getTo()::close).join();
+    try (Threads thread = Threads.virtualThreadPerTask()) {
+      thread.submit(pair.getTo()::close).get();
+    }
   }
 
   @Test
@@ -224,7 +228,7 @@ class LifetimeTest extends BoundaryTest {
       partitions = reader.planPartitions();
     }
     assertThat(firstColumn(batches)).isEqualTo(listOf(0, 1, 0, 1));
-    assertThat(firstColumn(partitions.getLast().open(allocator))).isEqualTo(listOf(0, 1));
+    assertThat(firstColumn(Lists.last(partitions).open(allocator))).isEqualTo(listOf(0, 1));
   }
 
   enum Abandoned {
@@ -273,7 +277,7 @@ class LifetimeTest extends BoundaryTest {
       }
       ArrowReader reader =
           kind == Abandoned.PARTITION
-              ? scan.partitions().getFirst().open(allocator)
+              ? scan.partitions().get(0).open(allocator)
               : scan.read(allocator);
       assertThat(reader.loadNextBatch()).isTrue();
       return reader.getVectorSchemaRoot();

@@ -19,6 +19,7 @@ import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Script;
 import java.util.Arrays;
@@ -76,9 +77,8 @@ class LimitsTest extends BoundaryTest {
         script()
             .declares(nesting.column(30), ID)
             .sends(struct(array.named("deep"), range(0, 2).named("id")));
-    assertThat(rows(script).getLast()).containsExactly(expected, 1L);
-    Partition partition =
-        open(script).scan().where(column("id").equalTo(1)).partitions().getFirst();
+    assertThat(Lists.last(rows(script))).containsExactly(expected, 1L);
+    Partition partition = open(script).scan().where(column("id").equalTo(1)).partitions().get(0);
     assertThat(firstColumn(Partition.fromBytes(partition.toBytes()).open(allocator)))
         .containsExactly(expected);
   }
@@ -140,9 +140,9 @@ class LimitsTest extends BoundaryTest {
     RawArray[] arrays = new RawArray[columns.length];
     Arrays.setAll(arrays, i -> longs(-1, i).named("c" + i));
     Scan scan = open(script().declares(columns).sends(struct(arrays))).scan();
-    List<String> reversed = scan.schema().names().reversed();
+    List<String> reversed = Lists.reversed(scan.schema().names());
     assertThat(rows(scan.select(reversed).where(column("c9999").greaterThan(0))))
-        .containsExactly(idRange(0, columns.length).reversed());
+        .containsExactly(Lists.reversed(idRange(0, columns.length)));
   }
 
   @Test

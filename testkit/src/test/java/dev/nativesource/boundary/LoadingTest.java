@@ -204,7 +204,7 @@ class LoadingTest extends BoundaryTest {
   void twoCopiesOfTheSdkShareOneLibraryButNotTheirTasks() throws Exception {
     Script script = ids().stream(idBatch(0, 2));
     assertThat(firsts(open(script).scan())).isEqualTo(idRange(0, 2));
-    long ended = taskIds(script).getFirst();
+    long ended = taskIds(script).get(0);
     script.on("read", "ask_interrupted " + ended);
 
     try (var loader = new SecondSdkLoader()) {

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,9 +53,8 @@ class OtherJvmTest extends BoundaryTest {
 
   @Test
   void deniedNativeAccessIsNamedWithItsFlag() throws IOException {
-    ChildJvm jvm = new ChildJvm().withoutFlag("--enable-native-access");
     assumeTrue(Runtime.version().feature() >= 24, "older JDKs cannot deny it");
-    assertThat(readShape(jvm.withFlag("--illegal-native-access=deny")))
+    assertThat(readShape(new ChildJvm().withFlag("--illegal-native-access=deny")))
         .startsWith("JVM_MISCONFIGURED")
         .contains("--enable-native-access=ALL-UNNAMED");
   }
@@ -61,17 +62,16 @@ class OtherJvmTest extends BoundaryTest {
   @Test
   void deniedUnsafeIsNamedWithItsFlag() throws IOException {
     assumeTrue(Runtime.version().feature() >= 23, "older JDKs cannot deny it");
-    ChildJvm jvm = new ChildJvm().withoutFlag("-Dsun.misc.unsafe");
-    assertThat(readShape(jvm.withFlag("--sun-misc-unsafe-memory-access=deny")))
+    assertThat(readShape(new ChildJvm().withFlag("--sun-misc-unsafe-memory-access=deny")))
         .startsWith("JVM_MISCONFIGURED")
         .contains("--sun-misc-unsafe-memory-access=allow");
   }
 
-  /** Whether Arrow needs the flag depends on the versions of Netty and of the JDK. */
   @Test
-  void withoutTheUnsafeFlagItWorksOrNamesTheFlag() throws IOException {
-    assertThat(readShape(new ChildJvm().withoutFlag("-Dsun.misc.unsafe")))
-        .matches(ONE_BATCH + "|JVM_MISCONFIGURED.*--sun-misc-unsafe-memory-access=allow.*");
+  void theUsersChoiceForNettyStands() throws IOException {
+    assertThat(readShape(new ChildJvm().withFlag("-Dio.netty.noUnsafe=true")))
+        .startsWith("JVM_MISCONFIGURED")
+        .contains("-Dio.netty.noUnsafe=false");
   }
 
   @ParameterizedTest
@@ -83,10 +83,21 @@ class OtherJvmTest extends BoundaryTest {
   }
 
   @Test
-  void anOldJavaGetsASentence() throws IOException {
-    assertThat(readShape(ChildJvm.ofOldJavaOnPath(directory)))
-        .startsWith("UNSUPPORTED_JAVA_VERSION")
-        .contains("need Java 22 or later", "JAVA_HOME");
+  void onlyAJavaWithoutFfmNeedsJna() throws IOException {
+    assertThat(readShape(new ChildJvm().withoutOnClassPath("/jna/")))
+        .matches(
+            Runtime.version().feature() >= 22
+                ? ONE_BATCH
+                : "JVM_MISCONFIGURED.*net.java.dev.jna:jna is not on the class path");
+  }
+
+  @Test
+  @EnabledForJreRange(max = JRE.JAVA_21)
+  void aDirectoryThatJnaCannotUseIsNamed() throws IOException {
+    Path file = Files.createFile(directory.resolve("file"));
+    assertThat(readShape(new ChildJvm().withFlag("-Djna.tmpdir=" + file)))
+        .startsWith("JVM_MISCONFIGURED")
+        .contains("-Djna.tmpdir");
   }
 
   @Test
@@ -122,7 +133,7 @@ class OtherJvmTest extends BoundaryTest {
     Map<String, String> options = ids().stream(idBatch(0, 10)).options();
     try (var source = NativeSource.open(TestLibrary.NAME, options, Discovery.ofLibrary(planner))) {
       Scan scan = source.scan().where(column("id").lessThan(3));
-      Files.write(stored, scan.partitions().getFirst().toBytes());
+      Files.write(stored, scan.partitions().get(0).toBytes());
     }
     List<String> read = List.of("partition", stored.toString());
     assertThat(new ChildJvm().run(read)).isEqualTo("3 rows");

@@ -14,6 +14,7 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.testlibrary.ChildJvm;
 import dev.nativesource.testlibrary.TestLibrary;
+import dev.nativesource.testlibrary.Threads;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -30,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -82,7 +82,7 @@ class PackageTest {
   @Test
   void aNewPackageRemovesTheFilesOfThoseLongUnused() throws IOException {
     assertReads(in(pack("old.jar")));
-    Path old = extractedDirectories().getFirst();
+    Path old = extractedDirectories().get(0);
     assertReads(in(pack("recent.jar")));
     Files.setLastModifiedTime(old, FileTime.from(Instant.now().minus(Duration.ofDays(31))));
     assertReads(in(pack("new.jar")));
@@ -214,7 +214,7 @@ class PackageTest {
   @Test
   void theDirectoryIsPrivate() throws IOException {
     assertReads(in(pack("a.sparkpkg")));
-    Path root = extracted().getFirst().getParent().getParent();
+    Path root = extracted().get(0).getParent().getParent();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(root)))
         .isEqualTo("rwx------");
 
@@ -227,7 +227,7 @@ class PackageTest {
     Path file = pack("a.sparkpkg");
     Path stored = directory.resolve("partition");
     try (var source = NativeSource.open(NAME, OPTIONS, in(file))) {
-      Partition partition = source.scan().limit(3).partitions().getFirst();
+      Partition partition = source.scan().limit(3).partitions().get(0);
       Files.write(stored, partition.toBytes());
     }
     Path shared = directory.resolve("shared");
@@ -236,12 +236,12 @@ class PackageTest {
             new ChildJvm()
                 .withFlag("-Dnativesource.extractionDirectory=" + shared)
                 .run(List.of("partition", stored.toString()));
-    try (var pool = Executors.newFixedThreadPool(2)) {
+    try (var pool = Threads.fixed(2)) {
       for (var result : pool.invokeAll(List.of(child, child))) {
         assertThat(result.get()).matches("[1-9]\\d* rows");
       }
     }
-    Path library = files(shared).getFirst();
+    Path library = files(shared).get(0);
     assertThat(files(shared)).hasSize(1);
 
     Files.writeString(library, "damaged");

@@ -21,6 +21,7 @@ import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
@@ -67,7 +68,7 @@ class PartitionTest extends BoundaryTest {
   @Test
   void anEnginesPartitionsLeaveTheFilterAndTheLimitToIt() {
     try (Reader reader = named().reader()) {
-      Partition partition = reader.planPartitions().getFirst();
+      Partition partition = reader.planPartitions().get(0);
       assertThat(partition.schema()).isEqualTo(reader.pushdown().schema());
       assertThat(drain(partition.open(allocator)))
           .containsExactly(listOf("a", 0), listOf("b", 1), listOf("c", 2));
@@ -76,7 +77,7 @@ class PartitionTest extends BoundaryTest {
 
   @Test
   void bytesAndJavaSerializationKeepEverything() throws Exception {
-    Partition partition = named().partitions().getLast();
+    Partition partition = Lists.last(named().partitions());
     var bytes = new ByteArrayOutputStream();
     try (var out = new ObjectOutputStream(bytes)) {
       out.writeObject(partition);
@@ -92,7 +93,7 @@ class PartitionTest extends BoundaryTest {
 
   @Test
   void everyCutAndEveryChangedByteIsNoticed() {
-    byte[] bytes = named().partitions().getFirst().toBytes();
+    byte[] bytes = named().partitions().get(0).toBytes();
     for (int i = 0; i < bytes.length; i++) {
       byte[] changed = bytes.clone();
       changed[i] ^= 4;
@@ -106,13 +107,13 @@ class PartitionTest extends BoundaryTest {
 
   @Test
   void aLaterFormatVersionIsRefusedByNumber() {
-    byte[] bytes = named().partitions().getFirst().toBytes();
+    byte[] bytes = named().partitions().get(0).toBytes();
     bytes[3] = 9;
     assertThatThrownBy(() -> Partition.fromBytes(bytes)).hasMessageContaining("format version 9");
   }
 
   private Partition partitionOf(RawArray... batches) {
-    return open(oneColumn(optional("c", STRING), batches)).scan().partitions().getFirst();
+    return open(oneColumn(optional("c", STRING), batches)).scan().partitions().get(0);
   }
 
   @Test

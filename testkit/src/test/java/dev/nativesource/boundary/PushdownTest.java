@@ -196,7 +196,7 @@ class PushdownTest extends BoundaryTest {
     Scan scan = open(script).scan().where(column("score").equalTo(Double.NaN)).limit(1);
     assertThat(firsts(scan)).isEqualTo(listOf(1));
     assertThat(script.ledger().steps()).doesNotContain("push_predicates", "push_limit");
-    assertThat(firsts(Partition.fromBytes(scan.partitions().getFirst().toBytes())))
+    assertThat(firsts(Partition.fromBytes(scan.partitions().get(0).toBytes())))
         .isEqualTo(listOf(1));
   }
 

@@ -11,6 +11,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.testlibrary.ArrowImporter;
 import dev.nativesource.testlibrary.Encoder;
 import dev.nativesource.testlibrary.Encoder.Liberty;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.RandomValues;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.Script;
@@ -80,7 +81,8 @@ class RandomBatchTest extends BoundaryTest {
   @MethodSource("seeds")
   void withAFilterAProjectionAndALimit(int seed) {
     Table table = table(seed, Liberty.values());
-    List<String> reversed = table.columns().stream().skip(1).map(Column::name).toList().reversed();
+    List<String> reversed =
+        Lists.reversed(table.columns().stream().skip(1).map(Column::name).toList());
     int limit = new Random(seed).nextInt(60);
     Scan scan = open(table.script()).scan().select(reversed).limit(limit);
 
@@ -96,7 +98,7 @@ class RandomBatchTest extends BoundaryTest {
   }
 
   private static List<Object> project(List<Object> row) {
-    return row.subList(1, row.size()).reversed();
+    return Lists.reversed(row.subList(1, row.size()));
   }
 
   /** Arrow's importer ignores offsets, so it is an oracle for plain arrays alone. */

@@ -41,8 +41,8 @@ class ReaderTest extends BoundaryTest {
       reader.limit(2);
 
       assertThat(reader.pushdown().schema().names()).containsExactly("b", "a");
-      Partition unfiltered = reader.planPartitions().getFirst();
-      Partition exact = reader.planExactPartitions().getFirst();
+      Partition unfiltered = reader.planPartitions().get(0);
+      Partition exact = reader.planExactPartitions().get(0);
       assertThat(firstColumn(unfiltered.open(allocator))).containsExactly(10L, 11L, 12L, 13L, 14L);
       assertThat(firstColumn(exact.open(allocator))).containsExactly(12L, 13L);
       assertThat(exact.schema().names()).containsExactly("b");

@@ -25,7 +25,7 @@ class ShapesTest extends BoundaryTest {
 
   @Test
   void mixed() {
-    assertThat(lastRows("mixed16").getFirst())
+    assertThat(lastRows("mixed16").get(0))
         .hasSize(16)
         .startsWith(8191L, 8192L, 8193.0, "value-8194", new BigDecimal("81.95"), 8196L);
   }

@@ -45,12 +45,16 @@ abstract class SinkTest extends BoundaryTest {
           fill(getVectorSchemaRoot(), 3L * loaded++);
           return true;
         }
-        return switch (failure) {
-          case null -> false;
-          case IOException checked -> throw checked;
-          case Error error -> throw error;
-          default -> throw (RuntimeException) failure;
-        };
+        if (failure instanceof IOException checked) {
+          throw checked;
+        }
+        if (failure instanceof Error error) {
+          throw error;
+        }
+        if (failure != null) {
+          throw (RuntimeException) failure;
+        }
+        return false;
       }
 
       @Override
@@ -111,12 +115,12 @@ abstract class SinkTest extends BoundaryTest {
 
   private Script replay(Script sink) {
     Ledger ledger = sink.ledger();
-    return script().option("arrow_schema", ledger.texts("received_schema").getFirst()).stream(
+    return script().option("arrow_schema", ledger.texts("received_schema").get(0)).stream(
         ledger.texts("received").stream().map(array -> "batch " + array).toArray(String[]::new));
   }
 
   final List<Object> receivedFirsts(Script sink) throws Throwable {
-    return received(sink).stream().map(List::getFirst).toList();
+    return received(sink).stream().map(row -> row.get(0)).toList();
   }
 
   /** Returns the commits and aborts of tasks and writers, in order. */

@@ -55,7 +55,7 @@ class StoredFormatTest extends SinkTest {
         .containsExactly("test_library", "/lib.so", "00");
 
     // Only the build that planned a partition may read it, so today's build is put in its place.
-    byte[] today = open(ids().stream(3, idBatch(0, 9))).scan().partitions().getFirst().toBytes();
+    byte[] today = open(ids().stream(3, idBatch(0, 9))).scan().partitions().get(0).toBytes();
     var planned = StoredFormat.PARTITION.decode(Stored.Partition.parser(), today);
     var moved =
         stored.toBuilder().setOrigin(planned.getOrigin()).setReaderState(planned.getReaderState());

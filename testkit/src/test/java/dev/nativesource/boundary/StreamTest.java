@@ -20,13 +20,12 @@ import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.stream.Offset;
 import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -140,7 +139,7 @@ class StreamTest extends SinkTest {
     assertThat(epochs(sink)).containsExactly(0L, 1L);
     // The range that was begun keeps its query, and the next one has that of the new follower.
     assertThat(queries(sink)).hasSize(2).doesNotHaveDuplicates();
-    assertThat(queries(failing)).isSubsetOf(queries(sink).getFirst());
+    assertThat(queries(failing)).isSubsetOf(queries(sink).get(0));
     assertThat(source.ledger().steps()).doesNotContain("initial_offset");
   }
 
@@ -235,7 +234,7 @@ class StreamTest extends SinkTest {
     var stop = new Cancellation();
     try (MicroBatchStream stream = open(growing(1)).stream();
         var follower = Follower.open(stream, open(sink), checkpoint());
-        ExecutorService thread = Executors.newSingleThreadExecutor()) {
+        Threads thread = Threads.fixed(1)) {
       Future<?> following =
           thread.submit(
               () -> {

@@ -12,12 +12,11 @@ import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.testlibrary.Logs;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.Threads;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
@@ -115,7 +114,7 @@ class ThreadsTest extends BoundaryTest {
   void oneScanServesManyThreadsAtOnce() throws Exception {
     Scan scan =
         open(ids().stream("await_streams 2", idBatch(0, 9))).scan().where(column("id").lessThan(5));
-    try (ExecutorService threads = Executors.newFixedThreadPool(4)) {
+    try (Threads threads = Threads.fixed(4)) {
       for (Future<List<Object>> read :
           threads.invokeAll(Collections.<Callable<List<Object>>>nCopies(16, () -> firsts(scan)))) {
         assertThat(read.get()).isEqualTo(idRange(0, 5));
@@ -125,7 +124,7 @@ class ThreadsTest extends BoundaryTest {
 
   private static List<Object> runAll(List<Callable<Object>> callers) throws Exception {
     List<Object> results = new ArrayList<>();
-    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+    try (Threads threads = Threads.virtualThreadPerTask()) {
       for (Future<Object> result : threads.invokeAll(callers)) {
         results.add(result.get());
       }

@@ -22,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.testlibrary.Lists;
 import dev.nativesource.testlibrary.RawArray;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -84,8 +85,8 @@ class WideningTest extends BoundaryTest {
   void valuesThatFitAreWidenedAtAnyLevel(ColumnType type, RawArray array, List<Object> expected) {
     assertThat(read(type, array)).isEqualTo(expected);
     assertThat(read(arrayOf(type), list(array, 0, 2))).containsExactly(expected);
-    assertThat(read(type, ints(1, 0).dictionary(array))).isEqualTo(expected.reversed());
-    assertThat(read(type, array.slice(1, 1))).containsExactly(expected.getLast());
+    assertThat(read(type, ints(1, 0).dictionary(array))).isEqualTo(Lists.reversed(expected));
+    assertThat(read(type, array.slice(1, 1))).containsExactly(Lists.last(expected));
   }
 
   /** In each, the first value does not fit, and the second is zero. */
@@ -120,7 +121,7 @@ class WideningTest extends BoundaryTest {
   void aValueThatNoRowShowsNeedNotFit(ColumnType type, RawArray array) {
     List<Object> zero = read(type, array.slice(1, 1));
     assertThat(zero).hasSize(1).doesNotContainNull();
-    assertThat(read(type, array.slice(0, 2).nullsAt(0))).containsExactly(null, zero.getFirst());
+    assertThat(read(type, array.slice(0, 2).nullsAt(0))).containsExactly(null, zero.get(0));
     array.buffer(0, null).nullCount(0);
     assertThat(read(type, ints(1).dictionary(array))).isEqualTo(zero);
     assertThat(read(structOf(optional("x", type)), struct(array.named("x")).nullsAt(0)))

@@ -14,11 +14,10 @@ import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.Threads;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -131,7 +130,7 @@ class WriteInputTest extends SinkTest {
         ArrowReader batches = refilling(3);
         TaskWriter task =
             writer.taskFactory().open(TaskContext.of(0, 0), cancellation, Discovery.standard());
-        ExecutorService thread = Executors.newSingleThreadExecutor()) {
+        Threads thread = Threads.fixed(1)) {
       Future<?> writing =
           thread.submit(
               () -> assertFails(CANCELLED, () -> task.writeAll(batches), "was cancelled"));

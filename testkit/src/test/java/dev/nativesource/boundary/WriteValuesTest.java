@@ -196,7 +196,7 @@ class WriteValuesTest extends SinkTest {
     Script sink = sink();
     writeVector(sink, lists);
     assertThat(receivedFirsts(sink)).containsExactly(List.of());
-    assertThat(sink.ledger().texts("received").getFirst())
+    assertThat(sink.ledger().texts("received").get(0))
         .contains("child 0 0 0 buffer 0 - buffer 0 x00000000 ");
   }
 

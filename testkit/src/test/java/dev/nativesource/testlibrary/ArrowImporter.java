@@ -1,12 +1,8 @@
 package dev.nativesource.testlibrary;
 
-import static java.lang.foreign.MemorySegment.NULL;
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.ffm.linker.Linker;
 import dev.nativesource.internal.wire.Messages.BatchReader;
 import dev.nativesource.internal.wire.Messages.DataSource;
 import dev.nativesource.internal.wire.Messages.OpenRequest;
@@ -14,37 +10,27 @@ import dev.nativesource.internal.wire.Messages.PartitionReader;
 import dev.nativesource.internal.wire.Messages.Read;
 import dev.nativesource.internal.wire.Messages.StreamRequest;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.util.List;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
-/** Reads a script with arrow-c-data and none of the SDK, for a second opinion. */
+/** Reads a script with arrow-c-data and none of the SDK but its linker, for a second opinion. */
 public final class ArrowImporter {
-  private static final SymbolLookup LIBRARY =
-      SymbolLookup.libraryLookup(TestLibrary.file(), Arena.global());
-  private static final MethodHandle OPEN =
-      bind(
-          "spark_ds_open",
-          FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_LONG, ADDRESS, ADDRESS, ADDRESS));
-  private static final MethodHandle STREAM =
-      bind(
-          "spark_ds_stream",
-          FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_LONG, ADDRESS, ADDRESS));
-  private static final MethodHandle CLOSE =
-      bind("spark_ds_close", FunctionDescriptor.ofVoid(ADDRESS));
+  private static final Linker.Symbols LIBRARY = Linker.get().load(TestLibrary.file());
 
   private ArrowImporter() {}
 
-  private static MethodHandle bind(String symbol, FunctionDescriptor signature) {
-    return Linker.nativeLinker().downcallHandle(LIBRARY.find(symbol).orElseThrow(), signature);
+  private static int call(String function, long... arguments) {
+    return (int) Linker.get().call(LIBRARY.find(function), arguments);
+  }
+
+  private static ArrowBuf copy(byte[] bytes, BufferAllocator allocator) {
+    ArrowBuf buffer = allocator.buffer(bytes.length);
+    buffer.writeBytes(bytes);
+    return buffer;
   }
 
   /** Work on a reader, which it closes. */
@@ -68,20 +54,36 @@ public final class ArrowImporter {
     var openRequest = OpenRequest.newBuilder().setPartitionReader(partition).build();
     var readRequest = StreamRequest.newBuilder().setRead(Read.getDefaultInstance()).build();
 
-    try (Arena arena = Arena.ofConfined();
+    try (ArrowBuf host = copy(new byte[24], allocator);
+        ArrowBuf open = copy(openRequest.toByteArray(), allocator);
+        ArrowBuf read = copy(readRequest.toByteArray(), allocator);
+        ArrowBuf slot = allocator.buffer(Long.BYTES);
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
-      MemorySegment host = arena.allocateFrom(JAVA_LONG, 24, 0, 0);
-      MemorySegment open = arena.allocateFrom(JAVA_BYTE, openRequest.toByteArray());
-      MemorySegment read = arena.allocateFrom(JAVA_BYTE, readRequest.toByteArray());
-      MemorySegment slot = arena.allocate(ADDRESS);
-      assertThat((int) OPEN.invokeExact(host, open, open.byteSize(), NULL, NULL, slot)).isZero();
-      MemorySegment handle = slot.get(ADDRESS, 0);
+      host.setLong(0, host.writerIndex());
+      assertThat(
+              call(
+                  "spark_ds_open",
+                  host.memoryAddress(),
+                  open.memoryAddress(),
+                  open.writerIndex(),
+                  0,
+                  0,
+                  slot.memoryAddress()))
+          .isZero();
+      long handle = slot.getLong(0);
       try {
-        MemorySegment out = MemorySegment.ofAddress(stream.memoryAddress());
-        assertThat((int) STREAM.invokeExact(handle, read, read.byteSize(), NULL, out)).isZero();
+        assertThat(
+                call(
+                    "spark_ds_stream",
+                    handle,
+                    read.memoryAddress(),
+                    read.writerIndex(),
+                    0,
+                    stream.memoryAddress()))
+            .isZero();
         return work.apply(Data.importArrayStream(allocator, stream));
       } finally {
-        CLOSE.invokeExact(handle);
+        call("spark_ds_close", handle);
       }
     }
   }

@@ -2,19 +2,14 @@ package dev.nativesource.testlibrary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /**
  * Runs {@link ChildMain} in a JVM that is set up as the README says, but for what a test changes.
@@ -25,9 +20,7 @@ public final class ChildJvm {
   private final List<String> flags =
       new ArrayList<>(
           List.of(
-              "--enable-native-access=ALL-UNNAMED",
               "--add-opens=java.base/java.nio=ALL-UNNAMED",
-              "-Dsun.misc.unsafe.memory.access=allow",
               "-XX:TieredStopAtLevel=1",
               "-XX:+UseSerialGC"));
   private Path java = Path.of(System.getProperty("java.home"), "bin", "java");
@@ -36,38 +29,10 @@ public final class ChildJvm {
     return List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1));
   }
 
-  /** Uses the {@code java} on {@code PATH}, and skips the test unless that is Java 17 to 21. */
-  public static ChildJvm ofOldJavaOnPath(Path scratch) throws IOException {
-    Optional<Path> java =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-            .map(directory -> Path.of(directory, "java"))
-            .filter(Files::isExecutable)
-            .findFirst();
-    assumeTrue(java.isPresent(), "there is no java on PATH");
-    Process version = new ProcessBuilder(java.get().toString(), "-version").start();
-    assumeTrue(
-        new String(version.getErrorStream().readAllBytes(), UTF_8)
-            .matches("(?s).*version \"(17|18|19|20|21)\\b.*"),
-        "the java on PATH is not Java 17 to 21");
-
-    var jvm = new ChildJvm().withoutOnClassPath("testkit/target/");
-    jvm.java = java.get();
-    Path source =
-        Path.of(System.getProperty("repository.root"), "testkit/src/test/java")
-            .resolve(ChildMain.class.getName().replace('.', '/') + ".java");
-    String[] arguments = {
-      "--release",
-      "17",
-      "-proc:none",
-      "-cp",
-      jvm.joinedClassPath(),
-      "-d",
-      scratch.toString(),
-      source.toString()
-    };
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
-    jvm.classPath.add(scratch.toString());
-    return jvm;
+  /** Uses the Java of exactly this version, and fails if none is installed. */
+  public ChildJvm onJava(int version) {
+    java = Javas.home(version).resolve("bin/java");
+    return this;
   }
 
   public ChildJvm withFlag(String flag) {

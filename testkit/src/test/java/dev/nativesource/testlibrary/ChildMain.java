@@ -14,7 +14,6 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
  * The program of a {@link ChildJvm}. It prints a row count, or the code and message of a failure.
- * It must compile alone and as Java 17.
  */
 public final class ChildMain {
   private ChildMain() {}

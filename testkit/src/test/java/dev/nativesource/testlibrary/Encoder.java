@@ -174,26 +174,29 @@ public final class Encoder {
 
   private RawArray arrow(Column column, List<Object> values) {
     String format = ((ColumnType.Arrow) column.type()).format();
-    return switch (column.type().arrowType()) {
-      case ArrowType.FixedSizeList list -> {
+    ArrowType type = column.type().arrowType();
+    return switch (type.getTypeID()) {
+      case FixedSizeList -> {
         String layout = format(List.of(format, format, "+l", "+vL"));
         if (!layout.equals(format)) {
           yield lists(layout, column, values);
         }
-        Column element = column.children().getFirst();
+        Column element = column.children().get(0);
         List<Object> elements = new ArrayList<>();
         values.forEach(value -> elements.addAll((List<?>) value));
         elements.addAll(spare(element));
-        yield RawArrays.fixedSizeList(list.getListSize(), values.size(), encode(element, elements));
+        yield RawArrays.fixedSizeList(
+            ((ArrowType.FixedSizeList) type).getListSize(),
+            values.size(),
+            encode(element, elements));
       }
-      case ArrowType.FixedSizeBinary binary ->
+      case FixedSizeBinary ->
           RawArrays.binaries(
               format(List.of(format, format, "z", "vz")),
               map(values, value -> HexFormat.of().parseHex((String) value)));
-      case ArrowType.Decimal decimal ->
-          fixed(format, 32, map(values, value -> ((BigDecimal) value).unscaledValue()));
-      case ArrowType.Time time -> integers(format, time.getBitWidth() / 8, values);
-      case ArrowType.FloatingPoint half -> integers(format, 2, values);
+      case Decimal -> fixed(format, 32, map(values, value -> ((BigDecimal) value).unscaledValue()));
+      case Time -> integers(format, ((ArrowType.Time) type).getBitWidth() / 8, values);
+      case FloatingPoint -> integers(format, 2, values);
       default -> integers(format, 8, values);
     };
   }
@@ -228,7 +231,7 @@ public final class Encoder {
   }
 
   private RawArray lists(String format, Column column, List<Object> lists) {
-    Column element = column.children().getFirst();
+    Column element = column.children().get(0);
     boolean view = format.startsWith("+v");
     List<Integer> order = new ArrayList<>(IntStream.range(0, lists.size()).boxed().toList());
     if (view) {

@@ -49,7 +49,7 @@ public final class Ledger {
   static Ledger read(String name, Discovery discovery) {
     try (var allocator = new RootAllocator();
         var source = NativeSource.open(TestLibrary.NAME, Map.of("report", name), discovery)) {
-      return new Ledger((String) Rows.firstColumn(source.scan().read(allocator)).getFirst());
+      return new Ledger((String) Rows.firstColumn(source.scan().read(allocator)).get(0));
     }
   }
 
@@ -90,7 +90,7 @@ public final class Ledger {
   public <T> T request(String step, Parser<T> parser) {
     List<T> requests = requests(step, parser);
     assertThat(requests).as(step).hasSize(1);
-    return requests.getFirst();
+    return requests.get(0);
   }
 
   /** Checks that everything was released, once and in order, and that no calls overlapped. */

@@ -144,12 +144,14 @@ public final class RandomValues {
       case NULL, UNSUPPORTED -> null;
       case EXTENSION -> value(((ColumnType.Extension) type).storage());
       case ARROW ->
-          switch (type.arrowType()) {
-            case ArrowType.FixedSizeList list -> values(children.getFirst(), list.getListSize());
-            case ArrowType.FixedSizeBinary binary -> hex(binary.getByteWidth());
-            case ArrowType.Decimal decimal -> decimal(decimal);
-            case ArrowType.Time time -> random.nextLong(86_400);
-            case ArrowType.FloatingPoint half -> integer(16);
+          switch (type.arrowType().getTypeID()) {
+            case FixedSizeList ->
+                values(children.get(0), ((ArrowType.FixedSizeList) type.arrowType()).getListSize());
+            case FixedSizeBinary ->
+                hex(((ArrowType.FixedSizeBinary) type.arrowType()).getByteWidth());
+            case Decimal -> decimal((ArrowType.Decimal) type.arrowType());
+            case Time -> random.nextLong(86_400);
+            case FloatingPoint -> integer(16);
             default -> integer(64);
           };
       case BOOLEAN -> random.nextBoolean();
@@ -164,7 +166,7 @@ public final class RandomValues {
           String.join("", Stream.generate(() -> pick(CHARACTERS)).limit(length()).toList());
       case BINARY -> hex(length());
       case CALENDAR_INTERVAL -> List.of(integer(32), integer(32), integer(48) * 1000);
-      case ARRAY, MAP -> values(children.getFirst(), random.nextInt(4));
+      case ARRAY, MAP -> values(children.get(0), random.nextInt(4));
       case STRUCT -> children.stream().map(this::value).toList();
     };
   }

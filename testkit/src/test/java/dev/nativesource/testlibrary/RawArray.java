@@ -85,7 +85,7 @@ public final class RawArray {
       return 0;
     }
     int valid =
-        buffers.isEmpty() ? 0 : BitSet.valueOf(buffers.getFirst()).get(start, end).cardinality();
+        buffers.isEmpty() ? 0 : BitSet.valueOf(buffers.get(0)).get(start, end).cardinality();
     return (long) end - start - valid;
   }
 

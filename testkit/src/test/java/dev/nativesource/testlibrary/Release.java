@@ -111,7 +111,7 @@ public final class Release implements AutoCloseable {
   /** Removes a file, or a directory with all that it holds, if it is there. */
   public static void remove(Path root) throws IOException {
     if (Files.exists(root)) {
-      for (Path path : tree(root).reversed()) {
+      for (Path path : Lists.reversed(tree(root))) {
         Files.delete(path);
       }
     }

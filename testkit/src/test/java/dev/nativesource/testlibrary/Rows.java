@@ -58,7 +58,7 @@ public final class Rows {
   }
 
   public static List<Object> firstColumn(ArrowReader reader) {
-    return drain(reader).stream().map(List::getFirst).toList();
+    return drain(reader).stream().map(row -> row.get(0)).toList();
   }
 
   public static List<List<Object>> of(VectorSchemaRoot batch) {
@@ -87,32 +87,34 @@ public final class Rows {
     if (vector.isNull(row)) {
       return null;
     }
-    return switch (vector) {
-      case BitVector bits -> bits.getObject(row);
-      case Float4Vector floats -> floats.getObject(row);
-      case Float8Vector doubles -> doubles.getObject(row);
-      case DecimalVector decimals -> decimals.getObject(row);
-      case Decimal256Vector decimals -> decimals.getObject(row);
-      case FixedSizeBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
-      case ExtensionTypeVector<?> extension -> value(extension.getUnderlyingVector(), row);
-      case FixedSizeListVector lists ->
-          slice(lists.getDataVector(), row * lists.getListSize(), (row + 1) * lists.getListSize());
-      case VarCharVector strings -> new String(strings.get(row), UTF_8);
-      case VarBinaryVector binaries -> HexFormat.of().formatHex(binaries.get(row));
-      case IntervalMonthDayNanoVector intervals -> {
-        ArrowBuf data = intervals.getDataBuffer();
-        long start = 16L * row;
-        yield listOf(data.getInt(start), data.getInt(start + 4), data.getLong(start + 8));
-      }
-      case BaseFixedWidthVector integers -> integer(integers, row);
-      case ListVector lists ->
-          slice(
-              lists.getDataVector(),
-              lists.getElementStartIndex(row),
-              lists.getElementEndIndex(row));
-      case StructVector struct -> row(struct.getChildrenFromFields(), row);
-      default -> throw new AssertionError("No contract type has the vector " + vector.getClass());
-    };
+    if (vector instanceof BitVector
+        || vector instanceof Float4Vector
+        || vector instanceof Float8Vector
+        || vector instanceof DecimalVector
+        || vector instanceof Decimal256Vector) {
+      return vector.getObject(row);
+    } else if (vector instanceof FixedSizeBinaryVector || vector instanceof VarBinaryVector) {
+      return HexFormat.of().formatHex((byte[]) vector.getObject(row));
+    } else if (vector instanceof ExtensionTypeVector<?> extension) {
+      return value(extension.getUnderlyingVector(), row);
+    } else if (vector instanceof FixedSizeListVector lists) {
+      return slice(
+          lists.getDataVector(), row * lists.getListSize(), (row + 1) * lists.getListSize());
+    } else if (vector instanceof VarCharVector strings) {
+      return new String(strings.get(row), UTF_8);
+    } else if (vector instanceof IntervalMonthDayNanoVector intervals) {
+      ArrowBuf data = intervals.getDataBuffer();
+      long start = 16L * row;
+      return listOf(data.getInt(start), data.getInt(start + 4), data.getLong(start + 8));
+    } else if (vector instanceof BaseFixedWidthVector integers) {
+      return integer(integers, row);
+    } else if (vector instanceof ListVector lists) {
+      return slice(
+          lists.getDataVector(), lists.getElementStartIndex(row), lists.getElementEndIndex(row));
+    } else if (vector instanceof StructVector struct) {
+      return row(struct.getChildrenFromFields(), row);
+    }
+    throw new AssertionError("No contract type has the vector " + vector.getClass());
   }
 
   private static long integer(BaseFixedWidthVector vector, int row) {

@@ -40,45 +40,50 @@ public final class WireSchemas {
             .setNullable(column.nullable())
             .putAllMetadata(column.toArrow().getMetadata())
             .addAllChildren(arrow(column.children()).getFieldsList());
-    switch (column.type() instanceof ColumnType.Extension it ? it.storage() : column.type()) {
-      case ColumnType.Text(String collation) when !collation.equals("UTF8_BINARY") ->
-          field.putMetadata("nativesource.collation", collation);
-      case ColumnType.DayTimeInterval(int start, int end) -> {
-        List<String> units = List.of("day", "hour", "minute", "second");
-        field.putMetadata("nativesource.interval.start", units.get(start));
-        field.putMetadata("nativesource.interval.end", units.get(end));
-      }
-      default -> {}
+    ColumnType type =
+        column.type() instanceof ColumnType.Extension it ? it.storage() : column.type();
+    if (type instanceof ColumnType.Text text && !text.collation().equals("UTF8_BINARY")) {
+      field.putMetadata("nativesource.collation", text.collation());
+    } else if (type instanceof ColumnType.DayTimeInterval interval) {
+      List<String> units = List.of("day", "hour", "minute", "second");
+      field.putMetadata("nativesource.interval.start", units.get(interval.startField()));
+      field.putMetadata("nativesource.interval.end", units.get(interval.endField()));
     }
     return field.build();
   }
 
   private static DataType of(ColumnType type) {
     var wire = DataType.newBuilder();
-    switch (type) {
-      case ColumnType.Decimal(int precision, int scale) ->
-          wire.getDecimalBuilder().setPrecision(precision).setScale(scale);
-      case ColumnType.Text(String collation) ->
-          wire.getStringBuilder().setCollation(type.equals(ColumnType.STRING) ? "" : collation);
-      case ColumnType.YearMonthInterval(int start, int end) ->
-          wire.getYearMonthIntervalBuilder().setStartField(start).setEndField(end);
-      case ColumnType.DayTimeInterval(int start, int end) ->
-          wire.getDayTimeIntervalBuilder().setStartField(start).setEndField(end);
-      case ColumnType.Array(ColumnType element, boolean containsNull) ->
-          wire.getArrayBuilder().setElementType(of(element)).setContainsNull(containsNull);
-      case ColumnType.Map(ColumnType key, ColumnType value, boolean containsNull) ->
-          wire.getMapBuilder()
-              .setKeyType(of(key))
-              .setValueType(of(value))
-              .setValueContainsNull(containsNull);
-      case ColumnType.Struct(List<Column> fields) -> wire.setStruct(of(fields));
-      case ColumnType.Arrow _, ColumnType.Extension _ -> wire.mergeFrom(of(type.basic()));
-      case ColumnType.Primitive(ColumnType.Kind kind) -> {
-        // The other kinds have the names of their fields, and no parameters.
-        DataType.getDescriptor().getFields().stream()
-            .filter(field -> field.getName().equalsIgnoreCase(kind.name()))
-            .forEach(field -> wire.setField(field, wire.newBuilderForField(field).build()));
-      }
+    if (type instanceof ColumnType.Decimal decimal) {
+      wire.getDecimalBuilder().setPrecision(decimal.precision()).setScale(decimal.scale());
+    } else if (type instanceof ColumnType.Text text) {
+      wire.getStringBuilder().setCollation(type.equals(ColumnType.STRING) ? "" : text.collation());
+    } else if (type instanceof ColumnType.YearMonthInterval interval) {
+      wire.getYearMonthIntervalBuilder()
+          .setStartField(interval.startField())
+          .setEndField(interval.endField());
+    } else if (type instanceof ColumnType.DayTimeInterval interval) {
+      wire.getDayTimeIntervalBuilder()
+          .setStartField(interval.startField())
+          .setEndField(interval.endField());
+    } else if (type instanceof ColumnType.Array array) {
+      wire.getArrayBuilder()
+          .setElementType(of(array.element()))
+          .setContainsNull(array.containsNull());
+    } else if (type instanceof ColumnType.Map map) {
+      wire.getMapBuilder()
+          .setKeyType(of(map.key()))
+          .setValueType(of(map.value()))
+          .setValueContainsNull(map.valueContainsNull());
+    } else if (type instanceof ColumnType.Struct struct) {
+      wire.setStruct(of(struct.fields()));
+    } else if (type instanceof ColumnType.Primitive) {
+      // The other kinds have the names of their fields, and no parameters.
+      DataType.getDescriptor().getFields().stream()
+          .filter(field -> field.getName().equalsIgnoreCase(type.kind().name()))
+          .forEach(field -> wire.setField(field, wire.newBuilderForField(field).build()));
+    } else {
+      wire.mergeFrom(of(type.basic()));
     }
     return wire.build();
   }

@@ -12,48 +12,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the backend, after the checks that turn a JVM's obscure failures into one sentence. */
 public final class Backends {
-  private static final int FFM_VERSION = 22;
-  private static final String OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED";
-  private static final String ALL_FLAGS =
-      "--enable-native-access=ALL-UNNAMED "
-          + OPEN_NIO
-          + (Runtime.version().feature() > FFM_VERSION
-              ? " --sun-misc-unsafe-memory-access=allow"
-              : "");
+  /** A bundle that relocates Netty renames this constant too. */
+  private static final String NO_UNSAFE = "io.netty.noUnsafe";
 
   private Backends() {}
+
+  /**
+   * Arrow's allocator needs Netty to use {@code Unsafe}, and from Java 25 on Netty does so only if
+   * it is told to. It reads the property once, when it loads.
+   */
+  public static void prepareNetty() {
+    System.getProperties().putIfAbsent(NO_UNSAFE, "false");
+  }
 
   /** Throws a {@link Fault} with the cure if this JVM cannot load libraries. */
   public static void checkJvm(@Nullable Isolation isolation) {
     if (isolation == null) {
-      checkInProcess();
+      checkArrow();
     } else {
       load(isolation);
     }
   }
 
-  private static void checkInProcess() {
-    int version = Runtime.version().feature();
-    if (version < FFM_VERSION) {
-      throw new Fault(
-          ErrorCode.UNSUPPORTED_JAVA_VERSION,
-          "native sources need Java "
-              + FFM_VERSION
-              + " or later, but this is Java "
-              + version
-              + ". Set JAVA_HOME to a newer JDK, or turn isolation on and give its workers one");
-    }
-    checkArrow();
-  }
-
   /** Returns the backend for this isolation, or the in-process one for null. */
   public static Backend load(@Nullable Isolation isolation) {
-    if (isolation == null) {
-      checkInProcess();
-      return service(Backend.class, "nativesource-ffm");
-    }
     checkArrow();
-    return service(Isolator.class, "nativesource-worker").backend(isolation);
+    return isolation == null
+        ? service(Backend.class, "nativesource-ffm")
+        : service(Isolator.class, "nativesource-worker").backend(isolation);
   }
 
   private static <T> T service(Class<T> type, String artifact) {
@@ -67,21 +53,31 @@ public final class Backends {
   }
 
   private static void checkArrow() {
-    if (!ByteBuffer.class.getModule().isOpen("java.nio", ArrowBuf.class.getModule())) {
+    Module arrow = ArrowBuf.class.getModule();
+    if (!ByteBuffer.class.getModule().isOpen("java.nio", arrow)) {
       throw new Fault(
           ErrorCode.JVM_MISCONFIGURED,
-          "Arrow needs access to java.nio. Start Java with " + ALL_FLAGS);
+          "Arrow needs access to java.nio. Start Java with --add-opens=java.base/java.nio="
+              + (arrow.isNamed() ? arrow.getName() : "ALL-UNNAMED"));
     }
     // Whether Arrow can allocate depends on its allocator, on Netty's version and on the JDK's, so
     // try.
     try (var allocator = new RootAllocator()) {
       allocator.buffer(1).close();
     } catch (LinkageError | RuntimeException e) {
-      throw new Fault(
-          ErrorCode.JVM_MISCONFIGURED,
-          "Arrow cannot allocate memory. Put arrow-memory-netty on the class path, and start Java with "
-              + ALL_FLAGS,
-          e);
+      throw new Fault(ErrorCode.JVM_MISCONFIGURED, "Arrow cannot allocate memory. " + cure(), e);
     }
+  }
+
+  private static String cure() {
+    if (!System.getProperty("sun.misc.unsafe.memory.access", "allow").equals("allow")) {
+      return "Start Java with --sun-misc-unsafe-memory-access=allow";
+    }
+    if (ArrowBuf.class.getModule().isNamed()) {
+      return "Put arrow-memory-unsafe on the module path, in place of arrow-memory-netty";
+    }
+    return "Put arrow-memory-netty on the class path. If it is there, Netty was loaded without Unsafe: start Java with -D"
+        + NO_UNSAFE
+        + "=false";
   }
 }

@@ -20,6 +20,11 @@ import java.util.Map;
 
 /** The runtime, as the API finds it. */
 public final class DefaultImplementation implements Implementation {
+  static {
+    // Callers make their own allocators, often before the first library is loaded.
+    Backends.prepareNetty();
+  }
+
   @Override
   public NativeSource open(String name, Map<String, String> options, Discovery discovery) {
     return new DefaultNativeSource(Endpoint.find(name, discovery), options);

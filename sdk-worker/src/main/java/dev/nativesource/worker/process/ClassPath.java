@@ -25,6 +25,7 @@ final class ClassPath {
           "dev.nativesource.worker.process.Parent",
           "dev.nativesource.spi.Backend",
           BINDING,
+          "com.sun.jna.Native",
           "org.apache.arrow.vector.FieldVector",
           "org.apache.arrow.flatbuf.Message",
           "org.apache.arrow.memory.ArrowBuf",

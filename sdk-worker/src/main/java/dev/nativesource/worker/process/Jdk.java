@@ -11,22 +11,25 @@ import java.util.regex.Pattern;
 
 /** Finds the JDK for a worker. */
 final class Jdk {
-  private static final int FFM_VERSION = 22;
+  private static final int OLDEST = 17;
   private static final Pattern VERSION = Pattern.compile("JAVA_VERSION=\"(?:1\\.)?(\\d{1,4})");
 
   private Jdk() {}
 
-  /** Returns its {@code java} command. */
+  /** Returns its {@code java} command: this JVM's own, unless the isolation names another. */
   static Path launcher(Isolation isolation) {
-    Path home = isolation.javaHome().orElseGet(() -> Path.of(System.getProperty("java.home")));
-    int version = isolation.javaHome().map(Jdk::version).orElse(Runtime.version().feature());
-    if (version < FFM_VERSION) {
+    isolation.javaHome().ifPresent(Jdk::check);
+    return isolation.javaHome().orElse(Path.of(System.getProperty("java.home"))).resolve("bin/java");
+  }
+
+  private static void check(Path home) {
+    int version = version(home);
+    if (version < OLDEST) {
       throw new Fault(
           ErrorCode.UNSUPPORTED_JAVA_VERSION,
-          "its worker needs Java %d or later, but %s is Java %d. Set the isolation's Java home to a newer JDK"
-              .formatted(FFM_VERSION, home, version));
+          "its worker needs Java %d or later, but %s is Java %d. Leave the isolation's Java home unset, or set it to a newer JDK"
+              .formatted(OLDEST, home, version));
     }
-    return home.resolve("bin/java");
   }
 
   private static int version(Path home) {

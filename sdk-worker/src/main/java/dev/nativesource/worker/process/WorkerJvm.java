@@ -71,10 +71,7 @@ public final class WorkerJvm implements AutoCloseable {
     Jdk.launcher(isolation);
   }
 
-  /**
-   * Starts a main class, with its own jar and this JVM's jars of the SDK and of Arrow. The class is
-   * not loaded here, so it may be compiled for a newer Java.
-   */
+  /** Starts a main class, with its own jar and this JVM's jars of the SDK and of Arrow. */
   public static WorkerJvm start(Isolation isolation, String mainClass, List<String> arguments) {
     List<String> command = new ArrayList<>();
     command.add(Jdk.launcher(isolation).toString());
