@@ -11,6 +11,7 @@ mod files;
 mod footers;
 mod kills;
 mod large_values;
+mod nested;
 mod pages;
 mod public_files;
 mod races;

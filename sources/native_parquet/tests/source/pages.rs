@@ -9,7 +9,7 @@ use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
-use parquet::schema::types::SchemaDescriptor;
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
 use crate::files::Folder;
 use crate::scan::query;
@@ -33,6 +33,21 @@ pub fn append_pages(
     rows: usize,
     pages: impl IntoIterator<Item = Page>,
 ) {
+    let schema = parse_message_type(&format!("message m {{ {column} }}")).unwrap();
+    append_chunk(
+        group,
+        SchemaDescriptor::new(schema.into()).column(0),
+        rows,
+        pages,
+    );
+}
+
+pub fn append_chunk(
+    group: &mut SerializedRowGroupWriter<File>,
+    column: ColumnDescPtr,
+    rows: usize,
+    pages: impl IntoIterator<Item = Page>,
+) {
     let (mut bytes, mut slots) = (TrackedWrite::new(Vec::new()), 0);
     for page in pages {
         slots += i64::from(page.num_values());
@@ -41,8 +56,7 @@ pub fn append_pages(
         writer.write_page(CompressedPage::new(page, size)).unwrap();
     }
     let bytes = Bytes::from(bytes.into_inner().unwrap());
-    let schema = parse_message_type(&format!("message m {{ {column} }}")).unwrap();
-    let metadata = ColumnChunkMetaData::builder(SchemaDescriptor::new(schema.into()).column(0))
+    let metadata = ColumnChunkMetaData::builder(column)
         .set_encodings(vec![Encoding::PLAIN])
         .set_num_values(slots)
         .set_total_compressed_size(bytes.len() as i64);

@@ -7,7 +7,7 @@ use super::page_size::Accuracy;
 pub(super) const MAX_ROWS: usize = 8192;
 pub(super) const TARGET_BYTES: u64 = 16 << 20;
 
-/// Keeps to one size while that fits, since a change costs the general reader a new start.
+/// Keeps to one size while that fits, which saves a search for each batch.
 pub(super) struct BatchSize {
     rows: usize,
 }

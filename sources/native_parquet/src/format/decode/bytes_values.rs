@@ -9,12 +9,10 @@ use std::{mem, ptr};
 use arrow::array::{ArrayRef, BinaryArray, StringArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use bytes::{Buf, Bytes};
-use nativesource::{Context, Error, Result, ensure};
+use nativesource::{Context, Result, ensure};
 
-use super::fixed_values::check_indices;
-use super::flat::Values;
 use super::pages::PAGE_TOO_SHORT;
-use crate::format::failure::refusal;
+use super::values::{SPREAD_PADDING, Values, check_indices, check_size, spread};
 use crate::format::schema::not_utf8;
 
 const MAX_BLOCK: usize = 64;
@@ -84,14 +82,6 @@ impl BytesValues {
         self.offsets
             .extend((start..self.data.len()).map(|at| (at + 1) as i32));
     }
-
-    fn check_size(&self) -> Result<()> {
-        ensure!(
-            i32::try_from(self.data.len()).is_ok(),
-            refusal(Error::msg("the values of one batch take more than 2 GiB"))
-        );
-        Ok(())
-    }
 }
 
 impl Values for BytesValues {
@@ -123,10 +113,11 @@ impl Values for BytesValues {
         Ok(())
     }
 
-    fn start_batch(&mut self, rows: usize) {
-        self.offsets = Vec::with_capacity(rows + 1);
+    fn start_batch(&mut self, expected: usize) {
+        self.offsets = Vec::with_capacity(expected + 1 + SPREAD_PADDING);
         self.offsets.push(0);
-        self.data = Vec::with_capacity((rows * self.expected_length).min(16 << 20) + MAX_BLOCK);
+        let bytes = expected * self.expected_length;
+        self.data = Vec::with_capacity((bytes + bytes / 16).min(16 << 20) + MAX_BLOCK);
         self.is_unchecked = false;
     }
 
@@ -142,7 +133,7 @@ impl Values for BytesValues {
         }
         self.plain.advance(self.plain.len() - rest.len());
         (self.data, self.offsets, self.is_unchecked) = (data, offsets, true);
-        self.check_size()
+        check_size(&self.data)
     }
 
     fn skip_plain(&mut self, count: usize) -> Result<()> {
@@ -169,11 +160,11 @@ impl Values for BytesValues {
                     let onwards = &self.dictionary.data[start as usize..];
                     append_prefix(&mut self.data, onwards, length as usize);
                     self.offsets.push(self.data.len() as i32);
-                    self.check_size()?;
+                    check_size(&self.data)?;
                 }
             }
         }
-        self.check_size()
+        check_size(&self.data)
     }
 
     fn finish_batch(&mut self, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
@@ -184,18 +175,11 @@ impl Values for BytesValues {
             ensure!(is_whole, not_utf8());
         }
         if let Some(nulls) = &nulls {
-            let (mut spread, mut values) = (vec![0; nulls.len() + 1], 0);
-            let words = nulls.inner().bit_chunks().iter_padded();
-            for (ends, word) in spread[1..].chunks_mut(64).zip(words) {
-                for (bit, end) in ends.iter_mut().enumerate() {
-                    values += (word >> bit & 1) as usize;
-                    *end = offsets[values];
-                }
-            }
-            offsets = spread;
+            offsets = spread(&mut offsets, nulls);
+            offsets.push(data.len() as i32);
         }
         self.expected_length = data.len() / offsets.len() + 2;
-        // SAFETY: the offsets ascend from zero to the length of the data, there is one for each row
+        // SAFETY: the offsets ascend from zero to the length of the data, there is one for each item
         // and one more, and text was checked above or in its dictionary.
         unsafe {
             let offsets = OffsetBuffer::new_unchecked(offsets.into());

@@ -1,41 +1,32 @@
-//! One column of a row group, whichever way it is decoded.
+//! One column of a row group, whether it comes from the file or not.
 
 use std::ops::Range;
 
 use arrow::array::{ArrayRef, UInt32Array, new_null_array};
 use arrow::compute::take;
 use nativesource::{Context, Result, ensure};
-use parquet::basic::{Compression, Type as Physical};
+use parquet::basic::Compression;
 use parquet::column::page::PageReader;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::file::page_index::offset_index::PageLocation;
 
-use super::flat::FlatColumn;
-use super::general::GeneralColumn;
+use super::leaf::LeafColumn;
 use super::lookahead::Lookahead;
 use super::page_size::{Accuracy, ChunkSize};
-use super::{pages, row_count};
+use super::{nested, pages, row_count};
 use crate::format::failure::refusal;
 use crate::format::file::ParquetFile;
 use crate::format::footer::recorded_rows;
 use crate::format::range::BoundFile;
-use crate::format::schema::{Binding, BoundLeaf};
+use crate::format::schema::Binding;
 
 pub(super) struct Column {
     /// In the schema.
     position: usize,
-    decoder: ColumnDecoder,
     /// The memory of each row, apart from what `leaves` measure.
     row_bytes: u64,
-    leaves: Vec<Lookahead>,
-}
-
-enum ColumnDecoder {
-    Flat(FlatColumn),
-    General(GeneralColumn),
-    /// The column does not come from the file.
-    None,
+    leaves: Vec<LeafColumn>,
 }
 
 impl Column {
@@ -43,7 +34,6 @@ impl Column {
     pub fn new(file: &BoundFile, group: usize, position: usize, skips: bool) -> Result<Self> {
         let mut column = Self {
             position,
-            decoder: ColumnDecoder::None,
             row_bytes: 0,
             leaves: Vec::new(),
         };
@@ -60,54 +50,22 @@ impl Column {
         skips: bool,
     ) -> Result<()> {
         let group = file.metadata.row_group(index);
-        let chunk = |leaf: &BoundLeaf| group.column(leaf.column.index);
-        let lookahead = |leaf: &BoundLeaf, skips| -> Result<_> {
-            let size = ChunkSize::new(chunk(leaf).column_descr_ptr(), leaf.value_bytes());
-            let pages = open_pages(file, group, chunk(leaf), skips)?;
-            Ok(Lookahead::new(pages, size, group.num_rows() as usize))
+        self.row_bytes = match binding {
+            Binding::Missing(_) => 8,
+            Binding::Constant(value) => value.to_data().get_slice_memory_size()? as u64,
+            _ => binding.padding_bytes(),
         };
-        match binding {
-            Binding::Missing(_) => self.row_bytes = 8,
-            Binding::Constant(value) => {
-                self.row_bytes = value.to_data().get_slice_memory_size()? as u64;
-            }
-            Binding::Leaf(leaf) if FlatColumn::can_read(chunk(leaf), leaf) => {
-                let pages = if leaf.column.physical == Physical::BYTE_ARRAY {
-                    self.leaves.push(lookahead(leaf, false)?);
-                    self.leaves[0].pages_from(0)?
-                } else {
-                    self.row_bytes = leaf.value_bytes();
-                    open_pages(file, group, chunk(leaf), false)?
-                };
-                self.decoder = ColumnDecoder::Flat(FlatColumn::new(chunk(leaf), leaf, pages));
-            }
-            _ => {
-                self.row_bytes = binding.padding_bytes();
-                let mut leaves = Vec::new();
-                binding.collect_leaves(&mut leaves);
-                let leaves = leaves.into_iter().map(|leaf| lookahead(leaf, skips));
-                self.leaves = leaves.collect::<Result<_>>()?;
-                let general =
-                    GeneralColumn::new(&file.metadata, index, binding, self.leaves.clone());
-                self.decoder = ColumnDecoder::General(general?);
-            }
+        let mut leaves = Vec::new();
+        binding.collect_leaves(&mut leaves);
+        for leaf in leaves {
+            let chunk = group.column(leaf.column.index);
+            let size = ChunkSize::new(chunk.column_descr_ptr(), leaf.value_bytes());
+            let pages = open_pages(file, group, chunk, skips && size.is_repeated())?;
+            let pages = Lookahead::new(pages, size, group.num_rows() as usize);
+            self.leaves
+                .push(LeafColumn::new(chunk.column_descr_ptr(), leaf, pages));
         }
         Ok(())
-    }
-
-    /// Whether it pays to read many short runs rather than all rows.
-    pub fn skips_cheaply(&self) -> bool {
-        !matches!(self.decoder, ColumnDecoder::General(_))
-    }
-
-    /// Must come before runs that start at `row` are measured.
-    pub fn move_to(&mut self, file: &BoundFile, row: usize) -> Result<()> {
-        match &mut self.decoder {
-            ColumnDecoder::General(general) => {
-                general.move_to(row).with_context(|| self.name(file))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// The decoded size of the runs, as [`Lookahead::bytes`] gives it.
@@ -127,17 +85,13 @@ impl Column {
     }
 
     pub fn read(&mut self, file: &BoundFile, runs: &[Range<usize>]) -> Result<ArrayRef> {
-        let array = match (&mut self.decoder, &file.columns[self.position]) {
-            (ColumnDecoder::Flat(flat), _) => flat.read(runs),
-            (ColumnDecoder::General(general), binding) => general.read(runs, binding),
-            (ColumnDecoder::None, Binding::Constant(value)) => {
+        let array = match &file.columns[self.position] {
+            Binding::Constant(value) => {
                 let zeros = UInt32Array::from_value(0, row_count(runs));
                 Ok(take(value, &zeros, None)?)
             }
-            (ColumnDecoder::None, _) => {
-                let field = file.decoder.schema.field(self.position);
-                Ok(new_null_array(field.data_type(), row_count(runs)))
-            }
+            Binding::Missing(data_type) => Ok(new_null_array(data_type, row_count(runs))),
+            binding => nested::read(binding, &mut self.leaves, runs),
         };
         array.with_context(|| self.name(file))
     }
@@ -167,7 +121,7 @@ pub(super) fn check_row_count(file: &ParquetFile, group: &RowGroupMetaData) -> R
     for page in open_pages(file, group, chunk, false)? {
         let page = page?;
         if page.is_data_page() {
-            rows += size.count_rows(&page)?.1 as i64;
+            rows += size.page(&page)?.new_rows as i64;
         }
     }
     ensure!(

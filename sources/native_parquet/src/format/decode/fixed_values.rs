@@ -1,4 +1,5 @@
-//! Values of a fixed width. A dictionary is converted to the final type once, before it is used.
+//! Numbers and other values whose final type is primitive. A dictionary is converted once, before it is
+//! used.
 
 use std::mem;
 
@@ -8,8 +9,8 @@ use arrow::datatypes::ArrowNativeType;
 use bytes::Bytes;
 use nativesource::{Context, Result, ensure};
 
-use super::flat::Values;
-use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
+use super::pages::PAGE_TOO_SHORT;
+use super::values::{SPREAD_PADDING, Values, check_indices, spread};
 use crate::format::schema::BoundLeaf;
 
 /// `T` is any integer as wide as the final type.
@@ -56,8 +57,8 @@ impl<T: ArrowNativeType> Values for FixedValues<T> {
         Ok(())
     }
 
-    fn start_batch(&mut self, rows: usize) {
-        self.batch = Vec::with_capacity(rows);
+    fn start_batch(&mut self, expected: usize) {
+        self.batch.reserve(expected + SPREAD_PADDING);
     }
 
     fn append_plain(&mut self, count: usize) -> Result<()> {
@@ -81,26 +82,14 @@ impl<T: ArrowNativeType> Values for FixedValues<T> {
     }
 
     fn finish_batch(&mut self, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
-        let mut values = mem::take(&mut self.batch);
-        if let Some(nulls) = &nulls {
-            let mut spread = vec![T::default(); nulls.len()];
-            for (row, value) in nulls.valid_indices().zip(values) {
-                spread[row] = value;
-            }
-            values = spread;
-        }
+        let values = match &nulls {
+            Some(nulls) => spread(&mut self.batch, nulls),
+            None => mem::take(&mut self.batch),
+        };
         let data = ArrayData::builder(self.leaf.conversion.target().clone()).len(values.len());
         let data = data.add_buffer(Buffer::from_vec(values)).nulls(nulls);
         Ok(make_array(data.build()?))
     }
-}
-
-/// One pass without branches, which the compiler vectorizes.
-pub(super) fn check_indices(indices: &[u32], entries: usize) -> Result<()> {
-    let entries = u32::try_from(entries).unwrap_or(u32::MAX);
-    let beyond = indices.iter().fold(false, |any, &i| any | (i >= entries));
-    ensure!(!beyond, BAD_INDEX);
-    Ok(())
 }
 
 fn append<T: ArrowNativeType>(values: &mut Vec<T>, bytes: &[u8], count: usize) -> Result<()> {

@@ -6,6 +6,9 @@ use nativesource::{Context, Result, bail, ensure};
 
 use super::pages::PAGE_TOO_SHORT;
 
+/// How many bits one load yields, wherever in a byte they start.
+const WORD_BITS: usize = 56;
+
 pub(super) struct Hybrid {
     data: Bytes,
     width: usize,
@@ -58,33 +61,83 @@ impl Hybrid {
         Ok(())
     }
 
-    /// Reads values that are one bit wide. `None` stands for all ones.
-    pub fn into_bits(mut self, length: usize) -> Result<Option<BooleanBuffer>> {
-        let mut words = Vec::new();
-        // Runs are short where nulls are scattered, so bits gather in a register.
-        let (mut word, mut done) = (0_u64, 0);
+    /// For each level from one to `highest`, which of the next `length` values have at least that level.
+    /// `None` stands for all of them.
+    pub fn read_masks(&mut self, length: usize, highest: u8) -> Result<Vec<Option<BooleanBuffer>>> {
+        while self.left == 0 {
+            self.next_run()?;
+        }
+        if matches!(self.run, Run::Repeated(level) if level == u32::from(highest))
+            && self.left >= length
+        {
+            self.left -= length;
+            return Ok(vec![None; highest.into()]);
+        }
+        let mask = |bits: Buffer| BooleanBuffer::new(bits, 0, length);
+        if self.width == 1 {
+            let mask = mask(self.read_bits(length)?.into());
+            return Ok(vec![mask.has_false().then_some(mask)]);
+        }
+        ensure!(self.width < 8, "its schema is nested too deeply");
+        let levels = self.read_bytes(length)?;
+        let extremes = |(low, high): (u8, u8), &level: &u8| (low.min(level), high.max(level));
+        let (low, high) = levels[..length].iter().fold((u8::MAX, 0), extremes);
+        ensure!(
+            high <= highest,
+            "it is corrupt: a page has the level {high}, but its column's end at {highest}"
+        );
+        let masks = (1..=highest).map(|level| (level > low).then(|| at_least(&levels, level)));
+        Ok(masks
+            .map(|bits| bits.map(Buffer::from_vec).map(mask))
+            .collect())
+    }
+
+    /// Reads values that are one bit wide, and leaves them packed.
+    pub fn read_bits(&mut self, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length / 8 + 8];
+        // Runs are short where nulls are scattered, so each is written as one word, without a branch.
+        let (mut word, mut done) = (0, 0);
+        while done < length {
+            let (run, count) = self.take(WORD_BITS.min(length - done))?;
+            let bits = match run {
+                Run::Repeated(value) => u64::from(value != 0).wrapping_neg(),
+                Run::Packed(bit) => bits_at(&self.data, bit),
+            };
+            word |= (bits & ((1 << count) - 1)) << (done % 8);
+            bytes[done / 8..][..8].copy_from_slice(&word.to_le_bytes());
+            word >>= (done % 8 + count) / 8 * 8;
+            done += count;
+        }
+        Ok(bytes)
+    }
+
+    /// Reads values of less than eight bits. At least 64 bytes of any value follow them.
+    fn read_bytes(&mut self, length: usize) -> Result<Vec<u8>> {
+        let (mut bytes, mut done, width) = (vec![0; length + 64], 0, self.width);
+        // A short run is written as one block, and the next run overwrites the excess.
         while done < length {
             let (run, count) = self.take(length - done)?;
-            if count == length && matches!(run, Run::Repeated(1)) {
-                return Ok(None);
-            }
-            for start in (0..count).step_by(32) {
-                let (width, shift) = ((count - start).min(32), done % 64);
-                let bits = match run {
-                    Run::Repeated(value) => u64::from(value != 0) * ((1 << width) - 1),
-                    Run::Packed(bit) => value_at(&self.data, bit + start, width).into(),
-                };
-                word |= bits << shift;
-                if shift + width >= 64 {
-                    words.push(word.to_le());
-                    word = bits >> (64 - shift);
+            let (mut at, end) = (done, done + count);
+            match run {
+                Run::Repeated(value) => {
+                    while at < end {
+                        bytes[at..][..64].fill(value as u8);
+                        at += 64;
+                    }
                 }
-                done += width;
+                Run::Packed(mut bit) => {
+                    while at < end {
+                        for group in bytes[at..][..24].as_chunks_mut().0 {
+                            *group = widen(bits_at(&self.data, bit), width).to_le_bytes();
+                            bit += 8 * width;
+                        }
+                        at += 24;
+                    }
+                }
             }
+            done = end;
         }
-        words.push(word.to_le());
-        let bits = BooleanBuffer::new(Buffer::from_vec(words), 0, length);
-        Ok(Some(bits).filter(|bits| bits.count_set_bits() < length))
+        Ok(bytes)
     }
 
     pub fn skip(&mut self, mut count: usize) -> Result<()> {
@@ -146,17 +199,49 @@ impl Hybrid {
     }
 }
 
+/// The bits from a position on, of which at least `WORD_BITS` count. Past the end, they are zero.
 #[inline]
-fn value_at(data: &[u8], bit: usize, width: usize) -> u32 {
-    let bytes = &data[bit / 8..];
+pub(super) fn bits_at(data: &[u8], bit: usize) -> u64 {
+    let bytes = data.get(bit / 8..).unwrap_or_default();
     let word = match bytes.first_chunk() {
         Some(word) => u64::from_le_bytes(*word),
-        None => bytes.iter().rfold(0, |word, &b| word << 8 | u64::from(b)),
+        None => last_bytes(bytes),
     };
-    ((word >> (bit % 8)) & ((1 << width) - 1)) as u32
+    word >> (bit % 8)
 }
 
-pub(super) fn unpack(data: &[u8], mut bit: usize, width: usize, out: &mut [u32]) {
+#[cold]
+fn last_bytes(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |word, &b| word << 8 | u64::from(b))
+}
+
+#[inline]
+fn value_at(data: &[u8], bit: usize, width: usize) -> u32 {
+    (bits_at(data, bit) & ((1 << width) - 1)) as u32
+}
+
+/// Gives each of the first eight values a byte, by moving halves apart three times.
+#[inline]
+fn widen(bits: u64, width: usize) -> u64 {
+    let steps = [(4, 1), (2, 1 << 32 | 1), (1, 0x0001_0001_0001_0001)];
+    steps.iter().fold(bits, |bits, &(values, lanes)| {
+        let half: u64 = ((1 << (values * width)) - 1) * lanes;
+        bits & half | (bits >> (values * width) & half) << (values * 8)
+    })
+}
+
+/// A bit for each of the levels, which are below 128, in whole groups of eight.
+fn at_least(levels: &[u8], level: u8) -> Vec<u8> {
+    let bias = u64::from_le_bytes([128 - level; 8]);
+    let bits = |group: &[u8; 8]| {
+        let tops = u64::from_le_bytes(*group).wrapping_add(bias) & u64::from_le_bytes([128; 8]);
+        // The product has all eight in its highest byte.
+        (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+    };
+    levels.as_chunks().0.iter().map(bits).collect()
+}
+
+fn unpack(data: &[u8], mut bit: usize, width: usize, out: &mut [u32]) {
     let mut done = 0;
     while done < out.len() {
         if bit.is_multiple_of(8) && out.len() - done >= 8 {

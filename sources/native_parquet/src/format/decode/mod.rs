@@ -1,27 +1,30 @@
 //! Decoding one row group.
 //!
-//! Top-level columns in the PLAIN and dictionary encodings, which are nearly all data, go through
-//! `flat`. The rest goes through the `parquet` crate's Arrow reader, in `general`. Before a batch is decoded,
-//! `lookahead` measures its rows, and `batch_size` decides how many fit.
+//! `leaf` decodes each column chunk into `levels` and `values`, and `nested` puts those together. Before a
+//! batch is decoded, `lookahead` measures its rows, and `batch_size` decides how many fit.
 
+mod alp;
 mod batch_size;
 mod bytes_values;
 mod column;
 mod deltas;
 mod estimate;
 mod fixed_values;
-mod flat;
-mod general;
 mod hadoop_lz4;
 mod hybrid;
+mod leaf;
+mod levels;
 mod lookahead;
+mod nested;
 mod page_parts;
 mod page_size;
 mod pages;
+mod physical_values;
 mod snappy;
 mod stretch;
+mod transcode;
+mod values;
 mod variant;
-mod wide_deltas;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
@@ -124,7 +127,7 @@ impl RowGroupReader {
         for (column, decoded) in self.columns.iter_mut().zip(&stretch.decoded) {
             let array = match decoded {
                 Some(array) => array.clone(),
-                None => column.read(file, runs_to_read(column, &stretch))?,
+                None => column.read(file, runs_to_read(&stretch))?,
             };
             columns.push(match &filter {
                 Some(filter) if array.len() > kept => filter.filter(&array)?,
@@ -139,9 +142,6 @@ impl RowGroupReader {
 
     fn next_stretch(&mut self, file: &BoundFile) -> Result<Stretch> {
         let runs = slice_runs(&self.pending, 0..self.most_rows);
-        for &at in &self.inputs {
-            self.columns[at].move_to(file, runs[0].start)?;
-        }
         let rows = self.stretch_size.fit(row_count(&runs), |rows, accuracy| {
             let runs = slice_runs(&runs, 0..rows);
             let inputs = self.inputs.iter().map(|&at| (&self.columns[at], &runs[..]));
@@ -165,15 +165,12 @@ impl RowGroupReader {
         if stretch.matches.count_set_bits() == 0 {
             return Ok(stretch);
         }
-        for column in &mut self.columns[..stretch.decoded.len()] {
-            column.move_to(file, stretch.runs[0].start)?;
-        }
         let available = stretch.matches.len();
         let rows = self.batch_size.fit(available, |rows, accuracy| {
             let start = stretch.slice(0..rows);
             let columns = self.columns.iter().zip(&start.decoded);
             let unread = columns.filter(|(_, decoded)| decoded.is_none());
-            let unread = unread.map(|(column, _)| (column, runs_to_read(column, &start)));
+            let unread = unread.map(|(column, _)| (column, runs_to_read(&start)));
             bytes(file, unread, accuracy)
         })?;
         if rows == available {
@@ -235,11 +232,8 @@ impl RowGroupReader {
     }
 }
 
-fn runs_to_read<'a>(column: &Column, stretch: &'a Stretch) -> &'a [Range<usize>] {
-    match &stretch.narrowed {
-        Some(narrowed) if column.skips_cheaply() => narrowed,
-        _ => &stretch.runs,
-    }
+fn runs_to_read(stretch: &Stretch) -> &[Range<usize>] {
+    stretch.narrowed.as_ref().unwrap_or(&stretch.runs)
 }
 
 /// The decoded size of some runs of each column, or any size above the target if theirs is.

@@ -7,13 +7,12 @@ use parquet::column::page::Page;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::hybrid::Hybrid;
+use super::levels::LevelReader;
 use super::pages::PAGE_TOO_SHORT;
 use crate::format::encode::hybrid;
 
-/// A column whose highest level is zero has no levels of that kind.
 pub(super) struct PageParts {
-    pub repetitions: Option<Hybrid>,
-    pub definitions: Option<Hybrid>,
+    pub levels: LevelReader,
     pub values: Bytes,
 }
 
@@ -41,8 +40,11 @@ impl PageParts {
             Page::DictionaryPage { .. } => (None, None),
         };
         Ok(Self {
-            repetitions,
-            definitions,
+            levels: LevelReader {
+                repetitions,
+                definitions,
+                slots: page.num_values() as usize,
+            },
             values: rest,
         })
     }

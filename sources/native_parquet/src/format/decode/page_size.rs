@@ -1,13 +1,13 @@
 //! How much memory the rows of a data page take once they are decoded.
 //!
-//! A *slot* is a value, a null or an empty list. A page's rows are counted from zero here, and the first
-//! may be the rest of a row that an earlier page began.
+//! A page's rows are counted from zero here, and the first may be the rest of a row that an earlier page
+//! began.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
-use std::vec;
 
+use arrow::buffer::BooleanBuffer;
 use bytes::{Buf, Bytes};
 use nativesource::{Context, Result, bail};
 use parquet::basic::{Encoding, Type as Physical};
@@ -15,13 +15,16 @@ use parquet::column::page::Page;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::bytes_values::next_value;
-use super::deltas;
+use super::deltas::DeltaLengths;
 use super::hybrid::Hybrid;
+use super::levels::LevelReader;
 use super::page_parts::PageParts;
 use super::pages::{BAD_INDEX, PAGE_TOO_SHORT};
 
 /// How many slots are looked at in one step.
 const BLOCK: usize = 1024;
+/// Among this many, the blocks at either end make little difference.
+const MANY_BLOCKS: usize = 16;
 /// Entries up to this length are not worth telling apart.
 const SHORT_ENTRY: u64 = 64;
 
@@ -42,20 +45,25 @@ pub(super) struct ChunkSize {
 }
 
 pub(super) struct PageSize {
-    /// The bound is this for each row, and `shared_bytes` once.
-    row_bytes: u64,
+    /// Whether it goes on with an earlier page's row.
+    pub continues: bool,
+    /// How many rows start in it.
+    pub new_rows: usize,
+    /// In a list, how many of its rows have begun by the end of each block.
+    rows_by_block: Vec<u32>,
+    slots: usize,
+    /// The bound is this for each slot, and `shared_bytes` once.
+    most_bytes: u64,
     shared_bytes: u64,
     meter: Meter,
 }
 
 /// Goes through the slots of a page, as far as it is asked to.
 struct Meter {
-    repetitions: Option<Hybrid>,
-    definitions: Option<Hybrid>,
+    levels: LevelReader,
     max_definition: u32,
     lengths: Lengths,
     slot_bytes: u64,
-    slots_left: usize,
     /// The bytes of the slots so far.
     total: u64,
     /// The total before each row, from `first_row` on.
@@ -69,7 +77,7 @@ enum Lengths {
     Fixed,
     Plain(Bytes),
     Dictionary(Hybrid, Arc<[u32]>),
-    Listed(vec::IntoIter<u32>),
+    Deltas(Box<DeltaLengths>),
 }
 
 impl ChunkSize {
@@ -96,64 +104,40 @@ impl ChunkSize {
         }
     }
 
-    /// Whether a page goes on with an earlier page's row, and how many rows start in it.
-    pub fn count_rows(&self, page: &Page) -> Result<(bool, usize)> {
-        let slots = page.num_values() as usize;
-        let Some(mut levels) = PageParts::of(page, &self.column)?.repetitions else {
-            return Ok((false, slots));
-        };
-        let (mut continues, mut rows, mut block) = (false, 0, [0; BLOCK]);
-        for start in (0..slots).step_by(BLOCK) {
-            let block = &mut block[..BLOCK.min(slots - start)];
-            levels.read(block)?;
-            continues |= start == 0 && block[0] > 0;
-            rows += block
-                .iter()
-                .map(|&level| u32::from(level == 0))
-                .sum::<u32>() as usize;
-        }
-        Ok((continues, rows))
-    }
-
     pub fn page(&self, page: &Page) -> Result<PageSize> {
-        let parts = PageParts::of(page, &self.column)?;
-        let slots = page.num_values() as usize;
-        let (lengths, longest, contents) = self.lengths(page.encoding(), parts.values, slots)?;
-        let most = self.slot_bytes + longest;
-        let (row_bytes, shared_bytes) = match self.is_repeated() {
-            true => (0, contents + most * slots as u64),
-            false => (most, contents),
+        let PageParts { levels, values } = PageParts::of(page, &self.column)?;
+        let (lengths, longest, contents) = self.lengths(page.encoding(), values)?;
+        let mut size = PageSize {
+            continues: false,
+            new_rows: levels.slots,
+            rows_by_block: Vec::new(),
+            slots: levels.slots,
+            most_bytes: self.slot_bytes + longest,
+            shared_bytes: contents,
+            meter: Meter {
+                levels,
+                max_definition: self.column.max_def_level() as u32,
+                lengths,
+                slot_bytes: self.slot_bytes,
+                total: 0,
+                starts: VecDeque::new(),
+                first_row: 0,
+            },
         };
-        let meter = Meter {
-            repetitions: parts.repetitions,
-            definitions: parts.definitions,
-            max_definition: self.column.max_def_level() as u32,
-            lengths,
-            slot_bytes: self.slot_bytes,
-            slots_left: slots,
-            total: 0,
-            starts: VecDeque::new(),
-            first_row: 0,
-        };
-        Ok(PageSize {
-            row_bytes,
-            shared_bytes,
-            meter,
-        })
+        if self.is_repeated() {
+            size.new_rows = 0;
+            let levels = PageParts::of(page, &self.column)?.levels;
+            for starts in levels.row_starts(&self.column) {
+                size.count_rows(&starts?);
+            }
+        }
+        Ok(size)
     }
 
     /// The lengths, and a bound on them in two parts: one for each value, and one for all together.
-    fn lengths(
-        &self,
-        encoding: Encoding,
-        values: Bytes,
-        slots: usize,
-    ) -> Result<(Lengths, u64, u64)> {
-        let listed = |lengths: Vec<u32>| {
-            let sum = lengths.iter().copied().map(u64::from).sum();
-            (Lengths::Listed(lengths.into_iter()), 0, sum)
-        };
-        let (mut rest, stored) = (&values[..], values.len() as u64);
+    fn lengths(&self, encoding: Encoding, values: Bytes) -> Result<(Lengths, u64, u64)> {
+        let stored = values.len() as u64;
+        let deltas = |values| DeltaLengths::split(encoding, values).map(|parts| parts.0.into());
         Ok(match encoding {
             _ if self.column.physical_type() != Physical::BYTE_ARRAY => (Lengths::Fixed, 0, 0),
             Encoding::PLAIN => (Lengths::Plain(values), 0, stored),
@@ -162,15 +146,9 @@ impl ChunkSize {
                     Lengths::Dictionary(Hybrid::indices(values)?, self.entry_lengths.clone());
                 (lengths, self.longest_entry, 0)
             }
-            Encoding::DELTA_LENGTH_BYTE_ARRAY => listed(deltas::decode(&mut rest, slots)?),
-            // Each value is a prefix of the one before it, and a suffix of its own.
-            Encoding::DELTA_BYTE_ARRAY => {
-                let mut lengths = deltas::decode(&mut rest, slots)?;
-                for (length, suffix) in lengths.iter_mut().zip(deltas::decode(&mut rest, slots)?) {
-                    *length = length.saturating_add(suffix);
-                }
-                listed(lengths)
-            }
+            Encoding::DELTA_LENGTH_BYTE_ARRAY => (Lengths::Deltas(deltas(values)?), 0, stored),
+            // Any value may repeat all that came before it.
+            Encoding::DELTA_BYTE_ARRAY => (Lengths::Deltas(deltas(values)?), stored, 0),
             other => bail!("it is corrupt: a page has byte arrays in the encoding {other}"),
         })
     }
@@ -179,12 +157,29 @@ impl ChunkSize {
 impl PageSize {
     /// No call may start at an earlier row than the call before it.
     pub fn bytes(&mut self, rows: Range<usize>, accuracy: Accuracy) -> Result<u64> {
-        let is_close =
-            self.shared_bytes == 0 && self.row_bytes <= self.meter.slot_bytes + SHORT_ENTRY;
+        let block = |row| self.rows_by_block.partition_point(|&n| n as usize <= row);
+        let (slots, are_close) = match block(rows.end) + 1 - block(rows.start) {
+            _ if self.rows_by_block.is_empty() => (rows.len(), true),
+            blocks => (self.slots.min(blocks * BLOCK), blocks >= MANY_BLOCKS),
+        };
+        let is_close = are_close
+            && self.shared_bytes == 0
+            && self.most_bytes <= self.meter.slot_bytes + SHORT_ENTRY;
         if accuracy == Accuracy::Bound || is_close {
-            return Ok(self.row_bytes * rows.len() as u64 + self.shared_bytes);
+            return Ok(self.most_bytes * slots as u64 + self.shared_bytes);
         }
         self.meter.bytes(rows)
+    }
+
+    /// `starts` has a bit for each of the next slots, in whole blocks unless they are the last.
+    fn count_rows(&mut self, starts: &BooleanBuffer) {
+        self.continues |= self.rows_by_block.is_empty() && !starts.value(0);
+        for slot in (0..starts.len()).step_by(BLOCK) {
+            let block = starts.slice(slot, BLOCK.min(starts.len() - slot));
+            self.new_rows += block.count_set_bits();
+            self.rows_by_block
+                .push(self.new_rows as u32 + u32::from(self.continues));
+        }
     }
 }
 
@@ -194,7 +189,7 @@ impl Meter {
             let passed = self.starts.len().min(rows.start - self.first_row);
             self.starts.drain(..passed);
             self.first_row += passed;
-            if self.slots_left == 0 || self.first_row + self.starts.len() > rows.end {
+            if self.levels.slots == 0 || self.first_row + self.starts.len() > rows.end {
                 break;
             }
             self.measure_block()?;
@@ -204,14 +199,14 @@ impl Meter {
     }
 
     fn measure_block(&mut self) -> Result<()> {
-        let count = self.slots_left.min(BLOCK);
-        self.slots_left -= count;
+        let count = self.levels.slots.min(BLOCK);
+        self.levels.slots -= count;
         let [mut repetitions, mut definitions, mut lengths] = [[0; BLOCK]; 3];
         let (repetitions, definitions) = (&mut repetitions[..count], &mut definitions[..count]);
-        if let Some(levels) = &mut self.repetitions {
+        if let Some(levels) = &mut self.levels.repetitions {
             levels.read(repetitions)?;
         }
-        if let Some(levels) = &mut self.definitions {
+        if let Some(levels) = &mut self.levels.definitions {
             levels.read(definitions)?;
         }
         let is_value = |level: u32| level == self.max_definition;
@@ -256,9 +251,10 @@ impl Lengths {
                     *index = *entries.get(*index as usize).context(BAD_INDEX)?;
                 }
             }
-            Self::Listed(lengths) => {
-                for length in out {
-                    *length = lengths.next().context(PAGE_TOO_SHORT)?;
+            Self::Deltas(lengths) => {
+                let lengths = lengths.read(out.len())?;
+                for (length, (prefix, suffix)) in out.iter_mut().zip(lengths) {
+                    *length = prefix.saturating_add(suffix);
                 }
             }
         }

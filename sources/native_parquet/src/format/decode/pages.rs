@@ -8,7 +8,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::{hadoop_lz4, page_parts, snappy, wide_deltas};
+use super::{hadoop_lz4, page_parts, snappy};
 use crate::format::file::{Input, ParquetFile};
 use crate::format::schema::follows_parquet_java;
 
@@ -33,7 +33,6 @@ pub(super) fn open(
             }
             _ => None,
         },
-        wide_deltas: wide_deltas::may_occur(file, chunk),
         column: chunk.column_descr_ptr(),
     };
     if steps.decompress.is_none() {
@@ -45,7 +44,7 @@ pub(super) fn open(
     Ok(Box::new(Pages(open(&stored)?, steps)))
 }
 
-pub(super) fn crate_error(error: nativesource::Error) -> ParquetError {
+fn crate_error(error: nativesource::Error) -> ParquetError {
     ParquetError::External(error.into())
 }
 
@@ -69,7 +68,6 @@ type Decompress = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
 /// What is done to each page that the crate hands over.
 struct Steps {
     decompress: Option<Decompress>,
-    wide_deltas: bool,
     column: ColumnDescPtr,
 }
 
@@ -80,10 +78,7 @@ impl Steps {
             None => page,
         };
         page_parts::replace_bit_packed_levels(&mut page, &self.column).map_err(crate_error)?;
-        match self.wide_deltas {
-            true => wide_deltas::make_plain(page, &self.column).map_err(crate_error),
-            false => Ok(page),
-        }
+        Ok(page)
     }
 }
 

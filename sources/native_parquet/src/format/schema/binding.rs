@@ -46,7 +46,6 @@ pub(crate) enum Binding {
 
 #[derive(Clone)]
 pub(crate) struct BoundLeaf {
-    pub repetition: Repetition,
     pub column: Leaf,
     pub conversion: Conversion,
 }
@@ -226,7 +225,6 @@ impl Binder<'_> {
                 )
             }
             (Shape::Leaf(leaf), _) => Binding::Leaf(BoundLeaf {
-                repetition,
                 column: leaf.clone(),
                 conversion: Conversion::new(leaf, target, self.calendars)
                     .with_context(|| format!("expected {target} but the file has {leaf}"))?,

@@ -1,17 +1,16 @@
 //! A primitive column of a file.
 
 use std::fmt;
-use std::sync::Arc;
 
 use arrow::array::{ArrayData, ArrayRef, make_array};
 use arrow::buffer::Buffer;
 use arrow::datatypes::{DataType, Field, IntervalUnit, TimeUnit};
 use nativesource::{Result, bail};
 use parquet::basic::{
-    self, ConvertedType, EdgeInterpolationAlgorithm, LogicalType, Repetition, Type as Physical,
+    self, ConvertedType, EdgeInterpolationAlgorithm, LogicalType, Type as Physical,
 };
 use parquet::file::metadata::ParquetMetaData;
-use parquet::schema::types::{Type, TypePtr};
+use parquet::schema::types::Type;
 
 use super::{extension, timestamp, unsupported};
 use crate::settings::InferenceSettings;
@@ -223,16 +222,6 @@ impl Leaf {
         let data = ArrayData::builder(self.physical_type()).len(plain.len() / width);
         let data = data.add_buffer(plain).align_buffers(true);
         Ok(make_array(data.build()?))
-    }
-
-    /// The column without its annotation, so that the `parquet` crate yields the physical type.
-    pub fn bare(&self, repetition: Repetition) -> Result<TypePtr> {
-        let (physical, length) = match self.physical {
-            Physical::INT96 => (Physical::FIXED_LEN_BYTE_ARRAY, 12),
-            other => (other, self.length),
-        };
-        let column = Type::primitive_type_builder("value", physical).with_length(length);
-        Ok(Arc::new(column.with_repetition(repetition).build()?))
     }
 }
 

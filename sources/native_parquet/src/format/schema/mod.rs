@@ -18,7 +18,7 @@ use parquet::file::metadata::ParquetMetaData;
 
 use crate::settings::InferenceSettings;
 pub(super) use binding::{Binding, BoundLeaf, bind};
-pub(super) use conversion::{is_within, not_utf8};
+pub(super) use conversion::{Conversion, is_within, not_utf8};
 pub(crate) use field_ids::FieldIds;
 pub(super) use leaf::{ADJUSTED_TO_UTC_KEY, Stored};
 pub(super) use merge::MergedFields;
