@@ -39,6 +39,7 @@ final class Cells {
   private long offsets;
   private long maxOffset;
   private @Nullable StringDecoder strings;
+  private @Nullable DecimalCache decimals;
   private @Nullable DateCache dates;
 
   Cells(ColumnPath path) {
@@ -171,6 +172,13 @@ final class Cells {
     }
     int start = start(row);
     return strings.decode(values + start, size(row), maxOffset - start);
+  }
+
+  DecimalCache decimals(int scale) {
+    if (decimals == null) {
+      decimals = new DecimalCache(scale, length);
+    }
+    return decimals;
   }
 
   DateCache dates() {

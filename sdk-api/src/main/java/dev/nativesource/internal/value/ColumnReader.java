@@ -1,7 +1,6 @@
 package dev.nativesource.internal.value;
 
 import static java.util.Objects.checkIndex;
-import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.schema.Column;
 import dev.nativesource.spi.ArrayData;
@@ -27,6 +26,7 @@ public final class ColumnReader {
   private @Nullable Class<?> realClass;
   private Getter.@Nullable OfDouble real;
   private @Nullable Getter elapsed;
+  private Getter.@Nullable OfLong count;
 
   public ColumnReader(Column column) {
     cells = new Cells(ColumnPath.of(column));
@@ -88,8 +88,10 @@ public final class ColumnReader {
 
   /** Reads a timestamp, a time or a duration that is not null as a count of its unit. */
   public long getCount(int row) {
-    return requireNonNull(Scalars.count(cells.path.type()))
-        .get(cells, checkIndex(row, cells.length));
+    if (count == null) {
+      count = Getters.fitting(Scalars.count(cells.path.type()), cells.path, "a count of time");
+    }
+    return count.get(cells, checkIndex(row, cells.length));
   }
 
   private Getter getter(JavaType type) {

@@ -179,19 +179,19 @@ final class ScalarSetters {
   }
 
   private static int months(Period period) {
-    requireExact(period.getDays() == 0);
+    requireExact(period.withYears(0).withMonths(0).isZero());
     return Math.toIntExact(period.toTotalMonths());
   }
 
   private static long count(Object value, long unit) {
-    if (value instanceof Instant it) {
-      return count(it.getEpochSecond(), it.getNano(), unit);
-    } else if (value instanceof LocalDateTime it) {
-      return count(it.toEpochSecond(UTC), it.getNano(), unit);
-    } else if (value instanceof LocalTime it) {
-      return count(it.toSecondOfDay(), it.getNano(), unit);
+    if (value instanceof Duration duration) {
+      return count(duration.toSeconds(), duration.toNanosPart(), unit);
     }
-    return count(((Duration) value).getSeconds(), ((Duration) value).getNano(), unit);
+    if (value instanceof LocalTime time) {
+      return count(Duration.ofNanos(time.toNanoOfDay()), unit);
+    }
+    Instant instant = value instanceof LocalDateTime it ? it.toInstant(UTC) : (Instant) value;
+    return count(instant.getEpochSecond(), instant.getNano(), unit);
   }
 
   private static long count(long seconds, int nanoseconds, long unit) {

@@ -250,7 +250,7 @@ final class Scalars {
       if (width == 2 * Long.BYTES) {
         long low = cells.longAt(2L * row);
         if (cells.longAt(2L * row + 1) == low >> 63) {
-          return BigDecimal.valueOf(low, scale);
+          return cells.decimals(scale).get(low);
         }
       }
       return new BigDecimal(unscaled(cells, row, width), scale);

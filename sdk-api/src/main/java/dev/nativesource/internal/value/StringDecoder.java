@@ -39,11 +39,11 @@ final class StringDecoder {
 
   /** {@code readable} bytes at the address may be read, which is at least {@code size}. */
   String decode(long address, int size, long readable) {
-    if (size >= KEY_BYTES || readable < KEY_BYTES) {
-      return create(address, size);
-    }
     if (credit < 0) {
       credit = credit == -1 ? MAX_CREDIT : credit + 1;
+      return create(address, size);
+    }
+    if (size >= KEY_BYTES || readable < KEY_BYTES) {
       return create(address, size);
     }
     long first = MemoryUtil.getLong(address) & MASKS[3 * size];
