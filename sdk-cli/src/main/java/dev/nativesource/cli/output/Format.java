@@ -16,7 +16,7 @@ public enum Format {
   public void write(SourceSchema schema, ArrowReader batches, OutputStream out) throws IOException {
     switch (this) {
       case TABLE -> Table.write(schema, batches, out);
-      case JSONL -> JsonLines.write(schema, batches, out);
+      case JSONL -> JsonLines.write(batches, out);
       case ARROW -> writeArrow(batches, out);
     }
   }

@@ -9,24 +9,17 @@ import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
 import dev.nativesource.cli.terminal.Text;
-import dev.nativesource.schema.Column;
-import dev.nativesource.schema.ColumnType;
-import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.value.ValueReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.List;
-import org.apache.arrow.vector.BaseIntVector;
-import org.apache.arrow.vector.BitVector;
+import java.util.function.IntFunction;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.Float2Vector;
-import org.apache.arrow.vector.Float4Vector;
-import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.BaseListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
@@ -36,84 +29,85 @@ final class JsonLines {
   private static final JsonFactory JSON =
       new JsonFactoryBuilder().rootValueSeparator("").characterEscapes(new Controls()).build();
 
+  /** Writes the value that a vector has in a row. */
+  interface Value {
+    void write(JsonGenerator json, int row) throws IOException;
+  }
+
   private JsonLines() {}
 
   static JsonGenerator generator(Writer out) throws IOException {
     return JSON.createGenerator(out);
   }
 
-  static void write(SourceSchema schema, ArrowReader batches, OutputStream out) throws IOException {
+  static void write(ArrowReader batches, OutputStream out) throws IOException {
     JsonGenerator json = generator(new OutputStreamWriter(out, UTF_8));
     while (batches.loadNextBatch()) {
       VectorSchemaRoot batch = batches.getVectorSchemaRoot();
+      Value object = object(batch.getFieldVectors());
       for (int row = 0; row < batch.getRowCount(); row++) {
-        writeObject(json, schema.columns(), batch.getFieldVectors(), row);
+        object.write(json, row);
         json.writeRaw('\n');
       }
       json.flush();
     }
   }
 
-  static void writeValue(JsonGenerator json, ColumnType type, ValueVector vector, int row)
-      throws IOException {
-    if (vector.isNull(row)) {
-      json.writeNull();
-      return;
+  static Value value(ValueVector vector) {
+    Value present = present(vector);
+    return (json, row) -> {
+      if (vector.isNull(row)) {
+        json.writeNull();
+      } else {
+        present.write(json, row);
+      }
+    };
+  }
+
+  private static Value present(ValueVector vector) {
+    // A map is a list of entries, which keep the type of the keys and a key that repeats.
+    if (vector instanceof BaseListVector list) {
+      return array(list);
     }
-    ColumnType stored = type instanceof ColumnType.Extension it ? it.storage() : type;
-    switch (vector.getMinorType()) {
-      case BIT -> json.writeBoolean(((BitVector) vector).get(row) != 0);
-      case TINYINT, SMALLINT, INT, BIGINT ->
-          json.writeNumber(((BaseIntVector) vector).getValueAsLong(row));
+    if (vector instanceof StructVector struct) {
+      return object(struct.getChildrenFromFields());
+    }
+    ValueReader values = ValueReader.of(vector);
+    return switch (vector.getMinorType()) {
+      case BIT -> (json, row) -> json.writeBoolean(values.getBoolean(row));
+      case TINYINT, SMALLINT, INT, BIGINT -> (json, row) -> json.writeNumber(values.getLong(row));
       // Jackson writes NaN and the infinities as strings.
-      case FLOAT2 -> json.writeNumber(((Float2Vector) vector).getValueAsFloat(row));
-      case FLOAT4 -> json.writeNumber(((Float4Vector) vector).get(row));
-      case FLOAT8 -> json.writeNumber(((Float8Vector) vector).get(row));
-      case LIST ->
-          writeArray(json, ((ColumnType.Array) stored).element(), (BaseListVector) vector, row);
-      case FIXED_SIZE_LIST ->
-          writeArray(
-              json,
-              ((ColumnType.Arrow) stored).children().get(0).type(),
-              (BaseListVector) vector,
-              row);
-      case MAP -> writeMap(json, (ColumnType.Map) stored, (ListVector) vector, row);
-      case STRUCT ->
-          writeObject(
-              json,
-              ((ColumnType.Struct) stored).fields(),
-              ((StructVector) vector).getChildrenFromFields(),
-              row);
-      default -> json.writeString(Scalars.text(type, vector, row));
-    }
+      case FLOAT2, FLOAT4 -> (json, row) -> json.writeNumber(values.getFloat(row));
+      case FLOAT8 -> (json, row) -> json.writeNumber(values.getDouble(row));
+      default -> {
+        IntFunction<String> text = Scalars.text(vector);
+        yield (json, row) -> json.writeString(text.apply(row));
+      }
+    };
   }
 
-  private static void writeObject(
-      JsonGenerator json, List<Column> columns, List<FieldVector> vectors, int row)
-      throws IOException {
-    json.writeStartObject();
-    for (int i = 0; i < columns.size(); i++) {
-      json.writeFieldName(columns.get(i).name());
-      writeValue(json, columns.get(i).type(), vectors.get(i), row);
-    }
-    json.writeEndObject();
+  private static Value object(List<FieldVector> vectors) {
+    String[] names = vectors.stream().map(FieldVector::getName).toArray(String[]::new);
+    Value[] fields = vectors.stream().map(JsonLines::value).toArray(Value[]::new);
+    return (json, row) -> {
+      json.writeStartObject();
+      for (int i = 0; i < fields.length; i++) {
+        json.writeFieldName(names[i]);
+        fields[i].write(json, row);
+      }
+      json.writeEndObject();
+    };
   }
 
-  private static void writeArray(
-      JsonGenerator json, ColumnType element, BaseListVector list, int row) throws IOException {
-    FieldVector elements = list.getChildrenFromFields().get(0);
-    json.writeStartArray();
-    for (int i = list.getElementStartIndex(row); i < list.getElementEndIndex(row); i++) {
-      writeValue(json, element, elements, i);
-    }
-    json.writeEndArray();
-  }
-
-  /** Entries keep what an object would lose: the type of the keys, and a key that repeats. */
-  private static void writeMap(JsonGenerator json, ColumnType.Map type, ListVector map, int row)
-      throws IOException {
-    var entry = List.of(Column.required("key", type.key()), Column.optional("value", type.value()));
-    writeArray(json, new ColumnType.Struct(entry), map, row);
+  private static Value array(BaseListVector list) {
+    Value element = value(list.getChildrenFromFields().get(0));
+    return (json, row) -> {
+      json.writeStartArray();
+      for (int i = list.getElementStartIndex(row); i < list.getElementEndIndex(row); i++) {
+        element.write(json, i);
+      }
+      json.writeEndArray();
+    };
   }
 
   /** Also escapes the control characters that JSON allows, which terminals and editors act on. */

@@ -16,6 +16,11 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Writes rows for people to read. */
 final class Table {
+  /** Spells the values of a column that are not null. */
+  private interface Cell {
+    String text(int row) throws IOException;
+  }
+
   private Table() {}
 
   static void write(SourceSchema schema, ArrowReader batches, OutputStream out) throws IOException {
@@ -23,10 +28,11 @@ final class Table {
     var grid = new Grid(out, schema.names(), i -> isNumber(columns.get(i).type()));
     while (batches.loadNextBatch()) {
       VectorSchemaRoot batch = batches.getVectorSchemaRoot();
+      List<Cell> texts = batch.getFieldVectors().stream().map(Table::cell).toList();
       for (int row = 0; row < batch.getRowCount(); row++) {
         List<String> cells = new ArrayList<>(columns.size());
         for (int i = 0; i < columns.size(); i++) {
-          cells.add(cell(columns.get(i).type(), batch.getVector(i), row));
+          cells.add(batch.getVector(i).isNull(row) ? "NULL" : texts.get(i).text(row));
         }
         grid.add(cells);
       }
@@ -35,19 +41,17 @@ final class Table {
     grid.flush();
   }
 
-  private static String cell(ColumnType type, ValueVector vector, int row) throws IOException {
-    if (vector.isNull(row)) {
-      return "NULL";
+  private static Cell cell(ValueVector vector) {
+    if (!vector.getField().getType().isComplex()) {
+      return Scalars.text(vector)::apply;
     }
-    return switch (vector.getMinorType()) {
-      case LIST, FIXED_SIZE_LIST, MAP, STRUCT -> {
-        var text = new StringWriter();
-        try (JsonGenerator json = JsonLines.generator(text)) {
-          JsonLines.writeValue(json, type, vector, row);
-        }
-        yield text.toString();
+    JsonLines.Value nested = JsonLines.value(vector);
+    return row -> {
+      var text = new StringWriter();
+      try (JsonGenerator json = JsonLines.generator(text)) {
+        nested.write(json, row);
       }
-      default -> Scalars.text(type, vector, row);
+      return text.toString();
     };
   }
 

@@ -19,7 +19,10 @@ final class Jdk {
   /** Returns its {@code java} command: this JVM's own, unless the isolation names another. */
   static Path launcher(Isolation isolation) {
     isolation.javaHome().ifPresent(Jdk::check);
-    return isolation.javaHome().orElse(Path.of(System.getProperty("java.home"))).resolve("bin/java");
+    return isolation
+        .javaHome()
+        .orElse(Path.of(System.getProperty("java.home")))
+        .resolve("bin/java");
   }
 
   private static void check(Path home) {

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,11 +78,11 @@ record Leaf(ColumnReference reference, ColumnType type, List<Integer> positions)
       levels.add(siblings.get(position));
       siblings = siblings.get(position).children();
     }
-    ArrayData data = levels.get(levels.size() - 1);
+    IntFunction<Object> leaf = Values.of(type, levels.get(levels.size() - 1));
     List<Object> values = new ArrayList<>();
     for (int row = 0; row < rows.count(); row++) {
       if (!isNull(levels, row)) {
-        values.add(Values.get(type, data, row));
+        values.add(leaf.apply(row));
       }
     }
     return values;

@@ -1,22 +1,21 @@
 package dev.nativesource.internal.check.rows;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.nativesource.internal.value.ColumnReader;
 import dev.nativesource.predicate.Literal;
+import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
-import dev.nativesource.spi.Bitmaps;
+import java.time.LocalDate;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.util.DecimalUtility;
 
-/** Reads single values of plain arrays. */
+/** The values of plain arrays, as predicates and messages need them. */
 public final class Values {
   private static final int CHARACTERS_IN_MESSAGE = 60;
 
@@ -63,42 +62,17 @@ public final class Values {
   }
 
   /**
-   * Returns a value that is not null, in the class that a {@link Literal} holds.
+   * Returns the values that are not null, in the class that a {@link Literal} holds.
    *
    * @param type a comparable one, as it is {@linkplain #compared compared}
    */
-  public static Object get(ColumnType type, ArrayData data, long row) {
-    ArrowBuf values = data.buffer(0);
+  public static IntFunction<Object> of(ColumnType type, ArrayData data) {
+    ColumnReader values = new ColumnReader(Column.optional("value", type)).load(data);
     return switch (type.kind()) {
-      case BOOLEAN -> Bitmaps.get(values.memoryAddress(), row);
-      case BYTE -> values.getByte(row);
-      case SHORT -> values.getShort(2 * row);
-      case INTEGER, DATE -> values.getInt(4 * row);
-      case LONG, TIMESTAMP, TIMESTAMP_NTZ -> values.getLong(8 * row);
-      case FLOAT -> values.getFloat(4 * row);
-      case DOUBLE -> values.getDouble(8 * row);
-      case DECIMAL ->
-          DecimalUtility.getBigDecimalFromArrowBuf(
-              values, (int) row, ((ColumnType.Decimal) type).scale(), DecimalVector.TYPE_WIDTH);
-      case STRING -> new String(bytes(data, row), UTF_8);
-      case BINARY -> bytes(data, row);
-      case ARROW ->
-          type.arrowType() instanceof ArrowType.Time time && time.getBitWidth() == Integer.SIZE
-              ? values.getInt(4 * row)
-              : values.getLong(8 * row);
-      case EXTENSION ->
-          new UUID(
-              Long.reverseBytes(values.getLong(16 * row)),
-              Long.reverseBytes(values.getLong(16 * row + 8)));
-      default -> throw new IllegalArgumentException("Values of " + type + " cannot be compared");
+      case DATE -> row -> (int) requireNonNull(values.get(row, LocalDate.class)).toEpochDay();
+      case TIMESTAMP, TIMESTAMP_NTZ, ARROW -> values::getCount;
+      default -> row -> requireNonNull(values.get(row, Object.class));
     };
-  }
-
-  private static byte[] bytes(ArrayData data, long row) {
-    int start = data.buffer(0).getInt(4 * row);
-    byte[] bytes = new byte[data.buffer(0).getInt(4 * row + 4) - start];
-    data.buffer(1).getBytes(start, bytes);
-    return bytes;
   }
 
   static String describe(ColumnType column, ArrayData data, int row) {
@@ -114,7 +88,7 @@ public final class Values {
     if (!isComparable(type)) {
       return "...";
     }
-    Object value = get(type, data, row);
+    Object value = of(type, data).apply(row);
     return abbreviate(literal(type, value).map(Literal::toString).orElseGet(value::toString));
   }
 
