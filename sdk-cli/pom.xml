@@ -44,6 +44,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>net.fornwall</groupId>
+      <artifactId>jelf</artifactId>
+      <version>0.12.0</version>
+    </dependency>
+    <dependency>
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
       <version>5.4</version>

@@ -6,6 +6,8 @@ import dev.nativesource.internal.packaging.Digests;
 import dev.nativesource.internal.packaging.Manifest;
 import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.internal.packaging.Platforms;
+import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.LibraryHeader;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -67,6 +69,8 @@ public final class PackageWriter {
   /**
    * Adds a file for a platform. The first is the source's library. Later ones are the shared
    * libraries that it needs, and are extracted beside it under their own names.
+   *
+   * @throws IllegalArgumentException unless the file is a whole shared library for that platform
    */
   public PackageWriter add(String platform, Path file) {
     if (!Platforms.ALL.contains(platform)) {
@@ -76,6 +80,7 @@ public final class PackageWriter {
     if (!Files.isRegularFile(file)) {
       throw new IllegalArgumentException("There is no library file " + file);
     }
+    checkHeader(platform, file);
     String entry = platform + "/" + file.getFileName();
     if (libraries.putIfAbsent(platform, entry) != null && !PackageFile.isSharedLibrary(entry)) {
       throw new IllegalArgumentException(file + " is not named like a shared library");
@@ -85,6 +90,29 @@ public final class PackageWriter {
           "Two files for " + platform + " are named " + file.getFileName());
     }
     return this;
+  }
+
+  private static void checkHeader(String platform, Path file) {
+    LibraryHeader header;
+    try {
+      header =
+          LibraryHeader.read(file)
+              .orElseThrow(
+                  () ->
+                      new IllegalArgumentException(
+                          file + " is not a shared library: it has no ELF, Mach-O or PE header"));
+    } catch (Fault damaged) {
+      throw new IllegalArgumentException(damaged.reason(), damaged);
+    }
+    if (!header.isSharedLibrary()) {
+      throw new IllegalArgumentException(
+          file + " is not a shared library, but an executable or an object file");
+    }
+    if (!header.runsOn(platform)) {
+      throw new IllegalArgumentException(
+          "%s is built for %s, so it is no library for %s"
+              .formatted(file, header.describe(), platform));
+    }
   }
 
   /**

@@ -61,7 +61,7 @@ public final class Main {
         .addSubcommand(new SchemaCommand(out))
         .addSubcommand(new CheckCommand(out))
         .addSubcommand(new ListCommand(out))
-        .addSubcommand(new PackageCommand())
+        .addSubcommand(new PackageCommand(writer(out)))
         .setOut(writer(out))
         .setErr(main.err)
         .setExpandAtFiles(false)

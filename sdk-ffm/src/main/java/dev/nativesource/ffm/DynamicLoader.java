@@ -3,6 +3,7 @@ package dev.nativesource.ffm;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.ffm.linker.Linker;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.LibraryHeader;
 import java.nio.file.Path;
 
 /** Loads a shared library with local symbols, for good, or says why the system would not. */
@@ -11,7 +12,7 @@ final class DynamicLoader {
 
   static Linker.Symbols open(Path file) {
     Linker linker = Linker.get();
-    ElfHeader.check(file);
+    LibraryHeader.checkLoadable(file);
     resolveNow(file, linker.system());
     try {
       return linker.load(file);

@@ -106,14 +106,13 @@ class NamesTest extends SparkTest {
   void reportsConflictsAndDamageByTheirConditions() throws IOException {
     offer("contested");
     offer("other", "contested");
-    Path text = Files.writeString(directory.resolve("libtext.so"), "not a library");
-    pack(directory.resolve("text.sparkpkg"), text, "only_text");
+    pack(directory.resolve("partial.sparkpkg"), TestLibrary.file("-DNO_STREAM"), "no_stream");
     Files.writeString(directory.resolve("damaged.sparkpkg"), "not a zip");
 
     assertCondition("NATIVE_DATA_SOURCE_PACKAGE_CONFLICT", () -> load("contested"))
         .hasMessageContainingAll("contested.sparkpkg", "other.sparkpkg");
-    assertCondition("INVALID_NATIVE_DATA_SOURCE_LIBRARY", () -> load("only_text"))
-        .hasMessageContaining("only_text");
+    assertCondition("INVALID_NATIVE_DATA_SOURCE_LIBRARY", () -> load("no_stream"))
+        .hasMessageContaining("no_stream");
     assertCondition("INVALID_NATIVE_DATA_SOURCE_PACKAGE", () -> loadNative("damaged"))
         .hasMessageContaining("damaged.sparkpkg");
     assertThat(load("other").count()).isEqualTo(2);

@@ -1,5 +1,6 @@
 package dev.nativesource.internal.packaging;
 
+import dev.nativesource.spi.LibraryHeader;
 import java.util.List;
 import java.util.Locale;
 
@@ -14,8 +15,7 @@ public final class Platforms {
           "windows-x86_64",
           "windows-aarch64");
 
-  public static final String CURRENT =
-      system() + "-" + System.getProperty("os.arch").replace("amd64", "x86_64");
+  public static final String CURRENT = system() + "-" + LibraryHeader.MACHINE;
 
   private Platforms() {}
 
