@@ -19,5 +19,7 @@ public enum Capability {
   /** It encodes files that the host names. */
   FILE_WRITE,
   /** It knows every Arrow type and the metadata of fields, and not only the basic types. */
-  ARROW_TYPES
+  ARROW_TYPES,
+  /** A write may name columns to partition by. */
+  PARTITIONED_WRITE
 }

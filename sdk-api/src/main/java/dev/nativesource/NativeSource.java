@@ -9,10 +9,9 @@ import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
-import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
-import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.WriteOptions;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
 import java.util.List;
@@ -95,22 +94,38 @@ public interface NativeSource extends AutoCloseable {
    * the reader. The columns are those of {@link SourceSchema#fromArrow}.
    */
   default long write(ArrowReader batches, WriteMode mode) throws IOException {
-    SourceSchema schema =
-        SourceSchema.fromArrow(batches.getVectorSchemaRoot().getSchema(), batches);
-    try (Writer writer = writer(schema, mode);
-        TaskWriter task = writer.taskFactory().open(0)) {
-      task.writeAll(batches);
-      CommitMessage message = task.commit();
-      writer.commit(List.of(message));
-      return message.rowCount();
-    }
+    return write(batches, mode, WriteOptions.defaults());
   }
 
+  /**
+   * Like {@link #write(ArrowReader, WriteMode)}, with options. Only the caller's thread uses the
+   * reader. With several threads the batches are written in any order, and at most two for each
+   * thread wait in memory.
+   */
+  long write(ArrowReader batches, WriteMode mode, WriteOptions options) throws IOException;
+
+  /**
+   * Writes every row of a scan, or nothing, and returns the number of rows. Each of the write's
+   * threads reads a run of the scan's partitions, so the rows keep their order. A scan with a limit
+   * is written by one thread.
+   */
+  long write(Scan scan, WriteMode mode, WriteOptions options);
+
   /** Starts a batch write. The caller closes the writer. */
-  Writer writer(SourceSchema schema, WriteMode mode);
+  default Writer writer(SourceSchema schema, WriteMode mode) {
+    return writer(schema, mode, List.of());
+  }
+
+  /** Starts a batch write that is {@linkplain WriteOptions#withPartitionBy(List) partitioned}. */
+  Writer writer(SourceSchema schema, WriteMode mode, List<String> partitionBy);
 
   /** Starts the write of one epoch of a streaming query. The caller closes the writer. */
-  Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch);
+  default Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch) {
+    return writer(schema, mode, List.of(), epoch);
+  }
+
+  /** Starts an epoch that is {@linkplain WriteOptions#withPartitionBy(List) partitioned}. */
+  Writer writer(SourceSchema schema, WriteMode mode, List<String> partitionBy, Epoch epoch);
 
   /**
    * Returns the source's way with single files. Its options need not name a path for this.

@@ -37,6 +37,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 public final class Follower implements AutoCloseable {
   private final MicroBatchStream stream;
   private final NativeSource sink;
+  private final List<String> partitionBy;
   private final CheckpointFile file;
   private final String queryId;
   private Checkpoint checkpoint;
@@ -44,11 +45,13 @@ public final class Follower implements AutoCloseable {
   private Follower(
       MicroBatchStream stream,
       NativeSource sink,
+      List<String> partitionBy,
       CheckpointFile file,
       String queryId,
       Checkpoint checkpoint) {
     this.stream = stream;
     this.sink = sink;
+    this.partitionBy = partitionBy;
     this.file = file;
     this.queryId = queryId;
     this.checkpoint = checkpoint;
@@ -61,6 +64,13 @@ public final class Follower implements AutoCloseable {
    */
   public static Follower open(MicroBatchStream stream, NativeSource sink, Path checkpoint)
       throws IOException {
+    return open(stream, sink, List.of(), checkpoint);
+  }
+
+  /** Like {@link #open(MicroBatchStream, NativeSource, Path)}, with columns to partition by. */
+  public static Follower open(
+      MicroBatchStream stream, NativeSource sink, List<String> partitionBy, Path checkpoint)
+      throws IOException {
     CheckpointFile file = CheckpointFile.lock(checkpoint);
     try {
       String queryId = UUID.randomUUID().toString();
@@ -68,7 +78,7 @@ public final class Follower implements AutoCloseable {
       if (state == null) {
         state = file.write(new Checkpoint(new Epoch(queryId, 0), stream.initialOffset(), null));
       }
-      return new Follower(stream, sink, file, queryId, state);
+      return new Follower(stream, sink, List.copyOf(partitionBy), file, queryId, state);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
@@ -125,7 +135,7 @@ public final class Follower implements AutoCloseable {
   private long write(
       List<Partition> partitions, Epoch epoch, BufferAllocator allocator, Cancellation stop)
       throws IOException {
-    try (Writer writer = sink.writer(stream.schema(), WriteMode.APPEND, epoch)) {
+    try (Writer writer = sink.writer(stream.schema(), WriteMode.APPEND, partitionBy, epoch)) {
       List<CommitMessage> messages = new ArrayList<>();
       for (Partition partition : partitions) {
         try (ArrowReader batches =

@@ -225,6 +225,7 @@ class WireFormatTest {
         5 EXTENSION_ADMISSION_CONTROL enum-value
         6 EXTENSION_FILE_FORMAT enum-value
         7 EXTENSION_ARROW_TYPES enum-value
+        8 EXTENSION_PARTITIONED_WRITES enum-value
       ArrowSchema
         1 fields ArrowField repeated
       ArrowField
@@ -237,6 +238,7 @@ class WireFormatTest {
         1000 extensions Extension repeated
         1001 file_path string
         1002 arrow_schema ArrowSchema
+        1003 partition_columns string repeated
       OpenReplyCompanion
         1000 extensions Extension repeated
         1001 metrics Metric repeated

@@ -2,6 +2,7 @@ package dev.nativesource.cli;
 
 import dev.nativesource.Cancellation;
 import dev.nativesource.NativeSource;
+import dev.nativesource.cli.sql.ColumnNames;
 import dev.nativesource.cli.terminal.Progress;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.metric.Metrics;
@@ -9,14 +10,15 @@ import dev.nativesource.scan.Scan;
 import dev.nativesource.stream.Follower;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.WriteOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -52,6 +54,12 @@ final class CopyCommand implements Callable<Integer> {
   private boolean overwrite;
 
   @Option(
+      names = "--partition-by",
+      paramLabel = "A,B",
+      description = "Write key=value directories for these columns, outermost first.")
+  private @Nullable String partitionBy;
+
+  @Option(
       names = "--follow",
       paramLabel = "CHECKPOINT",
       description =
@@ -75,43 +83,49 @@ final class CopyCommand implements Callable<Integer> {
         NativeSource source = sourceArguments.open();
         NativeSource sink =
             NativeSource.open(
-                sinkName, Assignments.parse("--to-option", sinkOptions, Map.of()), sinks);
-        var allocator = new RootAllocator()) {
+                sinkName, Assignments.parse("--to-option", sinkOptions, Map.of()), sinks)) {
       Scan scan = scanArguments.scan(source);
       if (checkpoint == null) {
-        copy(source, scan, sink, allocator, interrupt.signal());
+        copy(source, scan, sink, interrupt.signal());
       } else {
-        follow(scan, sink, checkpoint, allocator, interrupt.signal());
+        follow(scan, sink, checkpoint, interrupt.signal());
       }
     }
     return ExitCode.OK;
   }
 
-  private void copy(
-      NativeSource source,
-      Scan scan,
-      NativeSource sink,
-      BufferAllocator allocator,
-      Cancellation stop) {
-    metricsOption.printEstimates(source, scan.limit(scanArguments.limit().orElse(Long.MAX_VALUE)));
+  private void copy(NativeSource source, Scan whole, NativeSource sink, Cancellation stop) {
     var read = new Metrics();
     var written = new Metrics();
+    OptionalLong limit = scanArguments.limit();
+    Scan scan =
+        (limit.isPresent() ? whole.limit(limit.getAsLong()) : whole)
+            .withOptions(ScanArguments.READ_OPTIONS.withCancellation(stop).withMetrics(read));
+    metricsOption.printEstimates(source, scan);
     long rows;
     try (var progress = new Progress(err, Launcher.errorsGoToTerminal())) {
-      var copy = new ParallelCopy(allocator, stop, progress, read, written);
-      rows =
-          copy.run(
-              scan, scanArguments.limit(), sink, overwrite ? WriteMode.TRUNCATE : WriteMode.APPEND);
+      WriteOptions options =
+          WriteOptions.defaults()
+              .withParallelism(Runtime.getRuntime().availableProcessors())
+              .withPartitionBy(keys(scan))
+              .withCancellation(stop)
+              .withMetrics(written)
+              .withProgress(progress::add);
+      rows = sink.write(scan, overwrite ? WriteMode.TRUNCATE : WriteMode.APPEND, options);
     }
     err.println("Copied " + Progress.rows(rows) + " to " + sink.name());
     metricsOption.printTotals(source, read);
     metricsOption.printTotals(sink, written);
   }
 
-  private static void follow(
-      Scan scan, NativeSource sink, Path checkpoint, BufferAllocator allocator, Cancellation stop) {
-    try (MicroBatchStream stream = scan.stream();
-        var follower = Follower.open(stream, sink, checkpoint)) {
+  private List<String> keys(Scan scan) {
+    return partitionBy == null ? List.of() : new ColumnNames(scan.schema()).select(partitionBy);
+  }
+
+  private void follow(Scan scan, NativeSource sink, Path checkpoint, Cancellation stop) {
+    try (var allocator = new RootAllocator();
+        MicroBatchStream stream = scan.stream();
+        var follower = Follower.open(stream, sink, keys(scan), checkpoint)) {
       follower.follow(allocator, FollowedStream.PAUSE, stop);
     } catch (IOException e) {
       throw new IllegalArgumentException("cannot use the checkpoint: " + e.getMessage(), e);

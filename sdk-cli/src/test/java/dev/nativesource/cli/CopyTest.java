@@ -135,6 +135,8 @@ class CopyTest {
         .contains("cpp_range could not write", "BATCH_WRITE");
     assertThat(Run.of(copy("rust_range", "--follow", "checkpoint", "--overwrite")).error())
         .contains("--overwrite");
+    assertThat(Run.of(copy("rust_range", "-o", "end=1", "--partition-by", "id")).error())
+        .contains("cpp_jsonl could not partition a write", "PARTITIONED_WRITE");
   }
 
   @ParameterizedTest

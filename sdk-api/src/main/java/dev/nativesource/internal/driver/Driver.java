@@ -5,6 +5,7 @@ import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.WriteMode;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +23,18 @@ public interface Driver {
 
   StreamHandle openStream(SourceDefinition source, SourceSchema schema);
 
-  /** Starts a streaming query's write of one epoch, or a batch write if there is no query id. */
+  /**
+   * Starts a streaming query's write of one epoch, or a batch write if there is no query id.
+   *
+   * @param partitionBy exact names of columns, and none unless the source declares that it
+   *     partitions
+   */
   WriterHandle openWriter(
-      SourceDefinition source, SourceSchema schema, WriteMode mode, @Nullable String queryId);
+      SourceDefinition source,
+      SourceSchema schema,
+      WriteMode mode,
+      List<String> partitionBy,
+      @Nullable String queryId);
 
   /**
    * Opens one partition of a plan.

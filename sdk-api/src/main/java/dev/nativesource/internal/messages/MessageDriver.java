@@ -14,6 +14,7 @@ import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.write.WriteMode;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,8 @@ public record MessageDriver(
         Messages.BatchReader.newBuilder()
             .setDataSource(encode(source))
             .setSchema(SchemaCodec.encode(schema));
-    return new MessageScanHandle(open(OpenRequest.newBuilder().setBatchReader(reader), schema));
+    return new MessageScanHandle(
+        open(OpenRequest.newBuilder().setBatchReader(reader), companion(schema)));
   }
 
   @Override
@@ -59,12 +61,17 @@ public record MessageDriver(
         Messages.StreamReader.newBuilder()
             .setDataSource(encode(source))
             .setSchema(SchemaCodec.encode(schema));
-    return new MessageStreamHandle(open(OpenRequest.newBuilder().setStreamReader(reader), schema));
+    return new MessageStreamHandle(
+        open(OpenRequest.newBuilder().setStreamReader(reader), companion(schema)));
   }
 
   @Override
   public WriterHandle openWriter(
-      SourceDefinition source, SourceSchema schema, WriteMode mode, @Nullable String queryId) {
+      SourceDefinition source,
+      SourceSchema schema,
+      WriteMode mode,
+      List<String> partitionBy,
+      @Nullable String queryId) {
     var writer =
         Messages.Writer.newBuilder()
             .setDataSource(encode(source))
@@ -75,7 +82,10 @@ public record MessageDriver(
                   case TRUNCATE -> Messages.WriteMode.WRITE_MODE_TRUNCATE;
                 })
             .setQueryId(Objects.requireNonNullElse(queryId, ""));
-    return new MessageWriterHandle(open(OpenRequest.newBuilder().setWriter(writer), schema));
+    return new MessageWriterHandle(
+        open(
+            OpenRequest.newBuilder().setWriter(writer),
+            companion(schema).addAllPartitionColumns(partitionBy)));
   }
 
   /** The library has the schema in its state. */
@@ -112,12 +122,12 @@ public record MessageDriver(
     return open(request, OpenRequestCompanion.newBuilder());
   }
 
-  private Channel open(OpenRequest.Builder request, SourceSchema schema) {
+  private OpenRequestCompanion.Builder companion(SourceSchema schema) {
     var companion = OpenRequestCompanion.newBuilder();
     if (exchange.extensions().contains(Extensions.Extension.EXTENSION_ARROW_TYPES_VALUE)) {
       ArrowSchemaCodec.beside(schema).ifPresent(companion::setArrowSchema);
     }
-    return open(request, companion);
+    return companion;
   }
 
   private Channel open(OpenRequest.Builder request, OpenRequestCompanion.Builder companion) {

@@ -44,6 +44,7 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
       case EXACT_FILTERS -> channel.has(Extension.EXTENSION_EXACT_FILTERS);
       case ADMISSION_CONTROL -> channel.has(Extension.EXTENSION_ADMISSION_CONTROL);
       case ARROW_TYPES -> channel.has(Extension.EXTENSION_ARROW_TYPES);
+      case PARTITIONED_WRITE -> channel.has(Extension.EXTENSION_PARTITIONED_WRITES);
       case FILE_READ -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getReadable();
       case FILE_WRITE -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getWritable();
     };

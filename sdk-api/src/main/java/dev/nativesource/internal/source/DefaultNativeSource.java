@@ -11,15 +11,20 @@ import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.DefaultScan;
 import dev.nativesource.internal.scan.Table;
 import dev.nativesource.internal.write.DefaultWriter;
+import dev.nativesource.internal.write.ParallelWrite;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
+import dev.nativesource.write.WriteOptions;
 import dev.nativesource.write.Writer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +32,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the library's data source handle, and refuses what it did not declare. */
@@ -116,23 +123,55 @@ final class DefaultNativeSource implements NativeSource {
   }
 
   @Override
-  public Writer writer(SourceSchema schema, WriteMode mode) {
-    return writer(Capability.BATCH_WRITE, schema, mode, null);
+  public long write(ArrowReader batches, WriteMode mode, WriteOptions options) throws IOException {
+    SourceSchema columns =
+        SourceSchema.fromArrow(batches.getVectorSchemaRoot().getSchema(), batches);
+    try (DefaultWriter writer = writer(columns, mode, options.partitionBy())) {
+      return new ParallelWrite(writer, options).write(batches);
+    }
   }
 
   @Override
-  public Writer writer(SourceSchema schema, WriteMode mode, Epoch epoch) {
-    return writer(Capability.STREAMING_WRITE, schema, mode, epoch);
+  public long write(Scan scan, WriteMode mode, WriteOptions options) {
+    try (DefaultWriter writer = writer(scan.schema(), mode, options.partitionBy())) {
+      if (scan instanceof DefaultScan whole && whole.limit() == ReadPlan.NO_LIMIT) {
+        return new ParallelWrite(writer, options).write(scan.partitions(), whole.options());
+      }
+      // Only one reader can count to a limit.
+      try (var allocator = new RootAllocator();
+          ArrowReader batches = scan.read(allocator)) {
+        return new ParallelWrite(writer, options.withParallelism(1)).write(batches);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private Writer writer(
-      Capability capability, SourceSchema schema, WriteMode mode, @Nullable Epoch epoch) {
+  @Override
+  public DefaultWriter writer(SourceSchema schema, WriteMode mode, List<String> partitionBy) {
+    return writer(Capability.BATCH_WRITE, schema, mode, partitionBy, null);
+  }
+
+  @Override
+  public Writer writer(SourceSchema schema, WriteMode mode, List<String> partitionBy, Epoch epoch) {
+    return writer(Capability.STREAMING_WRITE, schema, mode, partitionBy, epoch);
+  }
+
+  private DefaultWriter writer(
+      Capability capability,
+      SourceSchema schema,
+      WriteMode mode,
+      List<String> partitionBy,
+      @Nullable Epoch epoch) {
     require(capability, "write");
+    if (!partitionBy.isEmpty()) {
+      require(Capability.PARTITIONED_WRITE, "partition a write");
+    }
     if (mode == WriteMode.TRUNCATE) {
       require(Capability.TRUNCATE, "overwrite");
     }
     return DefaultWriter.open(
-        endpoint, definition, KnownTypes.of(capabilities), schema, mode, epoch);
+        endpoint, definition, KnownTypes.of(capabilities), schema, mode, partitionBy, epoch);
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spi.Batch;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -77,19 +79,46 @@ final class DefaultTaskWriter implements TaskWriter {
   @Override
   public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
     Iterator<VectorSchemaRoot> once = List.of(batch).iterator();
-    step(WRITE, () -> send(() -> once.hasNext() ? once.next() : null, dictionaries));
+    convertAndWrite(() -> once.hasNext() ? once.next() : null, dictionaries, Supplier::get);
   }
 
   @Override
   public void writeAll(ArrowReader batches) throws IOException {
+    writeAll(batches, Supplier::get);
+  }
+
+  /**
+   * Converts a reader's batches, and writes those that {@code pick} returns. It owns the others.
+   */
+  void writeAll(ArrowReader batches, Function<Supplier<@Nullable Batch>, @Nullable Batch> pick)
+      throws IOException {
     try {
-      step(WRITE, () -> send(() -> nextOf(batches), batches));
+      convertAndWrite(() -> nextOf(batches), batches, pick);
     } catch (InputFailure e) {
       throw e.exception;
     }
   }
 
-  private static @Nullable VectorSchemaRoot nextOf(ArrowReader batches) {
+  /** Writes batches that another task of this write has converted. */
+  void writeConverted(Supplier<@Nullable Batch> batches) {
+    step(WRITE, () -> send(batches));
+  }
+
+  private void convertAndWrite(
+      Supplier<@Nullable VectorSchemaRoot> roots,
+      DictionaryProvider dictionaries,
+      Function<Supplier<@Nullable Batch>, @Nullable Batch> pick) {
+    step(
+        WRITE,
+        () -> {
+          try (var converted = new ConvertedBatches(roots, dictionaries, encoder)) {
+            return send(() -> pick.apply(converted));
+          }
+        });
+  }
+
+  private @Nullable VectorSchemaRoot nextOf(ArrowReader batches) {
+    task.checkNotCancelled();
     try {
       return batches.loadNextBatch() ? batches.getVectorSchemaRoot() : null;
     } catch (IOException e) {
@@ -97,8 +126,8 @@ final class DefaultTaskWriter implements TaskWriter {
     }
   }
 
-  private long send(Supplier<@Nullable VectorSchemaRoot> roots, DictionaryProvider dictionaries) {
-    try (var input = new Input(roots, dictionaries, encoder, task)) {
+  private long send(Supplier<@Nullable Batch> batches) {
+    try (var input = new Input(encoder.fields(), batches, task)) {
       written = true;
       connection.handle().write(input);
       // A library that was interrupted may have stopped early.
@@ -118,7 +147,7 @@ final class DefaultTaskWriter implements TaskWriter {
         () -> {
           if (!written) {
             // The contract promises at least one Write.
-            send(() -> null, new DictionaryProvider.MapDictionaryProvider());
+            send(() -> null);
           }
           DataWriterHandle.Committed committed =
               connection.finish(action, DataWriterHandle::commit);

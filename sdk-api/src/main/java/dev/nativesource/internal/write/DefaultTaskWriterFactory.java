@@ -14,7 +14,6 @@ import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.Serial;
 
@@ -96,7 +95,7 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
   }
 
   @Override
-  public TaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
+  public DefaultTaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
     Endpoint endpoint = Endpoint.restore(origin, discovery, cancellation::isCancelled);
     return new DefaultTaskWriter(this, endpoint, task, cancellation, null);
   }

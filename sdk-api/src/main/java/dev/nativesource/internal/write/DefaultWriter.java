@@ -1,6 +1,7 @@
 package dev.nativesource.internal.write;
 
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.binding.Names;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.Driver;
@@ -12,10 +13,10 @@ import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
-import dev.nativesource.write.TaskWriterFactory;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
@@ -35,19 +36,33 @@ public final class DefaultWriter implements Writer {
     this.plan = plan;
   }
 
-  public static Writer open(
+  public static DefaultWriter open(
       Endpoint endpoint,
       SourceDefinition source,
       KnownTypes types,
       SourceSchema schema,
       WriteMode mode,
+      List<String> partitionBy,
       @Nullable Epoch epoch) {
     String action = "open a writer";
     Fault.report(endpoint.source(), action, () -> types.checkSupported(schema));
+    for (String key : partitionBy) {
+      long found = schema.columns().stream().filter(column -> column.name().equals(key)).count();
+      if (found != 1 || Collections.frequency(partitionBy, key) > 1) {
+        throw endpoint.refuse(
+            ErrorCode.INVALID_ARGUMENT,
+            "partition a write by " + Names.quote(List.of(key)),
+            found == 1
+                ? "that column is named twice"
+                : "expected one column of that name but found " + found);
+      }
+    }
     String queryId = epoch == null ? null : epoch.queryId();
     Connection<WriterHandle> connection =
         Connection.open(
-            endpoint, action, it -> it.openWriter(source, types.forSource(schema), mode, queryId));
+            endpoint,
+            action,
+            it -> it.openWriter(source, types.forSource(schema), mode, partitionBy, queryId));
     try {
       return new DefaultWriter(
           connection,
@@ -64,7 +79,7 @@ public final class DefaultWriter implements Writer {
   }
 
   @Override
-  public TaskWriterFactory taskFactory() {
+  public DefaultTaskWriterFactory taskFactory() {
     lock.lock();
     try {
       return plan;

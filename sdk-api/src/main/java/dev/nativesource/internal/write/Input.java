@@ -6,52 +6,38 @@ import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** The caller's batches as the stream that a library pulls: plain, checked and never empty. */
+/** The stream of converted batches that a library pulls. */
 final class Input implements BatchStream {
-  private final Supplier<@Nullable VectorSchemaRoot> roots;
-  private final DictionaryProvider dictionaries;
-  private final Encoder encoder;
+  private final List<Field> fields;
+  private final Supplier<@Nullable Batch> batches;
   private final Task task;
-  private Encoder.@Nullable Pieces pieces;
   private boolean ended;
   private long rows;
 
-  Input(
-      Supplier<@Nullable VectorSchemaRoot> roots,
-      DictionaryProvider dictionaries,
-      Encoder encoder,
-      Task task) {
-    this.roots = roots;
-    this.dictionaries = dictionaries;
-    this.encoder = encoder;
+  Input(List<Field> fields, Supplier<@Nullable Batch> batches, Task task) {
+    this.fields = fields;
+    this.batches = batches;
     this.task = task;
   }
 
   @Override
   public List<Field> fields() {
-    return encoder.fields();
+    return fields;
   }
 
   @Override
   public @Nullable Batch next() {
-    while (!ended) {
-      task.checkNotCancelled();
-      Batch batch = pieces == null ? null : pieces.next();
-      if (batch != null) {
-        rows += batch.rowCount();
-        return batch;
-      }
-      close();
-      VectorSchemaRoot root = roots.get();
-      ended = root == null;
-      pieces = root == null ? null : encoder.cut(root, dictionaries);
+    if (ended) {
+      return null;
     }
-    return null;
+    task.checkNotCancelled();
+    Batch batch = batches.get();
+    ended = batch == null;
+    rows += batch == null ? 0 : batch.rowCount();
+    return batch;
   }
 
   /** Returns how many rows the library has pulled. */
@@ -68,11 +54,7 @@ final class Input implements BatchStream {
     }
   }
 
+  /** The batches that were not pulled are still their supplier's. */
   @Override
-  public void close() {
-    if (pieces != null) {
-      pieces.close();
-      pieces = null;
-    }
-  }
+  public void close() {}
 }
