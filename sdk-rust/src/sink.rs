@@ -58,6 +58,9 @@ pub struct WriteRequest {
     pub mode: WriteMode,
     /// Names a streaming query across its restarts. `None` for a batch write.
     pub query_id: Option<String>,
+    /// The columns whose values decide where a row is kept, outermost first. The batches hold them
+    /// too. Empty unless the sink declares [`partitioned_write`](crate::Operations::partitioned_write).
+    pub partition_by: Vec<String>,
 }
 
 impl WriteRequest {
@@ -67,6 +70,7 @@ impl WriteRequest {
             schema,
             mode,
             query_id: None,
+            partition_by: Vec::new(),
         }
     }
 }

@@ -67,6 +67,8 @@ pub enum Capability {
     FileRead,
     /// A write to files that the host names, through [`FileWrite`].
     FileWrite,
+    /// A write of either kind with columns to [partition by](crate::WriteRequest::partition_by).
+    PartitionedWrite,
 }
 
 /// The operations of a source. Declaring one without implementing its trait does not compile:
@@ -91,6 +93,7 @@ pub struct Operations<S> {
     pub(crate) batch_write: Option<WriteOperation<S>>,
     pub(crate) streaming_write: Option<WriteOperation<S>>,
     pub(crate) truncate: bool,
+    pub(crate) partitioned_write: bool,
     pub(crate) exact_filters: bool,
     pub(crate) arrow_types: bool,
     pub(crate) limit_range: Option<LimitRange<S>>,
@@ -109,6 +112,7 @@ impl<S> Operations<S> {
             batch_write: None,
             streaming_write: None,
             truncate: false,
+            partitioned_write: false,
             exact_filters: false,
             arrow_types: false,
             limit_range: None,
@@ -187,6 +191,15 @@ impl<S> Operations<S> {
         S: Sink,
     {
         self.truncate = true;
+        self
+    }
+
+    /// Lets the declared writes have columns to [partition by](crate::WriteRequest::partition_by).
+    pub const fn partitioned_write(mut self) -> Self
+    where
+        S: Sink,
+    {
+        self.partitioned_write = true;
         self
     }
 

@@ -32,15 +32,14 @@ struct DataSource<S>(S);
 
 impl<S: Source> DataSource<S> {
     fn has(&self, capability: Capability) -> bool {
+        let writes = || self.has(Capability::BatchWrite) || self.has(Capability::StreamingWrite);
         let declared = match capability {
             Capability::Scan => S::OPERATIONS.scan.is_some(),
             Capability::Stream => S::OPERATIONS.stream.is_some(),
             Capability::BatchWrite => S::OPERATIONS.batch_write.is_some(),
             Capability::StreamingWrite => S::OPERATIONS.streaming_write.is_some(),
-            Capability::Truncate => {
-                S::OPERATIONS.truncate
-                    && (self.has(Capability::BatchWrite) || self.has(Capability::StreamingWrite))
-            }
+            Capability::Truncate => S::OPERATIONS.truncate && writes(),
+            Capability::PartitionedWrite => S::OPERATIONS.partitioned_write && writes(),
             Capability::ExactFilters => S::OPERATIONS.exact_filters && self.has(Capability::Scan),
             Capability::AdmissionControl => {
                 S::OPERATIONS.limit_range.is_some() && self.has(Capability::Stream)
@@ -76,6 +75,10 @@ impl<S: Source> Instance for DataSource<S> {
                 Extension::AdmissionControl,
             ),
             (files, Extension::FileFormat),
+            (
+                self.has(Capability::PartitionedWrite),
+                Extension::PartitionedWrites,
+            ),
         ];
         all.into_iter()
             .filter_map(|(has, extension)| has.then_some(extension))

@@ -1,5 +1,7 @@
 //! Opening a handle, and agreeing on its extensions.
 
+use std::mem;
+
 use anyhow::{Context, ensure};
 use prost::Message;
 
@@ -72,7 +74,12 @@ impl<'a> Opening<'a> {
             wire::Object::Writer(mut writer) => {
                 let instance = self.instance(writer.data_source.take().unwrap_or_default())?;
                 let schema = self.schema(writer.schema.take());
-                instance.writer(WriteTerms::new(&writer, schema)?)
+                let keys = mem::take(&mut self.offer.partition_columns);
+                ensure!(
+                    keys.is_empty() || self.has(Extension::PartitionedWrites),
+                    "this sink cannot partition a write"
+                );
+                instance.writer(WriteTerms::new(&writer, schema.partitioned_by(keys))?)
             }
             wire::Object::PartitionReader(reader) => self.partition_reader(reader),
             wire::Object::DataWriter(writer) => self.data_writer(writer),

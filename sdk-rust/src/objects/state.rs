@@ -71,7 +71,7 @@ impl ReaderState {
 }
 
 /// The columns that the host asked for. The bytes are a `StructType`, and after it, as on the wire, a
-/// companion with the `ArrowSchema` if there was one.
+/// companion with the `ArrowSchema` and the partition columns if there were any.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct HostSchema(Vec<u8>);
 
@@ -91,6 +91,15 @@ impl HostSchema {
             ]
             .concat(),
         )
+    }
+
+    pub(super) fn partitioned_by(mut self, partition_columns: Vec<String>) -> Self {
+        let companion = wire::OpenRequestCompanion {
+            partition_columns,
+            ..Default::default()
+        };
+        self.0.extend(companion.encode_to_vec());
+        self
     }
 
     pub(super) fn decode(&self) -> Result<SchemaRef> {
@@ -190,6 +199,7 @@ impl WriteTerms {
                 WriteMode::Append
             },
             query_id: self.query_id.clone(),
+            partition_by: wire::OpenRequestCompanion::decode(&*self.schema.0)?.partition_columns,
         })
     }
 

@@ -28,6 +28,8 @@ pub struct OpenRequestCompanion {
     pub file_path: ::prost::alloc::string::String,
     #[prost(message, optional, tag = "1002")]
     pub arrow_schema: ::core::option::Option<ArrowSchema>,
+    #[prost(string, repeated, tag = "1003")]
+    pub partition_columns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct OpenReplyCompanion {
@@ -190,6 +192,7 @@ pub enum Extension {
     AdmissionControl = 5,
     FileFormat = 6,
     ArrowTypes = 7,
+    PartitionedWrites = 8,
 }
 impl Extension {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -206,6 +209,7 @@ impl Extension {
             Self::AdmissionControl => "EXTENSION_ADMISSION_CONTROL",
             Self::FileFormat => "EXTENSION_FILE_FORMAT",
             Self::ArrowTypes => "EXTENSION_ARROW_TYPES",
+            Self::PartitionedWrites => "EXTENSION_PARTITIONED_WRITES",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -219,6 +223,7 @@ impl Extension {
             "EXTENSION_ADMISSION_CONTROL" => Some(Self::AdmissionControl),
             "EXTENSION_FILE_FORMAT" => Some(Self::FileFormat),
             "EXTENSION_ARROW_TYPES" => Some(Self::ArrowTypes),
+            "EXTENSION_PARTITIONED_WRITES" => Some(Self::PartitionedWrites),
             _ => None,
         }
     }
