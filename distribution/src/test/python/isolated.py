@@ -1,4 +1,4 @@
-"""Runs under spark-submit on a Java that has no FFM, with isolation on and the C test library installed."""
+"""Runs under spark-submit on Java 17, with isolation on and the C test library installed."""
 
 import os
 import unittest

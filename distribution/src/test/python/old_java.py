@@ -1,4 +1,4 @@
-"""Runs under spark-submit on a Java that has no FFM."""
+"""Runs under spark-submit on Java 17, which has no FFM."""
 
 import unittest
 
@@ -8,11 +8,12 @@ spark = SparkSession.builder.getOrCreate()
 
 
 class OldJava(unittest.TestCase):
-    def test_only_native_queries_fail(self):
-        with self.assertRaisesRegex(Exception, "NATIVE_DATA_SOURCE_UNSUPPORTED_JAVA_VERSION.*Java 22"):
-            spark.read.format("rust_range").option("end", 3).load().collect()
-        spark.range(3).write.json("ids")
-        self.assertEqual(sorted(row.id for row in spark.read.json("ids").collect()), [0, 1, 2])
+    def test_a_package_is_read_in_process(self):
+        ids = spark.read.format("rust_range").option("end", 100_000).load()
+        self.assertEqual(tuple(ids.selectExpr("count(id)", "sum(id)").first()), (100_000, sum(range(100_000))))
+        jvm = spark._jvm
+        self.assertEqual(jvm.System.getProperty("java.specification.version"), "17")
+        self.assertEqual(jvm.System.getProperty("jna.loaded"), "true")
 
 
 unittest.main(argv=["old_java", "--verbose"])

@@ -50,6 +50,20 @@ class ArchiveIT {
   }
 
   @Test
+  void theCommandsJarNeedsNoFlagOnJava17() throws Exception {
+    String java = run(home.resolve("bin/find-java"), "--exactly", 17).strip() + "/bin/java";
+    assertThat(
+            run(
+                    java,
+                    "-Dnativesource.samplePackages=" + home.resolve("packages"),
+                    "-jar",
+                    home.resolve("cli/nativesource-cli.jar"),
+                    List.of("read", "rust_range", "-o", "end=2", "--format", "jsonl"))
+                .lines())
+        .containsExactly("{\"id\":0}", "{\"id\":1}");
+  }
+
+  @Test
   void hasTheConnectors() throws IOException {
     assertThat(entries(home.resolve("flink/nativesource-flink-" + VERSION + "-bundle.jar")))
         .contains("META-INF/services/org.apache.flink.table.factories.Factory");

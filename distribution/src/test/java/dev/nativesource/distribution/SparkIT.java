@@ -3,7 +3,6 @@ package dev.nativesource.distribution;
 import static dev.nativesource.distribution.Program.ROOT;
 import static dev.nativesource.distribution.Program.VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -121,11 +120,9 @@ class SparkIT {
   }
 
   private void useOldJava() throws Exception {
-    assumeTrue(
-        run("sh", "-c", "java -version || true").matches("(?s).*version \"(17|21)\\b.*"),
-        "the java on PATH is neither Java 17 nor 21");
-    // Spark then takes the java on PATH.
-    environment.put("JAVA_HOME", "");
+    environment.put(
+        "JAVA_HOME",
+        run(ROOT.resolve("scripts/find-java"), "--exactly", 17).lines().findFirst().orElseThrow());
   }
 
   @Test
@@ -143,7 +140,6 @@ class SparkIT {
             List.of("--jars", BUNDLE + "," + PACKAGES.resolve("rust_range.jar")),
             settings(
                 "spark.sql.dataSource.native.isolation.enabled=true",
-                "spark.sql.dataSource.native.isolation.javaHome=" + System.getProperty("java.home"),
                 "spark.sql.dataSource.native.isolation.graceTime=20s",
                 "spark.driver.extraLibraryPath=" + installed,
                 "spark.executor.memory=512m"),
@@ -152,7 +148,7 @@ class SparkIT {
   }
 
   @Test
-  void anOldJavaFailsNativeQueriesAlone() throws Exception {
+  void anOldJavaRunsSourcesInProcess() throws Exception {
     useOldJava();
     String jars = BUNDLE + "," + PACKAGES.resolve("rust_range.jar");
     assertThat(run(submit("local[1]"), "--jars", jars, SCRIPTS.resolve("old_java.py")))

@@ -28,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The library runs in a worker JVM, so a crash or a hang fails one check and the run goes on.
- * The caller needs no JVM flags. On a Java older than 22, the discovery's isolation must name a
- * newer JDK.
+ * The caller needs no JVM flags.
  */
 public final class Conformance {
   public static final int DEFAULT_SAMPLE_ROWS = 100_000;

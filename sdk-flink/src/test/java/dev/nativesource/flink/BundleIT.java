@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.testlibrary.ChildJvm;
+import dev.nativesource.testlibrary.ChildMain;
+import dev.nativesource.testlibrary.Javas;
+import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,13 +25,22 @@ import org.slf4j.Logger;
 class BundleIT {
   @Test
   void readsABatchWithOnlySlf4jBesideIt() throws Exception {
-    List<String> classPath =
-        List.of(System.getProperty("bundle"), home(Logger.class), home(PrintIds.class));
-    String output =
-        new ChildJvm()
-            .withClassPath(classPath)
-            .run(PrintIds.class, List.of(Samples.RUST.toString()));
-    assertThat(output).isEqualTo("[0, 1, 2]");
+    assertThat(runWithBundle(new ChildJvm(), PrintIds.class, Samples.RUST.toString()).lines())
+        .containsExactly("[0, 1, 2]", "through JNA: false");
+  }
+
+  @Test
+  void readsABatchInProcessOnJava17() throws Exception {
+    String library = TestLibrary.file().toString();
+    assertThat(runWithBundle(new ChildJvm().onJava(17), ChildMain.class, "library", library))
+        .isEqualTo("8192 rows");
+  }
+
+  private static String runWithBundle(ChildJvm jvm, Class<?> program, String... arguments)
+      throws Exception {
+    return jvm.withClassPath(
+            List.of(System.getProperty("bundle"), home(Logger.class), home(program)))
+        .run(program, List.of(arguments));
   }
 
   @Test
@@ -43,7 +55,7 @@ class BundleIT {
             java-home: %s
             grace-time: 5 s
         """
-            .formatted(System.getProperty("java.home")));
+            .formatted(Javas.home(17)));
     List<String> classPath =
         new ArrayList<>(List.of(System.getProperty("bundle"), home(IsolatedJob.class)));
     ChildJvm.classPath().stream()
@@ -77,6 +89,7 @@ class BundleIT {
           var batches = source.scan().read(allocator)) {
         batches.loadNextBatch();
         System.out.println(batches.getVectorSchemaRoot().getVector("id"));
+        System.out.println("through JNA: " + Boolean.getBoolean("jna.loaded"));
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.testlibrary.ChildJvm;
+import dev.nativesource.testlibrary.ChildMain;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.File;
 import java.io.IOException;
@@ -65,6 +66,25 @@ class OtherJvmTest extends BoundaryTest {
     assertThat(readShape(new ChildJvm().withFlag("--sun-misc-unsafe-memory-access=deny")))
         .startsWith("JVM_MISCONFIGURED")
         .contains("--sun-misc-unsafe-memory-access=allow");
+  }
+
+  /** Like a service that starts its server first. */
+  public static final class NettyFirst {
+    private NettyFirst() {}
+
+    public static void main(String[] arguments) throws Exception {
+      Class.forName("io.netty.buffer.PooledByteBufAllocator");
+      ChildMain.main(arguments);
+    }
+  }
+
+  @Test
+  void aNettyThatLoadedFirstWorksOrIsNamedWithItsCure() throws IOException {
+    List<String> arguments = List.of("library", TestLibrary.file().toString());
+    String cure = "-Dio.netty.noUnsafe=false";
+    assertThat(new ChildJvm().run(NettyFirst.class, arguments))
+        .matches(Runtime.version().feature() < 25 ? ONE_BATCH : "JVM_MISCONFIGURED.*" + cure);
+    assertThat(new ChildJvm().withFlag(cure).run(NettyFirst.class, arguments)).isEqualTo(ONE_BATCH);
   }
 
   @Test

@@ -29,9 +29,9 @@ public final class ChildMain {
 
   private static long rows(String[] arguments) throws IOException {
     if (arguments[0].equals("partition")) {
+      Partition partition = Partition.fromBytes(Files.readAllBytes(Path.of(arguments[1])));
       try (var allocator = new RootAllocator()) {
-        return count(
-            Partition.fromBytes(Files.readAllBytes(Path.of(arguments[1]))).open(allocator));
+        return count(partition.open(allocator));
       }
     }
     Map<String, String> options = new HashMap<>(Map.of("shape", "mixed16"));

@@ -76,7 +76,7 @@ public final class Backends {
     if (ArrowBuf.class.getModule().isNamed()) {
       return "Put arrow-memory-unsafe on the module path, in place of arrow-memory-netty";
     }
-    return "Put arrow-memory-netty on the class path. If it is there, Netty was loaded without Unsafe: start Java with -D"
+    return "Put arrow-memory-netty on the class path. If it is there, Netty has loaded without Unsafe: open a source before anything else uses Netty, or start Java with -D"
         + NO_UNSAFE
         + "=false";
   }

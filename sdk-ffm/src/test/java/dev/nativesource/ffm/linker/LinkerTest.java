@@ -3,11 +3,16 @@ package dev.nativesource.ffm.linker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.jna.Pointer;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.util.MemoryUtil;
@@ -61,6 +66,31 @@ class LinkerTest {
     long function = linker.callback(2, arguments -> Arrays.stream(arguments).sum() + offset);
     System.gc();
     assertThat(linker.call(function, 1, 2)).isEqualTo(offset + 3);
+  }
+
+  /** Runs in a class loader that has its own copies of the SDK and of JNA. */
+  public static final class Plugin implements LongSupplier {
+    @Override
+    public long getAsLong() {
+      return new JnaLinker().callback(1, arguments -> arguments[0] + 1);
+    }
+  }
+
+  @Test
+  void aCallbackOutlivesItsPlugin() throws Exception {
+    URL[] jars =
+        Stream.of(Plugin.class, Linker.class, Pointer.class)
+            .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+            .toArray(URL[]::new);
+    var loader = new URLClassLoader(jars, ClassLoader.getPlatformClassLoader());
+    long function =
+        ((LongSupplier) loader.loadClass(Plugin.class.getName()).getConstructor().newInstance())
+            .getAsLong();
+    var abandoned = new WeakReference<>(loader);
+    loader = null;
+    System.gc();
+    assertThat(abandoned.get()).isNotNull();
+    assertThat(new JnaLinker().call(function, 41)).isEqualTo(42);
   }
 
   @ParameterizedTest

@@ -76,6 +76,10 @@ public final class WorkerJvm implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Jdk.launcher(isolation).toString());
     command.addAll(FLAGS);
+    // Below Java 22, these say where JNA may unpack its own library.
+    System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith("jna."))
+        .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
     command.addAll(List.of("-cp", ClassPath.of(mainClass), mainClass));
     command.addAll(arguments);
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
