@@ -38,11 +38,18 @@ pub struct ReadRequest {
     pub scan: ScanRequest,
     /// The task that reads the partition.
     pub task: TaskContext,
+    /// How many threads the reader may keep busy, the calling one included. It is 1 unless the host's
+    /// scan has more threads than partitions.
+    pub threads: usize,
 }
 
 impl ReadRequest {
     /// A request for unit tests.
     pub fn new(scan: ScanRequest, task: TaskContext) -> Self {
-        Self { scan, task }
+        Self {
+            scan,
+            task,
+            threads: 1,
+        }
     }
 }

@@ -144,6 +144,13 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
   if (object.number == DATA_SOURCE) append_capabilities(&usual_reply, span_of_buffer(&handle->source));
   append_extensions(&usual_reply, handle, message);
   if (host->size < (int64_t)sizeof *host) count(handle->ledger, BAD_ARGUMENTS, 1);
+  Field threads = find_field(message, 1004);
+  if (threads.number) {
+    Buffer text = {0};
+    append_format(&text, "%d", (int)threads.value);
+    record(handle->ledger, "task_threads", span_of_buffer(&text));
+    free(text.data);
+  }
   /* A task's request repeats the whole script, so the journal gets only its TaskContext. */
   Span recorded = object.number < PARTITION_READER ? message : find_field(object.bytes, 1).bytes;
   run_step(handle, open_steps[object.number], recorded, &call);

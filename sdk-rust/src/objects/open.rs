@@ -146,7 +146,11 @@ impl<'a> Opening<'a> {
         if state.kind == ReadKind::File {
             self.take(Extension::FileFormat);
         }
-        let request = ReadRequest::new(state.terms.request()?, self.task(source, reader.task));
+        let request = ReadRequest {
+            scan: state.terms.request()?,
+            task: self.task(source, reader.task),
+            threads: self.offer.threads.max(1) as usize,
+        };
         let encodings = if self.has(Extension::Encodings) {
             Encodings::Any
         } else {

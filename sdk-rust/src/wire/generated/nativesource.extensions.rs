@@ -30,6 +30,8 @@ pub struct OpenRequestCompanion {
     pub arrow_schema: ::core::option::Option<ArrowSchema>,
     #[prost(string, repeated, tag = "1003")]
     pub partition_columns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(uint32, tag = "1004")]
+    pub threads: u32,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct OpenReplyCompanion {

@@ -34,7 +34,8 @@ public interface Scan {
   /**
    * Makes a read use this many threads, the caller's included. With one, the default, the caller's
    * thread reads the partitions in order. With more, the batches of different partitions
-   * interleave, and at most two batches for each thread are in memory besides the caller's.
+   * interleave, and at most two batches for each thread are in memory besides the caller's. If
+   * there are fewer partitions than threads, the source may use the others within a partition.
    */
   Scan parallelism(int threads);
 

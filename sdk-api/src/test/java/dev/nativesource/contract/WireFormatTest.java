@@ -239,6 +239,7 @@ class WireFormatTest {
         1001 file_path string
         1002 arrow_schema ArrowSchema
         1003 partition_columns string repeated
+        1004 threads uint32
       OpenReplyCompanion
         1000 extensions Extension repeated
         1001 metrics Metric repeated

@@ -52,6 +52,8 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** An extension changes what the host does only for a handle that lists it. */
 class ExtensionsTest extends BoundaryTest {
@@ -117,6 +119,15 @@ class ExtensionsTest extends BoundaryTest {
     assertThat(open(script).scan().where(column("id").greaterThan(1)).statistics())
         .isEqualTo(new Statistics(OptionalLong.of(0), OptionalLong.empty()));
     assertThat(script.ledger().steps()).containsSequence("push_predicates", CALL, "close");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, ''", "1, 4, 4", "2, 5, 2 2", "3, 4, ''", "3, 2, ''"})
+  void partitionsShareTheThreadsThatOutnumberThem(int partitions, int threads, String shares) {
+    Script script = ids().option("partitions", partitions).stream(idBatch(0, 3));
+
+    assertThat(firsts(open(script).scan().parallelism(threads))).hasSize(3 * partitions);
+    assertThat(String.join(" ", script.ledger().texts("task_threads"))).isEqualTo(shares);
   }
 
   @Test

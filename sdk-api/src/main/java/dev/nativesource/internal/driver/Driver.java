@@ -40,9 +40,10 @@ public interface Driver {
    * Opens one partition of a plan.
    *
    * @param schema the columns that the library has agreed to send
+   * @param threads how many the library may keep busy, the calling one included
    */
   PartitionHandle openPartition(
-      TaskContext task, ByteString state, SourceSchema schema, ByteString partition);
+      TaskContext task, ByteString state, SourceSchema schema, ByteString partition, int threads);
 
   /**
    * Starts one task's share of a write.

@@ -91,13 +91,18 @@ public record MessageDriver(
   /** The library has the schema in its state. */
   @Override
   public MessagePartitionHandle openPartition(
-      TaskContext task, ByteString state, SourceSchema schema, ByteString partition) {
+      TaskContext task, ByteString state, SourceSchema schema, ByteString partition, int threads) {
     var reader =
         Messages.PartitionReader.newBuilder()
             .setTask(encode(task))
             .setReaderState(state)
             .setPartition(partition);
-    return new MessagePartitionHandle(open(OpenRequest.newBuilder().setPartitionReader(reader)));
+    var companion = OpenRequestCompanion.newBuilder();
+    if (threads > 1) {
+      companion.setThreads(threads);
+    }
+    return new MessagePartitionHandle(
+        open(OpenRequest.newBuilder().setPartitionReader(reader), companion));
   }
 
   /** The library has the schema in its state. */

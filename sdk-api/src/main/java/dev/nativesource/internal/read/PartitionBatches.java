@@ -49,6 +49,7 @@ final class PartitionBatches implements Batches {
 
   static PartitionBatches open(
       DefaultPartition partition,
+      int threads,
       BufferAllocator allocator,
       ReadOptions options,
       Conformer.Encodings encodings,
@@ -66,7 +67,7 @@ final class PartitionBatches implements Batches {
             task,
             driver ->
                 driver.openPartition(
-                    task.context(), plan.readerState, plan.batchSchema, partition.part));
+                    task.context(), plan.readerState, plan.batchSchema, partition.part, threads));
     try {
       return connection.call(
           READ,

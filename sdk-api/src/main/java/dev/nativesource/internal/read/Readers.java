@@ -18,7 +18,7 @@ public final class Readers {
       DefaultPartition partition, BufferAllocator allocator, ReadOptions options) {
     Cancellation stop = linkedTo(options);
     var mode = options.encodingsKept() ? Conformer.Encodings.KEPT : Conformer.Encodings.PLAIN;
-    var batches = PartitionBatches.open(partition, allocator, options, mode, stop);
+    var batches = PartitionBatches.open(partition, 1, allocator, options, mode, stop);
     return new BatchReader(
         partition.plan.origin.getSource(),
         batches.fields(),
@@ -38,14 +38,19 @@ public final class Readers {
       ReadOptions options) {
     Cancellation stop = linkedTo(options);
     Queue<DefaultPartition> waiting = new ConcurrentLinkedQueue<>(partitions);
+    int lanes = Math.min(threads, partitions.size());
     Function<Cancellation, Batches> lane =
         signal ->
             new PartitionSequence(
                 waiting,
                 partition ->
                     PartitionBatches.open(
-                        partition, allocator, options, Conformer.Encodings.PLAIN, signal));
-    int lanes = Math.min(threads, partitions.size());
+                        partition,
+                        threads / lanes,
+                        allocator,
+                        options,
+                        Conformer.Encodings.PLAIN,
+                        signal));
     Batches batches = lanes > 1 ? new ParallelBatches(source, lanes, lane, stop) : lane.apply(stop);
     return new BatchReader(source, schema.toArrow().getFields(), batches, limit, stop, allocator);
   }

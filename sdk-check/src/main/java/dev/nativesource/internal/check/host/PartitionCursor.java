@@ -43,7 +43,7 @@ public final class PartitionCursor implements AutoCloseable {
       handle =
           host.driver()
               .openPartition(
-                  task.context(), plan.state(), schema, plan.partitions().get(partition));
+                  task.context(), plan.state(), schema, plan.partitions().get(partition), 1);
     } catch (Fault fault) {
       task.end();
       throw fault;
