@@ -53,6 +53,11 @@ impl InputFile {
         self.opened.len()
     }
 
+    /// For reads by position, which [`Self::check_unchanged`] must follow before their bytes count.
+    pub fn descriptor(&self) -> Arc<File> {
+        self.file.clone()
+    }
+
     /// A checksum of both ends. It tells a different file from a copy, whose times say nothing.
     pub fn fingerprint(&self) -> Result<u32> {
         let mut bytes = vec![0; self.size().min(FINGERPRINT_BYTES) as usize];

@@ -90,13 +90,14 @@ impl Root {
             self.files.push(listed(path, found, directories)?);
             return Ok(());
         }
-        for name in entries(&path)? {
+        for (name, found) in entries(&path)? {
             let child = path.join(&name);
             if is_summary(&child) {
                 self.summaries.extend(child.is_file().then_some(child));
                 continue;
             }
-            let (found, depth) = (metadata(&child)?, directories.len());
+            let found = found.map_or_else(|| metadata(&child), Ok)?;
+            let depth = directories.len();
             directories.extend(found.is_dir().then_some(name));
             self.visit(child, &found, directories)?;
             directories.truncate(depth);
@@ -140,16 +141,18 @@ pub(crate) fn not_utf8(path: &Path) -> Error {
     unreadable(path, Error::other("its name is not UTF-8"))
 }
 
-/// The names of the summaries and of all that is not hidden, in order.
-fn entries(directory: &Path) -> Result<Vec<String>> {
+/// The names of the summaries and of all that is not hidden, in order. A regular file comes with its
+/// metadata, which costs less here than by its whole path.
+fn entries(directory: &Path) -> Result<Vec<(String, Option<Metadata>)>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(directory).map_err(|cause| unreadable(directory, cause))? {
         let entry = entry.map_err(|cause| unreadable(directory, cause))?;
         let name = entry.file_name();
         if !is_hidden(&name.to_string_lossy()) || is_summary(name.as_ref()) {
-            names.push(name.into_string().map_err(|_| not_utf8(&entry.path()))?);
+            let name = name.into_string().map_err(|_| not_utf8(&entry.path()))?;
+            names.push((name, entry.metadata().ok().filter(Metadata::is_file)));
         }
     }
-    names.sort_unstable();
+    names.sort_by_cached_key(|(name, _)| name.clone());
     Ok(names)
 }

@@ -57,7 +57,7 @@ impl ReaderFactory for RangeReaders {
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let constants = Constants::new();
-        let open = || decoder.open(&range.path, None, bytes, &constants, &counters);
+        let open = |file: &_| decoder.open(&range.path, file, None, bytes, &constants, &counters);
         let mut reader = WatchedRange::open(&range.path, None, open)?;
         let mut next = move || -> Result<_> {
             while let Some(current) = &mut reader {

@@ -1,14 +1,14 @@
 //! An open file and its footer.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use hadoop_crc::Checksums;
 use nativesource::{Error, Result, bail, ensure};
 use parquet::errors::ParquetError;
@@ -21,6 +21,10 @@ use super::thrift;
 
 const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
+/// Up to this size, one read of the whole file costs about as much as those of a few pages.
+const SMALL_FILE_BYTES: u64 = 128 << 10;
+/// Few page headers are longer.
+const HEADER_BYTES: u64 = 256;
 
 pub(super) struct ParquetFile {
     pub input: Arc<Input>,
@@ -37,15 +41,19 @@ impl ParquetFile {
     pub fn open_with(path: &Path, hadoop_checksums: bool) -> Result<Self> {
         let file = File::open(path).map_err(refusal)?;
         let size = file.metadata()?.len();
-        let bytes_read = AtomicU64::new(0);
+        Self::new(file.into(), size, hadoop_checksums.then_some(path))
+    }
+
+    /// `checked_as` is the file's path, if its `.crc` is to be used.
+    pub fn new(file: Arc<File>, size: u64, checked_as: Option<&Path>) -> Result<Self> {
         let mut input = Input {
-            file: Arc::new(CountedFile { file, bytes_read }),
+            file: CountedFile::new(file, size)?.into(),
             checksums: None,
             size,
         };
         // This comes first, since it has the better words for a file that is cut off.
         let (start, footer) = read_footer(&input)?;
-        if hadoop_checksums {
+        if let Some(path) = checked_as {
             input.checksums = Checksums::open(path, size)?.map(Arc::new);
             input.verify(start, &footer)?;
         }
@@ -110,13 +118,35 @@ pub(super) struct Input {
 }
 
 struct CountedFile {
-    file: File,
+    file: Arc<File>,
+    /// All of a small file.
+    contents: Option<Bytes>,
     bytes_read: AtomicU64,
 }
 
 impl CountedFile {
-    fn count(&self, bytes: usize) {
-        self.bytes_read.fetch_add(bytes as u64, Ordering::Relaxed);
+    fn new(file: Arc<File>, size: u64) -> io::Result<Self> {
+        let mut counted = Self {
+            file,
+            contents: None,
+            bytes_read: AtomicU64::new(0),
+        };
+        if size <= SMALL_FILE_BYTES {
+            counted.contents = Some(counted.read(0..size)?);
+        }
+        Ok(counted)
+    }
+
+    /// The range lies within the file.
+    fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
+        if let Some(contents) = &self.contents {
+            return Ok(contents.slice(range.start as usize..range.end as usize));
+        }
+        let length = range.end - range.start;
+        let mut bytes = vec![0; length as usize];
+        self.file.read_exact_at(&mut bytes, range.start)?;
+        self.bytes_read.fetch_add(length, Ordering::Relaxed);
+        Ok(bytes.into())
     }
 }
 
@@ -132,11 +162,9 @@ impl Input {
             let message = format!("the bytes {range:?} are beyond the file's {size}");
             return Err(io::Error::other(message));
         }
-        let mut bytes = vec![0; (range.end - range.start) as usize];
-        self.file.file.read_exact_at(&mut bytes, range.start)?;
-        self.file.count(bytes.len());
+        let bytes = self.file.read(range.clone())?;
         self.verify(range.start, &bytes)?;
-        Ok(bytes.into())
+        Ok(bytes)
     }
 
     fn verify(&self, start: u64, bytes: &[u8]) -> io::Result<()> {
@@ -154,12 +182,14 @@ impl Length for Input {
 }
 
 impl ChunkReader for Input {
-    type T = BufReader<Cursor>;
+    type T = Cursor;
 
-    /// Few page headers are longer than the buffer, and the larger reads of a copy pass it by.
     fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
-        let input = self.clone();
-        Ok(BufReader::with_capacity(256, Cursor { input, position }))
+        Ok(Cursor {
+            input: self.clone(),
+            buffered: Bytes::new(),
+            position,
+        })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -169,15 +199,21 @@ impl ChunkReader for Input {
 
 pub(super) struct Cursor {
     input: Input,
+    buffered: Bytes,
+    /// Of the first byte after those.
     position: u64,
 }
 
 impl Read for Cursor {
+    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.file.file.read_at(buffer, self.position)?;
-        self.input.file.count(count);
-        self.input.verify(self.position, &buffer[..count])?;
-        self.position += count as u64;
+        if self.buffered.is_empty() && self.position < self.input.size {
+            let end = self.position + HEADER_BYTES.max(buffer.len() as u64);
+            self.buffered = self.input.read(self.position..end.min(self.input.size))?;
+            self.position += self.buffered.len() as u64;
+        }
+        let count = self.buffered.as_ref().read(buffer)?;
+        self.buffered.advance(count);
         Ok(count)
     }
 }

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
+use file_listing::InputFile;
 use nativesource::predicate::Expression;
 use nativesource::{Error, Result, ScanRequest, ensure};
 
@@ -61,6 +62,8 @@ pub(crate) struct Decoder {
     predicates: Arc<[Predicate]>,
     filtering: Filtering,
     settings: Arc<ReadSettings>,
+    /// How many may decode the columns of one row group.
+    threads: usize,
 }
 
 impl Decoder {
@@ -90,7 +93,12 @@ impl Decoder {
             predicates: predicates.into(),
             filtering,
             settings: settings.into(),
+            threads: 1,
         })
+    }
+
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     pub fn without_predicates(self) -> Self {
@@ -135,13 +143,15 @@ impl Decoder {
     pub fn open(
         &self,
         path: &Path,
+        input: &InputFile,
         footer_checksum: Option<u32>,
         range: Range<u64>,
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let file = in_file(path, || {
-            let file = self.open_file(path)?;
+            let checksums = self.settings.hadoop_checksums.then_some(path);
+            let file = ParquetFile::new(input.descriptor(), input.size(), checksums)?;
             ensure!(
                 footer_checksum.is_none_or(|planned| planned == file.footer_checksum()),
                 refusal(Error::msg(

@@ -100,9 +100,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn varint(&mut self) -> Option<u64> {
-        let last = self.0.iter().take(10).position(|&byte| byte < 0x80)?;
-        let bytes = self.0.split_off(..=last)?;
-        Some(bytes.iter().rfold(0, |n, &b| n << 7 | u64::from(b & 0x7f)))
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = *self.0.split_off_first()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(number);
+            }
+        }
+        None
     }
 }
 

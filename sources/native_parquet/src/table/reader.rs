@@ -5,7 +5,7 @@ use std::{iter, vec};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use file_listing::{DataFile, DirectoryColumns, Keys, cannot_read};
+use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, cannot_read};
 use nativesource::schema::plain_field;
 use nativesource::{
     Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, TaskContext,
@@ -41,7 +41,7 @@ impl ReaderFactory for TableReader {
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
         let mut reader = PartitionReader {
             directories: directory_columns(self.keys, &scan, &decoder, &self.settings),
-            decoder,
+            decoder: decoder.with_threads(request.threads),
             settings: self.settings,
             splits: splits.into_iter(),
             current: None,
@@ -71,7 +71,7 @@ impl PartitionReader {
                 let Some(split) = self.splits.next() else {
                     break;
                 };
-                let (file, open) = (&split.file, || self.open(&split));
+                let (file, open) = (&split.file, |input: &_| self.open(&split, input));
                 self.current = WatchedRange::open(&file.path, Some(&file.version), open)?;
                 continue;
             };
@@ -95,20 +95,20 @@ impl PartitionReader {
         Ok(None)
     }
 
-    fn open(&self, split: &Split) -> Result<Option<RangeReader>> {
+    fn open(&self, split: &Split, input: &InputFile) -> Result<Option<RangeReader>> {
         let constants = self.directories.constants(&split.file.values);
         let constants = constants.with_context(|| cannot_read(&split.file.path))?;
-        let reader = split.open(&self.decoder, &constants, &self.counters)?;
+        let reader = split.open(input, &self.decoder, &constants, &self.counters)?;
         if let Some(reader) = &reader
             && self.directories.are_repeated(reader.column_names())
         {
-            self.check_repeated_columns(split)?;
+            self.check_repeated_columns(split, input)?;
         }
         Ok(reader)
     }
 
     /// Reads the columns that the file shares with its directories, in the file's own types.
-    fn check_repeated_columns(&self, split: &Split) -> Result<()> {
+    fn check_repeated_columns(&self, split: &Split, input: &InputFile) -> Result<()> {
         let settings = InferenceSettings::with_every_type();
         let own = format::infer_fields(iter::once(&*split.file.path), &settings)?;
         let own = own.unwrap_or_default();
@@ -119,7 +119,7 @@ impl PartitionReader {
         let scan = ScanRequest::new(schema.into());
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
         let uncounted = ReadCounters::of(&TaskContext::default());
-        if let Some(mut reader) = split.open(&decoder, &Constants::new(), &uncounted)? {
+        if let Some(mut reader) = split.open(input, &decoder, &Constants::new(), &uncounted)? {
             while let Some(batch) = reader.next(usize::MAX)? {
                 let agreement = self.directories.check(&split.file.values, &batch);
                 agreement.with_context(|| cannot_read(&split.file.path))?;
@@ -133,12 +133,14 @@ impl PartitionReader {
 impl Split {
     fn open(
         &self,
+        input: &InputFile,
         decoder: &Decoder,
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         decoder.open(
             &self.file.path,
+            input,
             self.footer_checksum,
             self.range.clone(),
             constants,

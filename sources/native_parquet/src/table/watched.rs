@@ -21,10 +21,10 @@ impl WatchedRange {
     pub fn open(
         path: &Path,
         planned: Option<&Version>,
-        open: impl FnOnce() -> Result<Option<RangeReader>>,
+        open: impl FnOnce(&InputFile) -> Result<Option<RangeReader>>,
     ) -> Result<Option<Self>> {
         let file = InputFile::open(path, planned).with_context(|| cannot_read(path))?;
-        let reader = open();
+        let reader = open(&file);
         file.check_still_at(path)
             .with_context(|| cannot_read(path))?;
         let path = path.to_owned();

@@ -101,6 +101,15 @@ fn estimates_follow_the_columns_the_filter_and_the_limit() {
 }
 
 #[test]
+fn a_small_file_is_read_once() {
+    let folder = Folder::new();
+    let path = folder.write("f", vec![("a", longs(0..500)), ("b", longs(500..1000))]);
+    let scan = query(&path).filter(compare("b", Less, Literal::Long(502)));
+    assert_eq!(scan.rows(), ["0|500", "1|501"]);
+    assert_eq!(scan.metric("bytes_read"), path.metadata().unwrap().len());
+}
+
+#[test]
 fn metrics_count_what_is_read_and_skipped() {
     let folder = Folder::new();
     let path = numbers(&folder, "f");

@@ -21,6 +21,7 @@ mod settings;
 mod sink;
 mod sizes;
 mod statistics;
+mod threads;
 mod types;
 mod untyped;
 mod writers;

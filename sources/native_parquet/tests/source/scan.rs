@@ -21,6 +21,7 @@ pub struct Query {
     spark_version: &'static str,
     arrow_types: bool,
     projection: Option<Vec<usize>>,
+    threads: Option<usize>,
     /// All partitions count into it.
     task: TaskContext,
 }
@@ -69,6 +70,11 @@ impl Query {
 
     pub fn select(mut self, projection: &[usize]) -> Self {
         self.projection = Some(projection.into());
+        self
+    }
+
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
         self
     }
 
@@ -137,7 +143,8 @@ impl Query {
         let request = self.request()?;
         let plan = self.open()?.plan(&request)?;
         let read = |partition| {
-            let request = ReadRequest::new(request.clone(), self.task.clone());
+            let mut request = ReadRequest::new(request.clone(), self.task.clone());
+            request.threads = self.threads.unwrap_or(1);
             let batches = plan.reader.clone().read(partition, request)?;
             let batches = batches.collect::<Result<Vec<_>>>()?;
             for column in batches.iter().flat_map(RecordBatch::columns) {

@@ -7,6 +7,7 @@ mod alp;
 mod batch_size;
 mod bytes_values;
 mod column;
+mod crew;
 mod deltas;
 mod estimate;
 mod fixed_values;
@@ -29,6 +30,7 @@ mod variant;
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrow::array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions};
 use arrow::buffer::BooleanBuffer;
@@ -41,6 +43,7 @@ use super::range::BoundFile;
 use super::schema::Binding;
 use batch_size::{BatchSize, MAX_ROWS, TARGET_BYTES};
 use column::Column;
+use crew::Crew;
 pub(super) use estimate::row_bytes;
 use page_size::Accuracy;
 use stretch::{Stretch, row_count, slice_runs};
@@ -64,6 +67,7 @@ pub(super) struct RowGroupReader {
     inputs: BTreeSet<usize>,
     /// By position in the schema.
     columns: Vec<Column>,
+    crew: Crew,
     /// Those inputs decide the size of a stretch, and the other columns that of its batches.
     stretch_size: BatchSize,
     batch_size: BatchSize,
@@ -100,6 +104,7 @@ impl RowGroupReader {
             inputs: inputs.flatten().copied().collect(),
             predicates,
             columns: columns.collect::<Result<_>>()?,
+            crew: Crew::new(file, group),
             stretch_size: BatchSize::new(),
             batch_size: BatchSize::new(),
             stretches: 0,
@@ -123,17 +128,17 @@ impl RowGroupReader {
             let matches = BooleanArray::new(stretch.matches.clone(), None);
             FilterBuilder::new(&matches).optimize().build()
         });
-        let mut columns = Vec::with_capacity(stretch.decoded.len());
-        for (column, decoded) in self.columns.iter_mut().zip(&stretch.decoded) {
-            let array = match decoded {
+        let output = self.columns[..stretch.decoded.len()].iter_mut();
+        let columns = self.crew.map(output.enumerate(), |at, column| {
+            let array = match &stretch.decoded[at] {
                 Some(array) => array.clone(),
                 None => column.read(file, runs_to_read(&stretch))?,
             };
-            columns.push(match &filter {
+            Ok(match &filter {
                 Some(filter) if array.len() > kept => filter.filter(&array)?,
                 _ => array,
-            });
-        }
+            })
+        })?;
         let options = RecordBatchOptions::new().with_row_count(Some(kept));
         let batch = RecordBatch::try_new_with_options(schema.clone(), columns, &options);
         // The scan's schema may forbid a null that the file has.
@@ -144,8 +149,9 @@ impl RowGroupReader {
         let runs = slice_runs(&self.pending, 0..self.most_rows);
         let rows = self.stretch_size.fit(row_count(&runs), |rows, accuracy| {
             let runs = slice_runs(&runs, 0..rows);
-            let inputs = self.inputs.iter().map(|&at| (&self.columns[at], &runs[..]));
-            bytes(file, inputs, accuracy)
+            let columns = self.columns.iter_mut().enumerate();
+            let inputs = columns.filter(|(at, _)| self.inputs.contains(at));
+            bytes(file, &self.crew, inputs, &runs, accuracy)
         })?;
         let runs = slice_runs(&runs, 0..rows);
         self.pending.drain(..runs.len() - 1);
@@ -168,10 +174,9 @@ impl RowGroupReader {
         let available = stretch.matches.len();
         let rows = self.batch_size.fit(available, |rows, accuracy| {
             let start = stretch.slice(0..rows);
-            let columns = self.columns.iter().zip(&start.decoded);
-            let unread = columns.filter(|(_, decoded)| decoded.is_none());
-            let unread = unread.map(|(column, _)| (column, runs_to_read(&start)));
-            bytes(file, unread, accuracy)
+            let output = self.columns[..start.decoded.len()].iter_mut().enumerate();
+            let unread = output.filter(|&(at, _)| start.decoded[at].is_none());
+            bytes(file, &self.crew, unread, runs_to_read(&start), accuracy)
         })?;
         if rows == available {
             return Ok(stretch);
@@ -239,11 +244,18 @@ fn runs_to_read(stretch: &Stretch) -> &[Range<usize>] {
 /// The decoded size of some runs of each column, or any size above the target if theirs is.
 fn bytes<'a>(
     file: &BoundFile,
-    mut columns: impl Iterator<Item = (&'a Column, &'a [Range<usize>])>,
+    crew: &Crew,
+    columns: impl Iterator<Item = (usize, &'a mut Column)>,
+    runs: &[Range<usize>],
     accuracy: Accuracy,
 ) -> Result<u64> {
-    columns.try_fold(0_u64, |sum, (column, runs)| {
-        let budget = TARGET_BYTES.saturating_sub(sum);
-        Ok(sum.saturating_add(column.bytes(file, runs, accuracy, budget)?))
-    })
+    let sum = AtomicU64::new(0);
+    crew.map(columns, |_, column| {
+        let budget = TARGET_BYTES.saturating_sub(sum.load(Ordering::Relaxed));
+        let bytes = column.bytes(file, runs, accuracy, budget)?;
+        // The cap keeps the sum from wrapping.
+        sum.fetch_add(bytes.min(TARGET_BYTES + 1), Ordering::Relaxed);
+        Ok(())
+    })?;
+    Ok(sum.into_inner())
 }
