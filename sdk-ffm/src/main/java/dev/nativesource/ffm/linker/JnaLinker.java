@@ -33,6 +33,7 @@ final class JnaLinker implements Linker {
 
   private final Symbols system = symbols(NativeLibrary.getInstance(Platform.C_LIBRARY_NAME));
 
+  @SuppressWarnings("ReachabilityFenceUsage") // It guards no other code.
   JnaLinker() {
     // A library outlives the class loader that loaded it, and may still call back. The JVM holds
     // its shutdown hooks to the end, so this one pins the loader, as an upcall of FFM does.
