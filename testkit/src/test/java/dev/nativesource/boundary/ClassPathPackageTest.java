@@ -4,6 +4,7 @@ import static dev.nativesource.testlibrary.TestLibrary.NAME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.PackageWriter;
@@ -12,6 +13,9 @@ import dev.nativesource.testlibrary.ChildJvm;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -153,6 +157,33 @@ class ClassPathPackageTest {
     assertThat(on(application).find("other")).isPresent();
   }
 
+  /** Like Spring Boot's nested jars, one on a server is only a URL that gives the jar's bytes. */
+  @Test
+  void aPackageWithoutDigestsKeepsItsIdentityInAJarThatIsNoFile() throws IOException {
+    Path plain = pack("plain.sparkpkg", NAME, "z" + UUID.randomUUID());
+    byte[] bytes = Files.readAllBytes(plain);
+    var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(200, bytes.length);
+          exchange.getResponseBody().write(bytes);
+          exchange.close();
+        });
+    server.start();
+    try {
+      Discovery discovery =
+          on(URI.create("http://localhost:" + server.getAddress().getPort() + "/a.jar").toURL());
+      assertThat(discovery.require(NAME).file()).isNotEqualTo(plain).hasBinaryContent(bytes);
+      assertThat(discovery.withPackages(List.of(plain)).list())
+          .filteredOn(source -> source.name().equals(NAME))
+          .hasSize(1);
+      assertOpens(discovery);
+    } finally {
+      server.stop(0);
+    }
+  }
+
   @Test
   void everyNameGivesAModule() throws IOException {
     Path[] jars = {
@@ -208,6 +239,10 @@ class ClassPathPackageTest {
     for (int i = 0; i < urls.length; i++) {
       urls[i] = classPath[i].toUri().toURL();
     }
+    return on(urls);
+  }
+
+  private Discovery on(URL... urls) {
     var loader = new URLClassLoader(urls, null);
     loaders.add(loader);
     return Discovery.standard()
