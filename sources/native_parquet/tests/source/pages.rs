@@ -1,12 +1,16 @@
 //! Pages that the `parquet` crate does not write.
 
 use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
 
+use arrow::array::{ArrayRef, StringArray};
 use bytes::Bytes;
-use parquet::basic::Encoding;
+use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
@@ -33,13 +37,12 @@ pub fn append_pages(
     rows: usize,
     pages: impl IntoIterator<Item = Page>,
 ) {
+    append_chunk(group, leaf(column), rows, pages);
+}
+
+fn leaf(column: &str) -> ColumnDescPtr {
     let schema = parse_message_type(&format!("message m {{ {column} }}")).unwrap();
-    append_chunk(
-        group,
-        SchemaDescriptor::new(schema.into()).column(0),
-        rows,
-        pages,
-    );
+    SchemaDescriptor::new(schema.into()).column(0)
 }
 
 pub fn append_chunk(
@@ -48,16 +51,31 @@ pub fn append_chunk(
     rows: usize,
     pages: impl IntoIterator<Item = Page>,
 ) {
+    let pages = pages.into_iter().map(|page| {
+        let size = page.buffer().len();
+        CompressedPage::new(page, size)
+    });
+    append_compressed(group, column, Compression::UNCOMPRESSED, rows, pages);
+}
+
+fn append_compressed(
+    group: &mut SerializedRowGroupWriter<File>,
+    column: ColumnDescPtr,
+    codec: Compression,
+    rows: usize,
+    pages: impl IntoIterator<Item = CompressedPage>,
+) {
     let (mut bytes, mut slots) = (TrackedWrite::new(Vec::new()), 0);
     for page in pages {
         slots += i64::from(page.num_values());
-        let size = page.buffer().len();
-        let mut writer = SerializedPageWriter::new(&mut bytes);
-        writer.write_page(CompressedPage::new(page, size)).unwrap();
+        SerializedPageWriter::new(&mut bytes)
+            .write_page(page)
+            .unwrap();
     }
     let bytes = Bytes::from(bytes.into_inner().unwrap());
     let metadata = ColumnChunkMetaData::builder(column)
         .set_encodings(vec![Encoding::PLAIN])
+        .set_compression(codec)
         .set_num_values(slots)
         .set_total_compressed_size(bytes.len() as i64);
     let chunk = ColumnCloseResult {
@@ -98,6 +116,48 @@ fn bit_packed_levels_start_at_the_most_significant_bit() {
             let rows = read(column, 4, &levels, 5, [first, second]);
             assert_eq!(rows, ["{v: [1, 2]}", "null", "{v: []}", "{v: [3]}"]);
         }
+    }
+}
+
+#[test]
+fn headers_of_any_length_are_read() {
+    let folder = Folder::new();
+    for length in [0, 100, 1000, 100_000] {
+        let values = ["a", "b", "c"].map(|letter| letter.repeat(length));
+        let values: ArrayRef = Arc::new(StringArray::from_iter_values(values));
+        let properties = WriterProperties::builder()
+            .set_write_page_header_statistics(true)
+            .set_statistics_truncate_length(None)
+            .set_write_batch_size(1)
+            .set_data_page_row_count_limit(1);
+        let path = folder.write_with("f", vec![("v", values.clone())], properties);
+        assert_eq!(query(path).batch().column(0), &values);
+    }
+}
+
+/// Old writers stored frames or bare blocks under the name that stands for Hadoop's framing.
+#[test]
+fn lz4_in_each_framing_must_have_the_size_in_its_header() {
+    let plain = [1, 2, 3].map(i32::to_le_bytes).concat();
+    let block = lz4_flex::block::compress(&plain);
+    let sizes = [plain.len(), block.len()].map(|size| (size as u32).to_be_bytes());
+    let mut frame = lz4_flex::frame::FrameEncoder::new(Vec::new());
+    frame.write_all(&plain).unwrap();
+    let (column, folder) = ("required int32 v;", Folder::new());
+    for stored in [
+        [sizes.as_flattened(), &block].concat(),
+        frame.finish().unwrap(),
+        block,
+    ] {
+        let read = |size| {
+            let page = CompressedPage::new(plain_page(stored.clone(), 3, [Encoding::RLE; 2]), size);
+            query(folder.write_raw(column, |group| {
+                append_compressed(group, leaf(column), Compression::LZ4, 3, [page]);
+            }))
+        };
+        assert_eq!(read(12).rows(), ["1", "2", "3"]);
+        read(11).fails_with("invalid compressed data");
+        read(13).fails_with("invalid compressed data");
     }
 }
 

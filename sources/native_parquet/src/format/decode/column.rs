@@ -5,17 +5,13 @@ use std::ops::Range;
 use arrow::array::{ArrayRef, UInt32Array, new_null_array};
 use arrow::compute::take;
 use nativesource::{Context, Result, ensure};
-use parquet::basic::Compression;
-use parquet::column::page::PageReader;
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use parquet::file::page_index::index_reader::decode_offset_index;
-use parquet::file::page_index::offset_index::PageLocation;
+use parquet::file::metadata::RowGroupMetaData;
 
 use super::leaf::LeafColumn;
 use super::lookahead::Lookahead;
 use super::page_size::{Accuracy, ChunkSize};
-use super::{nested, pages, row_count};
-use crate::format::failure::refusal;
+use super::pages::Pages;
+use super::{nested, row_count};
 use crate::format::file::ParquetFile;
 use crate::format::footer::recorded_rows;
 use crate::format::range::BoundFile;
@@ -60,7 +56,10 @@ impl Column {
         for leaf in leaves {
             let chunk = group.column(leaf.column.index);
             let size = ChunkSize::new(chunk.column_descr_ptr(), leaf.value_bytes());
-            let pages = open_pages(file, group, chunk, skips && size.is_repeated())?;
+            let mut pages = Pages::open(file, chunk)?;
+            if skips && size.is_repeated() {
+                pages.use_offset_index(file, chunk);
+            }
             let pages = Lookahead::new(pages, size, group.num_rows() as usize);
             self.leaves
                 .push(LeafColumn::new(chunk.column_descr_ptr(), leaf, pages));
@@ -117,9 +116,8 @@ pub(super) fn check_row_count(file: &ParquetFile, group: &RowGroupMetaData) -> R
         ChunkSize::new(chunk.column_descr_ptr(), 0),
         group.num_rows(),
     );
-    let mut rows = 0;
-    for page in open_pages(file, group, chunk, false)? {
-        let page = page?;
+    let (mut pages, mut rows) = (Pages::open(file, chunk)?, 0);
+    while let Some(page) = pages.read()? {
         if page.is_data_page() {
             rows += size.page(&page)?.new_rows as i64;
         }
@@ -130,26 +128,4 @@ pub(super) fn check_row_count(file: &ParquetFile, group: &RowGroupMetaData) -> R
         chunk.column_path().string()
     );
     Ok(())
-}
-
-fn open_pages(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    chunk: &ColumnChunkMetaData,
-    skips: bool,
-) -> Result<Box<dyn PageReader>> {
-    ensure!(
-        chunk.compression() != Compression::LZO,
-        refusal(nativesource::Error::msg(
-            "it is compressed with LZO, which is not supported"
-        ))
-    );
-    let locations = skips.then(|| page_locations(file, chunk)).flatten();
-    Ok(pages::open(file, group, chunk, locations)?)
-}
-
-/// Only the offset index says how many rows a page of a list holds.
-fn page_locations(file: &ParquetFile, chunk: &ColumnChunkMetaData) -> Option<Vec<PageLocation>> {
-    let index = file.input.read(chunk.offset_index_range()?).ok()?;
-    Some(decode_offset_index(&index).ok()?.page_locations().clone())
 }

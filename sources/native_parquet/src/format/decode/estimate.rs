@@ -25,7 +25,7 @@ pub(in crate::format) fn row_bytes(
         let width = leaf.value_bytes();
         bytes = bytes.saturating_add(width.saturating_mul(chunk.num_values() as u64));
         if leaf.column.physical == Physical::BYTE_ARRAY {
-            bytes = bytes.saturating_add(value_bytes(file, group, chunk)?);
+            bytes = bytes.saturating_add(value_bytes(file, chunk)?);
         }
     }
     let absent = columns.iter().filter(|c| !c.is_in_file()).count() as u64;
@@ -34,11 +34,7 @@ pub(in crate::format) fn row_bytes(
 
 /// About how long all the strings of a chunk are together. The chunk's own size says little when a
 /// dictionary stands for them.
-fn value_bytes(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    chunk: &ColumnChunkMetaData,
-) -> Result<u64> {
+fn value_bytes(file: &ParquetFile, chunk: &ColumnChunkMetaData) -> Result<u64> {
     if let Some(recorded) = chunk.unencoded_byte_array_data_bytes() {
         return Ok(recorded as u64);
     }
@@ -47,7 +43,7 @@ fn value_bytes(
     if stored.saturating_mul(values) < TARGET_BYTES {
         return Ok(stored);
     }
-    Ok(match pages::dictionary_size(file, group, chunk)? {
+    Ok(match pages::dictionary_size(file, chunk)? {
         Some((bytes, entries)) => stored.max((bytes / entries.max(1)).saturating_mul(values)),
         None => stored,
     })

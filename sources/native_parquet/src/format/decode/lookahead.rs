@@ -8,15 +8,15 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use nativesource::{Context, Result, ensure};
-use parquet::column::page::{Page, PageReader};
+use parquet::column::page::Page;
 
 use super::page_size::{Accuracy, ChunkSize, PageSize};
-use super::pages::TOO_FEW_ROWS;
+use super::pages::{Pages, TOO_FEW_ROWS};
 
 pub(super) struct Lookahead(RefCell<Window>);
 
 struct Window {
-    source: Box<dyn PageReader>,
+    source: Pages,
     size: ChunkSize,
     group_rows: usize,
     /// How many rows start in the pages so far.
@@ -37,7 +37,7 @@ struct HeldPage {
 }
 
 impl Lookahead {
-    pub fn new(source: Box<dyn PageReader>, size: ChunkSize, group_rows: usize) -> Self {
+    pub fn new(source: Pages, size: ChunkSize, group_rows: usize) -> Self {
         Self(RefCell::new(Window {
             source,
             size,
@@ -113,27 +113,26 @@ impl Window {
         if self.rows_seen != end || !self.size.is_repeated() {
             return Ok(self.rows_seen < end);
         }
-        let next = self.source.peek_next_page()?;
-        Ok(next.is_some_and(|page| page.num_rows.is_none() || end == self.group_rows))
+        let next = self.source.peek_rows()?;
+        Ok(next.is_some_and(|rows| rows.is_none() || end == self.group_rows))
     }
 
     /// The next page is skipped if its rows are known without it, and are not among the runs.
     fn take_in(&mut self, runs: &[Range<usize>]) -> Result<()> {
-        let header = self.source.peek_next_page()?.context(TOO_FEW_ROWS)?;
-        let claimed = match self.size.is_repeated() {
-            true => header.num_rows,
-            false => header.num_levels,
-        };
-        let (start, claimed) = (self.rows_seen, claimed.filter(|_| !header.is_dict));
+        let (start, claimed) = (
+            self.rows_seen,
+            self.source.peek_rows()?.context(TOO_FEW_ROWS)?,
+        );
         let next_run = runs.get(runs.partition_point(|run| run.end <= start));
         if let Some(end) = claimed.map(|rows| start.saturating_add(rows))
             && end > start
             && next_run.is_none_or(|run| run.start >= end)
         {
             self.rows_seen = end;
-            return Ok(self.source.skip_next_page()?);
+            self.source.skip();
+            return Ok(());
         }
-        let page = self.source.get_next_page()?.context(TOO_FEW_ROWS)?;
+        let page = self.source.read()?.context(TOO_FEW_ROWS)?;
         if page.is_dictionary_page() {
             ensure!(
                 !self.has_seen_pages,

@@ -1,137 +1,215 @@
 //! The pages of a column chunk, read and decompressed one at a time.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+use nativesource::{Context, Error, Result, ensure};
 use parquet::basic::Compression;
-use parquet::column::page::{Page, PageMetadata, PageReader};
-use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use parquet::file::page_index::offset_index::PageLocation;
-use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::column::page::Page;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::{hadoop_lz4, page_parts, snappy};
+use super::page_header::PageHeader;
+use super::{codec, page_parts};
+use crate::format::failure::refusal;
 use crate::format::file::{Input, ParquetFile};
-use crate::format::schema::follows_parquet_java;
+use crate::format::thrift::Reader;
 
 pub(super) const TOO_FEW_ROWS: &str = "it is corrupt: it has fewer rows than its row group";
 pub(super) const PAGE_TOO_SHORT: &str = "it is corrupt: a page ends before its last value";
 pub(super) const BAD_INDEX: &str = "it is corrupt: an index is beyond the dictionary";
 
-pub(super) fn open(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    chunk: &ColumnChunkMetaData,
-    locations: Option<Vec<PageLocation>>,
-) -> Result<Box<dyn PageReader>> {
-    let rows = group.num_rows() as usize;
-    let input = file.input_of(chunk)?;
-    let open = |chunk| SerializedPageReader::new(input, chunk, rows, locations);
-    let steps = Steps {
-        decompress: match chunk.compression() {
-            Compression::SNAPPY => Some(snappy::decompress),
-            Compression::LZ4 if follows_parquet_java(&file.metadata) => {
-                Some(hadoop_lz4::decompress)
-            }
-            _ => None,
-        },
-        column: chunk.column_descr_ptr(),
-    };
-    if steps.decompress.is_none() {
-        return Ok(Box::new(Pages(open(chunk)?, steps)));
-    }
-    // Told that there is no compression, the crate hands over the pages as they are stored.
-    let stored = chunk.clone().into_builder();
-    let stored = stored.set_compression(Compression::UNCOMPRESSED).build()?;
-    Ok(Box::new(Pages(open(&stored)?, steps)))
-}
+/// Few page headers are longer.
+const HEADER_BYTES: u64 = 256;
 
-fn crate_error(error: nativesource::Error) -> ParquetError {
-    ParquetError::External(error.into())
-}
-
-/// The bytes and the entries of the chunk's dictionary.
-pub(super) fn dictionary_size(
-    file: &ParquetFile,
-    group: &RowGroupMetaData,
-    chunk: &ColumnChunkMetaData,
-) -> Result<Option<(u64, u64)>> {
-    let mut pages = open(file, group, chunk, None)?;
-    if !pages.peek_next_page()?.is_some_and(|page| page.is_dict) {
-        return Ok(None);
-    }
-    let size = |page: Page| (page.buffer().len() as u64, page.num_values().into());
-    Ok(pages.get_next_page()?.map(size))
-}
-
-/// Appends the decompressed bytes of its second argument to its first.
-type Decompress = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
-
-/// What is done to each page that the crate hands over.
-struct Steps {
-    decompress: Option<Decompress>,
+pub(super) struct Pages {
+    input: Arc<Input>,
     column: ColumnDescPtr,
+    codec: Compression,
+    /// The bytes of the file that are left of the chunk.
+    rest: Range<u64>,
+    /// The first of them, which came with an earlier read.
+    ahead: Bytes,
+    /// If `rest` starts after its header.
+    next: Option<NextPage>,
+    /// From the offset index: where each data page starts, in the file and among the rows.
+    locations: Vec<(u64, u64)>,
 }
 
-impl Steps {
-    fn apply(&self, page: Page) -> Result<Page> {
-        let mut page = match self.decompress {
-            Some(codec) => decompress(page, codec)?,
-            None => page,
+struct NextPage {
+    header: PageHeader,
+    rows: Option<usize>,
+}
+
+impl Pages {
+    pub fn open(file: &ParquetFile, chunk: &ColumnChunkMetaData) -> Result<Self> {
+        ensure!(
+            chunk.compression() != Compression::LZO,
+            refusal(Error::msg(
+                "it is compressed with LZO, which is not supported"
+            ))
+        );
+        let (start, length) = chunk.byte_range();
+        Ok(Self {
+            input: file.input_of(chunk)?,
+            column: chunk.column_descr_ptr(),
+            codec: chunk.compression(),
+            rest: start..start + length,
+            ahead: Bytes::new(),
+            next: None,
+            locations: Vec::new(),
+        })
+    }
+
+    /// Only the offset index says how many rows a page of the first version holds of a list.
+    pub fn use_offset_index(&mut self, file: &ParquetFile, chunk: &ColumnChunkMetaData) {
+        let index = chunk
+            .offset_index_range()
+            .and_then(|range| file.input.read(range).ok());
+        if let Some(index) = index.and_then(|index| decode_offset_index(&index).ok()) {
+            let pages = index.page_locations().iter();
+            let starts = pages.map(|page| (page.offset as u64, page.first_row_index as u64));
+            self.locations = starts.collect();
+        }
+    }
+
+    /// `None` at the end. Otherwise the rows of the next page, if it is known to hold whole rows.
+    pub fn peek_rows(&mut self) -> Result<Option<Option<usize>>> {
+        while self.next.is_none() && !self.rest.is_empty() {
+            let start = self.rest.start;
+            let header = self.read_header()?;
+            let rows = match &header.page {
+                None => {
+                    self.pass(header.stored_bytes);
+                    continue;
+                }
+                Some(Page::DictionaryPage { .. }) => None,
+                Some(page) if self.column.max_rep_level() == 0 => Some(page.num_values() as usize),
+                Some(Page::DataPageV2 { num_rows, .. }) => Some(*num_rows as usize),
+                Some(Page::DataPage { .. }) => self.indexed_rows(start),
+            };
+            self.next = Some(NextPage { header, rows });
+        }
+        Ok(self.next.as_ref().map(|next| next.rows))
+    }
+
+    /// Passes over the page that was peeked at.
+    pub fn skip(&mut self) {
+        if let Some(next) = self.next.take() {
+            self.pass(next.header.stored_bytes);
+        }
+    }
+
+    pub fn read(&mut self) -> Result<Option<Page>> {
+        self.peek_rows()?;
+        let Some(NextPage { header, .. }) = self.next.take() else {
+            return Ok(None);
         };
-        page_parts::replace_bit_packed_levels(&mut page, &self.column).map_err(crate_error)?;
+        if self.ahead.len() < header.stored_bytes {
+            self.read_ahead(header.stored_bytes as u64 + HEADER_BYTES)?;
+        }
+        let stored = self.ahead.slice(..header.stored_bytes);
+        self.pass(stored.len());
+        // A slice would keep the whole page in memory.
+        self.ahead = Bytes::copy_from_slice(&self.ahead);
+        ensure!(
+            header
+                .checksum
+                .is_none_or(|sum| sum == crc32fast::hash(&stored)),
+            "it is corrupt: a page has a checksum mismatch"
+        );
+        let mut page = header.page;
+        if let Some(page) = &mut page {
+            let filled = fill(page, stored, self.codec, header.plain_bytes);
+            filled.context("it is corrupt: a page holds invalid compressed data")?;
+            page_parts::replace_bit_packed_levels(page, &self.column)?;
+        }
         Ok(page)
     }
+
+    fn read_header(&mut self) -> Result<PageHeader> {
+        loop {
+            let (mut input, left) = (Reader(&self.ahead), self.rest.end - self.rest.start);
+            if let Some(header) = PageHeader::read(&mut input) {
+                let length = self.ahead.len() - input.0.len();
+                ensure!(
+                    (length + header.stored_bytes) as u64 <= left,
+                    "it is corrupt: a page ends after its column chunk"
+                );
+                self.pass(length);
+                return Ok(header);
+            }
+            let tried = self.ahead.len() as u64;
+            ensure!(tried < left, "it is corrupt: a page has an invalid header");
+            self.read_ahead(HEADER_BYTES.max(8 * tried))?;
+        }
+    }
+
+    fn read_ahead(&mut self, bytes: u64) -> Result<()> {
+        let Range { start, end } = self.rest;
+        self.ahead = self.input.read(start..end.min(start + bytes))?;
+        Ok(())
+    }
+
+    fn pass(&mut self, bytes: usize) {
+        self.rest.start += bytes as u64;
+        self.ahead.advance(bytes.min(self.ahead.len()));
+    }
+
+    fn indexed_rows(&self, start: u64) -> Option<usize> {
+        let at = self
+            .locations
+            .binary_search_by_key(&start, |page| page.0)
+            .ok()?;
+        let rows = self
+            .locations
+            .get(at + 1)?
+            .1
+            .checked_sub(self.locations[at].1)?;
+        Some(rows as usize)
+    }
 }
 
-struct Pages(SerializedPageReader<Input>, Steps);
-
-impl PageReader for Pages {
-    fn get_next_page(&mut self) -> Result<Option<Page>> {
-        self.0
-            .get_next_page()?
-            .map(|page| self.1.apply(page))
-            .transpose()
-    }
-
-    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        self.0.peek_next_page()
-    }
-
-    fn skip_next_page(&mut self) -> Result<()> {
-        self.0.skip_next_page()
-    }
-}
-
-impl Iterator for Pages {
-    type Item = Result<Page>;
-
-    fn next(&mut self) -> Option<Result<Page>> {
-        self.get_next_page().transpose()
-    }
-}
-
-fn decompress(mut page: Page, codec: Decompress) -> Result<Page> {
-    let (buffer, level_bytes) = match &mut page {
-        Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
-        Page::DataPageV2 {
-            is_compressed: false,
-            ..
-        } => return Ok(page),
+/// Gives the page its bytes, of which there are `length` if they were compressed.
+fn fill(page: &mut Page, stored: Bytes, codec: Compression, length: usize) -> Option<()> {
+    let (buffer, is_compressed, level_bytes) = match page {
+        Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, true, 0),
         Page::DataPageV2 {
             buf,
+            is_compressed,
             rep_levels_byte_len,
             def_levels_byte_len,
             ..
         } => (
             buf,
+            *is_compressed,
             *rep_levels_byte_len as usize + *def_levels_byte_len as usize,
         ),
     };
-    // A page of nulls may have nothing after its levels.
-    if level_bytes != buffer.len() {
-        let parts = buffer.split_at_checked(level_bytes);
-        let plain = parts.and_then(|(levels, values)| codec(levels, values));
-        let corrupt = || ParquetError::General("a page holds corrupt compressed data".into());
-        *buffer = plain.ok_or_else(corrupt)?.into();
+    if !is_compressed || codec == Compression::UNCOMPRESSED {
+        *buffer = stored;
+        return Some(());
     }
-    Ok(page)
+    let (levels, values) = stored.split_at_checked(level_bytes)?;
+    *buffer = match length.checked_sub(level_bytes)? {
+        // A page of nulls may have nothing after its levels.
+        0 => stored.slice(..level_bytes),
+        length => codec::decompress(codec, levels, values, length)?.into(),
+    };
+    Some(())
+}
+
+/// The bytes and the entries of the chunk's dictionary.
+pub(super) fn dictionary_size(
+    file: &ParquetFile,
+    chunk: &ColumnChunkMetaData,
+) -> Result<Option<(u64, u64)>> {
+    let mut pages = Pages::open(file, chunk)?;
+    pages.peek_rows()?;
+    Ok(pages.next.and_then(|NextPage { header, .. }| {
+        let entries = header.page.filter(Page::is_dictionary_page)?.num_values();
+        Some((header.plain_bytes as u64, entries.into()))
+    }))
 }
