@@ -33,6 +33,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The type of the next field, or zero at the end of a struct. `id` becomes its number.
+    #[inline]
     pub fn field(&mut self, id: &mut i64) -> Option<u8> {
         let header = *self.0.split_off_first()?;
         *id = match header {
@@ -54,25 +55,35 @@ impl<'a> Reader<'a> {
     }
 
     /// The bytes of the next value.
+    #[inline]
     pub fn value(&mut self, kind: u8) -> Option<&'a [u8]> {
         let start = self.0;
         self.skip(kind, 0)?;
         Some(&start[..start.len() - self.0.len()])
     }
 
+    /// Most values are scalars, which are not worth a call.
+    #[inline(always)]
     fn skip(&mut self, kind: u8, depth: usize) -> Option<()> {
-        // A boolean in a collection takes a byte.
-        let element = |reader: &mut Self, kind: u8| reader.skip(kind.max(BYTE), depth + 1);
         let bytes = match kind {
-            _ if depth > MAX_DEPTH => return None,
             TRUE | FALSE => 0,
             BYTE => 1,
             I16 | I32 | I64 => self.varint().map(|_| 0)?,
             DOUBLE => 8,
             BINARY => self.varint()? as usize,
+            _ => return self.skip_container(kind, depth),
+        };
+        self.0.split_off(..bytes).map(drop)
+    }
+
+    fn skip_container(&mut self, kind: u8, depth: usize) -> Option<()> {
+        // A boolean in a collection takes a byte.
+        let element = |reader: &mut Self, kind: u8| reader.skip(kind.max(BYTE), depth + 1);
+        match kind {
+            _ if depth >= MAX_DEPTH => None,
             LIST | SET => {
                 let (length, kind) = self.list()?;
-                return (0..length).try_for_each(|_| element(self, kind));
+                (0..length).try_for_each(|_| element(self, kind))
             }
             MAP => {
                 let length = self.varint()?;
@@ -81,17 +92,16 @@ impl<'a> Reader<'a> {
                     _ => *self.0.split_off_first()?,
                 };
                 let entry = |_| element(self, kinds >> 4).and_then(|()| element(self, kinds & 15));
-                return (0..length).try_for_each(entry);
+                (0..length).try_for_each(entry)
             }
             STRUCT => {
                 while let kind @ 1.. = self.field(&mut 0)? {
                     self.skip(kind, depth + 1)?;
                 }
-                0
+                Some(())
             }
-            _ => return None,
-        };
-        self.0.split_off(..bytes).map(drop)
+            _ => None,
+        }
     }
 
     pub fn integer(&mut self) -> Option<i64> {
@@ -99,6 +109,7 @@ impl<'a> Reader<'a> {
         Some((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
+    #[inline]
     pub fn varint(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
@@ -117,6 +128,7 @@ pub(super) struct Writer(pub Vec<u8>);
 
 impl Writer {
     /// Starts a field. `last` is the number of the one before it in its struct, and becomes `id`.
+    #[inline]
     pub fn field(&mut self, last: &mut i64, id: i64, kind: u8) {
         match id.wrapping_sub(*last) {
             delta @ 1..16 => self.0.push((delta as u8) << 4 | kind),
