@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bytes::{Buf, Bytes};
+use bytes::Bytes;
 use hadoop_crc::Checksums;
 use nativesource::{Error, Result, bail, ensure};
 use parquet::errors::ParquetError;
@@ -23,8 +23,6 @@ const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 /// Up to this size, one read of the whole file costs about as much as those of a few pages.
 const SMALL_FILE_BYTES: u64 = 128 << 10;
-/// Few page headers are longer.
-const HEADER_BYTES: u64 = 256;
 
 pub(super) struct ParquetFile {
     pub input: Arc<Input>,
@@ -181,15 +179,13 @@ impl Length for Input {
     }
 }
 
+/// For copying chunks into another file.
 impl ChunkReader for Input {
     type T = Cursor;
 
     fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
-        Ok(Cursor {
-            input: self.clone(),
-            buffered: Bytes::new(),
-            position,
-        })
+        let input = self.clone();
+        Ok(Cursor { input, position })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -199,21 +195,14 @@ impl ChunkReader for Input {
 
 pub(super) struct Cursor {
     input: Input,
-    buffered: Bytes,
-    /// Of the first byte after those.
     position: u64,
 }
 
 impl Read for Cursor {
-    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.buffered.is_empty() && self.position < self.input.size {
-            let end = self.position + HEADER_BYTES.max(buffer.len() as u64);
-            self.buffered = self.input.read(self.position..end.min(self.input.size))?;
-            self.position += self.buffered.len() as u64;
-        }
-        let count = self.buffered.as_ref().read(buffer)?;
-        self.buffered.advance(count);
-        Ok(count)
+        let end = self.input.size.min(self.position + buffer.len() as u64);
+        let bytes = self.input.read(self.position..end)?;
+        self.position = end;
+        bytes.as_ref().read(buffer)
     }
 }
