@@ -12,8 +12,8 @@ use nativesource::arrow::datatypes::{DataType, TimeUnit, i256};
 use nativesource::{Context, Result};
 use percent_encoding::percent_decode_str;
 
-const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
-const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+pub(crate) const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
+pub(crate) const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// A zone of the system's database, or an offset such as `+08:00` or `GMT-5`, which Spark also takes.
 pub(crate) fn time_zone(name: &str) -> Result<TimeZone> {
@@ -262,7 +262,7 @@ fn decimal(text: &str) -> Option<(i256, i64)> {
 }
 
 /// As Java reads a double: `1d` is one, and `inf` is not.
-fn double(text: &str) -> Option<f64> {
+pub(crate) fn double(text: &str) -> Option<f64> {
     let text = text.trim_ascii();
     if matches!(text.trim_start_matches(['+', '-']), "NaN" | "Infinity") {
         return text.parse().ok();

@@ -10,6 +10,7 @@ use nativesource::{Context, Options, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::directory_value;
+use crate::key_type;
 use crate::keys::{self, Keys};
 use crate::location::{self, Location};
 use crate::paths::Paths;
@@ -238,10 +239,13 @@ impl Listing {
     /// and its type.
     pub fn schema(&self, own: &Fields) -> Result<SchemaRef> {
         let mut fields = own.to_vec();
-        for (key, values) in self.keys.names().iter().zip(&self.values) {
+        for (level, (key, values)) in self.keys.names().iter().zip(&self.values).enumerate() {
             let names = own.iter().map(|field| field.name().as_str());
             let name = keys::find(key, names, self.finder.case_sensitive);
-            let inferred = || self.inferred_field(key, values);
+            let inferred = || match self.recorded_type(level) {
+                Some(data_type) => Ok(Field::new(key, data_type, true).into()),
+                None => self.inferred_field(key, values),
+            };
             match own
                 .iter()
                 .position(|field| Some(field.name().as_str()) == name)
@@ -259,6 +263,13 @@ impl Listing {
             }
         }
         Ok(Arc::new(Schema::new(fields)))
+    }
+
+    /// Spark's own reader does not look at that record.
+    fn recorded_type(&self, level: usize) -> Option<DataType> {
+        let files = self.files.iter().map(|file| file.path.as_path());
+        key_type::recorded(files, self.values.len() - 1 - level)
+            .filter(|_| self.finder.infer_types && self.selection != Selection::Spark)
     }
 
     fn inferred_field(&self, key: &str, values: &HashSet<String>) -> Result<FieldRef> {

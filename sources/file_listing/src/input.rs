@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hadoop_crc::Checksums;
 
-use crate::version::{Observer, Stamp, Version};
+use crate::version::{Clock, Observer, Stamp, Version};
 
 const FINGERPRINT_BYTES: u64 = 64 << 10;
 
@@ -19,6 +19,7 @@ const FINGERPRINT_BYTES: u64 = 64 << 10;
 pub struct InputFile {
     file: Arc<File>,
     opened: Metadata,
+    clock: Clock,
     checksums: Option<Arc<Checksums>>,
     position: u64,
 }
@@ -28,11 +29,13 @@ impl InputFile {
     pub fn open(path: &Path, planned: Option<&Version>) -> Result<Self> {
         let file = File::open(path)?;
         let opened = file.metadata()?;
-        let stamp = Stamp::of(&opened).settled();
+        let clock = Clock::of(path);
+        let stamp = Stamp::of(&opened, clock).settled();
         planned.map_or(Ok(()), |planned| planned.check(stamp, Observer::now()))?;
         Ok(Self {
             file: file.into(),
             opened,
+            clock,
             checksums: None,
             position: 0,
         })
@@ -75,7 +78,7 @@ impl InputFile {
     /// any byte, so this vouches for all that was read before.
     pub fn check_unchanged(&self) -> Result<()> {
         let found = self.file.metadata()?;
-        let (mut stamp, opened) = (Stamp::of(&found), Stamp::of(&self.opened));
+        let (mut stamp, opened) = (self.stamp(&found), self.stamp(&self.opened));
         // Losing its name to a new file counts as a change, though not of its bytes.
         if found.nlink() != self.opened.nlink() {
             stamp.changed = opened.changed;
@@ -85,8 +88,12 @@ impl InputFile {
 
     /// Fails unless `path` still names this file, and so did for whatever opened it in the meantime.
     pub fn check_still_at(&self, path: &Path) -> Result<()> {
-        let found = path.metadata().map(|found| Stamp::of(&found));
-        changed_unless(found.is_ok_and(|found| found == Stamp::of(&self.opened)))
+        let found = path.metadata().map(|found| self.stamp(&found));
+        changed_unless(found.is_ok_and(|found| found == self.stamp(&self.opened)))
+    }
+
+    fn stamp(&self, metadata: &Metadata) -> Stamp {
+        Stamp::of(metadata, self.clock)
     }
 }
 

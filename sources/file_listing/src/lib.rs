@@ -9,6 +9,7 @@ mod columns;
 mod directory_value;
 mod finder;
 mod input;
+mod key_type;
 mod keys;
 mod location;
 mod paths;

@@ -3,11 +3,14 @@
 use std::fs::Metadata;
 use std::io::{Error, Result};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::thread::sleep;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::key_type;
 
 /// The clock that dates changes to files.
 #[cfg(target_os = "linux")]
@@ -27,12 +30,34 @@ pub(crate) struct Stamp {
     pub changed: i64,
 }
 
+/// Which of a file's times counts as that of its last change.
+#[derive(Clone, Copy)]
+pub(crate) enum Clock {
+    AnyChange,
+    Writes,
+}
+
+impl Clock {
+    /// An append to a partitioned table gives its files new links, which must not fail a scan. Those
+    /// that a partitioned write has made are never rewritten, and no other file gets their names.
+    pub fn of(path: &Path) -> Self {
+        match key_type::recorded_name(path, 0) {
+            Some(_) => Self::Writes,
+            None => Self::AnyChange,
+        }
+    }
+}
+
 impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
+    pub fn of(metadata: &Metadata, clock: Clock) -> Self {
+        let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
         Self {
             size: metadata.len(),
-            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
-            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+            modified,
+            changed: match clock {
+                Clock::AnyChange => nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+                Clock::Writes => modified,
+            },
         }
     }
 

@@ -2,10 +2,11 @@
 
 use std::fs::{self, Metadata};
 use std::io::{Error, ErrorKind, Result};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::location::{self, Location};
-use crate::version::Stamp;
+use crate::version::{Clock, Stamp};
 use crate::{is_hidden, pattern, unreadable};
 
 /// The hidden files in which Hadoop's writers sum up a directory of Parquet files.
@@ -67,9 +68,16 @@ impl Root {
 
     pub fn named(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).map_err(|cause| unreadable(path, cause))?;
-        let mut root = Self::default();
-        root.visit(path.clone(), &metadata(&path)?, &mut Vec::new())?;
-        Ok(Self { path, ..root })
+        // A commit may exchange the directory with another, and the walk would then have parts of both.
+        // The file system may use an inode again, but not with the same time of birth.
+        let identity = |found: &Metadata| (found.ino(), found.created().ok());
+        loop {
+            let (mut root, found) = (Self::default(), metadata(&path)?);
+            let walked = root.visit(path.clone(), &found, &mut Vec::new());
+            if !found.is_dir() || identity(&metadata(&path)?) == identity(&found) {
+                return walked.map(|()| Self { path, ..root });
+            }
+        }
     }
 
     pub fn matched(path: &Path) -> Result<Self> {
@@ -130,10 +138,10 @@ fn listed(path: PathBuf, metadata: &Metadata, directories: &[String]) -> Result<
         return Err(unreadable(&path, Error::other("it is not a regular file")));
     }
     Ok(ListedFile {
+        stamp: Stamp::of(metadata, Clock::of(&path)),
         path,
         size: metadata.len(),
         directories: directories.to_vec(),
-        stamp: Stamp::of(metadata),
     })
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use arrow_ipc::convert::{IpcSchemaEncoder, metadata_to_fb};
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
 use arrow_ipc::{Block, CompressionType, Footer, FooterArgs, MetadataVersion};
-use file_listing::sink::Encoder;
+use file_listing::sink::{Encoder, cannot_write};
 use file_listing::{InputFile, cannot_read};
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::Schema;
@@ -97,8 +97,4 @@ fn footer(schema: &Schema, batches: &[Block], parts: &[String]) -> Vec<u8> {
 pub fn open(path: &Path) -> Result<IpcFile> {
     let open = || IpcFile::new(InputFile::open(path, None)?);
     open().with_context(|| cannot_read(path))
-}
-
-pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }

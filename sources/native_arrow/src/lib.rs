@@ -58,6 +58,7 @@ impl Source for NativeArrow {
         .scan()
         .batch_write()
         .truncate()
+        .partitioned_write()
         .file_write();
 
     fn open(options: &Options) -> Result<Self> {

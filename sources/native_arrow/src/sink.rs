@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use arrow_ipc::CompressionType;
 use file_listing::Finder;
-use file_listing::sink::{Encoder, FileSink, Format, Part, PartWriters, Workspace};
-use nativesource::arrow::array::RecordBatch;
+use file_listing::sink::{
+    Encoder, FileSink, FileTask, Format, Part, PartWriters, Workspace, cannot_write,
+};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{
     CommitRequest, Context, FileFormat, FileWrite, FileWriterFactory, Options, Result, Sink,
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::NativeArrow;
 use crate::columns::by_name;
-use crate::encoder::{self, IpcEncoder, cannot_write};
+use crate::encoder::{self, IpcEncoder};
 use crate::ipc::{CONTINUATION, FILE_MAGIC};
 use crate::unite::essence;
 
@@ -157,30 +158,6 @@ impl FileWrite for NativeArrow {
 impl FileWriterFactory for Ipc {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
         let encoder = self.encoder(&path, &request.write.schema)?;
-        Ok(FileTask { encoder, path })
-    }
-}
-
-struct FileTask {
-    encoder: IpcEncoder,
-    path: PathBuf,
-}
-
-impl TaskWriter for FileTask {
-    type Message = ();
-
-    fn write(&mut self, mut batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
-        batches.try_for_each(|batch| self.encoder.write(&batch?))
-    }
-
-    /// NFS may report a failed write only when the file is flushed.
-    fn commit(&mut self) -> Result<()> {
-        let flushed = self.encoder.finish()?.sync_data();
-        flushed.with_context(|| cannot_write(&self.path))
-    }
-
-    /// The SDK removes the file.
-    fn abort(&mut self) -> Result<()> {
-        Ok(())
+        Ok(FileTask::new(encoder, path))
     }
 }

@@ -4,8 +4,8 @@ use std::iter;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
 use arrow::datatypes::{Schema, SchemaRef};
+use file_listing::sink::FileTask;
 use nativesource::{
     Batches, FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest,
     ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter,
@@ -90,25 +90,7 @@ pub struct FileWriters(WriteSettings);
 impl FileWriterFactory for FileWriters {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
         let layout = Layout::new(&request.write.schema, &self.0)?;
-        FileWriter::create(&path, layout, WriteCounters::of(&request.task)).map(FileTask)
-    }
-}
-
-struct FileTask(FileWriter);
-
-impl TaskWriter for FileTask {
-    type Message = ();
-
-    fn write(&mut self, mut batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
-        batches.try_for_each(|batch| self.0.write(&batch?))
-    }
-
-    fn commit(&mut self) -> Result<()> {
-        self.0.finish().map(drop)
-    }
-
-    /// The SDK removes the file.
-    fn abort(&mut self) -> Result<()> {
-        Ok(())
+        let writer = FileWriter::create(&path, layout, WriteCounters::of(&request.task))?;
+        Ok(FileTask::new(writer, path))
     }
 }

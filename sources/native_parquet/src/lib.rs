@@ -67,6 +67,7 @@ impl Source for NativeParquet {
         .exact_filters()
         .batch_write()
         .truncate()
+        .partitioned_write()
         .file_read()
         .file_write();
     const METRICS: &[Metric] = metrics::ALL;

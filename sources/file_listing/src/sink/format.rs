@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::Workspace;
 
 /// A file format, with the settings of one write. It travels to the tasks.
-pub trait Format: Serialize + DeserializeOwned + Send + 'static {
+pub trait Format: Clone + Serialize + DeserializeOwned + Send + 'static {
     const WORKSPACE: Workspace;
     /// Such as "a Parquet file".
     const DESCRIPTION: &str;

@@ -6,25 +6,38 @@
 //! Each `task` stages a file. No call adds several files to a directory at once, so the commit joins
 //! them into one file, and `target` puts that in place in one step. All that is not yet in place lies in
 //! a `lease` in a `workspace`, where a later commit's `sweep` finds it if its process is killed.
+//!
+//! With a `partitioning`, a task sorts its rows into `groups` and stages a `split_part`, which has a file
+//! for each. The commit joins those into a `tree` of directories, and puts that in place in one step.
 
 mod approval;
+mod directory_name;
 mod exchange;
+mod file_task;
 mod format;
+mod groups;
 mod lease;
+mod partitioning;
+mod spill;
+mod split_part;
 mod staging;
 mod sweep;
 mod system;
 mod target;
 mod task;
+mod tree;
 mod turn;
 mod workspace;
 
 use std::collections::HashSet;
 use std::marker::PhantomData;
+use std::path::Path;
 
 use nativesource::{CommitRequest, Options, Result, WriteMode, WriteRequest};
 
+pub use file_task::FileTask;
 pub use format::{Encoder, Format};
+use partitioning::Partitioning;
 pub use staging::Staging;
 use staging::StagingDirectory;
 use target::Target;
@@ -50,11 +63,12 @@ impl<'a, F: Format> FileSink<'a, F> {
     }
 
     pub fn begin(self, request: &WriteRequest) -> Result<PartWriters<F>> {
-        let format = F::new(self.options, &request.schema)?;
+        let partitioning = Partitioning::new(request)?;
+        let format = F::new(self.options, &partitioning.of_files.schema)?;
         let path = target::path_of(self.options)?;
         // An overwrite may remove the files that are being examined.
         exchange::despite(F::WORKSPACE, &path, || {
-            Target::checked(&path, request, &format, self.options)
+            Target::checked(&path, &partitioning, &format, self.options)
         })?;
         let staging = self.staging.insert(Staging::create(F::WORKSPACE, &path)?);
         Ok(PartWriters {
@@ -89,7 +103,8 @@ impl<'a, F: Format> FileSink<'a, F> {
         request: &CommitRequest<Part>,
         stagings: &HashSet<&StagingDirectory>,
     ) -> Result<()> {
-        let (schema, mode) = (&request.write.schema, request.write.mode);
+        let partitioning = Partitioning::new(&request.write)?;
+        let (schema, mode) = (&partitioning.of_files.schema, request.write.mode);
         let format = F::new(self.options, schema)?;
         let path = target::path_of(self.options)?;
         let turn = Turn::take(F::WORKSPACE, &path)?;
@@ -107,7 +122,8 @@ impl<'a, F: Format> FileSink<'a, F> {
             false => Vec::from_iter(with_rows.iter().map(|part| part.name.clone())),
         };
         // Adding a file to a directory replaces nothing.
-        if mode != WriteMode::Append || target::is_file::<F>(&path) {
+        let is_partitioned = partitioning.is_partitioned();
+        if mode != WriteMode::Append || is_partitioned || target::is_file::<F>(&path) {
             turn.stop_others()?;
         }
         if let Some(first) = request.messages.first().filter(|_| !adds_nothing) {
@@ -119,11 +135,14 @@ impl<'a, F: Format> FileSink<'a, F> {
         }
 
         // Another write may have committed since this one began.
-        let target = Target::checked(&path, &request.write, &format, self.options)?;
+        let target = Target::checked(&path, &partitioning, &format, self.options)?;
         if adds_nothing && !target.is_empty() {
             return Ok(());
         }
         let mut files = Vec::from_iter(with_rows.into_iter().map(Part::path));
+        if is_partitioned {
+            return turn.publish(|root| target.publish_partitions(root, &files, &names));
+        }
         if let Some(old) = target.file_to_extend(mode) {
             names.extend(F::parts_of(&old)?);
             files.insert(0, old);
@@ -144,4 +163,9 @@ impl<'a, F: Format> FileSink<'a, F> {
         }
         stagings.into_iter().for_each(|it| it.end(F::WORKSPACE));
     }
+}
+
+/// How every error about a written file starts.
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

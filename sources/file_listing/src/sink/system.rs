@@ -5,10 +5,10 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
 use std::mem::MaybeUninit;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nativesource::{Context, Result, log};
 
@@ -99,6 +99,38 @@ pub(super) fn sync_parent(path: &Path) {
             path.display()
         );
     }
+}
+
+/// Flushes a directory to the disk, with all that is in it.
+pub(super) fn sync_tree(root: &Path) -> io::Result<()> {
+    // Each flush waits for the disk, so beyond this many one of the whole file system is quicker.
+    #[cfg(target_os = "linux")]
+    const MOST_FLUSHES: usize = 64;
+    let (mut directories, mut entries) = (vec![PathBuf::from(root)], Vec::new());
+    while let Some(directory) = directories.pop() {
+        for entry in fs::read_dir(&directory)? {
+            let entry = entry?;
+            match entry.file_type()? {
+                kind if kind.is_dir() => directories.push(entry.path()),
+                kind if kind.is_file() => entries.push(entry.path()),
+                _ => {}
+            }
+            #[cfg(target_os = "linux")]
+            if entries.len() + directories.len() > MOST_FLUSHES {
+                let root = File::open(root)?;
+                // SAFETY: the descriptor is open.
+                return status(unsafe { libc::syncfs(root.as_raw_fd()) });
+            }
+        }
+        entries.push(directory);
+    }
+    (entries.iter()).try_for_each(|path| File::open(path)?.sync_all())
+}
+
+/// NFS and FUSE may report a failed write only when a descriptor is closed, and dropping a file hides that.
+pub(super) fn check_close(file: &File) -> io::Result<()> {
+    // SAFETY: nothing else owns the duplicate.
+    status(unsafe { libc::close(file.try_clone()?.into_raw_fd()) })
 }
 
 pub(super) fn unique_name(prefix: &str) -> String {

@@ -7,17 +7,19 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use nativesource::arrow::datatypes::SchemaRef;
-use nativesource::{Context, Options, Result, WriteMode, WriteRequest, bail, ensure};
+use nativesource::{Context, Options, Result, WriteMode, bail, ensure};
 
-use super::Format;
 use super::approval::{self, Approval};
 use super::exchange::{self, SUMMARIES};
+use super::partitioning::{Partitioning, Spellings};
 use super::system::{copy_access, random, sync_parent, unless_missing};
+use super::{Format, cannot_write, tree};
 use crate::{ListedFile, TableLog};
 
 pub(super) struct Target<'a, F> {
     format: &'a F,
     path: &'a Path,
+    partitioning: &'a Partitioning,
     is_file: bool,
     /// What a reader finds there, unless an approval has spared the listing.
     files: Vec<ListedFile>,
@@ -53,22 +55,27 @@ impl<'a, F: Format> Target<'a, F> {
     /// Refuses a write that would spoil the path.
     pub fn checked(
         path: &'a Path,
-        request: &WriteRequest,
+        partitioning: &'a Partitioning,
         format: &'a F,
         options: &Options,
     ) -> Result<Self> {
+        let (request, is_partitioned) = (&partitioning.of_files, partitioning.is_partitioned());
         let mut target = Self {
             format,
             path,
-            is_file: is_file::<F>(path),
+            partitioning,
+            is_file: is_file::<F>(path) && (!is_partitioned || path.exists()),
             files: Vec::new(),
             approval: None,
         };
         let checked = match request.mode {
-            WriteMode::Append => target.approve_append(&request.schema, options),
+            WriteMode::Append if !is_partitioned => target.approve_append(&request.schema, options),
+            WriteMode::Append => target
+                .inspect()
+                .and_then(|()| target.check_append(&request.schema, options)),
             _ => target.inspect().and_then(|()| target.check_truncate()),
         };
-        checked.with_context(|| format!("cannot write {}", path.display()))?;
+        checked.with_context(|| cannot_write(path))?;
         Ok(target)
     }
 
@@ -90,10 +97,15 @@ impl<'a, F: Format> Target<'a, F> {
     fn inspect(&mut self) -> Result<()> {
         self.files = list(self.path)?;
         self.check_no_log()?;
-        if let Some(directory) = self.partition() {
+        if self.partitioning.is_partitioned() {
+            ensure!(
+                !self.is_file,
+                "it is a file, and partitions need a directory"
+            );
+        } else if let Some(directory) = self.partition() {
             bail!(
-                "it is partitioned by directories such as '{directory}'. Write to one of those, \
-                 or remove them first. In Spark, format(\"native_parquet\") writes partitions"
+                "it is partitioned by directories such as '{directory}'. Partition the write too, \
+                 write to one of those, or remove them first"
             );
         }
         Ok(())
@@ -128,6 +140,9 @@ impl<'a, F: Format> Target<'a, F> {
     }
 
     fn check_append(&self, schema: &SchemaRef, options: &Options) -> Result<()> {
+        if self.partitioning.is_partitioned() {
+            (self.files.iter()).try_for_each(|file| self.partitioning.check_layout(file))?;
+        }
         match Vec::from_iter(self.data()).as_slice() {
             [] => Ok(()),
             _ if self.is_file => self.format.check_file_append(self.path, schema),
@@ -160,22 +175,51 @@ impl<'a, F: Format> Target<'a, F> {
                 .map_err(Into::into),
             false => self.publish_in_directory(file, mode),
         };
-        published.with_context(|| format!("cannot write {}", path.display()))
+        published.with_context(|| cannot_write(path))
+    }
+
+    /// Makes the directories of the `parts` in `root`, and publishes them as [`publish`](Self::publish) does.
+    pub fn publish_partitions(
+        self,
+        root: &Path,
+        parts: &[PathBuf],
+        names: &[String],
+    ) -> Result<()> {
+        let mode = self.partitioning.of_files.mode;
+        let kept = if mode == WriteMode::Append {
+            &self.files[..]
+        } else {
+            &[]
+        };
+        let name = new_name::<F>(&self.partitioning.type_record());
+        tree::build(
+            root,
+            self.format,
+            self.partitioning,
+            &Spellings::of(kept),
+            (parts, names),
+            &name,
+        )?;
+        self.remove_summaries()?;
+        tree::publish(F::WORKSPACE, root, self.path, mode).with_context(|| cannot_write(self.path))
+    }
+
+    fn remove_summaries(&self) -> io::Result<()> {
+        let remove = |name| unless_missing(fs::remove_file(self.path.join(name))).map(drop);
+        SUMMARIES.into_iter().try_for_each(remove)
     }
 
     fn publish_in_directory(self, file: &Path, mode: WriteMode) -> Result<()> {
+        self.remove_summaries()?;
         let approval = self.approval.filter(|it| it.is_current(self.path));
         Approval::remove(F::WORKSPACE, self.path);
         fs::create_dir_all(self.path)?;
-        for summary in SUMMARIES {
-            unless_missing(fs::remove_file(self.path.join(summary)))?;
-        }
         let place = match (mode, &self.files[..]) {
-            (WriteMode::Append, _) | (_, []) => self.path.join(new_name::<F>()),
+            (WriteMode::Append, _) | (_, []) => self.path.join(new_name::<F>("")),
             (_, [only]) if only.directories.is_empty() => only.path.clone(),
             _ => {
-                return exchange::replace(F::WORKSPACE, self.path, |new| {
-                    let place = new.join(new_name::<F>());
+                return exchange::replace(F::WORKSPACE, self.path, mode, |new| {
+                    let place = new.join(new_name::<F>(""));
                     replace(file, &place).map(|()| sync_parent(&place))
                 });
             }
@@ -214,9 +258,13 @@ fn replace(file: &Path, target: &Path) -> io::Result<()> {
 }
 
 /// Names follow the order of the commits.
-fn new_name<F: Format>() -> String {
+fn new_name<F: Format>(type_record: &str) -> String {
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%6f");
-    format!("part-{time}-{:08x}{}", random() as u32, F::EXTENSIONS[0])
+    format!(
+        "part-{time}-{:08x}{type_record}{}",
+        random() as u32,
+        F::EXTENSIONS[0]
+    )
 }
 
 fn has_extension<F: Format>(path: &Path) -> bool {

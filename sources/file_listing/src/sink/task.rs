@@ -1,4 +1,4 @@
-//! The file that one task writes.
+//! The part that one task writes.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -8,10 +8,11 @@ use nativesource::{Context, Result, TaskRequest, TaskWriter, WriterFactory};
 use serde::{Deserialize, Serialize};
 
 use super::lease::Lease;
+use super::split_part::SplitWriter;
 use super::staging::{StagingDirectory, TASK, Visit};
 use super::system::{sync_parent, unique_name, unless_missing};
 use super::workspace::{self, Scratch};
-use super::{Encoder, Format, Workspace};
+use super::{Encoder, Format, cannot_write};
 
 /// Opens the writers of a sink's tasks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,7 +21,7 @@ pub struct PartWriters<F> {
     pub(super) settings: F,
 }
 
-/// The file of one task.
+/// The file of one task, or in a partitioned write its directory of files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
     pub(super) staging: StagingDirectory,
@@ -49,11 +50,15 @@ impl<F: Format> WriterFactory for PartWriters<F> {
             let lease = Lease::create(staging.path(), TASK, 0o777);
             let scratch = Scratch(lease.with_context(unwritable)?);
             let path = scratch.0.path().join(&name);
-            let writer = self.settings.create(&path, &request)?;
+            let writer = match request.write.partition_by.is_empty() {
+                true => PartWriter::Whole(self.settings.create(&path, &request)?),
+                false => PartWriter::Split(
+                    SplitWriter::create(self.settings.clone(), &path, &request)?.into(),
+                ),
+            };
             Ok((writer, scratch))
         })?;
         Ok(PartTask {
-            workspace: F::WORKSPACE,
             part: Part {
                 staging: self.staging,
                 name,
@@ -66,22 +71,29 @@ impl<F: Format> WriterFactory for PartWriters<F> {
     }
 }
 
+enum PartWriter<F, E> {
+    Whole(E),
+    Split(Box<SplitWriter<F>>),
+}
+
 /// The fields are dropped in this order, so the file is closed before its directories are removed.
-struct PartTask<E> {
-    workspace: Workspace,
+struct PartTask<F, E> {
     part: Part,
-    writer: E,
+    writer: PartWriter<F, E>,
     /// Holds the file until it is finished, so that it goes if the task is killed.
     scratch: Scratch,
     _visit: Visit,
 }
 
-impl<E: Encoder> TaskWriter for PartTask<E> {
+impl<F: Format, E: Encoder> TaskWriter for PartTask<F, E> {
     type Message = Part;
 
     fn write(&mut self, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
         for batch in batches {
-            self.writer.write(&batch?)?;
+            match &mut self.writer {
+                PartWriter::Whole(writer) => writer.write(&batch?)?,
+                PartWriter::Split(writer) => writer.write(&batch?)?,
+            }
             self.part.has_rows = true;
         }
         Ok(())
@@ -92,12 +104,15 @@ impl<E: Encoder> TaskWriter for PartTask<E> {
             self.scratch.0.path().join(&self.part.name),
             self.part.path(),
         );
-        sync(self.writer.finish()?, &unfinished)?;
-        self.part.staging.while_open(self.workspace, || {
+        match &mut self.writer {
+            PartWriter::Whole(writer) => sync(writer.finish()?, &unfinished)?,
+            PartWriter::Split(writer) => writer.finish(&unfinished, &self.part.staging)?,
+        }
+        self.part.staging.while_open(F::WORKSPACE, || {
             // An earlier run of this step may have moved it.
             let moved = fs::rename(&unfinished, &path)
                 .or_else(|cause| path.metadata().map(drop).or(Err(cause)));
-            moved.with_context(|| format!("cannot write {}", path.display()))
+            moved.with_context(|| cannot_write(&path))
         })?;
         sync_parent(&path);
         Ok(self.part.clone())
@@ -107,13 +122,16 @@ impl<E: Encoder> TaskWriter for PartTask<E> {
     fn abort(&mut self) -> Result<()> {
         workspace::remove(self.scratch.0.path());
         let path = self.part.path();
-        unless_missing(fs::remove_file(&path))
-            .with_context(|| format!("cannot remove {}", path.display()))?;
+        let removed = match self.writer {
+            PartWriter::Whole(_) => fs::remove_file(&path),
+            PartWriter::Split(_) => fs::remove_dir_all(&path),
+        };
+        unless_missing(removed).with_context(|| format!("cannot remove {}", path.display()))?;
         Ok(())
     }
 }
 
 pub(super) fn sync(file: &File, path: &Path) -> Result<()> {
     let synced = file.sync_all();
-    synced.with_context(|| format!("cannot write {}", path.display()))
+    synced.with_context(|| cannot_write(path))
 }

@@ -54,7 +54,7 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
-    /// Runs `publish`, which must make the file that it is given and then rename it.
+    /// Runs `publish`, which must make the file or directory that it is given, and then rename it.
     pub fn publish(&self, publish: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let file = self.directory.0.path().join(".whole");
         publish(&file).map_err(|error| match is_missing(&error) && !file.exists() {
@@ -64,8 +64,11 @@ impl<'a> Turn<'a> {
     }
 }
 
+/// It is renamed first, or its commit could publish a directory that is half removed.
 fn stop(turn: &Path) -> Result<()> {
-    match unless_missing(fs::remove_dir_all(turn)) {
+    let mut stopped = turn.as_os_str().to_owned();
+    stopped.push("-");
+    match unless_missing(fs::rename(turn, &stopped).and_then(|()| fs::remove_dir_all(&stopped))) {
         Ok(_) => Ok(()),
         Err(cause) if cause.kind() == ErrorKind::DirectoryNotEmpty => Err(cause).context(OVERLAP),
         Err(cause) => Err(cause)

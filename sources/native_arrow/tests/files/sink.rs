@@ -293,3 +293,39 @@ fn a_host_that_names_the_file_gets_it_in_the_codec_of_the_option() {
         assert_eq!(path.metadata().unwrap().len() < 8_000, is_small);
     }
 }
+
+/// A batch is charged for each column, so this many do not fit in memory, and most are spilled.
+#[test]
+fn random_columns_keep_their_types_and_values_through_a_partitioned_write() {
+    let directory = empty_directory();
+    for seed in 0..4 {
+        let random = &mut Random(seed);
+        let (mut fields, mut columns): (Vec<_>, Vec<_>) = (0..12)
+            .map(|at| {
+                let (field, values) = random.column(90, 3);
+                (field.with_name(format!("c{at}")), values)
+            })
+            .unzip();
+        fields.push(Field::new("k", DataType::Int64, true));
+        columns.push(ids((0..90).map(|row| row % 7)));
+        let all = RecordBatch::try_new(Schema::new(fields).into(), columns).unwrap();
+        let mut order = Vec::from_iter((0..11_000).map(|_| random.below(90)));
+
+        let path = directory.join(seed.to_string());
+        let mut request = WriteRequest::new(all.schema(), Append);
+        request.partition_by = vec!["k".into()];
+        let mut sink = open(&path, &[]);
+        let task = TaskRequest::new(request.clone(), TaskContext::default());
+        let mut writer = sink.begin(&request).unwrap().create(task).unwrap();
+        (writer.write(order.iter().map(|&row| Ok(all.slice(row, 1))))).unwrap();
+        let messages = vec![writer.commit().unwrap()];
+        drop(writer);
+        sink.commit(CommitRequest::new(request, messages)).unwrap();
+
+        order.sort_by_key(|row| row % 7);
+        let expected = Vec::from_iter(order.iter().map(|&row| all.slice(row, 1)));
+        let expected = concat_batches(&all.schema(), &expected).unwrap();
+        assert_eq!(rows(&path), expected, "seed {seed}");
+        assert_eq!(entries(&path).len(), 7);
+    }
+}

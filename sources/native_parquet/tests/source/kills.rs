@@ -12,9 +12,10 @@ use nativesource::*;
 use serde_json::json;
 
 use crate::files::{Folder, longs};
+use crate::partitions::{self, keyed};
 use crate::races::{Writers, begin, request, start};
-use crate::scan::query;
-use crate::sink::{ids, names, stage, stage_with, write};
+use crate::scan::{Query, query};
+use crate::sink::{Part, ids, names, stage, stage_request, stage_with, write};
 use crate::writing::{assert_fails, write_file};
 
 const TARGET: &str = "NATIVE_PARQUET_TEST_TARGET";
@@ -47,6 +48,25 @@ fn kill_write(test: &str, target: &Path, is_detached: bool) -> Writers {
     child.kill().unwrap();
     child.wait().unwrap();
     serde_json::from_str(&factory.unwrap()).unwrap()
+}
+
+/// Appends stored parts, through an instance that did not begin their write.
+fn commit(table: &Query, messages: Vec<Part>) {
+    let request = CommitRequest::new(request(), messages);
+    table.open().unwrap().commit(request).unwrap();
+}
+
+/// Kills a child that commits without end, at a point that differs for each round.
+fn kill_among_commits(test: &str, target: &Path, round: usize, step: Duration) {
+    let mut child = spawn(test, target);
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let commits = lines
+        .by_ref()
+        .filter(|line| line.as_ref().unwrap().ends_with("committed"));
+    assert!(commits.take(round % 3 + 1).count() > 0);
+    thread::sleep(step * round as u32);
+    child.kill().unwrap();
+    child.wait().unwrap();
 }
 
 /// At any depth.
@@ -95,11 +115,7 @@ fn a_detached_write_loses_only_the_file_of_a_killed_task() {
         write(&table, Truncate, &[ids(&[1])]).unwrap();
     }
     assert_eq!(hidden_files(folder.as_ref()).len(), 3);
-    table
-        .open()
-        .unwrap()
-        .commit(CommitRequest::new(request(), stored))
-        .unwrap();
+    commit(&table, stored);
     assert_eq!(table.rows(), ["1", "2"]);
     assert_eq!(names(&folder).len(), 2);
 }
@@ -113,11 +129,7 @@ fn a_write_lives_as_long_as_one_of_its_tasks() {
     write(&table, Append, &[ids(&[1])]).unwrap();
     let messages = vec![task.commit().unwrap()];
     drop(task);
-    table
-        .open()
-        .unwrap()
-        .commit(CommitRequest::new(request(), messages))
-        .unwrap();
+    commit(&table, messages);
     assert_eq!(table.rows(), ["1", "2"]);
 }
 
@@ -175,7 +187,7 @@ fn hidden_entries_return_after_a_kill_just_past_an_exchange() {
     )
     .unwrap();
     write(&table, Append, &[ids(&[2])]).unwrap();
-    table.open().unwrap().commit(stored).unwrap();
+    commit(&table, stored.messages);
     assert_eq!(table.rows(), ["1", "2", "3"]);
     assert_eq!(names(&folder), ["sibling", "table"]);
     let text = |name: &String| fs::read_to_string(path.join(name)).unwrap();
@@ -191,15 +203,11 @@ fn a_commit_that_was_killed_after_it_published_is_not_done_twice() {
     let (folder, aside) = (Folder::new(), Folder::new());
     let table = query(&folder);
     let messages = stage(&table, Append, &[ids(&[1])]).unwrap().messages;
-    let commit = || {
-        let stored = CommitRequest::new(request(), messages.clone());
-        table.open().unwrap().commit(stored).unwrap();
-    };
     let staging = staging(&folder);
     for name in names(&staging) {
         fs::hard_link(staging.join(&name), aside.as_ref().join(&name)).unwrap();
     }
-    commit();
+    commit(&table, messages.clone());
     fs::create_dir_all(&staging).unwrap();
     for name in names(&aside) {
         fs::rename(aside.as_ref().join(&name), staging.join(&name)).unwrap();
@@ -208,7 +216,7 @@ fn a_commit_that_was_killed_after_it_published_is_not_done_twice() {
 
     let scan = ScanRequest::new(table.schema().unwrap());
     let mut plan = table.open().unwrap().plan(&scan).unwrap();
-    commit();
+    commit(&table, messages);
     assert_eq!(names(&folder).len(), 1);
     let read = ReadRequest::new(scan, TaskContext::default());
     let batches = plan.reader.read(plan.partitions.remove(0), read).unwrap();
@@ -229,11 +237,7 @@ fn what_release_0_1_0_staged_stays_and_can_be_committed() {
 
     let message = json!({"staging": staging, "name": ".1", "has_rows": true});
     let messages = vec![serde_json::from_value(message).unwrap()];
-    table
-        .open()
-        .unwrap()
-        .commit(CommitRequest::new(request(), messages))
-        .unwrap();
+    commit(&table, messages);
     assert_eq!(table.rows(), ["1", "2"]);
     assert_eq!(names(&folder).len(), 2);
 }
@@ -253,15 +257,7 @@ fn a_killed_writer_leaves_only_whole_writes() {
     let folder = Folder::new();
     for round in 0..24 {
         let path = folder.as_ref().join(["table", "table.parquet"][round % 2]);
-        let mut child = spawn("a_killed_writer", &path);
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let commits = lines
-            .by_ref()
-            .filter(|line| line.as_ref().unwrap().ends_with("committed"));
-        assert!(commits.take(round % 3 + 1).count() > 0);
-        thread::sleep(Duration::from_micros(round as u64 * 150));
-        child.kill().unwrap();
-        child.wait().unwrap();
+        kill_among_commits("a_killed_writer", &path, round, Duration::from_micros(150));
         let rows = query(&path).rows().concat();
         assert!(
             rows == "0123456789" || rows == "0123456789".repeat(2),
@@ -269,5 +265,42 @@ fn a_killed_writer_leaves_only_whole_writes() {
         );
         write(&query(&path), Truncate, &tasks).unwrap();
         assert_eq!(hidden_files(folder.as_ref()), [""; 0]);
+    }
+}
+
+/// The same with ten directories, which an append publishes together with links to the old files.
+#[test]
+fn a_killed_partitioned_writer_leaves_only_whole_writes() {
+    let tasks = [keyed(&[0, 1, 2, 3, 4]), keyed(&[5, 6, 7, 8, 9])];
+    let write = |path: &Path, mode| {
+        let mut sink = query(path).open().unwrap();
+        let request = partitions::request(&tasks[0], mode, &["k"]);
+        let staged = stage_request(&mut sink, request, &tasks).unwrap();
+        sink.commit(staged).unwrap();
+    };
+    if let Some(path) = env::var_os(TARGET) {
+        for mode in [Truncate, Append, Truncate].into_iter().cycle() {
+            write(path.as_ref(), mode);
+            println!("committed");
+        }
+    }
+    let folder = Folder::new();
+    let path = folder.as_ref().join("table");
+    for round in 0..18 {
+        kill_among_commits(
+            "a_killed_partitioned",
+            &path,
+            round,
+            Duration::from_millis(1),
+        );
+        let rows = query(&path).select(&[0]).rows().concat();
+        assert!(
+            rows == "0123456789" || rows == "00112233445566778899",
+            "{rows}"
+        );
+        write(&path, Append);
+        assert_eq!(query(&path).rows().len(), rows.len() + 10);
+        assert_eq!(hidden_files(folder.as_ref()), [""; 0]);
+        assert_eq!(names(&folder), ["table"]);
     }
 }

@@ -13,6 +13,7 @@ mod kills;
 mod large_values;
 mod nested;
 mod pages;
+mod partitions;
 mod public_files;
 mod races;
 mod random;

@@ -35,7 +35,14 @@ pub fn stage_with(
     mode: WriteMode,
     batches: &[RecordBatch],
 ) -> Result<CommitRequest<Part>> {
-    let request = WriteRequest::new(batches[0].schema(), mode);
+    stage_request(sink, WriteRequest::new(batches[0].schema(), mode), batches)
+}
+
+pub fn stage_request(
+    sink: &mut NativeParquet,
+    request: WriteRequest,
+    batches: &[RecordBatch],
+) -> Result<CommitRequest<Part>> {
     let writers = sink.begin(&request)?;
     let run = |batch: &RecordBatch| {
         let task = TaskRequest::new(request.clone(), TaskContext::default());

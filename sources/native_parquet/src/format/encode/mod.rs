@@ -25,6 +25,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
+use file_listing::sink::cannot_write;
 use nativesource::{Context, Result};
 
 use crate::metrics::WriteCounters;
@@ -52,7 +53,7 @@ pub(crate) struct FileWriter {
 impl FileWriter {
     pub fn create(path: &Path, layout: Layout, counters: WriteCounters) -> Result<Self> {
         Ok(Self {
-            output: Output::create(path, &layout, counters).with_context(|| in_file(path))?,
+            output: Output::create(path, &layout, counters).with_context(|| cannot_write(path))?,
             path: path.to_owned(),
             compressor: Compressor::new(layout.settings.codec),
             layout,
@@ -63,20 +64,22 @@ impl FileWriter {
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
         self.write_in_steps(batch)
-            .with_context(|| in_file(&self.path))
+            .with_context(|| cannot_write(&self.path))
     }
 
     /// Adds the row groups of a file that has the same layout, without decoding them.
     pub fn copy_from(&mut self, other: &Path) -> Result<()> {
         self.finish_row_group()
             .and_then(|()| self.output.copy_from(other, &self.layout))
-            .with_context(|| in_file(&self.path))
+            .with_context(|| cannot_write(&self.path))
     }
 
     pub fn finish(&mut self) -> Result<&File> {
         self.finish_row_group()
-            .with_context(|| in_file(&self.path))?;
-        self.output.finish().with_context(|| in_file(&self.path))
+            .with_context(|| cannot_write(&self.path))?;
+        self.output
+            .finish()
+            .with_context(|| cannot_write(&self.path))
     }
 
     /// Pages and row groups end only between steps, so a step is small beside either.
@@ -138,8 +141,4 @@ impl FileWriter {
         self.output
             .write_row_group(chunks.map(|column| column.finish(&mut self.compressor)))
     }
-}
-
-fn in_file(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }

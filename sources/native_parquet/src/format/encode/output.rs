@@ -1,9 +1,8 @@
 //! The file itself: finished chunks, then the page indexes and the footer.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::ops::Range;
-use std::os::fd::IntoRawFd;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -92,7 +91,6 @@ impl Output {
         let file = self.writer.inner().get_ref();
         let columns = self.writer.schema_descr().num_columns();
         declare_type_orders(file, self.counted_bytes, columns)?;
-        check_close(file)?;
         Ok(file)
     }
 
@@ -102,15 +100,6 @@ impl Output {
             .bytes
             .add((written - self.counted_bytes) as u64);
         self.counted_bytes = written;
-    }
-}
-
-/// NFS and FUSE may report a failed write only when a descriptor is closed, and dropping a file hides that.
-fn check_close(file: &File) -> io::Result<()> {
-    // SAFETY: nothing else owns the duplicate.
-    match unsafe { libc::close(file.try_clone()?.into_raw_fd()) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
     }
 }
 
