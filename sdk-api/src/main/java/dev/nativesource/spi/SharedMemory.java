@@ -3,6 +3,7 @@ package dev.nativesource.spi;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.ForeignAllocation;
 import org.apache.arrow.memory.OwnershipTransferResult;
 import org.apache.arrow.memory.ReferenceManager;
 
@@ -19,6 +20,7 @@ public final class SharedMemory implements ReferenceManager {
 
   private final BufferAllocator allocator;
   private ReferenceManager ledger = NO_OP;
+  private boolean foreign;
   private volatile int references = 1;
 
   /** Creates the count, with one reference for the caller. */
@@ -29,6 +31,20 @@ public final class SharedMemory implements ReferenceManager {
   /** Takes over a buffer of the allocator, and releases it with the last reference. */
   public void chargeTo(ArrowBuf owner) {
     ledger = owner.getReferenceManager();
+  }
+
+  /** Charges for a library's memory, and calls its release with the last reference. */
+  public void chargeForeign(long address, long bytes, Runnable release) {
+    chargeTo(
+        allocator.wrapForeignAllocation(
+            new ForeignAllocation(bytes, address) {
+              @Override
+              protected void release0() {
+                // A buffer that was moved to another allocator comes here by way of Arrow alone.
+                PlatformThreads.run(release);
+              }
+            }));
+    foreign = true;
   }
 
   /** Returns a buffer under this count, without adding a reference. */
@@ -52,7 +68,11 @@ public final class SharedMemory implements ReferenceManager {
     if (left < 0) {
       throw new IllegalStateException("The memory of a batch was released too often");
     }
-    return left == 0 && ledger.release();
+    if (left > 0) {
+      return false;
+    }
+    // The ledger calls the library in a monitor, where on Java 21 a wait would hold the carrier.
+    return foreign ? PlatformThreads.<Boolean>call(ledger::release) : ledger.release();
   }
 
   @Override

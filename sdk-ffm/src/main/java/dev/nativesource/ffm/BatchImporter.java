@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.ForeignAllocation;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -56,14 +55,7 @@ final class BatchImporter {
       if (struct.nullCount() > 0) {
         throw Fault.inColumn("", "no null rows", struct.nullCount());
       }
-      foreign.chargeTo(
-          allocator.wrapForeignAllocation(
-              new ForeignAllocation(foreignBytes, array) {
-                @Override
-                protected void release0() {
-                  release.run();
-                }
-              }));
+      foreign.chargeForeign(array, foreignBytes, release);
       return new Batch(struct.length(), struct.children(), memory);
     } catch (RuntimeException | Error e) {
       memory.close();

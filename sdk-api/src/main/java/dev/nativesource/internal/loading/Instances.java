@@ -9,6 +9,7 @@ import dev.nativesource.internal.packaging.Digests;
 import dev.nativesource.internal.packaging.PackageFile;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.PlatformThreads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -46,7 +47,7 @@ final class Instances {
     try {
       library = runningBuild(slot, copy);
       if (library == null) {
-        library = load(copy, cancelled);
+        library = new UnpinnedLibrary(PlatformThreads.call(() -> load(copy, cancelled)));
         sha256 = copy.sha256();
         slot.library = library;
       }

@@ -3,6 +3,7 @@ package dev.nativesource.internal.task;
 import dev.nativesource.TaskContext;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.spi.Fault;
+import dev.nativesource.spi.PlatformThreads;
 import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -83,7 +84,9 @@ public final class Task {
 
   boolean isCancelled() {
     Thread thread = caller;
-    return reported || cancelled.getAsBoolean() || (thread != null && thread.isInterrupted());
+    return reported
+        || cancelled.getAsBoolean()
+        || (thread != null && PlatformThreads.isInterrupted(thread));
   }
 
   /** Once a library has been told, it may have cut its work short, so the task stays cancelled. */
