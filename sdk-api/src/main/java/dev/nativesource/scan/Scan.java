@@ -34,8 +34,11 @@ public interface Scan {
   /**
    * Makes a read use this many threads, the caller's included. With one, the default, the caller's
    * thread reads the partitions in order. With more, the batches of different partitions
-   * interleave, and at most two batches for each thread are in memory besides the caller's. If
-   * there are fewer partitions than threads, the source may use the others within a partition.
+   * interleave. If there are fewer partitions than threads, the source may use the others within a
+   * partition.
+   *
+   * <p>Besides the caller's batch, two for each thread may be in memory, and up to 16 MiB of
+   * further ones, but no more than a 64th of the room that the allocator has left.
    */
   Scan parallelism(int threads);
 

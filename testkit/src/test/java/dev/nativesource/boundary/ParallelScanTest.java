@@ -16,6 +16,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scans that read several partitions at once. */
@@ -93,17 +94,22 @@ class ParallelScanTest extends BoundaryTest {
     assertFails(SOURCE_FAILED, () -> rows(unopened), "no such file");
   }
 
-  @Test
-  void aSlowCallerHoldsTheLibraryBack() throws Exception {
+  /** A batch has 1 MiB. */
+  @ParameterizedTest
+  @CsvSource({"8, 0", "256, 4", "100000, 16"})
+  void aSlowCallerHoldsTheLibraryBack(long limitMebibytes, int spareBatches) throws Exception {
+    allocator.setLimit(limitMebibytes << 20);
+    long batchBytes = 16 * 8192 * Long.BYTES;
     Script script = endless();
     try (ArrowReader reader = open(script).scan().parallelism(3).read(allocator)) {
       for (int batch = 0; batch < 30; batch++) {
         assertThat(reader.loadNextBatch()).isTrue();
         Thread.sleep(3);
       }
+      await(() -> allocator.getPeakMemoryAllocation() / batchBytes > 2 + spareBatches);
     }
-    long batchBytes = 16 * 8192 * Long.BYTES;
-    assertThat(allocator.getPeakMemoryAllocation() / batchBytes).isBetween(2L, 2 * 3 + 1L);
+    assertThat(allocator.getPeakMemoryAllocation() / batchBytes)
+        .isBetween(2L, 2 * 3 + 1L + spareBatches);
   }
 
   @ParameterizedTest

@@ -13,8 +13,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +26,20 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The caller reads the last lane whenever no batch is waiting. Were it to sleep instead, each
  * batch would cost two context switches, which made a scan on two cores a tenth slower.
+ *
+ * <p>While the caller reads, nobody takes batches, and the first batch of a partition can take as
+ * long as a dozen others. So that the threads need not stop, batches may also wait in spare bytes.
  */
 final class ParallelBatches implements Batches {
   private static final int BATCHES_FOR_EACH_LANE = 2;
+  private static final long MAX_SPARE_BYTES = 16 << 20;
+
+  /** The spare bytes leave a limited allocator nearly all of its room. */
+  private static final int HEADROOM_FOR_EACH_SPARE_BYTE = 64;
+
+  /** What a batch counts for at least, since it also takes memory that no allocator sees. */
+  private static final long MIN_BATCH_BYTES = 256 << 10;
+
   private static final Logger LOG = LoggerFactory.getLogger(ParallelBatches.class);
   private static final Cleaner CLEANER = Cleaner.create();
 
@@ -39,10 +52,16 @@ final class ParallelBatches implements Batches {
 
   /** Each lane is given a signal that stops it when another fails, or when this is closed. */
   ParallelBatches(
-      String source, int count, Function<Cancellation, Batches> lane, Cancellation stop) {
+      String source,
+      int count,
+      Function<Cancellation, Batches> lane,
+      Cancellation stop,
+      BufferAllocator allocator) {
     this.source = source;
     running = count - 1;
     lanes = new Lanes(source, count, lane, Cancellation.when(stop::isCancelled));
+    lanes.spareBytes.set(
+        Math.min(MAX_SPARE_BYTES, allocator.getHeadroom() / HEADROOM_FOR_EACH_SPARE_BYTE));
     own = lane.apply(lanes.stop);
     cleanable = CLEANER.register(this, lanes::closeAbandoned);
     lanes.threads.forEach(Thread::start);
@@ -70,7 +89,7 @@ final class ParallelBatches implements Batches {
         }
         ownEnded = true;
       } else if (event.batch() != null) {
-        lanes.room.release();
+        lanes.free(event);
         return event.batch();
       } else {
         running--;
@@ -97,13 +116,18 @@ final class ParallelBatches implements Batches {
     cleanable.clean();
   }
 
-  /** What a thread reports: a batch, or null for its end. */
-  private record Event(@Nullable Batch batch) {}
+  /**
+   * What a thread reports: a batch, or null for its end.
+   *
+   * @param spareBytes what the batch takes of those, or zero if it takes a permit of the room
+   */
+  private record Event(@Nullable Batch batch, long spareBytes) {}
 
   /** The threads do not point back at the reader, so that the cleaner can stop them. */
   private static final class Lanes {
     final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     final Semaphore room;
+    final AtomicLong spareBytes = new AtomicLong();
     final List<Thread> threads = new ArrayList<>();
     final Cancellation stop;
     private final Semaphore finished = new Semaphore(0);
@@ -126,16 +150,34 @@ final class ParallelBatches implements Batches {
       try (Batches batches = lane.apply(stop)) {
         room.acquireUninterruptibly();
         for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          events.add(new Event(batch));
-          room.acquireUninterruptibly();
+          add(batch);
         }
       } catch (RuntimeException | Error e) {
         firstFailure.compareAndSet(null, e);
         stop.cancel();
       } finally {
         room.release();
-        events.add(new Event(null));
+        events.add(new Event(null, 0));
         finished.release();
+      }
+    }
+
+    /** Hands over a batch, and returns once there is room for another. */
+    private void add(Batch batch) {
+      long bytes = Math.max(batch.memory().size(), MIN_BATCH_BYTES);
+      if (spareBytes.getAndUpdate(left -> left < bytes ? left : left - bytes) >= bytes) {
+        events.add(new Event(batch, bytes));
+      } else {
+        events.add(new Event(batch, 0));
+        room.acquireUninterruptibly();
+      }
+    }
+
+    void free(Event taken) {
+      if (taken.spareBytes() > 0) {
+        spareBytes.addAndGet(taken.spareBytes());
+      } else {
+        room.release();
       }
     }
 

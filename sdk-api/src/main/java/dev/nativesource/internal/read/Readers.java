@@ -51,7 +51,8 @@ public final class Readers {
                         options,
                         Conformer.Encodings.PLAIN,
                         signal));
-    Batches batches = lanes > 1 ? new ParallelBatches(source, lanes, lane, stop) : lane.apply(stop);
+    Batches batches =
+        lanes > 1 ? new ParallelBatches(source, lanes, lane, stop, allocator) : lane.apply(stop);
     return new BatchReader(source, schema.toArrow().getFields(), batches, limit, stop, allocator);
   }
 
