@@ -48,6 +48,11 @@ final class Conformer {
     output = plan.output.stream().mapToInt(i -> i).toArray();
   }
 
+  /** Returns whether this also serves another stream, which has these fields. */
+  boolean accepts(List<Field> fields) {
+    return sent.equals(fields);
+  }
+
   List<Field> fields() {
     return plan.output.stream().map(i -> decoders[i].field()).toList();
   }

@@ -18,7 +18,7 @@ public final class Readers {
       DefaultPartition partition, BufferAllocator allocator, ReadOptions options) {
     Cancellation stop = linkedTo(options);
     var mode = options.encodingsKept() ? Conformer.Encodings.KEPT : Conformer.Encodings.PLAIN;
-    var batches = PartitionBatches.open(partition, 1, allocator, options, mode, stop);
+    var batches = new PartitionOpener(1, allocator, options, mode, stop).open(partition);
     return new BatchReader(
         partition.plan.origin.getSource(),
         batches.fields(),
@@ -39,18 +39,14 @@ public final class Readers {
     Cancellation stop = linkedTo(options);
     Queue<DefaultPartition> waiting = new ConcurrentLinkedQueue<>(partitions);
     int lanes = Math.min(threads, partitions.size());
+    int threadsEach = threads / Math.max(1, lanes);
     Function<Cancellation, Batches> lane =
         signal ->
             new PartitionSequence(
                 waiting,
-                partition ->
-                    PartitionBatches.open(
-                        partition,
-                        threads / lanes,
-                        allocator,
-                        options,
-                        Conformer.Encodings.PLAIN,
-                        signal));
+                new PartitionOpener(
+                        threadsEach, allocator, options, Conformer.Encodings.PLAIN, signal)
+                    ::open);
     Batches batches =
         lanes > 1 ? new ParallelBatches(source, lanes, lane, stop, allocator) : lane.apply(stop);
     return new BatchReader(source, schema.toArrow().getFields(), batches, limit, stop, allocator);
