@@ -1,7 +1,5 @@
 package dev.nativesource.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import java.io.IOException;
@@ -13,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -40,6 +37,7 @@ final class ScanBenchmark {
       }
       results.add(costOfChecksums(allocator));
     }
+    results.add(onJava17());
     return results;
   }
 
@@ -75,29 +73,20 @@ final class ScanBenchmark {
 
   private static Result againstNative(String name, int threads, BufferAllocator allocator)
       throws Exception {
-    String library = Workspace.SAMPLES.require("native_parquet").file().toString();
-    Process drain =
-        new ProcessBuilder(
-                Workspace.RUST.resolve("drain").toString(),
-                library,
-                "native_parquet",
-                "" + threads,
-                "path=" + Workspace.LINEITEM)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    try (var requests = drain.outputWriter(UTF_8);
-        var replies = drain.inputReader(UTF_8)) {
+    try (var drain = ScanProcess.ofDrain(threads)) {
       return RACE.run(
           name,
           "the library drained by a native program",
           Race.timed(() -> scan(Workspace.LINEITEM, threads, allocator)),
-          () -> {
-            requests.write('\n');
-            requests.flush();
-            List<Long> reply =
-                Stream.of(replies.readLine().split(" ", -1)).map(Long::valueOf).toList();
-            return new Race.Lap(reply.getFirst(), reply.subList(1, 3));
-          });
+          drain);
+    }
+  }
+
+  private static Result onJava17() throws Exception {
+    ScanProcess.compileForJava17();
+    try (var ours = ScanProcess.ofJava(17);
+        var peer = ScanProcess.ofJava(25)) {
+      return RACE.run("java-17", "the same scan on Java 25", ours, peer);
     }
   }
 
