@@ -120,9 +120,7 @@ class SparkIT {
   }
 
   private void useOldJava() throws Exception {
-    environment.put(
-        "JAVA_HOME",
-        run(ROOT.resolve("scripts/find-java"), "--exactly", 17).lines().findFirst().orElseThrow());
+    environment.put("JAVA_HOME", run(ROOT.resolve("scripts/find-java"), "--exactly", 17).strip());
   }
 
   @Test

@@ -103,6 +103,16 @@ class ArchitectureTest {
   }
 
   @Test
+  void theLinkerAloneKnowsJnaAndKnowsNothingOfArrow() throws IOException {
+    String linker = "dev.nativesource.ffm.linker.";
+    assertThat(uses("sdk-ffm"))
+        .noneMatch(use -> use.user().startsWith(linker) && use.used().contains(".arrow."))
+        .filteredOn(use -> use.used().startsWith("com.sun.jna."))
+        .isNotEmpty()
+        .allMatch(use -> use.user().startsWith(linker));
+  }
+
+  @Test
   void adaptersAndApplicationsUseOnlyTheApi() throws IOException {
     assertThat(uses("sdk-spark", "sdk-flink", "sdk-trino", "sdk-cli", "samples/java"))
         .noneMatch(use -> use.used().matches("dev.nativesource.(internal|spi|ffm|worker)\\..*"));
