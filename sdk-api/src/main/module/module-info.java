@@ -12,6 +12,7 @@ module dev.nativesource {
   exports dev.nativesource.discovery;
   exports dev.nativesource.error;
   exports dev.nativesource.file;
+  exports dev.nativesource.io;
   exports dev.nativesource.metric;
   exports dev.nativesource.predicate;
   exports dev.nativesource.scan;

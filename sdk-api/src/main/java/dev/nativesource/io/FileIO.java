@@ -1,0 +1,80 @@
+package dev.nativesource.io;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The files that a library reaches through its host. The SDK never closes it or stores it, and
+ * calls it from any thread, also from several at once. It interrupts a call that is not wanted any
+ * more.
+ *
+ * <p>A location is a scheme, a colon, and names between slashes, such as {@code s3a://bucket/a
+ * b.parquet}. Names are not escaped. A library opens local paths and {@code file:} URIs itself.
+ *
+ * <p>A missing file is a {@link NoSuchFileException} or a {@link FileNotFoundException}. A store
+ * that is only read needs the first three methods.
+ */
+public interface FileIO {
+  /** Returns what is at a location, if anything. */
+  Optional<FileStatus> status(String location) throws IOException;
+
+  /**
+   * Returns the entries of a directory in any order, or none if it is missing. Each location starts
+   * with the given one.
+   *
+   * @param recursive whether to give the files at any depth, and no directories
+   */
+  List<FileStatus> list(String directory, boolean recursive) throws IOException;
+
+  /**
+   * Opens the version of a file that {@link #status} or {@link #list} has given, perhaps on another
+   * machine. The caller closes it.
+   */
+  InputFile open(FileStatus file) throws IOException;
+
+  /**
+   * Starts a file and any directory above it, in place of a file that is there. The caller finishes
+   * or aborts it.
+   */
+  default OutputFile create(String location) throws IOException {
+    throw readOnly(location);
+  }
+
+  /**
+   * Moves a file or a directory, and makes any directory above its new location.
+   *
+   * @throws FileAlreadyExistsException if something is there
+   */
+  default void rename(String from, String to) throws IOException {
+    throw readOnly(from);
+  }
+
+  /** Removes a file, or a directory with all that is in it, if it exists. */
+  default void delete(String location) throws IOException {
+    throw readOnly(location);
+  }
+
+  /**
+   * Returns whether a rename here is one step, which only one of two callers with the same target
+   * can take. That is so on HDFS.
+   */
+  default boolean hasAtomicRename(String location) throws IOException {
+    return false;
+  }
+
+  /**
+   * Returns whether a file that is created here appears whole when it is finished, and what it
+   * replaces stays until then. That is so on S3.
+   */
+  default boolean hasAtomicCreate(String location) throws IOException {
+    return false;
+  }
+
+  private static UnsupportedOperationException readOnly(String location) {
+    return new UnsupportedOperationException(location + " can only be read");
+  }
+}

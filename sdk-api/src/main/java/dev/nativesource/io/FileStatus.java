@@ -1,0 +1,18 @@
+package dev.nativesource.io;
+
+/**
+ * A file or a directory.
+ *
+ * @param size in bytes
+ * @param version text that differs between two contents of a file, such as an ETag or the time of
+ *     the last change. It is the same on every machine, and is never empty for a file.
+ */
+public record FileStatus(String location, boolean isDirectory, long size, String version) {
+  public static FileStatus ofFile(String location, long size, String version) {
+    return new FileStatus(location, false, size, version);
+  }
+
+  public static FileStatus ofDirectory(String location) {
+    return new FileStatus(location, true, 0, "");
+  }
+}
