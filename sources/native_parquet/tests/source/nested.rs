@@ -332,6 +332,9 @@ fn levels_that_make_no_sense_are_refused() {
         read([sound; 2]).rows(),
         ["{e: [{a: 1, b: 1}, {a: 2, b: 2}]}", "{e: []}"]
     );
+    // DuckDB writes a null array of a fixed size with a slot for each element.
+    let padded = read([&[(0, 0), (1, 0), (0, 2)]; 2]);
+    assert_eq!(padded.rows(), ["null", "{e: [{a: 1, b: 1}]}"]);
     for other in [
         &[(0, 1), (0, 2), (1, 2)][..],
         &[(0, 2), (1, 2), (0, 0)],

@@ -111,17 +111,20 @@ impl Levels {
         Ok(unsafe { OffsetBuffer::new_unchecked(offsets.into()) })
     }
 
-    /// A slot that goes on with a list is an element of it, and so is the slot before.
+    /// A slot that goes on with a list is an element of it, and so is the slot before. Or else neither is:
+    /// DuckDB pads a null array of a fixed size with slots that stand for nothing.
     fn check_repetitions(&self, elements: Place) -> Result<()> {
         let starts = self.starts[elements.depth - 1].bit_chunks();
         let inside = self.filled(self.defined(elements.definition).cloned());
-        let (mut before, mut explained) = (0, 0);
-        for (starts, inside) in starts.iter_padded().zip(inside.bit_chunks().iter_padded()) {
-            explained += (starts | inside & (inside << 1 | before >> 63)).count_ones() as usize;
+        let (mut before, mut changes) = (0, 0);
+        let words = starts.iter_padded().zip(inside.bit_chunks().iter_padded());
+        for ((starts, inside), first) in words.zip((0..self.slots).step_by(64)) {
+            let slots = u64::MAX >> (first + 64).saturating_sub(self.slots);
+            changes |= !starts & slots & (inside ^ (inside << 1 | before >> 63));
             before = inside;
         }
         ensure!(
-            explained == self.slots,
+            changes == 0,
             "it is corrupt: its levels go on with a list that is empty or null"
         );
         Ok(())
