@@ -12,7 +12,8 @@ use bytes::{Buf, Bytes};
 use nativesource::{Context, Result, ensure};
 
 use super::pages::PAGE_TOO_SHORT;
-use super::values::{SPREAD_PADDING, Values, check_indices, check_size, spread};
+use super::spread::{SPREAD_PADDING, spread};
+use super::values::{Values, check_indices, check_size};
 use crate::format::schema::not_utf8;
 
 const MAX_BLOCK: usize = 64;

@@ -10,7 +10,8 @@ use bytes::Bytes;
 use nativesource::{Context, Result, ensure};
 
 use super::pages::PAGE_TOO_SHORT;
-use super::values::{SPREAD_PADDING, Values, check_indices, spread};
+use super::spread::{SPREAD_PADDING, spread};
+use super::values::{Values, check_indices};
 use crate::format::schema::BoundLeaf;
 
 /// `T` is any integer as wide as the final type.

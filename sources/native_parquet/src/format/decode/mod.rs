@@ -23,6 +23,7 @@ mod page_size;
 mod pages;
 mod physical_values;
 mod snappy;
+mod spread;
 mod stretch;
 mod transcode;
 mod values;

@@ -14,9 +14,6 @@ use super::physical_values::{BooleanValues, RawValues};
 use crate::format::failure::refusal;
 use crate::format::schema::BoundLeaf;
 
-/// The room that [`spread`] uses after the values.
-pub(super) const SPREAD_PADDING: usize = 64;
-
 /// Collects the values of a batch that are not null.
 pub(super) trait Values: Send {
     fn set_dictionary(&mut self, plain: Bytes, entries: usize) -> Result<()>;
@@ -67,34 +64,3 @@ pub(super) fn check_size(bytes: &[u8]) -> Result<()> {
     );
     Ok(())
 }
-
-/// Takes the values, and gives each item the first that no valid item before it has used. So a null gets
-/// the value that follows it, which takes no branch, and is the right offset for a string.
-pub(super) fn spread<T: Copy + Default>(values: &mut Vec<T>, nulls: &NullBuffer) -> Vec<T> {
-    values.resize(values.len() + SPREAD_PADDING, T::default());
-    let mut spread = Vec::with_capacity(nulls.len() + SPREAD_PADDING);
-    let mut rest = &values[..];
-    for word in nulls.inner().bit_chunks().iter_padded() {
-        let (next, mut used) = (&rest[..64], 0);
-        for byte in word.to_le_bytes() {
-            let ranks = &RANKS[usize::from(byte)];
-            spread.extend((0..8).map(|bit| next[(used + usize::from(ranks[bit])) % 64]));
-            used += usize::from(ranks[8]);
-        }
-        rest = &rest[used..];
-    }
-    spread.truncate(nulls.len());
-    values.clear();
-    spread
-}
-
-/// For each byte, how many of its bits are set below each position.
-static RANKS: [[u8; 9]; 256] = {
-    let (mut ranks, mut at) = ([[0; 9]; 256], 0);
-    while at < 256 * 9 {
-        let (byte, bit) = (at / 9, at % 9);
-        ranks[byte][bit] = (byte & ((1 << bit) - 1)).count_ones() as u8;
-        at += 1;
-    }
-    ranks
-};
