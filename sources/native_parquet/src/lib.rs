@@ -6,6 +6,7 @@
 //! serves a host that does both of those itself. `pruning` says what a predicate can do with rows of
 //! which only bounds are known.
 
+mod allocator;
 mod file_format;
 mod format;
 mod metrics;
@@ -25,10 +26,6 @@ use nativesource::{
 
 use table::Table;
 pub use table::TableReader;
-
-// The system's allocator returns batch-sized buffers to the kernel, and then faults them in again.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 nativesource::export!(NativeParquet);
 

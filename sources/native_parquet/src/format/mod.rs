@@ -24,6 +24,7 @@ use file_listing::InputFile;
 use nativesource::predicate::Expression;
 use nativesource::{Error, Result, ScanRequest, ensure};
 
+use crate::allocator;
 use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
 use crate::settings::ReadSettings;
@@ -68,6 +69,7 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     pub fn new(scan: &ScanRequest, filtering: Filtering, settings: ReadSettings) -> Result<Self> {
+        allocator::keep_freed_memory_longer();
         let mut fields = scan.schema.fields().to_vec();
         let mut present: HashSet<_> = scan.schema.fields().iter().map(|f| f.name()).collect();
         let paths = scan.predicates.iter().flat_map(Expression::columns);

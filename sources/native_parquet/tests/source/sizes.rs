@@ -4,15 +4,36 @@ use std::sync::Arc;
 
 use arrow::array::*;
 use arrow::datatypes::DataType;
-use nativesource::predicate::{Expression, Literal};
+use nativesource::predicate::{Comparison, Expression, Literal};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
 use crate::files::{Folder, longs};
-use crate::scan::{Query, column, query};
+use crate::scan::{Query, column, compare, query};
 
 fn batch_sizes(query: &Query) -> Vec<Vec<usize>> {
     let sizes = |batches: Vec<RecordBatch>| batches.iter().map(RecordBatch::num_rows).collect();
     query.partitions().unwrap().into_iter().map(sizes).collect()
+}
+
+#[test]
+fn a_selective_filter_gives_few_batches_and_none_too_large() {
+    const ROWS: i64 = 200_000;
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(3);
+    let dense = 90_000..130_000;
+    let ranks = (0..ROWS).map(|id| random.i64(0..if dense.contains(&id) { 1 } else { 500 }));
+    let ranks = Vec::from_iter(ranks);
+    let wanted = Vec::from_iter((0..ROWS).filter(|&id| ranks[id as usize] == 0));
+    let names = |ids: &mut dyn Iterator<Item = i64>| -> ArrayRef {
+        Arc::new(StringArray::from_iter_values(ids.map(|id| id.to_string())))
+    };
+    let columns = vec![("name", names(&mut (0..ROWS))), ("rank", longs(ranks))];
+    let scan = query(folder.write("f", columns));
+    let scan = scan.filter(compare("rank", Comparison::Less, Literal::Long(1)));
+    assert_eq!(scan.batch().column(0), &names(&mut wanted.into_iter()));
+    let sizes = batch_sizes(&scan).concat();
+    assert_eq!(sizes.iter().max(), Some(&8192));
+    assert!(sizes.len() < 16, "{sizes:?}");
 }
 
 #[test]

@@ -5,6 +5,8 @@ use nativesource::Result;
 use super::page_size::Accuracy;
 
 pub(super) const MAX_ROWS: usize = 8192;
+/// The most rows to test at once, if few of them match.
+pub(super) const MAX_SPARSE_ROWS: usize = 4 * MAX_ROWS;
 pub(super) const TARGET_BYTES: u64 = 16 << 20;
 
 /// Keeps to one size while that fits, which saves a search for each batch.
@@ -14,7 +16,9 @@ pub(super) struct BatchSize {
 
 impl BatchSize {
     pub fn new() -> Self {
-        Self { rows: MAX_ROWS }
+        Self {
+            rows: MAX_SPARSE_ROWS,
+        }
     }
 
     /// How many of the `available` rows to take: at least one, and otherwise no more than fit the target.
@@ -25,13 +29,13 @@ impl BatchSize {
         mut bytes: impl FnMut(usize, Accuracy) -> Result<u64>,
     ) -> Result<usize> {
         let rows = self.rows.min(available);
-        if self.rows == MAX_ROWS && bytes(rows, Accuracy::Bound)? <= TARGET_BYTES {
+        if self.rows >= MAX_ROWS && bytes(rows, Accuracy::Bound)? <= TARGET_BYTES {
             return Ok(rows);
         }
         let size = bytes(rows, Accuracy::Exact)?;
         if size <= TARGET_BYTES / 2 {
             let room = rows as u64 * TARGET_BYTES / size.max(1);
-            self.rows = (room as usize).clamp(self.rows, MAX_ROWS);
+            self.rows = (room as usize).clamp(self.rows, MAX_SPARSE_ROWS);
         }
         if size <= TARGET_BYTES {
             return Ok(rows);

@@ -43,7 +43,7 @@ use super::Filtering;
 use super::failure::refusal;
 use super::range::BoundFile;
 use super::schema::Binding;
-use batch_size::{BatchSize, MAX_ROWS, TARGET_BYTES};
+use batch_size::{BatchSize, MAX_ROWS, MAX_SPARSE_ROWS, TARGET_BYTES};
 use column::Column;
 use crew::Crew;
 pub(super) use estimate::row_bytes;
@@ -165,7 +165,11 @@ impl RowGroupReader {
         let mut decoded = vec![None; file.columns.len()];
         let matches = self.matches(file, &runs, &mut decoded)?;
         decoded.truncate(file.decoder.output.fields().len());
-        Ok(Stretch::new(runs, matches, decoded))
+        let stretch = Stretch::new(runs, matches, decoded);
+        if !self.predicates.is_empty() {
+            self.most_rows = most_rows_like(&stretch);
+        }
+        Ok(stretch)
     }
 
     /// The start of the stretch, as far as it fits a batch. The rest is kept for later.
@@ -174,7 +178,8 @@ impl RowGroupReader {
             return Ok(stretch);
         }
         let available = stretch.matches.len();
-        let rows = self.batch_size.fit(available, |rows, accuracy| {
+        let most = available.min(most_rows_like(&stretch));
+        let rows = self.batch_size.fit(most, |rows, accuracy| {
             let start = stretch.slice(0..rows);
             let output = self.columns[..start.decoded.len()].iter_mut().enumerate();
             let unread = output.filter(|&(at, _)| start.decoded[at].is_none());
@@ -236,6 +241,14 @@ impl RowGroupReader {
             return Ok(BooleanBuffer::new_set(rows));
         }
         Ok(matches)
+    }
+}
+
+/// Each batch has its cost in the host, so a selective filter is given more rows for one.
+fn most_rows_like(stretch: &Stretch) -> usize {
+    match stretch.is_sparse() {
+        true => MAX_SPARSE_ROWS,
+        false => MAX_ROWS,
     }
 }
 

@@ -34,6 +34,11 @@ impl Stretch {
         }
     }
 
+    /// Whether so few rows match that a longer stretch would still make a small batch.
+    pub fn is_sparse(&self) -> bool {
+        self.matches.count_set_bits() * ROWS_PER_RUN <= self.matches.len()
+    }
+
     /// Some of the rows, which are counted from the start of the stretch.
     pub fn slice(&self, rows: Range<usize>) -> Self {
         let runs = slice_runs(&self.runs, rows.clone());
