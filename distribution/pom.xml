@@ -120,6 +120,7 @@
             <repository.root>${repository.root}</repository.root>
             <nativesource.version>${project.version}</nativesource.version>
             <local.repository>${settings.localRepository}</local.repository>
+            <maven.java.version>${java.specification.version}</maven.java.version>
             <maven.home>${maven.home}</maven.home>
           </systemPropertyVariables>
         </configuration>

@@ -1,5 +1,6 @@
 package dev.nativesource.distribution;
 
+import static dev.nativesource.distribution.Jars.entries;
 import static dev.nativesource.distribution.Program.ROOT;
 import static dev.nativesource.distribution.Program.VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,13 +10,13 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.module.Configuration;
 import java.lang.module.ModuleFinder;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,7 +68,7 @@ class ArchiveIT {
   void hasTheConnectors() throws IOException {
     assertThat(entries(home.resolve("flink/nativesource-flink-" + VERSION + "-bundle.jar")))
         .contains("META-INF/services/org.apache.flink.table.factories.Factory");
-    assumeTrue(Runtime.version().feature() >= 25, "Trino needs Java 25");
+    assumeTrue(Integer.getInteger("maven.java.version") >= 25, "Trino needs Maven on Java 25");
     assertThat(entries(home.resolve("trino/nativesource/nativesource-trino.jar")))
         .contains("META-INF/services/io.trino.spi.Plugin");
   }
@@ -101,14 +102,35 @@ class ArchiveIT {
             ".scan",
             ".schema",
             ".stream",
+            ".value",
             ".write");
   }
 
   @Test
-  void hasTheLicencesOfWhatItLinks() {
-    assertThat(home.resolve("licenses/protobuf/LICENSE")).content().contains("Google Inc.");
-    assertThat(home.resolve("licenses/rust"))
-        .isDirectoryRecursivelyContaining("glob:**/parquet-*/LICENSE*");
+  void eachJarHasTheLicencesOfWhatItHolds() throws Exception {
+    for (String jar :
+        List.of(
+            "cli/lib/nativesource-wire-%s.jar",
+            "spark/nativesource-spark-%s-bundle.jar", "flink/nativesource-flink-%s-bundle.jar")) {
+      try (var files = FileSystems.newFileSystem(home.resolve(jar.formatted(VERSION)))) {
+        assertThat(Files.readString(files.getPath("META-INF/licenses/protobuf/LICENSE")))
+            .contains("Google Inc.", "Redistributions in binary form");
+      }
+    }
+    assertThat(entries(home.resolve("packages/native_parquet.jar")))
+        .anyMatch(name -> name.matches("META-INF/licenses/native_parquet/parquet-.*/LICENSE.*"))
+        .anyMatch(name -> name.matches(".*/zstd-sys-.*/zstd/LICENSE"));
+    assertThat(entries(home.resolve("packages/rust_range.jar")))
+        .anyMatch(name -> name.matches("META-INF/licenses/rust_range/arrow-.*/LICENSE.*"))
+        .noneMatch(name -> name.contains("/parquet-"));
+  }
+
+  @Test
+  void eachPackageIsAModule() {
+    assertThat(ModuleFinder.of(home.resolve("packages")).findAll())
+        .extracting(module -> module.descriptor().name())
+        .hasSize(6)
+        .allMatch(name -> name.startsWith("dev.nativesource.source."));
   }
 
   @Test
@@ -138,31 +160,36 @@ class ArchiveIT {
 
   @Test
   void aNewMavenProjectReadsFromAPackageJar() throws Exception {
-    Path project = directory.resolve("consumer");
-    run("cp", "-R", ROOT.resolve("distribution/src/test/consumer"), project);
-    String output =
-        Program.run(
-            project,
-            Map.of("MAVEN_OPTS", "-XX:TieredStopAtLevel=1"),
-            List.of(Path.of(System.getProperty("maven.home"), "bin/mvn"), "--batch-mode", "-q"),
-            "-Dmaven.repo.local=" + ROOT.resolve("distribution/target/repository"),
-            "-Dnativesource.version=" + VERSION,
-            "org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file",
-            "-Dfile=" + home.resolve("packages/rust_range.jar"),
-            List.of("-DgroupId=com.example", "-DartifactId=rust-range", "-Dversion=1"),
-            "-Dpackaging=jar",
-            "org.apache.maven.plugins:maven-compiler-plugin:3.14.1:compile",
-            "org.codehaus.mojo:exec-maven-plugin:3.6.2:exec");
-    assertThat(output).contains("ids: [5, 6, 7]");
+    var project = new Project(directory.resolve("consumer"));
+    project.maven(
+        "install:install-file",
+        "-Dfile=" + home.resolve("packages/rust_range.jar"),
+        "-DgroupId=com.example",
+        "-DartifactId=rust-range",
+        "-Dversion=1",
+        "-Dpackaging=jar");
+    project
+        .dependOn("dev.nativesource", "nativesource-ffm", VERSION)
+        .dependOn("com.example", "rust-range", "1")
+        .main(
+            """
+            import dev.nativesource.NativeSource;
+            record Row(long id) {}
+            try (var source = NativeSource.open("rust_range", Map.of("start", "5", "end", "8"));
+                var rows = source.scan().records(Row.class)) {
+              System.out.println("ids: " + rows.map(Row::id).sorted().toList());
+            }
+            """)
+        .build();
+    assertThat(project.runMain(System.getProperty("java.home") + "/bin/java"))
+        .contains("ids: [5, 6, 7]");
   }
 
   @Test
   void thePlainSparkJarKeepsItsDependencies() {
     String pom =
         "dev/nativesource/nativesource-spark/%1$s/nativesource-spark-%1$s.pom".formatted(VERSION);
-    assertThat(ROOT.resolve("distribution/target/repository/" + pom))
-        .content()
-        .contains("nativesource-api");
+    assertThat(Project.REPOSITORY.resolve(pom)).content().contains("nativesource-api");
   }
 
   @Test
@@ -173,12 +200,6 @@ class ArchiveIT {
     assertThat(entries(ROOT.resolve(api + "-javadoc.jar")))
         .contains("dev/nativesource/NativeSource.html")
         .noneMatch(name -> name.contains("/internal/"));
-  }
-
-  private static List<String> entries(Path jar) throws IOException {
-    try (var zip = new ZipFile(jar.toFile())) {
-      return zip.stream().map(ZipEntry::getName).toList();
-    }
   }
 
   private static String nativesource(String... arguments) throws Exception {
