@@ -1,4 +1,4 @@
-//! The header of a page. The `parquet` crate's reader keeps its sizes to itself, and makes new
+//! Reading the header of a page. The `parquet` crate's reader keeps its sizes to itself, and makes new
 //! decompressors for each chunk.
 
 use bytes::Bytes;
