@@ -9,15 +9,20 @@ import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
+import dev.nativesource.value.RecordBatches;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.WriteOptions;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
@@ -25,12 +30,11 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * opened keeps working after it is closed.
  *
  * <pre>{@code
+ * record Trip(long id, Instant pickup, double fare) {}
+ *
  * try (var source = NativeSource.open("native_parquet", Map.of("path", "trips.parquet"));
- *     var allocator = new RootAllocator();
- *     ArrowReader batches = source.scan().select("id", "fare").read(allocator)) {
- *   while (batches.loadNextBatch()) {
- *     VectorSchemaRoot batch = batches.getVectorSchemaRoot();
- *   }
+ *     Stream<Trip> trips = source.scan().records(Trip.class)) {
+ *   trips.forEach(System.out::println);
  * }
  * }</pre>
  *
@@ -87,6 +91,34 @@ public interface NativeSource extends AutoCloseable {
   /** Opens a stream of all rows and columns. {@link Scan#stream} opens one of fewer. */
   default MicroBatchStream stream() {
     return scan().stream();
+  }
+
+  /** Like {@link #write(Class, Stream, WriteMode)}, for a list or any other iterable. */
+  default <T extends Record> long write(
+      Class<T> type, Iterable<? extends T> records, WriteMode mode) {
+    return write(type, StreamSupport.stream(records.spliterator(), false), mode);
+  }
+
+  /**
+   * Writes every record of a stream, or nothing, and returns the number of rows. It does not close
+   * the stream. The columns are those of {@link RecordBatches#schemaOf}.
+   *
+   * @throws IllegalArgumentException if a component has no column type, or a value would change
+   */
+  default <T extends Record> long write(
+      Class<T> type, Stream<? extends T> records, WriteMode mode) {
+    return write(type, records, mode, WriteOptions.defaults());
+  }
+
+  /** Like {@link #write(Class, Stream, WriteMode)}, with options. */
+  default <T extends Record> long write(
+      Class<T> type, Stream<? extends T> records, WriteMode mode, WriteOptions options) {
+    try (var allocator = new RootAllocator();
+        ArrowReader batches = RecordBatches.of(type, records.iterator(), allocator)) {
+      return write(batches, mode, options);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /**

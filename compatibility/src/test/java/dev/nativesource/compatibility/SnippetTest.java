@@ -1,6 +1,7 @@
 package dev.nativesource.compatibility;
 
 import static dev.nativesource.compatibility.Sources.ids;
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,16 +41,20 @@ class SnippetTest {
 
   /** By a phrase of the snippet: what supplies its surroundings, and judges what it did. */
   private final Map<String, ThrowingConsumer<String>> checks =
-      Map.of(
-          "\"trips.parquet\"", this::readsTheDearTrips,
-          "column(\"pickup\", \"zone\")", this::filtersByANestedField,
-          "sink.write(", this::writesTheBatches,
-          "Partition.fromBytes(", this::readsEachSplit,
-          "TaskWriterFactory.fromBytes(", this::writesTheBatches,
-          "Follower.open(", this::followsTheStream,
-          "\"squares\"", this::printsTheSquares,
-          "Conformance.of(", this::checksTheSource,
-          "NativeFlinkSource.of(", this::copiesInFlink);
+      Map.ofEntries(
+          entry("records(Trip.class)", this::printsTheRecords),
+          entry(".rows()", this::printsTheRows),
+          entry(".limit(100).read(", this::readsTheDearTrips),
+          entry("\"by-city\"", this::partitionsTheTrips),
+          entry("Sale.class", this::writesTheRecords),
+          entry("column(\"pickup\", \"zone\")", this::filtersByANestedField),
+          entry("sink.write(batches, WriteMode.APPEND)", this::writesTheBatches),
+          entry("Partition.fromBytes(", this::readsEachSplit),
+          entry("TaskWriterFactory.fromBytes(", this::writesTheBatches),
+          entry("Follower.open(", this::followsTheStream),
+          entry("\"squares\"", this::printsTheSquares),
+          entry("Conformance.of(", this::checksTheSource),
+          entry("NativeFlinkSource.of(", this::copiesInFlink));
 
   @TempDir Path directory;
 
@@ -71,6 +76,41 @@ class SnippetTest {
     List<String> phrases = checks.keySet().stream().filter(code::contains).toList();
     assertThat(phrases).as("Each snippet needs one check in this class:%n%s", code).hasSize(1);
     checks.get(phrases.getFirst()).accept(code);
+  }
+
+  private void printsTheRecords(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    String expected =
+        """
+        SELECT format('Trip[id={}, pickup={}, fare={}]',
+          id, strftime(make_timestamp(epoch_us(pickup)), '%xT%XZ'), fare::VARCHAR)
+        FROM '%s' WHERE fare > 10
+        """;
+    assertThat(run(code).lines()).isNotEmpty().isEqualTo(query(expected, TRIPS));
+  }
+
+  private void printsTheRows(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    assertThat(run(code).lines())
+        .isNotEmpty()
+        .isEqualTo(query("SELECT concat_ws(' ', id, city, coalesce(tip, 0)) FROM '%s'", TRIPS));
+  }
+
+  private void writesTheRecords(String code) throws Exception {
+    run(code);
+    assertThat(
+            query(
+                "SELECT concat_ws(' ', id, epoch_ms(\"at\"), price) FROM '%s/*.parquet'",
+                directory.resolve("sales")))
+        .containsExactly("1 1772352000000 12.50");
+  }
+
+  private void partitionsTheTrips(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    run(code);
+    String trips = "SELECT concat_ws(' ', id, city) FROM '%s' ORDER BY id";
+    assertThat(query(trips, directory.resolve("by-city/city=*/*.parquet")))
+        .isEqualTo(query(trips, TRIPS));
   }
 
   private void readsTheDearTrips(String code) throws Exception {
@@ -232,9 +272,11 @@ class SnippetTest {
       import dev.nativesource.schema.*;
       import dev.nativesource.stream.*;
       import dev.nativesource.write.*;
+      import java.math.*;
       import java.nio.file.*;
       import java.time.*;
       import java.util.*;
+      import java.util.stream.*;
       import org.apache.arrow.memory.*;
       import org.apache.arrow.vector.*;
       import org.apache.arrow.vector.ipc.*;

@@ -8,7 +8,6 @@ import dev.nativesource.spi.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -34,7 +33,7 @@ public final class ValueReader {
   }
 
   /**
-   * Returns a reader of a vector, which may be the child of another.
+   * Returns a reader of a vector, which may be the child of another. Its type must not change.
    *
    * @throws IllegalArgumentException unless the vector has the plain form that scans give: no
    *     dictionary, view, run, unsigned integer or large offset
@@ -73,7 +72,11 @@ public final class ValueReader {
   }
 
   public boolean isNull(int row) {
-    return read(it -> it.isNull(row));
+    try {
+      return values.load(vector).isNull(row);
+    } catch (Fault fault) {
+      throw refused(fault);
+    }
   }
 
   public boolean getBoolean(int row) {
@@ -103,7 +106,11 @@ public final class ValueReader {
 
   /** Returns the value as any class that holds it, such as an enum or a record. */
   public <T> @Nullable T get(int row, Class<T> type) {
-    return this.<@Nullable T>read(it -> it.get(row, type));
+    try {
+      return values.load(vector).get(row, type);
+    } catch (Fault fault) {
+      throw refused(fault);
+    }
   }
 
   /** Returns an unmodifiable list, whose elements may be null. */
@@ -123,18 +130,26 @@ public final class ValueReader {
    * It also holds the values that an {@code Instant} or a {@code LocalTime} cannot, such as 24:00.
    */
   public @Nullable Duration getElapsed(int row) {
-    return this.<@Nullable Duration>read(it -> it.getElapsed(row));
+    try {
+      return values.load(vector).getElapsed(row);
+    } catch (Fault fault) {
+      throw refused(fault);
+    }
   }
 
   private @Nullable Object get(int row, JavaType type) {
-    return this.<@Nullable Object>read(it -> it.get(row, type));
+    try {
+      return values.load(vector).get(row, type);
+    } catch (Fault fault) {
+      throw refused(fault);
+    }
   }
 
   private long getWhole(int row, Class<?> primitive) {
     try {
       return values.load(vector).getLong(row, primitive);
     } catch (Fault fault) {
-      throw new IllegalArgumentException(fault.reason(), fault);
+      throw refused(fault);
     }
   }
 
@@ -142,15 +157,11 @@ public final class ValueReader {
     try {
       return values.load(vector).getDouble(row, primitive);
     } catch (Fault fault) {
-      throw new IllegalArgumentException(fault.reason(), fault);
+      throw refused(fault);
     }
   }
 
-  private <T extends @Nullable Object> T read(Function<ColumnReader, T> getter) {
-    try {
-      return getter.apply(values.load(vector));
-    } catch (Fault fault) {
-      throw new IllegalArgumentException(fault.reason(), fault);
-    }
+  private static IllegalArgumentException refused(Fault fault) {
+    return new IllegalArgumentException(fault.reason(), fault);
   }
 }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.nativesource.schema.StoredAs;
 import java.io.IOException;
+import java.lang.module.ModuleFinder;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Collections;
@@ -13,9 +16,11 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RecordBatchesTest {
   private static <T extends Record> void assertRefused(Class<T> type, T record, String... words) {
@@ -73,6 +78,27 @@ class RecordBatchesTest {
     assertRefused(Wrong.class, new Wrong(1), "Wrong.id cannot be stored as int");
     assertRefused(Node.class, new Node(Optional.empty()), "Node is recursive");
     assertRefused(Growing.class, new Growing<>(null), "recursive");
+  }
+
+  @Test
+  void aClosedModuleIsToldWhatToOpen(@TempDir Path directory) throws Exception {
+    Path module = Files.writeString(directory.resolve("module-info.java"), "module shop {}");
+    Path order = directory.resolve("Order.java");
+    Files.writeString(order, "package shop.model; public record Order(long id) {}");
+    Path classes = directory.resolve("classes");
+    ToolProvider.findFirst("javac")
+        .orElseThrow()
+        .run(System.out, System.err, "-d", "" + classes, "" + module, "" + order);
+    ModuleLayer boot = ModuleLayer.boot();
+    var modules =
+        boot.configuration().resolve(ModuleFinder.of(classes), ModuleFinder.of(), List.of("shop"));
+    Class<?> type =
+        boot.defineModulesWithOneLoader(modules, ClassLoader.getSystemClassLoader())
+            .findLoader("shop")
+            .loadClass("shop.model.Order");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RecordBatches.schemaOf(type.asSubclass(Record.class)))
+        .withMessageEndingWith("Add \"opens shop.model;\" to module shop");
   }
 
   @Test

@@ -19,6 +19,7 @@ import static dev.nativesource.testlibrary.RawArrays.ints;
 import static dev.nativesource.testlibrary.RawArrays.list;
 import static dev.nativesource.testlibrary.RawArrays.longs;
 import static dev.nativesource.testlibrary.RawArrays.map;
+import static dev.nativesource.testlibrary.RawArrays.nulls;
 import static dev.nativesource.testlibrary.RawArrays.pack;
 import static dev.nativesource.testlibrary.RawArrays.range;
 import static dev.nativesource.testlibrary.RawArrays.strings;
@@ -146,6 +147,17 @@ class RecordsTest extends BoundaryTest {
     assertFails(CONTRACT_VIOLATED, () -> records(text, Text.class), "column c", "offset");
     Scan lists = scanOf(arrayOf(LONG), list(longs(1, 2), 0, 1 << 30, 2));
     assertFails(CONTRACT_VIOLATED, () -> records(lists, Numbers.class), "column c", "offset");
+  }
+
+  @Test
+  void aVoidColumnIsNullOfAnyClass() {
+    record Words(List<String> c) {}
+    record Count(int c) {}
+    assertThat(records(scanOf(ColumnType.NULL, nulls(1)), Text.class))
+        .containsExactly(new Text(null));
+    assertThat(records(scanOf(arrayOf(ColumnType.NULL), list(nulls(2), 0, 2)), Words.class))
+        .containsExactly(new Words(Collections.nCopies(2, null)));
+    assertFails(UNSUPPORTED_TYPE, () -> scanOf(ColumnType.NULL, nulls(1)).records(Count.class));
   }
 
   @Test

@@ -39,10 +39,15 @@ class SamplesTest {
   void readTripsPrintsTheMatchingTrips() throws Exception {
     ReadTrips.main(new String[] {TRIPS});
 
-    assertThat(printed.toString(UTF_8).lines().filter(line -> !line.equals("id\tfare")))
+    assertThat(printed.toString(UTF_8).lines())
         .isNotEmpty()
         .isEqualTo(
-            query("SELECT id || '\t' || fare FROM read_parquet(?) WHERE fare > 10 LIMIT 100"));
+            query(
+                """
+                SELECT format('Trip[id={}, pickup={}, fare={}]',
+                  id, strftime(make_timestamp(epoch_us(pickup)), '%xT%XZ'), fare::VARCHAR)
+                FROM read_parquet(?) WHERE fare > 10
+                """));
   }
 
   @Test
