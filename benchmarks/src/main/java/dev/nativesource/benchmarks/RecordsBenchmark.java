@@ -59,7 +59,7 @@ final class RecordsBenchmark {
       Race.checkEqual(CASE, hash, hash(duckDb));
       Race.checkEqual(CASE, hash, hash(hardwood));
       return List.of(
-          new Race(2, 7)
+          new Race(1, 5)
               .run(
                   CASE,
                   Race.timed(() -> drain(ours)),

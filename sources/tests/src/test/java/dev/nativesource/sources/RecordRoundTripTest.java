@@ -131,7 +131,8 @@ class RecordRoundTripTest {
     String text() {
       int[] letters = {0, '?', 'a', 'b', 0xE9, 0xFFFD, 0x1F600};
       int size = random.nextInt(1 << random.nextInt(random.nextInt(50) == 0 ? 11 : 5));
-      return new String(random.ints(size, 0, letters.length).map(i -> letters[i]).toArray(), 0, size);
+      return new String(
+          random.ints(size, 0, letters.length).map(i -> letters[i]).toArray(), 0, size);
     }
 
     Stop stop() {
