@@ -94,7 +94,7 @@ class RecordRoundTripTest {
           orNull(() -> new BigDecimal(whole(126), 18)),
           orNull(() -> new BigDecimal(whole(29), 2)),
           orNull(() -> new BigDecimal(whole(230), 3)),
-          orNull(() -> LocalDate.ofEpochDay((int) number())),
+          orNull(() -> LocalDate.ofEpochDay(number() >> 32)),
           orNull(() -> LocalTime.ofNanoOfDay(1000 * random.nextLong(86_400_000_000L))),
           orNull(this::instant),
           orNull(() -> Instant.EPOCH.plusNanos(number())),
