@@ -256,6 +256,7 @@ public final class Discovery {
                     Discovery.class.getClassLoader(),
                     Thread.currentThread().getContextClassLoader())
                 .filter(Objects::nonNull)
+                .distinct()
                 .toList(),
         extractionDirectory());
   }
