@@ -96,6 +96,33 @@ class CopyTest {
   }
 
   @Test
+  void partitionsByColumnsInTheirGivenOrder() throws Exception {
+    Path file =
+        ParquetFiles.write(
+            directory.resolve("in.parquet"),
+            "SELECT id, id % 2 = 0 AS even, '0' || id // 3 AS code FROM range(6) t(id)");
+    Path table = directory.resolve("table");
+    Run copied =
+        Run.of(
+            "copy",
+            "native_parquet",
+            file,
+            "--to",
+            "native_parquet",
+            "--to-option",
+            "path=" + table,
+            "--partition-by",
+            "code,even");
+    assertThat(copied.err()).isEqualTo("Copied 6 rows to native_parquet\n");
+    assertThat(table.resolve("code=%301/even=true")).isNotEmptyDirectory();
+    assertThat(
+            Run.of("read", "native_parquet", table, "--select", "id,even,code", "--format", "jsonl")
+                .lines())
+        .containsExactlyInAnyOrderElementsOf(
+            Run.of("read", "native_parquet", file, "--format", "jsonl").lines());
+  }
+
+  @Test
   void aFailedOverwriteLeavesTheOldDataWhole() throws Exception {
     Run.of(copy("rust_range", "-o", "end=100"));
     Path input = Files.createDirectory(directory.resolve("in"));
