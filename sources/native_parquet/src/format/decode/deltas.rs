@@ -48,7 +48,7 @@ impl Deltas {
         let mut count = || Some(u32::try_from(header.varint()?).ok()? as usize);
         let (block_values, miniblocks, total) = (count()?, count()?, count()?);
         let miniblock_values = block_values.checked_div(miniblocks)?;
-        let is_valid = miniblock_values > 0 && block_values % (8 * miniblocks) == 0;
+        let is_valid = miniblock_values > 0 && block_values.is_multiple_of(8 * miniblocks);
         is_valid.then_some(Self {
             value: header.integer()? as u64,
             next: data.len() - header.0.len(),
