@@ -15,11 +15,12 @@ typedef struct NativeSourceBuffer {
 } NativeSourceBuffer;
 
 #define NATIVESOURCE_MAX_BUFFER_BYTES (1 << 30)
+#define NATIVESOURCE_MAX_BUFFER_COUNT (1 << 20)
 
 /*
  * Answers a FileRequest of nativesource_files.proto with a FileReply, which goes to `reply` once, on the
  * calling thread, before the function returns. Only Read and Write have buffers. The result is zero unless
- * the host could not reply.
+ * the host could not reply, as when a pointer is NULL or a length is past its limit.
  *
  * The function's address and the `context` of a handle come in the HostFiles of its OpenRequestCompanion.
  * Any threads may call it, at the same time, from the start of spark_ds_open. The function lives until the

@@ -21,5 +21,7 @@ public enum Capability {
   /** It knows every Arrow type and the metadata of fields, and not only the basic types. */
   ARROW_TYPES,
   /** A write may name columns to partition by. */
-  PARTITIONED_WRITE
+  PARTITIONED_WRITE,
+  /** It reaches files through the host's {@link dev.nativesource.io.FileIO}. */
+  HOST_FILES
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.LoadException;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Discovery {
   private static final Discovery STANDARD =
-      new Discovery(null, List.of(), List.of(), null, null, "", null);
+      new Discovery(null, List.of(), List.of(), null, null, "", null, null);
 
   private final @Nullable Path library;
   private final List<Path> directories;
@@ -35,6 +36,7 @@ public final class Discovery {
   private final @Nullable Path extractionDirectory;
   private final String sparkVersion;
   private final @Nullable Isolation isolation;
+  private final @Nullable FileIO fileIO;
 
   private Discovery(
       @Nullable Path library,
@@ -43,7 +45,8 @@ public final class Discovery {
       @Nullable List<ClassLoader> classLoaders,
       @Nullable Path extractionDirectory,
       String sparkVersion,
-      @Nullable Isolation isolation) {
+      @Nullable Isolation isolation,
+      @Nullable FileIO fileIO) {
     this.library = library;
     this.directories = directories;
     this.packages = packages;
@@ -51,6 +54,7 @@ public final class Discovery {
     this.extractionDirectory = extractionDirectory;
     this.sparkVersion = sparkVersion;
     this.isolation = isolation;
+    this.fileIO = fileIO;
   }
 
   /**
@@ -66,7 +70,7 @@ public final class Discovery {
    * Finds every source in this one shared library, whatever it is called, and looks nowhere else.
    */
   public static Discovery ofLibrary(Path file) {
-    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "", null);
+    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "", null, null);
   }
 
   /** Also looks for libraries in these directories, before the standard ones. */
@@ -78,7 +82,8 @@ public final class Discovery {
         classLoaders,
         extractionDirectory,
         sparkVersion,
-        isolation);
+        isolation,
+        fileIO);
   }
 
   /**
@@ -92,7 +97,8 @@ public final class Discovery {
         classLoaders,
         extractionDirectory,
         sparkVersion,
-        isolation);
+        isolation,
+        fileIO);
   }
 
   /** Looks for package jars in these class loaders, in place of the SDK's and the thread's. */
@@ -104,7 +110,8 @@ public final class Discovery {
         List.copyOf(classLoaders),
         extractionDirectory,
         sparkVersion,
-        isolation);
+        isolation,
+        fileIO);
   }
 
   /**
@@ -119,13 +126,21 @@ public final class Discovery {
         classLoaders,
         directory.toAbsolutePath(),
         sparkVersion,
-        isolation);
+        isolation,
+        fileIO);
   }
 
   /** Tells libraries that they run under this version of Spark. */
   public Discovery withSparkVersion(String version) {
     return new Discovery(
-        library, directories, packages, classLoaders, extractionDirectory, version, isolation);
+        library,
+        directories,
+        packages,
+        classLoaders,
+        extractionDirectory,
+        version,
+        isolation,
+        fileIO);
   }
 
   /**
@@ -134,7 +149,30 @@ public final class Discovery {
    */
   public Discovery withIsolation(Isolation isolation) {
     return new Discovery(
-        library, directories, packages, classLoaders, extractionDirectory, sparkVersion, isolation);
+        library,
+        directories,
+        packages,
+        classLoaders,
+        extractionDirectory,
+        sparkVersion,
+        isolation,
+        fileIO);
+  }
+
+  /**
+   * Lends these files to libraries, in place of {@link FileIO#standard}. A source's partitions and
+   * factories keep them, unless they are opened with others or are restored from bytes.
+   */
+  public Discovery withFileIO(FileIO fileIO) {
+    return new Discovery(
+        library,
+        directories,
+        packages,
+        classLoaders,
+        extractionDirectory,
+        sparkVersion,
+        isolation,
+        Objects.requireNonNull(fileIO));
   }
 
   private static List<Path> absolute(List<Path> paths) {
@@ -156,6 +194,11 @@ public final class Discovery {
   /** Returns nothing if libraries run in this process. */
   public Optional<Isolation> isolation() {
     return Optional.ofNullable(isolation);
+  }
+
+  /** Returns nothing unless {@link #withFileIO} has given one. */
+  public Optional<FileIO> fileIO() {
+    return Optional.ofNullable(fileIO);
   }
 
   /**

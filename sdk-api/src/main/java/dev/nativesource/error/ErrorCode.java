@@ -33,5 +33,10 @@ public enum ErrorCode {
   /** The handle was used after it was closed or had finished. */
   CLOSED,
   /** The task was cancelled. */
-  CANCELLED
+  CANCELLED,
+  /**
+   * The host's file system failed, and the cause is its exception. This says nothing of the file's
+   * bytes, so it is no reason to skip the file as corrupt.
+   */
+  FILE_ACCESS_FAILED
 }

@@ -33,7 +33,11 @@ public abstract sealed class NativeSourceException extends RuntimeException
   public static NativeSourceException of(
       ErrorCode code, String source, String action, String reason, @Nullable Throwable cause) {
     return switch (code) {
-      case SOURCE_FAILED, CONTRACT_VIOLATED, WORKER_LOST, COMMIT_OUTCOME_UNKNOWN ->
+      case SOURCE_FAILED,
+          CONTRACT_VIOLATED,
+          WORKER_LOST,
+          COMMIT_OUTCOME_UNKNOWN,
+          FILE_ACCESS_FAILED ->
           new SourceException(code, source, action, reason, cause);
       case LIBRARY_NOT_FOUND,
           INVALID_LIBRARY,

@@ -3,7 +3,9 @@ package dev.nativesource.error;
 import java.io.Serial;
 import org.jspecify.annotations.Nullable;
 
-/** The library reported a failure, broke the contract, or lost its worker. */
+/**
+ * The library reported a failure, broke the contract, lost its worker, or could not reach a file.
+ */
 public final class SourceException extends NativeSourceException {
   @Serial private static final long serialVersionUID = 1;
 

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A source's way with single local files. It owns nothing, and works until its source is closed.
+ * A source's way with single files. It owns nothing, and works until its source is closed.
  * Thread-safe.
  */
 public interface FileFormat {
@@ -26,6 +26,12 @@ public interface FileFormat {
 
   /** Returns the columns of these files, or nothing if the user must give a schema. */
   Optional<SourceSchema> inferSchema(List<Path> files);
+
+  /**
+   * Does the same for locations or local paths. A location needs {@link
+   * dev.nativesource.Capability#HOST_FILES}.
+   */
+  Optional<SourceSchema> inferSchemaAt(List<String> locations);
 
   /**
    * Prepares to read exactly these columns from any file.

@@ -28,4 +28,10 @@ public interface FileReaderFactory extends Serializable {
    * @throws IllegalArgumentException if the start or the length is negative
    */
   Partition partition(Path file, long start, long length);
+
+  /**
+   * Does the same for a location or a local path. A location needs {@link
+   * dev.nativesource.Capability#HOST_FILES}.
+   */
+  Partition partition(String location, long start, long length);
 }

@@ -40,4 +40,16 @@ public interface FileWriterFactory extends Serializable {
    * file. Readers can see a part of it meanwhile, so write it under a name that they do not read.
    */
   TaskWriter open(Path file, TaskContext task, Cancellation cancellation, Discovery discovery);
+
+  /** Starts a file at a location or a local path, outside any engine's task. */
+  default TaskWriter open(String location) {
+    return open(location, TaskContext.of(0, 0), new Cancellation(), Discovery.standard());
+  }
+
+  /**
+   * Starts a file at a location or a local path, as for a {@link Path}. A location needs {@link
+   * dev.nativesource.Capability#HOST_FILES}.
+   */
+  TaskWriter open(
+      String location, TaskContext task, Cancellation cancellation, Discovery discovery);
 }

@@ -4,13 +4,24 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * The files that a library reaches through its host. The SDK never closes it or stores it, and
- * calls it from any thread, also from several at once. It interrupts a call that is not wanted any
- * more.
+ * The files that a library reaches through its host. The SDK never closes it or stores it. It stays
+ * in the host's process under isolation too, so a library never sees its credentials.
+ *
+ * <p>The SDK calls it and its files on threads of a pool, several at once. Each call has the
+ * context class loader of the thread that opened the library's handle. Nothing else of that thread
+ * comes along: no thread-local value, and no {@code Subject} or Hadoop user. So take the caller's
+ * identity when you make a FileIO, and act under it in each call.
+ *
+ * <p>The SDK interrupts a call that is not wanted any more, and may go on without it. It closes or
+ * aborts a file that such a call opens late. It always waits for a finish, a rename and a delete.
+ *
+ * <p>An unchecked exception reaches the user as the same object. An {@link IOException} is the
+ * cause of a {@code SourceException} with the code {@code FILE_ACCESS_FAILED}.
  *
  * <p>A location is a scheme, a colon, and names between slashes, such as {@code s3a://bucket/a
  * b.parquet}. Names are not escaped. A library opens local paths and {@code file:} URIs itself.
@@ -19,6 +30,11 @@ import java.util.Optional;
  * that is only read needs the first three methods.
  */
 public interface FileIO {
+  /** Returns the file systems of the installed {@code java.nio.file} providers. */
+  static FileIO standard() {
+    return NioFileIO.INSTANCE;
+  }
+
   /** Returns what is at a location, if anything. */
   Optional<FileStatus> status(String location) throws IOException;
 
@@ -72,6 +88,15 @@ public interface FileIO {
    */
   default boolean hasAtomicCreate(String location) throws IOException {
     return false;
+  }
+
+  /**
+   * Returns how long a read may go without a byte before the SDK fails it: two minutes by default.
+   * A status, an open, a create and a write of 256 KiB get as long. Other calls have no limit. This
+   * method is called on any thread, and must be quick.
+   */
+  default Duration stallTimeout() {
+    return Duration.ofMinutes(2);
   }
 
   private static UnsupportedOperationException readOnly(String location) {

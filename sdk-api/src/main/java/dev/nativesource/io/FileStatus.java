@@ -1,5 +1,7 @@
 package dev.nativesource.io;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * A file or a directory.
  *
@@ -8,6 +10,11 @@ package dev.nativesource.io;
  *     the last change. It is the same on every machine, and is never empty for a file.
  */
 public record FileStatus(String location, boolean isDirectory, long size, String version) {
+  public FileStatus {
+    requireNonNull(location, "location");
+    requireNonNull(version, "version");
+  }
+
   public static FileStatus ofFile(String location, long size, String version) {
     return new FileStatus(location, false, size, version);
   }

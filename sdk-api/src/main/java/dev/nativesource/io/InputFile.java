@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 import java.util.List;
 
-/** One version of a file. Several threads may read it at once, and another may close it meanwhile. */
+/**
+ * One version of a file. Several threads may read it at once, and another may close it meanwhile.
+ */
 public interface InputFile extends Closeable {
   /**
    * Writes the bytes of each range to its target, in order, from any thread. The SDK fails a read

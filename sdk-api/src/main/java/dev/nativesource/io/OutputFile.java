@@ -8,7 +8,10 @@ import java.nio.ByteBuffer;
  * succeeds, or else with {@link #abort}.
  */
 public interface OutputFile {
-  /** Appends all the remaining bytes of a buffer, which is valid only during the call. */
+  /**
+   * Appends all the remaining bytes of a buffer, which has an array and is valid only during the
+   * call.
+   */
   void write(ByteBuffer bytes) throws IOException;
 
   /** Makes the file complete and durable. */

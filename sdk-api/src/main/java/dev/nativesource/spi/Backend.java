@@ -1,5 +1,6 @@
 package dev.nativesource.spi;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 import java.util.function.BooleanSupplier;
@@ -23,15 +24,28 @@ public interface Backend {
    */
   default void flushEachLine() {}
 
-  /** The callbacks of {@code SparkDsHost}. Any thread may call them. */
+  /** What a library may ask of its host. Any thread may call them. */
   interface Host {
     void log(int level, String message);
 
     boolean isInterrupted(long taskAttemptId);
+
+    /**
+     * Answers a request of {@code NativeSourceFileCall} with the bytes of its reply.
+     *
+     * @throws IOException if it cannot reply
+     */
+    byte[] accessFiles(long context, byte[] request, FileBuffers buffers) throws IOException;
+
+    /** Tells that a worker has ended, after its library has begun to say that it is lost. */
+    default void noteLoss() {}
   }
 
   /** A loaded library. Thread-safe. */
   interface Library {
+    /** Returns the address, in the library's process, that leads to {@link Host#accessFiles}. */
+    long fileFunction();
+
     /** Calls {@code spark_ds_open}. */
     Opened open(byte[] request);
 

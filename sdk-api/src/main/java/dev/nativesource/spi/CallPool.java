@@ -10,12 +10,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The platform threads that call libraries for virtual ones. Each ends after five idle seconds.
+ * The platform threads that call libraries for virtual ones, and file systems for libraries. Each
+ * ends after five idle seconds.
  *
  * <p>Their number has no limit, because one call may be waiting for another. But a crowd of quick
  * calls must not get a thread each, so a large pool grows only while no thread comes free.
  */
-final class CallPool {
+public final class CallPool {
   private static final int LARGE = 256;
   private static final long PATIENCE_MILLIS = 2;
   private static final int FIRST_JAVA_WITHOUT_ACCESS_CONTROL = 24;
@@ -28,7 +29,7 @@ final class CallPool {
 
   private CallPool() {}
 
-  static void execute(Runnable work) {
+  public static void execute(Runnable work) {
     if (POOL.getPoolSize() < LARGE || !offerToIdleThread(work)) {
       POOL.execute(work);
     }

@@ -12,6 +12,7 @@ public final class Fault extends RuntimeException {
 
   private final ErrorCode code;
   private final String reason;
+  private final boolean reported;
 
   /** The reason continues the sentence "The source could not do this: ". */
   public Fault(ErrorCode code, String reason) {
@@ -19,9 +20,19 @@ public final class Fault extends RuntimeException {
   }
 
   public Fault(ErrorCode code, String reason, @Nullable Throwable cause) {
+    this(code, reason, cause, code == ErrorCode.SOURCE_FAILED);
+  }
+
+  private Fault(ErrorCode code, String reason, @Nullable Throwable cause, boolean reported) {
     super(reason, cause);
     this.code = code;
     this.reason = reason;
+    this.reported = reported;
+  }
+
+  /** Returns the fault for a library's own error, whose cause the host knows. */
+  public static Fault reported(ErrorCode code, String reason, @Nullable Throwable cause) {
+    return new Fault(code, reason, cause, true);
   }
 
   /** Returns the fault for a library that broke the contract. */
@@ -53,7 +64,19 @@ public final class Fault extends RuntimeException {
     return reason;
   }
 
-  public NativeSourceException toException(String source, String action) {
+  /** Returns whether the library itself has said that its call failed. */
+  public boolean isReported() {
+    return reported;
+  }
+
+  /** Returns what the user gets. A FileIO's unchecked exception stays as it is. */
+  public RuntimeException toException(String source, String action) {
+    if (code == ErrorCode.FILE_ACCESS_FAILED && getCause() instanceof Error error) {
+      throw error;
+    }
+    if (code == ErrorCode.FILE_ACCESS_FAILED && getCause() instanceof RuntimeException unchecked) {
+      return unchecked;
+    }
     return NativeSourceException.of(code, source, action, reason, getCause());
   }
 }

@@ -39,6 +39,7 @@ class ArchitectureTest {
           // Values
           "internal.protobuf",
           "error",
+          "io",
           "metric",
           "schema",
           "internal.binding",
@@ -54,6 +55,7 @@ class ArchitectureTest {
           // The API
           HANDLES,
           // Drivers
+          "internal.files",
           "internal.driver",
           "internal.wire",
           "internal.messages",
@@ -91,7 +93,8 @@ class ArchitectureTest {
   @Test
   void onlyItsDriverNamesAMessage() throws IOException {
     assertThat(uses("sdk-api", "sdk-ffm", "sdk-worker"))
-        .filteredOn(use -> use.used().matches(".*internal.wire.(Messages|Extensions).*"))
+        .filteredOn(
+            use -> use.used().matches(".*internal.wire.(Messages|Extensions|FileMessages).*"))
         .isNotEmpty()
         .allMatch(use -> use.user().startsWith("dev.nativesource.internal.messages."));
   }

@@ -2,25 +2,26 @@ package dev.nativesource.ffm;
 
 import dev.nativesource.spi.Backend;
 import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Builds {@code SparkDsHost}, which lives until the process ends. */
-final class HostStruct {
+/** A {@code SparkDsHost} and the function for its files, which live until the process ends. */
+record HostStruct(long address, long fileFunction) {
   private static final Logger LOG = LoggerFactory.getLogger(HostStruct.class);
   private static final int SIZE = 24;
 
-  private HostStruct() {}
-
-  static long create(Backend.Host host) {
-    long log = Native.voidCallback(2, a -> log(host, (int) a[0], a[1]));
+  static HostStruct create(Backend.Host host) {
+    long log = Native.voidCallback(2, a -> log(host, (int) a[0], () -> Native.string(a[1])));
     long isInterrupted = Native.callback(1, a -> isInterrupted(host, a[0]) ? 1 : 0);
-    return Allocation.ofLongs(SIZE, log, isInterrupted).address();
+    return new HostStruct(
+        Allocation.ofLongs(SIZE, log, isInterrupted).address(), FileFunction.create(host));
   }
 
-  private static void log(Backend.Host host, int level, long message) {
+  static void log(Backend.Host host, int level, Supplier<@Nullable String> message) {
     try {
-      host.log(level, Objects.requireNonNullElse(Native.string(message), ""));
+      host.log(level, Objects.requireNonNullElse(message.get(), ""));
     } catch (Throwable ignored) {
       // An exception would end the JVM, and the log that could report it is what failed.
     }

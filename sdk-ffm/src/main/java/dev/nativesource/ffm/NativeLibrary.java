@@ -17,7 +17,7 @@ import org.apache.arrow.memory.BufferAllocator;
 final class NativeLibrary implements Backend.Library {
   private static final int ABI_VERSION = 1;
 
-  private final long host;
+  private final HostStruct host;
   private final StrictChecks strictChecks;
   private final long lastError;
   private final long open;
@@ -25,7 +25,8 @@ final class NativeLibrary implements Backend.Library {
   private final long stream;
   private final long close;
 
-  private NativeLibrary(Path file, Linker.Symbols symbols, long host, StrictChecks strictChecks) {
+  private NativeLibrary(
+      Path file, Linker.Symbols symbols, HostStruct host, StrictChecks strictChecks) {
     this.host = host;
     this.strictChecks = strictChecks;
     lastError = symbols.find("spark_ds_last_error");
@@ -36,7 +37,7 @@ final class NativeLibrary implements Backend.Library {
   }
 
   static NativeLibrary bind(
-      Path file, Linker.Symbols symbols, long host, StrictChecks strictChecks) {
+      Path file, Linker.Symbols symbols, HostStruct host, StrictChecks strictChecks) {
     if (symbols.find("spark_ds_abi_version") == 0 && symbols.find("spark_ds_init") != 0) {
       throw new Fault(
           ErrorCode.INVALID_LIBRARY,
@@ -63,13 +64,24 @@ final class NativeLibrary implements Backend.Library {
   }
 
   @Override
+  public long fileFunction() {
+    return host.fileFunction();
+  }
+
+  @Override
   public Backend.Opened open(byte[] request) {
     try (var bytes = Allocation.ofBytes(request);
         var out = Allocation.ofLongs(0);
         var reply = Reply.await(strictChecks)) {
       check(
           Native.call(
-              open, host, bytes.address(), request.length, Reply.SINK, reply.id, out.address()));
+              open,
+              host.address(),
+              bytes.address(),
+              request.length,
+              Reply.SINK,
+              reply.id,
+              out.address()));
       long pointer = Native.getLong(out.address());
       if (pointer == 0) {
         throw Fault.violation("it reported success but returned a NULL handle");

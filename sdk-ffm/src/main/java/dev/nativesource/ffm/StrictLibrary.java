@@ -27,7 +27,7 @@ public final class StrictLibrary {
   /** Loads a library for the rest of the process. */
   public StrictLibrary(Path file, Backend.Host host) {
     Linker.Symbols symbols = DynamicLoader.open(file);
-    long struct = HostStruct.create(host);
+    HostStruct struct = HostStruct.create(host);
     takingSlices = NativeLibrary.bind(file, symbols, struct, new Strict());
     refusingSlices = NativeLibrary.bind(file, symbols, struct, new WithoutSlices());
   }

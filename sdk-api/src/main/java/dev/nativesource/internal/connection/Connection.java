@@ -1,7 +1,6 @@
 package dev.nativesource.internal.connection;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.Handle;
 import dev.nativesource.internal.driver.TaskHandle;
@@ -11,6 +10,7 @@ import dev.nativesource.spi.BatchStream;
 import dev.nativesource.spi.Fault;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -105,14 +105,20 @@ public final class Connection<H extends Handle> implements AutoCloseable {
    * that may have gone through cannot be aborted, even if its reply was bad or never came.
    */
   public <T> T finish(String action, Function<H, T> commit) {
-    boolean failed = false;
+    var failed = new AtomicBoolean();
     try {
-      return call(action, commit);
-    } catch (NativeSourceException e) {
-      failed = e.code() == ErrorCode.SOURCE_FAILED;
-      throw e;
+      return call(
+          action,
+          open -> {
+            try {
+              return commit.apply(open);
+            } catch (Fault fault) {
+              failed.set(fault.isReported());
+              throw fault;
+            }
+          });
     } finally {
-      if (!failed) {
+      if (!failed.get()) {
         close();
       }
     }

@@ -6,10 +6,12 @@ import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.driver.Driver;
+import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.loading.Libraries;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.messages.MessageDriver;
 import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +22,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A source in a loaded library: what it takes to open handles. */
-public record Endpoint(String source, Libraries.Loaded library, String sparkVersion) {
+public record Endpoint(
+    String source, Libraries.Loaded library, String sparkVersion, FileIO fileIO) {
   private static final String LOAD = "be loaded";
 
   public static Endpoint find(String name, Discovery discovery) {
@@ -31,21 +34,26 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
             name,
             LOAD,
             () -> Libraries.load(found, discovery, Libraries.Role.PLANNING, () -> false)),
-        discovery.sparkVersion());
+        discovery.sparkVersion(),
+        discovery.fileIO().orElseGet(FileIO::standard));
   }
 
   /**
    * Finds the very build that planned some work, perhaps in another process. It is isolated if
    * either the planner or the discovery says so.
+   *
+   * @param planners the files to use unless the discovery has others
    */
-  public static Endpoint restore(Stored.Origin origin, Discovery given, BooleanSupplier cancelled) {
+  public static Endpoint restore(
+      Stored.Origin origin, FileIO planners, Discovery given, BooleanSupplier cancelled) {
     Discovery discovery =
         origin.hasIsolation() && given.isolation().isEmpty()
             ? given.withIsolation(decode(origin.getIsolation()))
             : given;
     Libraries.Loaded library =
         Fault.report(origin.getSource(), LOAD, () -> load(origin, discovery, cancelled));
-    return new Endpoint(origin.getSource(), library, origin.getSparkVersion());
+    return new Endpoint(
+        origin.getSource(), library, origin.getSparkVersion(), given.fileIO().orElse(planners));
   }
 
   private static Libraries.Loaded load(
@@ -85,7 +93,7 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
   /** Returns the driver for the library's interface. A lost worker is replaced here. */
   Driver driver(Libraries.Role role, BooleanSupplier cancelled) {
     return new MessageDriver(
-        library.library(role, cancelled), sparkVersion, cancelled, Exchange.STANDARD);
+        library.library(role, cancelled), sparkVersion, cancelled, Exchange.STANDARD, fileIO);
   }
 
   public Stored.Origin origin() {
@@ -117,6 +125,18 @@ public record Endpoint(String source, Libraries.Loaded library, String sparkVers
       isolation = isolation.withJavaHome(Path.of(stored.getJavaHome()));
     }
     return stored.getOneWorker() ? isolation.withOneWorker() : isolation;
+  }
+
+  /** Refuses a location for a library that would take it for a local path. */
+  public static void checkReachable(Stored.Origin origin, String action, String file) {
+    if (Locations.isLocation(file) && !origin.getHostFiles()) {
+      throw NativeSourceException.of(
+          ErrorCode.UNSUPPORTED_OPERATION,
+          origin.getSource(),
+          action,
+          "it does not declare HOST_FILES, so it takes only local files and not " + file,
+          null);
+    }
   }
 
   public NativeSourceException refuse(ErrorCode code, String action, String reason) {

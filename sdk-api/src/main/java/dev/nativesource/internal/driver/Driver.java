@@ -4,7 +4,6 @@ import dev.nativesource.TaskContext;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.WriteMode;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +47,9 @@ public interface Driver {
   /**
    * Starts one task's share of a write.
    *
-   * @param file what to write, if the state is from {@link SourceHandle#planFileWrites}
+   * @param file the absolute path or the location to write, if the state is from {@link
+   *     SourceHandle#planFileWrites}
    */
   DataWriterHandle openDataWriter(
-      TaskContext task, ByteString state, SourceSchema schema, long epochId, @Nullable Path file);
+      TaskContext task, ByteString state, SourceSchema schema, long epochId, @Nullable String file);
 }

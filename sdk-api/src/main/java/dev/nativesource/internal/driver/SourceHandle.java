@@ -5,7 +5,6 @@ import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +22,8 @@ public interface SourceHandle extends Handle {
   /** Returns nothing if the user must give the columns. */
   Optional<SourceSchema> inferSchema();
 
-  Optional<SourceSchema> inferFileSchema(List<Path> files);
+  /** Takes absolute paths or locations. */
+  Optional<SourceSchema> inferFileSchema(List<String> files);
 
   /** Returns the state of partitions that are each a range of a file. */
   ByteString planFileReads(SourceSchema schema, List<Predicate> hints);

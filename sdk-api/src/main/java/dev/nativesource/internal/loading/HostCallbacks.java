@@ -1,7 +1,11 @@
 package dev.nativesource.internal.loading;
 
+import dev.nativesource.internal.messages.FileRequests;
+import dev.nativesource.internal.messages.HandleFiles;
 import dev.nativesource.internal.task.Tasks;
 import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.FileBuffers;
+import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,5 +27,15 @@ final class HostCallbacks implements Backend.Host {
   @Override
   public boolean isInterrupted(long taskAttemptId) {
     return Tasks.isInterrupted(taskAttemptId);
+  }
+
+  @Override
+  public byte[] accessFiles(long context, byte[] request, FileBuffers buffers) throws IOException {
+    return FileRequests.answer(context, request, buffers);
+  }
+
+  @Override
+  public void noteLoss() {
+    HandleFiles.closeLost();
   }
 }

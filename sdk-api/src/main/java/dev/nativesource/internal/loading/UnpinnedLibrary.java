@@ -28,6 +28,11 @@ record UnpinnedLibrary(Backend.Library library) implements Backend.Library {
   }
 
   @Override
+  public long fileFunction() {
+    return library.fileFunction();
+  }
+
+  @Override
   public boolean isLost() {
     return library.isLost();
   }

@@ -27,6 +27,7 @@ public final class Channel implements AutoCloseable {
   private final Exchange exchange;
   private final OpenRequest.ObjectCase object;
   private final Backend.Handle handle;
+  private final HandleFiles files;
   private final Messages.OpenReply reply;
   private final OpenReplyCompanion companion;
   private boolean closed;
@@ -35,10 +36,12 @@ public final class Channel implements AutoCloseable {
       Backend.Library library,
       Exchange exchange,
       OpenRequest.ObjectCase object,
+      HandleFiles files,
       Backend.Opened opened) {
     this.library = library;
     this.exchange = exchange;
     this.object = object;
+    this.files = files;
     handle = opened.handle();
     try {
       reply = Reply.parse(Messages.OpenReply.parser(), opened.reply());
@@ -71,7 +74,7 @@ public final class Channel implements AutoCloseable {
 
   /** Sends any bytes as a call, and returns those of the reply. */
   public byte[] send(byte[] request) {
-    return handle.call(request);
+    return files.during(false, () -> handle.call(request));
   }
 
   <T> T call(CallRequest.Builder request, Function<CallReply, T> reading) {
@@ -89,13 +92,18 @@ public final class Channel implements AutoCloseable {
   <T> T exchange(Message request, Enum<?> call, Function<Reply, T> reading) {
     byte[] bytes = exchange.encode(request).toByteArray();
     return exchange.enter(
-        Exchange.Step.CALL,
-        call,
-        () ->
-            reading.apply(
-                Reply.to(
-                    call,
-                    UNCANCELLABLE.contains(call) ? handle.callToTheEnd(bytes) : send(bytes))));
+        Exchange.Step.CALL, call, () -> reading.apply(Reply.to(call, send(call, bytes))));
+  }
+
+  private byte[] send(Enum<?> call, byte[] request) {
+    return UNCANCELLABLE.contains(call)
+        ? files.during(true, () -> handle.callToTheEnd(request))
+        : files.during(call == CallRequest.CallCase.ABORT_DATA_WRITER, () -> handle.call(request));
+  }
+
+  /** Notes that the file which this handle has written is committed. */
+  void keepOutput() {
+    files.keepOutput();
   }
 
   /** Returns the state that a reader or a writer gives to its tasks. */
@@ -107,7 +115,7 @@ public final class Channel implements AutoCloseable {
 
   BatchStream read(BufferAllocator allocator) {
     var request = StreamRequest.newBuilder().setRead(Messages.Read.getDefaultInstance());
-    return stream(request.build(), bytes -> handle.read(bytes, allocator));
+    return stream(request.build(), bytes -> files.watch(handle.read(bytes, allocator)));
   }
 
   void write(BatchStream batches) {
@@ -122,7 +130,10 @@ public final class Channel implements AutoCloseable {
 
   private BatchStream stream(StreamRequest request, Function<byte[], BatchStream> call) {
     byte[] bytes = exchange.encode(request).toByteArray();
-    return exchange.enter(Exchange.Step.CALL, request.getStreamCase(), () -> call.apply(bytes));
+    return exchange.enter(
+        Exchange.Step.CALL,
+        request.getStreamCase(),
+        () -> files.during(false, () -> call.apply(bytes)));
   }
 
   boolean isLost() {
@@ -137,7 +148,12 @@ public final class Channel implements AutoCloseable {
           Exchange.Step.CLOSE,
           object,
           () -> {
-            handle.close();
+            try {
+              files.whileEnding(handle::close);
+            } finally {
+              files.close();
+              files.discardOutput();
+            }
             return object;
           });
     }

@@ -22,13 +22,16 @@ final class MessageDataWriterHandle extends MessageTaskHandle implements DataWri
         CallRequest.newBuilder()
             .setCommitDataWriter(Messages.CommitDataWriter.getDefaultInstance())
             .build();
-    return channel.exchange(
-        request,
-        request.getCallCase(),
-        reply ->
-            new Committed(
-                reply.envelope().getCommitDataWriter().getMessage(),
-                reply.companion().getFinalMetrics().getValuesMap()));
+    Committed committed =
+        channel.exchange(
+            request,
+            request.getCallCase(),
+            reply ->
+                new Committed(
+                    reply.envelope().getCommitDataWriter().getMessage(),
+                    reply.companion().getFinalMetrics().getValuesMap()));
+    channel.keepOutput();
+    return committed;
   }
 
   @Override

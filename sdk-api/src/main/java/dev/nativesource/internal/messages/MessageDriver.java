@@ -10,10 +10,10 @@ import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.OpenRequest;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.write.WriteMode;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -26,14 +26,18 @@ import org.jspecify.annotations.Nullable;
  * @param cancelled whether a worker may end the calls of these handles by force
  */
 public record MessageDriver(
-    Backend.Library library, String sparkVersion, BooleanSupplier cancelled, Exchange exchange)
+    Backend.Library library,
+    String sparkVersion,
+    BooleanSupplier cancelled,
+    Exchange exchange,
+    FileIO fileIO)
     implements Driver {
   private static final int PROTOCOL_VERSION = 1;
 
-  /** Returns the partition that stands for some bytes of a file. */
-  public static ByteString fileRange(Path file, long start, long length) {
+  /** Returns the partition that stands for some bytes at an absolute path or a location. */
+  public static ByteString fileRange(String file, long start, long length) {
     return Extensions.FileRange.newBuilder()
-        .setPath(file.toAbsolutePath().toString())
+        .setPath(file)
         .setStart(start)
         .setLength(length)
         .build()
@@ -108,7 +112,11 @@ public record MessageDriver(
   /** The library has the schema in its state. */
   @Override
   public DataWriterHandle openDataWriter(
-      TaskContext task, ByteString state, SourceSchema schema, long epochId, @Nullable Path file) {
+      TaskContext task,
+      ByteString state,
+      SourceSchema schema,
+      long epochId,
+      @Nullable String file) {
     var writer =
         Messages.DataWriter.newBuilder()
             .setTask(encode(task))
@@ -116,7 +124,7 @@ public record MessageDriver(
             .setEpochId(epochId);
     var companion = OpenRequestCompanion.newBuilder();
     if (file != null) {
-      companion.setFilePath(file.toAbsolutePath().toString());
+      companion.setFilePath(file);
     }
     return new MessageDataWriterHandle(
         open(OpenRequest.newBuilder().setDataWriter(writer), companion));
@@ -138,13 +146,32 @@ public record MessageDriver(
   private Channel open(OpenRequest.Builder request, OpenRequestCompanion.Builder companion) {
     request.setProtocolVersion(PROTOCOL_VERSION).setSparkVersion(sparkVersion);
     companion.addAllExtensionsValue(exchange.extensions());
-    byte[] bytes =
-        exchange.encode(request.build()).concat(companion.build().toByteString()).toByteArray();
-    OpenRequest.ObjectCase object = request.getObjectCase();
-    return exchange.enter(
-        Exchange.Step.OPEN,
-        object,
-        () -> new Channel(library, exchange, object, library.open(bytes, cancelled)));
+    HandleFiles files = HandleFiles.open(library, fileIO, cancelled);
+    try {
+      if (exchange.extensions().contains(Extensions.Extension.EXTENSION_HOST_FILES_VALUE)) {
+        companion.setHostFiles(
+            Extensions.HostFiles.newBuilder()
+                .setFunction(library.fileFunction())
+                .setContext(files.context));
+      }
+      files.writes(companion.getFilePath());
+      byte[] bytes =
+          exchange.encode(request.build()).concat(companion.build().toByteString()).toByteArray();
+      OpenRequest.ObjectCase object = request.getObjectCase();
+      return exchange.enter(
+          Exchange.Step.OPEN,
+          object,
+          () ->
+              new Channel(
+                  library,
+                  exchange,
+                  object,
+                  files,
+                  files.during(false, () -> library.open(bytes, files::isCancelled))));
+    } catch (RuntimeException | Error e) {
+      files.close();
+      throw e;
+    }
   }
 
   private static Messages.DataSource encode(SourceDefinition source) {

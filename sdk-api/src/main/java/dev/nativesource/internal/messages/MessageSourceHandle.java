@@ -12,7 +12,6 @@ import dev.nativesource.metric.Metric;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.SourceSchema;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -45,6 +44,7 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
       case ADMISSION_CONTROL -> channel.has(Extension.EXTENSION_ADMISSION_CONTROL);
       case ARROW_TYPES -> channel.has(Extension.EXTENSION_ARROW_TYPES);
       case PARTITIONED_WRITE -> channel.has(Extension.EXTENSION_PARTITIONED_WRITES);
+      case HOST_FILES -> channel.has(Extension.EXTENSION_HOST_FILES);
       case FILE_READ -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getReadable();
       case FILE_WRITE -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getWritable();
     };
@@ -73,9 +73,8 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
   }
 
   @Override
-  public Optional<SourceSchema> inferFileSchema(List<Path> files) {
-    var paths = Extensions.InferFileSchema.newBuilder();
-    files.forEach(file -> paths.addPaths(file.toAbsolutePath().toString()));
+  public Optional<SourceSchema> inferFileSchema(List<String> files) {
+    var paths = Extensions.InferFileSchema.newBuilder().addAllPaths(files);
     var request = CallRequestCompanion.newBuilder().setInferFileSchema(paths).build();
     return channel.exchange(
         request, request.getCallCase(), it -> decode(it.companion().getInferFileSchema(), it));

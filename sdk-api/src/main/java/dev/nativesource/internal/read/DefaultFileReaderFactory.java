@@ -1,6 +1,8 @@
 package dev.nativesource.internal.read;
 
 import dev.nativesource.file.FileReaderFactory;
+import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.messages.MessageDriver;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
@@ -36,6 +38,16 @@ public final class DefaultFileReaderFactory extends StoredValue implements FileR
 
   @Override
   public Partition partition(Path file, long start, long length) {
+    return range(Locations.of(file), start, length);
+  }
+
+  @Override
+  public Partition partition(String location, long start, long length) {
+    return range(Locations.of(location), start, length);
+  }
+
+  private Partition range(String file, long start, long length) {
+    Endpoint.checkReachable(plan.origin, "read files", file);
     if (start < 0 || length < 0) {
       throw new IllegalArgumentException(
           "Expected a start and a length of 0 or more but found " + start + " and " + length);

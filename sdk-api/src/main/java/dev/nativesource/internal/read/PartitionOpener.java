@@ -74,7 +74,7 @@ final class PartitionOpener {
   /** A worker may be lost, and its successor may need another copy of the library. */
   private Endpoint endpoint(ReadPlan plan) {
     if (endpoint == null || endpoint.library().isolation() != null) {
-      endpoint = Endpoint.restore(plan.origin, options.discovery(), stop::isCancelled);
+      endpoint = Endpoint.restore(plan.origin, plan.fileIO, options.discovery(), stop::isCancelled);
     }
     return endpoint;
   }

@@ -4,6 +4,7 @@ import dev.nativesource.internal.filter.RowFilter;
 import dev.nativesource.internal.messages.SchemaCodec;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.Column;
@@ -19,6 +20,10 @@ public final class ReadPlan {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
   final Stored.Origin origin;
+
+  /** The planner's files, which are never stored. */
+  final FileIO fileIO;
+
   final ByteString readerState;
 
   /** The columns that the library sends. */
@@ -39,12 +44,14 @@ public final class ReadPlan {
 
   public ReadPlan(
       Stored.Origin origin,
+      FileIO fileIO,
       ByteString readerState,
       SourceSchema batchSchema,
       List<Integer> output,
       List<Predicate> filter,
       long limit) {
     this.origin = origin;
+    this.fileIO = fileIO;
     this.readerState = readerState;
     this.batchSchema = batchSchema;
     this.output = output;
@@ -78,6 +85,7 @@ public final class ReadPlan {
   static ReadPlan fromMessage(Stored.Partition message) {
     return new ReadPlan(
         message.getOrigin(),
+        FileIO.standard(),
         message.getReaderState(),
         SchemaCodec.fromBytes(message.getBatchSchema(), !message.getArrowSchema()),
         message.getOutputList(),

@@ -76,6 +76,7 @@ final class DefaultMicroBatchStream implements MicroBatchStream {
     var plan =
         new ReadPlan(
             connection.endpoint().origin(),
+            connection.endpoint().fileIO(),
             planned.state(),
             scan.table().supported(),
             selected,

@@ -170,6 +170,7 @@ final class DefaultReader implements Reader {
     var plan =
         new ReadPlan(
             connection.endpoint().origin(),
+            connection.endpoint().fileIO(),
             parts.plan().state(),
             columns(parts.sent()),
             output.stream().map(position -> requireNonNull(positionInBatch.get(position))).toList(),

@@ -1,7 +1,6 @@
 package dev.nativesource.internal.scan;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.spi.Fault;
 import java.io.IOException;
@@ -100,7 +99,7 @@ final class RowPosition implements AutoCloseable {
     return row;
   }
 
-  NativeSourceException report(Fault fault) {
+  RuntimeException report(Fault fault) {
     return fault.toException(source, "read a row");
   }
 

@@ -6,13 +6,16 @@ import dev.nativesource.file.FileFormat;
 import dev.nativesource.file.FileReaderFactory;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.internal.connection.Connection;
+import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.read.DefaultFileReaderFactory;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.LargePredicates;
+import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.internal.write.DefaultFileWriterFactory;
 import dev.nativesource.internal.write.DefaultTaskWriterFactory;
 import dev.nativesource.predicate.Predicate;
@@ -60,8 +63,19 @@ record DefaultFileFormat(
 
   @Override
   public Optional<SourceSchema> inferSchema(List<Path> files) {
+    return infer(files.stream().map(Locations::of).toList());
+  }
+
+  @Override
+  public Optional<SourceSchema> inferSchemaAt(List<String> locations) {
+    return infer(locations.stream().map(Locations::of).toList());
+  }
+
+  private Optional<SourceSchema> infer(List<String> files) {
     String action = "infer the schema of files";
     require.accept(Capability.FILE_READ, action);
+    Stored.Origin origin = origin();
+    files.forEach(file -> Endpoint.checkReachable(origin, action, file));
     return connection.call(action, source -> source.inferFileSchema(files));
   }
 
@@ -77,7 +91,13 @@ record DefaultFileFormat(
     List<Integer> all = IntStream.range(0, schema.columns().size()).boxed().toList();
     return new DefaultFileReaderFactory(
         new ReadPlan(
-            connection.endpoint().origin(), state, schema, all, List.of(), ReadPlan.NO_LIMIT));
+            origin(),
+            connection.endpoint().fileIO(),
+            state,
+            schema,
+            all,
+            List.of(),
+            ReadPlan.NO_LIMIT));
   }
 
   private List<Predicate> bind(List<Predicate> hints, SourceSchema schema, String action) {
@@ -99,7 +119,13 @@ record DefaultFileFormat(
         connection.call(action, source -> source.planFileWrites(types.forSource(schema)));
     return new DefaultFileWriterFactory(
         new DefaultTaskWriterFactory(
-            connection.endpoint().origin(), state, schema, types, Driver.BATCH_EPOCH));
+            origin(), connection.endpoint().fileIO(), state, schema, types, Driver.BATCH_EPOCH));
+  }
+
+  private Stored.Origin origin() {
+    return connection.endpoint().origin().toBuilder()
+        .setHostFiles(connection.handle().capabilities().contains(Capability.HOST_FILES))
+        .build();
   }
 
   private void checkSupported(SourceSchema schema, String action) {

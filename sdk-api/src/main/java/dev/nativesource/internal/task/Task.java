@@ -51,7 +51,7 @@ public final class Task {
       checkNotCancelled();
       return call.get();
     } catch (Fault fault) {
-      throw fault.code() == ErrorCode.SOURCE_FAILED && isCancelled() ? cancellation(fault) : fault;
+      throw fault.isReported() && isCancelled() ? cancellation(fault) : fault;
     } finally {
       caller = null;
     }

@@ -5,6 +5,7 @@ import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
 import dev.nativesource.internal.wire.Stored;
@@ -43,7 +44,20 @@ public final class DefaultFileWriterFactory extends StoredValue implements FileW
   @Override
   public TaskWriter open(
       Path file, TaskContext task, Cancellation cancellation, Discovery discovery) {
-    Endpoint endpoint = Endpoint.restore(plan.origin, discovery, cancellation::isCancelled);
+    return start(Locations.of(file), task, cancellation, discovery);
+  }
+
+  @Override
+  public TaskWriter open(
+      String location, TaskContext task, Cancellation cancellation, Discovery discovery) {
+    return start(Locations.of(location), task, cancellation, discovery);
+  }
+
+  private TaskWriter start(
+      String file, TaskContext task, Cancellation cancellation, Discovery discovery) {
+    Endpoint.checkReachable(plan.origin, "write files", file);
+    Endpoint endpoint =
+        Endpoint.restore(plan.origin, plan.fileIO, discovery, cancellation::isCancelled);
     return new DefaultTaskWriter(plan, endpoint, task, cancellation, file);
   }
 

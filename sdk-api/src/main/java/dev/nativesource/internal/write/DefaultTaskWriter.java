@@ -8,6 +8,7 @@ import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.connection.MetricPoller;
 import dev.nativesource.internal.driver.DataWriterHandle;
+import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.metric.Metrics;
@@ -59,7 +60,7 @@ final class DefaultTaskWriter implements TaskWriter {
       Endpoint endpoint,
       TaskContext context,
       Cancellation cancellation,
-      @Nullable Path file) {
+      @Nullable String file) {
     this.plan = plan;
     partitionId = context.partitionId();
     SourceSchema sent = plan.sentSchema();
@@ -73,7 +74,8 @@ final class DefaultTaskWriter implements TaskWriter {
             task,
             driver -> driver.openDataWriter(task.context(), plan.state, sent, plan.epochId, file));
     poller = new MetricPoller(connection, metrics);
-    unfinishedFile = file;
+    // The driver looks after a file that goes through the host.
+    unfinishedFile = file == null || Locations.isLocation(file) ? null : Path.of(file);
   }
 
   @Override

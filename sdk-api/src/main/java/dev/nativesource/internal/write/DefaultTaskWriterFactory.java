@@ -13,6 +13,7 @@ import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
 import dev.nativesource.internal.wire.Stored;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.Serial;
@@ -23,15 +24,22 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
   private static final int ARROW_SCHEMA_VERSION = 2;
 
   final transient Stored.Origin origin;
+  final transient FileIO fileIO;
   final transient ByteString state;
   private final transient SourceSchema schema;
   private final transient KnownTypes types;
   final transient long epochId;
 
   public DefaultTaskWriterFactory(
-      Stored.Origin origin, ByteString state, SourceSchema schema, KnownTypes types, long epochId) {
+      Stored.Origin origin,
+      FileIO fileIO,
+      ByteString state,
+      SourceSchema schema,
+      KnownTypes types,
+      long epochId) {
     super(StoredFormat.TASK_WRITER_FACTORY);
     this.origin = origin;
+    this.fileIO = fileIO;
     this.state = state;
     this.schema = schema;
     this.types = types;
@@ -46,6 +54,7 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
   static DefaultTaskWriterFactory fromMessage(Stored.TaskWriterFactory message) {
     return new DefaultTaskWriterFactory(
         message.getOrigin(),
+        FileIO.standard(),
         message.getWriterState(),
         SchemaCodec.fromBytes(message.getSchema(), !message.getArrowSchema()),
         message.getArrowTypes() ? KnownTypes.ARROW : KnownTypes.BASIC,
@@ -91,12 +100,12 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
           "only a streaming write has epochs, and their ids are 0 or more",
           null);
     }
-    return new DefaultTaskWriterFactory(origin, state, schema, types, id);
+    return new DefaultTaskWriterFactory(origin, fileIO, state, schema, types, id);
   }
 
   @Override
   public DefaultTaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
-    Endpoint endpoint = Endpoint.restore(origin, discovery, cancellation::isCancelled);
+    Endpoint endpoint = Endpoint.restore(origin, fileIO, discovery, cancellation::isCancelled);
     return new DefaultTaskWriter(this, endpoint, task, cancellation, null);
   }
 

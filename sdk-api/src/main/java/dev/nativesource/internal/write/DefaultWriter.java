@@ -68,6 +68,7 @@ public final class DefaultWriter implements Writer {
           connection,
           new DefaultTaskWriterFactory(
               endpoint.origin(),
+              endpoint.fileIO(),
               connection.call(action, WriterHandle::state),
               schema,
               types,
@@ -127,7 +128,7 @@ public final class DefaultWriter implements Writer {
       writer.commit(plan.epochId, messages);
       return true;
     } catch (Fault fault) {
-      if (mayPublish && fault.code() != ErrorCode.SOURCE_FAILED && writer.isLost()) {
+      if (mayPublish && !fault.isReported() && writer.isLost()) {
         throw new Fault(
             ErrorCode.COMMIT_OUTCOME_UNKNOWN,
             "the outcome is unknown, and nothing was aborted. Look at the destination before you write again, because "

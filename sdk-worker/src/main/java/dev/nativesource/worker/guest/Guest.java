@@ -17,11 +17,13 @@ final class Guest {
   final RemoteHost host = new RemoteHost();
   private volatile Backend.@Nullable Library library;
 
-  void load(Path file) {
+  /** Returns the address of the function for files. */
+  long load(Path file) {
     Backend backend = Backends.load(null);
     // Into a pipe, C would keep its last lines in a buffer that a crash discards.
     backend.flushEachLine();
     library = backend.load(file, host);
+    return library.fileFunction();
   }
 
   Backend.Library library() {

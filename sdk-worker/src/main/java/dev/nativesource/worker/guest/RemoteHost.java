@@ -1,6 +1,7 @@
 package dev.nativesource.worker.guest;
 
 import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.FileBuffers;
 import dev.nativesource.worker.link.Frame;
 import dev.nativesource.worker.link.Link;
 import java.io.IOException;
@@ -21,6 +22,8 @@ final class RemoteHost implements Backend.Host {
 
   private final BlockingQueue<Question> questions = new LinkedBlockingQueue<>();
   private final Map<Long, Long> seenRunning = new ConcurrentHashMap<>();
+
+  final RemoteFiles files = new RemoteFiles(() -> ask(Frame.of(Frame.Kind.MORE_FILES)));
 
   private record Question(Frame frame, CompletableFuture<Long> answer) {}
 
@@ -49,6 +52,11 @@ final class RemoteHost implements Backend.Host {
       seenRunning.put(taskAttemptId, now);
     }
     return interrupted;
+  }
+
+  @Override
+  public byte[] accessFiles(long context, byte[] request, FileBuffers buffers) throws IOException {
+    return files.ask(context, request, buffers.contents());
   }
 
   /** Forgets the answers so far, because a task may have ended. */

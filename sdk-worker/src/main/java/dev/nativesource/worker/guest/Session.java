@@ -61,7 +61,12 @@ final class Session {
     byte[] request = question.payload();
     byte[] reply = new byte[0];
     switch (question.kind()) {
-      case LOAD -> guest.load(Path.of(question.text()));
+      case LOAD ->
+          reply = Frame.of(Frame.Kind.DONE, guest.load(Path.of(question.text()))).payload();
+      case FILES -> {
+        guest.host.files.serve(link);
+        throw new EOFException("the link has been idle");
+      }
       case CALLBACKS -> guest.host.serve(link);
       case WINDOW -> window = Window.map(Path.of(question.text()));
       case OPEN -> {

@@ -16,7 +16,8 @@ final class Callbacks {
   private Callbacks() {}
 
   /** Runs until the link fails. */
-  static void answer(SocketChannel blocking, Backend.Host host) throws IOException {
+  static void answer(SocketChannel blocking, Backend.Host host, Runnable openFileLink)
+      throws IOException {
     Link link = Link.toWorker(blocking, operation -> {});
     Frame question = link.ask(Frame.of(Frame.Kind.CALLBACKS));
     while (true) {
@@ -24,6 +25,7 @@ final class Callbacks {
       switch (question.kind()) {
         case LOG -> log(host, (int) question.number(), question.text());
         case IS_INTERRUPTED -> yes = isInterrupted(host, question.number());
+        case MORE_FILES -> openFileLink.run();
         default -> throw new ProtocolException(question.kind() + " in place of a callback");
       }
       question = link.ask(Frame.of(Frame.Kind.DONE, yes ? 1 : 0));

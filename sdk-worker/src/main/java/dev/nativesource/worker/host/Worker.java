@@ -33,6 +33,7 @@ final class Worker implements Backend.Library {
   private final AtomicReference<@Nullable String> verdict = new AtomicReference<>();
 
   private volatile boolean lost;
+  private volatile long fileFunction;
 
   private Worker(WorkerJvm jvm, Duration graceTime) {
     this.jvm = jvm;
@@ -49,7 +50,9 @@ final class Worker implements Backend.Library {
       Daemons.start("callbacks-" + worker.jvm.pid(), () -> worker.answer(callbacks, host));
       Line line = worker.take(cancelled);
       try {
-        line.ask(Frame.of(Frame.Kind.LOAD, file.toString()));
+        Frame load = Frame.of(Frame.Kind.LOAD, file.toString());
+        worker.fileFunction =
+            line.exchange(link -> link.ask(load).expect(Frame.Kind.DONE).number());
       } finally {
         worker.giveBack(line);
       }
@@ -75,6 +78,11 @@ final class Worker implements Backend.Library {
       giveBack(line);
       throw e;
     }
+  }
+
+  @Override
+  public long fileFunction() {
+    return fileFunction;
   }
 
   @Override
@@ -124,13 +132,26 @@ final class Worker implements Backend.Library {
   /** This is also how the end of an idle worker is noticed. */
   private void answer(SocketChannel channel, Backend.Host host) {
     try (channel) {
-      Callbacks.answer(channel, host);
+      Callbacks.answer(
+          channel, host, () -> Daemons.start("files-" + jvm.pid(), () -> serveFiles(host)));
     } catch (IOException e) {
       noteFailure(e);
     } finally {
       lost = true;
       closeIdleLines();
       jvm.awaitExit();
+      host.noteLoss();
+    }
+  }
+
+  /** A library's thread waits for this link, so the worker cannot go on if it fails. */
+  private void serveFiles(Backend.Host host) {
+    try (SocketChannel channel = jvm.connect()) {
+      FileLink.serve(channel, host);
+    } catch (IOException e) {
+      noteFailure(e);
+    } catch (RuntimeException | Error e) {
+      kill("its file request could not be answered: " + e);
     }
   }
 

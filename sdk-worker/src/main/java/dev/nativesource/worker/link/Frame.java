@@ -16,10 +16,20 @@ import java.nio.ByteBuffer;
 public record Frame(Kind kind, byte[] payload) {
   /** What a frame asks or answers. Unless it says otherwise, a question gets DONE or FAULT. */
   public enum Kind {
-    /** Loads the library at a path. */
+    /** Loads the library at a path. DONE holds the address of its function for files. */
     LOAD,
     /** Gives the link to the worker, for LOG and IS_INTERRUPTED. It gets no answer. */
     CALLBACKS,
+    /** Asks the host, on the link for callbacks, to open one more link for FILES. */
+    MORE_FILES,
+    /** Gives the link to the worker, for FILE_REQUEST. It gets no answer. */
+    FILES,
+    /** A {@link FileQuestion}. The host may say FETCH or FILL before DONE or FAULT. */
+    FILE_REQUEST,
+    /** Asks for the bytes of the request's buffers, which come without a frame. */
+    FETCH,
+    /** How many bytes follow for each of the request's buffers, without a frame. */
+    FILL,
     /** Maps the file at a path as the link's {@link Window}. */
     WINDOW,
     OPEN,

@@ -85,7 +85,8 @@ public final class Link {
     return settled;
   }
 
-  private void write(ByteBuffer bytes) throws IOException {
+  /** Sends bytes without a frame. */
+  public void write(ByteBuffer bytes) throws IOException {
     while (bytes.hasRemaining()) {
       if (channel.write(bytes) == 0) {
         wait.until(SelectionKey.OP_WRITE);
@@ -96,15 +97,23 @@ public final class Link {
   private byte[] read(int size) throws IOException {
     byte[] bytes = new byte[size];
     for (int done = 0; done < size; ) {
-      int count = channel.read(ByteBuffer.wrap(bytes, done, Math.min(size - done, PIECE_BYTES)));
+      int piece = Math.min(size - done, PIECE_BYTES);
+      fill(ByteBuffer.wrap(bytes, done, piece));
+      done += piece;
+    }
+    return bytes;
+  }
+
+  /** Receives bytes without a frame. */
+  public void fill(ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      int count = channel.read(bytes);
       if (count < 0) {
         throw new EOFException("the other side has closed the link");
       }
       if (count == 0) {
         wait.until(SelectionKey.OP_READ);
       }
-      done += count;
     }
-    return bytes;
   }
 }

@@ -29,7 +29,13 @@ public record FileAbort(SourceDefinition format, SourceSchema schema, Path file)
                 encoder.fields(),
                 encoder.cut(rows, new DictionaryProvider.MapDictionaryProvider()));
         DataWriterHandle writer =
-            host.driver().openDataWriter(task.context(), state, schema, Driver.BATCH_EPOCH, file)) {
+            host.driver()
+                .openDataWriter(
+                    task.context(),
+                    state,
+                    schema,
+                    Driver.BATCH_EPOCH,
+                    file.toAbsolutePath().toString())) {
       writer.write(input);
       writer.abort();
     } finally {

@@ -25,7 +25,7 @@ public record FilePlanner(SourceDefinition source, SourceSchema schema, Path fil
 
   /** Returns the partition for some of the file's bytes. */
   public ByteString range(long start, long end) {
-    return MessageDriver.fileRange(file, start, end - start);
+    return MessageDriver.fileRange(file.toAbsolutePath().toString(), start, end - start);
   }
 
   @Override

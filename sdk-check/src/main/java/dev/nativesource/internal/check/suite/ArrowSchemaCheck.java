@@ -58,7 +58,10 @@ final class ArrowSchemaCheck {
     subject.trace().request("infer the schema of the file " + file.getFileName());
     var paths = Extensions.InferFileSchema.newBuilder().addPaths(file.toAbsolutePath().toString());
     var request = CallRequestCompanion.newBuilder().setInferFileSchema(paths);
-    compare(source.inferFileSchema(List.of(file)), "InferFileSchema", request.build());
+    compare(
+        source.inferFileSchema(List.of(file.toAbsolutePath().toString())),
+        "InferFileSchema",
+        request.build());
   }
 
   /** The driver keeps only the Arrow form of a reply, so the call is made again for the other. */

@@ -46,7 +46,10 @@ final class FileChecks {
     for (Path file : LocalPaths.dataFiles(subject.target().options(), FILES)) {
       subject.trace().request("infer the schema of the file " + file.getFileName());
       try (SourceHandle format = subject.host().driver().openSource(declared.source())) {
-        SourceSchema own = format.inferFileSchema(List.of(file)).orElseGet(SourceSchema::of);
+        SourceSchema own =
+            format
+                .inferFileSchema(List.of(file.toAbsolutePath().toString()))
+                .orElseGet(SourceSchema::of);
         SourceSchema schema =
             own.columns().isEmpty() ? subject.givenSchema(subject.host()).orElse(own) : own;
         planners.add(

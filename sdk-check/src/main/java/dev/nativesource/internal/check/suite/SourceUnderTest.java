@@ -11,11 +11,14 @@ import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.messages.Exchange;
+import dev.nativesource.internal.messages.FileRequests;
 import dev.nativesource.internal.task.Tasks;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
+import dev.nativesource.spi.FileBuffers;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -211,6 +214,12 @@ final class SourceUnderTest {
   }
 
   private static final class LoggingHost implements Backend.Host {
+    @Override
+    public byte[] accessFiles(long context, byte[] request, FileBuffers buffers)
+        throws IOException {
+      return FileRequests.answer(context, request, buffers);
+    }
+
     private static final int DEBUG = 4;
     private static final int TRACE = 5;
 
