@@ -43,8 +43,16 @@ public record Result(String name, String peerName, double ours, double peer, Str
   }
 
   String line() {
-    String format = "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n";
-    return String.format(Locale.ROOT, format, name, peerName, ours, unit, peer, unit, ratio());
+    return String.format(
+        Locale.ROOT,
+        "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n",
+        name,
+        peerName,
+        ours,
+        unit,
+        peer,
+        unit,
+        ratio());
   }
 
   /**
