@@ -21,7 +21,8 @@ pub trait ReaderFactory: Serialize + DeserializeOwned + Send + 'static {
     /// Opens a partition. The host pulls the batches one at a time, and may stop early.
     ///
     /// Batches have the columns of `request.scan.schema`, by name and in order. The first batch
-    /// settles their encodings for the partition.
+    /// settles their encodings for the partition. A reader that cannot be an iterator returns
+    /// [`request.push_batches(..)`](ReadRequest::push_batches).
     fn read(self, partition: Self::Partition, request: ReadRequest) -> Result<impl Batches>;
 }
 

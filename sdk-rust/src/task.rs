@@ -27,6 +27,7 @@ pub struct TaskContext {
     pub task_attempt_id: i64,
     pub(crate) ask_host: Option<extern "C" fn(i64) -> bool>,
     pub(crate) cancelled: Arc<AtomicBool>,
+    pub(crate) parent: Option<Arc<TaskContext>>,
     pub(crate) counters: Counters,
 }
 
@@ -36,6 +37,7 @@ impl TaskContext {
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
             || self.ask_host.is_some_and(|ask| ask(self.task_attempt_id))
+            || self.parent.as_deref().is_some_and(Self::is_cancelled)
     }
 
     /// Fails if the task [is cancelled](Self::is_cancelled). A cancelled reader must fail, because
@@ -58,5 +60,15 @@ impl TaskContext {
     /// Cancels this context and its clones, as a host would.
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// A context for a part of the task, which can also be cancelled by itself.
+    pub(crate) fn child(&self) -> Self {
+        Self {
+            ask_host: None,
+            cancelled: Arc::default(),
+            parent: Some(Arc::new(self.clone())),
+            ..self.clone()
+        }
     }
 }

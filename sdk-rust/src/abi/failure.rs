@@ -20,7 +20,11 @@ thread_local! {
 pub(crate) fn guard<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(install_hook);
+    catch(action)
+}
 
+/// The same, but it leaves the panic hook alone, so that an author's unit test keeps its messages.
+pub(crate) fn catch<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
     let was_guarded = GUARDED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(action));
     GUARDED.set(was_guarded);

@@ -6,7 +6,7 @@ mod host;
 mod input;
 mod stream;
 
-pub(crate) use failure::guard;
+pub(crate) use failure::{catch, guard};
 pub use functions::{ABI_VERSION, Sink, call, close, last_error, open, stream};
 pub use host::Host;
 

@@ -193,6 +193,7 @@ impl<'a> Opening<'a> {
             task_attempt_id: task.task_attempt_id,
             ask_host,
             cancelled: Default::default(),
+            parent: None,
             counters: self.counters.insert(Counters::new(source.metrics)).clone(),
         }
     }

@@ -8,6 +8,7 @@ mod files;
 mod host;
 mod negotiation;
 mod predicates;
+mod pushes;
 mod random;
 mod schemas;
 mod shelf;
