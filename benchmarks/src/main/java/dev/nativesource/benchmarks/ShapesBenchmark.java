@@ -1,9 +1,7 @@
 package dev.nativesource.benchmarks;
 
-import dev.hardwood.reader.ColumnReader;
 import dev.hardwood.reader.ColumnReaders;
 import dev.nativesource.benchmarks.ShapeReaders.Query;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -60,8 +58,7 @@ final class ShapesBenchmark {
     long sum = 0;
     while (columns.nextBatch()) {
       for (int at = 0; at < columns.getColumnCount(); at++) {
-        ColumnReader column = columns.getColumnReader(at);
-        Reference.reachabilityFence(RowHashes.values(column));
+        RowHashes.values(columns.getColumnReader(at));
       }
       long[] ids = columns.getColumnReader(0).getLongs();
       int count = columns.getRecordCount();
