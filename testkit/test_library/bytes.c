@@ -68,7 +68,7 @@ uint64_t take_varint(Span* message) {
   return value;
 }
 
-/* The contract has no field of a fixed width, so one that comes is skipped as bytes. */
+/* A field of a fixed width is given as bytes. */
 bool next_field(Span* message, Field* field) {
   if (!message->size) return false;
   uint64_t tag = take_varint(message);

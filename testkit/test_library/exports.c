@@ -1,6 +1,7 @@
 /* The six functions of the contract, and the answers that they give when no script says otherwise. */
 #include <stdlib.h>
 
+#include "files.h"
 #include "handle.h"
 #include "lines.h"
 #include "script.h"
@@ -58,6 +59,7 @@ static int finish(const Call* call, Buffer usual_reply) {
 }
 
 static void free_contents(Handle* handle) {
+  join_threads(handle);
   if (handle->input) let_go(handle->input);
   handle->input = NULL;
   free(handle->task_name.data);
@@ -139,6 +141,7 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     return finish(&call, (Buffer){0});
   }
   Handle* handle = new_handle(host, object);
+  take_host_files(handle, message);
   Buffer usual_reply = {0};
   if (is_lines(handle)) open_lines(handle, message, object, &usual_reply);
   if (object.number == DATA_SOURCE) append_capabilities(&usual_reply, span_of_buffer(&handle->source));
@@ -258,6 +261,7 @@ void spark_ds_close(void* opaque) {
   if (handle->streaming) count(handle->ledger, CLOSES_BEFORE_RELEASE, 1);
   Call call = {0};
   run_step(handle, "close", (Span){0}, &call);
+  retire_host_files(handle);
   handle->closed = true;
   free_contents(handle);
   leave(handle);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "script.h"
 
 /* A host that never interrupts fails its test instead of hanging it. */
@@ -70,6 +71,33 @@ static void run_command(Command command);
 static void* run_on_thread(void* command) {
   run_command(*(Command*)command);
   return NULL;
+}
+
+typedef struct {
+  Handle* handle;
+  Buffer script;
+} Background;
+
+static void* run_in_background(void* argument) {
+  Background* work = argument;
+  Span script = span_of_buffer(&work->script);
+  Call call = {0};
+  run_commands(work->handle, &script, &call);
+  free(call.error.data);
+  free(work->script.data);
+  free(work);
+  return NULL;
+}
+
+static void start_in_background(Handle* handle, Buffer script) {
+  if (handle->thread_count == MOST_THREADS) reject_word(span_of("too many threads"));
+  Background* work = malloc(sizeof *work);
+  *work = (Background){handle, script};
+  pthread_create(&handle->threads[handle->thread_count++], NULL, run_in_background, work);
+}
+
+void join_threads(Handle* handle) {
+  while (handle->thread_count) pthread_join(handle->threads[--handle->thread_count], NULL);
 }
 
 static void* log_forever(void* host) {
@@ -177,7 +205,11 @@ static void run_command(Command command) {
     command.word = take_word(script);
     pthread_create(&thread, NULL, run_on_thread, &command);
     pthread_join(thread, NULL);
-  } else {
+  } else if (span_is(word, "in_background")) {
+    start_in_background(handle, take_bytes(script));
+  } else if (span_is(word, "join")) {
+    join_threads(handle);
+  } else if (!run_file_command(handle, word, script, call)) {
     reject_word(word);
   }
 }

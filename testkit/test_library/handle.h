@@ -2,9 +2,14 @@
 #ifndef HANDLE_H
 #define HANDLE_H
 
+#include <pthread.h>
+
 #include "arrays.h"
 #include "builtin.h"
 #include "input.h"
+#include "nativesource_files.h"
+
+enum { MOST_THREADS = 16 };
 
 /* The struct itself is never freed, so that a second close is counted. */
 typedef struct {
@@ -16,6 +21,12 @@ typedef struct {
   Buffer prune_columns;
   atomic_int calls_in_progress;
   atomic_bool closed;
+
+  NativeSourceFileCall file_call;
+  int64_t file_context;
+  /* Those of `in_background`. */
+  pthread_t threads[MOST_THREADS];
+  int thread_count;
 
   int64_t task_attempt_id;
   /* Counts calls, for answers that change. */
@@ -62,6 +73,9 @@ void leave(Handle* handle);
 void run_commands(Handle* handle, Span* script, Call* call);
 /* Records a request in the journal, and runs the script in the option `on.<step>`. */
 void run_step(Handle* handle, const char* step, Span request, Call* call);
+
+/* Waits for the threads of `in_background`. */
+void join_threads(Handle* handle);
 
 /* Fills `out` with the stream of a partition reader. */
 void start_stream(Handle* handle, struct ArrowArrayStream* out);

@@ -53,6 +53,7 @@ static const char* get_last_error(struct ArrowArrayStream* stream) {
 static void release(struct ArrowArrayStream* stream) {
   Handle* handle = stream->private_data;
   enter(handle);
+  join_threads(handle);
   if (handle->streaming) {
     record(handle->ledger, "release_stream", (Span){0});
     count(handle->ledger, LIVE_STREAMS, -1);

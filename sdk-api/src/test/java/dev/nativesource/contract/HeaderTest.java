@@ -24,6 +24,7 @@ class HeaderTest {
   @Test
   void compilesAloneAsC99() throws Exception {
     assertCompiles("c", "c99", "#include \"spark_datasource.h\"\n");
+    assertCompiles("c", "c99", "#include \"nativesource_files.h\"\n");
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.nativesource.internal.protobuf.Descriptors.FieldDescriptor;
 import dev.nativesource.internal.protobuf.Descriptors.FileDescriptor;
 import dev.nativesource.internal.protobuf.Descriptors.GenericDescriptor;
 import dev.nativesource.internal.wire.Extensions;
+import dev.nativesource.internal.wire.FileMessages;
 import dev.nativesource.internal.wire.Messages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -226,6 +227,7 @@ class WireFormatTest {
         6 EXTENSION_FILE_FORMAT enum-value
         7 EXTENSION_ARROW_TYPES enum-value
         8 EXTENSION_PARTITIONED_WRITES enum-value
+        9 EXTENSION_HOST_FILES enum-value
       ArrowSchema
         1 fields ArrowField repeated
       ArrowField
@@ -240,6 +242,10 @@ class WireFormatTest {
         1002 arrow_schema ArrowSchema
         1003 partition_columns string repeated
         1004 threads uint32
+        1005 host_files HostFiles
+      HostFiles
+        1 function fixed64
+        2 context int64
       OpenReplyCompanion
         1000 extensions Extension repeated
         1001 metrics Metric repeated
@@ -301,6 +307,70 @@ class WireFormatTest {
       StreamRequestCompanion
       """;
 
+  private static final String FILES =
+      """
+      FileRequest
+        1 status Status oneof:request
+        2 list List oneof:request
+        3 open Open oneof:request
+        4 read Read oneof:request
+        5 create Create oneof:request
+        6 write Write oneof:request
+        7 finish Finish oneof:request
+        8 close Close oneof:request
+        9 rename Rename oneof:request
+        10 delete Delete oneof:request
+        11 describe_store DescribeStore oneof:request
+      FileReply
+        1 failure Failure
+        2 entries Entry repeated
+        3 file int64
+        4 store Store
+      Failure
+        1 kind FailureKind
+        2 message string
+      FailureKind
+        0 FAILURE_KIND_OTHER enum-value
+        1 FAILURE_KIND_NOT_FOUND enum-value
+        2 FAILURE_KIND_ALREADY_EXISTS enum-value
+        3 FAILURE_KIND_ACCESS_DENIED enum-value
+        4 FAILURE_KIND_UNSUPPORTED enum-value
+        5 FAILURE_KIND_CANCELLED enum-value
+      Entry
+        1 location string
+        2 is_directory bool
+        3 size int64
+        4 version string
+      Status
+        1 location string
+      List
+        1 location string
+        2 recursive bool
+      Open
+        1 file Entry
+      Read
+        1 file int64
+        2 offsets int64 repeated
+      Create
+        1 location string
+      Write
+        1 file int64
+      Finish
+        1 file int64
+      Close
+        1 file int64
+      Rename
+        1 from string
+        2 to string
+      Delete
+        1 location string
+      DescribeStore
+        1 location string
+      Store
+        1 atomic_rename bool
+        2 atomic_create bool
+      """;
+
   @Test
   void version1HoldsExactlyThePinnedMembers() {
     assertThat(members(Messages.getDescriptor())).isEqualTo(parse(VERSION_1));
@@ -309,12 +379,15 @@ class WireFormatTest {
   @Test
   void extensionsHoldExactlyThePinnedMembers() {
     assertThat(members(Extensions.getDescriptor())).isEqualTo(parse(EXTENSIONS));
+    assertThat(members(FileMessages.getDescriptor())).isEqualTo(parse(FILES));
   }
 
   @Test
-  void bothFilesAreProto3ForTheLiteRuntime() {
+  void theFilesAreProto3ForTheLiteRuntime() {
     assertThat(Messages.getDescriptor().getPackage()).isEqualTo("spark.datasource");
-    for (FileDescriptor file : List.of(Messages.getDescriptor(), Extensions.getDescriptor())) {
+    for (FileDescriptor file :
+        List.of(
+            Messages.getDescriptor(), Extensions.getDescriptor(), FileMessages.getDescriptor())) {
       assertThat(file.toProto().getSyntax()).isEqualTo("proto3");
       assertThat(file.getOptions().getOptimizeFor()).isEqualTo(OptimizeMode.LITE_RUNTIME);
     }

@@ -70,7 +70,7 @@ class FileFormatTest extends SinkTest {
   }
 
   /** Returns a state from which a task runs this script. */
-  private static Messages.SerializeReply stateOf(Script script) {
+  static Messages.SerializeReply stateOf(Script script) {
     // The library looks for the source in the first field, where a BatchReader has it too.
     var reader = Messages.BatchReader.newBuilder();
     reader.getDataSourceBuilder().setName(TestLibrary.NAME).putAllOptions(script.options());

@@ -72,6 +72,7 @@ public final class TestLibrary {
       var checksum = new CRC32();
       checksum.update(flags.toString().getBytes(UTF_8));
       checksum.update(Files.readAllBytes(ROOT.resolve("include/spark_datasource.h")));
+      checksum.update(Files.readAllBytes(ROOT.resolve("include/nativesource_files.h")));
       for (Path source : sources()) {
         checksum.update(Files.readAllBytes(source));
       }

@@ -67,14 +67,16 @@ final class FileCalls {
   <T> T await(FileCall<T> call, BooleanSupplier unwanted, LongSupplier progress)
       throws IOException {
     try {
-      Duration limit = io.stallTimeout();
+
       if (call.await(
-          () -> unwanted.getAsBoolean() || FileCall.hasPassed(limit, progress.getAsLong()))) {
+          () ->
+              unwanted.getAsBoolean()
+                  || FileCall.hasPassed(io.stallTimeout(), progress.getAsLong()))) {
         return call.result();
       }
       throw unwanted.getAsBoolean()
           ? new FileFailure.Unwanted()
-          : new IOException("it has stalled for " + limit.toMillis() + " ms");
+          : new IOException("it has stalled for " + io.stallTimeout().toMillis() + " ms");
     } finally {
       if (!call.isDone()) {
         call.interrupt();

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class FileSession implements AutoCloseable {
   private final FileIO io;
   private final FileCalls calls;
   private final BooleanSupplier unwanted;
+  private final ReentrantLock closing = new ReentrantLock();
 
   /** Guarded by this. */
   private final Map<Long, OpenFile> files = new HashMap<>();
@@ -129,7 +131,7 @@ public final class FileSession implements AutoCloseable {
 
   /** A rename that has started is awaited, so that its outcome is known. */
   public void rename(String from, String to) throws FileFailure {
-    attempt("rename a file to", to, () -> true);
+    checkLocation("rename a file to", to);
     attempt("rename", from, () -> calls.startStep(() -> io.rename(from, to), unwanted).result());
   }
 
@@ -160,16 +162,21 @@ public final class FileSession implements AutoCloseable {
 
   private static <T> T attempt(String action, String location, FileCall.Work<T> work)
       throws FileFailure {
-    if (!Locations.isLocation(location)) {
-      throw new IllegalArgumentException("expected a location but found \"" + location + "\"");
-    }
+    checkLocation(action, location);
     try {
-      if (Locations.hasPassword(location)) {
-        throw new IOException("it has a password in it. Give credentials to the file system");
-      }
       return work.run();
     } catch (IOException | RuntimeException | Error e) {
       throw new FileFailure(action, location, e);
+    }
+  }
+
+  private static void checkLocation(String action, String location) throws FileFailure {
+    if (!Locations.isLocation(location)) {
+      throw new IllegalArgumentException("expected a location but found \"" + location + "\"");
+    }
+    if (Locations.hasPassword(location)) {
+      var refusal = new IOException("it has a password in it. Give credentials to the file system");
+      throw new FileFailure(action, location, refusal);
     }
   }
 
@@ -204,19 +211,24 @@ public final class FileSession implements AutoCloseable {
     }
   }
 
-  /** Ends the requests in progress, and closes every file. */
+  /** Ends the requests in progress, and closes every file. A second caller waits for the first. */
   @Override
   public void close() {
-    List<OpenFile> open;
-    synchronized (this) {
-      if (closed) {
-        return;
+    closing.lock();
+    try {
+      if (!closed) {
+        takeAll().forEach(OpenFile::close);
+        calls.drain();
       }
-      closed = true;
-      open = List.copyOf(files.values());
-      files.clear();
+    } finally {
+      closing.unlock();
     }
-    open.forEach(OpenFile::close);
-    calls.drain();
+  }
+
+  private synchronized List<OpenFile> takeAll() {
+    closed = true;
+    List<OpenFile> open = List.copyOf(files.values());
+    files.clear();
+    return open;
   }
 }
