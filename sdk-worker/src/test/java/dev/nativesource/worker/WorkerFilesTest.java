@@ -29,7 +29,8 @@ class WorkerFilesTest extends IsolatedTest {
 
   @Test
   void aCrashAbortsItsUploads() {
-    Script script = lent().stream(openFile(FILE), createFile(OUT), writeFile(2, "half"), "segfault");
+    Script script =
+        lent().stream(openFile(FILE), createFile(OUT), writeFile(2, "half"), "segfault");
 
     Workers.assertFails(WORKER_LOST, () -> read(script), "SIGSEGV");
 
