@@ -96,7 +96,13 @@ public interface NativeSource extends AutoCloseable {
   /** Like {@link #write(Class, Stream, WriteMode)}, for a list or any other iterable. */
   default <T extends Record> long write(
       Class<T> type, Iterable<? extends T> records, WriteMode mode) {
-    return write(type, StreamSupport.stream(records.spliterator(), false), mode);
+    return write(type, records, mode, WriteOptions.defaults());
+  }
+
+  /** Like {@link #write(Class, Iterable, WriteMode)}, with options. */
+  default <T extends Record> long write(
+      Class<T> type, Iterable<? extends T> records, WriteMode mode, WriteOptions options) {
+    return write(type, StreamSupport.stream(records.spliterator(), false), mode, options);
   }
 
   /**

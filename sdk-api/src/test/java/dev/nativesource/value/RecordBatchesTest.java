@@ -72,10 +72,12 @@ class RecordBatchesTest {
   void aRecordWithoutAColumnTypeIsRefused() {
     record Old(Date at) {}
     record Wrong(@StoredAs("int") long id) {}
+    record Misspelt(@StoredAs("decimel(4,2)") BigDecimal price) {}
     record Node(Optional<Node> next) {}
     record Growing<A>(Growing<List<A>> next) {}
     assertRefused(Old.class, new Old(null), "Date in Old.at");
     assertRefused(Wrong.class, new Wrong(1), "Wrong.id cannot be stored as int");
+    assertRefused(Misspelt.class, new Misspelt(null), "Misspelt.price", "decimel");
     assertRefused(Node.class, new Node(Optional.empty()), "Node is recursive");
     assertRefused(Growing.class, new Growing<>(null), "recursive");
   }

@@ -138,7 +138,8 @@ class ParallelWriteTest extends SinkTest {
   void aSinkThatPartitionsGetsDistinctColumnsOfTheSchema() {
     Script script = sink().option("extensions", EXTENSION_PARTITIONED_WRITES_VALUE);
     NativeSource sink = open(script);
-    assertFails(INVALID_ARGUMENT, () -> sink.writer(IDS, APPEND, List.of("ID")), "ID", "found 0");
+    assertFails(
+        INVALID_ARGUMENT, () -> sink.writer(IDS, APPEND, List.of("ID")), "ID", "found 0 in id");
     assertFails(INVALID_ARGUMENT, () -> sink.writer(IDS, APPEND, List.of("id", "id")), "twice");
     sink.writer(IDS, APPEND, List.of("id"), new Epoch("query", 0)).close();
     assertThat(

@@ -40,6 +40,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -131,11 +132,20 @@ class RecordsTest extends BoundaryTest {
     assertThat(counts.next()).isEqualTo(new Count(4));
     assertFails(INVALID_ARGUMENT, counts::next, "column c has a null", "Count.c", "Integer");
     Scan days = scanOf(STRING, strings("MONDAY", "monday"));
-    assertFails(INVALID_ARGUMENT, () -> records(days, Day.class), "column c", "'monday'");
+    assertFails(INVALID_ARGUMENT, () -> records(days, Day.class), "column c", "'monday'", "SUNDAY");
     Scan twice = scanOf(mapOf(STRING, LONG), map(strings("a", "a"), longs(1, 2), 0, 2));
     assertFails(INVALID_ARGUMENT, () -> records(twice, Prices.class), "column c", "key twice");
     Scan wide = scanOf(new ColumnType.Decimal(9, 0), fixed("d:9,0", 16, 1L << 32));
     assertThatThrownBy(() -> records(wide, Count.class)).hasMessageContaining("column c");
+  }
+
+  @Test
+  void aListFitsASetUnlessAnElementComesTwice() {
+    record Tags(Set<String> c) {}
+    Scan scan = scanOf(arrayOf(STRING), list(strings("b", "a", "a", "a"), 0, 2, 4));
+    Iterator<Tags> tags = scan.records(Tags.class).iterator();
+    assertThat(tags.next().c()).containsExactly("b", "a");
+    assertFails(INVALID_ARGUMENT, tags::next, "column c", "element twice");
   }
 
   @Test

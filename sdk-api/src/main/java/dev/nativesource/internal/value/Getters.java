@@ -9,6 +9,7 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,12 +99,16 @@ final class Getters {
   }
 
   private static @Nullable Getter list(ColumnPath column, Slot slot, Class<?> wanted) {
-    if (wanted != List.class && !wanted.isArray()) {
+    if (wanted != List.class && wanted != Set.class && !wanted.isArray()) {
       return null;
     }
     Slot element = slot.element();
     Elements elements =
-        wanted.isArray() ? array(column.child(0), element) : list(of(column.child(0), element));
+        wanted.isArray()
+            ? array(column.child(0), element)
+            : wanted == Set.class
+                ? set(column, of(column.child(0), element))
+                : list(of(column.child(0), element));
     if (column.type().arrowType() instanceof ArrowType.FixedSizeList fixed) {
       int size = fixed.getListSize();
       return (cells, row) -> elements.get(cells.children[0], row * size, size);
@@ -123,6 +128,18 @@ final class Getters {
         values[i] = element.get(cells, start + i);
       }
       return Collections.unmodifiableList(Arrays.asList(values));
+    };
+  }
+
+  private static Elements set(ColumnPath column, Getter element) {
+    return (cells, start, size) -> {
+      Set<@Nullable Object> values = new LinkedHashSet<>();
+      for (int i = start; i < start + size; i++) {
+        if (!values.add(element.get(cells, i))) {
+          throw column.invalid("has an element twice in one value, so a Set would lose one");
+        }
+      }
+      return Collections.unmodifiableSet(values);
     };
   }
 

@@ -66,11 +66,20 @@ final class ScalarSetters {
     if (usual == null) {
       throw new Fault(ErrorCode.UNSUPPORTED_TYPE, "there is no column type for " + slot);
     }
-    ColumnType type = storedAs == null ? usual : ColumnType.parse(storedAs);
+    ColumnType type = storedAs == null ? usual : parse(storedAs, slot);
     if (Scalars.naturalClass(ComparedTypes.stored(type)) != Scalars.naturalClass(usual)) {
       throw new Fault(ErrorCode.UNSUPPORTED_TYPE, slot + " cannot be stored as " + type);
     }
     return type;
+  }
+
+  private static ColumnType parse(String storedAs, Slot slot) {
+    try {
+      return ColumnType.parse(storedAs);
+    } catch (IllegalArgumentException e) {
+      throw new Fault(
+          ErrorCode.UNSUPPORTED_TYPE, "the @StoredAs of " + slot + " is wrong: " + e.getMessage());
+    }
   }
 
   /** The setter throws an {@link ArithmeticException} for a value that the type does not hold. */

@@ -17,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Period;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -285,8 +286,13 @@ final class Scalars {
       Object constant = constants.get(name);
       if (constant == null) {
         throw cells.path.invalid(
-            "has the value '%.100s', which is no constant of %s"
-                .formatted(Names.printable(name), type.getSimpleName()));
+            "has the value '%.100s', which is no constant of %s: %.500s"
+                .formatted(
+                    Names.printable(name),
+                    type.getSimpleName(),
+                    Arrays.stream(type.getEnumConstants())
+                        .map(it -> ((Enum<?>) it).name())
+                        .toList()));
       }
       return constant;
     };

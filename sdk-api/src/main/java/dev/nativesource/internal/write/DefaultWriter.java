@@ -54,7 +54,8 @@ public final class DefaultWriter implements Writer {
             "partition a write by " + Names.quote(List.of(key)),
             found == 1
                 ? "that column is named twice"
-                : "expected one column of that name but found " + found);
+                : "expected one column of that name but found %d in %.500s"
+                    .formatted(found, schema));
       }
     }
     String queryId = epoch == null ? null : epoch.queryId();
