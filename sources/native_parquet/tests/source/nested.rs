@@ -167,9 +167,9 @@ fn properties(random: &mut Rng, columns: &[(&str, ArrayRef)]) -> WriterPropertie
     properties
 }
 
-/// Compares all rows, and the wanted ones.
-fn check(path: &Path, seed: u64) {
-    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path).unwrap()).unwrap();
+/// Compares all rows, and the wanted ones, with those that the `parquet` crate finds in `model`.
+fn check(path: &Path, model: &Path, seed: u64) {
+    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(model).unwrap()).unwrap();
     let schema = reader.schema().clone();
     let batches = Vec::from_iter(reader.build().unwrap().map(Result::unwrap));
     let all = concat_batches(&schema, &batches).unwrap();
@@ -211,7 +211,7 @@ fn columns_of_any_shape_and_encoding() {
     paths
         .iter()
         .zip(0..)
-        .for_each(|(path, seed)| check(path, seed));
+        .for_each(|(path, seed)| check(path, path, seed));
 }
 
 #[test]
@@ -236,8 +236,13 @@ fn damage_gives_an_error_or_valid_arrays() {
 }
 
 /// A page of 32-bit integers, with a run for each level.
-fn page(column: &ColumnDescriptor, slots: &[(i16, i16)], values: &mut &[i32]) -> Page {
-    let mut bytes = Vec::new();
+fn page(
+    version: WriterVersion,
+    column: &ColumnDescriptor,
+    slots: &[(i16, i16)],
+    values: &mut &[i32],
+) -> Page {
+    let (mut bytes, length) = (Vec::new(), 2 * slots.len() as u32);
     let (repetitions, definitions): (Vec<_>, Vec<_>) = slots.iter().copied().unzip();
     let count = definitions
         .iter()
@@ -248,17 +253,32 @@ fn page(column: &ColumnDescriptor, slots: &[(i16, i16)], values: &mut &[i32]) ->
         (definitions, column.max_def_level()),
     ] {
         if highest > 0 {
-            bytes.extend((2 * slots.len() as u32).to_le_bytes());
+            if version == WriterVersion::PARQUET_1_0 {
+                bytes.extend(length.to_le_bytes());
+            }
             bytes.extend(levels.iter().flat_map(|&level| [2, level as u8]));
         }
     }
     let values = values.split_off(..count).unwrap();
     bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-    plain_page(bytes, slots.len(), [Encoding::RLE; 2])
+    match version {
+        WriterVersion::PARQUET_1_0 => plain_page(bytes, slots.len(), [Encoding::RLE; 2]),
+        WriterVersion::PARQUET_2_0 => Page::DataPageV2 {
+            buf: bytes.into(),
+            num_values: slots.len() as u32,
+            encoding: Encoding::PLAIN,
+            num_nulls: (slots.len() - count) as u32,
+            num_rows: slots.iter().filter(|slot| slot.0 == 0).count() as u32,
+            def_levels_byte_len: length * u32::from(column.max_def_level() > 0),
+            rep_levels_byte_len: length * u32::from(column.max_rep_level() > 0),
+            is_compressed: false,
+            statistics: None,
+        },
+    }
 }
 
 /// Copies a file of 32-bit integers, and ends each page at any slot.
-fn cut_anywhere(from: &Path, to: &Path, random: &mut Rng) {
+fn cut_anywhere(from: &Path, to: &Path, version: WriterVersion, random: &mut Rng) {
     let file = SerializedFileReader::new(File::open(from).unwrap()).unwrap();
     let (group, schema) = (
         file.get_row_group(0).unwrap(),
@@ -284,7 +304,7 @@ fn cut_anywhere(from: &Path, to: &Path, random: &mut Rng) {
         let (mut slots, mut values, mut pages) = (&slots[..], &values[..], Vec::new());
         while !slots.is_empty() {
             let slots = slots.split_off(..random.usize(1..=longest).min(slots.len()));
-            pages.push(page(column, slots.unwrap(), &mut values));
+            pages.push(page(version, column, slots.unwrap(), &mut values));
         }
         append_chunk(&mut copy, column.clone(), rows, pages);
     }
@@ -303,15 +323,16 @@ fn pages_that_end_within_rows() {
         };
         let rows = if seed % 25 == 0 { 9000 } else { 300 };
         let whole = folder.write("whole", shapes.columns(rows));
-        let path = folder.as_ref().join(format!("{seed}.f"));
-        cut_anywhere(&whole, &path, &mut shapes.random);
-        path
+        [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0].map(|version| {
+            let path = folder.as_ref().join(format!("{seed}.{}", version.as_num()));
+            cut_anywhere(&whole, &path, version, &mut shapes.random);
+            path
+        })
     };
-    let paths = Vec::from_iter((0..100).map(write));
-    paths
-        .iter()
-        .zip(0..)
-        .for_each(|(path, seed)| check(path, seed));
+    for ([first, second], seed) in Vec::from_iter((0..100).map(write)).iter().zip(0..) {
+        check(first, first, seed);
+        check(second, first, seed);
+    }
 }
 
 #[test]
@@ -322,7 +343,7 @@ fn levels_that_make_no_sense_are_refused() {
     let read = |leaves: [&[(i16, i16)]; 2]| {
         query(folder.write_raw(column, |group| {
             for (leaf, slots) in schema.columns().iter().zip(leaves) {
-                let page = page(leaf, slots, &mut &[1, 2, 3][..]);
+                let page = page(WriterVersion::PARQUET_1_0, leaf, slots, &mut &[1, 2, 3][..]);
                 append_chunk(group, leaf.clone(), 2, [page]);
             }
         }))

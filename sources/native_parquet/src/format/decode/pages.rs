@@ -34,6 +34,9 @@ pub(super) struct Pages {
     ahead: Bytes,
     /// If `rest` starts after its header.
     next: Option<NextPage>,
+    /// Whether the chunk has an offset index. Without one, a list may go on in the next page even if that is
+    /// of the second version: the format forbids it, but pyarrow 11 wrote such pages.
+    has_whole_rows: bool,
     /// From the offset index: where each data page starts, in the file and among the rows.
     locations: Vec<(u64, u64)>,
 }
@@ -59,6 +62,7 @@ impl Pages {
             rest: start..start + length,
             ahead: Bytes::new(),
             next: None,
+            has_whole_rows: chunk.offset_index_range().is_some(),
             locations: Vec::new(),
         })
     }
@@ -87,7 +91,9 @@ impl Pages {
                 }
                 Some(Page::DictionaryPage { .. }) => None,
                 Some(page) if self.column.max_rep_level() == 0 => Some(page.num_values() as usize),
-                Some(Page::DataPageV2 { num_rows, .. }) => Some(*num_rows as usize),
+                Some(Page::DataPageV2 { num_rows, .. }) => {
+                    self.has_whole_rows.then_some(*num_rows as usize)
+                }
                 Some(Page::DataPage { .. }) => self.indexed_rows(start),
             };
             self.next = Some(NextPage { header, rows });
