@@ -39,7 +39,8 @@ pub(crate) enum Clock {
 
 impl Clock {
     /// An append to a partitioned table gives its files new links, which must not fail a scan. Those
-    /// that a partitioned write has made are never rewritten, and no other file gets their names.
+    /// that a partitioned write has made are never rewritten in place, and a file that replaces one has
+    /// another time of modification.
     pub fn of(path: &Path) -> Self {
         match key_type::recorded_name(path, 0) {
             Some(_) => Self::Writes,
