@@ -1,5 +1,6 @@
 package dev.nativesource.internal.messages;
 
+import dev.nativesource.internal.messages.HandleFiles.Purpose;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.protobuf.Message;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
@@ -74,7 +75,7 @@ public final class Channel implements AutoCloseable {
 
   /** Sends any bytes as a call, and returns those of the reply. */
   public byte[] send(byte[] request) {
-    return files.during(false, () -> handle.call(request));
+    return files.during(Purpose.WORK, () -> handle.call(request));
   }
 
   <T> T call(CallRequest.Builder request, Function<CallReply, T> reading) {
@@ -97,8 +98,10 @@ public final class Channel implements AutoCloseable {
 
   private byte[] send(Enum<?> call, byte[] request) {
     return UNCANCELLABLE.contains(call)
-        ? files.during(true, () -> handle.callToTheEnd(request))
-        : files.during(call == CallRequest.CallCase.ABORT_DATA_WRITER, () -> handle.call(request));
+        ? files.during(Purpose.SETTLE, () -> handle.callToTheEnd(request))
+        : files.during(
+            call == CallRequest.CallCase.ABORT_DATA_WRITER ? Purpose.SETTLE : Purpose.WORK,
+            () -> handle.call(request));
   }
 
   /** Notes that the file which this handle has written is committed. */
@@ -133,7 +136,7 @@ public final class Channel implements AutoCloseable {
     return exchange.enter(
         Exchange.Step.CALL,
         request.getStreamCase(),
-        () -> files.during(false, () -> call.apply(bytes)));
+        () -> files.during(Purpose.WORK, () -> call.apply(bytes)));
   }
 
   boolean isLost() {
@@ -149,7 +152,7 @@ public final class Channel implements AutoCloseable {
           object,
           () -> {
             try {
-              files.whileEnding(handle::close);
+              files.free(handle::close);
             } finally {
               files.close();
               files.discardOutput();

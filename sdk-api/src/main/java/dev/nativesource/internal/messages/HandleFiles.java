@@ -37,10 +37,7 @@ public final class HandleFiles {
   private final BooleanSupplier cancelled;
   private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
 
-  private volatile @Nullable Thread caller;
-  private volatile boolean callerWasInterrupted;
-  private volatile boolean settling;
-  private volatile boolean ending;
+  private volatile @Nullable HostCall current;
 
   // These are guarded by this.
   private @Nullable FileSession session;
@@ -49,6 +46,25 @@ public final class HandleFiles {
   private @Nullable String output;
   private boolean outputFinished;
   private boolean closed;
+
+  /** What a call into the library is for. */
+  enum Purpose {
+    WORK,
+    /** It commits or aborts, so cancellation does not touch it. */
+    SETTLE,
+    /** It frees something, and may wait for threads that read ahead. So only reads are ended. */
+    FREE
+  }
+
+  private static final class HostCall {
+    final Thread caller = Thread.currentThread();
+    final Purpose purpose;
+    volatile boolean interrupted;
+
+    HostCall(Purpose purpose) {
+      this.purpose = purpose;
+    }
+  }
 
   private HandleFiles(Backend.Library library, FileIO io, BooleanSupplier cancelled) {
     this.library = library;
@@ -74,53 +90,48 @@ public final class HandleFiles {
   /** Returns null once the handle is closed. */
   synchronized @Nullable FileSession session() {
     if (session == null && !closed) {
-      session = new FileSession(io, loader, () -> !settling && isCancelled());
+      session = new FileSession(io, loader, () -> purpose() == Purpose.WORK && isCancelled());
     }
     return closed ? null : session;
   }
 
   /** An interrupt counts for the rest of its call, since a thread clears it while it waits. */
   boolean isCancelled() {
-    Thread thread = caller;
-    if (thread != null && PlatformThreads.isInterrupted(thread)) {
-      callerWasInterrupted = true;
+    HostCall call = current;
+    if (call != null && PlatformThreads.isInterrupted(call.caller)) {
+      call.interrupted = true;
     }
-    return cancelled.getAsBoolean() || callerWasInterrupted;
+    return cancelled.getAsBoolean() || (call != null && call.interrupted);
   }
 
   /** Returns whether the library is being told to let go, so that nobody wants what it reads. */
   boolean isEnding() {
-    return ending;
+    return purpose() == Purpose.FREE;
   }
 
-  /**
-   * Runs a call into the library.
-   *
-   * @param settles whether it commits or cleans up, so that cancellation does not touch it
-   */
-  <T extends @Nullable Object> T during(boolean settles, Supplier<T> call) {
-    settling = settles;
-    caller = Thread.currentThread();
+  private Purpose purpose() {
+    HostCall call = current;
+    return call == null ? Purpose.WORK : call.purpose;
+  }
+
+  /** Runs a call into the library. */
+  <T extends @Nullable Object> T during(Purpose purpose, Supplier<T> call) {
+    current = new HostCall(purpose);
     try {
       return call.get();
     } catch (Fault fault) {
       throw explain(fault);
     } finally {
-      caller = null;
-      callerWasInterrupted = false;
-      settling = false;
+      current = null;
     }
   }
 
-  /** Runs a call that frees something, and may wait for threads that read ahead. */
-  void whileEnding(Runnable call) {
-    ending = true;
-    settling = true;
+  void free(Runnable call) {
+    current = new HostCall(Purpose.FREE);
     try {
       call.run();
     } finally {
-      settling = false;
-      ending = false;
+      current = null;
     }
   }
 
@@ -142,7 +153,7 @@ public final class HandleFiles {
 
       @Override
       public void close() {
-        whileEnding(stream::close);
+        free(stream::close);
       }
     };
   }

@@ -154,7 +154,9 @@ public record MessageDriver(
                 .setFunction(library.fileFunction())
                 .setContext(files.context));
       }
-      files.writes(companion.getFilePath());
+      if (request.hasDataWriter()) {
+        files.writes(companion.getFilePath());
+      }
       byte[] bytes =
           exchange.encode(request.build()).concat(companion.build().toByteString()).toByteArray();
       OpenRequest.ObjectCase object = request.getObjectCase();
@@ -167,7 +169,8 @@ public record MessageDriver(
                   exchange,
                   object,
                   files,
-                  files.during(false, () -> library.open(bytes, files::isCancelled))));
+                  files.during(
+                      HandleFiles.Purpose.WORK, () -> library.open(bytes, files::isCancelled))));
     } catch (RuntimeException | Error e) {
       files.close();
       throw e;

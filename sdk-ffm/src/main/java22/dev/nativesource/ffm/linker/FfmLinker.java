@@ -16,12 +16,13 @@ import java.util.Arrays;
 /** The linker from Java 22 on, over the JDK's foreign function API. */
 final class FfmLinker implements Linker {
   private static final java.lang.foreign.Linker JDK = java.lang.foreign.Linker.nativeLinker();
+  private static final FunctionDescriptor WORDS = words();
 
   /**
    * One handle serves every function, since each takes milliseconds to link. The caller owns the
    * arguments' registers and stack slots, so a function never sees those that it does not declare.
    */
-  private static final MethodHandle CALL = JDK.downcallHandle(words(MAX_ARGUMENTS));
+  private static final MethodHandle CALL = JDK.downcallHandle(WORDS);
 
   @Override
   public Symbols system() {
@@ -58,22 +59,24 @@ final class FfmLinker implements Linker {
     }
   }
 
+  /** One shape serves every callback too. What C did not pass is read, and dropped. */
   @Override
   public long callback(int parameters, Callback target) {
+    Callback trimming = arguments -> target.call(Arrays.copyOf(arguments, parameters));
     try {
       MethodHandle body =
           MethodHandles.lookup()
               .findVirtual(Callback.class, "call", MethodType.methodType(long.class, long[].class))
-              .bindTo(target)
-              .asCollector(long[].class, parameters);
-      return JDK.upcallStub(body, words(parameters), Arena.global()).address();
+              .bindTo(trimming)
+              .asCollector(long[].class, MAX_ARGUMENTS);
+      return JDK.upcallStub(body, WORDS, Arena.global()).address();
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Callback has no call", e);
     }
   }
 
-  private static FunctionDescriptor words(int parameters) {
-    var layouts = new MemoryLayout[parameters];
+  private static FunctionDescriptor words() {
+    var layouts = new MemoryLayout[MAX_ARGUMENTS];
     Arrays.fill(layouts, JAVA_LONG);
     return FunctionDescriptor.of(JAVA_LONG, layouts);
   }
