@@ -88,6 +88,23 @@
         <version>${duckdb.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.google.jimfs</groupId>
+        <artifactId>jimfs</artifactId>
+        <version>1.3.2</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.nio.s3</groupId>
+        <artifactId>aws-java-nio-spi-for-s3</artifactId>
+        <version>2.3.0</version>
+        <exclusions>
+          <!-- The provider does not use it, and it would change the version of Netty. -->
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>io.trino.tpch</groupId>
         <artifactId>tpch</artifactId>
         <version>1.2</version>

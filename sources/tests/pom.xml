@@ -17,7 +17,7 @@
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
-    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags}</test.jvm.flags>
+    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Djava.library.path=${rust.samples}</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -50,6 +50,28 @@
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-worker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-testkit</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.nio.s3</groupId>
+      <artifactId>aws-java-nio-spi-for-s3</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -60,6 +82,7 @@
           <!-- The names of partition directories are UTF-8. -->
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
         </configuration>
       </plugin>

@@ -51,6 +51,7 @@ module dev.nativesource {
   uses dev.nativesource.internal.entry.Implementation;
   uses dev.nativesource.internal.loading.Isolator;
   uses dev.nativesource.spi.Backend;
+  uses java.nio.file.spi.FileSystemProvider;
 
   provides dev.nativesource.internal.entry.Implementation with
       dev.nativesource.internal.source.DefaultImplementation;

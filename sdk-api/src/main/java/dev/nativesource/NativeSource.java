@@ -5,6 +5,7 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.error.RequestException;
 import dev.nativesource.file.FileFormat;
 import dev.nativesource.internal.entry.Implementation;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
@@ -16,6 +17,8 @@ import dev.nativesource.write.WriteOptions;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +52,27 @@ public interface NativeSource extends AutoCloseable {
   /** Opens a source that this discovery finds. Option keys ignore case. */
   static NativeSource open(String name, Map<String, String> options, Discovery discovery) {
     return Implementation.INSTANCE.open(name, options, discovery);
+  }
+
+  /**
+   * Opens a source on a file or a directory of any file system, which the caller keeps open.
+   *
+   * @param options those other than {@code path}
+   * @throws RequestException if the source reaches only local files, and this is not one
+   */
+  static NativeSource open(String name, Path path, Map<String, String> options) {
+    return LentFiles.open(name, path.toAbsolutePath(), options);
+  }
+
+  /**
+   * Opens a source that reads the remaining bytes of a buffer as one file. They are not copied, so
+   * they must not change. {@link FileIO#of(Map)} takes several files, with names.
+   *
+   * @param options those other than {@code path}
+   * @throws RequestException if the source reaches only local files
+   */
+  static NativeSource open(String name, ByteBuffer file, Map<String, String> options) {
+    return LentFiles.open(name, file, options);
   }
 
   /**

@@ -2,10 +2,13 @@ package dev.nativesource.io;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -30,9 +33,36 @@ import java.util.Optional;
  * that is only read needs the first three methods.
  */
 public interface FileIO {
-  /** Returns the file systems of the installed {@code java.nio.file} providers. */
+  /** The location of the directory that {@link #of(Path)} is given. */
+  String PATH_ROOT = "path://root";
+
+  /** The location of the directory that holds the buffers of {@link #of(Map)}. */
+  String MEMORY_ROOT = "memory://root";
+
+  /**
+   * Returns the files of the {@code java.nio.file} providers that are installed, or that the
+   * context class loader has. It reads {@code jar:file:/data.zip!/sales}, and opens and closes the
+   * zip itself. With AWS's provider it reads and writes {@code s3://bucket/sales}.
+   */
   static FileIO standard() {
-    return NioFileIO.INSTANCE;
+    return RoutingFileIO.STANDARD;
+  }
+
+  /**
+   * Returns the {@linkplain #standard standard} files, and a directory of any file system at {@code
+   * path://root}. The caller keeps that file system open.
+   */
+  static FileIO of(Path directory) {
+    return RoutingFileIO.mount(PATH_ROOT, NioFileIO.under(PATH_ROOT, directory.toAbsolutePath()));
+  }
+
+  /**
+   * Returns the {@linkplain #standard standard} files, and the remaining bytes of each buffer at
+   * {@code memory://root/NAME}, to be read. Slashes in a name make directories. The bytes are not
+   * copied, so they must not change. The buffers keep their positions.
+   */
+  static FileIO of(Map<String, ByteBuffer> files) {
+    return RoutingFileIO.mount(MEMORY_ROOT, new MemoryFileIO(MEMORY_ROOT, files));
   }
 
   /** Returns what is at a location, if anything. */

@@ -22,4 +22,9 @@ public record FileStatus(String location, boolean isDirectory, long size, String
   public static FileStatus ofDirectory(String location) {
     return new FileStatus(location, true, 0, "");
   }
+
+  /** Returns what the locations in a directory start with. */
+  static String asParent(String directory) {
+    return directory.endsWith("/") ? directory : directory + "/";
+  }
 }

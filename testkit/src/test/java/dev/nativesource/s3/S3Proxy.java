@@ -34,8 +34,7 @@ public final class S3Proxy {
   private record Rule(Predicate<S3Request> chooses, S3Fault fault) {}
 
   private final int serverPort;
-  private final ServerSocket listener =
-      new ServerSocket(0, 1024, InetAddress.getByName(SeaweedFs.HOST));
+  private final ServerSocket listener = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool(S3Proxy::daemon);
   private final List<Rule> rules = new CopyOnWriteArrayList<>();
   private final Queue<S3Request> requests = new ConcurrentLinkedQueue<>();
@@ -111,7 +110,7 @@ public final class S3Proxy {
 
   private void serve(Socket client) {
     try (client;
-        var server = new Socket(InetAddress.getByName(SeaweedFs.HOST), serverPort)) {
+        var server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
       var connection = new Connection(client, server);
       while (true) {
         connection.exchange();

@@ -7,7 +7,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 
 /** A SeaweedFS process on loopback. It ends with this JVM, and its data is removed. */
@@ -51,12 +53,12 @@ final class SeaweedFs {
     command.addAll(List.of("-master.peers=none", "-volume.minFreeSpace=0", "-volume.max=100"));
     command.addAll(List.of("-s3.config=s3.json", "-s3.port.iceberg=0"));
     command.addAll(List.of("-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"));
-    List<Integer> ports = freePorts(8);
-    port = ports.get(0);
+    Deque<Integer> ports = freePorts(8);
+    port = ports.element();
     List<String> sockets = new ArrayList<>();
     for (String part : List.of("s3", "master", "volume", "filer")) {
-      command.add("-" + part + ".port=" + ports.remove(0));
-      int grpc = ports.remove(0);
+      command.add("-" + part + ".port=" + ports.remove());
+      int grpc = ports.remove();
       command.add("-" + part + ".port.grpc=" + grpc);
       // No flag moves these.
       sockets.add("/tmp/seaweedfs-" + part + "-grpc-" + grpc + ".sock");
@@ -92,12 +94,12 @@ final class SeaweedFs {
   }
 
   /** Holds each port until it has them all, so that they differ. */
-  private static List<Integer> freePorts(int count) throws IOException {
+  private static Deque<Integer> freePorts(int count) throws IOException {
     if (count == 0) {
-      return new ArrayList<>();
+      return new ArrayDeque<>();
     }
-    try (var socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
-      List<Integer> ports = freePorts(count - 1);
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Deque<Integer> ports = freePorts(count - 1);
       ports.add(socket.getLocalPort());
       return ports;
     }
