@@ -62,9 +62,12 @@ template <class... Parts>
   throw Error(detail::concatenate(parts...));
 }
 
-/// Throws if an Arrow call failed.
+/// Throws if an Arrow call failed. Arrow keeps the reason of a system call apart from its message.
 inline void check(const arrow::Status& status) {
-  if (!status.ok()) throw Error(status.message());
+  if (status.ok()) return;
+  if (status.detail() && status.detail()->type_id() == std::string_view("arrow::ErrnoDetail"))
+    fail(status.message(), ": ", status.detail()->ToString());
+  throw Error(status.message());
 }
 
 /// Returns the value of an Arrow call, or throws.

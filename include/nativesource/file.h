@@ -3,6 +3,9 @@
 // The host names the files, so it opens a file format without the option `path`. Ask for that only when a
 // scan or a writer needs it. One instance may plan any number of reads and writes.
 //
+// Each path is absolute and local, unless the source declares `.host_files`. Then it may be a location,
+// which only `files()` can open.
+//
 // These members of the source are optional, and must not be overloads or templates:
 //
 //     static constexpr std::array spark_settings{SparkSetting{"option", "spark.setting"}};
@@ -36,7 +39,6 @@ struct FileRange {
   /// The position after the last byte, which may lie beyond the end of the file.
   std::uint64_t end() const { return start + length; }
 
-  /// An absolute local path.
   std::filesystem::path path;
   std::uint64_t start = 0;
   std::uint64_t length = 0;
@@ -57,7 +59,7 @@ concept FileRead = requires(S& source, const ScanRequest& request) {
 };
 
 /// A DataWriter without a message. `commit` finishes the file, also one without rows. After `abort`, the
-/// SDK removes the file.
+/// SDK or the host removes the file. `abort` must not finish it.
 template <class W>
 concept FileWriter = requires(W& writer, const Batch& batch) {
   { writer.write(batch) } -> std::same_as<void>;
@@ -65,7 +67,7 @@ concept FileWriter = requires(W& writer, const Batch& batch) {
   { writer.abort() } -> std::same_as<void>;
 };
 
-/// Starts the file at a path, in place of one that is there. Its directory exists. The factory, the path
+/// Starts the file at a path, in place of one that is there. A local directory exists. The factory, the path
 /// and the request outlive the writer.
 template <class F>
 concept FileWriterFactory = Serializable<F> && requires(F& factory, const std::filesystem::path& path,

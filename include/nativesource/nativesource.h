@@ -7,6 +7,7 @@
 #include "nativesource/error.h"
 #include "nativesource/export.h"
 #include "nativesource/file.h"
+#include "nativesource/file_system.h"
 #include "nativesource/log.h"
 #include "nativesource/metric.h"
 #include "nativesource/micro_batch.h"

@@ -12,37 +12,16 @@
 #include <string_view>
 
 #include "nativesource/error.h"
+#include "nativesource/file_system.h"
+#include "nativesource/text.h"
 
 namespace nativesource {
-
-namespace detail {
-
-constexpr char lower_letter(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
-inline std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = lower_letter(letter);
-  return lower;
-}
-
-constexpr bool equal_without_case(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, lower_letter, lower_letter);
-}
-
-inline std::string_view trim(std::string_view text) {
-  constexpr std::string_view spaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-  return text.substr(0, text.find_last_not_of(spaces) + 1);
-}
-
-}  // namespace detail
 
 /// Options by key. Keys match without case. Values may be secrets, so errors do not show them.
 class Options {
  public:
   Options() = default;
+  explicit Options(detail::HostFiles host) : host_(host) {}
   Options(std::initializer_list<std::pair<std::string_view, std::string_view>> entries) {
     for (const auto& [key, value] : entries) set(key, value);
   }
@@ -111,7 +90,11 @@ class Options {
   /// The keys, in lower case and in order, with their values.
   const std::map<std::string, std::string>& entries() const { return entries_; }
 
+  /// The files that the source may use while it infers, plans and commits.
+  std::shared_ptr<FileSystem> files() const { return std::make_shared<FileSystem>(host_); }
+
  private:
+  detail::HostFiles host_;
   std::map<std::string, std::string> entries_;
 };
 

@@ -43,6 +43,8 @@ struct Operations {
   /// Whether requests may have Arrow's types and field metadata, and predicates the literals of those
   /// types. A host may still ask for the basic form of a column, or for a user's own type.
   bool arrow_types = false;
+  /// Whether the source opens its files through `files()`, and so takes locations such as `s3a://bucket/a`.
+  bool host_files = false;
 };
 
 /// A value that can travel to another process: an empty struct, or whatever nlohmann/json converts both

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "nativesource/error.h"
+#include "nativesource/file_system.h"
 #include "nativesource/metric.h"
 
 namespace nativesource {
@@ -15,8 +16,9 @@ namespace nativesource {
 class TaskContext {
  public:
   TaskContext() = default;
-  TaskContext(bool (*ask_host)(std::int64_t), std::shared_ptr<detail::Counters> counters)
-      : ask_host_(ask_host), counters_(std::move(counters)) {}
+  TaskContext(bool (*ask_host)(std::int64_t), std::shared_ptr<detail::Counters> counters,
+              detail::HostFiles host = {})
+      : ask_host_(ask_host), counters_(std::move(counters)), host_(host) {}
 
   /// The stage, in an engine that has stages.
   std::int32_t stage_id = 0;
@@ -43,6 +45,9 @@ class TaskContext {
   /// throws if the metric is not among the source's `metrics`.
   Counter counter(const Metric& metric) const { return counters_->get(metric); }
 
+  /// The files that the task may use. Once it is cancelled, the host fails its reads and writes.
+  std::shared_ptr<FileSystem> files() const { return std::make_shared<FileSystem>(host_); }
+
   /// Cancels this context and its copies, as a host would.
   void cancel() const { cancelled_->store(true); }
 
@@ -50,6 +55,7 @@ class TaskContext {
   bool (*ask_host_)(std::int64_t) = nullptr;
   std::shared_ptr<std::atomic<bool>> cancelled_ = std::make_shared<std::atomic<bool>>(false);
   std::shared_ptr<detail::Counters> counters_ = std::make_shared<detail::Counters>();
+  detail::HostFiles host_;
 };
 
 }  // namespace nativesource

@@ -12,6 +12,8 @@ struct Script {
   int plans = 0;
   int task_commits = 0;
   std::vector<std::optional<std::int64_t>> aborted{};
+  /// Those of the last source that was made.
+  std::shared_ptr<ns::FileSystem> files{};
 };
 
 inline Script script;
@@ -47,7 +49,9 @@ struct Scripted {
     static void abort(const ns::AbortRequest<std::int64_t>& request) { script.aborted = request.messages; }
   };
 
-  explicit Scripted(const ns::Options& options) : read_only(options.boolean("read_only").value_or(false)) {}
+  explicit Scripted(const ns::Options& options) : read_only(options.boolean("read_only").value_or(false)) {
+    script.files = options.files();
+  }
   bool supports(ns::Capability capability) const { return !read_only || capability == ns::Capability::Scan; }
   static std::shared_ptr<arrow::Schema> schema() { return script.schema; }
   static ns::Plan<Reader> plan(const ns::ScanRequest& /*request*/) {
@@ -58,11 +62,15 @@ struct Scripted {
   bool read_only;
 };
 
-/// The same with Arrow's types, and also as a stream and a file format.
+/// The same with Arrow's types and the host's files, and also as a stream and a file format.
 struct Typed : Scripted {
   static constexpr std::string_view name = "typed";
-  static constexpr ns::Operations operations{
-      .scan = true, .micro_batch = true, .batch_write = true, .file_read = true, .arrow_types = true};
+  static constexpr ns::Operations operations{.scan = true,
+                                             .micro_batch = true,
+                                             .batch_write = true,
+                                             .file_read = true,
+                                             .arrow_types = true,
+                                             .host_files = true};
 
   struct Stream {
     using Offset = int;

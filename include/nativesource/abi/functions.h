@@ -29,8 +29,8 @@ inline Handle& handle_of(void* handle) {
 }
 
 inline TaskContext decode_task(const wire::Message& message, const SparkDsHost& host,
-                               std::shared_ptr<Counters> counters) {
-  TaskContext task(host.is_interrupted, std::move(counters));
+                               std::shared_ptr<Counters> counters, HostFiles files) {
+  TaskContext task(host.is_interrupted, std::move(counters), files);
   task.stage_id = message.int32(wire::Task::StageId);
   task.stage_attempt_number = message.int32(wire::Task::StageAttemptNumber);
   task.partition_id = message.int32(wire::Task::PartitionId);
@@ -39,7 +39,21 @@ inline TaskContext decode_task(const wire::Message& message, const SparkDsHost& 
   return task;
 }
 
-/// All but the task, which needs the source.
+inline HostFiles decode_host_files(const wire::Message& message) {
+  return {reinterpret_cast<NativeSourceFileCall>(message.fixed64(wire::HostFiles::Function)),
+          message.int64(wire::HostFiles::Context)};
+}
+
+inline Options decode_options(const wire::Message& source, HostFiles files) {
+  Options options(files);
+  for (const auto bytes : source.repeated_bytes(wire::DataSource::Options)) {
+    const wire::Message entry(bytes);
+    options.set(entry.bytes(wire::MapEntry::Key), entry.bytes(wire::MapEntry::Value));
+  }
+  return options;
+}
+
+/// All but the options and the task, which need the source.
 inline Opening decode_opening(const wire::Message& request) {
   using Open = wire::OpenRequest;
   const int version = request.int32(Open::ProtocolVersion);
@@ -59,13 +73,7 @@ inline Opening decode_opening(const wire::Message& request) {
     opening.source = opening.state.bytes(State::Source);
     return opening;
   }
-  const auto source =
-      kind == Open::DataSource ? opening.object : opening.object.message(wire::Coordinator::DataSource);
-  opening.source = source.bytes(wire::DataSource::Name);
-  for (const auto bytes : source.repeated_bytes(wire::DataSource::Options)) {
-    const wire::Message entry(bytes);
-    opening.options.set(entry.bytes(wire::MapEntry::Key), entry.bytes(wire::MapEntry::Value));
-  }
+  opening.source = opening.data_source().bytes(wire::DataSource::Name);
   return opening;
 }
 
@@ -84,13 +92,20 @@ inline int open(std::span<const Registration> sources, const SparkDsHost* host, 
     if (host == nullptr || std::cmp_less(host->size, sizeof(SparkDsHost)))
       fail("the host's callbacks are missing");
     host_log.store(host->log);
-    auto opening = decode_opening(parse_request(request, length));
+    const auto message = parse_request(request, length);
+    auto opening = decode_opening(message);
     const auto& source = find_source(sources, opening.source);
-    if (!source.has_arrow_types) opening.offered.erase(wire::Extension::ArrowTypes);
+    if (!source.operations.arrow_types) opening.offered.erase(wire::Extension::ArrowTypes);
+    if (!source.operations.host_files) opening.offered.erase(wire::Extension::HostFiles);
+    const auto files = opening.offered.contains(wire::Extension::HostFiles)
+                           ? decode_host_files(message.message(wire::OpenRequest::HostFiles))
+                           : HostFiles();
     std::shared_ptr<Counters> counters;
     if (opening.is_task()) {
       counters = std::make_shared<Counters>(source.metrics);
-      opening.task = decode_task(opening.object.message(wire::Worker::Task), *host, counters);
+      opening.task = decode_task(opening.object.message(wire::Worker::Task), *host, counters, files);
+    } else {
+      opening.options = decode_options(opening.data_source(), files);
     }
     auto opened = std::make_unique<Handle>(source.open(opening), opening.offered, source.metrics, counters);
     send(opened->opened(), reply, sink);

@@ -15,9 +15,11 @@ using FileFactoryOf =
     decltype(std::declval<S&>().plan_file_writes(std::declval<const std::shared_ptr<arrow::Schema>&>()));
 
 /// A relative path would name different files on different machines, and one with a NUL a shorter one.
-inline std::filesystem::path absolute_file(std::string_view text) {
+template <class S>
+std::filesystem::path absolute_file(std::string_view text) {
   std::filesystem::path path(text);
-  if (!path.is_absolute() || text.find('\0') != std::string_view::npos)
+  const bool is_for_host = Operations(S::operations).host_files && is_location(text);
+  if (!(path.is_absolute() || is_for_host) || text.find('\0') != std::string_view::npos)
     fail("expected the absolute path of a file but found '", text, "'");
   return path;
 }
@@ -43,7 +45,7 @@ wire::Builder describe_format([[maybe_unused]] S& source) {
 template <class S>
 std::shared_ptr<arrow::Schema> infer_file_schema([[maybe_unused]] S& source, const wire::Message& request) {
   std::vector<std::filesystem::path> paths;
-  for (const auto path : request.repeated_bytes(wire::only_field)) paths.push_back(absolute_file(path));
+  for (const auto path : request.repeated_bytes(wire::only_field)) paths.push_back(absolute_file<S>(path));
   if constexpr (requires { &S::infer_file_schema; }) return source.infer_file_schema(paths);
   return nullptr;
 }
@@ -64,9 +66,10 @@ wire::Builder plan_file_reads(S& source, const wire::Message& request, Types typ
   return state_reply(S::name, Capability::FileRead, serialize(source.plan_file_reads(scan)), terms);
 }
 
-inline FileRange decode_range(std::string_view bytes) {
+template <class S>
+FileRange decode_range(std::string_view bytes) {
   const wire::Message range(bytes);
-  const auto path = absolute_file(range.bytes(wire::FileRange::Path));
+  const auto path = absolute_file<S>(range.bytes(wire::FileRange::Path));
   const auto start = range.int64(wire::FileRange::Start);
   const auto length = range.int64(wire::FileRange::Length);
   if (start < 0 || length < 0) fail("the range of ", path, " has a negative start or length");
@@ -81,7 +84,8 @@ wire::Builder plan_file_writes(S& source, const wire::Message& request, Types ty
                      encoded.terms());
 }
 
-/// An author's writer as a DataWriter, whose file does not outlast an abort.
+/// An author's writer as a DataWriter, whose file does not outlast an abort. The host discards one at a
+/// location when the task closes, and knows whether what is there is the task's own.
 template <class Factory>
 class FileTask {
  public:
@@ -98,6 +102,7 @@ class FileTask {
   }
 
   void abort() {
+    if (is_location(path_.native())) return writer_.abort();
     try {
       writer_.abort();
     } catch (...) {
@@ -112,7 +117,7 @@ class FileTask {
                                                         std::declval<const DataWriterRequest&>()));
 
   static Writer start(Factory& factory, const std::filesystem::path& path, const DataWriterRequest& request) {
-    const bool is_new = !std::filesystem::exists(path);
+    const bool is_new = !is_location(path.native()) && !std::filesystem::exists(path);
     try {
       return factory.open(path, request);
     } catch (...) {

@@ -13,12 +13,12 @@ namespace nativesource::detail {
 /// What the host's pointer stands for.
 class Handle {
  public:
-  /// Only a partition reader or a data writer has `counters`. `offered` has Arrow's types only if the
-  /// source takes them.
+  /// Only a partition reader or a data writer has `counters`. `offered` has Arrow's types and the host's
+  /// files only if the source takes them.
   Handle(std::unique_ptr<Object> object, const Extensions& offered, std::span<const Metric> metrics,
          std::shared_ptr<Counters> counters)
       : object_(std::move(object)), counters_(std::move(counters)), extensions_(object_->extensions()) {
-    extensions_.insert({wire::Extension::Encodings, wire::Extension::ArrowTypes});
+    extensions_.insert({wire::Extension::Encodings, wire::Extension::ArrowTypes, wire::Extension::HostFiles});
     if (!metrics.empty()) extensions_.insert(wire::Extension::Metrics);
     std::erase_if(extensions_, [&](int extension) { return !offered.contains(extension); });
   }

@@ -30,6 +30,11 @@ struct Opening {
     return kind == wire::OpenRequest::PartitionReader || kind == wire::OpenRequest::DataWriter;
   }
 
+  /// Of a data source, a reader or a writer.
+  wire::Message data_source() const {
+    return kind == wire::OpenRequest::DataSource ? object : object.message(wire::Coordinator::DataSource);
+  }
+
   Types types() const { return offered.contains(wire::Extension::ArrowTypes) ? Types::Arrow : Types::Basic; }
 
   /// Of a reader or a writer.
@@ -46,7 +51,7 @@ struct Opening {
 struct Registration {
   std::string_view name;
   std::span<const Metric> metrics;
-  bool has_arrow_types;
+  Operations operations;
   std::unique_ptr<Object> (*open)(const Opening&);
 };
 
@@ -82,7 +87,7 @@ template <class S>
 std::unique_ptr<Object> open_file_range([[maybe_unused]] const Opening& opening) {
   if constexpr (S::operations.file_read && FileRead<S>) {
     return std::make_unique<PartitionReaderObject<FileReaderOf<S>, FileRange>>(
-        opening.state, decode_range(opening.object.bytes(wire::Worker::Partition)), opening.task,
+        opening.state, decode_range<S>(opening.object.bytes(wire::Worker::Partition)), opening.task,
         opening.receiver());
   }
   unsupported(S::name, Capability::FileRead);
@@ -106,7 +111,7 @@ std::unique_ptr<Object> open_file_writer([[maybe_unused]] const Opening& opening
   if constexpr (S::operations.file_write && FileWrite<S>) {
     using Factory = FileTaskFactory<FileFactoryOf<S>>;
     return std::make_unique<DataWriterObject<Factory>>(
-        Factory{writer_factory<FileFactoryOf<S>>(opening), absolute_file(opening.file_path)},
+        Factory{writer_factory<FileFactoryOf<S>>(opening), absolute_file<S>(opening.file_path)},
         data_writer_request(opening), Extensions{wire::Extension::FileFormat});
   }
   unsupported(S::name, Capability::FileWrite);
@@ -202,7 +207,7 @@ constexpr Registration registration() {
     static_assert(std::ranges::all_of(metrics_of<S>(), is_name, &Metric::name),
                   "A metric's name has only letters, digits and underscores.");
     static_assert(have_distinct_names(metrics_of<S>()), "Two metrics of a source have the same name.");
-    return {S::name, metrics_of<S>(), Operations(S::operations).arrow_types, &open_object<S>};
+    return {S::name, metrics_of<S>(), S::operations, &open_object<S>};
   }
   return {};
 }

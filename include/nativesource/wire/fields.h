@@ -1,4 +1,4 @@
-// The field numbers of spark_datasource.proto and nativesource_extensions.proto.
+// The field numbers of spark_datasource.proto, nativesource_extensions.proto and nativesource_files.proto.
 #pragma once
 
 namespace nativesource::wire {
@@ -8,9 +8,11 @@ inline constexpr int protocol_version = 1;
 inline constexpr int only_field = 1;
 
 // clang-format off
-struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat, ArrowTypes }; };
+struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat, ArrowTypes,
+                          HostFiles = 9 }; };
 struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, StreamReader, Writer, PartitionReader, DataWriter,
-                            Extensions = 1000, FilePath, ArrowSchema }; };
+                            Extensions = 1000, FilePath, ArrowSchema, HostFiles = 1005 }; };
+struct HostFiles { enum { Function = 1, Context }; };
 struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat }; };
 struct Metric { enum { Name = 1, Description, Unit }; };
 struct FileFormat { enum { Readable = 1, Writable, Splittable, FileExtension, SparkSettings }; };
@@ -37,6 +39,17 @@ struct PlanFileReads { enum { Schema = 1, Predicates, ArrowSchema }; };
 struct PlanFileWrites { enum { Schema = 1, ArrowSchema }; };
 struct FileRange { enum { Path = 1, Start, Length }; };
 struct StreamRequest { enum { Read = 1, Write }; };
+
+struct FileRequest { enum { Status = 1, List, Open, Read, Create, Write, Finish, Close, Rename, Delete, DescribeStore }; };
+struct FileReply { enum { Failure = 1, Entries, File, Store }; };
+struct FileFailure { enum { Kind = 1, Message }; };
+/// A request that names a location has it in the same field.
+struct FileEntry { enum { Location = 1, IsDirectory, Size, Version }; };
+struct FileList { enum { Recursive = 2 }; };
+/// Read, Write, Finish and Close.
+struct FileTransfer { enum { File = 1, Offsets }; };
+struct FileRename { enum { To = 2 }; };
+struct FileStore { enum { AtomicRename = 1, AtomicCreate }; };
 
 struct ArrowField { enum { Name = 1, Format, Nullable, Metadata, Children }; };
 struct StructField { enum { Name = 1, DataType, Nullable }; };

@@ -2,7 +2,9 @@
 // clash with another library's.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +34,7 @@ class Message {
       Field field{.number = static_cast<int>(tag >> 3), .type = static_cast<WireType>(tag & 7)};
       switch (field.type) {
         case WireType::Varint: field.integer = take_varint(bytes); break;
-        case WireType::Fixed64: take(bytes, 8); break;
+        case WireType::Fixed64: std::memcpy(&field.integer, take(bytes, 8).data(), 8); break;
         case WireType::Bytes: field.bytes = take(bytes, take_varint(bytes)); break;
         case WireType::GroupStart: ++groups; break;
         case WireType::GroupEnd:
@@ -50,6 +52,10 @@ class Message {
     return static_cast<std::int64_t>(last(number, WireType::Varint).integer);
   }
   std::int32_t int32(int number) const { return static_cast<std::int32_t>(int64(number)); }
+  std::uint64_t fixed64(int number) const {
+    static_assert(std::endian::native == std::endian::little);
+    return last(number, WireType::Fixed64).integer;
+  }
   bool boolean(int number) const { return int64(number) != 0; }
   std::string_view bytes(int number) const { return last(number, WireType::Bytes).bytes; }
   Message message(int number) const { return Message(bytes(number)); }
