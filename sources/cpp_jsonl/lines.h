@@ -14,9 +14,9 @@ inline constexpr auto sync_time = ns::Metric::nanoseconds("sync_time", "time wai
 
 class LineWriter {
  public:
-  /// `if_exists` is O_EXCL or O_TRUNC.
-  LineWriter(const ns::TaskContext& task, const fs::path& path, int if_exists)
-      : file_(path, O_WRONLY | O_CREAT | if_exists),
+  /// `path` is local or a location.
+  LineWriter(const ns::TaskContext& task, const std::string& path)
+      : file_(ns::unwrap(task.files()->OpenOutputStream(path))),
         rows_(task.counter(rows_written)),
         bytes_(task.counter(bytes_written)),
         syncing_(task.counter(sync_time)) {}
@@ -36,21 +36,25 @@ class LineWriter {
 
   void flush() {
     if (output_.text().empty()) return;
-    file_.write(output_.text());
+    ns::check(file_->Write(output_.text()));
     bytes_.add(output_.text().size());
     output_.clear();
   }
 
-  void sync() {
+  void finish() {
     flush();
-    syncing_.time([&] { file_.sync(); });
+    ns::check(file_->Flush());
+    syncing_.time([&] { ns::check(file_->Close()); });
   }
+
+  /// Removes the file, unless it is finished.
+  void discard() const { ns::check(file_->Abort()); }
 
   /// Those that have reached the file.
   std::uint64_t bytes() const { return bytes_.total(); }
 
  private:
-  File file_;
+  std::shared_ptr<arrow::io::OutputStream> file_;
   Output output_;
   ns::Counter rows_;
   ns::Counter bytes_;

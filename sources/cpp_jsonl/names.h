@@ -35,6 +35,13 @@ inline std::string attempt_name(const std::string& write_id, std::optional<std::
   return name.str();
 }
 
+/// On a store, this file is the record that the epoch is committed. `v1` is the version of that record.
+inline std::string epoch_name(std::string_view query_id, std::int64_t epoch) {
+  std::ostringstream name;
+  name << "part-" << std::setfill('0') << std::setw(10) << epoch << "-v1-" << query_key(query_id) << ".jsonl";
+  return name.str();
+}
+
 /// Spark, Flink and pyarrow skip a name that starts with a dot, and `*.jsonl` does not match it.
 inline std::string staged_name(const std::string& name) { return '.' + name + ".tmp"; }
 

@@ -3,7 +3,10 @@
 
 #include <nativesource/nativesource.h>
 
+#include <unordered_set>
+
 #include "lines.h"
+#include "manifest.h"
 #include "pending.h"
 
 namespace cpp_jsonl {
@@ -26,6 +29,16 @@ struct Part {
   }
 };
 
+/// Each file once.
+inline std::vector<Part> with_files(const std::vector<Part>& messages) {
+  std::unordered_set<std::string_view> seen{""};
+  std::vector<Part> parts;
+  for (const auto& part : messages) {
+    if (seen.insert(part.file).second) check_file_name(parts.emplace_back(part).file);
+  }
+  return parts;
+}
+
 /// Its marker exists from the start. So the end of a write finds the file of a task that the host has
 /// allowed to commit, even if that commit comes later and its message never arrives.
 class PartWriter {
@@ -37,7 +50,7 @@ class PartWriter {
         claim_(directory, {write_id_, query_key(request.write.query_id), request.epoch, name_}),
         // A batch overwrite has no epoch. Its files, even empty ones, show that it was committed before.
         keeps_empty_file_(!request.epoch && request.write.mode == ns::WriteMode::Truncate),
-        lines_(request.task, path_, O_EXCL) {
+        lines_(request.task, path_) {
     // Nothing would remove the file of such a task. That of an epoch goes when the epoch is committed.
     if (!request.epoch && has_ended(directory / pending_name, writer)) {
       abort();
@@ -58,7 +71,7 @@ class PartWriter {
       abort();
       return {"", 0, write_id_};
     }
-    lines_.sync();
+    lines_.finish();
     is_reported_ = claim_.leave(Marker::finished);
     claim_.sync();
     sync_directory(path_.parent_path());
@@ -80,18 +93,6 @@ class PartWriter {
   bool keeps_empty_file_;
   bool is_reported_ = false;
   LineWriter lines_;
-};
-
-struct PartFactory {
-  std::string directory;
-  std::string write_id;
-  std::string lock_scope;
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(PartFactory, directory, write_id, lock_scope)
-
-  PartWriter open(const ns::DataWriterRequest& request) const {
-    create_durable_directory(directory);
-    return {directory, {Owner::writer(write_id), lock_scope}, request};
-  }
 };
 
 }  // namespace cpp_jsonl

@@ -1,4 +1,4 @@
-// One file at a path that the host chooses and commits.
+// One file at a path or a location that the host chooses and commits.
 #pragma once
 
 #include "lines.h"
@@ -7,12 +7,11 @@ namespace cpp_jsonl {
 
 class SingleFileWriter {
  public:
-  SingleFileWriter(const fs::path& path, const ns::TaskContext& task) : lines_(task, path, O_TRUNC) {}
+  SingleFileWriter(const fs::path& path, const ns::TaskContext& task) : lines_(task, path) {}
 
   void write(const ns::Batch& batch) { lines_.write(batch); }
-  void commit() { lines_.sync(); }
-  /// The SDK removes the file.
-  void abort() {}
+  void commit() { lines_.finish(); }
+  void abort() const { lines_.discard(); }
 
  private:
   LineWriter lines_;
