@@ -220,6 +220,7 @@ int spark_ds_call(void* handle, const uint8_t* request, int64_t length, SparkDsS
   Field kind = {0};
   next_field(&(Span){message.data, message.size}, &kind);
   Call call = {.reply = reply, .sink = sink};
+  if (is_lines(handle)) end_upload(handle, kind.number);
   run_step(handle, call_steps[kind.number <= LAST_CALL ? kind.number : 0], message, &call);
   Buffer answer = is_lines(handle) ? answer_lines(handle, kind) : (Buffer){0};
   if (!answer.data) answer = usual_answer(handle, kind);

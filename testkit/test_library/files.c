@@ -29,7 +29,7 @@ void take_host_files(Handle* handle, Span open_request) {
 
 void retire_host_files(const Handle* handle) { retired_context = handle->file_context; }
 
-static void keep_reply(void* reply, const uint8_t* data, int64_t length) {
+void keep_reply(void* reply, const uint8_t* data, int64_t length) {
   append(reply, (Span){(const char*)data, (size_t)length});
 }
 

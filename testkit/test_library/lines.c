@@ -120,7 +120,7 @@ static void script_partition(Handle* handle, Span partition) {
   bool is_range = handle_option(handle, "ranges").data;
   Buffer path = is_range ? (Buffer){0} : stored_file(handle, "rows");
   if (is_range) append(&path, find_field(partition, 1).bytes);
-  Buffer file = read_file(path.data);
+  Buffer file = read_lines(handle, path.data);
   int64_t limit = number(handle, "limit", MOST_ROWS);
   Row rows[MOST_ROWS];
   int64_t count = 0;
@@ -148,7 +148,7 @@ static void script_partition(Handle* handle, Span partition) {
 
 static void script_source(Handle* handle) {
   Buffer path = stored_file(handle, "rows");
-  Buffer file = read_file(path.data);
+  Buffer file = read_lines(handle, path.data);
   int64_t rows = 0;
   for (size_t i = 0; i < file.size; i++) rows += file.data[i] == '\n';
   free(file.data);
@@ -156,7 +156,7 @@ static void script_source(Handle* handle) {
   set_number(handle, "partitions", (rows + PARTITION_ROWS - 1) / PARTITION_ROWS);
   set_number(handle, "planner", getpid());
   append_option(&handle->source, "capabilities", span_of("1 2 3 4 5"));
-  append_option(&handle->source, "extensions", span_of("1 2 3 4 5 6"));
+  append_option(&handle->source, "extensions", span_of("1 2 3 4 5 6 9"));
   append_option(&handle->source, "prune", span_of("true"));
   script_lines_schema(&handle->source);
 }

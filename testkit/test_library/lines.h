@@ -30,15 +30,25 @@ Buffer answer_lines(Handle* handle, Field call);
 bool is_understood(Span json);
 bool matches(const Handle* handle, Span json, const Row* row);
 
+/* lines_host.c */
+
+bool is_for_host(const Handle* handle, const char* path);
+
+/* These two script the failure of the handle's next step if the host fails a request. */
+Buffer read_lines(Handle* handle, const char* path);
+void upload_lines(Handle* handle, const char* location, Span lines, bool commits);
+
 /* lines_sink.c */
 
-/* Returns a file in the directory `path`. If `path` is a file, it stands for the one named "rows". */
+/* Returns a file in the directory `path`. If `path` is a file or a location, it stands for the one named "rows". */
 Buffer stored_file(const Handle* handle, const char* name);
 
 /* Returns no bytes for a file that is not there. */
 Buffer read_file(const char* path);
 
 void open_sink(Handle* handle, Span request, Field object);
+/* Runs before the script of a call, so that it can fail that call. */
+void end_upload(Handle* handle, int call);
 Buffer answer_sink(Handle* handle, Field call);
 
 #endif

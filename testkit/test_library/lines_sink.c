@@ -19,6 +19,7 @@ static Buffer copy_of(Span text) {
 Buffer stored_file(const Handle* handle, const char* name) {
   Buffer path = copy_of(handle_option(handle, "path"));
   struct stat status;
+  if (strstr(path.data, "://")) return path;
   if (stat(path.data, &status) || !S_ISREG(status.st_mode)) append_format(&path, "/%s", name);
   return path;
 }
@@ -54,7 +55,12 @@ void open_sink(Handle* handle, Span request, Field object) {
   Span file = find_field(request, FILE_PATH).bytes;
   if (file.data) {
     append_option(&handle->source, "file", file);
-    write_file(copy_of(file), has_fault(handle, "appends_to_file") ? "ab" : "wb", (Span){0});
+    Buffer path = copy_of(file);
+    if (strstr(path.data, "://")) {
+      free(path.data);
+    } else {
+      write_file(path, has_fault(handle, "appends_to_file") ? "ab" : "wb", (Span){0});
+    }
   } else if (object.number == WRITER) {
     append_option(&handle->source, "query", find_field(object.bytes, 4).bytes);
     if (find_field(object.bytes, 3).value) {
@@ -120,7 +126,24 @@ static Buffer commit_task(const Handle* handle, Span file) {
   return lines;
 }
 
+static bool writes_location(const Handle* handle) {
+  Span file = handle_option(handle, "file");
+  return file.data && span_contains(file, "://");
+}
+
+void end_upload(Handle* handle, int call) {
+  if ((call != COMMIT_DATA_WRITER && call != ABORT_DATA_WRITER) || !writes_location(handle)) return;
+  Buffer location = copy_of(handle_option(handle, "file"));
+  Buffer lines = received_lines(handle);
+  if (is_for_host(handle, location.data)) {
+    upload_lines(handle, location.data, span_of_buffer(&lines), call == COMMIT_DATA_WRITER);
+  }
+  free(location.data);
+  free(lines.data);
+}
+
 Buffer answer_sink(Handle* handle, Field call) {
+  if (writes_location(handle)) return (Buffer){0};
   Span file = handle_option(handle, "file");
   if (call.number == COMMIT_DATA_WRITER) return commit_task(handle, file);
   if (call.number == COMMIT || (call.number == ABORT && has_fault(handle, "abort_commits"))) {

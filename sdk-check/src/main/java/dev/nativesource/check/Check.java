@@ -54,6 +54,8 @@ public enum Check {
   FILE_RANGES,
   /** A file gives exactly the requested columns, and no hint loses a row. */
   FILE_HINTS,
+  /** A location gives the rows of a local path, or the host's error, and no file stays open. */
+  HOST_READS,
   /** The scratch destination opens, and holds no rows. */
   SCRATCH,
   /** A commit adds the rows of exactly its attempts, and none shows before it. */
@@ -66,6 +68,8 @@ public enum Check {
   EPOCHS,
   /** A file is whole after its commit, and gone after an abort. */
   FILE_WRITES,
+  /** A file reaches a location through the host, and only if it is whole and committed. */
+  HOST_WRITES,
   /** New threads can use the library after the thread that loaded it has ended. */
   THREADS;
 

@@ -51,6 +51,19 @@ class FaultsTest {
           ignores_query          | EPOCHS            | after the commit it has lost 3 rows      | commit epoch 0 of another query.*
           keeps_file             | FILE_WRITES       | still there after AbortDataWriter        | write a file, and abort it
           appends_to_file        | FILE_WRITES       | in the file it holds 3 rows too many     | write a file that exists
+          opens_locations        | HOST_READS        | it read nothing through the host         | SELECT \\* through the host
+          strips_scheme          | HOST_READS        | it read nothing through the host         | SELECT \\* through the host
+          misses_last_byte       | HOST_READS        | but found 13 rows through the host       | SELECT \\* through the host
+          leaves_open            | HOST_READS        | /lines open when its handle closed       | SELECT \\* through the host
+          leaks_on_failure       | HOST_READS        | /lines open when its handle closed       | .* which fails its request \\d+
+          ignores_failed_read    | HOST_READS        | no error, when a read of lines failed    | .* which fails its request \\d+
+          skips_unopened_file    | HOST_READS        | rows and no error, when a                | .* which fails its request \\d+
+          drops_host_text        | HOST_READS        | text: open PartitionReader: no luck      | .* which fails its request \\d+
+          opens_locations        | HOST_WRITES       | it finished no file through the host     | .* through the host, and commit it
+          ignores_failed_upload  | HOST_WRITES       | no whole file and no error, when the fin | .* commit it, which fails its request 3
+          drops_host_text        | HOST_WRITES       | left out the host's text                 | .* commit it, which fails its request 3
+          leaves_open            | HOST_WRITES       | /lent open when its handle closed        | .* commit it, which fails its request \\d
+          finishes_on_abort      | HOST_WRITES       | it finished the file                     | .* through the host, and abort it
           """)
   void findsTheFault(String fault, Check check, String detail, String request) throws IOException {
     Report report = Runs.here(check, Runs.lines(directory, fault), Runs.scratch(directory, fault));
@@ -74,6 +87,26 @@ class FaultsTest {
 
     assertThat(Runs.onlyFailure(Runs.here(check, Map.of(), scratch), check).detail())
         .contains("such as check-row-");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, SELECT * through the host", "0, SELECT * in the file lines through the host"})
+  void lendsFilesToAStreamAndToAFormat(String capabilities, String request) throws IOException {
+    Map<String, String> options =
+        Runs.with(Runs.lines(directory, "ignores_failed_read"), "capabilities", capabilities);
+
+    Result failure = Runs.onlyFailure(Runs.here(Check.HOST_READS, options, null), Check.HOST_READS);
+
+    assertThat(failure.detail()).endsWith("and no error, when a read of lines failed");
+    assertThat(failure.request()).startsWith(request);
+  }
+
+  @Test
+  void rowsMayHoldTheirLocation() throws IOException {
+    Report report = Runs.here(Check.HOST_READS, Runs.lines(directory, "names_location"), null);
+
+    Runs.assertPasses(report, Check.HOST_READS);
+    assertThat(Runs.resultOf(report, Check.HOST_READS).detail()).contains("were only counted");
   }
 
   @Test

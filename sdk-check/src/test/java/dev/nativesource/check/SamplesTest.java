@@ -10,6 +10,7 @@ import static dev.nativesource.check.Check.FILE_HINTS;
 import static dev.nativesource.check.Check.FILE_RANGES;
 import static dev.nativesource.check.Check.FILE_WRITES;
 import static dev.nativesource.check.Check.FRESH_PROCESS;
+import static dev.nativesource.check.Check.HOST_WRITES;
 import static dev.nativesource.check.Check.METRICS;
 import static dev.nativesource.check.Check.OVERWRITE;
 import static dev.nativesource.check.Check.PREDICATES;
@@ -227,7 +228,8 @@ class SamplesTest {
         ABORT,
         OVERWRITE,
         EPOCHS,
-        FILE_WRITES);
+        FILE_WRITES,
+        HOST_WRITES);
   }
 
   @Test

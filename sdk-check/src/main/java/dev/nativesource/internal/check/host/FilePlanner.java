@@ -7,11 +7,10 @@ import dev.nativesource.internal.messages.MessageDriver;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.schema.SourceSchema;
-import java.nio.file.Path;
 import java.util.List;
 
-/** Plans one whole file with the file format extension. */
-public record FilePlanner(SourceDefinition source, SourceSchema schema, Path file, long size)
+/** Plans one whole file, at an absolute path or a location, with the file format extension. */
+public record FilePlanner(SourceDefinition source, SourceSchema schema, String file, long size)
     implements Planner {
   @Override
   public FilePlanner withSchema(SourceSchema other) {
@@ -20,12 +19,12 @@ public record FilePlanner(SourceDefinition source, SourceSchema schema, Path fil
 
   @Override
   public String describe(Request request) {
-    return request.limit(null) + " in the file " + file.getFileName();
+    return request.limit(null) + " in the file " + file.substring(file.lastIndexOf('/') + 1);
   }
 
   /** Returns the partition for some of the file's bytes. */
   public ByteString range(long start, long end) {
-    return MessageDriver.fileRange(file.toAbsolutePath().toString(), start, end - start);
+    return MessageDriver.fileRange(file, start, end - start);
   }
 
   @Override

@@ -11,16 +11,30 @@ import dev.nativesource.internal.write.Encoder;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
-import java.nio.file.Path;
+import dev.nativesource.spi.Fault;
 import java.util.List;
+import java.util.Locale;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a file and aborts it. The public API would remove what the library leaves. */
-public record FileAbort(SourceDefinition format, SourceSchema schema, Path file) {
-  public void run(HostExchange host, VectorSchemaRoot rows) {
+/**
+ * Writes a file at an absolute path or a location. The public API would remove what the library
+ * leaves.
+ */
+public record FileWrite(SourceDefinition format, SourceSchema schema, String file) {
+  public enum Ending {
+    COMMIT,
+    ABORT;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public void run(HostExchange host, VectorSchemaRoot rows, Ending ending) {
     ByteString state = plan(host);
     var encoder = new Encoder(schema, host.allocator());
     Task task = Task.start(TaskContext.of(0, 0), () -> false);
@@ -29,14 +43,17 @@ public record FileAbort(SourceDefinition format, SourceSchema schema, Path file)
                 encoder.fields(),
                 encoder.cut(rows, new DictionaryProvider.MapDictionaryProvider()));
         DataWriterHandle writer =
-            host.driver()
-                .openDataWriter(
-                    task.context(),
-                    state,
-                    schema,
-                    Driver.BATCH_EPOCH,
-                    file.toAbsolutePath().toString())) {
-      writer.write(input);
+            host.driver().openDataWriter(task.context(), state, schema, Driver.BATCH_EPOCH, file)) {
+      try {
+        writer.write(input);
+        if (ending == Ending.COMMIT) {
+          writer.commit();
+          return;
+        }
+      } catch (Fault fault) {
+        writer.abort();
+        throw fault;
+      }
       writer.abort();
     } finally {
       task.end();

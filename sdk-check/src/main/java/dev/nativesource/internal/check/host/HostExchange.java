@@ -31,10 +31,15 @@ public record HostExchange(
     BufferAllocator allocator,
     Trace trace,
     List<Integer> extensions,
-    boolean fromTheFuture)
+    boolean fromTheFuture,
+    FileIO files)
     implements Exchange {
   public HostExchange offering(List<Integer> others) {
-    return new HostExchange(library, allocator, trace, others, fromTheFuture);
+    return new HostExchange(library, allocator, trace, others, fromTheFuture, files);
+  }
+
+  public HostExchange lending(FileIO others) {
+    return new HostExchange(library, allocator, trace, extensions, fromTheFuture, others);
   }
 
   public HostExchange without(Extension extension) {
@@ -45,7 +50,7 @@ public record HostExchange(
   public HostExchange withUnknownFields() {
     List<Integer> more = new ArrayList<>(extensions);
     more.add(UnknownFields.EXTENSION);
-    return new HostExchange(library, allocator, trace, more, true);
+    return new HostExchange(library, allocator, trace, more, true, files);
   }
 
   public boolean offers(Extension extension) {
@@ -56,7 +61,7 @@ public record HostExchange(
   public MessageDriver driver() {
     Backend.Library functions =
         offers(Extension.EXTENSION_ENCODINGS) ? library.takingSlices() : library.refusingSlices();
-    return new MessageDriver(functions, "", () -> false, this, FileIO.standard());
+    return new MessageDriver(functions, "", () -> false, this, files);
   }
 
   /** Makes a call that only a later version has. The library may refuse it or say nothing. */

@@ -1,11 +1,10 @@
 package dev.nativesource.internal.check.suite;
 
-import dev.nativesource.Capability;
 import dev.nativesource.check.Check;
 import dev.nativesource.file.FileFormat;
 import dev.nativesource.file.FileWriterFactory;
-import dev.nativesource.internal.check.host.FileAbort;
 import dev.nativesource.internal.check.host.FilePlanner;
+import dev.nativesource.internal.check.host.FileWrite;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.request.RequestGenerator;
@@ -54,11 +53,14 @@ final class FileChecks {
             own.columns().isEmpty() ? subject.givenSchema(subject.host()).orElse(own) : own;
         planners.add(
             new FilePlanner(
-                declared.source(), SourceUnderTest.readable(schema), file, file.toFile().length()));
+                declared.source(),
+                SourceUnderTest.readable(schema),
+                file.toString(),
+                file.toFile().length()));
       }
     }
     if (planners.isEmpty()) {
-      throw new SkipException("the option path names no local file, nor a directory of them");
+      throw SkipException.noLocalFile();
     }
     return planners;
   }
@@ -160,15 +162,7 @@ final class FileChecks {
 
   static String writes(SourceUnderTest subject) {
     try (var destination = new ScratchDestination(subject, Check.FILE_WRITES)) {
-      destination.require(Capability.FILE_WRITE, "file writes");
-      Path scratch =
-          destination
-              .path()
-              .filter(path -> !Files.isRegularFile(path))
-              .orElseThrow(
-                  () -> new SkipException("the scratch destination is not a local directory"));
-      // Readers of the destination skip a name that starts with an underscore.
-      Path directory = Files.createDirectories(scratch.resolve("_files"));
+      Path directory = destination.directoryForFiles();
       subject.trace().request("plan file writes");
       FileFormat format = destination.sink().fileFormat();
       FileWriterFactory factory =
@@ -195,7 +189,8 @@ final class FileChecks {
       subject.trace().request("write a file, and abort it");
       Path aborted = directory.resolve("aborted" + format.fileExtension());
       try (VectorSchemaRoot rows = destination.rows().create(destination.rows().next())) {
-        new FileAbort(destination.source(), factory.schema(), aborted).run(subject.host(), rows);
+        new FileWrite(destination.source(), factory.schema(), aborted.toString())
+            .run(subject.host(), rows, FileWrite.Ending.ABORT);
       }
       if (Files.exists(aborted)) {
         throw Fault.violation("the file is still there after AbortDataWriter");

@@ -58,12 +58,14 @@ public final class LocalCheckRunner implements CheckRunner {
       case ADMISSION_CONTROL -> passed(check, StreamChecks.admissionControl(subject));
       case FILE_RANGES -> passed(check, FileChecks.ranges(subject));
       case FILE_HINTS -> passed(check, FileChecks.hints(subject));
+      case HOST_READS -> passed(check, HostFileChecks.reads(subject));
       case SCRATCH -> passed(check, WriteChecks.scratch(subject));
       case APPEND -> passed(check, WriteChecks.append(subject));
       case ABORT -> passed(check, WriteChecks.abort(subject));
       case OVERWRITE -> passed(check, WriteChecks.overwrite(subject));
       case EPOCHS -> halfway(check, WriteChecks.epochs(subject));
       case FILE_WRITES -> passed(check, FileChecks.writes(subject));
+      case HOST_WRITES -> passed(check, HostFileChecks.writes(subject));
       case THREADS -> passed(check, HandleChecks.threads(subject));
     };
   }

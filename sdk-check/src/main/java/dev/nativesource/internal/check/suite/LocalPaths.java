@@ -23,10 +23,10 @@ public final class LocalPaths {
   private LocalPaths() {}
 
   static Optional<Path> of(Map<String, String> options) {
-    String value = options.get("path");
-    if (value == null) {
-      return Optional.empty();
-    }
+    return Optional.ofNullable(options.get("path")).flatMap(LocalPaths::of);
+  }
+
+  static Optional<Path> of(String value) {
     if (value.regionMatches(true, 0, "file:", 0, "file:".length())) {
       value = pathOfUri(value);
     } else if (REMOTE.matcher(value).matches()) {

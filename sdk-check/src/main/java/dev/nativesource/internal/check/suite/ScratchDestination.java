@@ -92,6 +92,18 @@ final class ScratchDestination implements AutoCloseable {
     return LocalPaths.of(options);
   }
 
+  /** Makes the directory in which a file format is tried. */
+  Path directoryForFiles() throws IOException {
+    require(Capability.FILE_WRITE, "file writes");
+    Path scratch =
+        path()
+            .filter(path -> !Files.isRegularFile(path))
+            .orElseThrow(
+                () -> new SkipException("the scratch destination is not a local directory"));
+    // Readers of the destination skip a name that starts with an underscore.
+    return Files.createDirectories(scratch.resolve("_files"));
+  }
+
   boolean hasLocalData() {
     return path().stream()
         .flatMap(path -> LocalPaths.filesIn(path).stream())

@@ -24,6 +24,10 @@ final class SkipException extends RuntimeException {
     return new SkipException("it has no rows to compare");
   }
 
+  static SkipException noLocalFile() {
+    return new SkipException("the option path names no local file, nor a directory of them");
+  }
+
   static SkipException unreadable() {
     return new SkipException("its calls succeeded, but the rows cannot be read back");
   }

@@ -4,6 +4,7 @@ import dev.nativesource.ffm.StrictLibrary;
 import dev.nativesource.internal.check.host.BatchPlanner;
 import dev.nativesource.internal.check.host.Bounds;
 import dev.nativesource.internal.check.host.HostExchange;
+import dev.nativesource.internal.check.host.OpenFiles;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
 import dev.nativesource.internal.check.host.StreamPlanner;
@@ -11,9 +12,9 @@ import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.messages.Exchange;
-import dev.nativesource.internal.messages.FileRequests;
 import dev.nativesource.internal.task.Tasks;
 import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Backend;
@@ -38,6 +39,7 @@ final class SourceUnderTest {
   private final Bounds bounds;
   private final BufferAllocator allocator = new RootAllocator();
   private final LoadingThread loader = new LoadingThread();
+  private final OpenFiles openFiles = new OpenFiles();
   private @Nullable HostExchange host;
   private @Nullable Declarations declared;
   private @Nullable SourceSchema schema;
@@ -90,6 +92,10 @@ final class SourceUnderTest {
     return allocator;
   }
 
+  OpenFiles openFiles() {
+    return openFiles;
+  }
+
   LoadingThread loader() {
     return loader;
   }
@@ -103,8 +109,10 @@ final class SourceUnderTest {
   HostExchange host() {
     if (host == null) {
       Path file = target.sharedLibrary();
-      StrictLibrary library = load(() -> new StrictLibrary(file, new LoggingHost()));
-      host = new HostExchange(library, allocator, trace, Exchange.ALL_EXTENSIONS, false);
+      StrictLibrary library = load(() -> new StrictLibrary(file, new LoggingHost(openFiles)));
+      host =
+          new HostExchange(
+              library, allocator, trace, Exchange.ALL_EXTENSIONS, false, FileIO.standard());
     }
     return host;
   }
@@ -213,11 +221,11 @@ final class SourceUnderTest {
     return baseline;
   }
 
-  private static final class LoggingHost implements Backend.Host {
+  private record LoggingHost(OpenFiles openFiles) implements Backend.Host {
     @Override
     public byte[] accessFiles(long context, byte[] request, FileBuffers buffers)
         throws IOException {
-      return FileRequests.answer(context, request, buffers);
+      return openFiles.answer(context, request, buffers);
     }
 
     private static final int DEBUG = 4;
