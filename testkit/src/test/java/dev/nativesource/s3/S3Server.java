@@ -52,6 +52,8 @@ public final class S3Server {
   private S3Server() throws IOException {
     untilItWorks(() -> send("PUT", "", BodyPublishers.noBody()));
     untilItWorks(() -> put("ready", new byte[1]));
+    // SeaweedFS holds back all uploads but the first until it has run for 15 seconds.
+    untilItWorks(() -> put("ready", new byte[1]));
     delete("ready");
   }
 
