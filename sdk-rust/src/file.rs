@@ -54,7 +54,8 @@ pub trait FileRead: FileFormat {
 /// Some bytes of a file. Ranges that cover a file without overlap must give each of its rows once.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileRange {
-    /// An absolute local path.
+    /// An absolute local path, or a location if the source declares
+    /// [`host_files`](crate::Operations::host_files).
     pub path: PathBuf,
     /// The position of the first byte.
     pub start: u64,
@@ -88,7 +89,7 @@ pub trait FileWrite: FileFormat {
     label = "add `impl FileWriterFactory for {Self}`"
 )]
 pub trait FileWriterFactory: Serialize + DeserializeOwned + Send + 'static {
-    /// Starts the file at `path`, in place of one that is there. Its directory exists.
+    /// Starts the file at `path`, in place of one that is there. A local path's directory exists.
     ///
     /// The writer's `commit` finishes the file, also one without rows. After its `abort`, the SDK
     /// removes the file.

@@ -2,7 +2,8 @@
 //!
 //! Implement [`Source`], [`Scan`] and [`ReaderFactory`], call [`export!`], and build a `cdylib` named
 //! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, [`Sink`] for writes, and
-//! [`FileFormat`] for files that the host lists and commits.
+//! [`FileFormat`] for files that the host lists and commits. The module [`files`] reaches local files
+//! and those of the host's stores.
 //!
 //! The crate re-exports the `arrow` that it was built with, and `log`, whose records go to the host.
 //! Errors are those of `anyhow`. A panic becomes an error too.
@@ -18,6 +19,7 @@
 mod abi;
 mod batch;
 mod file;
+pub mod files;
 mod metric;
 mod objects;
 mod options;
@@ -49,10 +51,11 @@ pub use stream::{AdmissionControl, MicroBatchStream, RangeRequest};
 pub use task::TaskContext;
 pub use write::{TaskRequest, TaskWriter, WriterFactory};
 
-/// What [`export!`] expands to. It is not part of the API.
+/// What [`export!`] expands to, and what the crates beside this one need. It is not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::abi::{ABI_VERSION, Host, Sink, call, close, last_error, open, stream};
+    pub use crate::abi::{Buffer, FileFunction, connect, read_local_ranges};
     pub use crate::objects::{Registration, check_names};
 }
 

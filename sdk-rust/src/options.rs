@@ -8,6 +8,7 @@ use std::str::FromStr;
 use anyhow::{Context, anyhow, bail};
 
 use crate::Result;
+use crate::files::Files;
 
 /// Options by key. Keys match without case.
 ///
@@ -17,6 +18,7 @@ pub struct Options {
     values: BTreeMap<String, String>,
     spark_version: Option<String>,
     arrow_types: bool,
+    files: Files,
 }
 
 impl Options {
@@ -43,6 +45,19 @@ impl Options {
     #[must_use]
     pub fn with_arrow_types(mut self, in_force: bool) -> Self {
         self.arrow_types = in_force;
+        self
+    }
+
+    /// The files that the instance can reach while it plans or commits. A task has
+    /// [its own](crate::TaskContext::files).
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The same options, as a host with these files would give them.
+    #[must_use]
+    pub fn with_files(mut self, files: Files) -> Self {
+        self.files = files;
         self
     }
 

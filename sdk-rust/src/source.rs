@@ -96,6 +96,7 @@ pub struct Operations<S> {
     pub(crate) partitioned_write: bool,
     pub(crate) exact_filters: bool,
     pub(crate) arrow_types: bool,
+    pub(crate) host_files: bool,
     pub(crate) limit_range: Option<LimitRange<S>>,
     pub(crate) file_format: Option<FormatOperation<S>>,
     pub(crate) file_read: Option<FileReadOperation<S>>,
@@ -115,6 +116,7 @@ impl<S> Operations<S> {
             partitioned_write: false,
             exact_filters: false,
             arrow_types: false,
+            host_files: false,
             limit_range: None,
             file_format: None,
             file_read: None,
@@ -127,6 +129,13 @@ impl<S> Operations<S> {
     /// any plain type, and predicates may have literals of times, UUIDs and timestamps of any unit.
     pub const fn arrow_types(mut self) -> Self {
         self.arrow_types = true;
+        self
+    }
+
+    /// Lets the source reach the host's stores through [`Files`](crate::files::Files). A file format
+    /// then gets [locations](crate::files::is_location) as well as local paths.
+    pub const fn host_files(mut self) -> Self {
+        self.host_files = true;
         self
     }
 

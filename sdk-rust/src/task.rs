@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
 
+use crate::files::Files;
 use crate::metric::Counters;
 use crate::{Counter, Metric, Result};
 
@@ -29,6 +30,7 @@ pub struct TaskContext {
     pub(crate) cancelled: Arc<AtomicBool>,
     pub(crate) parent: Option<Arc<TaskContext>>,
     pub(crate) counters: Counters,
+    pub(crate) files: Files,
 }
 
 impl TaskContext {
@@ -55,6 +57,18 @@ impl TaskContext {
     #[track_caller]
     pub fn counter(&self, metric: &Metric) -> Counter {
         self.counters.get(metric)
+    }
+
+    /// The files that the task can reach. Its cancellation ends their reads and writes.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// The same task, as a host with these files would give it.
+    #[must_use]
+    pub fn with_files(mut self, files: Files) -> Self {
+        self.files = files;
+        self
     }
 
     /// Cancels this context and its clones, as a host would.

@@ -54,7 +54,9 @@ pub unsafe fn open(
         // SAFETY: the struct has all the fields, and the request lasts for the call.
         let (host, request) = unsafe { (&*host, bytes(request, length)?) };
         host.connect_log();
-        let (opened, answer) = objects::open(sources, host.is_interrupted, request)?;
+        // SAFETY: the address comes from the host's own request.
+        let connect = |offer| unsafe { super::connect(offer) };
+        let (opened, answer) = objects::open(sources, host.is_interrupted, connect, request)?;
         // SAFETY: the sink and the place for the handle are valid during the call.
         unsafe {
             send(reply, sink, &answer);

@@ -1,12 +1,15 @@
 //! The C side of the contract. All of the SDK's unsafe code is in this module.
 
 mod failure;
+mod files;
 mod functions;
 mod host;
 mod input;
 mod stream;
 
 pub(crate) use failure::{catch, guard};
+pub use files::{Buffer, FileFunction, connect, read_local_ranges};
+pub(crate) use files::{Connection, Descriptor};
 pub use functions::{ABI_VERSION, Sink, call, close, last_error, open, stream};
 pub use host::Host;
 

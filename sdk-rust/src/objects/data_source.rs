@@ -5,6 +5,7 @@ use arrow::datatypes::SchemaRef;
 
 use super::state::{HostSchema, WriteTerms};
 use super::{Object, file_format};
+use crate::files::Files;
 use crate::wire::{self, Extension, ExtensionCall, ExtensionReply};
 use crate::{Capability, Options, Result, Source};
 
@@ -25,10 +26,13 @@ pub(super) trait Instance: Object {
 }
 
 pub(super) fn open<S: Source>(options: &Options) -> Result<Box<dyn Instance>> {
-    Ok(Box::new(DataSource(S::open(options)?)))
+    Ok(Box::new(DataSource(
+        S::open(options)?,
+        options.files().clone(),
+    )))
 }
 
-struct DataSource<S>(S);
+struct DataSource<S>(S, Files);
 
 impl<S: Source> DataSource<S> {
     fn has(&self, capability: Capability) -> bool {
@@ -143,7 +147,9 @@ impl<S: Source> Object for DataSource<S> {
         let format = S::OPERATIONS
             .file_format
             .context("a data source does not take this call")?;
-        let paths = paths.iter().map(|path| file_format::absolute(path));
+        let paths = paths
+            .iter()
+            .map(|path| file_format::absolute(&self.1, path));
         (format.infer_schema)(&self.0, &paths.collect::<Result<Vec<_>>>()?)
     }
 

@@ -1,7 +1,5 @@
 //! The calls and the tasks of a source that is a file format.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -16,6 +14,7 @@ use super::state::{
 use super::{Object, data_writer};
 use crate::abi::guard;
 use crate::batch::Encodings;
+use crate::files::{Files, is_location};
 use crate::predicate::Expression;
 use crate::{
     FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest, ReaderFactory,
@@ -72,9 +71,10 @@ impl<S: FileWrite> FileWriteOperation<S> {
 }
 
 /// A relative path would name different files on different machines.
-pub(super) fn absolute(path: &str) -> Result<PathBuf> {
+pub(super) fn absolute(files: &Files, path: &str) -> Result<PathBuf> {
+    files.check_reaches(path.as_ref())?;
     ensure!(
-        Path::new(path).is_absolute(),
+        Path::new(path).is_absolute() || is_location(path.as_ref()),
         "expected the absolute path of a file but found '{path}'"
     );
     Ok(path.into())
@@ -121,7 +121,7 @@ fn open_range<R: ReaderFactory<Partition = FileRange>>(
         range.path
     );
     let range = FileRange {
-        path: absolute(&range.path)?,
+        path: absolute(request.task.files(), &range.path)?,
         start: range.start.unsigned_abs(),
         length: range.length.unsigned_abs(),
     };
@@ -145,12 +145,18 @@ fn open_file<F: FileWriterFactory>(
 ) -> Result<Box<dyn Object>> {
     let factory: F = state::decode(factory).context("the writer factory")?;
     data_writer::open_with(request, |request| {
-        let is_new = !path.exists();
+        let files = request.task.files().clone();
+        // At a location there is only an `OutputFile`, which discards itself.
+        let is_new = !is_location(&path) && !path.exists();
         match guard(|| factory.create(path.clone(), request)) {
-            Ok(writer) => Ok(FileTask { writer, path }),
+            Ok(writer) => Ok(FileTask {
+                writer,
+                files,
+                path,
+            }),
             Err(error) => {
                 // The host gets no handle to abort.
-                if is_new && let Err(second) = remove(&path) {
+                if is_new && let Err(second) = files.delete_file(&path) {
                     log::warn!("{second:#}");
                 }
                 Err(error)
@@ -162,6 +168,7 @@ fn open_file<F: FileWriterFactory>(
 /// An author's writer, whose file does not outlast an abort.
 struct FileTask<W> {
     writer: W,
+    files: Files,
     path: PathBuf,
 }
 
@@ -178,13 +185,6 @@ impl<W: TaskWriter<Message = ()>> TaskWriter for FileTask<W> {
 
     fn abort(&mut self) -> Result<()> {
         let aborted = guard(|| self.writer.abort());
-        aborted.and(remove(&self.path))
-    }
-}
-
-fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        outcome => outcome.with_context(|| format!("cannot remove {}", path.display())),
+        aborted.and(self.files.delete_file(&self.path).map_err(Into::into))
     }
 }

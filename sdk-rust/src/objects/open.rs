@@ -10,6 +10,7 @@ use super::registration::find;
 use super::state::{self, HostSchema, ReadKind, ReaderState, WriteKind, WriteTerms, WriterState};
 use super::{Handle, Object, Registration, file_format};
 use crate::batch::Encodings;
+use crate::files::Files;
 use crate::metric::Counters;
 use crate::wire::{self, Extension};
 use crate::{Metric, Options, ReadRequest, Result, TaskContext, TaskRequest};
@@ -20,6 +21,7 @@ const PROTOCOL_VERSION: i32 = 1;
 pub(crate) fn open(
     sources: &[Registration],
     ask_host: Option<extern "C" fn(i64) -> bool>,
+    connect: fn(wire::HostFiles) -> Files,
     bytes: &[u8],
 ) -> Result<(Handle, Vec<u8>)> {
     let request = wire::OpenRequest::decode(bytes).context("malformed OpenRequest")?;
@@ -33,6 +35,7 @@ pub(crate) fn open(
         sources,
         ask_host,
         spark_version: request.spark_version,
+        files: offer.host_files.map(connect).unwrap_or_default(),
         offer,
         reply: wire::OpenReply::default(),
         taken: wire::OpenReplyCompanion::default(),
@@ -55,6 +58,8 @@ struct Opening<'a> {
     ask_host: Option<extern "C" fn(i64) -> bool>,
     spark_version: String,
     offer: wire::OpenRequestCompanion,
+    /// Those that the host offers.
+    files: Files,
     reply: wire::OpenReply,
     taken: wire::OpenReplyCompanion,
     counters: Option<Counters>,
@@ -105,7 +110,18 @@ impl<'a> Opening<'a> {
         if source.arrow_types {
             self.take(Extension::ArrowTypes);
         }
+        if source.host_files {
+            self.take(Extension::HostFiles);
+        }
         Ok(source)
+    }
+
+    /// The files that a source reaches, once it has taken up its extensions.
+    fn files(&self) -> Files {
+        match self.has(Extension::HostFiles) {
+            true => self.files.clone(),
+            false => Files::default(),
+        }
     }
 
     /// The columns of a reader or a writer, once its source has taken up its extensions.
@@ -117,6 +133,7 @@ impl<'a> Opening<'a> {
     fn instance(&mut self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
         let open = self.source(&source.name)?.open;
         let options = Options::from_iter(source.options)
+            .with_files(self.files())
             .with_spark_version(&self.spark_version)
             .with_arrow_types(self.has(Extension::ArrowTypes));
         let instance = open(&options)?;
@@ -176,7 +193,7 @@ impl<'a> Opening<'a> {
             }
             WriteKind::File => {
                 self.take(Extension::FileFormat);
-                let path = file_format::absolute(&self.offer.file_path)?;
+                let path = file_format::absolute(&self.files(), &self.offer.file_path)?;
                 source.file_opener()?(&state.factory, path, request)
             }
         }
@@ -192,6 +209,7 @@ impl<'a> Opening<'a> {
             attempt_number: task.attempt_number,
             task_attempt_id: task.task_attempt_id,
             ask_host,
+            files: self.files(),
             cancelled: Default::default(),
             parent: None,
             counters: self.counters.insert(Counters::new(source.metrics)).clone(),

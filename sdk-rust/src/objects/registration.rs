@@ -19,6 +19,7 @@ pub struct Registration {
     init: fn() -> Result<()>,
     initialized: OnceLock<Result<()>>,
     pub(super) arrow_types: bool,
+    pub(super) host_files: bool,
     pub(super) open: fn(&Options) -> Result<Box<dyn Instance>>,
     open_scan_partition: Option<OpenPartition>,
     open_stream_partition: Option<OpenPartition>,
@@ -37,6 +38,7 @@ impl Registration {
             init: S::init,
             initialized: OnceLock::new(),
             arrow_types: S::OPERATIONS.arrow_types,
+            host_files: S::OPERATIONS.host_files,
             open: data_source::open::<S>,
             open_scan_partition: match S::OPERATIONS.scan {
                 Some(scan) => Some(scan.open_partition),

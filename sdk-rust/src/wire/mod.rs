@@ -15,12 +15,17 @@ mod spark {
     }
 }
 
+pub mod files {
+    include!("generated/nativesource.files.rs");
+}
+
 use nativesource::extensions;
 use spark::datasource as version1;
 
 pub use extensions::call_reply_companion::Reply as ExtensionReply;
 pub use extensions::call_request_companion::Call as ExtensionCall;
 pub use extensions::*;
+pub use files::file_request::Request as FileCall;
 pub use version1::call_reply::Reply;
 pub use version1::call_request::Call;
 pub use version1::data_type::Kind;

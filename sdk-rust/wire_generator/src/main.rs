@@ -16,7 +16,8 @@ fn main() -> Result<()> {
 /// Each file of Rust, with its text.
 fn generate() -> Result<Vec<(PathBuf, String)>> {
     let sdk = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let protos = protox::compile(["nativesource_extensions.proto"], [sdk.join("../proto")])?;
+    let names = ["nativesource_extensions.proto", "nativesource_files.proto"];
+    let protos = protox::compile(names, [sdk.join("../proto")])?;
     let packages = protos.file.into_iter();
     let requests =
         packages.map(|proto| (Module::from_protobuf_package_name(proto.package()), proto));
@@ -35,7 +36,7 @@ fn generate() -> Result<Vec<(PathBuf, String)>> {
 #[test]
 fn the_sdk_has_the_messages_of_the_proto_files() {
     let files = generate().unwrap();
-    assert_eq!(files.len(), 2);
+    assert_eq!(files.len(), 3);
     for (path, code) in files {
         assert!(
             fs::read_to_string(&path).unwrap() == code,

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use nativesource::arrow::datatypes::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
+use nativesource::files::Files;
 use nativesource::{Context, Options, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ use crate::keys::{self, Keys};
 use crate::location::{self, Location};
 use crate::paths::Paths;
 use crate::spark::{self, SparkIndex};
-use crate::table_log::{TableLog, is_iceberg_log};
+use crate::table_log::{TableLog, iceberg_logs};
 use crate::version::{Observer, Version};
 use crate::walk::{ListedFile, Root};
 
@@ -33,6 +34,7 @@ pub enum Selection {
 /// The options that say where a table's files are, and what their directories mean. It prints its paths.
 #[derive(Clone)]
 pub struct Finder {
+    files: Files,
     paths: Paths,
     base_path: Option<String>,
     ignore_directories: bool,
@@ -58,7 +60,7 @@ pub struct Listing {
 /// A file of a table.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DataFile {
-    /// Absolute, so that a task with another working directory finds it.
+    /// A location, or absolute, so that a task with another working directory finds it.
     pub path: PathBuf,
     /// In bytes.
     pub size: u64,
@@ -108,6 +110,7 @@ impl Finder {
         };
         let timestamp_types = [("TIMESTAMP_LTZ", false), ("TIMESTAMP_NTZ", true)];
         Ok(Self {
+            files: options.files().clone(),
             paths: Paths::from_options(options.get("path"), options.get("paths"))?,
             base_path: options.get("basePath").map(str::to_owned),
             ignore_directories: is_on("recursiveFileLookup")?,
@@ -146,7 +149,7 @@ impl Finder {
         let files = listed.into_iter().zip(file_values);
         let files = files.filter(|(file, _)| selection != Selection::Spark || file.size > 0);
         let files = files.map(|(file, values)| DataFile {
-            version: Version::new(file.stamp, observer),
+            version: Version::new(file.seen, file.size, observer),
             path: file.path,
             size: file.size,
             values,
@@ -162,10 +165,7 @@ impl Finder {
     }
 
     fn list_to_any_depth(&self) -> Result<Vec<ListedFile>> {
-        let mut roots = Vec::new();
-        for path in self.paths.iter() {
-            roots.extend(Root::all(path)?);
-        }
+        let mut roots = self.paths.flat_map(|path| Root::all(&self.files, path))?;
         self.check_table_logs(&mut roots)?;
         let base = self.base(&roots)?;
         let mut files = Vec::from_iter(roots.into_iter().flat_map(|root| root.files));
@@ -179,8 +179,7 @@ impl Finder {
     }
 
     fn list_as_spark(&self) -> Result<(Vec<ListedFile>, Vec<PathBuf>)> {
-        let mut index = SparkIndex::default();
-        self.paths.iter().try_for_each(|path| index.add(path))?;
+        let mut index = SparkIndex::new(&self.files, &self.paths)?;
         self.check_table_logs(&mut index.roots)?;
         let base = self.base(&index.roots)?;
         index.select(base.as_deref(), self.ignore_directories)
@@ -188,15 +187,20 @@ impl Finder {
 
     /// Refuses a table that has a log, or else leaves out the files of the log itself.
     fn check_table_logs(&self, roots: &mut [Root]) -> Result<()> {
-        let searched = roots.iter().flat_map(|root| &root.searched);
         if self.ignore_table_log {
-            let distinct: HashSet<_> = searched.collect();
-            let logs = distinct.into_iter().filter(|path| is_iceberg_log(path));
-            let logs: HashSet<_> = logs.cloned().collect();
+            let logs = iceberg_logs(&self.files, roots)?;
             for root in roots {
                 root.files.retain(|file| !logs.contains(file.directory()));
             }
-        } else if let Some(log) = TableLog::around(searched.map(PathBuf::as_path)) {
+            return Ok(());
+        }
+        let log = TableLog::of_roots(&self.files, roots).with_context(|| {
+            format!(
+                "cannot tell whether {self} lies in a table with a log, which the option \
+                 'ignoreTableLog' would not ask"
+            )
+        });
+        if let Some(log) = log? {
             bail!(
                 "cannot read {self}: that would read {log}. Use a reader that follows the log, or \
                  set the option 'ignoreTableLog' to true to read every file, deleted and \
@@ -210,12 +214,18 @@ impl Finder {
         let Some(name) = self.base_path.as_ref().filter(|_| !self.ignore_directories) else {
             return Ok(None);
         };
+        let is_a_file = |base: &str| {
+            let mut firsts = roots.iter().filter_map(|root| root.files.first());
+            firsts.any(|file| file.path == Path::new(base))
+        };
         let base = match location::resolve(name).context("the option 'basePath'")? {
-            Location::Existing(base) if base.is_dir() => base,
+            Location::Existing(base) if base.is_dir() => std::path::absolute(base)?,
+            // What holds a root is a directory, unless it is that root.
+            Location::Remote(base) if !is_a_file(&base) => location::trimmed(&base),
             _ => bail!("the option 'basePath' must name a directory"),
         };
         // The roots have `..` resolved only under Spark.
-        let spellings = [spark::normalize(&base)?, std::path::absolute(&base)?];
+        let spellings = [spark::normalize(&base)?, base];
         // After `k=1/..`, a file is not in that directory.
         let descends = |rest: &Path| rest.components().all(|part| part != Component::ParentDir);
         let holds_all = |base: &Path| {

@@ -1,4 +1,4 @@
-//! Finds, opens and publishes the local files of a file source. `docs/files.md` gives the rules.
+//! Finds, opens and publishes the files of a file source. `docs/files.md` gives the rules.
 //!
 //! A planner makes a [`Finder`] of its options, and gets a [`Listing`]: the files, each with its
 //! [`Version`], and the [`Keys`] of their `key=value` directories. A task opens each as an [`InputFile`],
@@ -14,10 +14,12 @@ mod keys;
 mod location;
 mod paths;
 mod pattern;
+mod remote;
 pub mod sink;
 mod spark;
 mod table_log;
 mod version;
+mod waiting;
 mod walk;
 
 use std::io::{Error, ErrorKind};
@@ -25,11 +27,12 @@ use std::path::Path;
 
 pub use columns::DirectoryColumns;
 pub use finder::{DataFile, Finder, Listing, Selection};
-pub use input::InputFile;
+pub use input::{InputFile, PIECE_BYTES};
 pub use keys::Keys;
 pub use location::destination;
 pub use table_log::TableLog;
 pub use version::Version;
+pub use waiting::{Background, REQUESTS_AT_ONCE, concurrently, try_concurrently};
 pub use walk::{ListedFile, list};
 
 /// Spark's rule: markers, checksums and unfinished copies are not data, but `_key=value` is.

@@ -1,8 +1,9 @@
-//! Plain paths and `file:` URIs.
+//! Plain paths, `file:` URIs and the locations of stores.
 
 use std::io::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
 
+use nativesource::files::is_location;
 use percent_encoding::percent_decode_str;
 
 use crate::{invalid, unreadable};
@@ -11,14 +12,17 @@ pub(crate) enum Location {
     Existing(PathBuf),
     /// Nothing has this name, though it may be a glob.
     Missing(String),
+    /// A location or a glob of them. The store has not been asked.
+    Remote(String),
 }
 
-/// The absolute place that `path` names for a write, without links. It need not exist, and is never
+/// The absolute local place that `path` names for a write, without links. It need not exist, and is never
 /// taken for a glob.
 pub fn destination(path: &str) -> Result<PathBuf> {
     let found = match resolve(path)? {
         Location::Existing(existing) => existing.canonicalize(),
         Location::Missing(name) => std::path::absolute(name),
+        Location::Remote(_) => return Err(invalid("the path must be local".into())),
     };
     found.map_err(|cause| unreadable(Path::new(path), cause))
 }
@@ -27,13 +31,19 @@ pub(crate) fn resolve(path: &str) -> Result<Location> {
     if path.is_empty() {
         return Err(invalid("the path is empty".into()));
     }
-    match split_scheme(path) {
+    match path.split_once(':') {
         Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => resolve_uri(rest),
-        // The rest of such a URI may hold a password, so it stays out of the message.
-        Some((scheme, rest)) if rest.starts_with('/') && !Path::new(path).exists() => Err(invalid(
-            format!("the scheme '{scheme}' is not supported: give a local path or a file: URI"),
-        )),
+        _ if is_location(path.as_ref()) => Ok(Location::Remote(path.into())),
         _ => look_up(path),
+    }
+}
+
+/// A location without slashes at its end, unless it is nothing but a scheme and those.
+pub(crate) fn trimmed(location: &str) -> PathBuf {
+    let short = Path::new(location.trim_end_matches('/'));
+    match is_location(short) {
+        true => short.into(),
+        false => location.into(),
     }
 }
 
@@ -66,15 +76,4 @@ fn look_up(name: &str) -> Result<Location> {
             _ => Err(unreadable(Path::new(name), cause)),
         },
     }
-}
-
-/// One letter before the colon is a Windows drive, not a scheme.
-fn split_scheme(path: &str) -> Option<(&str, &str)> {
-    path.split_once(':').filter(|(scheme, _)| {
-        scheme.len() > 1
-            && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-            && scheme
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-    })
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::io::Result;
 
-use crate::invalid;
+use nativesource::files::is_location;
+
+use crate::{invalid, try_concurrently};
 
 /// The one or more paths that a source reads.
 #[derive(Clone, Debug)]
@@ -25,8 +27,16 @@ impl Paths {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+    /// What `find` gives for each path in turn. A store is asked about several at once.
+    pub fn flat_map<T: Send, E: Send>(
+        &self,
+        find: impl Fn(&str) -> std::result::Result<Vec<T>, E> + Sync,
+    ) -> std::result::Result<Vec<T>, E> {
+        let found = match self.0.iter().any(|path| is_location(path.as_ref())) {
+            true => try_concurrently(&self.0, |path| find(path)),
+            false => self.0.iter().map(|path| find(path)).collect(),
+        };
+        Ok(found?.into_iter().flatten().collect())
     }
 }
 

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+use nativesource::files::{Files, is_host_failure, is_location};
 use nativesource::{Result, bail, ensure};
 
 use crate::location::{self, Location};
+use crate::paths::Paths;
 use crate::walk::{Root, is_summary, not_found};
-use crate::{ListedFile, is_hidden, pattern};
+use crate::{ListedFile, is_hidden, pattern, remote};
 
 /// What some paths name for Spark.
 #[derive(Default)]
@@ -18,26 +20,13 @@ pub(crate) struct SparkIndex {
 }
 
 impl SparkIndex {
-    /// Spark takes even a name that exists for a glob, so it stands for itself only if it matches nothing.
-    pub fn add(&mut self, path: &str) -> Result<()> {
-        let (name, exists) = match location::resolve(path)? {
-            Location::Existing(path) => (path.to_string_lossy().into_owned(), true),
-            Location::Missing(name) => (name, false),
-        };
-        let matches = match pattern::is_glob(&name).then(|| pattern::expand_as_hadoop(&name)) {
-            Some(matches) if exists => matches.unwrap_or_default(),
-            matches => matches.transpose()?.unwrap_or_default(),
-        };
-        if matches.is_empty() {
-            ensure!(exists, not_found(&name));
-            self.push(Root::named(&normalize(name.as_ref())?)?);
+    pub fn new(files: &Files, paths: &Paths) -> Result<Self> {
+        let mut index = Self::default();
+        for (root, is_hidden) in paths.flat_map(|path| roots(files, path))? {
+            index.hidden.extend(is_hidden.then(|| root.path.clone()));
+            index.push(root);
         }
-        for (path, is_hidden) in matches {
-            let root = Root::matched(&normalize(&path)?)?;
-            self.hidden.extend(is_hidden.then(|| root.path.clone()));
-            self.push(root);
-        }
-        Ok(())
+        Ok(index)
     }
 
     /// Spark passes over a stream's log, and over a hidden file even if it is named outright.
@@ -111,6 +100,42 @@ impl SparkIndex {
     }
 }
 
+/// Each with whether a wildcard stood for a hidden name in its path. Spark takes even a name that exists
+/// for a glob, so it stands for itself only if it matches nothing.
+fn roots(files: &Files, path: &str) -> Result<Vec<(Root, bool)>> {
+    let location = location::resolve(path)?;
+    let name = match &location {
+        Location::Existing(path) => path.to_string_lossy().into_owned(),
+        Location::Missing(name) | Location::Remote(name) => name.clone(),
+    };
+    let mut matches = match pattern::is_glob(&name) {
+        true => pattern::expand_as_hadoop(files, &name),
+        false => Ok(Vec::new()),
+    };
+    if let Ok(matches @ [_, ..]) = matches.as_deref_mut() {
+        for found in matches.iter_mut() {
+            found.path = normalize(&found.path)?;
+            (found.entry.iter_mut()).for_each(|entry| entry.path.clone_from(&found.path));
+        }
+        let hidden = matches.iter().map(|found| found.is_hidden);
+        return Ok(Root::of_matches(files, matches)?
+            .into_iter()
+            .zip(hidden)
+            .collect());
+    }
+    let named = match location {
+        Location::Existing(path) => Some(Root::named(&normalize(&path)?)?),
+        Location::Missing(_) => None,
+        // The store's failure must not pass for a glob that matches nothing.
+        Location::Remote(_) if matches.as_ref().is_err_and(|it| is_host_failure(it)) => None,
+        Location::Remote(_) => remote::root(files, &normalize(&location::trimmed(&name))?)?,
+    };
+    match named {
+        Some(root) => Ok(vec![(root, false)]),
+        None => Err(matches.err().unwrap_or_else(|| not_found(&name)).into()),
+    }
+}
+
 /// The innermost run of `key=value` directories below a base, and the directory of its table.
 fn partition<'a>(directory: &'a Path, bases: &HashSet<PathBuf>) -> Result<(Vec<String>, &'a Path)> {
     let (mut run, mut table) = (Vec::new(), directory);
@@ -134,6 +159,9 @@ fn partition<'a>(directory: &'a Path, bases: &HashSet<PathBuf>) -> Result<(Vec<S
 
 /// Hadoop resolves `..` by the text of a path.
 pub(crate) fn normalize(path: &Path) -> Result<PathBuf> {
+    if is_location(path) {
+        return Ok(remote::normalize(path));
+    }
     let mut normal = PathBuf::new();
     for part in std::path::absolute(path)?.components() {
         match part {

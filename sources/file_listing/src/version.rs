@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use std::thread::sleep;
 use std::time::Duration;
 
+use nativesource::files::Entry;
 use serde::{Deserialize, Serialize};
 
 use crate::key_type;
@@ -20,6 +21,14 @@ const FILE_CLOCK: libc::clockid_t = libc::CLOCK_REALTIME;
 
 /// In nanoseconds, as are all times here. A file further ahead was dated by another machine.
 const LONGEST_TICK: i64 = 10_000_000;
+
+/// What a listing says of a file's contents.
+#[derive(Clone, Debug)]
+pub(crate) enum Seen {
+    Local(Stamp),
+    /// The store's own version.
+    Remote(String),
+}
 
 /// What the file system says of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,23 +105,50 @@ impl Observer {
 }
 
 /// A file as the planner of a scan saw it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Version {
-    stamp: Stamp,
-    planner: Observer,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Version(Planned);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Planned {
+    Local { stamp: Stamp, planner: Observer },
+    Remote { size: u64, version: String },
 }
 
 impl Version {
-    pub(crate) fn new(stamp: Stamp, planner: Observer) -> Self {
-        let stamp = stamp.settled();
-        Self { stamp, planner }
+    pub(crate) fn new(seen: Seen, size: u64, planner: Observer) -> Self {
+        Self(match seen {
+            Seen::Local(stamp) => Planned::Local {
+                stamp: stamp.settled(),
+                planner,
+            },
+            Seen::Remote(version) => Planned::Remote { size, version },
+        })
+    }
+
+    /// What opens this version of a remote file.
+    pub(crate) fn entry(&self, path: &Path) -> Option<Entry> {
+        let Planned::Remote { size, version } = self.0.clone() else {
+            return None;
+        };
+        Some(Entry {
+            path: path.to_owned(),
+            is_directory: false,
+            size,
+            version,
+        })
     }
 
     /// Another machine sees the same file over a mount, or else a copy with times of its own. A copy
     /// must have been there when the scan was planned.
     pub(crate) fn check(&self, found: Stamp, reader: Observer) -> Result<()> {
         const CHANGED: &str = "it changed after the scan was planned";
-        let (expected, planner) = (self.stamp, self.planner);
+        let Planned::Local {
+            stamp: expected,
+            planner,
+        } = self.0
+        else {
+            return Err(Error::other(CHANGED));
+        };
         let is_same = match reader.machine == planner.machine {
             true => found == expected,
             false => found.modified == expected.modified || found.changed < planner.time,
@@ -153,7 +189,7 @@ mod tests {
             changed,
         };
         let on = |machine| Observer { machine, time: 100 };
-        let version = Version::new(stamp(5, 10, 20), on(1));
+        let version = Version::new(Seen::Local(stamp(5, 10, 20)), 5, on(1));
         for (found, here, elsewhere) in [
             (stamp(5, 10, 20), true, true),
             // Copies from before the plan, with the time of the original and without.

@@ -5,9 +5,13 @@ use std::io::{Error, ErrorKind, Result};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use nativesource::files::{Files, is_location};
+
 use crate::location::{self, Location};
-use crate::version::{Clock, Stamp};
-use crate::{is_hidden, pattern, unreadable};
+use crate::pattern::Match;
+use crate::table_log::TableLog;
+use crate::version::{Clock, Observer, Seen, Stamp, Version};
+use crate::{is_hidden, pattern, remote, try_concurrently, unreadable};
 
 /// The hidden files in which Hadoop's writers sum up a directory of Parquet files.
 const SUMMARIES: [&str; 2] = ["_common_metadata", "_metadata"];
@@ -15,16 +19,21 @@ const SUMMARIES: [&str; 2] = ["_common_metadata", "_metadata"];
 /// A file that a path names.
 #[derive(Clone, Debug)]
 pub struct ListedFile {
-    /// Absolute, so that a task with another working directory finds it.
+    /// A location, or absolute, so that a task with another working directory finds it.
     pub path: PathBuf,
     /// In bytes.
     pub size: u64,
     /// The names of the directories between the listed directory and the file, outermost first.
     pub directories: Vec<String>,
-    pub(crate) stamp: Stamp,
+    pub(crate) seen: Seen,
 }
 
 impl ListedFile {
+    /// What [`InputFile::open`](crate::InputFile::open) takes to read the file as it was listed.
+    pub fn version(&self) -> Version {
+        Version::new(self.seen.clone(), self.size, Observer::now())
+    }
+
     pub(crate) fn directory(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
@@ -35,8 +44,8 @@ impl ListedFile {
 /// Directories are read to any depth, without their hidden entries. A name that exists is never
 /// taken for a glob. An empty directory gives no files; a path or a glob that names nothing is an
 /// error. Each error's message is complete, and names the path.
-pub fn list(path: &str) -> Result<Vec<ListedFile>> {
-    let roots = Root::all(path)?.into_iter();
+pub fn list(files: &Files, path: &str) -> Result<Vec<ListedFile>> {
+    let roots = Root::all(files, path)?.into_iter();
     Ok(roots.flat_map(|root| root.files).collect())
 }
 
@@ -46,24 +55,31 @@ pub(crate) struct Root {
     pub path: PathBuf,
     pub files: Vec<ListedFile>,
     pub summaries: Vec<PathBuf>,
-    /// The directories that were read to find the files. A file that is named outright has none.
+    /// The directories that were read to find the files. A file that is named outright has none. In a
+    /// store this is only the one above, since the listing itself shows the `logs`.
     pub searched: Vec<PathBuf>,
+    /// Those inside a directory of a store.
+    pub logs: Vec<TableLog>,
 }
 
 impl Root {
-    pub fn all(path: &str) -> Result<Vec<Self>> {
+    pub fn all(files: &Files, path: &str) -> Result<Vec<Self>> {
         let name = match location::resolve(path)? {
             Location::Existing(path) => return Ok(vec![Self::named(&path)?]),
             Location::Missing(name) => name,
+            Location::Remote(name) => match remote::root(files, &location::trimmed(&name))? {
+                Some(root) => return Ok(vec![root]),
+                None => name,
+            },
         };
         let matches = match pattern::is_glob(&name) {
-            true => pattern::expand(&name)?,
+            true => pattern::expand(files, &name)?,
             false => Vec::new(),
         };
         if matches.is_empty() {
             return Err(not_found(&name));
         }
-        matches.iter().map(|path| Self::matched(path)).collect()
+        Self::of_matches(files, &matches)
     }
 
     pub fn named(path: &Path) -> Result<Self> {
@@ -80,10 +96,24 @@ impl Root {
         }
     }
 
-    pub fn matched(path: &Path) -> Result<Self> {
-        let mut root = Self::named(path)?;
+    pub fn of_matches(files: &Files, matches: &[Match]) -> Result<Vec<Self>> {
+        match matches.iter().any(|found| is_location(&found.path)) {
+            true => try_concurrently(matches, |found| Self::matched(files, found)),
+            false => Result::from_iter(matches.iter().map(|found| Self::matched(files, found))),
+        }
+    }
+
+    fn matched(files: &Files, found: &Match) -> Result<Self> {
+        let mut root = match &found.entry {
+            Some(entry) => remote::root_of(files, entry.clone()),
+            None => Self::named(&found.path),
+        }?;
         if root.searched.is_empty() {
-            root.searched.extend(root.path.parent().map(Path::to_owned));
+            let parent = match found.entry {
+                Some(_) => remote::parent(&root.path),
+                None => root.path.parent(),
+            };
+            root.searched.extend(parent.map(Path::to_owned));
         }
         Ok(root)
     }
@@ -138,7 +168,7 @@ fn listed(path: PathBuf, metadata: &Metadata, directories: &[String]) -> Result<
         return Err(unreadable(&path, Error::other("it is not a regular file")));
     }
     Ok(ListedFile {
-        stamp: Stamp::of(metadata, Clock::of(&path)),
+        seen: Seen::Local(Stamp::of(metadata, Clock::of(&path))),
         path,
         size: metadata.len(),
         directories: directories.to_vec(),

@@ -95,6 +95,6 @@ fn footer(schema: &Schema, batches: &[Block], parts: &[String]) -> Vec<u8> {
 }
 
 pub fn open(path: &Path) -> Result<IpcFile> {
-    let open = || IpcFile::new(InputFile::open(path, None)?);
+    let open = || IpcFile::new(InputFile::open(&Default::default(), path, None)?);
     open().with_context(|| cannot_read(path))
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Take};
 use std::iter::{from_fn, repeat};
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_ipc::{Block, MessageHeader};
@@ -121,7 +122,9 @@ impl IpcFile {
         } = self.format
         else {
             ensure!(share.count == 1, "it changed after the scan was planned");
-            let rest = size.saturating_sub(file.stream_position()?);
+            let start = file.stream_position()?;
+            file.read_ahead(start..size);
+            let rest = size.saturating_sub(start);
             let mut rest = BufReader::with_capacity(64 << 10, file).take(rest);
             return Ok(Box::new(from_fn(move || {
                 next_of_stream(&mut rest, require_end_marker).transpose()
@@ -129,15 +132,31 @@ impl IpcFile {
         };
         let boundary = |index: usize| batches.len() * index / share.count;
         let batches = Vec::from(&batches[boundary(share.index)..boundary(share.index + 1)]);
+        let mut extent = extent_of(&batches);
         let dictionaries = dictionaries
             .into_iter()
             .zip(repeat(MessageHeader::DictionaryBatch));
         let blocks =
             dictionaries.chain(batches.into_iter().zip(repeat(MessageHeader::RecordBatch)));
         Ok(Box::new(blocks.map(move |(block, kind)| {
+            // The dictionaries may lie anywhere among the batches.
+            if let Some(extent) = extent.take_if(|_| kind == MessageHeader::RecordBatch) {
+                file.read_ahead(extent);
+            }
             read_block(&mut file, size, block, kind)
         })))
     }
+}
+
+/// The bytes from the first block to the last, if they come in order.
+fn extent_of(blocks: &[Block]) -> Option<Range<u64>> {
+    let (first, last) = blocks.first().zip(blocks.last())?;
+    let length = last
+        .bodyLength()
+        .checked_add(last.metaDataLength().into())?;
+    let end = last.offset().checked_add(length)?;
+    let extent = first.offset().try_into().ok()?..end.try_into().ok()?;
+    blocks.is_sorted_by_key(Block::offset).then_some(extent)
 }
 
 fn read_footer(file: &mut InputFile) -> Result<(Format, SchemaRef)> {

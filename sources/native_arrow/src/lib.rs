@@ -17,8 +17,11 @@ mod unite;
 use std::cell::OnceCell;
 
 use file_listing::sink::Staging;
-use file_listing::{DataFile, Finder, Listing, Selection, cannot_read};
+use file_listing::{
+    DataFile, Finder, Listing, REQUESTS_AT_ONCE, Selection, cannot_read, concurrently,
+};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::files::{Files, is_host_failure, is_location};
 use nativesource::schema::{declared_field, plain_field};
 use nativesource::{
     Context, Operations, Options, Plan, Result, Scan, ScanRequest, Source, Statistics, bail,
@@ -55,6 +58,7 @@ impl Source for NativeArrow {
     const NAME: &str = "native_arrow";
     const OPERATIONS: Operations<Self> = Operations::new()
         .arrow_types()
+        .host_files()
         .scan()
         .batch_write()
         .truncate()
@@ -76,22 +80,31 @@ impl Source for NativeArrow {
 
     fn schema(&self) -> Result<Option<SchemaRef>> {
         let listing = self.listing()?;
-        let Some((first, others)) = listing.files.split_first() else {
+        let (files, settings) = (self.options.files(), self.settings);
+        let schema_of = |file: &DataFile| {
+            let read = || IpcFile::new(settings.open(files, file)?).map(|file| file.schema);
+            read().with_context(|| cannot_read(&file.path))
+        };
+        let mut schemas = each_of(&listing.files, schema_of);
+        let Some(schema) = schemas.next().transpose()? else {
             let paths = Finder::new(&self.options)?;
             bail!("there is no file in {paths} to take the schema from");
         };
-        let schema_of = |file| IpcFile::new(self.settings.open(file)?).map(|file| file.schema);
-        let schema = schema_of(first).with_context(|| cannot_read(&first.path))?;
         let as_asked = match self.options.has_arrow_types() {
             true => plain_field,
             false => declared_field,
         };
-        let columns = match others {
-            [] => schema.fields().clone(),
-            // A bad file is for the scan to report.
-            _ => unite::unite(&schema, others.iter().flat_map(schema_of), as_asked),
+        // A bad file is for the scan to report. One that the store did not give may be sound, and have more columns.
+        let mut failure = None;
+        let others = schemas.map_while(|schema| match schema {
+            Err(error) if is_host_failure(error.as_ref()) => failure.replace(error).and(None),
+            schema => Some(schema.ok()),
+        });
+        let columns = match listing.files.len() {
+            1 => schema.fields().clone(),
+            _ => unite::unite(&schema, others.flatten(), as_asked),
         };
-        listing.schema(&columns).map(Some)
+        failure.map_or_else(|| listing.schema(&columns).map(Some), Err)
     }
 }
 
@@ -103,13 +116,19 @@ impl Scan for NativeArrow {
     }
 
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
-        Ok(size::estimate(&self.listing()?.files, &request.schema))
+        let listed = &self.listing()?.files;
+        Ok(size::estimate(
+            self.options.files(),
+            listed,
+            &request.schema,
+        ))
     }
 
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {
         let (listing, mut partitions) = (self.listing()?, Vec::new());
-        for file in &listing.files {
-            let shares = split(file, self.settings);
+        let (files, settings) = (self.options.files(), self.settings);
+        let shares = each_of(&listing.files, |file| split(files, file, settings));
+        for (file, shares) in listing.files.iter().zip(shares) {
             let (count, fingerprint) = shares.with_context(|| cannot_read(&file.path))?;
             partitions.extend((0..count).map(|index| Partition {
                 file: file.clone(),
@@ -125,10 +144,23 @@ impl Scan for NativeArrow {
     }
 }
 
+/// What `read` gives for each file in turn. A store is asked about several at once.
+fn each_of<T: Send>(
+    files: &[DataFile],
+    read: impl Fn(&DataFile) -> T + Sync,
+) -> impl Iterator<Item = T> {
+    files
+        .chunks(4 * REQUESTS_AT_ONCE)
+        .flat_map(move |some| match is_location(&some[0].path) {
+            true => concurrently(some, &read),
+            false => some.iter().map(&read).collect(),
+        })
+}
+
 /// The number of a file's partitions, and its fingerprint if they are several.
-fn split(file: &DataFile, settings: Settings) -> Result<(usize, Option<u32>)> {
+fn split(files: &Files, file: &DataFile, settings: Settings) -> Result<(usize, Option<u32>)> {
     if file.size > PARTITION_BYTES {
-        let input = settings.open(file)?;
+        let input = settings.open(files, file)?;
         if IpcFile::new(input.clone())?.can_split() {
             let count = file.size.div_ceil(PARTITION_BYTES).try_into()?;
             return Ok((count, Some(input.fingerprint()?)));

@@ -1,7 +1,8 @@
 //! Reading one partition: a file, or a share of its batches.
 
-use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, cannot_read};
-use nativesource::{Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, ensure};
+use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, PIECE_BYTES, cannot_read};
+use nativesource::files::Files;
+use nativesource::{Batches, Context, ReadRequest, ReaderFactory, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::ipc::{IpcFile, Share};
@@ -14,8 +15,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn open(self, file: &DataFile) -> Result<InputFile> {
-        Ok(InputFile::open(&file.path, Some(&file.version))?
+    pub fn open(self, files: &Files, file: &DataFile) -> Result<InputFile> {
+        Ok(InputFile::open(files, &file.path, Some(&file.version))?
             .verified_if(self.verify_checksums, &file.path)?)
     }
 }
@@ -39,16 +40,21 @@ impl ReaderFactory for IpcReader {
 
     fn read(self, partition: Partition, request: ReadRequest) -> Result<impl Batches> {
         let path = partition.file.path.clone();
-        let batches = self.open(partition, &request.scan);
+        let batches = self.open(partition, &request);
         let batches = batches.with_context(|| cannot_read(&path))?;
         Ok(batches.map(move |batch| batch.with_context(|| cannot_read(&path))))
     }
 }
 
 impl IpcReader {
-    fn open(self, partition: Partition, scan: &ScanRequest) -> Result<impl Batches + use<>> {
+    fn open(self, partition: Partition, request: &ReadRequest) -> Result<impl Batches + use<>> {
         let Self { keys, settings } = self;
-        let input = settings.open(&partition.file)?;
+        let scan = &request.scan;
+        let input = settings.open(request.task.files(), &partition.file)?;
+        if input.size() <= PIECE_BYTES {
+            // One request then serves for both ends and for the batches.
+            input.read_ahead(0..input.size());
+        }
         if let Some(fingerprint) = partition.fingerprint {
             ensure!(
                 input.fingerprint()? == fingerprint,

@@ -1,18 +1,23 @@
 //! Estimating rows and bytes from the headers of a few batches, without reading their bodies.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{Seek, SeekFrom};
 
-use file_listing::DataFile;
+use file_listing::{DataFile, InputFile};
 use nativesource::arrow::datatypes::Schema;
+use nativesource::files::Files;
 use nativesource::{Statistics, log};
 
+use crate::each_of;
 use crate::ipc::{CONTINUATION, length_from, read_up_to};
 
 const SAMPLED_FILES: usize = 8;
 /// Of each sampled file, from its start.
 const SAMPLED_BATCHES: usize = 8;
+/// In a store, each is another request to wait for.
+const SAMPLED_REMOTE_BATCHES: usize = 2;
+/// The largest of a compressed batch, which stand for the rest.
+const SAMPLED_REMOTE_BUFFERS: usize = 4;
 
 /// The magic of a file is padded to the writer's alignment, which is at most this.
 const FIRST_MESSAGE_WITHIN: u64 = 64;
@@ -43,13 +48,17 @@ impl Size {
 }
 
 /// A file that cannot be measured makes the size unknown. The read will say what is wrong with it.
-pub fn estimate(files: &[DataFile], columns: &Schema) -> Statistics {
+pub fn estimate(store: &Files, files: &[DataFile], columns: &Schema) -> Statistics {
     // The first files may be small or empty, and would say little about the rest.
     let mut largest: Vec<_> = files.iter().collect();
     largest.sort_by_key(|file| std::cmp::Reverse(file.size));
+    let sampled = Vec::from_iter(largest.into_iter().take(SAMPLED_FILES).cloned());
     let mut sample = Size::default();
-    for file in largest.into_iter().take(SAMPLED_FILES) {
-        let Some(size) = measure(file) else {
+    for (file, size) in sampled
+        .iter()
+        .zip(each_of(&sampled, |file| measure(store, file)))
+    {
+        let Some(size) = size else {
             log::debug!("cannot estimate the size of {}", file.path.display());
             return Statistics::default();
         };
@@ -67,8 +76,12 @@ pub fn estimate(files: &[DataFile], columns: &Schema) -> Statistics {
     }
 }
 
-fn measure(listed: &DataFile) -> Option<Size> {
-    let mut file = File::open(&listed.path).ok()?;
+fn measure(store: &Files, listed: &DataFile) -> Option<Size> {
+    let mut file = InputFile::open(store, &listed.path, Some(&listed.version)).ok()?;
+    let wanted = match file.is_remote() {
+        true => SAMPLED_REMOTE_BATCHES,
+        false => SAMPLED_BATCHES,
+    };
     let start = read_at(&mut file, 0, FIRST_MESSAGE_WITHIN + 8)?;
     let mut words = start.chunks(8);
     let mut position = 8 * words.position(|word| word.starts_with(CONTINUATION))? as u64;
@@ -84,7 +97,7 @@ fn measure(listed: &DataFile) -> Option<Size> {
             .size
             .checked_sub(position)
             .filter(|rest| length < *rest)?;
-        if count == SAMPLED_BATCHES {
+        if count == wanted {
             total.add(batches.scaled_to(rest as f64));
             break;
         }
@@ -94,7 +107,7 @@ fn measure(listed: &DataFile) -> Option<Size> {
         let end = body.checked_add(message.bodyLength().try_into().ok()?)?;
         if let Some(dictionary) = message.header_as_dictionary_batch() {
             let values = dictionary.data()?;
-            let average = buffer_bytes(&mut file, body, values)? / values.length().max(1) as f64;
+            let average = buffer_bytes(&file, body, values)? / values.length().max(1) as f64;
             entry_bytes.insert(dictionary.id(), average);
         } else if let Some(batch) = message
             .header_as_record_batch()
@@ -102,7 +115,7 @@ fn measure(listed: &DataFile) -> Option<Size> {
         {
             batches.add(Size {
                 rows: batch.length() as f64,
-                in_memory: buffer_bytes(&mut file, body, batch)?,
+                in_memory: buffer_bytes(&file, body, batch)?,
                 on_disk: (end - position) as f64,
             });
             count += 1;
@@ -116,21 +129,32 @@ fn measure(listed: &DataFile) -> Option<Size> {
 }
 
 /// The size of a batch's buffers once they are decompressed.
-fn buffer_bytes(file: &mut File, body: u64, batch: arrow_ipc::RecordBatch) -> Option<f64> {
-    let mut bytes = 0.0;
-    for buffer in batch.buffers()? {
-        let mut length = buffer.length();
-        if length > 0 && batch.compression().is_some() {
-            // A compressed buffer starts with its full length, or with -1 if it was left as it is.
-            let prefix = read_at(file, body.checked_add_signed(buffer.offset())?, 8)?;
-            length = length.max(i64::from_le_bytes(prefix.try_into().ok()?));
-        }
-        bytes += length as f64;
+fn buffer_bytes(file: &InputFile, body: u64, batch: arrow_ipc::RecordBatch) -> Option<f64> {
+    let buffers = Vec::from_iter(batch.buffers()?.iter().filter(|it| it.length() > 0));
+    let stored = |buffers: &[&arrow_ipc::Buffer]| buffers.iter().map(|it| it.length() as f64).sum();
+    if batch.compression().is_none() {
+        return Some(stored(&buffers));
     }
-    Some(bytes)
+    let mut sampled = buffers.clone();
+    if file.is_remote() {
+        sampled.sort_by_key(|buffer| std::cmp::Reverse(buffer.length()));
+        sampled.truncate(SAMPLED_REMOTE_BUFFERS);
+    }
+    // A compressed buffer starts with its full length, or with -1 if it was left as it is.
+    let starts = sampled
+        .iter()
+        .map(|it| body.checked_add_signed(it.offset()));
+    let prefixes = starts.map(|start| Some(start?..start?.checked_add(8)?));
+    let prefixes = file.read_ranges(&prefixes.collect::<Option<Vec<_>>>()?);
+    let mut bytes = 0.0;
+    for (buffer, prefix) in sampled.iter().zip(prefixes.ok()?) {
+        let full = i64::from_le_bytes(prefix[..].try_into().ok()?);
+        bytes += buffer.length().max(full) as f64;
+    }
+    Some(bytes * (stored(&buffers) / f64::max(stored(&sampled), 1.0)))
 }
 
-fn read_at(file: &mut File, position: u64, length: u64) -> Option<Vec<u8>> {
+fn read_at(file: &mut InputFile, position: u64, length: u64) -> Option<Vec<u8>> {
     file.seek(SeekFrom::Start(position)).ok()?;
     read_up_to(file, length).ok()
 }

@@ -7,6 +7,7 @@ mod descriptor;
 mod framing;
 mod json;
 mod layout;
+mod queue;
 mod reader;
 mod records;
 mod settings;
@@ -16,12 +17,13 @@ mod tree;
 mod window;
 mod wire;
 
-use std::fs;
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use file_listing::{DataFile, Finder, Keys, Listing, Selection};
+use file_listing::{DataFile, Finder, InputFile, Keys, Listing, Selection};
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::files::Files;
 use nativesource::{
     Batches, Context, FileFormat, FileRange, FileRead, Metric, Operations, Options, Plan,
     ReadRequest, ReaderFactory, Result, Scan, ScanRequest, Source, Statistics, bail, ensure,
@@ -55,7 +57,11 @@ pub struct NativeProtobuf {
 
 impl Source for NativeProtobuf {
     const NAME: &str = "native_protobuf";
-    const OPERATIONS: Operations<Self> = Operations::new().scan().file_read().arrow_types();
+    const OPERATIONS: Operations<Self> = Operations::new()
+        .scan()
+        .file_read()
+        .arrow_types()
+        .host_files();
     const METRICS: &[Metric] = &[
         reader::FILES_READ,
         reader::BYTES_READ,
@@ -67,7 +73,8 @@ impl Source for NativeProtobuf {
         Finder::refuse_unknown(options, settings::OPTIONS.iter().copied())?;
         let recipe = Recipe {
             settings: Settings::new(options)?,
-            descriptor: read_descriptor(options.require("descriptor")?).context(BAD_DESCRIPTOR)?,
+            descriptor: read_descriptor(options.files(), options.require("descriptor")?)
+                .context(BAD_DESCRIPTOR)?,
             message: options.require("message")?.trim().to_owned(),
             keys: Keys::default(),
             verify_checksums: options.spark_version().is_some(),
@@ -115,7 +122,7 @@ impl Scan for NativeProtobuf {
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
         let Listing { keys, files, .. } = self.listing()?;
         let columns = Columns::new(keys, request, &self.layout);
-        statistics::estimate(&self.layout, &files, columns.decoded)
+        statistics::estimate(self.options.files(), &self.layout, &files, columns.decoded)
     }
 
     fn plan(self, request: &ScanRequest) -> Result<Plan<ListReader>> {
@@ -184,8 +191,11 @@ impl ReaderFactory for RangeReader {
 
     fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
         // An empty range has no first byte, unless it is all of an empty file.
-        let has_bytes = || fs::metadata(&range.path).is_ok_and(|file| file.len() > 0);
-        let is_first = range.start == 0 && (range.length > 0 || !has_bytes());
+        let has_bytes = || -> Result<bool> {
+            let found = request.task.files().status(&range.path)?;
+            Ok(found.is_some_and(|file| file.size > 0))
+        };
+        let is_first = range.start == 0 && (range.length > 0 || !has_bytes()?);
         let files = Vec::from_iter(is_first.then(|| range.path.into()));
         self.0.read(files, request)
     }
@@ -221,11 +231,13 @@ impl Recipe {
     }
 }
 
-fn read_descriptor(path: &str) -> Result<Vec<u8>> {
-    let files = file_listing::list(path)?;
+fn read_descriptor(store: &Files, path: &str) -> Result<Vec<u8>> {
+    let files = file_listing::list(store, path)?;
     let [file] = &files[..] else {
         bail!("expected one file but found {}", files.len());
     };
     ensure!(file.size <= MAX_DESCRIPTOR_BYTES, "it has more than 64 MiB");
-    Ok(fs::read(&file.path)?)
+    let mut bytes = vec![0; file.size as usize];
+    InputFile::open(store, &file.path, Some(&file.version()))?.read_exact(&mut bytes)?;
+    Ok(bytes)
 }

@@ -3,16 +3,15 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{iter, vec};
 
-use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, Version, cannot_read};
+use file_listing::{DataFile, DirectoryColumns, Keys, Version, cannot_read};
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::{Context, Counter, Error, Metric, ReadRequest, Result, ScanRequest, log};
 
 use crate::decode::Decoder;
-use crate::framing;
 use crate::layout::Layout;
+use crate::queue::{Opener, Queue};
 use crate::records::Records;
 use crate::wire::Fault;
 
@@ -28,6 +27,7 @@ const BATCH_BYTES: usize = 16 << 20;
 const WARNINGS_PER_READER: u64 = 10;
 
 /// A file to read.
+#[derive(Clone)]
 pub struct Entry {
     pub path: PathBuf,
     /// Those of its `key=value` directories.
@@ -91,8 +91,7 @@ pub struct Reader {
     layout: Arc<Layout>,
     columns: Columns,
     decoder: Decoder,
-    verify_checksums: bool,
-    waiting: iter::Peekable<vec::IntoIter<Entry>>,
+    waiting: Queue,
     /// The file that was opened last, and its records unless they have ended.
     current: Option<(Entry, Option<Records>)>,
     /// The size of the records in the batch that is being filled.
@@ -112,12 +111,16 @@ impl Reader {
         request: ReadRequest,
     ) -> Result<Self> {
         let columns = Columns::new(keys, &request.scan, &layout);
+        let opener = Opener {
+            store: request.task.files().clone(),
+            layout: layout.clone(),
+            verify_checksums,
+        };
         Ok(Self {
             decoder: Decoder::new(layout.clone(), columns.decoded.clone())?,
             layout,
             columns,
-            verify_checksums,
-            waiting: files.into_iter().peekable(),
+            waiting: Queue::new(opener, files),
             current: None,
             record_bytes: 0,
             files_read: request.task.counter(&FILES_READ),
@@ -160,7 +163,7 @@ impl Reader {
         batch.map(Some).with_context(|| cannot_read(&file.path))
     }
 
-    /// Neither a limit of this library, a failure of the disk nor a change shows that a file is corrupt.
+    /// Neither a limit of this library, a failure of the disk or the store, nor a change shows that a file is corrupt.
     fn skip_corrupt(&self, error: Error) -> Result<()> {
         let is_no_mismatch = |cause: &io::Error| cause.kind() != ErrorKind::InvalidData;
         if !self.layout.settings.ignore_corrupt_files
@@ -187,19 +190,8 @@ impl Reader {
         let last = self.current.as_ref().filter(|_| self.decoder.rows() > 0);
         let fits =
             |next: &Entry| last.is_none_or(|(last, _)| self.columns.may_share_batch(last, next));
-        let Some(file) = self.waiting.next_if(fits) else {
-            return Ok(None);
-        };
-        let records = self.open(&file).with_context(|| cannot_read(&file.path))?;
-        self.files_read.add(1);
-        Ok(Some((file, records)))
-    }
-
-    fn open(&self, file: &Entry) -> Result<Records> {
-        let input = InputFile::open(&file.path, file.version.as_ref())?;
-        let input = input.verified_if(self.verify_checksums, &file.path)?;
-        framing::check(&input, &self.layout)?;
-        Ok(Records::new(&input, self.layout.settings.framing))
+        let next = self.waiting.next_if(fits)?;
+        Ok(next.inspect(|_| self.files_read.add(1)))
     }
 
     /// Decodes until the batch is full or the file ends.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use file_listing::{DataFile, InputFile};
+use file_listing::{DataFile, InputFile, concurrently};
 use nativesource::arrow::datatypes::SchemaRef;
+use nativesource::files::{Files, is_location};
 use nativesource::{Result, Statistics};
 
 use crate::decode::Decoder;
@@ -16,15 +17,23 @@ use crate::window::WINDOW_BYTES;
 const SAMPLED_FILES: usize = 8;
 const SAMPLED_RECORDS: usize = 512;
 
-pub fn estimate(layout: &Arc<Layout>, files: &[DataFile], schema: SchemaRef) -> Result<Statistics> {
+pub fn estimate(
+    store: &Files,
+    layout: &Arc<Layout>,
+    files: &[DataFile],
+    schema: SchemaRef,
+) -> Result<Statistics> {
     let mut decoder = Decoder::new(layout.clone(), schema)?;
     let mut sampled = 0;
-    for file in files
-        .iter()
-        .step_by(files.len().div_ceil(SAMPLED_FILES).max(1))
-    {
+    let chosen = Vec::from_iter((files.iter()).step_by(files.len().div_ceil(SAMPLED_FILES).max(1)));
+    let open = |file: &&DataFile| open(store, layout, file);
+    let inputs = match chosen.iter().any(|file| is_location(&file.path)) {
+        true => concurrently(&chosen, open),
+        false => chosen.iter().map(open).collect(),
+    };
+    for input in inputs {
         // The read will report what is wrong with a file, if it gets that far.
-        let Ok(bytes) = sample(layout, file, &mut decoder) else {
+        let Ok(bytes) = input.and_then(|file| sample(layout, &file, &mut decoder)) else {
             return Ok(Statistics::default());
         };
         sampled += bytes;
@@ -49,11 +58,18 @@ pub fn estimate(layout: &Arc<Layout>, files: &[DataFile], schema: SchemaRef) -> 
     })
 }
 
+/// Opens a file, and fetches what a sample takes of it.
+fn open(store: &Files, layout: &Layout, file: &DataFile) -> Result<InputFile> {
+    let input = InputFile::open(store, &file.path, Some(&file.version))?;
+    input.read_ahead(0..WINDOW_BYTES as u64);
+    input.fetch()?;
+    framing::check(&input, layout)?;
+    Ok(input)
+}
+
 /// Decodes the start of a file, and returns how many of its bytes that was.
-fn sample(layout: &Layout, file: &DataFile, decoder: &mut Decoder) -> Result<u64> {
-    let file = InputFile::open(&file.path, None)?;
-    framing::check(&file, layout)?;
-    let mut records = Records::new(&file, layout.settings.framing);
+fn sample(layout: &Layout, file: &InputFile, decoder: &mut Decoder) -> Result<u64> {
+    let mut records = Records::new(file, layout.settings.framing);
     for _ in 0..SAMPLED_RECORDS {
         let Some(frame) = records.next_frame()? else {
             break;

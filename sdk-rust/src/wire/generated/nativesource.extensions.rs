@@ -32,6 +32,15 @@ pub struct OpenRequestCompanion {
     pub partition_columns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
     #[prost(uint32, tag = "1004")]
     pub threads: u32,
+    #[prost(message, optional, tag = "1005")]
+    pub host_files: ::core::option::Option<HostFiles>,
+}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct HostFiles {
+    #[prost(fixed64, tag = "1")]
+    pub function: u64,
+    #[prost(int64, tag = "2")]
+    pub context: i64,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct OpenReplyCompanion {
@@ -195,6 +204,7 @@ pub enum Extension {
     FileFormat = 6,
     ArrowTypes = 7,
     PartitionedWrites = 8,
+    HostFiles = 9,
 }
 impl Extension {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -212,6 +222,7 @@ impl Extension {
             Self::FileFormat => "EXTENSION_FILE_FORMAT",
             Self::ArrowTypes => "EXTENSION_ARROW_TYPES",
             Self::PartitionedWrites => "EXTENSION_PARTITIONED_WRITES",
+            Self::HostFiles => "EXTENSION_HOST_FILES",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -226,6 +237,7 @@ impl Extension {
             "EXTENSION_FILE_FORMAT" => Some(Self::FileFormat),
             "EXTENSION_ARROW_TYPES" => Some(Self::ArrowTypes),
             "EXTENSION_PARTITIONED_WRITES" => Some(Self::PartitionedWrites),
+            "EXTENSION_HOST_FILES" => Some(Self::HostFiles),
             _ => None,
         }
     }

@@ -240,7 +240,7 @@ impl<'a, F: Format> Target<'a, F> {
 
 fn list(path: &Path) -> io::Result<Vec<ListedFile>> {
     match path.exists() {
-        true => crate::list(&path.to_string_lossy()),
+        true => crate::list(&Default::default(), &path.to_string_lossy()),
         false => Ok(Vec::new()),
     }
 }

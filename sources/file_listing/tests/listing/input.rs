@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Result};
 
 use file_listing::{InputFile, Selection};
+use nativesource::files::Files;
 
 use crate::{assert_fails, find, tree};
 
@@ -19,7 +20,7 @@ fn a_rewrite_shows_even_if_it_keeps_the_size_and_the_time() {
         .unwrap()
         .files
         .remove(0);
-    let open = || InputFile::open(&planned.path, Some(&planned.version));
+    let open = || InputFile::open(&Files::default(), &planned.path, Some(&planned.version));
     let mut file = open().unwrap();
     file.read_exact(&mut [0]).unwrap();
 
@@ -41,11 +42,11 @@ fn a_rewrite_shows_even_if_it_keeps_the_size_and_the_time() {
 fn an_open_file_outlives_its_replacement() {
     let root = tree("replaced", &["f"]);
     let (path, new) = (root.join("f"), root.join("new"));
-    let mut file = InputFile::open(&path, None).unwrap();
+    let mut file = InputFile::open(&Files::default(), &path, None).unwrap();
     fs::write(&new, "xyz").unwrap();
     fs::rename(new, &path).unwrap();
     assert_eq!(rest(&mut file).unwrap(), "abc");
     assert!(file.check_still_at(&path).is_err());
-    let other = InputFile::open(&path, None).unwrap();
+    let other = InputFile::open(&Files::default(), &path, None).unwrap();
     assert_ne!(file.fingerprint().unwrap(), other.fingerprint().unwrap());
 }

@@ -5,7 +5,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use file_listing::{Selection, list};
+use file_listing::{ListedFile, Selection};
+use nativesource::files::Files;
 
 use crate::{assert_fails, describe, find, tree};
 
@@ -118,4 +119,8 @@ fn errors_name_their_cause() {
         let error = list(path).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+fn list(path: &str) -> std::io::Result<Vec<ListedFile>> {
+    file_listing::list(&Files::default(), path)
 }

@@ -22,7 +22,7 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
 use file_listing::InputFile;
 use nativesource::predicate::Expression;
-use nativesource::{Error, Result, ScanRequest, ensure};
+use nativesource::{Context, Error, Result, ScanRequest, ensure};
 
 use crate::allocator;
 use crate::metrics::ReadCounters;
@@ -153,7 +153,11 @@ impl Decoder {
     ) -> Result<Option<RangeReader>> {
         let file = in_file(path, || {
             let checksums = self.settings.hadoop_checksums.then_some(path);
-            let file = ParquetFile::new(input.descriptor(), input.size(), checksums)?;
+            let file = ParquetFile::new(
+                input.descriptor().context("it is not a local file")?,
+                input.size(),
+                checksums,
+            )?;
             ensure!(
                 footer_checksum.is_none_or(|planned| planned == file.footer_checksum()),
                 refusal(Error::msg(

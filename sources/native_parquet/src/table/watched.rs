@@ -23,7 +23,8 @@ impl WatchedRange {
         planned: Option<&Version>,
         open: impl FnOnce(&InputFile) -> Result<Option<RangeReader>>,
     ) -> Result<Option<Self>> {
-        let file = InputFile::open(path, planned).with_context(|| cannot_read(path))?;
+        let file = InputFile::open(&Default::default(), path, planned)
+            .with_context(|| cannot_read(path))?;
         let reader = open(&file);
         file.check_still_at(path)
             .with_context(|| cannot_read(path))?;

@@ -135,7 +135,7 @@ fn overlapping_appends_all_arrive_and_a_listing_shows_only_whole_ones() {
             (0..8).for_each(|_| write(&query(path.join("k=9")), Append, &[ids(&[9])]).unwrap());
         });
         while !writers.iter().all(|writer| writer.is_finished()) {
-            let files = file_listing::list(path.to_str().unwrap()).unwrap();
+            let files = file_listing::list(&Default::default(), path.to_str().unwrap()).unwrap();
             let of_whole = files.iter().filter(|file| file.directories != ["k=9"]);
             assert_eq!(of_whole.count() % 9, 0);
         }
