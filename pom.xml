@@ -60,6 +60,9 @@
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>
+    <!-- The Hadoop that Spark is built with, and the SDK that its S3A is. -->
+    <hadoop.version>3.5.0</hadoop.version>
+    <hadoop.aws.sdk.version>2.35.4</hadoop.aws.sdk.version>
     <trino.version>483</trino.version>
   </properties>
 

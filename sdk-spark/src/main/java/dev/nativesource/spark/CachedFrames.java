@@ -34,7 +34,7 @@ final class CachedFrames {
       return;
     }
     Configuration hadoop = session.sessionState().newHadoopConf();
-    for (Path place : places(sink, hadoop)) {
+    for (Path place : places(sink)) {
       cache.recacheByPath(session, place, new AnyScheme(hadoop));
     }
   }
@@ -55,9 +55,9 @@ final class CachedFrames {
   }
 
   /** Returns nothing for options that make no sense as paths, since a source may mean anything. */
-  static List<Path> places(SourceCall source, Configuration hadoop) {
+  static List<Path> places(SourceCall source) {
     try {
-      return Locations.of(source, hadoop);
+      return Locations.of(source);
     } catch (IOException notPaths) {
       return List.of();
     }

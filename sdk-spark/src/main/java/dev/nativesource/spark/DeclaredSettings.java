@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.spark.hadoop.HadoopSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +13,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Spark and Hadoop settings that a library asks for, on either route.
+ * The Spark and Hadoop settings that a library asks for, on either route. It gets none of a file
+ * system, which may be a credential.
  *
  * @param settings each by the option that it supplies
  */
@@ -53,7 +55,7 @@ public record DeclaredSettings(Map<String, String> settings) {
       return schema == null ? null : schema.json();
     }
     if (!SQLConf$.MODULE$.containsConfigKey(setting)) {
-      return hadoop.get(setting);
+      return HadoopSettings.isOfFileSystem(setting) ? null : hadoop.get(setting);
     }
     String value = conf.getConfString(setting);
     return UNDEFINED.equals(value) ? null : value;

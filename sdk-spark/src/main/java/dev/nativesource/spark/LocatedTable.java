@@ -121,8 +121,7 @@ final class LocatedTable extends FileTable {
 
     @Override
     public Seq<Path> rootPaths() {
-      return CollectionConverters.asScala(CachedFrames.places(table.with(options), hadoopConf()))
-          .toSeq();
+      return CollectionConverters.asScala(CachedFrames.places(table.with(options))).toSeq();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.hadoop.HadoopSettings;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;
@@ -40,6 +41,13 @@ public final class Options {
   Options without(String key) {
     Options others = of(values);
     others.values.remove(key);
+    return others;
+  }
+
+  /** Leaves out the settings of file systems, which no library sees. */
+  Options forLibrary() {
+    Options others = of(values);
+    others.values.keySet().removeIf(HadoopSettings::isOfFileSystem);
     return others;
   }
 

@@ -85,7 +85,8 @@ abstract class Provider
     SparkVersion.check();
     Options given = Options.of(properties);
     Options options = isFromCatalog(given) ? optionsOfTable(given) : given;
-    return SourceCall.inActiveSession(sourceName(options), forSource(options));
+    SourceCall call = SourceCall.inActiveSession(sourceName(options), forSource(options));
+    return isFromCatalog(given) ? call.inCatalog() : call;
   }
 
   /**

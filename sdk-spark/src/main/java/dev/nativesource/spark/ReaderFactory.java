@@ -30,7 +30,8 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
     Partition partition = ((NativePartition) input).partition();
     Errors errors = shipment.errors();
-    return new BatchReader(errors.get(() -> new TaskReader(partition, shipment)), errors);
+    return new BatchReader(
+        errors.get(() -> new TaskReader(partition, shipment, shipment.files())), errors);
   }
 
   private static final class BatchReader implements PartitionReader<ColumnarBatch> {

@@ -2,6 +2,9 @@ package dev.nativesource.spark;
 
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
+import dev.nativesource.io.FileIO;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.hadoop.HadoopSettings;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -32,6 +35,7 @@ public record Shipment(
     String sha256,
     @Nullable Broadcast<byte[]> contents,
     boolean fullChecks,
+    HadoopSettings hadoop,
     Errors errors)
     implements Serializable {
   /** On the driver, by SHA-256. Guarded by itself. */
@@ -40,11 +44,16 @@ public record Shipment(
   /** On an executor, by SHA-256. */
   private static final Map<String, Path> RECEIVED = new ConcurrentHashMap<>();
 
-  static Shipment of(SourceLibrary library, String sha256, SparkSession session, Errors errors) {
+  static Shipment of(
+      SourceLibrary library,
+      String sha256,
+      SparkSession session,
+      HadoopSettings hadoop,
+      Errors errors) {
     SparkContext context = session.sparkContext();
     boolean fullChecks = Settings.fullChecks(session);
     if (library.form() == SourceLibrary.Form.LIBRARY || context.isLocal()) {
-      return new Shipment(library.name(), sha256, null, fullChecks, errors);
+      return new Shipment(library.name(), sha256, null, fullChecks, hadoop, errors);
     }
     synchronized (SENT) {
       Broadcast<byte[]> contents =
@@ -53,7 +62,7 @@ public record Shipment(
                   sha256,
                   unused ->
                       JavaSparkContext.fromSparkContext(context).broadcast(read(library.file())));
-      return new Shipment(library.name(), sha256, contents, fullChecks, errors);
+      return new Shipment(library.name(), sha256, contents, fullChecks, hadoop, errors);
     }
   }
 
@@ -65,10 +74,15 @@ public record Shipment(
     }
   }
 
+  /** Returns the query's file systems, for the user of the calling task. */
+  public HadoopFileIO files() {
+    return new HadoopFileIO(hadoop.toConfiguration());
+  }
+
   /** Returns where a task finds the source. The SDK checks its SHA-256 before it loads anything. */
-  public Discovery discovery() {
+  public Discovery discovery(FileIO files) {
     Settings.checkEnabled(source);
-    Discovery discovery = Settings.processDiscovery().withClassLoaders(List.of());
+    Discovery discovery = Settings.processDiscovery().withClassLoaders(List.of()).withFileIO(files);
     return contents == null
         ? discovery
         : discovery.withPackages(

@@ -4,7 +4,10 @@ import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.hadoop.HadoopSettings;
 import dev.nativesource.spark.metric.SparkMetric;
 import java.util.List;
 import java.util.Objects;
@@ -35,6 +38,11 @@ public final class SourceCall {
   private final Discovery discovery;
   private final Options options;
   private final Errors errors;
+
+  /** The location of a catalog's table, if it is local while the default file system is not. */
+  private final @Nullable String localTable;
+
+  private volatile @Nullable Configuration hadoop;
   private volatile @Nullable Declared declared;
 
   private SourceCall(
@@ -42,13 +50,15 @@ public final class SourceCall {
       SourceLibrary library,
       String sha256,
       Discovery discovery,
-      Options options) {
+      Options options,
+      @Nullable String localTable) {
     this.session = session;
     this.library = library;
     this.sha256 = sha256;
     this.discovery = discovery;
     this.options = options;
-    this.errors = Errors.redacting(options.asMap(), session.sessionState().conf());
+    this.localTable = localTable;
+    this.errors = Errors.redacting(options.forLibrary().asMap(), session.sessionState().conf());
   }
 
   static SourceCall inActiveSession(String name, Options options) {
@@ -62,16 +72,24 @@ public final class SourceCall {
     return Errors.PLAIN.get(
         () -> {
           SourceLibrary library = discovery.require(name);
-          return new SourceCall(session, library, library.sha256(), discovery, options);
+          return new SourceCall(session, library, library.sha256(), discovery, options, null);
         });
   }
 
   public SourceCall withOptions(Options overrides) {
-    var changed = new SourceCall(session, library, sha256, discovery, options.with(overrides));
+    var changed =
+        new SourceCall(session, library, sha256, discovery, options.with(overrides), localTable);
     if (changed.options.equals(options)) {
       changed.declared = declared;
     }
     return changed;
+  }
+
+  /** Says that the option {@code path} comes from a catalog, and is local if it has no scheme. */
+  SourceCall inCatalog() {
+    return Locations.areLocalByDefault(hadoop())
+        ? this
+        : new SourceCall(session, library, sha256, discovery, options, options.get(Provider.PATH));
   }
 
   /**
@@ -84,13 +102,34 @@ public final class SourceCall {
     if (settings.settings().isEmpty()) {
       return this;
     }
-    Configuration hadoop =
-        SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
-    options.asMap().forEach(hadoop::set);
-    SourceCall supplied = withOptions(settings.read(options, conf, hadoop, schema));
+    SourceCall supplied = withOptions(settings.read(options, conf, hadoop(conf), schema));
     // Spark has gone by what the source declares without them, so it is not asked again.
     supplied.declared = declared;
     return supplied;
+  }
+
+  /** Returns the session's configuration with the options, as it was at the first call. */
+  Configuration hadoop() {
+    Configuration known = hadoop;
+    if (known == null) {
+      known = hadoop(session.sessionState().conf());
+      hadoop = known;
+    }
+    return known;
+  }
+
+  private Configuration hadoop(SQLConf conf) {
+    Configuration all =
+        SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
+    options.without(Provider.PATH).without(Locations.PATHS).asMap().forEach(all::set);
+    return all;
+  }
+
+  /** Returns the options with their paths on the default file system, if the library reaches it. */
+  Options located() {
+    return Locations.areLocalByDefault(hadoop()) || !capabilities().contains(Capability.HOST_FILES)
+        ? options
+        : Locations.qualify(options, localTable, hadoop());
   }
 
   public String name() {
@@ -125,7 +164,7 @@ public final class SourceCall {
   private synchronized Declared declared() {
     Declared known = declared;
     if (known == null) {
-      try (NativeSource source = open(options.without(MAX_ROWS_PER_TRIGGER))) {
+      try (NativeSource source = open(options.without(MAX_ROWS_PER_TRIGGER), files())) {
         known =
             errors.get(
                 () ->
@@ -139,23 +178,42 @@ public final class SourceCall {
 
   /** Opens the source for the length of some work. The handles that the work opens outlive it. */
   public <T> T apply(Function<NativeSource, T> work) {
-    try (NativeSource source = open()) {
+    return apply(files(), work);
+  }
+
+  public <T> T apply(FileIO files, Function<NativeSource, T> work) {
+    try (NativeSource source = open(files)) {
       return errors.get(() -> work.apply(source));
     }
   }
 
   /** The caller closes the source. */
   NativeSource open() {
-    return open(maxRowsPerTrigger() == null ? options : options.without(MAX_ROWS_PER_TRIGGER));
+    return open(files());
   }
 
-  private NativeSource open(Options given) {
-    return errors.get(() -> NativeSource.open(name(), given.asMap(), discovery));
+  private NativeSource open(FileIO files) {
+    Options given = located();
+    return open(maxRowsPerTrigger() == null ? given : given.without(MAX_ROWS_PER_TRIGGER), files);
   }
 
-  /** Returns what a task needs to load the same library. */
-  public Shipment shipment() {
-    return Shipment.of(library, sha256, session, errors);
+  private NativeSource open(Options given, FileIO files) {
+    return errors.get(
+        () -> NativeSource.open(name(), given.forLibrary().asMap(), discovery.withFileIO(files)));
+  }
+
+  private FileIO files() {
+    return new HadoopFileIO(hadoop());
+  }
+
+  /** Returns what a task needs to load the same library, and to lend it the same files. */
+  Shipment shipment() {
+    boolean lends = capabilities().contains(Capability.HOST_FILES);
+    return shipment(lends ? hadoop() : new Configuration(/* loadDefaults= */ false));
+  }
+
+  public Shipment shipment(Configuration hadoop) {
+    return Shipment.of(library, sha256, session, new HadoopSettings(hadoop), errors);
   }
 
   @Override
@@ -163,7 +221,8 @@ public final class SourceCall {
     return other instanceof SourceCall that
         && name().equals(that.name())
         && sha256.equals(that.sha256)
-        && options.equals(that.options);
+        && options.equals(that.options)
+        && Objects.equals(localTable, that.localTable);
   }
 
   @Override

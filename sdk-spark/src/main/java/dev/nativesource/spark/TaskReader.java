@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
@@ -39,7 +40,7 @@ public final class TaskReader implements Closeable {
   private volatile boolean exhausted;
   private volatile boolean released;
 
-  public TaskReader(Partition partition, Shipment shipment) {
+  public TaskReader(Partition partition, Shipment shipment, FileIO files) {
     fields = SparkTypes.toSpark(partition.schema().columns()).fields();
     SparkTask task = SparkTask.current();
     ReadOptions options =
@@ -48,7 +49,7 @@ public final class TaskReader implements Closeable {
             .withMetrics(metrics)
             .withTask(task.context())
             .withCancellation(task.cancellation())
-            .withDiscovery(shipment.discovery());
+            .withDiscovery(shipment.discovery(files));
     NativeSource.checkJvm(shipment.source(), options.discovery());
     allocator = new RootAllocator();
     reader = partition.open(allocator, shipment.fullChecks() ? options.withFullChecks() : options);

@@ -43,7 +43,10 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     TaskWriter writer =
         shipment
             .errors()
-            .get(() -> factory.open(task.context(), task.cancellation(), shipment.discovery()));
+            .get(
+                () ->
+                    factory.open(
+                        task.context(), task.cancellation(), shipment.discovery(shipment.files())));
     return new RowWriter(writer, factory.schema(), limits, shipment.errors());
   }
 

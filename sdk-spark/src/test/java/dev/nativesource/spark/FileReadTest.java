@@ -241,7 +241,7 @@ class FileReadTest extends FileTest {
   }
 
   @Test
-  void readsAnotherFileSystemThroughCopies() throws IOException {
+  void splitsTheFilesOfAnotherFileSystem() throws IOException {
     write(ODD_NAME, spark.range(0, 1000, 1, 1));
     write(ODD_NAME, spark.range(0, 1, 1, 1).selectExpr("'x' AS more"));
     spark.conf().set("spark.sql.files.maxPartitionBytes", 1000);
@@ -251,7 +251,7 @@ class FileReadTest extends FileTest {
             .option("mergeSchema", true)
             .load("viewfs://test/data/" + ODD_NAME);
 
-    assertThat(rows.rdd().getNumPartitions()).isEqualTo(2);
+    assertThat(rows.rdd().getNumPartitions()).isGreaterThan(2);
     assertSameRows(
         rows.select("id", "more"),
         spark.read().option("mergeSchema", true).parquet(path(ODD_NAME)).select("id", "more"));

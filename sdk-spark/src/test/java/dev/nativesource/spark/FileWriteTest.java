@@ -292,7 +292,7 @@ class FileWriteTest extends FileTest {
   }
 
   @Test
-  void writesToAnotherFileSystemThroughAStagingFile() throws Exception {
+  void writesToAnotherFileSystem() throws Exception {
     Dataset<Row> batches = ours().load(input(spark.range(10)));
 
     assertLikeSpark(

@@ -87,6 +87,40 @@ class ScriptedFormatTest extends FileTest {
   }
 
   @Test
+  void readsAWholeCopyOfARemoteFileForLackOfTheHostsFiles() throws IOException {
+    spark.conf().set("spark.sql.files.maxPartitionBytes", 5);
+    Script script = format(readable().setSplittable(true), ids(2));
+
+    Dataset<Row> rows = read(script).options(remoteFileSystem()).load("viewfs://test/data");
+
+    assertThat(ids(rows)).containsExactly(0L, 1L);
+    assertThat(stagingFiles()).isEmpty();
+  }
+
+  @Test
+  void getsNoSettingOfAFileSystemOnEitherRoute() {
+    spark.conf().set("fs.s3a.session.token", "of-the-session");
+    Script format =
+        format(
+            readable()
+                .putSparkSettings("token", "fs.s3a.session.token")
+                .putSparkSettings("fs.s3a.secret.key", "no.such.setting"),
+            ids(2));
+    Script table = ids(2);
+    Map<String, String> secrets =
+        Map.of("fs.s3a.secret.key", "of-the-query", "spark.hadoop.fs.azure.key", "of-the-query");
+
+    assertThat(ids(read(format).options(secrets).load(file.toString()))).hasSize(2);
+    assertThat(ids(reader(table).options(secrets).load())).hasSize(2);
+
+    for (Script script : List.of(format, table)) {
+      assertThat(opens(script, "open_source"))
+          .isNotEmpty()
+          .noneMatch(request -> request.toByteString().toStringUtf8().contains("of-the-"));
+    }
+  }
+
+  @Test
   void getsItsOwnOptionsAndTheSettingsThatItDeclares() {
     Script script =
         format(

@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -12,6 +13,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex;
@@ -65,7 +67,11 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
     List<PartitionDirectory> selected =
         CollectionConverters.asJava(relation.location().listFiles(partitionFilters, dataFilters));
     var logs = new TableLogs(relation.sparkSession(), relation.options());
-    if (relation.location() instanceof MetadataLogFileIndex) {
+    boolean logged = relation.location() instanceof MetadataLogFileIndex;
+    if (relation.location() instanceof InMemoryFileIndex listing) {
+      logs.vouchFor(listing);
+    }
+    if (logged) {
       logs.allowStreamOutput();
     } else if (streaming && relation.options().contains("basePath")) {
       logs.allowStreamOutputAt(List.of(relation.options().apply("basePath")));
@@ -74,15 +80,25 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
 
     SQLConf conf = relation.sparkSession().sessionState().conf();
     long leastSplit = Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
+    List<FileStatus> remote =
+        selected.stream()
+            .flatMap(partition -> CollectionConverters.asJava(partition.files()).stream())
+            .map(FileStatusWithMetadata::fileStatus)
+            .filter(file -> !LocalFile.isLocal(file.getPath()))
+            .toList();
+    Map<Path, RemoteVersion> versions = RemoteVersion.of(remote, leastSplit, logged, logs.hadoop());
     return CollectionConverters.asScala(
-            selected.stream().map(partition -> pinned(partition, leastSplit)).toList())
+            selected.stream().map(partition -> pinned(partition, leastSplit, versions)).toList())
         .toSeq();
   }
 
-  private static PartitionDirectory pinned(PartitionDirectory partition, long leastSplit) {
+  private static PartitionDirectory pinned(
+      PartitionDirectory partition, long leastSplit, Map<Path, RemoteVersion> versions) {
     List<FileStatusWithMetadata> files =
         CollectionConverters.asJava(partition.files()).stream()
-            .map(file -> FileVersion.pin(file, file.getLen() > leastSplit))
+            .map(
+                file ->
+                    FileVersion.pin(file, file.getLen() > leastSplit, versions.get(file.getPath())))
             .toList();
     return new PartitionDirectory(partition.values(), CollectionConverters.asScala(files).toSeq());
   }

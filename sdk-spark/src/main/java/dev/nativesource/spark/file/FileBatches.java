@@ -3,12 +3,16 @@ package dev.nativesource.spark.file;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.TaskReader;
+import dev.nativesource.spark.hadoop.ChangedFileException;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -33,10 +37,14 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
 
   private final FileReads reads;
   private final PartitionedFile range;
+
+  /** Null if the library reads the file through its host. */
   private @Nullable LocalFile file;
+
   private @Nullable FileVersion version;
   private @Nullable TaskReader reader;
   private @Nullable ColumnarBatch next;
+  private boolean hasGivenRows;
   private volatile boolean closed;
 
   FileBatches(FileReads reads, PartitionedFile range) {
@@ -63,6 +71,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
           close();
         } else {
           next = withPartitionColumns(stored);
+          hasGivenRows = true;
         }
       } catch (IOException | RuntimeException | InternalError e) {
         throw Errors.rethrow(forSpark(e));
@@ -82,14 +91,32 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   }
 
   private TaskReader open() throws IOException {
-    file = LocalFile.toRead(range.toPath(), reads.hadoop()::toConfiguration);
+    return reads.hostFiles() && !LocalFile.isLocal(range.toPath()) ? openRemote() : openLocal();
+  }
+
+  private TaskReader openRemote() throws IOException {
+    String location = range.toPath().toString();
+    Optional<RemoteVersion> pinned = FileVersion.pinned(range, RemoteVersion.class);
+    if (pinned.filter(version -> version.size() != range.fileSize()).isPresent()) {
+      throw FileVersion.changed(range.toPath());
+    }
+    HadoopFileIO files = reads.shipment().files();
+    files.expect(location, range.fileSize(), pinned.map(RemoteVersion::text).orElse(null));
+    return new TaskReader(
+        reads.files().partition(location, range.start(), range.length()), reads.shipment(), files);
+  }
+
+  private TaskReader openLocal() throws IOException {
+    file = LocalFile.toRead(range.toPath(), reads.shipment().hadoop()::toConfiguration);
     Path path = file.path();
     version = FileVersion.pinned(range).or(() -> FileVersion.of(path)).orElse(null);
     if (hasChanged()) {
       throw FileVersion.changed(range.toPath());
     }
     return new TaskReader(
-        reads.files().partition(path, range.start(), range.length()), reads.shipment());
+        reads.files().partition(path, range.start(), range.length()),
+        reads.shipment(),
+        reads.shipment().files());
   }
 
   /** A file that is only deleted stays as it was for whoever has it open. */
@@ -133,11 +160,18 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     if (failure instanceof FileNotFoundException) {
       return failure;
     }
+    Throwable ofFile = failure instanceof NativeSourceException ? failure.getCause() : failure;
+    // Spark would keep the rows that a file gave before it went missing, and skip the rest.
+    if (ofFile instanceof NoSuchFileException missing
+        && range.toPath().toString().equals(missing.getFile())
+        && !hasGivenRows) {
+      return LocalFile.missing(range.toPath()).initCause(missing);
+    }
     Throwable cause =
         failure instanceof NativeSourceException reported
             ? reads.shipment().errors().translate(reported)
             : failure;
-    if (hasChanged()) {
+    if (ofFile instanceof ChangedFileException || hasChanged()) {
       cause = FileVersion.changed(range.toPath());
     }
     return new SparkException(cause.toString(), cause);

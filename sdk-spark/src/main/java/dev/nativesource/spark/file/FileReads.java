@@ -23,6 +23,7 @@ import scala.collection.Iterator;
  * What the tasks of one scan open their files with.
  *
  * @param columnar whether Spark wants batches in place of rows
+ * @param hostFiles whether the library can read a file that is not local
  */
 record FileReads(
     FileReaderFactory files,
@@ -30,7 +31,7 @@ record FileReads(
     StructType partitionSchema,
     boolean columnar,
     Shipment shipment,
-    HadoopSettings hadoop,
+    boolean hostFiles,
     Accumulators metrics)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
   /** Spark passes batches through an iterator of rows, and closes it. */

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
 
@@ -50,11 +51,12 @@ record FileVersion(long size, long modified, long changed, String host) implemen
   /**
    * Marks a file as a native scan's, with the version that its tasks must see if it has several.
    */
-  static FileStatusWithMetadata pin(FileStatusWithMetadata file, boolean mayBeSplit) {
-    FileVersion version =
+  static FileStatusWithMetadata pin(
+      FileStatusWithMetadata file, boolean mayBeSplit, @Nullable RemoteVersion remote) {
+    Object version =
         mayBeSplit && LocalFile.isLocal(file.getPath())
             ? of(LocalFile.pathOf(file.getPath())).orElse(null)
-            : null;
+            : remote;
     return new FileStatusWithMetadata(
         file.fileStatus(), file.metadata().$plus(new Tuple2<>(KEY, Option.apply(version))));
   }
@@ -65,11 +67,14 @@ record FileVersion(long size, long modified, long changed, String host) implemen
 
   /** Returns the version that the other ranges of the file are read from, if there are any. */
   static Optional<FileVersion> pinned(PartitionedFile range) {
-    return range.length() < range.fileSize()
-            && isOfNativeScan(range)
+    return pinned(range, FileVersion.class).filter(unused -> range.length() < range.fileSize());
+  }
+
+  static <T> Optional<T> pinned(PartitionedFile range, Class<T> kind) {
+    return isOfNativeScan(range)
             && range.otherConstantMetadataColumnValues().apply(KEY) instanceof Option<?> pin
-            && pin.isDefined()
-        ? Optional.of((FileVersion) pin.get())
+            && pin.exists(kind::isInstance)
+        ? Optional.of(kind.cast(pin.get()))
         : Optional.empty();
   }
 

@@ -1,9 +1,11 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.discovery.Discovery;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.Shipment;
 import dev.nativesource.spark.SparkTask;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
 import java.io.Serial;
@@ -30,14 +32,21 @@ final class FileWrites extends OutputWriterFactory {
   private final FileWriterFactory files;
   private final String extension;
   private final Shipment shipment;
+  private final boolean hostFiles;
   private final Accumulators metrics;
   private final Set<NativeOutputWriter> open = new HashSet<>();
   private boolean listening;
 
-  FileWrites(FileWriterFactory files, String extension, Shipment shipment, Accumulators metrics) {
+  FileWrites(
+      FileWriterFactory files,
+      String extension,
+      Shipment shipment,
+      boolean hostFiles,
+      Accumulators metrics) {
     this.files = files;
     this.extension = extension;
     this.shipment = shipment;
+    this.hostFiles = hostFiles;
     this.metrics = metrics;
   }
 
@@ -71,20 +80,20 @@ final class FileWrites extends OutputWriterFactory {
 
   private NativeOutputWriter create(String path, Configuration hadoop) throws IOException {
     SparkTask task = SparkTask.current();
-    var location = new Path(path);
+    var given = new Path(path);
+    Path location = given.getFileSystem(hadoop).makeQualified(given);
     LocalFile file =
-        LocalFile.toWrite(location.getFileSystem(hadoop).makeQualified(location), hadoop);
+        hostFiles && !LocalFile.isLocal(location) ? null : LocalFile.toWrite(location, hadoop);
+    String target = (file == null ? location : file.path()).toString();
     try {
+      Discovery discovery = shipment.discovery(new HadoopFileIO(hadoop));
       TaskWriter writer =
-          errors()
-              .get(
-                  () ->
-                      files.open(
-                          file.path(), task.context(), task.cancellation(), shipment.discovery()));
+          errors().get(() -> files.open(target, task.context(), task.cancellation(), discovery));
       return new NativeOutputWriter(this, path, file, hadoop, writer, files.schema());
     } catch (RuntimeException e) {
-      file.close();
-      throw e;
+      try (file) {
+        throw e;
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.Capability;
 import dev.nativesource.spark.DeclaredSettings;
 import dev.nativesource.spark.Options;
 import dev.nativesource.spark.SourceCall;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file format's source on the driver, and the options that it is opened with. Thread-safe. */
 final class FormatSource {
-  private record Description(DeclaredSettings settings, boolean splittable) {}
+  private record Description(DeclaredSettings settings, boolean splittable, boolean hostFiles) {}
 
   private final SourceCall plain;
 
@@ -27,8 +28,10 @@ final class FormatSource {
     return plain.equals(other.plain);
   }
 
-  boolean isSplittable(scala.collection.immutable.Map<String, String> options) {
-    return describe(SparkOptions.others(SparkOptions.all(options))).splittable();
+  /** A task that must copy the whole of a remote file should read all of it. */
+  boolean isSplittable(scala.collection.immutable.Map<String, String> options, boolean local) {
+    Description format = describe(SparkOptions.others(SparkOptions.all(options)));
+    return format.splittable() && (local || format.hostFiles());
   }
 
   private Description describe(Options options) {
@@ -40,7 +43,9 @@ final class FormatSource {
                 .apply(
                     source ->
                         new Description(
-                            DeclaredSettings.of(source), source.fileFormat().isSplittable())));
+                            DeclaredSettings.of(source),
+                            source.fileFormat().isSplittable(),
+                            source.capabilities().contains(Capability.HOST_FILES))));
   }
 
   /**

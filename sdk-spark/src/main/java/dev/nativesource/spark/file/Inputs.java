@@ -97,9 +97,10 @@ final class Inputs {
 
   /** Returns those directories whose deletion could take some of them away. */
   List<Path> readAmong(List<Path> directories, Configuration hadoop) throws IOException {
+    var aliases = new Aliases(hadoop);
     Set<Path> roots = new HashSet<>();
-    for (Path root : unlistedRoots(hadoop)) {
-      roots.addAll(LocalFile.spellings(root));
+    for (Path root : unlistedRoots()) {
+      roots.addAll(aliases.of(root));
       for (Path link : linksBelow(root)) {
         roots.addAll(LocalFile.spellings(link));
       }
@@ -113,11 +114,11 @@ final class Inputs {
     }
     // Any file may be a link to another directory, wherever the listing began.
     for (Path path : listed) {
-      LocalFile.spellings(path).stream().flatMap(Inputs::withParents).forEach(needed::add);
+      aliases.of(path).stream().flatMap(Inputs::withParents).forEach(needed::add);
     }
     List<Path> read = new ArrayList<>();
     for (Path directory : directories) {
-      if (LocalFile.spellings(directory).stream()
+      if (aliases.of(directory).stream()
           .anyMatch(path -> needed.contains(path) || withParents(path).anyMatch(roots::contains))) {
         read.add(directory);
       }
@@ -126,7 +127,7 @@ final class Inputs {
   }
 
   /** Returns the places of which anything may be read. */
-  private List<Path> unlistedRoots(Configuration hadoop) throws IOException {
+  private List<Path> unlistedRoots() throws IOException {
     List<Path> roots = new ArrayList<>(otherRoots);
     for (CatalogTable table : tables) {
       if (table.partitionColumnNames().isEmpty()) {
@@ -136,7 +137,7 @@ final class Inputs {
       }
     }
     for (SourceCall source : sources) {
-      roots.addAll(Locations.of(source, hadoop));
+      roots.addAll(Locations.of(source));
     }
     return roots;
   }

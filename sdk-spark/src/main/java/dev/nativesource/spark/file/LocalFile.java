@@ -2,11 +2,15 @@ package dev.nativesource.spark.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.io.OutputFile;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,10 +25,12 @@ import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a library opens for a Hadoop location: the file itself, or a staging file in Spark's local
- * directory, which closing removes.
+ * What a library opens by itself for a Hadoop location: the file, or a staging file in Spark's
+ * local directory, which closing removes.
  */
 record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Closeable {
+  private static final int PIECE_BYTES = 256 << 10;
+
   static boolean isLocal(org.apache.hadoop.fs.Path location) {
     return "file".equalsIgnoreCase(location.toUri().getScheme());
   }
@@ -108,10 +114,12 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
   /** A library has one way to fail, but Spark tells a missing file from a corrupt one. */
   private void checkReadable() throws IOException {
     if (!Files.isReadable(path)) {
-      throw Files.notExists(path)
-          ? new FileNotFoundException("File " + location + " does not exist")
-          : new AccessDeniedException(path.toString());
+      throw Files.notExists(path) ? missing(location) : new AccessDeniedException(path.toString());
     }
+  }
+
+  static FileNotFoundException missing(org.apache.hadoop.fs.Path location) {
+    return new FileNotFoundException("File " + location + " does not exist");
   }
 
   static LocalFile toWrite(org.apache.hadoop.fs.Path location, Configuration hadoop)
@@ -128,9 +136,18 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
 
   /** Brings a finished file to its location. */
   void publish(Configuration hadoop) throws IOException {
-    if (!isLocal(location)) {
-      try (OutputStream out = location.getFileSystem(hadoop).create(location)) {
-        Files.copy(path, out);
+    if (isLocal(location)) {
+      return;
+    }
+    OutputFile upload = new HadoopFileIO(hadoop).create(location.toString());
+    try (SeekableByteChannel in = Files.newByteChannel(path)) {
+      for (var piece = ByteBuffer.allocate(PIECE_BYTES); in.read(piece.clear()) >= 0; ) {
+        upload.write(piece.flip());
+      }
+      upload.finish();
+    } catch (IOException | RuntimeException e) {
+      try (Closeable discarded = upload::abort) {
+        throw e;
       }
     }
   }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 import scala.collection.immutable.Map;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -23,7 +25,20 @@ import scala.jdk.javaapi.CollectionConverters;
  * table's layout without saying what it is. {@link CheckedIndex} examines what lies below.
  */
 final class NamedPathCheck {
-  private NamedPathCheck() {}
+  private final TableLogs logs;
+  private final Listings listings;
+  private final List<Path> directories = new ArrayList<>();
+
+  /** The paths that exist, are no globs and have no stream's log. */
+  private final List<Path> plain = new ArrayList<>();
+
+  /** Until the first data is found. */
+  private boolean descending;
+
+  private NamedPathCheck(SparkSession session, Map<String, String> options) {
+    logs = new TableLogs(session, options);
+    listings = logs.listings();
+  }
 
   static Rule<LogicalPlan> rule(SparkSession session) {
     return new EachNode(node -> check(session, node));
@@ -34,7 +49,14 @@ final class NamedPathCheck {
         && NativeFileFormat.isNamed(load.format(), session)) {
       List<String> paths = new ArrayList<>(CollectionConverters.asJava(load.paths()));
       load.options().get("path").foreach(paths::add);
-      check(session, paths, load.options(), load.isStreaming());
+      var check = new NamedPathCheck(session, load.options());
+      check.run(paths, load.isStreaming());
+      if (!load.isStreaming()
+          && paths.size() == 1
+          && !load.options().contains("paths")
+          && check.plain.stream().anyMatch(root -> !LocalFile.isLocal(root))) {
+        return RemoteLoad.resolve(session, load, paths.get(0), check.plain.get(0), check.logs);
+      }
     } else if (node instanceof UnresolvedRelation table
         && table.multipartIdentifier().size() == 2) {
       String path = table.multipartIdentifier().last();
@@ -48,30 +70,19 @@ final class NamedPathCheck {
   }
 
   static void check(SparkSession session, List<String> paths, Map<String, String> options) {
-    check(session, paths, options, /* streaming= */ false);
+    new NamedPathCheck(session, options).run(paths, /* streaming= */ false);
   }
 
-  private static void check(
-      SparkSession session, List<String> paths, Map<String, String> options, boolean streaming) {
-    var logs = new TableLogs(session, options);
+  private void run(List<String> paths, boolean streaming) {
     logs.allowStreamOutputAt(paths);
-    List<Path> directories = new ArrayList<>();
     // A stream's directory may be empty for now, except for that stream's own output.
-    boolean descending = !streaming;
+    descending = !streaming;
     try {
       for (String path : paths) {
-        boolean glob = isGlob(path);
-        if (!path.isEmpty() && (glob || descending || paths.size() == 1)) {
-          var given = new Path(path);
-          FileSystem system = given.getFileSystem(logs.hadoop());
-          for (FileStatus match :
-              Objects.requireNonNullElse(system.globStatus(given), new FileStatus[0])) {
-            if (match.isDirectory() || glob) {
-              directories.add(match.isDirectory() ? match.getPath() : match.getPath().getParent());
-            }
-            descending =
-                descending && match.isDirectory() && !descend(system, match.getPath(), directories);
-          }
+        if (isGlob(path)) {
+          addGlob(new Path(path));
+        } else if (!path.isEmpty() && (descending || paths.size() == 1)) {
+          add(new Path(path));
         }
       }
     } catch (IOException e) {
@@ -80,30 +91,59 @@ final class NamedPathCheck {
     logs.check(directories.stream().distinct().toList(), "read");
   }
 
+  private void addGlob(Path glob) throws IOException {
+    FileSystem system = glob.getFileSystem(logs.hadoop());
+    for (FileStatus match :
+        Objects.requireNonNullElse(system.globStatus(glob), new FileStatus[0])) {
+      directories.add(match.isDirectory() ? match.getPath() : match.getPath().getParent());
+      descending = descending && match.isDirectory() && !descend(system, match.getPath());
+    }
+  }
+
+  private void add(Path given) throws IOException {
+    FileSystem system = given.getFileSystem(logs.hadoop());
+    Path path = system.makeQualified(given);
+    Listings.Listing listing = list(system, path).orElse(null);
+    if (listing == null) {
+      return;
+    }
+    if (!listing.isOfFile()) {
+      directories.add(path);
+    }
+    descending = descending && !listing.isOfFile() && !descend(system, path);
+    if (listing.isWhole() && !listing.has(FileStreamSink.metadataDir())) {
+      plain.add(path);
+    }
+  }
+
+  private Optional<Listings.Listing> list(FileSystem system, Path path) {
+    try {
+      return Optional.of(listings.of(system, path));
+    } catch (IOException unlisted) {
+      // Spark's own listing reports it, or passes over it.
+      return Optional.empty();
+    }
+  }
+
   /**
    * Adds the directories on the way to the first data, and returns whether there is any. In a
    * directory of tables, Spark would find no schema or conflicting layouts, and fail before a scan.
    */
-  private static boolean descend(FileSystem system, Path directory, List<Path> passed) {
-    List<Path> plain = new ArrayList<>();
-    try {
-      for (var entries = system.listStatusIterator(directory); entries.hasNext(); ) {
-        FileStatus entry = entries.next();
-        String name = entry.getPath().getName();
-        if (name.contains("=") || !(name.startsWith("_") || name.startsWith("."))) {
-          if (entry.isFile() || name.contains("=")) {
-            return true;
-          }
-          plain.add(entry.getPath());
+  private boolean descend(FileSystem system, Path directory) {
+    List<Path> children = new ArrayList<>();
+    for (FileStatus entry :
+        list(system, directory).map(Listings.Listing::entries).orElse(List.of())) {
+      String name = entry.getPath().getName();
+      if (name.contains("=") || !(name.startsWith("_") || name.startsWith("."))) {
+        if (entry.isFile() || name.contains("=")) {
+          return true;
         }
+        children.add(entry.getPath());
       }
-    } catch (IOException unlisted) {
-      // Spark's own listing reports it, or passes over it.
-      return false;
     }
-    for (Path child : plain) {
-      passed.add(child);
-      if (descend(system, child, passed)) {
+    for (Path child : children) {
+      directories.add(child);
+      if (descend(system, child)) {
         return true;
       }
     }

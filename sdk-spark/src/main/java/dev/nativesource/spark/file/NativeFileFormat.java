@@ -1,8 +1,10 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.Capability;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.NativeExtensions;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
@@ -56,6 +58,17 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
         .exists(NativeFileFormat.class::isAssignableFrom);
   }
 
+  static NativeFileFormat named(String name, SparkSession session) {
+    try {
+      return DataSource.lookupDataSource(name, session.sessionState().conf())
+          .asSubclass(NativeFileFormat.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw Errors.rethrow(e);
+    }
+  }
+
   private synchronized FormatSource source(SparkSession session) {
     if (source == null) {
       source = new FormatSource(session, shortName());
@@ -92,10 +105,9 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
     return true;
   }
 
-  /** A task copies the whole of a remote file, so one task should read all of it. */
   @Override
   public final boolean isSplitable(SparkSession session, Map<String, String> options, Path file) {
-    return LocalFile.isLocal(file) && source(session).isSplittable(options);
+    return source(session).isSplittable(options, LocalFile.isLocal(file));
   }
 
   @Override
@@ -121,8 +133,8 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
                 SparkTypes.toSpark(schema.columns()),
                 partitionSchema,
                 columnar,
-                call.shipment(),
-                HadoopSettings.of(hadoop),
+                call.shipment(hadoop),
+                opened.capabilities().contains(Capability.HOST_FILES),
                 Accumulators.register(opened, session.sparkContext())));
   }
 
@@ -147,7 +159,8 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
             new FileWrites(
                 opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)),
                 opened.fileFormat().fileExtension(),
-                call.shipment(),
+                call.shipment(job.getConfiguration()),
+                opened.capabilities().contains(Capability.HOST_FILES),
                 Accumulators.register(opened, session.sparkContext())));
   }
 

@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** One file that a task writes, from rows or from batches. Not thread-safe. */
 final class NativeOutputWriter extends OutputWriter {
@@ -24,7 +25,10 @@ final class NativeOutputWriter extends OutputWriter {
 
   private final FileWrites writes;
   private final String path;
-  private final LocalFile file;
+
+  /** Null if the library writes the file through its host. */
+  private final @Nullable LocalFile file;
+
   private final Configuration hadoop;
   private final TaskWriter writer;
   private final StructType columns;
@@ -35,7 +39,7 @@ final class NativeOutputWriter extends OutputWriter {
   NativeOutputWriter(
       FileWrites writes,
       String path,
-      LocalFile file,
+      @Nullable LocalFile file,
       Configuration hadoop,
       TaskWriter writer,
       SourceSchema schema) {
@@ -93,7 +97,9 @@ final class NativeOutputWriter extends OutputWriter {
       if (!closed && !TaskContext.get().isFailed()) {
         flush();
         writes.errors().run(writer::commit);
-        file.publish(hadoop);
+        if (file != null) {
+          file.publish(hadoop);
+        }
       }
     } catch (Exception e) {
       throw Errors.rethrow(e);

@@ -29,8 +29,6 @@ import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
@@ -91,7 +89,7 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
             .toList();
     if (insert.fileFormat() instanceof NativeFileFormat format) {
       StructType columns = DataTypeUtils.fromAttributes(insert.outputColumns());
-      format.checkWrite(session, insert.options(), without(columns, partitions));
+      format.checkWrite(session, insert.options(), Columns.without(columns, partitions, session));
     }
     var inputs = new Inputs(insert.query(), catalog());
     if (inputs.areNative() || insert.fileFormat() instanceof NativeFileFormat) {
@@ -107,7 +105,8 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
     Object writer = DDLUtils.isDatasourceTable(table) ? provider(table.provider().get()) : null;
     if (writer instanceof NativeFileFormat format) {
       List<String> partitions = CollectionConverters.asJava(table.partitionColumnNames());
-      format.checkWrite(session, options, without(save.query().schema(), partitions));
+      format.checkWrite(
+          session, options, Columns.without(save.query().schema(), partitions, session));
     }
     if (inputs.areNative() || isNative(writer)) {
       List<Path> deleted = new ArrayList<>(droppedWith(table.identifier()));
@@ -194,17 +193,6 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
 
   private SessionCatalog catalog() {
     return session.sessionState().catalog();
-  }
-
-  private StructType without(StructType columns, List<String> names) {
-    SQLConf conf = session.sessionState().conf();
-    return new StructType(
-        Stream.of(columns.fields())
-            .filter(
-                field ->
-                    names.stream()
-                        .noneMatch(name -> (Boolean) conf.resolver().apply(name, field.name())))
-            .toArray(StructField[]::new));
   }
 
   private void checkNotRead(Inputs inputs, List<Path> deleted, Map<String, String> options)

@@ -1,15 +1,21 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.InferredTypes;
 import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.hadoop.HadoopFileIO;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -32,27 +38,43 @@ final class SchemaInference {
 
   Optional<StructType> infer(List<FileStatus> listed) {
     // The listing also has what no scan reads: empty files, and Parquet's summaries.
-    List<Path> files =
+    List<FileStatus> files =
         listed.stream()
             .filter(file -> file.getLen() > 0)
-            .map(FileStatus::getPath)
-            .filter(file -> !file.getName().matches("_(common_)?metadata.*"))
-            .sorted(Comparator.comparing(Path::toString))
+            .filter(file -> !file.getPath().getName().matches("_(common_)?metadata.*"))
+            .sorted(Comparator.comparing(file -> file.getPath().toString()))
             .toList();
+    List<Path> paths = files.stream().map(FileStatus::getPath).toList();
+    var store = new HadoopFileIO(hadoop);
+    files.forEach(store::expectEtag);
     return call.apply(
+        store,
         source ->
-            files.stream().allMatch(LocalFile::isLocal)
-                ? inPlace(source, files)
-                : fromCopies(source, files));
+            source.capabilities().contains(Capability.HOST_FILES)
+                    || paths.stream().allMatch(LocalFile::isLocal)
+                ? inPlace(source, paths)
+                : fromCopies(source, paths));
   }
 
   private Optional<StructType> inPlace(NativeSource source, List<Path> files) {
-    return ask(
-        source,
+    List<String> locations =
         files.stream()
-            .map(LocalFile::pathOf)
-            .filter(file -> !ignoreMissingFiles || Files.exists(file))
-            .toList());
+            .map(file -> (LocalFile.isLocal(file) ? LocalFile.pathOf(file) : file).toString())
+            .collect(Collectors.toCollection(ArrayList::new));
+    locations.removeIf(
+        file -> ignoreMissingFiles && file.startsWith("/") && !new File(file).exists());
+    while (true) {
+      try {
+        return source.fileFormat().inferSchemaAt(locations).map(InferredTypes::of);
+      } catch (NativeSourceException e) {
+        // The library may need only one file, so the store is not asked for each.
+        if (!(ignoreMissingFiles
+            && e.getCause() instanceof NoSuchFileException missing
+            && locations.remove(missing.getFile()))) {
+          throw e;
+        }
+      }
+    }
   }
 
   /**
@@ -69,16 +91,12 @@ final class SchemaInference {
 
   private Optional<StructType> fromCopy(NativeSource source, Path file) {
     try (LocalFile copy = LocalFile.toRead(file, () -> hadoop)) {
-      return ask(source, List.of(copy.path()));
+      return source.fileFormat().inferSchema(List.of(copy.path())).map(InferredTypes::of);
     } catch (IOException e) {
       if (ignoreMissingFiles && e instanceof FileNotFoundException) {
         return Optional.empty();
       }
       throw Errors.rethrow(e);
     }
-  }
-
-  private static Optional<StructType> ask(NativeSource source, List<java.nio.file.Path> files) {
-    return source.fileFormat().inferSchema(files).map(InferredTypes::of);
   }
 }

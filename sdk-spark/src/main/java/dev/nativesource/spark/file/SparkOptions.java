@@ -24,8 +24,8 @@ final class SparkOptions {
           | checkpointLocation | queryName | retention | asyncProgressTracking.*
           # What Spark tells itself
           | returning_batch | __.*
-          # Settings of Hadoop's file systems and committers
-          | (fs|dfs|hadoop|io|mapred|mapreduce|spark)\\..*
+          # Settings of Hadoop's streams and committers
+          | (io|mapred|mapreduce|spark)\\..*
           """,
           Pattern.COMMENTS | Pattern.CASE_INSENSITIVE);
 
@@ -37,7 +37,9 @@ final class SparkOptions {
             options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options));
   }
 
-  /** Returns the options that are not Spark's. */
+  /**
+   * Returns the options that are not Spark's. A source call keeps those of file systems to itself.
+   */
   static Options others(Options options) {
     Map<String, String> others = new HashMap<>(options.asMap());
     others.keySet().removeIf(SPARKS.asMatchPredicate());

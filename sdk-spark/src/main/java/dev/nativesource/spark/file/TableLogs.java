@@ -10,22 +10,27 @@ import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
+import org.apache.commons.collections4.map.ReferenceIdentityMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.ThreadUtils;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -54,9 +59,22 @@ final class TableLogs {
   /** A directory to examine, for the sake of itself or of one below it. */
   private record Probe(FileSystem system, Path directory, Path wanted) {}
 
+  private record Log(Kind kind, Path path, Path wanted) {}
+
+  /**
+   * The remote directories that had no log, for each of Spark's listings. A log that comes later
+   * says nothing about the files of that listing, and a refresh makes another.
+   */
+  private static final Map<Object, Set<Path>> CLEARED =
+      Collections.synchronizedMap(
+          new ReferenceIdentityMap<>(ReferenceStrength.WEAK, ReferenceStrength.HARD));
+
   private final SQLConf conf;
   private final Configuration hadoop;
   private final Set<Kind> kinds = EnumSet.allOf(Kind.class);
+  private final Listings listings = new Listings();
+  private Set<Path> cleared = ConcurrentHashMap.newKeySet();
+  private List<String> loaded = List.of();
 
   TableLogs(SparkSession session, scala.collection.immutable.Map<String, String> options) {
     conf = session.sessionState().conf();
@@ -75,9 +93,16 @@ final class TableLogs {
 
   /** Does so if Spark takes the files of these paths from a stream's log. */
   void allowStreamOutputAt(List<String> paths) {
-    if (FileStreamSink.hasMetadata(CollectionConverters.asScala(paths).toSeq(), hadoop, conf)) {
-      allowStreamOutput();
-    }
+    loaded = paths;
+  }
+
+  /** Spares the scans of a listing the directories that have been examined. */
+  void vouchFor(InMemoryFileIndex index) {
+    cleared = CLEARED.computeIfAbsent(index.leafFiles(), unused -> cleared);
+  }
+
+  Listings listings() {
+    return listings;
   }
 
   Configuration hadoop() {
@@ -86,27 +111,40 @@ final class TableLogs {
 
   /** Fails if one of the directories is such a table, or lies in one. */
   void check(Collection<Path> directories, String verb) {
-    if (kinds.isEmpty() || directories.isEmpty()) {
+    List<Probe> probes = kinds.isEmpty() ? List.of() : probes(directories);
+    if (probes.isEmpty()) {
       return;
     }
-    var probes = CollectionConverters.asScala(probes(directories)).toSeq();
-    CollectionConverters.asJava(ThreadUtils.parmap(probes, "table-logs", THREADS, this::examine))
-        .stream()
-        .flatMap(Optional::stream)
-        .findFirst()
-        .ifPresent(
-            reason -> {
-              throw new NativeSparkException(
-                  "Cannot %s %s. Use that table's own format, or set the option '%s' to true to %1$s"
-                          .formatted(verb, reason, IGNORE)
-                      + " its files whatever the log says");
-            });
+    var answers =
+        ThreadUtils.parmap(
+            CollectionConverters.asScala(probes).toSeq(), "table-logs", THREADS, this::examine);
+    List<Log> found = CollectionConverters.asJava(answers).stream().flatMap(List::stream).toList();
+    boolean logIsRead = found.stream().anyMatch(log -> log.kind() == Kind.STREAM) && isLogRead();
+    for (Log log : found) {
+      if (log.kind() != Kind.STREAM || !logIsRead) {
+        throw new NativeSparkException(
+            ("Cannot %s %s: it is part of %s, whose files are recorded in %s. Use that table's own"
+                    + " format, or set the option '%s' to true to %1$s its files whatever the log"
+                    + " says")
+                .formatted(verb, log.wanted(), log.kind().description, log.path(), IGNORE));
+      }
+    }
+    if (found.isEmpty()) {
+      probes.stream()
+          .map(Probe::directory)
+          .filter(directory -> !LocalFile.isLocal(directory))
+          .forEach(cleared::add);
+    }
+  }
+
+  private boolean isLogRead() {
+    return FileStreamSink.hasMetadata(CollectionConverters.asScala(loaded).toSeq(), hadoop, conf);
   }
 
   /** Each directory comes once, however many of the others are below it. */
   private List<Probe> probes(Collection<Path> directories) {
     Map<URI, FileSystem> systems = new HashMap<>();
-    Set<Path> seen = new HashSet<>();
+    Set<Path> seen = new HashSet<>(cleared);
     List<Probe> probes = new ArrayList<>();
     try {
       for (Path wanted : directories) {
@@ -128,30 +166,36 @@ final class TableLogs {
     return probes;
   }
 
-  private Optional<String> examine(Probe probe) {
-    FileSystem system = probe.system();
-    Path directory = probe.directory();
+  private List<Log> examine(Probe probe) {
+    List<Log> found = new ArrayList<>();
     try {
-      // One remote call answers for all kinds, but a directory further up may be of any size.
-      Set<String> names =
-          directory.equals(probe.wanted()) && !LocalFile.isLocal(directory)
-              ? names(system, directory)
-              : null;
+      Listings.Listing whole = wholeListing(probe);
       for (Kind kind : kinds) {
-        var log = new Path(directory, kind.log);
-        if ((names == null ? system.exists(log) : names.contains(kind.log))
-            && (kind != Kind.ICEBERG || isIcebergLog(names(system, log)))) {
-          return Optional.of(
-              "%s: it is part of %s, whose files are recorded in %s"
-                  .formatted(probe.wanted(), kind.description, log));
+        var log = new Path(probe.directory(), kind.log);
+        if ((whole == null ? probe.system().exists(log) : whole.has(kind.log))
+            && (kind != Kind.ICEBERG || isIcebergLog(names(probe.system(), log)))) {
+          found.add(new Log(kind, log, probe.wanted()));
         }
       }
-      return Optional.empty();
     } catch (FileNotFoundException | AccessControlException | AccessDeniedException outOfSight) {
       // A user may well have access to nothing above the data.
-      return Optional.empty();
     } catch (IOException e) {
       throw Errors.rethrow(e);
+    }
+    return found;
+  }
+
+  /** One remote call answers for all kinds. Returns null if each must be asked for by its name. */
+  private Listings.@Nullable Listing wholeListing(Probe probe) throws IOException {
+    if (LocalFile.isLocal(probe.directory())) {
+      return null;
+    }
+    try {
+      Listings.Listing listing = listings.of(probe.system(), probe.directory());
+      return listing.isWhole() ? listing : null;
+    } catch (AccessControlException | AccessDeniedException unlisted) {
+      // A user may enter a directory without the right to list it.
+      return null;
     }
   }
 
