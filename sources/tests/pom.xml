@@ -119,6 +119,10 @@
             <phase>process-test-classes</phase>
           </execution>
           <execution>
+            <id>cpp-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+          <execution>
             <id>pyarrow</id>
             <phase>process-test-classes</phase>
             <goals>

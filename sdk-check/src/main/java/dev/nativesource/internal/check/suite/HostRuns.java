@@ -2,7 +2,7 @@ package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.check.host.HostExchange;
-import dev.nativesource.internal.check.host.LentFiles;
+import dev.nativesource.internal.check.host.LocalStore;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,15 +23,15 @@ record HostRuns<T>(
     SourceUnderTest subject,
     String request,
     @Nullable Path writable,
-    BiFunction<HostExchange, LentFiles, T> work) {
+    BiFunction<HostExchange, LocalStore, T> work) {
   private static final int FAILURES = 16;
 
   /** What a run gave, and the store that served it. */
-  record Run<T>(T result, LentFiles files) {}
+  record Run<T>(T result, LocalStore files) {}
 
   /** Runs without a failure, at locations that start with this authority. */
   Run<T> at(String authority) {
-    var files = new LentFiles(authority, writable, LentFiles.NONE);
+    var files = new LocalStore(authority, writable, LocalStore.NONE);
     subject.trace().request(request);
     try {
       T result = run(files);
@@ -62,7 +62,7 @@ record HostRuns<T>(
       if (failures > 0 && !subject.hasTime()) {
         break;
       }
-      var files = new LentFiles(HostFileChecks.HOST, writable, number);
+      var files = new LocalStore(HostFileChecks.HOST, writable, number);
       subject.trace().request(request + ", which fails its request " + (number + 1));
       Optional<T> result = unlessReported(files);
       String failed = files.failed().orElse(null);
@@ -75,7 +75,7 @@ record HostRuns<T>(
     return failures;
   }
 
-  private Optional<T> unlessReported(LentFiles files) {
+  private Optional<T> unlessReported(LocalStore files) {
     try {
       return Optional.of(run(files));
     } catch (Fault fault) {
@@ -90,7 +90,7 @@ record HostRuns<T>(
     }
   }
 
-  private T run(LentFiles files) {
+  private T run(LocalStore files) {
     subject.openFiles().take();
     return work.apply(subject.host().lending(files), files);
   }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * This machine's files as a store, under locations such as {@code check://host/tmp/a}. It counts
  * its requests, and can fail one of them. Thread-safe.
  */
-public final class LentFiles implements FileIO {
+public final class LocalStore implements FileIO {
   /** For a store that fails no request. */
   public static final int NONE = -1;
 
@@ -50,7 +50,7 @@ public final class LentFiles implements FileIO {
    * @param writable the one directory that may change, if any
    * @param failing the number of the request to fail, from 0
    */
-  public LentFiles(String authority, @Nullable Path writable, int failing) {
+  public LocalStore(String authority, @Nullable Path writable, int failing) {
     prefix = "check://" + authority;
     this.writable = writable == null ? null : writable.toAbsolutePath().normalize();
     this.failing = failing;
@@ -121,7 +121,7 @@ public final class LentFiles implements FileIO {
     admit("an open", file.location());
     Path path = path(file.location());
     return new InputFile() {
-      /** A read that fails gives half its bytes, and every other one says nothing of that. */
+      // A read that fails gives half its bytes. If its number is odd, it only comes back short.
       @Override
       public void read(List<Range> ranges) throws IOException {
         wasRead = true;
