@@ -107,6 +107,8 @@ pub enum Host {
     Extended,
     /// Offers that one too.
     ArrowTypes,
+    /// Offers these files in place of Arrow's types.
+    WithFiles(wire::HostFiles),
 }
 
 impl Host {
@@ -132,6 +134,10 @@ impl Host {
             companion
                 .extensions
                 .extend((self == Self::ArrowTypes).then_some(7));
+            if let Self::WithFiles(files) = self {
+                companion.extensions.push(9);
+                companion.host_files = Some(files);
+            }
             request.extend(companion.encode_to_vec());
         }
         Handle::open(&request)
@@ -227,6 +233,10 @@ impl Host {
     }
 
     pub fn write_file(state: &[u8], path: &Path) -> Outcome<Handle> {
+        Self::Extended.file_writer(state, path)
+    }
+
+    pub fn file_writer(self, state: &[u8], path: &Path) -> Outcome<Handle> {
         let writer = wire::DataWriter {
             task: None,
             writer_state: state.to_vec(),
@@ -236,7 +246,7 @@ impl Host {
             file_path: path.to_str().unwrap().into(),
             ..Default::default()
         };
-        Self::Extended.open_with(wire::Object::DataWriter(writer), companion)
+        self.open_with(wire::Object::DataWriter(writer), companion)
     }
 }
 

@@ -4,8 +4,10 @@ mod arrow_types;
 mod batches;
 mod extensions;
 mod failures;
+mod file_access;
 mod files;
 mod host;
+mod host_files;
 mod negotiation;
 mod predicates;
 mod pushes;
@@ -22,6 +24,7 @@ nativesource::export!(
     sources::Unreadable,
     shelf::Shelf,
     files::Words,
+    host_files::Blobs,
     streams::Counter,
     writes::Ledger
 );

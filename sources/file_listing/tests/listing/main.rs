@@ -4,6 +4,7 @@ mod directories;
 mod input;
 mod paths;
 mod spark;
+mod stores;
 mod table_logs;
 
 use std::fs;

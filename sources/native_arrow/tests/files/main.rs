@@ -6,6 +6,7 @@ mod encodings;
 mod host;
 mod listing;
 mod sink;
+mod stores;
 mod types;
 
 use std::fs::{self, File};

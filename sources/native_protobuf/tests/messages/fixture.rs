@@ -62,6 +62,10 @@ impl Fixture {
         Self::new(&file_set("test", "proto3", &messages))
     }
 
+    pub fn descriptor(&self) -> Vec<u8> {
+        fs::read(self.directory.join("schema.desc")).unwrap()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.directory.join("data").join(name);
         fs::write(&path, content).unwrap();
@@ -79,6 +83,7 @@ impl Fixture {
         let options = Options::from_iter(usual.iter().chain(options).copied());
         NativeProtobuf::open(
             &options
+                .with_files(self.task.files().clone())
                 .with_spark_version(self.spark_version)
                 .with_arrow_types(true),
         )

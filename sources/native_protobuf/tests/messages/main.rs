@@ -6,4 +6,5 @@ mod files;
 mod fixture;
 mod listing;
 mod records;
+mod stores;
 mod values;
