@@ -1,5 +1,6 @@
 //! Waiting for several answers of a store at once. These threads use next to no processor.
 
+use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, JoinHandle};
@@ -7,17 +8,26 @@ use std::thread::{self, JoinHandle};
 /// How many requests one planner or one task has under way.
 pub const REQUESTS_AT_ONCE: usize = 16;
 
+thread_local! {
+    /// This thread's part of those, so that calls within calls do not multiply them.
+    static SHARE: Cell<usize> = const { Cell::new(REQUESTS_AT_ONCE) };
+}
+
 /// The outcomes of `ask` for the items, in their order. After a failure, no more items start.
 pub fn try_concurrently<T: Sync, R: Send, E: Send>(
     items: &[T],
     ask: impl Fn(&T) -> Result<R, E> + Sync,
 ) -> Result<Vec<R>, E> {
     let next = AtomicUsize::new(0);
+    let share = SHARE.get();
+    let threads = items.len().clamp(1, share);
     let work = || {
         let mut outcomes = Vec::new();
+        SHARE.set(share / threads);
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else {
+                SHARE.set(share);
                 return outcomes;
             };
             let outcome = ask(item).inspect_err(|_| next.store(items.len(), Ordering::Relaxed));
@@ -25,8 +35,7 @@ pub fn try_concurrently<T: Sync, R: Send, E: Send>(
         }
     };
     let mut outcomes = thread::scope(|scope| {
-        let helpers = 1..items.len().min(REQUESTS_AT_ONCE);
-        let helpers = Vec::from_iter(helpers.map(|_| scope.spawn(work)));
+        let helpers = Vec::from_iter((1..threads).map(|_| scope.spawn(work)));
         let mut outcomes = work();
         for helper in helpers {
             outcomes.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));

@@ -127,8 +127,12 @@ impl Scan for NativeArrow {
     fn plan(self, _: &ScanRequest) -> Result<Plan<IpcReader>> {
         let (listing, mut partitions) = (self.listing()?, Vec::new());
         let (files, settings) = (self.options.files(), self.settings);
-        let shares = each_of(&listing.files, |file| split(files, file, settings));
-        for (file, shares) in listing.files.iter().zip(shares) {
+        let is_large = |file: &DataFile| file.size > PARTITION_BYTES;
+        let large = Vec::from_iter(listing.files.iter().filter(|it| is_large(it)).cloned());
+        let mut splits = each_of(&large, |file| split(files, file, settings));
+        for file in &listing.files {
+            let shares = is_large(file).then(|| splits.next()).flatten();
+            let shares = shares.unwrap_or(Ok((1, None)));
             let (count, fingerprint) = shares.with_context(|| cannot_read(&file.path))?;
             partitions.extend((0..count).map(|index| Partition {
                 file: file.clone(),
@@ -157,14 +161,12 @@ fn each_of<T: Send>(
         })
 }
 
-/// The number of a file's partitions, and its fingerprint if they are several.
+/// The number of a large file's partitions, and its fingerprint if they are several.
 fn split(files: &Files, file: &DataFile, settings: Settings) -> Result<(usize, Option<u32>)> {
-    if file.size > PARTITION_BYTES {
-        let input = settings.open(files, file)?;
-        if IpcFile::new(input.clone())?.can_split() {
-            let count = file.size.div_ceil(PARTITION_BYTES).try_into()?;
-            return Ok((count, Some(input.fingerprint()?)));
-        }
+    let input = settings.open(files, file)?;
+    if !IpcFile::new(input.clone())?.can_split() {
+        return Ok((1, None));
     }
-    Ok((1, None))
+    let count = file.size.div_ceil(PARTITION_BYTES).try_into()?;
+    Ok((count, Some(input.fingerprint()?)))
 }

@@ -8,9 +8,10 @@ use nativesource::{Scan, ScanRequest};
 use crate::encode::*;
 use crate::fixture::*;
 
-const IN_STORE: [(&str, &str); 3] = [
+const IN_STORE: [(&str, &str); 4] = [
     ("path", "s3://b/t"),
     ("descriptor", "s3://b/schema.desc"),
+    DELIMITED,
     IGNORE_CORRUPT,
 ];
 
