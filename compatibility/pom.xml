@@ -155,6 +155,12 @@
                 <sourceCompatible>true</sourceCompatible>
                 <semanticVersionLevel>MINOR</semanticVersionLevel>
               </overrideCompatibilityChangeParameter>
+              <overrideCompatibilityChangeParameter>
+                <compatibilityChange>METHOD_ABSTRACT_NOW_DEFAULT</compatibilityChange>
+                <binaryCompatible>true</binaryCompatible>
+                <sourceCompatible>true</sourceCompatible>
+                <semanticVersionLevel>MINOR</semanticVersionLevel>
+              </overrideCompatibilityChangeParameter>
             </overrideCompatibilityChangeParameters>
           </parameter>
         </configuration>

@@ -188,13 +188,14 @@ class SparkIT {
 
   @Test
   void theBundleHasNothingThatSparkHas() throws IOException {
-    List<String> ours = contents(BUNDLE);
-    assertThat(ours)
-        .allMatch(name -> name.startsWith("dev/nativesource/"))
+    // JNA cannot be relocated, because its native part names its classes.
+    String ours = "(META-INF/versions/22/)?dev/nativesource/.*|com/sun/jna/.*";
+    assertThat(contents(BUNDLE))
+        .allMatch(name -> name.matches(ours))
         .contains("dev/nativesource/internal/protobuf/CodedInputStream.class");
     try (Stream<Path> jars = Files.list(sparkHome.resolve("jars"))) {
       for (Path jar : jars.filter(file -> file.toString().endsWith(".jar")).toList()) {
-        assertThat(contents(jar)).as("%s", jar).noneMatch(n -> n.startsWith("dev/nativesource/"));
+        assertThat(contents(jar)).as("%s", jar).noneMatch(name -> name.matches(ours));
       }
     }
   }
