@@ -77,7 +77,7 @@ TEST_P(Anywhere, ReadsStopAtTheEndOfAFile) {
   EXPECT_FALSE(input->ReadManyAsync({{7, 4}})[0].result().ok());
   check(input->Close());
   EXPECT_FALSE(input->ReadAt(0, 1).ok());
-  EXPECT_EQ(store.requests.empty(), !ns::is_location(file));
+  EXPECT_EQ(store.requests[MemoryFiles::Read] > 0, ns::is_location(file));
 }
 
 TEST_P(Anywhere, OnlyAClosedStreamLeavesAFile) {
@@ -204,7 +204,7 @@ TEST_F(Lent, OnlyASourceThatDeclaresThemGetsTheHostsFiles) {
   EXPECT_FAILS(words.call(1003, Builder().bytes(1, "mem:/f")), "expected the absolute path");
   const Handle scripted(10, data_source("scripted"), store.lend());
   EXPECT_FAILS(unwrap(script.files->GetFileInfo("mem:/f")), "lacks `.host_files`");
-  EXPECT_TRUE(store.requests.empty());
+  EXPECT_EQ(store.requests[MemoryFiles::Status], 0);
 }
 
 TEST_F(Lent, LocalErrorsNameTheirCause) {

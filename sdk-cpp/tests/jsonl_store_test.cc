@@ -171,7 +171,7 @@ TEST_P(JsonlStore, AsAFormatItStreamsToALocation) {
     const Handle task(15, Builder().bytes(2, Message(plan).bytes(1)).integer(3, -1),
                       store.lend().bytes(1001, "mem://b/f"));
     task.write(batch_of(ns::unwrap(arrow::MakeArrayFromScalar(arrow::Int64Scalar(7), 40'000))));
-    EXPECT_GT(std::exchange(store.requests[MemoryFiles::Write], 0), 0);
+    EXPECT_GT(store.requests[MemoryFiles::Write].exchange(0), 0);
     task.call(ending);
   };
   store.files["mem://b/f"] = "old";

@@ -1,6 +1,7 @@
 // A host's file system in memory. Its field numbers are written out, so that they check the SDK's.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 
 #include "host.h"
@@ -15,7 +16,12 @@ class MemoryFiles {
     std::string message;
   };
 
-  ~MemoryFiles() { EXPECT_EQ(open_.size(), 0U) << "files were left open"; }
+  /// One of Arrow's threads may hold the last reference to a file for a moment.
+  ~MemoryFiles() {
+    std::unique_lock lock(mutex_);
+    EXPECT_TRUE(closed_.wait_for(lock, std::chrono::seconds(30), [&] { return open_.empty(); }))
+        << "files were left open";
+  }
 
   /// An OpenRequestCompanion that offers file formats and these files.
   Builder lend() {
@@ -28,7 +34,7 @@ class MemoryFiles {
   Settings files;
   bool atomic_rename = false;
   bool atomic_create = true;
-  std::map<int, int> requests;
+  std::array<std::atomic<int>, DescribeStore + 1> requests{};
   /// These run outside the lock.
   std::function<void(Kind)> before = [](Kind) {};
   std::function<void(Kind)> after = [](Kind) {};
@@ -94,7 +100,10 @@ class MemoryFiles {
       case Finish:
         files[open_.at(request.int64(1)).location] = open_.at(request.int64(1)).bytes;
         [[fallthrough]];
-      case Close: open_.erase(request.int64(1)); break;
+      case Close:
+        open_.erase(request.int64(1));
+        closed_.notify_all();
+        break;
       case Rename: {
         const std::string to(request.bytes(2));
         if (!files.contains(location)) throw Failure{1, "no " + location};
@@ -143,6 +152,7 @@ class MemoryFiles {
   }
 
   std::mutex mutex_;
+  std::condition_variable closed_;
   std::map<std::int64_t, File> open_;
   std::int64_t last_number_ = 0;
 };

@@ -47,7 +47,6 @@ class HostInputFile final : public arrow::io::RandomAccessFile {
     return bytes;
   }
 
-  using RandomAccessFile::ReadAsync;
   using RandomAccessFile::ReadAt;
   using RandomAccessFile::ReadManyAsync;
 
@@ -62,20 +61,17 @@ class HostInputFile final : public arrow::io::RandomAccessFile {
     return std::move(all[0]);
   }
 
-  arrow::Future<Bytes> ReadAsync(const arrow::io::IOContext& context, std::int64_t position,
-                                 std::int64_t length) override {
-    return ReadAsync(context, position, length, true);
-  }
-
-  // NOLINTNEXTLINE(modernize-use-override): Arrow 18 does not have it.
-  arrow::Future<Bytes> ReadAsync(const arrow::io::IOContext& context, std::int64_t position,
-                                 std::int64_t length, bool may_be_short) {
-    return start(context, {{position, length}}, may_be_short)[0];
-  }
-
+  /// A range that the file does not have in full fails them all.
   std::vector<arrow::Future<Bytes>> ReadManyAsync(const arrow::io::IOContext& context,
                                                   const std::vector<Range>& ranges) override {
-    return start(context, ranges, false);
+    auto all = arrow::DeferNotOk(context.executor()->Submit(
+        context.stop_token(), [this, alive = shared_from_this(), pool = context.pool(), ranges] {
+          return fetch(pool, ranges, false);
+        }));
+    std::vector<arrow::Future<Bytes>> futures;
+    for (std::size_t i = 0; i < ranges.size(); ++i)
+      futures.push_back(all.Then([i](const std::vector<Bytes>& pieces) { return pieces[i]; }));
+    return futures;
   }
 
  private:
@@ -125,26 +121,6 @@ class HostInputFile final : public arrow::io::RandomAccessFile {
     }
     ARROW_RETURN_NOT_OK(fill(targets));
     return all;
-  }
-
-  /// The task lets go of the file before it wakes anyone, so a reader's last reference is the one that
-  /// closes it.
-  std::vector<arrow::Future<Bytes>> start(const arrow::io::IOContext& context,
-                                          const std::vector<Range>& ranges, bool may_be_short) {
-    std::vector<arrow::Future<Bytes>> futures(ranges.size());
-    std::ranges::generate(futures, [] { return arrow::Future<Bytes>::Make(); });
-    const auto finish = [futures](const arrow::Result<std::vector<Bytes>>& all) {
-      for (std::size_t i = 0; auto future : futures)
-        future.MarkFinished(all.ok() ? arrow::Result<Bytes>((*all)[i++]) : all.status());
-    };
-    auto task = [=, this, self = shared_from_this()]() mutable {
-      const auto stopped = context.stop_token().Poll();
-      const auto all = stopped.ok() ? fetch(context.pool(), ranges, may_be_short) : stopped;
-      self.reset();
-      finish(all);
-    };
-    if (const auto refusal = context.executor()->Spawn(std::move(task)); !refusal.ok()) finish(refusal);
-    return futures;
   }
 
   HostFile file_;

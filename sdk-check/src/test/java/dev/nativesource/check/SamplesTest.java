@@ -10,6 +10,7 @@ import static dev.nativesource.check.Check.FILE_HINTS;
 import static dev.nativesource.check.Check.FILE_RANGES;
 import static dev.nativesource.check.Check.FILE_WRITES;
 import static dev.nativesource.check.Check.FRESH_PROCESS;
+import static dev.nativesource.check.Check.HOST_READS;
 import static dev.nativesource.check.Check.HOST_WRITES;
 import static dev.nativesource.check.Check.METRICS;
 import static dev.nativesource.check.Check.OVERWRITE;
@@ -165,7 +166,8 @@ class SamplesTest {
         FRESH_PROCESS,
         VERSION_1_HOST,
         PROJECTIONS,
-        PREDICATES);
+        PREDICATES,
+        HOST_READS);
   }
 
   @Test

@@ -5,7 +5,6 @@ import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.LocalStore;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -91,14 +90,14 @@ record HostRuns<T>(
   }
 
   private T run(LocalStore files) {
-    subject.openFiles().take();
+    subject.openFiles().forget();
     return work.apply(subject.host().lending(files), files);
   }
 
   private void requireClosed() {
-    List<String> open = subject.openFiles().take();
-    if (!open.isEmpty()) {
-      throw Fault.violation("it left " + open.get(0) + " open when its handle closed");
+    Optional<String> open = subject.openFiles().leftOpen();
+    if (open.isPresent()) {
+      throw Fault.violation("it left " + open.get() + " open when its handle closed");
     }
   }
 }
