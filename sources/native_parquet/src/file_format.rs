@@ -13,10 +13,10 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{Constants, Decoder, FileWriter, Filtering, Layout};
+use crate::format::{Constants, Decoder, FileWriter, Filtering, Layout, Opener, infer_as_spark};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
-use crate::table::{WatchedRange, infer_as_spark};
+use crate::table::WatchedRange;
 
 impl FileFormat for NativeParquet {
     const SPARK_SETTINGS: &[(&str, &str)] = settings::SPARK_SETTINGS;
@@ -33,7 +33,9 @@ impl FileFormat for NativeParquet {
 
     fn infer_file_schema(&self, paths: &[PathBuf]) -> Result<Option<SchemaRef>> {
         let settings = InferenceSettings::parse(&self.options)?;
-        let fields = infer_as_spark(paths.iter().map(PathBuf::as_path), &settings)?;
+        let opener = Opener::new(self.options.files().clone());
+        let files = paths.iter().map(|path| path.as_path().into());
+        let fields = infer_as_spark(&opener, files, &settings)?;
         Ok(fields.map(|fields| Arc::new(Schema::new(fields))))
     }
 }
@@ -58,7 +60,7 @@ impl ReaderFactory for RangeReaders {
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let constants = Constants::new();
         let open = |file: &_| decoder.open(&range.path, file, None, bytes, &constants, &counters);
-        let mut reader = WatchedRange::open(&range.path, None, open)?;
+        let mut reader = WatchedRange::open(request.task.files(), &range.path, None, open)?;
         let mut next = move || -> Result<_> {
             while let Some(current) = &mut reader {
                 match current.next(usize::MAX)? {

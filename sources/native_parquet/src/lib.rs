@@ -60,6 +60,7 @@ impl Source for NativeParquet {
     const NAME: &str = "native_parquet";
     const OPERATIONS: Operations<Self> = Operations::new()
         .arrow_types()
+        .host_files()
         .scan()
         .exact_filters()
         .batch_write()

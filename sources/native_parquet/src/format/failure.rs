@@ -1,10 +1,13 @@
 //! Naming the file in a failure, and telling damage from the failures that skipping must not hide.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::{fmt, io};
 
-use nativesource::{Context, Error, Result, bail, log};
+use nativesource::{Context, Error, Result, bail, files, log};
+
+use super::fetch;
 
 /// A failure of a file that may be sound, such as a type that does not fit or a denied permission.
 #[derive(Debug)]
@@ -34,20 +37,31 @@ pub(super) fn skip_corrupt<T>(result: Result<T>, ignore: bool) -> Result<Option<
     }
 }
 
-/// A read that the system fails, as on a lost mount, says nothing about the file.
+/// Whether a store did not deliver. No later attempt at the same file should stand in for that error.
+pub(crate) fn is_host_failure(error: &Error) -> bool {
+    let mut wrapped = io_causes(error).filter_map(io::Error::get_ref);
+    files::is_host_failure(error.as_ref()) || wrapped.any(|cause| cause.is::<fetch::Failure>())
+}
+
+/// A read that the system or the host fails, as on a lost mount, says nothing about the file.
 fn is_damage(error: &Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>());
-    !error.is::<Refusal>() && causes.all(|cause| cause.raw_os_error().is_none())
+    let is_of_system = io_causes(error).any(|cause| cause.raw_os_error().is_some());
+    !(error.is::<Refusal>() || is_of_system || is_host_failure(error))
+}
+
+fn io_causes(error: &Error) -> impl Iterator<Item = &io::Error> {
+    error.chain().filter_map(|cause| cause.downcast_ref())
 }
 
 /// Names the file in any failure. The `parquet` crate panics on some kinds of damage.
 pub(super) fn in_file<T>(path: &Path, action: impl FnOnce() -> Result<T>) -> Result<T> {
-    let result = catch_unwind(AssertUnwindSafe(action)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        bail!("it seems corrupt: {}", text.unwrap_or("the decoder failed"))
-    });
+    let result = catch_unwind(AssertUnwindSafe(action))
+        .unwrap_or_else(|panic| bail!("it seems corrupt: {}", panic_text(&*panic)));
     result.with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub(super) fn panic_text(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("the decoder failed")
 }

@@ -4,9 +4,12 @@ mod calendar;
 mod decode;
 mod encode;
 mod failure;
+mod fetch;
 mod file;
 mod footer;
 mod inference;
+mod input;
+mod opener;
 mod predicates;
 mod range;
 mod schema;
@@ -22,16 +25,19 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
 use file_listing::InputFile;
 use nativesource::predicate::Expression;
-use nativesource::{Context, Error, Result, ScanRequest, ensure};
+use nativesource::{Error, Result, ScanRequest, ensure};
 
 use crate::allocator;
 use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
 use crate::settings::ReadSettings;
 pub(crate) use encode::{Codec, FileWriter, Layout};
+pub(crate) use failure::is_host_failure;
 use failure::{in_file, refusal, skip_corrupt};
 use file::ParquetFile;
-pub(crate) use inference::infer_fields;
+pub(crate) use inference::{infer_as_spark, infer_fields};
+use input::Input;
+pub(crate) use opener::{FileRef, Opener, map_files};
 use predicates::Predicate;
 pub(crate) use predicates::can_evaluate;
 use range::BoundFile;
@@ -65,6 +71,8 @@ pub(crate) struct Decoder {
     settings: Arc<ReadSettings>,
     /// How many may decode the columns of one row group.
     threads: usize,
+    /// The most rows that will be asked of a file.
+    limit: usize,
 }
 
 impl Decoder {
@@ -96,6 +104,7 @@ impl Decoder {
             filtering,
             settings: settings.into(),
             threads: 1,
+            limit: (scan.limit.filter(|_| filtering == Filtering::Exact)).unwrap_or(usize::MAX),
         })
     }
 
@@ -126,18 +135,26 @@ impl Decoder {
     }
 
     /// Ascending pieces that together hold every matching row, and the checksum of the footer.
-    pub fn pieces(&self, path: &Path, constants: &Constants) -> Result<(Vec<Piece>, u32)> {
-        in_file(path, || {
-            let bound = BoundFile::new(self.open_file(path)?, self, constants)?;
+    pub fn pieces(
+        &self,
+        opener: &Opener,
+        file: FileRef,
+        constants: &Constants,
+    ) -> Result<(Vec<Piece>, u32)> {
+        in_file(file.path, || {
+            let bound = self.bind(opener, file, constants)?;
             Ok((bound.pieces(), bound.file.footer_checksum()))
         })
     }
 
     /// The rows of the row groups that may match, and their size in memory.
-    pub fn estimate(&self, path: &Path, constants: &Constants) -> Result<Estimate> {
-        in_file(path, || {
-            BoundFile::new(self.open_file(path)?, self, constants)?.estimate()
-        })
+    pub fn estimate(
+        &self,
+        opener: &Opener,
+        file: FileRef,
+        constants: &Constants,
+    ) -> Result<Estimate> {
+        in_file(file.path, || self.bind(opener, file, constants)?.estimate())
     }
 
     /// Reads the row groups whose middle byte is in `range`, which is Hadoop's rule for splits.
@@ -151,27 +168,25 @@ impl Decoder {
         constants: &Constants,
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
-        let file = in_file(path, || {
-            let checksums = self.settings.hadoop_checksums.then_some(path);
-            let file = ParquetFile::new(
-                input.descriptor().context("it is not a local file")?,
-                input.size(),
-                checksums,
-            )?;
+        let reader = in_file(path, || {
+            let (input, verifies) = (Input::of(input)?, self.settings.hadoop_checksums);
+            let file = ParquetFile::new(input, path, verifies, footer_checksum)?;
             ensure!(
                 footer_checksum.is_none_or(|planned| planned == file.footer_checksum()),
                 refusal(Error::msg(
                     "it changed after the scan was planned: it has another footer"
                 ))
             );
-            BoundFile::new(file, self, constants)
+            let file = BoundFile::new(file, self, constants)?;
+            RangeReader::new(path, file, range, counters.clone())
         });
-        let file = skip_corrupt(file, self.settings.ignore_corrupt_files)?;
-        counters.corrupt_files.add(file.is_none().into());
-        Ok(file.map(|file| RangeReader::new(path, file, range, counters.clone())))
+        let reader = skip_corrupt(reader, self.settings.ignore_corrupt_files)?;
+        counters.corrupt_files.add(reader.is_none().into());
+        Ok(reader)
     }
 
-    fn open_file(&self, path: &Path) -> Result<ParquetFile> {
-        ParquetFile::open_with(path, self.settings.hadoop_checksums)
+    fn bind(&self, opener: &Opener, file: FileRef, constants: &Constants) -> Result<BoundFile> {
+        let file = opener.open(file, self.settings.hadoop_checksums)?;
+        BoundFile::new(file, self, constants)
     }
 }

@@ -7,13 +7,15 @@ use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::Result;
-use nativesource::predicate::{Expression, Filter};
+use nativesource::predicate::{Comparison, Expression, Filter};
 
 use crate::pruning::{ColumnPath, Condition, Outcomes, Zone};
 
 pub(super) struct Predicate {
     /// The positions of the columns that it reads.
     pub inputs: Vec<usize>,
+    /// Whether it looks for certain values, which may be absent although they lie within the bounds.
+    pub is_lookup: bool,
     input_schema: SchemaRef,
     condition: Condition,
     filter: Filter,
@@ -39,11 +41,23 @@ pub(super) fn prepare(predicates: &[Expression], schema: &Schema) -> Vec<Predica
         Some(Predicate {
             filter: Filter::new(std::slice::from_ref(expression), &input_schema).ok()?,
             inputs,
+            is_lookup: is_lookup(expression),
             input_schema,
             condition,
         })
     };
     predicates.iter().filter_map(prepare).collect()
+}
+
+fn is_lookup(expression: &Expression) -> bool {
+    use Expression::{And, Compare, Contains, EndsWith, In, Or, StartsWith};
+    match expression {
+        Compare(Comparison::Equal | Comparison::NullSafeEqual, ..) | In(..) => true,
+        StartsWith(..) | EndsWith(..) | Contains(..) => true,
+        And(left, right) => is_lookup(left) || is_lookup(right),
+        Or(left, right) => is_lookup(left) && is_lookup(right),
+        _ => false,
+    }
 }
 
 impl Predicate {

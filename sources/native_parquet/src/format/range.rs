@@ -13,8 +13,11 @@ use super::decode::{RowGroupReader, row_bytes};
 use super::failure::{in_file, refusal, skip_corrupt};
 use super::file::ParquetFile;
 use super::schema::{self, Binding};
-use super::{Constants, Decoder, Piece, statistics};
+use super::{Constants, Decoder, Piece, fetch, statistics};
 use crate::metrics::ReadCounters;
+
+/// What the opening of a remote file may request of its data, since it may be far from its turn.
+const OPENING_BYTES: u64 = 2 << 20;
 
 /// A file whose columns were matched with those of a decoder.
 pub(super) struct BoundFile {
@@ -98,16 +101,24 @@ impl RangeReader {
         file: BoundFile,
         range: Range<u64>,
         counters: ReadCounters,
-    ) -> Self {
+    ) -> Result<Self> {
         let groups = file.row_groups();
         let within = groups.filter(|(_, group)| range.contains(&middle(group)));
-        Self {
+        let mut row_groups = Vec::from_iter(within.map(|(index, _)| index));
+        if let Some(fetcher) = file.file.input.fetcher() {
+            let before = row_groups.len();
+            fetch::plan(&file, fetcher, &mut row_groups)?;
+            let skipped = before - row_groups.len();
+            counters.row_groups_skipped.add(skipped as u64);
+            fetcher.start(OPENING_BYTES)?;
+        }
+        Ok(Self {
             path: path.into(),
-            row_groups: Vec::from_iter(within.map(|(index, _)| index)).into_iter(),
+            row_groups: row_groups.into_iter(),
             file,
             current: None,
             counters,
-        }
+        })
     }
 
     /// The names of the file's own columns.
@@ -143,6 +154,9 @@ impl RangeReader {
                 self.counters.row_groups_skipped.add(1);
                 continue;
             };
+            if let Some(fetcher) = self.file.file.input.fetcher() {
+                fetcher.enter_row_group(index)?;
+            }
             let (rows, pages) = statistics::candidate_rows(&self.file, group, &predicates);
             self.counters.row_groups.add(1);
             self.counters.pages_skipped.add(pages);

@@ -95,7 +95,9 @@ impl Format for Parquet {
         options: &Options,
     ) -> Result<()> {
         let settings = InferenceSettings::parse(options)?;
-        let Some(existing) = format::infer_fields(files.iter().copied(), &settings)? else {
+        let opener = format::Opener::new(options.files().clone());
+        let Some(existing) = format::infer_fields(&opener, files.iter().copied(), &settings)?
+        else {
             return Ok(());
         };
         // Some types are read as others, so the columns are compared as a scan will find them.

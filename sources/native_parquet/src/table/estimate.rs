@@ -3,7 +3,7 @@
 use nativesource::{Result, ScanRequest, Statistics};
 
 use super::Table;
-use crate::format::{Decoder, Estimate, Filtering};
+use crate::format::{Decoder, Estimate, Filtering, is_host_failure, map_files};
 
 const SAMPLED_FILES: usize = 16;
 
@@ -21,10 +21,18 @@ pub(crate) fn estimate(table: &Table, request: &ScanRequest) -> Result<Statistic
     files.sort_by_key(|(file, _)| u64::MAX - file.size);
     let (mut sample, mut sample_size) = (Estimate::default(), 0);
     let stride = files.len().div_ceil(SAMPLED_FILES).max(1);
-    for (file, constants) in files.iter().step_by(stride) {
-        // A bad file is for the scan to report.
-        let Ok(estimate) = decoder.estimate(&file.path, constants) else {
-            return Ok(Statistics::default());
+    let sampled = Vec::from_iter(files.iter().step_by(stride));
+    let estimates = map_files(
+        &sampled,
+        |(file, _)| &file.path,
+        |(file, constants)| decoder.estimate(&table.opener, (*file).into(), constants),
+    );
+    for ((file, _), estimate) in sampled.iter().zip(estimates) {
+        let estimate = match estimate {
+            Ok(estimate) => estimate,
+            Err(error) if is_host_failure(&error) => return Err(error),
+            // A bad file is for the scan to report.
+            Err(_) => return Ok(Statistics::default()),
         };
         sample.rows = sample.rows.saturating_add(estimate.rows);
         sample.bytes = sample.bytes.saturating_add(estimate.bytes);

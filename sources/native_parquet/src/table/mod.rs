@@ -5,13 +5,11 @@ mod plan;
 mod reader;
 mod watched;
 
-use std::path::{Path, PathBuf};
-
-use arrow::datatypes::{Fields, SchemaRef};
+use arrow::datatypes::SchemaRef;
 use file_listing::{DataFile, DirectoryColumns, Finder, Keys, Listing, Selection, cannot_read};
 use nativesource::{Context, Options, Result, ScanRequest, ensure};
 
-use crate::format::{self, Constants, Decoder};
+use crate::format::{self, Constants, Decoder, FileRef, Opener};
 use crate::settings::{self, Case, InferenceSettings, ReadSettings};
 pub(crate) use estimate::estimate;
 pub(crate) use plan::plan;
@@ -27,6 +25,7 @@ pub(crate) struct Table {
     inference: InferenceSettings,
     partition_bytes: Option<usize>,
     listing: Listing,
+    opener: Opener,
 }
 
 impl Table {
@@ -41,6 +40,7 @@ impl Table {
             inference: InferenceSettings::parse(options)?,
             partition_bytes: settings::count(options, "partitionBytes")?,
             listing: finder.list(selection)?,
+            opener: Opener::new(options.files().clone()),
             finder,
             selection,
         })
@@ -82,37 +82,17 @@ impl Table {
             !(files.is_empty() && summaries.is_empty()),
             "there are no files in {finder}, so its schema is unknown{hint}"
         );
-        let paths = files.iter().map(|file| file.path.as_path());
+        let (opener, files) = (&self.opener, files.iter().map(FileRef::from));
+        let summaries = summaries.iter().map(|path| path.as_path().into());
         let fields = match self.selection {
-            Selection::Spark => infer_as_spark(
-                paths.chain(summaries.iter().map(PathBuf::as_path)),
-                &self.inference,
-            ),
-            _ => format::infer_fields(paths, &self.inference),
+            Selection::Spark => {
+                format::infer_as_spark(opener, files.chain(summaries), &self.inference)
+            }
+            _ => format::infer_fields(opener, files, &self.inference),
         };
         let fields = fields?.with_context(|| format!("all files in {finder} are corrupt"))?;
         self.listing.schema(&fields)
     }
-}
-
-/// Spark goes by the order of the paths, and prefers a summary file unless it merges.
-pub(crate) fn infer_as_spark<'a>(
-    paths: impl Iterator<Item = &'a Path>,
-    settings: &InferenceSettings,
-) -> Result<Option<Fields>> {
-    let rank = |path: &Path| {
-        let rank = match path.file_name().and_then(|name| name.to_str()) {
-            Some("_common_metadata") => 2,
-            Some("_metadata") => 1,
-            _ => 0,
-        };
-        if settings.merge { rank } else { -rank }
-    };
-    let mut paths = Vec::from_iter(paths);
-    paths.sort_by_cached_key(|&path| (rank(path), path.as_os_str()));
-    // Spark's scans pass over empty files.
-    let is_empty = |path: &Path| path.metadata().is_ok_and(|file| file.len() == 0);
-    format::infer_fields(paths.into_iter().filter(|path| !is_empty(path)), settings)
 }
 
 fn directory_columns(

@@ -8,7 +8,7 @@ use nativesource::{Plan, Result, ScanRequest};
 
 use super::Table;
 use super::reader::{Split, TableReader};
-use crate::format::{Decoder, Filtering};
+use crate::format::{Decoder, Filtering, is_host_failure, map_files};
 
 /// Opening a file counts as much as reading this many bytes.
 const OPEN_COST: u64 = 64 << 10;
@@ -26,15 +26,25 @@ pub(crate) fn plan(table: &Table, request: &ScanRequest) -> Result<Plan<TableRea
     let target = table.partition_bytes.map(|bytes| bytes as u64);
     let target = target.unwrap_or_else(|| default_partition_bytes(total));
 
+    let large = Vec::from_iter(files.iter().filter(|(file, _)| file.size > target));
+    let mut pieces_of_large = map_files(
+        &large,
+        |(file, _)| &file.path,
+        |(file, constants)| decoder.pieces(&table.opener, (*file).into(), constants),
+    );
+    let skips = |error: &_| table.settings.ignore_corrupt_files && !is_host_failure(error);
     let mut partitions: Vec<Vec<Split>> = Vec::new();
     let mut room = 0;
-    for (file, constants) in files {
-        let pieces = (file.size > target).then(|| decoder.pieces(&file.path, &constants));
-        let (pieces, footer_checksum) = match pieces {
+    for &(file, _) in &files {
+        let pieces = (file.size > target).then(|| pieces_of_large.next());
+        let (pieces, footer_checksum) = match pieces.flatten() {
             Some(Ok((pieces, checksum))) => (pieces, Some(checksum)),
-            Some(Err(error)) if !table.settings.ignore_corrupt_files => return Err(error),
+            Some(Err(error)) if !skips(&error) => return Err(error),
             // The task skips a corrupt file, and counts it.
-            _ => (vec![(WHOLE_FILE, file.size + OPEN_COST)], None),
+            _ => (
+                vec![(WHOLE_FILE, file.size + OPEN_COST)],
+                table.opener.footer_checksum(&file.path),
+            ),
         };
         for (at, (range, bytes)) in pieces.into_iter().enumerate() {
             if partitions.is_empty() || room == 0 {

@@ -1,11 +1,14 @@
-//! Reading the files of one partition, one after the other.
+//! Reading the files of one partition, one after the other. Those of a store are opened ahead.
 
+use std::collections::VecDeque;
+use std::iter;
 use std::ops::Range;
-use std::{iter, vec};
+use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use file_listing::{DataFile, DirectoryColumns, InputFile, Keys, cannot_read};
+use file_listing::{Background, DataFile, DirectoryColumns, InputFile, Keys, cannot_read};
+use nativesource::files::is_location;
 use nativesource::schema::plain_field;
 use nativesource::{
     Batches, Context, ReadRequest, ReaderFactory, Result, ScanRequest, TaskContext,
@@ -13,9 +16,12 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use super::{WatchedRange, directory_columns};
-use crate::format::{self, Constants, Decoder, Filtering, RangeReader};
+use crate::format::{self, Constants, Decoder, Filtering, Opener, RangeReader};
 use crate::metrics::ReadCounters;
 use crate::settings::{InferenceSettings, ReadSettings};
+
+/// How many files of a store are opened before their turn.
+const FILES_AHEAD: usize = 16;
 
 /// What all partitions of a scan share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +35,7 @@ pub struct TableReader {
 pub struct Split {
     pub(super) file: DataFile,
     pub(super) range: Range<u64>,
-    /// If the range was chosen by the footer.
+    /// If the range was chosen by the footer, or the planner has fetched that anyway.
     pub(super) footer_checksum: Option<u32>,
 }
 
@@ -39,40 +45,44 @@ impl ReaderFactory for TableReader {
     fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
         let scan = request.scan;
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
-        let mut reader = PartitionReader {
+        let opener = SplitOpener {
             directories: directory_columns(self.keys, &scan, &decoder, &self.settings),
             decoder: decoder.with_threads(request.threads),
             settings: self.settings,
-            splits: splits.into_iter(),
-            current: None,
-            wanted: scan.limit.unwrap_or(usize::MAX),
             counters: ReadCounters::of(&request.task),
             task: request.task,
+        };
+        let mut reader = PartitionReader {
+            opener: opener.into(),
+            current: None,
+            opening: VecDeque::new(),
+            splits: splits.into(),
+            files_ahead: scan.limit.map_or(FILES_AHEAD, |_| 0),
+            wanted: scan.limit.unwrap_or(usize::MAX),
         };
         Ok(iter::from_fn(move || reader.next().transpose()))
     }
 }
 
 struct PartitionReader {
-    directories: DirectoryColumns,
-    decoder: Decoder,
-    settings: ReadSettings,
-    splits: vec::IntoIter<Split>,
+    opener: Arc<SplitOpener>,
     current: Option<WatchedRange>,
+    /// These come next, and then the splits.
+    opening: VecDeque<Background<Result<Option<WatchedRange>>>>,
+    splits: VecDeque<Split>,
+    /// Under a limit, this grows with each file that was not enough.
+    files_ahead: usize,
     wanted: usize,
-    counters: ReadCounters,
-    task: TaskContext,
 }
 
 impl PartitionReader {
     fn next(&mut self) -> Result<Option<RecordBatch>> {
         while self.wanted > 0 {
             let Some(current) = &mut self.current else {
-                let Some(split) = self.splits.next() else {
+                let Some(opened) = self.open_next() else {
                     break;
                 };
-                let (file, open) = (&split.file, |input: &_| self.open(&split, input));
-                self.current = WatchedRange::open(&file.path, Some(&file.version), open)?;
+                self.current = opened?;
                 continue;
             };
             match current.next(self.wanted)? {
@@ -90,12 +100,44 @@ impl PartitionReader {
                 None => self.current = None,
             }
             // A selective filter can go on for long without a batch.
-            self.task.check_cancelled()?;
+            self.opener.task.check_cancelled()?;
         }
         Ok(None)
     }
 
-    fn open(&self, split: &Split, input: &InputFile) -> Result<Option<RangeReader>> {
+    /// `None` at the end. Within that, `None` for a file that is skipped.
+    fn open_next(&mut self) -> Option<Result<Option<WatchedRange>>> {
+        while self.opening.len() <= self.files_ahead
+            && (self.splits.front()).is_some_and(|split| is_location(&split.file.path))
+            && let Some(split) = self.splits.pop_front()
+        {
+            let opener = self.opener.clone();
+            let opening = Background::start(move || opener.open(&split));
+            self.opening.push_back(opening);
+        }
+        self.files_ahead = FILES_AHEAD.min(2 * self.files_ahead + 1);
+        match self.opening.pop_front() {
+            Some(opening) => Some(opening.wait()),
+            None => Some(self.opener.open(&self.splits.pop_front()?)),
+        }
+    }
+}
+
+struct SplitOpener {
+    directories: DirectoryColumns,
+    decoder: Decoder,
+    settings: ReadSettings,
+    counters: ReadCounters,
+    task: TaskContext,
+}
+
+impl SplitOpener {
+    fn open(&self, split: &Split) -> Result<Option<WatchedRange>> {
+        let (file, open) = (&split.file, |input: &_| self.open_range(split, input));
+        WatchedRange::open(self.task.files(), &file.path, Some(&file.version), open)
+    }
+
+    fn open_range(&self, split: &Split, input: &InputFile) -> Result<Option<RangeReader>> {
         let constants = self.directories.constants(&split.file.values);
         let constants = constants.with_context(|| cannot_read(&split.file.path))?;
         let reader = split.open(input, &self.decoder, &constants, &self.counters)?;
@@ -110,7 +152,8 @@ impl PartitionReader {
     /// Reads the columns that the file shares with its directories, in the file's own types.
     fn check_repeated_columns(&self, split: &Split, input: &InputFile) -> Result<()> {
         let settings = InferenceSettings::with_every_type();
-        let own = format::infer_fields(iter::once(&*split.file.path), &settings)?;
+        let opener = Opener::new(self.task.files().clone());
+        let own = format::infer_fields(&opener, iter::once(&split.file), &settings)?;
         let own = own.unwrap_or_default();
         let repeated = self.directories.repeated_in(&own).into_iter();
         let schema = Schema::new(Vec::from_iter(

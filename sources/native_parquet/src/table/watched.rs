@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
 use file_listing::{InputFile, Version, cannot_read};
+use nativesource::files::Files;
 use nativesource::{Context, Result};
 
 use crate::format::RangeReader;
@@ -19,12 +20,12 @@ pub(crate) struct WatchedRange {
 impl WatchedRange {
     /// `open` may read the file in any way, and gives `None` if it skips the file.
     pub fn open(
+        files: &Files,
         path: &Path,
         planned: Option<&Version>,
         open: impl FnOnce(&InputFile) -> Result<Option<RangeReader>>,
     ) -> Result<Option<Self>> {
-        let file = InputFile::open(&Default::default(), path, planned)
-            .with_context(|| cannot_read(path))?;
+        let file = InputFile::open(files, path, planned).with_context(|| cannot_read(path))?;
         let reader = open(&file);
         file.check_still_at(path)
             .with_context(|| cannot_read(path))?;

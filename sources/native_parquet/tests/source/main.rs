@@ -17,6 +17,7 @@ mod partitions;
 mod public_files;
 mod races;
 mod random;
+mod remote;
 mod scan;
 mod settings;
 mod sink;

@@ -13,7 +13,7 @@ use parquet::file::properties::*;
 
 use crate::arrow_types::extension;
 use crate::files::{Folder, longs};
-use crate::scan::{column, query};
+use crate::scan::{Query, column, query};
 use crate::writing::write_file;
 
 const ROWS: usize = 700;
@@ -111,7 +111,7 @@ fn array<A: FromIterator<Option<T>>, T>(random: &mut Rng, value: impl Fn(usize) 
         .collect()
 }
 
-fn columns(r: &mut Rng) -> Vec<(&'static str, ArrayRef)> {
+pub fn columns(r: &mut Rng) -> Vec<(&'static str, ArrayRef)> {
     let decimals = |r: &mut Rng, factor: i128, precision| {
         let values: Decimal128Array = array(r, |at| i128::from(INTEGERS[at]) * factor);
         Arc::new(values.with_precision_and_scale(precision, 2).unwrap())
@@ -208,7 +208,7 @@ fn columns(r: &mut Rng) -> Vec<(&'static str, ArrayRef)> {
     ]
 }
 
-fn properties(random: &mut Rng) -> WriterPropertiesBuilder {
+pub fn properties(random: &mut Rng) -> WriterPropertiesBuilder {
     let codecs = [
         Compression::UNCOMPRESSED,
         Compression::SNAPPY,
@@ -275,7 +275,7 @@ fn literal(random: &mut Rng, name: &str) -> Expression {
     })
 }
 
-fn predicate(random: &mut Rng, depth: u8) -> Expression {
+pub fn predicate(random: &mut Rng, depth: u8) -> Expression {
     use Comparison::*;
     let name = random.choice(FILTERED).unwrap();
     let comparisons = [
@@ -315,6 +315,19 @@ fn predicate(random: &mut Rng, depth: u8) -> Expression {
     }
 }
 
+/// The file has plain bytes where the predicates want a UUID.
+pub fn with_uuid(scan: Query) -> Query {
+    let own = scan.schema().unwrap();
+    let fields = own
+        .fields()
+        .iter()
+        .map(|field| match field.name().as_str() {
+            "uuid" => extension("uuid", DataType::FixedSizeBinary(16), "arrow.uuid", ""),
+            _ => field.as_ref().clone(),
+        });
+    scan.fields(fields.collect())
+}
+
 #[test]
 fn scans_return_the_rows_that_match() {
     let folder = Folder::new();
@@ -327,15 +340,7 @@ fn scans_return_the_rows_that_match() {
             ["1", "9000", "9000000"][random.usize(..3)],
         );
 
-        let own = all.schema().unwrap();
-        let fields = own
-            .fields()
-            .iter()
-            .map(|field| match field.name().as_str() {
-                "uuid" => extension("uuid", DataType::FixedSizeBinary(16), "arrow.uuid", ""),
-                _ => field.as_ref().clone(),
-            });
-        let all = all.fields(fields.collect());
+        let all = with_uuid(all);
         let schema = all.schema().unwrap();
         let declared = written.iter().zip(schema.fields());
         let declared =

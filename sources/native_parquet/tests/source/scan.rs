@@ -7,6 +7,7 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
+use memory_files::MemoryFiles;
 use nativesource::predicate::{Comparison, Expression, Literal};
 use nativesource::schema::{declared_field, plain_field};
 use nativesource::*;
@@ -38,6 +39,12 @@ impl Query {
 
     pub fn in_spark(mut self) -> Self {
         self.spark_version = "4.2.0";
+        self
+    }
+
+    /// Locations are those of this store.
+    pub fn on(mut self, store: &MemoryFiles) -> Self {
+        self.task = TaskContext::default().with_files(store.files());
         self
     }
 
@@ -119,6 +126,7 @@ impl Query {
     pub fn open(&self) -> Result<NativeParquet> {
         let options: Options = self.options.iter().cloned().collect();
         let options = options.with_arrow_types(self.arrow_types);
+        let options = options.with_files(self.task.files().clone());
         NativeParquet::open(&options.with_spark_version(self.spark_version))
     }
 
@@ -138,21 +146,35 @@ impl Query {
         Ok(Arc::new(Schema::new(fields.collect::<Vec<_>>())))
     }
 
+    /// A reader of each partition, which does not start before it is taken.
+    pub fn readers(&self) -> Result<impl Iterator<Item = Result<impl Batches + use<>>> + use<>> {
+        let request = self.request()?;
+        self.readers_of(self.open()?, request)
+    }
+
+    pub fn readers_of(
+        &self,
+        source: NativeParquet,
+        scan: ScanRequest,
+    ) -> Result<impl Iterator<Item = Result<impl Batches + use<>>> + use<>> {
+        let plan = source.plan(&scan)?;
+        let mut request = ReadRequest::new(scan, self.task.clone());
+        request.threads = self.threads.unwrap_or(1);
+        let (reader, partitions) = (plan.reader, plan.partitions.into_iter());
+        Ok(partitions.map(move |partition| reader.clone().read(partition, request.clone())))
+    }
+
     /// The batches of each partition, fully validated.
     pub fn partitions(&self) -> Result<Vec<Vec<RecordBatch>>> {
-        let request = self.request()?;
-        let plan = self.open()?.plan(&request)?;
-        let read = |partition| {
-            let mut request = ReadRequest::new(request.clone(), self.task.clone());
-            request.threads = self.threads.unwrap_or(1);
-            let batches = plan.reader.clone().read(partition, request)?;
-            let batches = batches.collect::<Result<Vec<_>>>()?;
+        let mut partitions = Vec::new();
+        for reader in self.readers()? {
+            let batches = reader?.collect::<Result<Vec<_>>>()?;
             for column in batches.iter().flat_map(RecordBatch::columns) {
                 column.to_data().validate_full().unwrap();
             }
-            Ok(batches)
-        };
-        plan.partitions.into_iter().map(read).collect()
+            partitions.push(batches);
+        }
+        Ok(partitions)
     }
 
     pub fn batch(&self) -> RecordBatch {

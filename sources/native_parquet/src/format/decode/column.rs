@@ -26,14 +26,19 @@ pub(super) struct Column {
 }
 
 impl Column {
-    /// `skips` says whether the page index ruled out any rows.
-    pub fn new(file: &BoundFile, group: usize, position: usize, skips: bool) -> Result<Self> {
+    /// `rows` are those that the page index left, if it ruled out any.
+    pub fn new(
+        file: &BoundFile,
+        group: usize,
+        position: usize,
+        rows: Option<&[Range<usize>]>,
+    ) -> Result<Self> {
         let mut column = Self {
             position,
             row_bytes: 0,
             leaves: Vec::new(),
         };
-        let opened = column.open(&file.file, group, &file.columns[position], skips);
+        let opened = column.open(&file.file, group, &file.columns[position], rows);
         opened.with_context(|| column.name(file))?;
         Ok(column)
     }
@@ -43,7 +48,7 @@ impl Column {
         file: &ParquetFile,
         index: usize,
         binding: &Binding,
-        skips: bool,
+        rows: Option<&[Range<usize>]>,
     ) -> Result<()> {
         let group = file.metadata.row_group(index);
         self.row_bytes = match binding {
@@ -57,8 +62,8 @@ impl Column {
             let chunk = group.column(leaf.column.index);
             let size = ChunkSize::new(chunk.column_descr_ptr(), leaf.value_bytes());
             let mut pages = Pages::open(file, chunk)?;
-            if skips && size.is_repeated() {
-                pages.use_offset_index(file, chunk);
+            if let Some(rows) = rows {
+                pages.narrow_to(file, group, chunk, rows);
             }
             let pages = Lookahead::new(pages, size, group.num_rows() as usize);
             self.leaves
@@ -104,12 +109,17 @@ impl Column {
 }
 
 /// For a scan that decodes no column. If no column of the footer vouches for the rows of the row group,
-/// they are counted in the pages of the smallest.
+/// they are counted in the pages of the smallest. This is its position.
+pub(in crate::format) fn chunk_to_count(group: &RowGroupMetaData) -> Option<usize> {
+    let chunks = group.columns();
+    if chunks.iter().any(|chunk| recorded_rows(chunk).is_some()) {
+        return None;
+    }
+    (0..chunks.len()).min_by_key(|&at| chunks[at].uncompressed_size())
+}
+
 pub(super) fn check_row_count(file: &ParquetFile, group: &RowGroupMetaData) -> Result<()> {
-    let chunks = group.columns().iter();
-    let is_vouched_for = chunks.clone().any(|chunk| recorded_rows(chunk).is_some());
-    let smallest = chunks.min_by_key(|chunk| chunk.uncompressed_size());
-    let Some(chunk) = smallest.filter(|_| !is_vouched_for) else {
+    let Some(chunk) = chunk_to_count(group).map(|at| group.column(at)) else {
         return Ok(());
     };
     let (size, claimed) = (

@@ -10,6 +10,7 @@ mod codec;
 mod column;
 mod crew;
 mod deltas;
+mod dictionary;
 mod estimate;
 mod fixed_values;
 mod hybrid;
@@ -45,7 +46,9 @@ use super::range::BoundFile;
 use super::schema::Binding;
 use batch_size::{BatchSize, MAX_ROWS, MAX_SPARSE_ROWS, TARGET_BYTES};
 use column::Column;
+pub(super) use column::chunk_to_count;
 use crew::Crew;
+pub(super) use dictionary::possible_values;
 pub(super) use estimate::row_bytes;
 use page_size::Accuracy;
 use stretch::{Stretch, row_count, slice_runs};
@@ -90,8 +93,9 @@ impl RowGroupReader {
         if !output.iter().any(Binding::is_in_file) {
             column::check_row_count(&file.file, group)?;
         }
-        let skips = row_count(&rows) < group.num_rows() as usize;
-        let columns = (0..file.columns.len()).map(|at| Column::new(file, index, at, skips));
+        let narrowed = (row_count(&rows) < group.num_rows() as usize).then_some(&rows[..]);
+        let columns = (0..file.columns.len()).map(|at| Column::new(file, index, at, narrowed));
+        let columns = columns.collect::<Result<_>>()?;
         let inputs = predicates
             .iter()
             .map(|&at| &file.decoder.predicates[at].inputs);
@@ -105,7 +109,7 @@ impl RowGroupReader {
             rests_until: vec![0; predicates.len()],
             inputs: inputs.flatten().copied().collect(),
             predicates,
-            columns: columns.collect::<Result<_>>()?,
+            columns,
             crew: Crew::new(file, group),
             stretch_size: BatchSize::new(),
             batch_size: BatchSize::new(),

@@ -1,5 +1,6 @@
 //! The pages of a column chunk, read and decompressed one at a time.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,14 +8,16 @@ use bytes::{Buf, Bytes};
 use nativesource::{Context, Error, Result, ensure};
 use parquet::basic::Compression;
 use parquet::column::page::Page;
-use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::index_reader::decode_offset_index;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::page_header::PageHeader;
 use super::{codec, page_parts};
 use crate::format::failure::refusal;
-use crate::format::file::{Input, ParquetFile};
+use crate::format::fetch::{UnwantedPages, unwanted_pages};
+use crate::format::file::ParquetFile;
+use crate::format::input::Input;
 use crate::format::thrift::Reader;
 
 pub(super) const TOO_FEW_ROWS: &str = "it is corrupt: it has fewer rows than its row group";
@@ -39,11 +42,29 @@ pub(super) struct Pages {
     has_whole_rows: bool,
     /// From the offset index: where each data page starts, in the file and among the rows.
     locations: Vec<(u64, u64)>,
+    /// The pages still to come that a store is not asked for.
+    unwanted: VecDeque<UnwantedPages>,
+    /// Whether any were, so that the numbers of the rows rest on the offset index.
+    relies_on_index: bool,
 }
 
 struct NextPage {
     header: PageHeader,
     rows: Option<usize>,
+}
+
+impl NextPage {
+    /// These can only be skipped.
+    fn standing_for(pages: UnwantedPages) -> Self {
+        let header = PageHeader {
+            plain_bytes: 0,
+            stored_bytes: (pages.bytes.end - pages.bytes.start) as usize,
+            checksum: None,
+            page: None,
+        };
+        let rows = Some(pages.rows);
+        Self { header, rows }
+    }
 }
 
 impl Pages {
@@ -64,18 +85,33 @@ impl Pages {
             next: None,
             has_whole_rows: chunk.offset_index_range().is_some(),
             locations: Vec::new(),
+            unwanted: VecDeque::new(),
+            relies_on_index: false,
         })
     }
 
-    /// Only the offset index says how many rows a page of the first version holds of a list.
-    pub fn use_offset_index(&mut self, file: &ParquetFile, chunk: &ColumnChunkMetaData) {
-        let index = chunk
-            .offset_index_range()
-            .and_then(|range| file.input.read(range).ok());
+    /// Prepares to pass over the pages that have none of these rows. Their headers tell most of those.
+    /// But only the offset index says how many rows a page of the first version holds of a list, and
+    /// where the wanted pages of a remote file are.
+    pub fn narrow_to(
+        &mut self,
+        file: &ParquetFile,
+        group: &RowGroupMetaData,
+        chunk: &ColumnChunkMetaData,
+        rows: &[Range<usize>],
+    ) {
+        self.unwanted = unwanted_pages(file, group, chunk, rows).into();
+        self.relies_on_index = !self.unwanted.is_empty();
+        if !self.relies_on_index && self.column.max_rep_level() == 0 {
+            return;
+        }
+        let index = chunk.offset_index_range();
+        let index = index.and_then(|range| file.input.index(range));
         if let Some(index) = index.and_then(|index| decode_offset_index(&index).ok()) {
             let pages = index.page_locations().iter();
             let starts = pages.map(|page| (page.offset as u64, page.first_row_index as u64));
-            self.locations = starts.collect();
+            let end = (self.rest.end, group.num_rows() as u64);
+            self.locations = starts.chain(self.relies_on_index.then_some(end)).collect();
         }
     }
 
@@ -83,6 +119,10 @@ impl Pages {
     pub fn peek_rows(&mut self) -> Result<Option<Option<usize>>> {
         while self.next.is_none() && !self.rest.is_empty() {
             let start = self.rest.start;
+            if start == self.wanted_end() {
+                self.next = self.unwanted.pop_front().map(NextPage::standing_for);
+                break;
+            }
             let header = self.read_header()?;
             let rows = match &header.page {
                 None => {
@@ -96,6 +136,10 @@ impl Pages {
                 }
                 Some(Page::DataPage { .. }) => self.indexed_rows(start),
             };
+            ensure!(
+                !self.relies_on_index || rows == self.indexed_rows(start),
+                "it is corrupt: its offset index disagrees with its pages"
+            );
             self.next = Some(NextPage { header, rows });
         }
         Ok(self.next.as_ref().map(|next| next.rows))
@@ -120,16 +164,8 @@ impl Pages {
         self.pass(stored.len());
         // A slice would keep the whole page in memory.
         self.ahead = Bytes::copy_from_slice(&self.ahead);
-        ensure!(
-            header
-                .checksum
-                .is_none_or(|sum| sum == crc32fast::hash(&stored)),
-            "it is corrupt: a page has a checksum mismatch"
-        );
-        let mut page = header.page;
+        let mut page = unpack(header, stored, self.codec)?;
         if let Some(page) = &mut page {
-            let filled = fill(page, stored, self.codec, header.plain_bytes);
-            filled.context("it is corrupt: a page holds invalid compressed data")?;
             page_parts::replace_bit_packed_levels(page, &self.column)?;
         }
         Ok(page)
@@ -137,7 +173,7 @@ impl Pages {
 
     fn read_header(&mut self) -> Result<PageHeader> {
         loop {
-            let (mut input, left) = (Reader(&self.ahead), self.rest.end - self.rest.start);
+            let (mut input, left) = (Reader(&self.ahead), self.wanted_end() - self.rest.start);
             if let Some(header) = PageHeader::read(&mut input) {
                 let length = self.ahead.len() - input.0.len();
                 ensure!(
@@ -154,9 +190,15 @@ impl Pages {
     }
 
     fn read_ahead(&mut self, bytes: u64) -> Result<()> {
-        let Range { start, end } = self.rest;
+        let (start, end) = (self.rest.start, self.wanted_end());
         self.ahead = self.input.read(start..end.min(start + bytes))?;
         Ok(())
+    }
+
+    /// Where the chunk ends, or the next pages start that are not fetched.
+    fn wanted_end(&self) -> u64 {
+        let unwanted = self.unwanted.front();
+        unwanted.map_or(self.rest.end, |pages| pages.bytes.start)
     }
 
     fn pass(&mut self, bytes: usize) {
@@ -176,6 +218,26 @@ impl Pages {
             .checked_sub(self.locations[at].1)?;
         Some(rows as usize)
     }
+}
+
+/// Verifies and decompresses the bytes that follow a header.
+pub(super) fn unpack(
+    header: PageHeader,
+    stored: Bytes,
+    codec: Compression,
+) -> Result<Option<Page>> {
+    ensure!(
+        header
+            .checksum
+            .is_none_or(|sum| sum == crc32fast::hash(&stored)),
+        "it is corrupt: a page has a checksum mismatch"
+    );
+    let mut page = header.page;
+    if let Some(page) = &mut page {
+        let filled = fill(page, stored, codec, header.plain_bytes);
+        filled.context("it is corrupt: a page holds invalid compressed data")?;
+    }
+    Ok(page)
 }
 
 /// Gives the page its bytes, of which there are `length` if they were compressed.
@@ -205,6 +267,12 @@ fn fill(page: &mut Page, stored: Bytes, codec: Compression, length: usize) -> Op
         length => codec::decompress(codec, levels, values, length)?.into(),
     };
     Some(())
+}
+
+/// What [`dictionary_size`] reads.
+pub(super) fn first_header(file: &ParquetFile, chunk: &ColumnChunkMetaData) -> Range<u64> {
+    let (start, length) = chunk.byte_range();
+    start..file.input.size.min(start + length.min(HEADER_BYTES))
 }
 
 /// The bytes and the entries of the chunk's dictionary.

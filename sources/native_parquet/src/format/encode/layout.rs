@@ -81,14 +81,16 @@ impl Layout {
 
     /// The names that [`with_parts`](Self::with_parts) gave a file.
     pub fn parts_of(path: &Path) -> Result<Vec<String>> {
-        let file = in_file(path, || ParquetFile::open(path))?;
+        let file = in_file(path, || ParquetFile::open(&Default::default(), path))?;
         let list = footer_value(&file.metadata, PARTS_KEY).unwrap_or_default();
         Ok(list.split_terminator(',').map(String::from).collect())
     }
 
     /// Whether the file's row groups would mean the same in a file of this layout.
     pub fn is_that_of(&self, path: &Path) -> Result<bool> {
-        in_file(path, || Ok(self.matches(&ParquetFile::open(path)?)))
+        in_file(path, || {
+            Ok(self.matches(&ParquetFile::open(&Default::default(), path)?))
+        })
     }
 
     pub(super) fn matches(&self, file: &ParquetFile) -> bool {

@@ -15,7 +15,8 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, WRITER};
 use crate::format::failure::in_file;
-use crate::format::file::{Input, ParquetFile};
+use crate::format::file::ParquetFile;
+use crate::format::input::Input;
 use crate::metrics::WriteCounters;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -58,7 +59,7 @@ impl Output {
     }
 
     pub fn copy_from(&mut self, path: &Path, layout: &Layout) -> Result<()> {
-        let file = in_file(path, || ParquetFile::open(path))?;
+        let file = in_file(path, || ParquetFile::open(&Default::default(), path))?;
         ensure!(
             layout.matches(&file),
             "{} has another layout",

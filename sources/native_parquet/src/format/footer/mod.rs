@@ -1,5 +1,6 @@
 //! Parsing a footer, and checking that it agrees with itself.
 
+pub(super) mod fetched;
 mod field_types;
 mod screening;
 

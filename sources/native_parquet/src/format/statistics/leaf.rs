@@ -52,9 +52,9 @@ impl<'a> LeafStatistics<'a> {
     /// The first row and the zone of each page. An index that is absent or damaged gives none.
     pub fn page_zones(&self) -> Option<Vec<(usize, Zone)>> {
         let input = &self.file.input;
-        let index = input.read(self.chunk.column_index_range()?).ok()?;
+        let index = input.index(self.chunk.column_index_range()?)?;
         let index = decode_column_index(&index, self.chunk.column_type()).ok()?;
-        let offsets = input.read(self.chunk.offset_index_range()?).ok()?;
+        let offsets = input.index(self.chunk.offset_index_range()?)?;
         let offsets = decode_offset_index(&offsets).ok()?;
 
         let pages = offsets.page_locations().iter();
