@@ -60,15 +60,20 @@ impl Clock {
 
 impl Stamp {
     pub fn of(metadata: &Metadata, clock: Clock) -> Self {
-        let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
-        Self {
+        let stamp = Self {
             size: metadata.len(),
-            modified,
-            changed: match clock {
-                Clock::AnyChange => nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
-                Clock::Writes => modified,
-            },
-        }
+            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+        };
+        stamp.by(clock)
+    }
+
+    fn by(self, clock: Clock) -> Self {
+        let changed = match clock {
+            Clock::AnyChange => self.changed,
+            Clock::Writes => self.modified,
+        };
+        Self { changed, ..self }
     }
 
     /// Waits for the clock to pass a file that was just written, as a second write within the same
@@ -139,8 +144,9 @@ impl Version {
     }
 
     /// Another machine sees the same file over a mount, or else a copy with times of its own. A copy
-    /// must have been there when the scan was planned.
-    pub(crate) fn check(&self, found: Stamp, reader: Observer) -> Result<()> {
+    /// must have been there when the scan was planned. A file may be written before that and moved into
+    /// place after it, so `found` has the time of any change, whatever the file's `clock`.
+    pub(crate) fn check(&self, found: Stamp, clock: Clock, reader: Observer) -> Result<()> {
         const CHANGED: &str = "it changed after the scan was planned";
         let Planned::Local {
             stamp: expected,
@@ -150,7 +156,7 @@ impl Version {
             return Err(Error::other(CHANGED));
         };
         let is_same = match reader.machine == planner.machine {
-            true => found == expected,
+            true => found.by(clock) == expected,
             false => found.modified == expected.modified || found.changed < planner.time,
         };
         match (expected.size, found.size) {
@@ -200,8 +206,33 @@ mod tests {
             (stamp(5, 30, 110), false, false),
             (stamp(6, 10, 20), false, false),
         ] {
-            assert_eq!(version.check(found, on(1)).is_ok(), here, "{found:?}");
-            assert_eq!(version.check(found, on(2)).is_ok(), elsewhere, "{found:?}");
+            assert_eq!(
+                version.check(found, Clock::AnyChange, on(1)).is_ok(),
+                here,
+                "{found:?}"
+            );
+            assert_eq!(
+                version.check(found, Clock::AnyChange, on(2)).is_ok(),
+                elsewhere,
+                "{found:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_partition_s_file_may_gain_links_but_not_be_replaced() {
+        let stamp = |modified, changed| Stamp {
+            size: 5,
+            modified,
+            changed,
+        };
+        let on = |machine| Observer { machine, time: 100 };
+        let version = Version::new(Seen::Local(stamp(10, 20).by(Clock::Writes)), 5, on(1));
+        for machine in [1, 2] {
+            let accepts = |found| version.check(found, Clock::Writes, on(machine)).is_ok();
+            assert!(accepts(stamp(10, 110)));
+            // Written before the plan, and renamed to the same name after it.
+            assert!(!accepts(stamp(90, 110)));
         }
     }
 }

@@ -89,6 +89,10 @@ impl IpcFile {
         }
     }
 
+    pub fn input(&self) -> &InputFile {
+        &self.file
+    }
+
     /// The value of [`PARTS_KEY`].
     pub fn parts(&self) -> Option<&str> {
         match &self.format {

@@ -1,14 +1,15 @@
 //! Writes: those that `file_listing` stages and publishes, and single files that a host commits.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use arrow_ipc::CompressionType;
 use file_listing::Finder;
 use file_listing::sink::{
-    Encoder, FileSink, FileTask, Format, Part, PartWriters, Workspace, cannot_write,
+    Encoder, FileSink, FileTask, Format, Output, Part, PartWriters, Workspace, both_columns,
+    cannot_write,
 };
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
+use nativesource::files::Files;
 use nativesource::{
     CommitRequest, Context, FileFormat, FileWrite, FileWriterFactory, Options, Result, Sink,
     TaskRequest, TaskWriter, WriteRequest, bail, ensure,
@@ -52,13 +53,14 @@ pub enum Ipc {
 }
 
 impl Ipc {
-    fn encoder(self, path: &Path, schema: &Schema) -> Result<IpcEncoder> {
+    fn encoder(self, path: &Path, request: &TaskRequest, part: Option<&str>) -> Result<IpcEncoder> {
         let codec = match self {
             Self::Uncompressed => None,
             Self::Lz4 => Some(CompressionType::LZ4_FRAME),
             Self::Zstd => Some(CompressionType::ZSTD),
         };
-        IpcEncoder::create(path, schema, codec)
+        let (files, schema) = (request.task.files(), &request.write.schema);
+        IpcEncoder::create(files, path, schema, codec, part)
     }
 }
 
@@ -79,29 +81,35 @@ impl Format for Ipc {
         Ok(codec.unwrap_or(Self::Uncompressed))
     }
 
-    fn create(&self, path: &Path, request: &TaskRequest) -> Result<impl Encoder + use<>> {
-        self.encoder(path, &request.write.schema)
+    fn create(
+        &self,
+        path: &Path,
+        request: &TaskRequest,
+        part: Option<&str>,
+    ) -> Result<impl Encoder + use<>> {
+        self.encoder(path, request, part)
     }
 
     fn join(
         &self,
-        files: &[PathBuf],
+        files: &Files,
+        sources: &[PathBuf],
         whole: &Path,
         schema: &SchemaRef,
         parts: &[String],
-    ) -> Result<File> {
-        encoder::join(files, whole, schema, parts).with_context(|| cannot_write(whole))
+    ) -> Result<Output> {
+        encoder::join(files, sources, whole, schema, parts).with_context(|| cannot_write(whole))
     }
 
-    fn parts_of(path: &Path) -> Result<Vec<String>> {
-        let file = encoder::open(path)?;
+    fn parts_of(files: &Files, path: &Path) -> Result<Vec<String>> {
+        let file = encoder::open(files, path)?;
         let names = file.parts().unwrap_or_default().split_terminator(',');
         Ok(names.map(String::from).collect())
     }
 
     /// Another writer's file may have metadata that new rows would outdate, such as pandas' index.
-    fn check_file_append(&self, file: &Path, schema: &SchemaRef) -> Result<()> {
-        let file = encoder::open(file)?;
+    fn check_file_append(&self, files: &Files, path: &Path, schema: &SchemaRef) -> Result<()> {
+        let file = encoder::open(files, path)?;
         ensure!(
             file.parts().is_some() && file.schema.fields() == schema.fields(),
             "rows can be added only to a file that native_arrow wrote with the same columns. \
@@ -113,11 +121,12 @@ impl Format for Ipc {
     /// A scan needs each column in every file, so the first file stands for all.
     fn check_directory_append(
         &self,
-        files: &[&Path],
+        paths: &[&Path],
         schema: &SchemaRef,
-        _: &Options,
+        options: &Options,
     ) -> Result<()> {
-        let existing = encoder::open(files[0])?.schema;
+        let existing = encoder::open(options.files(), paths[0])?.schema;
+        let both = || both_columns(existing.fields(), schema.fields());
         let (old, new) = (by_name(&existing), by_name(schema));
         let types = |schema: &Schema, positions: &[usize]| {
             Vec::from_iter(positions.iter().map(|&at| essence(schema.field(at))))
@@ -130,9 +139,12 @@ impl Format for Ipc {
                     "its files have another type in the column '{name}'"
                 ),
                 (Some(_), None) => {
-                    bail!("its files have the column '{name}', which the new rows lack")
+                    bail!(
+                        "its files have the column '{name}', which the new rows lack. {}",
+                        both()
+                    )
                 }
-                (None, _) => bail!("its files lack the column '{name}'"),
+                (None, _) => bail!("its files lack the column '{name}'. {}", both()),
             }
         }
         Ok(())
@@ -157,7 +169,6 @@ impl FileWrite for NativeArrow {
 
 impl FileWriterFactory for Ipc {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
-        let encoder = self.encoder(&path, &request.write.schema)?;
-        Ok(FileTask::new(encoder, path))
+        self.encoder(&path, &request, None).map(FileTask::new)
     }
 }

@@ -92,7 +92,7 @@ pub struct FileWriters(WriteSettings);
 impl FileWriterFactory for FileWriters {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
         let layout = Layout::new(&request.write.schema, &self.0)?;
-        let writer = FileWriter::create(&path, layout, WriteCounters::of(&request.task))?;
-        Ok(FileTask::new(writer, path))
+        let (files, counters) = (request.task.files(), WriteCounters::of(&request.task));
+        FileWriter::create(files, &path, layout, counters).map(FileTask::new)
     }
 }

@@ -28,8 +28,9 @@ impl LocalFile {
         let file = File::open(path)?;
         let opened = file.metadata()?;
         let clock = Clock::of(path);
-        let stamp = Stamp::of(&opened, clock).settled();
-        planned.map_or(Ok(()), |planned| planned.check(stamp, Observer::now()))?;
+        Stamp::of(&opened, clock).settled();
+        let stamp = Stamp::of(&opened, Clock::AnyChange);
+        planned.map_or(Ok(()), |it| it.check(stamp, clock, Observer::now()))?;
         Ok(Self {
             file: file.into(),
             opened,

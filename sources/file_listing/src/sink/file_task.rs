@@ -1,22 +1,18 @@
 //! A single file that a host names and commits.
 
-use std::path::PathBuf;
-
 use nativesource::arrow::array::RecordBatch;
 use nativesource::{Context, Result, TaskWriter};
 
-use super::system::check_close;
-use super::{Encoder, cannot_write};
+use super::Encoder;
+
+pub(super) const ENDED: &str = "the task has ended";
 
 /// The writer of a [`FileWriterFactory`](nativesource::FileWriterFactory).
-pub struct FileTask<E> {
-    encoder: E,
-    path: PathBuf,
-}
+pub struct FileTask<E>(Option<E>);
 
 impl<E: Encoder> FileTask<E> {
-    pub fn new(encoder: E, path: PathBuf) -> Self {
-        Self { encoder, path }
+    pub fn new(encoder: E) -> Self {
+        Self(Some(encoder))
     }
 }
 
@@ -24,15 +20,17 @@ impl<E: Encoder> TaskWriter for FileTask<E> {
     type Message = ();
 
     fn write(&mut self, mut batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
-        batches.try_for_each(|batch| self.encoder.write(&batch?))
+        let encoder = self.0.as_mut().context(ENDED)?;
+        batches.try_for_each(|batch| encoder.write(&batch?))
     }
 
     fn commit(&mut self) -> Result<()> {
-        check_close(self.encoder.finish()?).with_context(|| cannot_write(&self.path))
+        self.0.take().context(ENDED)?.finish()?.close()
     }
 
-    /// The SDK removes the file.
+    /// That ends an upload. The SDK removes a file.
     fn abort(&mut self) -> Result<()> {
+        self.0 = None;
         Ok(())
     }
 }

@@ -1,15 +1,15 @@
 //! What a sink must know of the files that it writes.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use nativesource::arrow::array::RecordBatch;
 use nativesource::arrow::datatypes::SchemaRef;
+use nativesource::files::Files;
 use nativesource::{Options, Result, TaskRequest};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Workspace;
+use super::{Output, Workspace};
 
 /// A file format, with the settings of one write. It travels to the tasks.
 pub trait Format: Clone + Serialize + DeserializeOwned + Send + 'static {
@@ -24,28 +24,34 @@ pub trait Format: Clone + Serialize + DeserializeOwned + Send + 'static {
     /// Refuses options or a schema that cannot be written.
     fn new(options: &Options, schema: &SchemaRef) -> Result<Self>;
 
-    /// Starts the file of a task.
-    fn create(&self, path: &Path, request: &TaskRequest) -> Result<impl Encoder + use<Self>>;
+    /// Starts the file of a task. One that may be published as it is records the name of its `part`.
+    fn create(
+        &self,
+        path: &Path,
+        request: &TaskRequest,
+        part: Option<&str>,
+    ) -> Result<impl Encoder + use<Self>>;
 
-    /// Writes the rows of `files` to the new file `whole`, which must record the names of the `parts`.
+    /// Writes the rows of the `sources` to the new file `whole`, which must record the names of the `parts`.
     fn join(
         &self,
-        files: &[PathBuf],
+        files: &Files,
+        sources: &[PathBuf],
         whole: &Path,
         schema: &SchemaRef,
         parts: &[String],
-    ) -> Result<File>;
+    ) -> Result<Output>;
 
-    /// The names that [`join`](Self::join) recorded in a file.
-    fn parts_of(path: &Path) -> Result<Vec<String>>;
+    /// The names that a file records.
+    fn parts_of(files: &Files, path: &Path) -> Result<Vec<String>>;
 
     /// Fails unless the file could be [joined](Self::join) with new ones.
-    fn check_file_append(&self, file: &Path, schema: &SchemaRef) -> Result<()>;
+    fn check_file_append(&self, files: &Files, path: &Path, schema: &SchemaRef) -> Result<()>;
 
     /// Fails unless a directory of these files, one or more, would stay readable with a new one.
     fn check_directory_append(
         &self,
-        files: &[&Path],
+        paths: &[&Path],
         schema: &SchemaRef,
         options: &Options,
     ) -> Result<()>;
@@ -61,6 +67,6 @@ pub trait Format: Clone + Serialize + DeserializeOwned + Send + 'static {
 pub trait Encoder: Send + 'static {
     fn write(&mut self, batch: &RecordBatch) -> Result<()>;
 
-    /// Hands the last bytes to the system.
-    fn finish(&mut self) -> Result<&File>;
+    /// Writes the last bytes.
+    fn finish(self) -> Result<Output>;
 }

@@ -9,18 +9,24 @@
 //!
 //! With a `partitioning`, a task sorts its rows into `groups` and stages a `split_part`, which has a file
 //! for each. The commit joins those into a `tree` of directories, and puts that in place in one step.
+//!
+//! A write to a host's `store` shares the tasks and the checks of the path's `contents`, and has a commit of
+//! its own.
 
 mod approval;
+mod contents;
 mod directory_name;
 mod exchange;
 mod file_task;
 mod format;
 mod groups;
 mod lease;
+mod output;
 mod partitioning;
 mod spill;
 mod split_part;
 mod staging;
+mod store;
 mod sweep;
 mod system;
 mod target;
@@ -33,10 +39,13 @@ use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::path::Path;
 
+use nativesource::arrow::datatypes::Fields;
+use nativesource::files::is_location;
 use nativesource::{CommitRequest, Options, Result, WriteMode, WriteRequest};
 
 pub use file_task::FileTask;
 pub use format::{Encoder, Format};
+pub use output::Output;
 use partitioning::Partitioning;
 pub use staging::Staging;
 use staging::StagingDirectory;
@@ -66,11 +75,17 @@ impl<'a, F: Format> FileSink<'a, F> {
         let partitioning = Partitioning::new(request)?;
         let format = F::new(self.options, &partitioning.of_files.schema)?;
         let path = target::path_of(self.options)?;
-        // An overwrite may remove the files that are being examined.
-        exchange::despite(F::WORKSPACE, &path, || {
-            Target::checked(&path, &partitioning, &format, self.options)
-        })?;
-        let staging = self.staging.insert(Staging::create(F::WORKSPACE, &path)?);
+        let staging = if is_location(&path) {
+            let target = store::Target::look(&path, &partitioning, &format, self.options)?;
+            Staging::in_store(target.begin()?)
+        } else {
+            // An overwrite may remove the files that are being examined.
+            exchange::despite(F::WORKSPACE, &path, || {
+                Target::checked(&path, &partitioning, &format, self.options)
+            })?;
+            Staging::create(F::WORKSPACE, &path)?
+        };
+        let staging = self.staging.insert(staging);
         Ok(PartWriters {
             staging: staging.directory().clone(),
             settings: format,
@@ -84,7 +99,7 @@ impl<'a, F: Format> FileSink<'a, F> {
             .staging
             .take_if(|own| !stagings.contains(own.directory()))
         {
-            own.end(F::WORKSPACE);
+            own.end(F::WORKSPACE, self.options.files());
         }
         self.publish(&request, &stagings)?;
         self.discard(stagings);
@@ -93,7 +108,13 @@ impl<'a, F: Format> FileSink<'a, F> {
 
     pub fn abort(self, request: CommitRequest<Option<Part>>) -> Result<()> {
         let parts = request.messages.iter().flatten();
-        self.discard(parts.map(|part| &part.staging).collect());
+        let stagings = HashSet::from_iter(parts.map(|part| &part.staging));
+        let (options, is_remote) = (self.options, stagings.iter().any(|it| it.is_in_store()));
+        self.discard(stagings.clone());
+        if is_remote {
+            let path = target::path_of(options)?;
+            store::clear_claims::<F>(options.files(), &path, stagings.into_iter())?;
+        }
         Ok(())
     }
 
@@ -107,6 +128,11 @@ impl<'a, F: Format> FileSink<'a, F> {
         let (schema, mode) = (&partitioning.of_files.schema, request.write.mode);
         let format = F::new(self.options, schema)?;
         let path = target::path_of(self.options)?;
+        if is_location(&path) {
+            let target = store::Target::look(&path, &partitioning, &format, self.options)?;
+            return target.commit(&request.messages);
+        }
+        let files = self.options.files();
         let turn = Turn::take(F::WORKSPACE, &path)?;
         sweep::sweep(
             F::WORKSPACE,
@@ -127,7 +153,9 @@ impl<'a, F: Format> FileSink<'a, F> {
             turn.stop_others()?;
         }
         if let Some(first) = request.messages.first().filter(|_| !adds_nothing) {
-            if first.staging.begin_commit()? && target::holds::<F>(&path, &names)? {
+            if first.staging.begin_commit()?
+                && contents::holds::<F>(files, &target::list(&path)?, &names)?
+            {
                 return Ok(());
             }
             // A repeat of an overwrite without rows misses no file, and would empty the path again.
@@ -139,18 +167,20 @@ impl<'a, F: Format> FileSink<'a, F> {
         if adds_nothing && !target.is_empty() {
             return Ok(());
         }
-        let mut files = Vec::from_iter(with_rows.into_iter().map(Part::path));
+        let mut sources = Vec::from_iter(with_rows.into_iter().map(Part::path));
         if is_partitioned {
-            return turn.publish(|root| target.publish_partitions(root, &files, &names));
+            return turn.publish(|root| target.publish_partitions(root, &sources, &names));
         }
         if let Some(old) = target.file_to_extend(mode) {
-            names.extend(F::parts_of(&old)?);
-            files.insert(0, old);
+            names.extend(F::parts_of(files, &old)?);
+            sources.insert(0, old);
         }
         turn.publish(|whole| {
             // Even one file is copied. A link would do, but a scan would take the removal of the staged
             // name for a change to the published file.
-            task::sync(&format.join(&files, whole, schema, &names)?, whole)?;
+            format
+                .join(files, &sources, whole, schema, &names)?
+                .sync()?;
             target.publish(whole, mode)
         })
     }
@@ -159,13 +189,22 @@ impl<'a, F: Format> FileSink<'a, F> {
     fn discard(self, mut stagings: HashSet<&StagingDirectory>) {
         if let Some(own) = self.staging.take() {
             stagings.retain(|it| *it != own.directory());
-            own.end(F::WORKSPACE);
+            own.end(F::WORKSPACE, self.options.files());
         }
-        stagings.into_iter().for_each(|it| it.end(F::WORKSPACE));
+        stagings
+            .into_iter()
+            .for_each(|it| it.end(F::WORKSPACE, self.options.files()));
     }
 }
 
 /// How every error about a written file starts.
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+/// For the refusal of an append.
+pub fn both_columns(existing: &Fields, new: &Fields) -> String {
+    let names = |fields: &Fields| Vec::from_iter(fields.iter().map(|field| field.name().clone()));
+    let (existing, new) = (names(existing), names(new));
+    format!("The files have {existing:?}, and the new rows have {new:?}")
 }

@@ -79,9 +79,13 @@ impl Partitioning {
         let pairs = file.directories.iter().map(|name| name.split_once('='));
         let found = pairs.clone().map(|pair| pair.map(|(key, _)| key));
         ensure!(
-            found.eq(self.names().into_iter().map(Some)),
-            "it is not partitioned by {:?}, as {path} shows",
-            self.names()
+            found.clone().eq(self.names().into_iter().map(Some)),
+            "it is not partitioned by {:?} but {}, as {path} shows",
+            self.names(),
+            match Option::<Vec<_>>::from_iter(found) {
+                Some(keys) if !keys.is_empty() => format!("by {keys:?}"),
+                _ => "has files outside any partition".into(),
+            }
         );
         let innermost_first = self.keys.iter().rev().zip(pairs.rev().flatten());
         for (below, (key, (name, text))) in innermost_first.enumerate() {

@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use arrow_ipc::reader::FileDecoder;
@@ -36,8 +36,10 @@ pub(super) struct Spill {
 
 impl Spill {
     pub fn create(path: &Path, schema: &SchemaRef) -> Result<Self> {
+        let mut options = File::options();
+        options.read(true).write(true).create_new(true).mode(0o600);
         Ok(Self {
-            file: BufWriter::with_capacity(BUFFER_BYTES, File::create_new(path)?),
+            file: BufWriter::with_capacity(BUFFER_BYTES, options.open(path)?),
             size: 0,
             encoder: StreamWriter::try_new(Vec::new(), schema)?,
             decoder: FileDecoder::new(schema.clone(), MetadataVersion::V5),

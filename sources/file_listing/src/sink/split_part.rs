@@ -1,17 +1,19 @@
 //! The part of one task of a partitioned write: a directory with a numbered file for each partition.
 
-use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use nativesource::arrow::array::RecordBatch;
+use nativesource::files::{Files, is_location};
 use nativesource::{Context, Result, TaskRequest, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::groups::Groups;
 use super::partitioning::Partitioning;
 use super::staging::StagingDirectory;
-use super::system::{check_close, sync_tree};
-use super::{Encoder, Format, cannot_write};
+use super::system::{sync_tree, unique_name};
+use super::{Encoder, Format, Output, cannot_write};
 
 const INDEX: &str = "index.json";
 const VERSION: u32 = 1;
@@ -26,9 +28,16 @@ struct Index {
 }
 
 /// The directory of each file of a finished part, by the file's number.
-pub(super) fn directories(part: &Path, partitioning: &Partitioning) -> Result<Vec<String>> {
+pub(super) fn directories(
+    files: &Files,
+    part: &Path,
+    partitioning: &Partitioning,
+) -> Result<Vec<String>> {
     let read = || -> Result<_> {
-        let index: Index = serde_json::from_slice(&fs::read(part.join(INDEX))?)?;
+        let file = files.open(&part.join(INDEX))?;
+        let mut text = vec![0; file.size().try_into()?];
+        file.read_exact_at(&mut text, 0)?;
+        let index: Index = serde_json::from_slice(&text)?;
         ensure!(
             index.version == VERSION,
             "expected version {VERSION} but found {}",
@@ -57,17 +66,25 @@ pub(super) struct SplitWriter<F> {
 }
 
 impl<F: Format> SplitWriter<F> {
-    /// The spill lies beside the part, and does not move with it.
+    /// The spill lies beside a local part, and does not move with it. That of a remote one has no name.
     pub fn create(format: F, part: &Path, request: &TaskRequest) -> Result<Self> {
         let partitioning = Partitioning::new(&request.write)?;
         let mut of_files = request.clone();
         of_files.write = partitioning.of_files.clone();
-        fs::create_dir(part).with_context(|| cannot_write(part))?;
+        let groups = if is_location(part) {
+            let spill = env::temp_dir().join(unique_name("nativesource-spill-"));
+            let groups = Groups::new(partitioning, &spill)?;
+            fs::remove_file(&spill).with_context(|| cannot_write(&spill))?;
+            groups
+        } else {
+            fs::create_dir(part).with_context(|| cannot_write(part))?;
+            Groups::new(partitioning, &part.with_extension("spill"))?
+        };
         Ok(Self {
             format,
             request: of_files,
             keys: request.write.partition_by.clone(),
-            groups: Groups::new(partitioning, &part.with_extension("spill"))?,
+            groups,
         })
     }
 
@@ -82,13 +99,15 @@ impl<F: Format> SplitWriter<F> {
             |directory| {
                 let path = file(part, directories.len());
                 directories.push(directory);
-                staging.while_open(F::WORKSPACE, || self.format.create(&path, &self.request))
+                staging.while_open(F::WORKSPACE, || {
+                    self.format.create(&path, &self.request, None)
+                })
             },
             |encoder, batch| {
                 self.request.task.check_cancelled()?;
                 encoder.write(batch)
             },
-            |mut encoder| check_close(encoder.finish()?).with_context(|| cannot_write(part)),
+            |encoder| encoder.finish()?.close(),
         )?;
         let index = serde_json::to_vec(&Index {
             version: VERSION,
@@ -96,8 +115,16 @@ impl<F: Format> SplitWriter<F> {
             directories,
         })?;
         staging.while_open(F::WORKSPACE, || {
-            let written = fs::write(part.join(INDEX), &index).and_then(|()| sync_tree(part));
-            written.with_context(|| cannot_write(part))
+            let write = || -> Result<()> {
+                let mut file = Output::create(self.request.task.files(), &part.join(INDEX))?;
+                file.write_all(&index)?;
+                file.close()?;
+                match is_location(part) {
+                    true => Ok(()),
+                    false => Ok(sync_tree(part)?),
+                }
+            };
+            write().with_context(|| cannot_write(part))
         })
     }
 }

@@ -8,12 +8,13 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use nativesource::files::{Files, is_location};
 use nativesource::{Context, Result, ensure, log};
 use serde::{Deserialize, Serialize};
 
 use super::lease::Lease;
 use super::system::{lock_shared, name_of, size_in, sync_parent, unless_missing};
-use super::{Workspace, exchange, workspace};
+use super::{Workspace, exchange, store, workspace};
 
 /// The kinds of lease of a write, and of a running task within it.
 pub(super) const WRITE: &str = "write-";
@@ -49,7 +50,7 @@ impl State {
 pub struct Staging {
     directory: StagingDirectory,
     open: Option<File>,
-    _lease: Lease,
+    _lease: Option<Lease>,
 }
 
 impl Staging {
@@ -62,18 +63,27 @@ impl Staging {
             Ok(Self {
                 open: Some(open.with_context(|| format!("cannot write to {}", path.display()))?),
                 directory: StagingDirectory(path.into()),
-                _lease: lease,
+                _lease: Some(lease),
             })
         })
+    }
+
+    /// No commit removes it from a store, so it needs no hold.
+    pub(super) fn in_store(directory: StagingDirectory) -> Self {
+        Self {
+            directory,
+            open: None,
+            _lease: None,
+        }
     }
 
     pub(super) fn directory(&self) -> &StagingDirectory {
         &self.directory
     }
 
-    pub(super) fn end(mut self, workspace: Workspace) {
+    pub(super) fn end(mut self, workspace: Workspace, files: &Files) {
         self.open = None;
-        self.directory.end(workspace);
+        self.directory.end(workspace, files);
     }
 }
 
@@ -89,11 +99,15 @@ impl Drop for Staging {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct StagingDirectory(PathBuf);
+pub(super) struct StagingDirectory(pub PathBuf);
 
 impl StagingDirectory {
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    pub fn is_in_store(&self) -> bool {
+        is_location(&self.0)
     }
 
     pub fn check_open(&self) -> Result<()> {
@@ -123,13 +137,20 @@ impl StagingDirectory {
 
     /// Runs a step of a task, unless the write has ended.
     pub fn while_open<T>(&self, workspace: Workspace, step: impl Fn() -> Result<T>) -> Result<T> {
+        // There each step is a request, so a task asks only at its start and its end.
+        if self.is_in_store() {
+            return step();
+        }
         exchange::despite(workspace, self.place(), || {
             let outcome = step();
             self.check_open().and(outcome)
         })
     }
 
-    pub fn end(&self, workspace: Workspace) {
+    pub fn end(&self, workspace: Workspace, files: &Files) {
+        if self.is_in_store() {
+            return store::end(files, self);
+        }
         // What keeps this file from being removed is reported for the directory.
         let open = self.0.join(name_of(OPEN));
         let _ = exchange::despite(workspace, self.place(), || Ok(fs::remove_file(&open)?));

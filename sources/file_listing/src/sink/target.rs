@@ -1,28 +1,25 @@
-//! What a write's path holds, whether the write may change it, and the one step that does.
+//! A write's local path, and the one step that changes it.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::{fs, io, iter};
 
-use nativesource::arrow::datatypes::SchemaRef;
-use nativesource::{Context, Options, Result, WriteMode, bail, ensure};
+use nativesource::files::{Files, is_location};
+use nativesource::{Context, Options, Result, WriteMode, ensure};
 
 use super::approval::{self, Approval};
+use super::contents::{self, Contents, has_extension};
 use super::exchange::{self, SUMMARIES};
 use super::partitioning::{Partitioning, Spellings};
 use super::system::{copy_access, random, sync_parent, unless_missing};
 use super::{Format, cannot_write, tree};
-use crate::{ListedFile, TableLog};
+use crate::{ListedFile, TableLog, location, remote};
 
 pub(super) struct Target<'a, F> {
     format: &'a F,
     path: &'a Path,
     partitioning: &'a Partitioning,
-    is_file: bool,
-    /// What a reader finds there, unless an approval has spared the listing.
-    files: Vec<ListedFile>,
+    /// It has no files if an approval has spared the listing.
+    contents: Contents<'a>,
     /// That of an append to a large directory, which its commit passes on.
     approval: Option<Approval>,
 }
@@ -32,7 +29,11 @@ pub(super) fn path_of(options: &Options) -> Result<PathBuf> {
         options.get("paths").is_none(),
         "a write takes the option 'path', not 'paths'"
     );
-    Ok(crate::destination(options.require("path")?)?)
+    let path = options.require("path")?;
+    Ok(match is_location(path.as_ref()) {
+        true => remote::normalize(&location::trimmed(path)),
+        false => crate::destination(path)?,
+    })
 }
 
 /// A new path is a file if it is named as the format's files are, and otherwise a directory.
@@ -41,14 +42,6 @@ pub(super) fn is_file<F: Format>(path: &Path) -> bool {
         true => !path.is_dir(),
         false => has_extension::<F>(path),
     }
-}
-
-/// Whether one of the path's files was made of these parts. The latest is the likeliest.
-pub(super) fn holds<F: Format>(path: &Path, parts: &[String]) -> Result<bool> {
-    Ok(list(path)?.iter().rev().any(|file| {
-        let found = HashSet::<_>::from_iter(F::parts_of(&file.path).unwrap_or_default());
-        parts.iter().all(|part| found.contains(part))
-    }))
 }
 
 impl<'a, F: Format> Target<'a, F> {
@@ -64,112 +57,71 @@ impl<'a, F: Format> Target<'a, F> {
             format,
             path,
             partitioning,
-            is_file: is_file::<F>(path) && (!is_partitioned || path.exists()),
-            files: Vec::new(),
+            contents: Contents {
+                path,
+                is_file: is_file::<F>(path) && (!is_partitioned || path.exists()),
+                files: Vec::new(),
+            },
             approval: None,
         };
         let checked = match request.mode {
-            WriteMode::Append if !is_partitioned => target.approve_append(&request.schema, options),
-            WriteMode::Append => target
-                .inspect()
-                .and_then(|()| target.check_append(&request.schema, options)),
-            _ => target.inspect().and_then(|()| target.check_truncate()),
+            WriteMode::Append if !is_partitioned => target.approve_append(options),
+            _ => target.inspect(options),
         };
         checked.with_context(|| cannot_write(path))?;
         Ok(target)
     }
 
-    fn approve_append(&mut self, schema: &SchemaRef, options: &Options) -> Result<()> {
+    fn approve_append(&mut self, options: &Options) -> Result<()> {
         let mut approval = Approval::load(F::WORKSPACE, self.path, F::append_settings(options)?);
-        if approval.add(schema) {
+        if approval.add(&self.partitioning.of_files.schema) {
             self.approval = Some(approval);
             return self.check_no_log();
         }
-        self.inspect()?;
-        self.check_append(schema, options)?;
+        self.inspect(options)?;
         // A change in a subdirectory would not show in the directory's time.
-        let is_flat = self.files.iter().all(|file| file.directories.is_empty());
-        let is_large = self.data().count() >= approval::FEWEST_FILES;
+        let is_flat = self
+            .contents
+            .files
+            .iter()
+            .all(|file| file.directories.is_empty());
+        let is_large = self.contents.data().count() >= approval::FEWEST_FILES;
         self.approval = (is_flat && is_large).then_some(approval);
         Ok(())
     }
 
-    fn inspect(&mut self) -> Result<()> {
-        self.files = list(self.path)?;
+    fn inspect(&mut self, options: &Options) -> Result<()> {
+        self.contents.files = list(self.path)?;
         self.check_no_log()?;
-        if self.partitioning.is_partitioned() {
-            ensure!(
-                !self.is_file,
-                "it is a file, and partitions need a directory"
-            );
-        } else if let Some(directory) = self.partition() {
-            bail!(
-                "it is partitioned by directories such as '{directory}'. Partition the write too, \
-                 write to one of those, or remove them first"
-            );
-        }
-        Ok(())
-    }
-
-    /// Readers of such a table go by its log, which a write would leave behind.
-    fn check_no_log(&self) -> Result<()> {
-        let parents = self.files.iter().filter_map(|file| file.path.parent());
-        match TableLog::around(iter::once(self.path).chain(parents)) {
-            Some(table) => bail!("that would change {table}"),
-            None => Ok(()),
-        }
-    }
-
-    /// One that is empty counts too, since a catalog may list it.
-    fn partition(&self) -> Option<String> {
         let entries = fs::read_dir(self.path).into_iter().flatten().flatten();
-        let empty = entries
+        let directories = entries
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
             .filter_map(|entry| entry.file_name().into_string().ok());
-        let filled = self.files.iter().flat_map(|file| file.directories.clone());
-        (filled.chain(empty)).find(|name| name.contains('=') && !crate::is_hidden(name))
+        (self.contents).check(directories, self.partitioning, self.format, options)
+    }
+
+    fn check_no_log(&self) -> Result<()> {
+        let parents = self
+            .contents
+            .files
+            .iter()
+            .filter_map(|file| file.path.parent());
+        contents::refuse_log(TableLog::around(iter::once(self.path).chain(parents)))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.approval.is_none() && self.data().next().is_none()
+        self.approval.is_none() && self.contents.is_empty()
     }
 
     /// The file whose rows come before the new ones in the file that is published.
     pub fn file_to_extend(&self, mode: WriteMode) -> Option<PathBuf> {
-        (self.is_file && mode == WriteMode::Append && !self.is_empty()).then(|| self.path.into())
-    }
-
-    fn check_append(&self, schema: &SchemaRef, options: &Options) -> Result<()> {
-        if self.partitioning.is_partitioned() {
-            (self.files.iter()).try_for_each(|file| self.partitioning.check_layout(file))?;
-        }
-        match Vec::from_iter(self.data()).as_slice() {
-            [] => Ok(()),
-            _ if self.is_file => self.format.check_file_append(self.path, schema),
-            files => self.format.check_directory_append(files, schema, options),
-        }
-    }
-
-    /// A mistyped path must not cost the user files of other kinds.
-    fn check_truncate(&self) -> Result<()> {
-        if self.is_file && self.is_empty() {
-            return Ok(());
-        }
-        for ListedFile { path, .. } in &self.files {
-            ensure!(
-                has_extension::<F>(path) || has_magic::<F>(path),
-                "that would remove {}, which is not {}",
-                path.display(),
-                F::DESCRIPTION
-            );
-        }
-        Ok(())
+        self.contents.is_extended(mode).then(|| self.path.into())
     }
 
     /// Readers see nothing before one rename, and nothing after it can fail the commit.
     pub fn publish(self, file: &Path, mode: WriteMode) -> Result<()> {
         let path = self.path;
-        let published = match self.is_file {
+        let published = match self.contents.is_file {
             true => replace(file, path)
                 .map(|()| sync_parent(path))
                 .map_err(Into::into),
@@ -187,7 +139,7 @@ impl<'a, F: Format> Target<'a, F> {
     ) -> Result<()> {
         let mode = self.partitioning.of_files.mode;
         let kept = if mode == WriteMode::Append {
-            &self.files[..]
+            &self.contents.files[..]
         } else {
             &[]
         };
@@ -214,7 +166,7 @@ impl<'a, F: Format> Target<'a, F> {
         let approval = self.approval.filter(|it| it.is_current(self.path));
         Approval::remove(F::WORKSPACE, self.path);
         fs::create_dir_all(self.path)?;
-        let place = match (mode, &self.files[..]) {
+        let place = match (mode, &self.contents.files[..]) {
             (WriteMode::Append, _) | (_, []) => self.path.join(new_name::<F>("")),
             (_, [only]) if only.directories.is_empty() => only.path.clone(),
             _ => {
@@ -231,16 +183,11 @@ impl<'a, F: Format> Target<'a, F> {
         sync_parent(&place);
         Ok(())
     }
-
-    fn data(&self) -> impl Iterator<Item = &Path> {
-        let files = self.files.iter().filter(|file| file.size > 0);
-        files.map(|file| file.path.as_path())
-    }
 }
 
-fn list(path: &Path) -> io::Result<Vec<ListedFile>> {
+pub(super) fn list(path: &Path) -> io::Result<Vec<ListedFile>> {
     match path.exists() {
-        true => crate::list(&Default::default(), &path.to_string_lossy()),
+        true => crate::list(&Files::default(), &path.to_string_lossy()),
         false => Ok(Vec::new()),
     }
 }
@@ -257,23 +204,12 @@ fn replace(file: &Path, target: &Path) -> io::Result<()> {
     fs::rename(file, target)
 }
 
-/// Names follow the order of the commits.
 fn new_name<F: Format>(type_record: &str) -> String {
+    format!("part-{}{type_record}{}", new_stem(), F::EXTENSIONS[0])
+}
+
+/// Unique, and in the order of the calls.
+pub(super) fn new_stem() -> String {
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%6f");
-    format!(
-        "part-{time}-{:08x}{type_record}{}",
-        random() as u32,
-        F::EXTENSIONS[0]
-    )
-}
-
-fn has_extension<F: Format>(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
-    F::EXTENSIONS.iter().any(|ending| name.ends_with(ending))
-}
-
-fn has_magic<F: Format>(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
-    read.is_ok() && F::MAGIC.iter().any(|magic| start.starts_with(magic))
+    format!("{time}-{:08x}", random() as u32)
 }

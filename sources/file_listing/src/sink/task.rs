@@ -1,18 +1,20 @@
 //! The part that one task writes.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use nativesource::arrow::array::RecordBatch;
+use nativesource::files::Files;
 use nativesource::{Context, Result, TaskRequest, TaskWriter, WriterFactory};
 use serde::{Deserialize, Serialize};
 
+use super::file_task::ENDED;
 use super::lease::Lease;
 use super::split_part::SplitWriter;
 use super::staging::{StagingDirectory, TASK, Visit};
-use super::system::{sync_parent, unique_name, unless_missing};
+use super::system::{sync_parent, unique_name};
 use super::workspace::{self, Scratch};
-use super::{Encoder, Format, cannot_write};
+use super::{Encoder, Format, cannot_write, store};
 
 /// Opens the writers of a sink's tasks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,33 +42,41 @@ impl<F: Format> WriterFactory for PartWriters<F> {
 
     fn create(self, request: TaskRequest) -> Result<impl TaskWriter<Message = Part>> {
         let staging = &self.staging;
-        let unwritable = || format!("cannot write to {}", staging.path().display());
-        let visit = staging.while_open(F::WORKSPACE, || {
-            Visit::begin(staging).with_context(unwritable)
-        })?;
-        // Hidden too, from globs such as `**/*.parquet`.
-        let name = unique_name(".");
-        let (writer, scratch) = staging.while_open(F::WORKSPACE, || {
-            let lease = Lease::create(staging.path(), TASK, 0o777);
-            let scratch = Scratch(lease.with_context(unwritable)?);
-            let path = scratch.0.path().join(&name);
-            let writer = match request.write.partition_by.is_empty() {
-                true => PartWriter::Whole(self.settings.create(&path, &request)?),
+        let start = |path: &Path, recorded_name: Option<&str>| -> Result<_> {
+            Ok(match request.write.partition_by.is_empty() {
+                true => PartWriter::Whole(self.settings.create(path, &request, recorded_name)?),
                 false => PartWriter::Split(
-                    SplitWriter::create(self.settings.clone(), &path, &request)?.into(),
+                    SplitWriter::create(self.settings.clone(), path, &request)?.into(),
                 ),
-            };
-            Ok((writer, scratch))
-        })?;
+            })
+        };
+        let (name, writer, place) = if staging.is_in_store() {
+            let (files, name) = (request.task.files().clone(), store::new_part_name());
+            store::check_open(&files, staging)?;
+            let writer = start(&staging.path().join(&name), Some(&name))?;
+            (name, writer, Place::Store(files))
+        } else {
+            let unwritable = || format!("cannot write to {}", staging.path().display());
+            let _visit = staging.while_open(F::WORKSPACE, || {
+                Visit::begin(staging).with_context(unwritable)
+            })?;
+            // Hidden too, from globs such as `**/*.parquet`.
+            let name = unique_name(".");
+            let (writer, scratch) = staging.while_open(F::WORKSPACE, || {
+                let lease = Lease::create(staging.path(), TASK, 0o777);
+                let scratch = Scratch(lease.with_context(unwritable)?);
+                Ok((start(&scratch.0.path().join(&name), None)?, scratch))
+            })?;
+            (name, writer, Place::Local { scratch, _visit })
+        };
         Ok(PartTask {
             part: Part {
-                staging: self.staging,
+                staging: staging.clone(),
                 name,
                 has_rows: false,
             },
-            writer,
-            scratch,
-            _visit: visit,
+            writer: Some(writer),
+            place,
         })
     }
 }
@@ -79,10 +89,16 @@ enum PartWriter<F, E> {
 /// The fields are dropped in this order, so the file is closed before its directories are removed.
 struct PartTask<F, E> {
     part: Part,
-    writer: PartWriter<F, E>,
-    /// Holds the file until it is finished, so that it goes if the task is killed.
-    scratch: Scratch,
-    _visit: Visit,
+    writer: Option<PartWriter<F, E>>,
+    place: Place,
+}
+
+/// Where a part is until it is finished.
+enum Place {
+    /// In a directory that goes if the task is killed.
+    Local { scratch: Scratch, _visit: Visit },
+    /// At its own path.
+    Store(Files),
 }
 
 impl<F: Format, E: Encoder> TaskWriter for PartTask<F, E> {
@@ -90,7 +106,7 @@ impl<F: Format, E: Encoder> TaskWriter for PartTask<F, E> {
 
     fn write(&mut self, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
         for batch in batches {
-            match &mut self.writer {
+            match self.writer.as_mut().context(ENDED)? {
                 PartWriter::Whole(writer) => writer.write(&batch?)?,
                 PartWriter::Split(writer) => writer.write(&batch?)?,
             }
@@ -100,15 +116,19 @@ impl<F: Format, E: Encoder> TaskWriter for PartTask<F, E> {
     }
 
     fn commit(&mut self) -> Result<Part> {
-        let (unfinished, path) = (
-            self.scratch.0.path().join(&self.part.name),
-            self.part.path(),
-        );
-        match &mut self.writer {
-            PartWriter::Whole(writer) => sync(writer.finish()?, &unfinished)?,
-            PartWriter::Split(writer) => writer.finish(&unfinished, &self.part.staging)?,
+        let (staging, path) = (&self.part.staging, self.part.path());
+        let unfinished = match &self.place {
+            Place::Local { scratch, .. } => scratch.0.path().join(&self.part.name),
+            Place::Store(_) => path.clone(),
+        };
+        match self.writer.take().context(ENDED)? {
+            PartWriter::Whole(writer) => writer.finish()?.sync()?,
+            PartWriter::Split(mut writer) => writer.finish(&unfinished, staging)?,
         }
-        self.part.staging.while_open(F::WORKSPACE, || {
+        if let Place::Store(files) = &self.place {
+            return store::check_open(files, staging).map(|()| self.part.clone());
+        }
+        staging.while_open(F::WORKSPACE, || {
             // An earlier run of this step may have moved it.
             let moved = fs::rename(&unfinished, &path)
                 .or_else(|cause| path.metadata().map(drop).or(Err(cause)));
@@ -120,18 +140,13 @@ impl<F: Format, E: Encoder> TaskWriter for PartTask<F, E> {
 
     /// The directory of the write stays, for the other tasks and for a retry.
     fn abort(&mut self) -> Result<()> {
-        workspace::remove(self.scratch.0.path());
-        let path = self.part.path();
-        let removed = match self.writer {
-            PartWriter::Whole(_) => fs::remove_file(&path),
-            PartWriter::Split(_) => fs::remove_dir_all(&path),
-        };
-        unless_missing(removed).with_context(|| format!("cannot remove {}", path.display()))?;
-        Ok(())
+        self.writer = None;
+        match &self.place {
+            Place::Local { scratch, .. } => {
+                workspace::remove(scratch.0.path());
+                Ok(Files::default().delete(&self.part.path())?)
+            }
+            Place::Store(files) => store::abort_task(files, &self.part),
+        }
     }
-}
-
-pub(super) fn sync(file: &File, path: &Path) -> Result<()> {
-    let synced = file.sync_all();
-    synced.with_context(|| cannot_write(path))
 }

@@ -5,13 +5,36 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use nativesource::files::Files;
 use nativesource::{Context, Result, WriteMode};
 
 use super::partitioning::{Partitioning, Spellings};
-use super::system::{check_close, copy_access, sync_parent, sync_tree};
+use super::system::{copy_access, sync_parent, sync_tree};
 use super::{Format, Workspace, cannot_write, exchange, split_part};
 
-/// Makes the directory `root`, with one file for each partition that the `parts` have rows for.
+/// The files of the `parts`, by the directory that they belong in.
+pub(super) fn partitions(
+    files: &Files,
+    partitioning: &Partitioning,
+    spellings: &Spellings,
+    parts: &[PathBuf],
+) -> Result<BTreeMap<String, Vec<PathBuf>>> {
+    let mut partitions = BTreeMap::<_, Vec<_>>::new();
+    for part in parts {
+        let directories = split_part::directories(files, part, partitioning)?;
+        for (number, directory) in directories.iter().enumerate() {
+            let sources = partitions.entry(spellings.respell(directory));
+            sources.or_default().push(split_part::file(part, number));
+        }
+    }
+    // A table without rows still has its columns and its keys.
+    if partitions.is_empty() {
+        partitions.insert(partitioning.directory_of_nulls(), Vec::new());
+    }
+    Ok(partitions)
+}
+
+/// Makes the local directory `root`, with one file for each partition that the `parts` have rows for.
 pub(super) fn build<F: Format>(
     root: &Path,
     format: &F,
@@ -20,20 +43,10 @@ pub(super) fn build<F: Format>(
     (parts, part_names): (&[PathBuf], &[String]),
     file_name: &str,
 ) -> Result<()> {
-    let mut partitions = BTreeMap::<_, Vec<_>>::new();
-    for part in parts {
-        let directories = split_part::directories(part, partitioning)?;
-        for (number, directory) in directories.iter().enumerate() {
-            let files = partitions.entry(spellings.respell(directory));
-            files.or_default().push((part, number));
-        }
-    }
-    // A table without rows still has its columns and its keys.
-    if partitions.is_empty() {
-        partitions.insert(partitioning.directory_of_nulls(), Vec::new());
-    }
+    let files = Files::default();
+    let partitions = partitions(&files, partitioning, spellings, parts)?;
     let (mut made, schema) = (HashSet::new(), &partitioning.of_files.schema);
-    for (directory, files) in &partitions {
+    for (directory, sources) in &partitions {
         // Each is made once. That fails if the root has been taken away, or two names differ only in a
         // way that the file system ignores.
         let levels = Vec::from_iter(Path::new(directory).ancestors());
@@ -41,11 +54,8 @@ pub(super) fn build<F: Format>(
             let path = root.join(level);
             fs::create_dir(&path).with_context(|| cannot_write(&path))?;
         }
-        let files = files.iter();
-        let files = Vec::from_iter(files.map(|(part, number)| split_part::file(part, *number)));
         let whole = root.join(directory).join(file_name);
-        let joined = format.join(&files, &whole, schema, part_names)?;
-        check_close(&joined).with_context(|| cannot_write(&whole))?;
+        (format.join(&files, sources, &whole, schema, part_names)?).close()?;
     }
     sync_tree(root).with_context(|| cannot_write(root))
 }

@@ -29,6 +29,11 @@ impl Workspace {
         }
     }
 
+    /// How the names of one kind start in a store, with the version of what lies there.
+    pub(super) fn prefix_in_store(self, kind: &str) -> String {
+        format!("{}-v1-{kind}-", self.name())
+    }
+
     /// That in `place`. Where users cannot remove each other's files, as in `/tmp`, each has their own.
     pub(super) fn at(self, place: &Path) -> PathBuf {
         match is_sticky(place) {

@@ -1,12 +1,15 @@
 //! What is particular to Parquet in a write that `file_listing` stages and publishes.
 
-use std::fs::File;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{Fields, SchemaRef};
 pub(crate) use file_listing::sink::Staging;
-use file_listing::sink::{Encoder, FileSink, Format, Part, PartWriters, Workspace};
+use file_listing::sink::{
+    Encoder, FileSink, Format, Output, Part, PartWriters, Workspace, both_columns,
+};
+use nativesource::files::Files;
 use nativesource::{
     CommitRequest, Context, Options, Result, Sink, TaskRequest, WriteRequest, ensure,
 };
@@ -55,32 +58,42 @@ impl Format for Parquet {
         Ok(Self(settings))
     }
 
-    fn create(&self, path: &Path, request: &TaskRequest) -> Result<impl Encoder + use<>> {
-        let layout = Layout::new(&request.write.schema, &self.0)?;
-        FileWriter::create(path, layout, WriteCounters::of(&request.task))
+    fn create(
+        &self,
+        path: &Path,
+        request: &TaskRequest,
+        part: Option<&str>,
+    ) -> Result<impl Encoder + use<>> {
+        let mut layout = Layout::new(&request.write.schema, &self.0)?;
+        if let Some(name) = part {
+            layout = layout.with_parts(&[name.into()]);
+        }
+        let task = &request.task;
+        FileWriter::create(task.files(), path, layout, WriteCounters::of(task))
     }
 
     /// Copies the row groups without decoding them.
     fn join(
         &self,
-        files: &[PathBuf],
+        files: &Files,
+        sources: &[PathBuf],
         whole: &Path,
         schema: &SchemaRef,
         parts: &[String],
-    ) -> Result<File> {
+    ) -> Result<Output> {
         let layout = Layout::new(schema, &self.0)?.with_parts(parts);
-        let mut writer = FileWriter::create(whole, layout, WriteCounters::default())?;
-        files.iter().try_for_each(|file| writer.copy_from(file))?;
-        Ok(writer.finish()?.try_clone()?)
+        let mut writer = FileWriter::create(files, whole, layout, WriteCounters::default())?;
+        writer.copy_from(files, sources)?;
+        writer.finish()
     }
 
-    fn parts_of(path: &Path) -> Result<Vec<String>> {
-        Layout::parts_of(path)
+    fn parts_of(files: &Files, path: &Path) -> Result<Vec<String>> {
+        Layout::parts_of(files, path)
     }
 
-    fn check_file_append(&self, file: &Path, schema: &SchemaRef) -> Result<()> {
+    fn check_file_append(&self, files: &Files, path: &Path, schema: &SchemaRef) -> Result<()> {
         ensure!(
-            Layout::new(schema, &self.0)?.is_that_of(file)?,
+            Layout::new(schema, &self.0)?.is_that_of(files, path)?,
             "rows can be added only to a file that native_parquet wrote with the same columns \
              and options. Overwrite it, or write to a directory"
         );
@@ -90,13 +103,13 @@ impl Format for Parquet {
     /// The table must also show all of the new columns.
     fn check_directory_append(
         &self,
-        files: &[&Path],
+        paths: &[&Path],
         schema: &SchemaRef,
         options: &Options,
     ) -> Result<()> {
         let settings = InferenceSettings::parse(options)?;
         let opener = format::Opener::new(options.files().clone());
-        let Some(existing) = format::infer_fields(&opener, files.iter().copied(), &settings)?
+        let Some(existing) = format::infer_fields(&opener, paths.iter().copied(), &settings)?
         else {
             return Ok(());
         };
@@ -104,10 +117,14 @@ impl Format for Parquet {
         let new = Layout::new(schema, &WriteSettings::parse(options)?)?.fields(&settings)?;
         let are_alike = format::are_alike(&existing, &new, settings.case)
             .context("its files have other types")?;
-        let names = Vec::from_iter(existing.iter().map(|field| field.name()));
         ensure!(
             are_alike || settings.merge,
-            "its files have other columns or fields, in {names:?}. Set 'mergeSchema' to append anyway"
+            "its files have other columns or fields. {}. {}",
+            both_columns(&existing, &new),
+            match is_respelled(&existing, &new) {
+                true => "Give the new columns the names that the files have",
+                false => "Set 'mergeSchema' to append anyway",
+            }
         );
         Ok(())
     }
@@ -117,12 +134,21 @@ impl Format for Parquet {
     }
 }
 
+/// Whether a new column has an old one's name but for case or underscores. Merging would keep both.
+fn is_respelled(existing: &Fields, new: &Fields) -> bool {
+    let plain = |name: &String| name.replace('_', "").to_lowercase();
+    let names = |fields: &Fields| HashSet::from_iter(fields.iter().map(|it| it.name().clone()));
+    let (existing, new): (HashSet<_>, HashSet<_>) = (names(existing), names(new));
+    let lacking: HashSet<_> = existing.difference(&new).map(plain).collect();
+    (new.difference(&existing)).any(|name| lacking.contains(&plain(name)))
+}
+
 impl Encoder for FileWriter {
     fn write(&mut self, batch: &RecordBatch) -> Result<()> {
         Self::write(self, batch)
     }
 
-    fn finish(&mut self) -> Result<&File> {
+    fn finish(self) -> Result<Output> {
         Self::finish(self)
     }
 }

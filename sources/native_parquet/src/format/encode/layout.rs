@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow::datatypes::{self, DataType, Field, FieldRef, Fields, IntervalUnit, Schema, SchemaRef};
+use nativesource::files::Files;
 use nativesource::{Context, Result, bail, ensure};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{LogicalType, Repetition, TimeUnit, Type as Physical};
@@ -80,17 +81,15 @@ impl Layout {
     }
 
     /// The names that [`with_parts`](Self::with_parts) gave a file.
-    pub fn parts_of(path: &Path) -> Result<Vec<String>> {
-        let file = in_file(path, || ParquetFile::open(&Default::default(), path))?;
+    pub fn parts_of(files: &Files, path: &Path) -> Result<Vec<String>> {
+        let file = in_file(path, || ParquetFile::open(files, path))?;
         let list = footer_value(&file.metadata, PARTS_KEY).unwrap_or_default();
         Ok(list.split_terminator(',').map(String::from).collect())
     }
 
     /// Whether the file's row groups would mean the same in a file of this layout.
-    pub fn is_that_of(&self, path: &Path) -> Result<bool> {
-        in_file(path, || {
-            Ok(self.matches(&ParquetFile::open(&Default::default(), path)?))
-        })
+    pub fn is_that_of(&self, files: &Files, path: &Path) -> Result<bool> {
+        in_file(path, || Ok(self.matches(&ParquetFile::open(files, path)?)))
     }
 
     pub(super) fn matches(&self, file: &ParquetFile) -> bool {

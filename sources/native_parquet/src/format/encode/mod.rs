@@ -15,25 +15,28 @@ mod numbers;
 mod output;
 mod page_header;
 mod physical;
+mod source;
 mod spark_json;
 mod strings;
 mod values;
 mod window;
 
-use std::fs::File;
 use std::mem;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
-use file_listing::sink::cannot_write;
+use file_listing::sink::{self, cannot_write};
+use nativesource::files::Files;
 use nativesource::{Context, Result};
 
+use super::opener::map_files;
 use crate::metrics::WriteCounters;
 pub(crate) use codec::Codec;
 use codec::Compressor;
 use column::ColumnWriter;
 pub(crate) use layout::Layout;
 use output::Output;
+use source::Source;
 
 /// Constant columns hardly fill a block, and some readers count its rows in 32 bits.
 const MAX_GROUP_ROWS: usize = 1 << 30;
@@ -51,9 +54,15 @@ pub(crate) struct FileWriter {
 }
 
 impl FileWriter {
-    pub fn create(path: &Path, layout: Layout, counters: WriteCounters) -> Result<Self> {
+    pub fn create(
+        files: &Files,
+        path: &Path,
+        layout: Layout,
+        counters: WriteCounters,
+    ) -> Result<Self> {
         Ok(Self {
-            output: Output::create(path, &layout, counters).with_context(|| cannot_write(path))?,
+            output: Output::create(files, path, &layout, counters)
+                .with_context(|| cannot_write(path))?,
             path: path.to_owned(),
             compressor: Compressor::new(layout.settings.codec),
             layout,
@@ -67,18 +76,19 @@ impl FileWriter {
             .with_context(|| cannot_write(&self.path))
     }
 
-    /// Adds the row groups of a file that has the same layout, without decoding them.
-    pub fn copy_from(&mut self, other: &Path) -> Result<()> {
-        self.finish_row_group()
-            .and_then(|()| self.output.copy_from(other, &self.layout))
-            .with_context(|| cannot_write(&self.path))
+    /// Adds the row groups of files that have the same layout, without decoding them.
+    pub fn copy_from(&mut self, files: &Files, sources: &[PathBuf]) -> Result<()> {
+        let mut copy = || {
+            self.finish_row_group()?;
+            let open = |path: &PathBuf| Source::open(files, path, &self.layout);
+            map_files(sources, |path| path, open).try_for_each(|it| self.output.copy_from(&it?))
+        };
+        copy().with_context(|| cannot_write(&self.path))
     }
 
-    pub fn finish(&mut self) -> Result<&File> {
+    pub fn finish(mut self) -> Result<sink::Output> {
         self.finish_row_group()
-            .with_context(|| cannot_write(&self.path))?;
-        self.output
-            .finish()
+            .and_then(|()| self.output.finish())
             .with_context(|| cannot_write(&self.path))
     }
 

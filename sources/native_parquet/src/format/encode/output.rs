@@ -1,12 +1,11 @@
 //! The file itself: finished chunks, then the page indexes and the footer.
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::ops::Range;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Write};
 use std::path::Path;
 
-use nativesource::{Result, ensure};
+use file_listing::sink;
+use nativesource::files::Files;
+use nativesource::{Context, Result, ensure};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::page_index::index_reader::{decode_column_index, decode_offset_index};
 use parquet::file::properties::WriterProperties;
@@ -14,24 +13,26 @@ use parquet::file::reader::ChunkReader;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, WRITER};
-use crate::format::failure::in_file;
-use crate::format::file::ParquetFile;
-use crate::format::input::Input;
+use super::source::Source;
 use crate::metrics::WriteCounters;
 
-const BUFFER_BYTES: usize = 256 << 10;
-
 pub(super) struct Output {
-    writer: SerializedFileWriter<BufWriter<File>>,
+    writer: SerializedFileWriter<Destination>,
     counters: WriteCounters,
     counted_bytes: usize,
 }
 
 impl Output {
-    pub fn create(path: &Path, layout: &Layout, counters: WriteCounters) -> Result<Self> {
-        let mut options = File::options();
-        let file = options.read(true).write(true).create(true).truncate(true);
-        let file = BufWriter::with_capacity(BUFFER_BYTES, file.open(path)?);
+    pub fn create(
+        files: &Files,
+        path: &Path,
+        layout: &Layout,
+        counters: WriteCounters,
+    ) -> Result<Self> {
+        let file = Destination {
+            file: sink::Output::create(files, path)?,
+            tail: None,
+        };
         let properties = WriterProperties::builder()
             .set_created_by(format!("{WRITER} version {}", env!("CARGO_PKG_VERSION")))
             .set_key_value_metadata(Some(layout.footer.clone()));
@@ -58,40 +59,37 @@ impl Output {
         Ok(())
     }
 
-    pub fn copy_from(&mut self, path: &Path, layout: &Layout) -> Result<()> {
-        let file = in_file(path, || ParquetFile::open(&Default::default(), path))?;
-        ensure!(
-            layout.matches(&file),
-            "{} has another layout",
-            path.display()
-        );
-        let read = |range: Option<Range<u64>>| range.map(|r| file.input.read(r)).transpose();
-        for group in file.metadata.row_groups() {
+    pub fn copy_from(&mut self, source: &Source) -> Result<()> {
+        for group in source.file.metadata.row_groups() {
             self.write_row_group(group.columns().iter().map(|chunk| {
-                let column_index = read(chunk.column_index_range())?;
+                let column_index = source.index(chunk.column_index_range());
                 let column_index =
-                    column_index.map(|b| decode_column_index(&b, chunk.column_type()));
-                let offset_index = read(chunk.offset_index_range())?;
+                    column_index.map(|b| decode_column_index(b, chunk.column_type()));
+                let offset_index = source.index(chunk.offset_index_range());
                 let close = ColumnCloseResult {
                     bytes_written: chunk.compressed_size() as u64,
                     rows_written: group.num_rows() as u64,
                     metadata: chunk.clone(),
                     bloom_filter: None,
                     column_index: column_index.transpose()?,
-                    offset_index: offset_index.map(|b| decode_offset_index(&b)).transpose()?,
+                    offset_index: offset_index.map(decode_offset_index).transpose()?,
                 };
-                Ok((Input::clone(&file.input), close))
+                Ok((source, close))
             }))?;
         }
         Ok(())
     }
 
-    pub fn finish(&mut self) -> Result<&File> {
-        self.writer.finish()?;
-        self.count_bytes();
-        let file = self.writer.inner().get_ref();
+    pub fn finish(mut self) -> Result<sink::Output> {
         let columns = self.writer.schema_descr().num_columns();
-        declare_type_orders(file, self.counted_bytes, columns)?;
+        self.writer.flush()?;
+        self.count_bytes();
+        self.writer.inner_mut().tail = Some(Vec::new());
+        let Destination { mut file, tail } = self.writer.into_inner()?;
+        let mut tail = tail.unwrap_or_default();
+        declare_type_orders(&mut tail, columns)?;
+        file.write_all(&tail)?;
+        self.counters.bytes.add(tail.len() as u64);
         Ok(file)
     }
 
@@ -104,22 +102,42 @@ impl Output {
     }
 }
 
+/// Holds back the indexes and the footer, since a store cannot change what it has been sent.
+struct Destination {
+    file: sink::Output,
+    tail: Option<Vec<u8>>,
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.tail {
+            Some(tail) => tail.write(bytes),
+            None => self.file.write(bytes),
+        }
+    }
+
+    /// The file is flushed when it is closed.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// The crate declares newer sort orders for floats and INT96, under which Spark, and other readers that
 /// do not know them, pass over all statistics. Ours follow the order of the type. The list of orders
 /// ends the footer, and each is a union whose header names the order.
-fn declare_type_orders(file: &File, size: usize, columns: usize) -> Result<()> {
+fn declare_type_orders(tail: &mut [u8], columns: usize) -> Result<()> {
     const TYPE_ORDER: [u8; 3] = [0x1c, 0, 0];
     // The end of the footer's struct, its length, and PAR1.
     const TRAILER_BYTES: usize = 9;
     let wanted = TYPE_ORDER.repeat(columns);
-    let start = (size - TRAILER_BYTES - wanted.len()) as u64;
-    let mut found = vec![0; wanted.len()];
-    file.read_exact_at(&mut found, start)?;
+    let start = tail.len().checked_sub(TRAILER_BYTES + wanted.len());
+    let found = &mut tail[start.context("its footer is too short")?..][..wanted.len()];
     ensure!(
         found
             .chunks(3)
             .all(|order| matches!(order, [0x1c | 0x2c | 0x3c, 0, 0])),
         "its footer does not end with the sort orders"
     );
-    Ok(file.write_all_at(&wanted, start)?)
+    found.copy_from_slice(&wanted);
+    Ok(())
 }
