@@ -139,6 +139,7 @@ class SamplesTest {
         EXACT_FILTERS,
         FILE_RANGES,
         FILE_HINTS,
+        HOST_READS,
         APPEND,
         ABORT,
         OVERWRITE,
@@ -219,7 +220,8 @@ class SamplesTest {
   void theSinksKeepArrowsTypes(String name) {
     Conformance sink = sample(name, Map.of()).withSchema(ARROW_TYPES).withScratch(scratch());
 
-    Runs.assertPasses(sink.only(OVERWRITE, FILE_WRITES).run(), APPEND, OVERWRITE, FILE_WRITES);
+    Runs.assertPasses(
+        sink.only(OVERWRITE, HOST_WRITES).run(), APPEND, OVERWRITE, FILE_WRITES, HOST_WRITES);
   }
 
   @Test
@@ -278,7 +280,8 @@ class SamplesTest {
         FRESH_PROCESS,
         VERSION_1_HOST,
         PROJECTIONS,
-        FILE_HINTS);
+        FILE_HINTS,
+        HOST_READS);
   }
 
   private static FieldDescriptorProto.Builder field(
