@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.s3.S3Server;
 import dev.nativesource.testlibrary.ChildJvm;
 import dev.nativesource.testlibrary.Release;
 import java.io.File;
@@ -14,6 +15,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -54,6 +56,11 @@ class SnippetTest {
           entry("Follower.open(", this::followsTheStream),
           entry("\"squares\"", this::printsTheSquares),
           entry("Conformance.of(", this::checksTheSource),
+          entry("s3://bucket/trips", this::copiesOnS3),
+          entry("jar:file:/data.zip", this::readsAZip),
+          entry("zip.getPath(", this::readsAZip),
+          entry("ByteBuffer file", this::readsABuffer),
+          entry("memory://root/trips", this::readsTheBuffers),
           entry("NativeFlinkSource.of(", this::copiesInFlink));
 
   @TempDir Path directory;
@@ -220,6 +227,60 @@ class SnippetTest {
     assertThat(Release.ids(out)).isEqualTo(ids(0, 1_000_000));
   }
 
+  /** The page's way to another server keeps the snippet on loopback. */
+  private void copiesOnS3(String code) throws Exception {
+    S3Server s3 = S3Server.shared();
+    String prefix = s3.newPrefix();
+    s3.put(prefix + "/trips/a.parquet", TRIPS);
+    String settings =
+        Map.of(
+                "s3.spi.force-path-style",
+                "true",
+                "s3.spi.endpoint-protocol",
+                "http",
+                "aws.region",
+                S3Server.REGION,
+                "aws.accessKeyId",
+                S3Server.ACCESS_KEY,
+                "aws.secretAccessKey",
+                S3Server.SECRET_KEY,
+                "aws.disableEc2Metadata",
+                "true")
+            .entrySet()
+            .stream()
+            .map(it -> "System.setProperty(\"%s\", \"%s\");".formatted(it.getKey(), it.getValue()))
+            .collect(joining("\n"));
+    String root = "s3x://" + s3.endpoint().getAuthority() + "/" + S3Server.BUCKET + "/" + prefix;
+    String local = code.replace("s3://bucket", root);
+    assertThat(local).doesNotContain("s3://");
+    run(settings + local);
+    List<String> written = s3.keys(prefix + "/dear-trips/");
+    assertThat(written).hasSize(1);
+    Path copy = Files.write(directory.resolve("dear.parquet"), s3.get(written.getFirst()));
+    assertThat(query("SELECT id FROM '%s'", copy))
+        .isNotEmpty()
+        .isEqualTo(query("SELECT id FROM '%s' WHERE fare > 20", TRIPS));
+  }
+
+  private void readsAZip(String code) throws Exception {
+    Path zip = directory.resolve("data.zip");
+    try (var entries = FileSystems.newFileSystem(zip, Map.of("create", true))) {
+      Files.copy(TRIPS, Files.createDirectory(entries.getPath("sales")).resolve("a.parquet"));
+    }
+    assertThat(run(code.replace("file:/data.zip", "file:" + zip))).contains("fare");
+  }
+
+  private void readsABuffer(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    assertThat(run(code)).contains("fare");
+  }
+
+  private void readsTheBuffers(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("2025.parquet"));
+    Files.copy(TRIPS, directory.resolve("2026.parquet"));
+    assertThat(run(code)).contains("fare", "year");
+  }
+
   private static String swap(String code, String phrase, String replacement) {
     assertThat(code).containsOnlyOnce(phrase);
     return code.replace(phrase, replacement);
@@ -268,11 +329,13 @@ class SnippetTest {
       import dev.nativesource.flink.*;
       import dev.nativesource.flink.sink.*;
       import dev.nativesource.flink.source.*;
+      import dev.nativesource.io.*;
       import dev.nativesource.scan.*;
       import dev.nativesource.schema.*;
       import dev.nativesource.stream.*;
       import dev.nativesource.write.*;
       import java.math.*;
+      import java.nio.*;
       import java.nio.file.*;
       import java.time.*;
       import java.util.*;

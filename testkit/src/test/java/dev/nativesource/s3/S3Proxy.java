@@ -58,6 +58,16 @@ public final class S3Proxy {
     rules.add(new Rule(chooses, fault));
   }
 
+  /** Does something before each chosen request is passed on, until a reset. */
+  public void beforeEach(Predicate<S3Request> chooses, Runnable action) {
+    Predicate<S3Request> acts =
+        request -> {
+          action.run();
+          return false;
+        };
+    rules.add(new Rule(chooses.and(acts), null));
+  }
+
   /** Returns the requests since the last reset, in the order that they came. */
   public List<S3Request> requests() {
     return List.copyOf(requests);
