@@ -1,10 +1,14 @@
 //! Writes, through the source's traits. The tests of `native_parquet` cover the races and kills that both share.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use arrow_ipc::reader::FileReader;
+use memory_files::{FailureKind, Kind, MemoryFiles};
 use nativesource::WriteMode::{Append, Truncate};
 use nativesource::arrow::buffer::NullBuffer;
 use nativesource::arrow::compute::{cast, concat_batches, nullif};
 use nativesource::arrow::datatypes::{DataType, Metadata, Schema, SchemaRef, TimeUnit};
+use nativesource::files::Store;
 use nativesource::schema::{convert, plain_field};
 use nativesource::{
     CommitRequest, FileWrite, FileWriterFactory, Options, Result, Sink, Source, TaskContext,
@@ -52,11 +56,20 @@ fn rows(path: &Path) -> RecordBatch {
 }
 
 /// Runs a task for each batch, and detaches the write.
-fn stage(mut sink: NativeArrow, mode: WriteMode, batches: &[RecordBatch]) -> Result<Staged> {
+fn stage(sink: NativeArrow, mode: WriteMode, batches: &[RecordBatch]) -> Result<Staged> {
+    stage_in(&TaskContext::default(), sink, mode, batches)
+}
+
+fn stage_in(
+    task: &TaskContext,
+    mut sink: NativeArrow,
+    mode: WriteMode,
+    batches: &[RecordBatch],
+) -> Result<Staged> {
     let request = WriteRequest::new(batches[0].schema(), mode);
     let writers = sink.begin(&request)?;
     let run = |batch: &RecordBatch| {
-        let task = TaskRequest::new(request.clone(), TaskContext::default());
+        let task = TaskRequest::new(request.clone(), task.clone());
         let mut writer = writers.clone().create(task)?;
         let half = batch.num_rows() / 2;
         let halves = [
@@ -327,5 +340,73 @@ fn random_columns_keep_their_types_and_values_through_a_partitioned_write() {
         let expected = concat_batches(&all.schema(), &expected).unwrap();
         assert_eq!(rows(&path), expected, "seed {seed}");
         assert_eq!(entries(&path).len(), 7);
+    }
+}
+
+#[test]
+fn a_store_gets_all_of_a_write_once_whichever_call_fails() {
+    let (small, large) = (numbers(0..3), numbers(3..700_000));
+    for (atomic_rename, path) in [
+        (false, "s3://b/t.arrow"),
+        (true, "s3://b/t.arrow"),
+        (true, "s3://b/t"),
+    ] {
+        let store = MemoryFiles::new(Store {
+            atomic_rename,
+            atomic_create: true,
+        });
+        let options = Options::from_iter([("path", path)]).with_files(store.files());
+        let sink = || NativeArrow::open(&options).unwrap();
+        let task = TaskContext::default().with_files(store.files());
+        let rows = || {
+            let scan = Host::WithFiles(store.offer()).scan("native_arrow", &[("path", path)]);
+            concat_batches(&small.schema(), &scan.unwrap().read_all().unwrap()).unwrap()
+        };
+        let first = stage_in(&task, sink(), Append, std::slice::from_ref(&small)).unwrap();
+        sink().commit(first.clone()).unwrap();
+
+        let second = stage_in(&task, sink(), Append, &[large.clone(), numbers([700_000])]).unwrap();
+        for step in 0.. {
+            let calls = AtomicUsize::new(0);
+            store.intercept(
+                move |it| match calls.fetch_add(1, Ordering::Relaxed) == step {
+                    true if it.kind != Kind::Close => Err(FailureKind::Other),
+                    _ => Ok(()),
+                },
+            );
+            let committed = sink().commit(second.clone());
+            store.intercept(|_| Ok(()));
+            if committed.is_ok() {
+                break;
+            }
+            assert_eq!((rows(), store.open_files()), (small.clone(), 0));
+        }
+        sink().commit(first).unwrap();
+        sink().commit(second).unwrap();
+        assert!(rows() == numbers(0..700_001));
+        assert!(store.locations().iter().all(|it| !it.contains("/.")));
+    }
+}
+
+#[test]
+fn a_single_file_reaches_a_store_only_if_its_task_commits() {
+    let (store, rows) = (MemoryFiles::default(), numbers(0..100_000));
+    for commits in [false, true] {
+        let format = NativeArrow::open(&Options::default()).unwrap();
+        let task = TaskContext::default().with_files(store.files());
+        let task = TaskRequest::new(WriteRequest::new(rows.schema(), Append), task);
+        let writers = format.plan_file_writes(&rows.schema()).unwrap();
+        let mut writer = writers.create("s3://b/a".into(), task).unwrap();
+        writer.write([Ok(rows.clone())].into_iter()).unwrap();
+        assert!(store.count(Kind::Write) > 0);
+        if commits {
+            writer.commit()
+        } else {
+            writer.abort()
+        }
+        .unwrap();
+        let expected = commits.then(|| as_file(std::slice::from_ref(&rows), None));
+        assert!(store.get("s3://b/a") == expected);
+        assert_eq!(store.open_files(), 0);
     }
 }

@@ -23,6 +23,7 @@ mod settings;
 mod sink;
 mod sizes;
 mod statistics;
+mod store_writes;
 mod threads;
 mod types;
 mod untyped;

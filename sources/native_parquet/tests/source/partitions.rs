@@ -267,7 +267,8 @@ fn an_append_with_another_layout_is_refused() {
     write_by(&at("table"), Append, &["a", "b"], &rows).unwrap();
     for keys in [&["b", "a"][..], &["a"], &["a", "id"]] {
         let outcome = write_by(&at("table"), Append, keys, &rows);
-        assert_fails(outcome, "it is not partitioned by");
+        let expected = format!(r#"not partitioned by {keys:?} but by ["a", "b"]"#);
+        assert_fails(outcome, &expected);
     }
     assert_fails(write(&at("table"), Append, &rows), "such as 'a=1'");
     write_by(&at("table"), Truncate, &["b"], &rows).unwrap();

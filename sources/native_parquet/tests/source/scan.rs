@@ -48,6 +48,10 @@ impl Query {
         self
     }
 
+    pub fn task(&self) -> TaskContext {
+        self.task.clone()
+    }
+
     pub fn with_arrow_types(mut self) -> Self {
         self.arrow_types = true;
         self

@@ -236,6 +236,10 @@ fn a_write_that_would_spoil_the_path_is_refused() {
     );
     assert_fails(write(&at("plain"), Append, &wider), "Set 'mergeSchema'");
     assert_fails(
+        write(&at("plain"), Append, &[batch(vec![("I_D", longs([1]))])]),
+        r#"The files have ["id"], and the new rows have ["I_D"]. Give the new columns the names"#,
+    );
+    assert_fails(
         write(&query(&file), Append, &one),
         "only to a file that native_parquet wrote",
     );
