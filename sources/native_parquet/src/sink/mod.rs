@@ -1,6 +1,6 @@
 //! What is particular to Parquet in a write that `file_listing` stages and publishes.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
@@ -134,13 +134,13 @@ impl Format for Parquet {
     }
 }
 
-/// Whether a new column has an old one's name but for case or underscores. Merging would keep both.
+/// Whether the names differ, and only in case or underscores. Merging would keep both spellings.
 fn is_respelled(existing: &Fields, new: &Fields) -> bool {
-    let plain = |name: &String| name.replace('_', "").to_lowercase();
-    let names = |fields: &Fields| HashSet::from_iter(fields.iter().map(|it| it.name().clone()));
-    let (existing, new): (HashSet<_>, HashSet<_>) = (names(existing), names(new));
-    let lacking: HashSet<_> = existing.difference(&new).map(plain).collect();
-    (new.difference(&existing)).any(|name| lacking.contains(&plain(name)))
+    let differ = |spell: fn(&str) -> String| {
+        let names = |fields: &Fields| BTreeSet::from_iter(fields.iter().map(|it| spell(it.name())));
+        names(existing) != names(new)
+    };
+    differ(str::to_owned) && !differ(|name| name.replace('_', "").to_lowercase())
 }
 
 impl Encoder for FileWriter {

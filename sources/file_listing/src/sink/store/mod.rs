@@ -89,14 +89,14 @@ impl<'a, F: Format> Target<'a, F> {
         parts.extend(messages.first().filter(|_| parts.is_empty()));
 
         let commit = || -> Result<()> {
-            if adds_nothing && !self.contents.is_empty() {
-                return self.check();
-            }
             if self.is_published(&self.contents.files, &parts)? {
                 self.claims().clear(messages.iter().map(|it| &it.staging));
                 return Ok(());
             }
             self.check()?;
+            if adds_nothing && !self.contents.is_empty() {
+                return Ok(());
+            }
             self.check_room()?;
             // The answer to the last step may have been lost, or a repeat may have been quicker.
             self.publish(&parts).or_else(|error| {
