@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.apache.spark.sql.streaming.Trigger;
 import dev.nativesource.s3.S3Fault;
 import dev.nativesource.s3.S3Request;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
@@ -36,6 +37,24 @@ class S3WriteTest extends S3Test {
 
     writer(sample(10), route).mode("overwrite").save(location(ODD_NAME));
     assertSameRows(spark.read().parquet(location(ODD_NAME)), sample(10));
+  }
+
+  @Test
+  void aStreamWritesToANativeSink() throws Exception {
+    spark.range(5).write().parquet(path("in"));
+
+    spark
+        .readStream()
+        .schema("id BIGINT")
+        .parquet(path("in"))
+        .writeStream()
+        .format("cpp_jsonl")
+        .option("checkpointLocation", path("checkpoint"))
+        .trigger(Trigger.AvailableNow())
+        .start(location("out"))
+        .awaitTermination();
+
+    assertSameRows(spark.read().json(location("out/*.jsonl")), spark.range(5).toDF());
   }
 
   @Test

@@ -106,7 +106,7 @@ class ScriptedFormatTest extends FileTest {
                 .putSparkSettings("token", "fs.s3a.session.token")
                 .putSparkSettings("fs.s3a.secret.key", "no.such.setting"),
             ids(2));
-    Script table = ids(2);
+    Script table = ids(2).in(PACKAGED);
     Map<String, String> secrets =
         Map.of("fs.s3a.secret.key", "of-the-query", "spark.hadoop.fs.azure.key", "of-the-query");
 

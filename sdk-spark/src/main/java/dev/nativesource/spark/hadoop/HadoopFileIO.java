@@ -2,6 +2,8 @@ package dev.nativesource.spark.hadoop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.spark.error.NativeSparkException;
+import org.apache.spark.util.Utils;
 import dev.nativesource.io.FileIO;
 import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
@@ -49,11 +51,17 @@ public final class HadoopFileIO implements FileIO {
 
   public HadoopFileIO(Configuration hadoop) {
     this.hadoop = hadoop;
-    long seconds = FileIO.super.stallTimeout().toSeconds();
-    stallTimeout =
-        Duration.ofMillis(
-            hadoop.getTimeDuration(
-                STALL_TIMEOUT, seconds, TimeUnit.SECONDS, TimeUnit.MILLISECONDS));
+    String time = hadoop.getTrimmed(STALL_TIMEOUT);
+    stallTimeout = time == null ? FileIO.super.stallTimeout() : parseStallTimeout(time);
+  }
+
+  private static Duration parseStallTimeout(String time) {
+    if (!time.matches("[1-9]\\d{0,8}(ms|s|m|min|h)?")) {
+      throw new NativeSparkException(
+          "Expected a time such as 90s or 5m as " + STALL_TIMEOUT + " but found " + time);
+    }
+    // A bare number is seconds, as for Spark's own timeouts.
+    return Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time));
   }
 
   /**
