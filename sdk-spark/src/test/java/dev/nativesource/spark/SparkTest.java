@@ -3,6 +3,8 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
+import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
@@ -74,6 +76,11 @@ abstract class SparkTest {
         .config("spark.sql.dataSource.native.extractionDirectory", scratch.toString())
         // A class loader for each session would have Spark compile the same code for each test.
         .config("spark.sql.artifact.isolation.enabled", false)
+        // With spark-hadoop-cloud on its class path, Spark would change its default committers.
+        .config(
+            "spark.sql.sources.commitProtocolClass", SQLHadoopMapReduceCommitProtocol.class.getName())
+        .config("spark.sql.parquet.output.committer.class", ParquetOutputCommitter.class.getName())
+        .config("spark.hadoop.fs.s3a.committer.name", "file")
         .getOrCreate();
   }
 
