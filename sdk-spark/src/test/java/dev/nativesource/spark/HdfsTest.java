@@ -142,6 +142,23 @@ class HdfsTest extends FileTest {
   }
 
   @Test
+  void replacesAFileOnlyWhenTheNewOneIsWhole() throws IOException {
+    put(files, location("a"), new byte[1]);
+    OutputFile finished = files.create(location("a"));
+    OutputFile aborted = files.create(location("a"));
+    finished.write(ByteBuffer.allocate(2));
+    aborted.write(ByteBuffer.allocate(3));
+
+    aborted.abort();
+    assertThat(files.status(location("a")).map(FileStatus::size)).contains(1L);
+    finished.finish();
+
+    assertThat(files.hasAtomicCreate(location("a"))).isTrue();
+    assertThat(files.status(location("a")).map(FileStatus::size)).contains(2L);
+    assertThat(names(location(""), true)).containsExactly(location("a"));
+  }
+
+  @Test
   void renamesOnlyToWhereNothingIs() throws IOException {
     for (String name : List.of("a/" + ODD_NAME, "b/file")) {
       put(files, location(name), name.getBytes(UTF_8));
@@ -152,10 +169,8 @@ class HdfsTest extends FileTest {
     files.rename(location("a"), location("c/d"));
     files.delete(location("b"));
     files.delete(location("b"));
-    files.create(location("aborted")).abort();
 
     assertThat(files.hasAtomicRename(location("a"))).isTrue();
-    assertThat(files.hasAtomicCreate(location("a"))).isFalse();
     assertThat(Stream.of(true, false).map(recursive -> names(location(""), recursive)))
         .containsExactly(List.of(location("c/d/" + ODD_NAME)), List.of(location("c")));
     assertThat(names(location("a"), true)).isEmpty();

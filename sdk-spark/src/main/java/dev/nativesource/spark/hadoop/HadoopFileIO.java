@@ -149,7 +149,7 @@ public final class HadoopFileIO implements FileIO {
   @Override
   public OutputFile create(String location) throws IOException {
     return call(
-        location, (system, path) -> new HadoopOutputFile(user, system, path, system.create(path)));
+        location, (system, path) -> HadoopOutputFile.create(user, system, path));
   }
 
   @Override
@@ -186,14 +186,9 @@ public final class HadoopFileIO implements FileIO {
     return call(location, (system, path) -> system instanceof DistributedFileSystem);
   }
 
-  /** Below a directory of S3A's magic committer, a file appears only when its job commits. */
   @Override
   public boolean hasAtomicCreate(String location) throws IOException {
-    return !location.contains("/__magic")
-        && call(
-            location,
-            (system, path) ->
-                system.hasPathCapability(path, CommonPathCapabilities.ABORTABLE_STREAM));
+    return call(location, HadoopOutputFile::isAtomic);
   }
 
   @Override
