@@ -224,6 +224,14 @@ class S3ReadTest extends S3Test {
   }
 
   @Test
+  void refusesAStallTimeoutThatIsNoTime() {
+    spark.conf().set("spark.sql.dataSource.native.stallTimeout", "0");
+
+    assertCondition(ERROR, () -> route(V2).load(location("t")))
+        .hasMessageContainingAll("stallTimeout", "found 0");
+  }
+
+  @Test
   void skipsAMissingFileOnlyWhenAsked() throws IOException {
     s3.put(key(FILE), localFile(0, 4));
     s3.put(key("t/b.parquet"), localFile(4, 4));

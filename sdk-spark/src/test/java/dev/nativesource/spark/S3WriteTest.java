@@ -3,7 +3,6 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.spark.sql.streaming.Trigger;
 import dev.nativesource.s3.S3Fault;
 import dev.nativesource.s3.S3Request;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,11 +31,14 @@ class S3WriteTest extends S3Test {
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
-  void writesWhatSparkReads(String route) {
+  void writesWhatSparkReads(String route) throws IOException {
     writer(sample(100), route).save(location(ODD_NAME));
     assertSameRows(spark.read().parquet(location(ODD_NAME)), sample(100));
 
     writer(sample(10), route).mode("overwrite").save(location(ODD_NAME));
+    assertSameRows(route(route).load(location(ODD_NAME)), sample(10));
+    // Spark infers a schema without the ETag, so S3A would give it a replaced file's old bytes.
+    disconnect();
     assertSameRows(spark.read().parquet(location(ODD_NAME)), sample(10));
   }
 

@@ -3,8 +3,6 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
-import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
@@ -22,12 +20,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -78,7 +78,8 @@ abstract class SparkTest {
         .config("spark.sql.artifact.isolation.enabled", false)
         // With spark-hadoop-cloud on its class path, Spark would change its default committers.
         .config(
-            "spark.sql.sources.commitProtocolClass", SQLHadoopMapReduceCommitProtocol.class.getName())
+            "spark.sql.sources.commitProtocolClass",
+            SQLHadoopMapReduceCommitProtocol.class.getName())
         .config("spark.sql.parquet.output.committer.class", ParquetOutputCommitter.class.getName())
         .config("spark.hadoop.fs.s3a.committer.name", "file")
         .getOrCreate();

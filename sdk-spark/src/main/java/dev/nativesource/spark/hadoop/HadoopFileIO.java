@@ -2,12 +2,11 @@ package dev.nativesource.spark.hadoop;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.spark.error.NativeSparkException;
-import org.apache.spark.util.Utils;
 import dev.nativesource.io.FileIO;
 import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
 import dev.nativesource.io.OutputFile;
+import dev.nativesource.spark.error.NativeSparkException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -20,14 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** The file systems of a configuration, for the user of the thread that makes it. Thread-safe. */
@@ -148,8 +146,7 @@ public final class HadoopFileIO implements FileIO {
 
   @Override
   public OutputFile create(String location) throws IOException {
-    return call(
-        location, (system, path) -> HadoopOutputFile.create(user, system, path));
+    return call(location, (system, path) -> HadoopOutputFile.create(user, system, path));
   }
 
   @Override

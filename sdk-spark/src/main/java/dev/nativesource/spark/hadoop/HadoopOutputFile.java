@@ -1,17 +1,17 @@
 package dev.nativesource.spark.hadoop;
 
-import java.util.UUID;
-import org.apache.hadoop.fs.Options;
-import org.apache.hadoop.fs.CommonPathCapabilities;
-import org.apache.hadoop.hdfs.DistributedFileSystem;
 import dev.nativesource.io.OutputFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.UUID;
+import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
  * A file that is written through one stream, which is all that S3A's magic committer allows.
