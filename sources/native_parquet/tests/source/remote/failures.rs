@@ -39,7 +39,7 @@ fn each_request_that_fails_is_an_error_even_if_corrupt_files_are_ignored() {
                 assert!(outcome.is_ok() && failing > 10);
                 break;
             }
-            let message = format!("{:#}", outcome.err().expect("a failure was hidden"));
+            let message = format!("{:#}", outcome.map(drop).expect_err("a failure was hidden"));
             let named = format!("cannot read {}/", bucket.directory);
             assert!(message.starts_with(&named), "{message}");
             assert!(message.contains("injected failure of "), "{message}");
