@@ -3,8 +3,10 @@ package dev.nativesource.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +38,22 @@ class CheckCommandTest {
             "file-writes        skipped  no scratch destination was named",
             "",
             "5 passed, 0 failed, 2 skipped");
+  }
+
+  @Test
+  void checksASourceAtALocation() throws IOException {
+    Path zip = directory.resolve("data.zip");
+    try (var entries = FileSystems.newFileSystem(zip, Map.of("create", true))) {
+      Path trips = Path.of(System.getProperty("repository.root"), "samples/data/trips.parquet");
+      Files.copy(trips, entries.getPath("trips.parquet"));
+    }
+    String location = "jar:file:" + zip + "!/trips.parquet";
+
+    assertThat(
+            Run.of("check", "native_parquet", location, "--only", "extensions,version-1-host")
+                .lines())
+        .anyMatch(line -> line.matches("extensions +passed.*"))
+        .anyMatch(line -> line.matches("version-1-host +skipped.*locations"));
   }
 
   @Test

@@ -93,6 +93,9 @@ final class CompatibilityChecks {
     Set<String> kinds = new LinkedHashSet<>();
     List<List<Integer>> offers = new ArrayList<>(List.of(List.of(), Exchange.ALL_EXTENSIONS));
     Exchange.ALL_EXTENSIONS.forEach(extension -> offers.add(List.of(extension)));
+    if (subject.declared().needsHostFiles()) {
+      offers.removeIf(offer -> !offer.contains(Extension.EXTENSION_HOST_FILES_VALUE));
+    }
     for (List<Integer> offer : offers) {
       HostExchange host = subject.host().offering(offer);
       openEachKind(

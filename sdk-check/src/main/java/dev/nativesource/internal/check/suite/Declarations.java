@@ -11,6 +11,7 @@ import dev.nativesource.spi.Fault;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * What a source said of itself when it opened.
@@ -22,6 +23,9 @@ record Declarations(
     List<Messages.Capability> capabilities,
     OpenReplyCompanion companion,
     boolean onlyScratch) {
+  private static final Pattern LOCATION =
+      Pattern.compile("(?i)(?:^|\")(?!file:)[a-z][a-z0-9+.-]++:(?:[a-z]++:)?/");
+
   /** A sink may need no options but its destination, and may not open without that. */
   static Declarations of(HostExchange host, Target target) {
     try {
@@ -56,6 +60,12 @@ record Declarations(
     if (!has(extension)) {
       throw SkipException.undeclared(words(extension));
     }
+  }
+
+  /** Returns whether an option names a location, alone or in a JSON array. */
+  boolean needsHostFiles() {
+    return has(Extension.EXTENSION_HOST_FILES)
+        && source.options().values().stream().anyMatch(LOCATION.asPredicate());
   }
 
   boolean readsBatches() {

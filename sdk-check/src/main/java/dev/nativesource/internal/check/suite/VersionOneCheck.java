@@ -32,6 +32,9 @@ final class VersionOneCheck {
     if (!subject.declared().plansReads()) {
       throw SkipException.undeclared("batch reads or streams");
     }
+    if (subject.declared().needsHostFiles()) {
+      throw new SkipException("a host without extensions cannot reach its locations");
+    }
     var check = new VersionOneCheck(subject);
     SourceSchema basic = subject.schemaFor(check.strict);
     return basic.equals(subject.schema())
