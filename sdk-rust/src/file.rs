@@ -92,6 +92,6 @@ pub trait FileWriterFactory: Serialize + DeserializeOwned + Send + 'static {
     /// Starts the file at `path`, in place of one that is there. A local path's directory exists.
     ///
     /// The writer's `commit` finishes the file, also one without rows. After its `abort`, the SDK
-    /// removes the file.
+    /// removes a local file, and the host discards what the task wrote at a location.
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>>;
 }

@@ -13,7 +13,7 @@ mod input;
 mod local;
 mod output;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
 
@@ -203,20 +203,6 @@ impl Files {
             atomic_rename: store.atomic_rename,
             atomic_create: store.atomic_create,
         })
-    }
-
-    /// Removes a file, and never a directory.
-    pub(crate) fn delete_file(&self, path: &Path) -> Result<()> {
-        match self.place(path)? {
-            Place::Local(path) => {
-                let removed = local::unless_missing(fs::remove_file(path));
-                removed.map(drop).map_err(naming("remove", path))
-            }
-            Place::Host(..) => match self.status(path)? {
-                Some(entry) if !entry.is_directory => self.delete(path),
-                _ => Ok(()),
-            },
-        }
     }
 
     /// Fails if the path needs a host that is not there.

@@ -1,5 +1,7 @@
 //! The calls and the tasks of a source that is a file format.
 
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -145,18 +147,12 @@ fn open_file<F: FileWriterFactory>(
 ) -> Result<Box<dyn Object>> {
     let factory: F = state::decode(factory).context("the writer factory")?;
     data_writer::open_with(request, |request| {
-        let files = request.task.files().clone();
-        // At a location there is only an `OutputFile`, which discards itself.
-        let is_new = !is_location(&path) && !path.exists();
+        let is_new = !path.exists();
         match guard(|| factory.create(path.clone(), request)) {
-            Ok(writer) => Ok(FileTask {
-                writer,
-                files,
-                path,
-            }),
+            Ok(writer) => Ok(FileTask { writer, path }),
             Err(error) => {
                 // The host gets no handle to abort.
-                if is_new && let Err(second) = files.delete_file(&path) {
+                if is_new && let Err(second) = remove(&path) {
                     log::warn!("{second:#}");
                 }
                 Err(error)
@@ -168,7 +164,6 @@ fn open_file<F: FileWriterFactory>(
 /// An author's writer, whose file does not outlast an abort.
 struct FileTask<W> {
     writer: W,
-    files: Files,
     path: PathBuf,
 }
 
@@ -185,6 +180,18 @@ impl<W: TaskWriter<Message = ()>> TaskWriter for FileTask<W> {
 
     fn abort(&mut self) -> Result<()> {
         let aborted = guard(|| self.writer.abort());
-        aborted.and(self.files.delete_file(&self.path).map_err(Into::into))
+        aborted.and(remove(&self.path))
+    }
+}
+
+/// What is at a location may be an older file that the task never replaced. The host knows, and
+/// discards the task's own when the task closes.
+fn remove(path: &Path) -> Result<()> {
+    if is_location(path) {
+        return Ok(());
+    }
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        outcome => outcome.with_context(|| format!("cannot remove {}", path.display())),
     }
 }

@@ -87,9 +87,9 @@ impl TaskWriter for BlobWriter {
         Ok(self.0.take().unwrap().finish()?)
     }
 
-    /// It leaves the file for the SDK to remove.
+    /// It leaves the upload open, for the end of the task to discard.
     fn abort(&mut self) -> Result<()> {
-        self.commit()
+        Ok(())
     }
 }
 
@@ -161,9 +161,13 @@ fn only_a_commit_leaves_a_file_at_a_location() {
     let commit = Call::CommitDataWriter(wire::CommitDataWriter {});
     let abort = Call::AbortDataWriter(wire::AbortDataWriter {});
     writer("s3://b/committed").send(commit).unwrap();
-    writer("s3://b/aborted").send(abort).unwrap();
+    writer("s3://b/aborted").send(abort.clone()).unwrap();
     drop(writer("s3://b/lost"));
     assert_eq!(store.locations(), ["s3://b/committed"]);
     assert_eq!(store.get("s3://b/committed").unwrap(), b"header");
+
+    store.put("s3://b/older", "rows");
+    writer("s3://b/older").send(abort).unwrap();
+    assert_eq!(store.get("s3://b/older").unwrap(), b"rows");
     assert_eq!(store.open_files(), 0);
 }

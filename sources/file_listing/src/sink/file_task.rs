@@ -28,7 +28,7 @@ impl<E: Encoder> TaskWriter for FileTask<E> {
         self.0.take().context(ENDED)?.finish()?.close()
     }
 
-    /// That ends an upload. The SDK removes a file.
+    /// That ends an upload. The SDK removes a local file.
     fn abort(&mut self) -> Result<()> {
         self.0 = None;
         Ok(())
