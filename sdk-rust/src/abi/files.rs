@@ -2,9 +2,8 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
-use std::io::{Error, ErrorKind, Result};
+use std::io::{ErrorKind, Result};
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 
 use bytes::Bytes;
 use prost::Message;
@@ -194,23 +193,35 @@ unsafe fn read_local(file: &File, target: &Target) -> Result<()> {
     let mut done = 0;
     while done < target.length {
         let length = (target.length - done).min(MAX_BUFFER_BYTES);
-        let offset = wire::saturate(target.offset + done as u64);
+        let offset = target.offset + done as u64;
         // SAFETY: the caller vouches for the target, and this is the rest of it.
-        match unsafe {
-            libc::pread(
-                file.as_raw_fd(),
-                target.data.add(done).cast(),
-                length,
-                offset,
-            )
-        } {
-            0 => return Err(ErrorKind::UnexpectedEof.into()),
-            count @ 1.. => done += count.unsigned_abs(),
-            _ => match Error::last_os_error() {
-                error if error.kind() == ErrorKind::Interrupted => {}
-                error => return Err(error),
-            },
+        match unsafe { read_at(file, target.data.add(done), length, offset) } {
+            Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+            Ok(count) => done += count,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
         }
     }
     Ok(())
+}
+
+/// The standard library reads only into memory that has been filled.
+#[cfg(unix)]
+unsafe fn read_at(file: &File, data: *mut u8, length: usize, offset: u64) -> Result<usize> {
+    use std::os::fd::AsRawFd;
+    let offset = wire::saturate(offset);
+    // SAFETY: the caller vouches for the memory.
+    let count = unsafe { libc::pread(file.as_raw_fd(), data.cast(), length, offset) };
+    usize::try_from(count).map_err(|_| std::io::Error::last_os_error())
+}
+
+#[cfg(windows)]
+unsafe fn read_at(file: &File, data: *mut u8, length: usize, offset: u64) -> Result<usize> {
+    use std::os::windows::fs::FileExt;
+    // SAFETY: the caller vouches for the memory, and it is filled before it becomes a slice.
+    let buffer = unsafe {
+        data.write_bytes(0, length);
+        std::slice::from_raw_parts_mut(data, length)
+    };
+    file.seek_read(buffer, offset)
 }

@@ -2,8 +2,8 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{Error, ErrorKind, Result};
-use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::{Entry, Store, naming};
 
@@ -30,7 +30,14 @@ pub(super) fn entry(path: PathBuf, found: &Metadata) -> Entry {
         path,
         is_directory: found.is_dir(),
         size: if found.is_dir() { 0 } else { found.len() },
-        version: format!("{}.{:09}", found.mtime(), found.mtime_nsec()),
+        version: found.modified().map(version).unwrap_or_default(),
+    }
+}
+
+fn version(modified: SystemTime) -> String {
+    match modified.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_nanos().to_string(),
+        Err(before) => format!("-{}", before.duration().as_nanos()),
     }
 }
 
@@ -85,8 +92,11 @@ pub(super) fn make_parent(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-/// Makes a new name durable.
+/// Makes a new name durable. Only Unix opens a directory as a file.
 pub(super) fn sync_parent(path: &Path) -> Result<()> {
+    if !cfg!(unix) {
+        return Ok(());
+    }
     let path = path::absolute(path)?;
     File::open(path.parent().unwrap_or(&path))?.sync_all()
 }
