@@ -107,6 +107,37 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The tests load these as an installation does, each with its own class loader. -->
+            <id>file-system-plugins</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-hadoop</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-hadoop</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-native</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-native</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>

@@ -49,23 +49,23 @@
       <artifactId>nativesource-worker</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- For the class of a metric, which needs only Guava. -->
     <dependency>
       <groupId>io.trino</groupId>
       <artifactId>trino-plugin-toolkit</artifactId>
       <version>${trino.version}</version>
+    </dependency>
+    <!-- Not trino-filesystem-manager, which brings the clients of every cloud and of Alluxio. -->
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-filesystem-s3</artifactId>
+      <version>${trino.version}</version>
       <exclusions>
+        <!-- Trino does not use it, and it needs another version of Netty than Arrow does. -->
         <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava</artifactId>
-      <version>33.6.0-jre</version>
-      <scope>runtime</scope>
     </dependency>
     <!-- Trino reads handles through lambdas that it defines in the plugin's class loader, and they call this. -->
     <dependency>
@@ -143,7 +143,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <!-- Trino shares its own with every plugin. -->
-              <excludeArtifactIds>jackson-annotations</excludeArtifactIds>
+              <excludeArtifactIds>jackson-annotations,slice,opentelemetry-api,opentelemetry-context</excludeArtifactIds>
               <outputDirectory>${plugin.directory}</outputDirectory>
               <!-- So that a new version replaces the old one. -->
               <stripVersion>true</stripVersion>

@@ -16,8 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -31,7 +29,6 @@ final class ZipEntries {
   private static final int HEAP_BYTES = 4 << 20;
 
   private static final Lingering<FileChannel> INFLATED = new Lingering<>();
-  private static final Executor THREADS = Executors.newCachedThreadPool(ZipEntries::thread);
 
   private ZipEntries() {}
 
@@ -49,7 +46,7 @@ final class ZipEntries {
       return work.run();
     }
     var result = new CompletableFuture<T>();
-    THREADS.execute(
+    IoThreads.POOL.execute(
         () -> {
           try {
             result.complete(work.run());
@@ -111,13 +108,6 @@ final class ZipEntries {
     if (left != 0 || (crc(entry) != 0 && crc(entry) != crc.getValue())) {
       throw new ZipException("the entry does not match its size and checksum");
     }
-  }
-
-  private static Thread thread(Runnable work) {
-    var thread = new Thread(null, work, "nativesource-zip", 0, false);
-    thread.setContextClassLoader(null);
-    thread.setDaemon(true);
-    return thread;
   }
 
   private interface RangeReader {

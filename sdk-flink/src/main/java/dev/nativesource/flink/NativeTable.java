@@ -2,6 +2,7 @@ package dev.nativesource.flink;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.flink.files.FlinkFileIO;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,11 +28,12 @@ public record NativeTable(
     return new NativeTable(source, options, List.of(), List.of());
   }
 
-  /** Returns how this machine finds the library, and where it runs it. */
+  /** Returns how this machine finds the library, where it runs it, and the files that it lends it. */
   public Discovery discovery() {
     return ClusterSettings.discovery()
         .withDirectories(paths(directories))
-        .withPackages(paths(packages));
+        .withPackages(paths(packages))
+        .withFileIO(new FlinkFileIO());
   }
 
   private static List<Path> paths(List<String> names) {

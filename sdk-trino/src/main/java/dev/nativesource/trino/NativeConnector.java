@@ -91,5 +91,7 @@ final class NativeConnector implements Connector {
   }
 
   @Override
-  public void shutdown() {}
+  public void shutdown() {
+    catalog.close();
+  }
 }

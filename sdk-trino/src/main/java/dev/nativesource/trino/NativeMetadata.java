@@ -75,7 +75,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
 
   synchronized ScanPlanner planner(ConnectorSession session) {
     requireOpen();
-    return planners.computeIfAbsent(session.getQueryId(), _ -> new ScanPlanner(this::table));
+    return planners.computeIfAbsent(session.getQueryId(), _ -> new ScanPlanner(name -> tableToOpen(session, name)));
   }
 
   private void requireOpen() {
@@ -84,12 +84,17 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     }
   }
 
-  private Table table(String name) {
-    return tables.computeIfAbsent(name, catalog::describe);
+  private Table table(ConnectorSession session, String name) {
+    return tables.computeIfAbsent(name, _ -> catalog.describe(name, session.getIdentity()));
   }
 
-  private Table table(ConnectorTableHandle handle) {
-    return table(((NativeTableHandle) handle).name());
+  /** The table may have been described for another user, such as the owner of a view. */
+  private Table tableToOpen(ConnectorSession session, String name) {
+    return table(session, name).with(catalog.definition(name, session.getIdentity()));
+  }
+
+  private Table table(ConnectorSession session, ConnectorTableHandle handle) {
+    return table(session, ((NativeTableHandle) handle).name());
   }
 
   @Override
@@ -113,7 +118,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     for (SchemaTableName name : visible.apply(Set.copyOf(listTables(session, schema)))) {
       try {
         relations.add(
-            RelationColumnsMetadata.forTable(name, table(name.getTableName()).metadata()));
+            RelationColumnsMetadata.forTable(name, table(session, name.getTableName()).metadata()));
       } catch (TrinoException e) {
         // One broken source must not hide the columns of all the others.
         LOG.warn("Cannot list the columns of {}", name, e);
@@ -134,26 +139,26 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     if (startVersion.isPresent() || endVersion.isPresent()) {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support versioned tables");
     }
-    return NativeTableHandle.of(table(name.getTableName()));
+    return NativeTableHandle.of(table(session, name.getTableName()));
   }
 
   @Override
   public ConnectorTableMetadata getTableMetadata(
       ConnectorSession session, ConnectorTableHandle handle) {
-    Table table = table(handle);
+    Table table = table(session, handle);
     return new ConnectorTableMetadata(new SchemaTableName(SCHEMA, table.name()), table.metadata());
   }
 
   @Override
   public Map<String, ColumnHandle> getColumnHandles(
       ConnectorSession session, ConnectorTableHandle handle) {
-    return table(handle).handlesByName();
+    return table(session, handle).handlesByName();
   }
 
   @Override
   public ColumnMetadata getColumnMetadata(
       ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-    return table(handle).column((NativeColumnHandle) column).metadata();
+    return table(session, handle).column((NativeColumnHandle) column).metadata();
   }
 
   @Override
@@ -164,7 +169,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
       ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
-    return Pushdowns.filter((NativeTableHandle) handle, table(handle), constraint);
+    return Pushdowns.filter((NativeTableHandle) handle, table(session, handle), constraint);
   }
 
   @Override
@@ -199,7 +204,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support query retries");
     }
     requireOpen();
-    insert = PendingInsert.begin(table(handle));
+    insert = PendingInsert.begin(tableToOpen(session, ((NativeTableHandle) handle).name()));
     return insert.handle();
   }
 

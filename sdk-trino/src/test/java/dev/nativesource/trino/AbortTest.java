@@ -3,7 +3,6 @@ package dev.nativesource.trino;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.testing.TestingConnectorSession.SESSION;
 import static io.trino.testing.TestingPageSinkId.TESTING_PAGE_SINK_ID;
-import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.trino.catalog.Catalog;
@@ -13,6 +12,7 @@ import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.ConnectorPageSink;
+import io.trino.testing.TestingConnectorContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,8 +36,8 @@ class AbortTest {
     Map<String, String> options = Map.of("path", directory.toString());
     Catalog catalog =
         Catalog.parse(
-            Trino.properties(source, options, Optional.of("id bigint")), TESTING_TYPE_MANAGER);
-    insert = PendingInsert.begin(catalog.describe("t"));
+            Trino.properties(source, options, Optional.of("id bigint")), new TestingConnectorContext());
+    insert = PendingInsert.begin(catalog.describe("t", SESSION.getIdentity()));
     sink =
         new NativePageSinkProvider(catalog)
             .createPageSink(

@@ -5,8 +5,10 @@ import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.trino.files.Storage;
 import io.trino.spi.TrinoException;
-import io.trino.spi.type.TypeManager;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.security.ConnectorIdentity;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
@@ -17,27 +19,30 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A catalog's properties. They alone name sources, libraries and options. Immutable. */
-public final class Catalog {
+/** A catalog's properties. They alone name sources, libraries and options. Thread-safe. */
+public final class Catalog implements AutoCloseable {
   private static final String OPTION = "option.";
   private static final Pattern TABLE_PROPERTY =
       Pattern.compile("table\\.([^.]+)\\.(source|columns|option\\..+)");
 
   private final Map<String, TableDefinition> tables;
   private final TypeMapping types;
+  private final Storage storage;
 
-  private Catalog(Map<String, TableDefinition> tables, TypeMapping types) {
+  private Catalog(Map<String, TableDefinition> tables, TypeMapping types, Storage storage) {
     this.tables = tables;
     this.types = types;
+    this.storage = storage;
   }
 
   /** Checks the properties. It loads no library, so a broken source cannot stop a server. */
-  public static Catalog parse(Map<String, String> properties, TypeManager typeManager) {
-    var types = new TypeMapping(typeManager);
+  public static Catalog parse(Map<String, String> properties, ConnectorContext context) {
+    var types = new TypeMapping(context.getTypeManager());
     ReadOptions reading = LibrarySettings.readOptions(properties);
     Map<String, TableDefinition> tables = new TreeMap<>();
     byTable(properties).forEach((name, own) -> tables.put(name, define(name, own, reading, types)));
-    return new Catalog(Collections.unmodifiableMap(tables), types);
+    boolean s3 = Storage.SWITCHES.stream().anyMatch(key -> LibrarySettings.isOn(key, properties));
+    return new Catalog(Collections.unmodifiableMap(tables), types, Storage.start(s3, properties, context));
   }
 
   private static Map<String, Map<String, String>> byTable(Map<String, String> properties) {
@@ -47,10 +52,10 @@ public final class Catalog {
           Matcher parts = TABLE_PROPERTY.matcher(key);
           if (parts.matches()) {
             tables.computeIfAbsent(parts.group(1), _ -> new HashMap<>()).put(parts.group(2), value);
-          } else if (!LibrarySettings.KEYS.contains(key)) {
+          } else if (!LibrarySettings.KEYS.contains(key) && !Storage.takes(key)) {
             throw invalid(
-                "Unknown property %s. Expected %s, table.NAME.source, table.NAME.columns or table.NAME.option.KEY"
-                    .formatted(key, String.join(", ", LibrarySettings.KEYS)));
+                "Unknown property %s. Expected %s, %s, s3.KEY, table.NAME.source, table.NAME.columns or table.NAME.option.KEY"
+                    .formatted(key, String.join(", ", LibrarySettings.KEYS), Storage.ENABLED));
           }
         });
     return tables;
@@ -90,17 +95,23 @@ public final class Catalog {
     return tables.keySet();
   }
 
-  public TableDefinition definition(String name) {
+  /** Returns a table whose library reaches files as this user. */
+  public TableDefinition definition(String name, ConnectorIdentity user) {
     TableDefinition definition = tables.get(name);
     if (definition == null) {
       throw new TrinoException(TABLE_NOT_FOUND, "This node's catalog has no table " + name);
     }
-    return definition;
+    return definition.with(storage.filesOf(user));
   }
 
   /** Returns a table with the columns that it has now. */
-  public Table describe(String name) {
-    TableDefinition definition = definition(name);
+  public Table describe(String name, ConnectorIdentity user) {
+    TableDefinition definition = definition(name, user);
     return new Table(definition, definition.schema(), types);
+  }
+
+  @Override
+  public void close() {
+    storage.close();
   }
 }

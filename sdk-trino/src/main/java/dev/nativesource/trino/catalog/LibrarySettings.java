@@ -40,7 +40,7 @@ final class LibrarySettings {
     return isOn(ISOLATED, properties) ? discovery.withIsolation(isolation(properties)) : discovery;
   }
 
-  private static boolean isOn(String key, Map<String, String> properties) {
+  static boolean isOn(String key, Map<String, String> properties) {
     String value = properties.getOrDefault(key, "false");
     return switch (value.strip().toLowerCase(Locale.ROOT)) {
       case "true" -> true;

@@ -22,11 +22,12 @@ public final class Table {
   private final SourceSchema schema;
 
   /** By the names that Trino uses, which are in lower case. */
-  private final Map<String, TableColumn> columns = new LinkedHashMap<>();
+  private final Map<String, TableColumn> columns;
 
   Table(TableDefinition definition, SourceSchema schema, TypeMapping types) {
     this.definition = definition;
     this.schema = schema;
+    columns = new LinkedHashMap<>();
     for (Column column : schema.columns()) {
       columns.merge(
           key(column.name()),
@@ -34,6 +35,17 @@ public final class Table {
           (first, _) ->
               TableColumn.refused(first.column(), "several columns have that name, ignoring case"));
     }
+  }
+
+  private Table(Table table, TableDefinition definition) {
+    this.definition = definition;
+    schema = table.schema;
+    columns = table.columns;
+  }
+
+  /** Returns the same columns with another user's definition. */
+  public Table with(TableDefinition definition) {
+    return new Table(this, definition);
   }
 
   private static String key(String name) {

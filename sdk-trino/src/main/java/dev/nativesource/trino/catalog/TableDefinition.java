@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.io.FileIO;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.ErrorCode;
@@ -42,6 +43,11 @@ public final class TableDefinition {
     this.options = Map.copyOf(options);
     this.columns = columns;
     this.reading = reading;
+  }
+
+  TableDefinition with(FileIO files) {
+    ReadOptions lending = reading.withDiscovery(discovery().withFileIO(files));
+    return new TableDefinition(name, source, options, columns, lending);
   }
 
   public String name() {

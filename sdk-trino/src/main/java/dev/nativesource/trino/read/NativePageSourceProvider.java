@@ -35,7 +35,7 @@ public final class NativePageSourceProvider implements ConnectorPageSourceProvid
       DynamicFilter dynamicFilter,
       MemoryContext memory) {
     return new NativePageSource(
-        catalog.definition(((NativeTableHandle) table).name()),
+        catalog.definition(((NativeTableHandle) table).name(), session.getIdentity()),
         Partition.fromBytes(((NativeSplit) split).partition()),
         columns.stream().map(NativeColumnHandle.class::cast).toList(),
         memory);
