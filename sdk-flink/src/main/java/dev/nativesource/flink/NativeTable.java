@@ -28,7 +28,9 @@ public record NativeTable(
     return new NativeTable(source, options, List.of(), List.of());
   }
 
-  /** Returns how this machine finds the library, where it runs it, and the files that it lends it. */
+  /**
+   * Returns how this machine finds the library, where it runs it, and the files that it lends it.
+   */
   public Discovery discovery() {
     return ClusterSettings.discovery()
         .withDirectories(paths(directories))

@@ -92,15 +92,15 @@ class S3Test {
   private NativeTable upload() throws Exception {
     Path file = directory.resolve("local.parquet");
     NativeTable local =
-        Samples.parquet(file, "SELECT range AS id, md5(range::VARCHAR) AS hash FROM range(9000)");
+        Samples.parquet(file, "SELECT range AS id, md5(range::VARCHAR) AS digest FROM range(9000)");
     S3.put(key + "/a b.parquet", file);
-    declare("id BIGINT, hash STRING");
+    declare("id BIGINT, digest STRING");
     return local;
   }
 
   @Test
   void readsTheRowsOfALocalCopy() throws Exception {
-    tables.executeSql(ddl("copied", "id BIGINT, hash STRING", upload()));
+    tables.executeSql(ddl("copied", "id BIGINT, digest STRING", upload()));
     assertThat(query(tables, "SELECT * FROM remote ORDER BY id"))
         .hasSize(9000)
         .isEqualTo(query(tables, "SELECT * FROM copied ORDER BY id"));

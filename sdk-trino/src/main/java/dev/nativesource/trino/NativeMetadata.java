@@ -75,7 +75,8 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
 
   synchronized ScanPlanner planner(ConnectorSession session) {
     requireOpen();
-    return planners.computeIfAbsent(session.getQueryId(), _ -> new ScanPlanner(name -> tableToOpen(session, name)));
+    return planners.computeIfAbsent(
+        session.getQueryId(), _ -> new ScanPlanner(name -> tableToOpen(session, name)));
   }
 
   private void requireOpen() {

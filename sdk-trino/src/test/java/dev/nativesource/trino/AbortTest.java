@@ -36,7 +36,8 @@ class AbortTest {
     Map<String, String> options = Map.of("path", directory.toString());
     Catalog catalog =
         Catalog.parse(
-            Trino.properties(source, options, Optional.of("id bigint")), new TestingConnectorContext());
+            Trino.properties(source, options, Optional.of("id bigint")),
+            new TestingConnectorContext());
     insert = PendingInsert.begin(catalog.describe("t", SESSION.getIdentity()));
     sink =
         new NativePageSinkProvider(catalog)

@@ -38,14 +38,22 @@ class S3Test {
   private final Map<String, String> storage =
       new HashMap<>(
           Map.of(
-              "fs.s3.enabled", "true",
-              "s3.endpoint", S3.endpoint().toString(),
-              "s3.region", S3Server.REGION,
-              "s3.aws-access-key", S3Server.ACCESS_KEY,
-              "s3.aws-secret-key", S3Server.SECRET_KEY,
-              "s3.path-style-access", "true",
-              "s3.streaming.part-size", PART_BYTES + "B",
-              "s3.max-error-retries", "2"));
+              "fs.s3.enabled",
+              "true",
+              "s3.endpoint",
+              S3.endpoint().toString(),
+              "s3.region",
+              S3Server.REGION,
+              "s3.aws-access-key",
+              S3Server.ACCESS_KEY,
+              "s3.aws-secret-key",
+              S3Server.SECRET_KEY,
+              "s3.path-style-access",
+              "true",
+              "s3.streaming.part-size",
+              PART_BYTES + "B",
+              "s3.max-error-retries",
+              "2"));
 
   @TempDir Path directory;
 

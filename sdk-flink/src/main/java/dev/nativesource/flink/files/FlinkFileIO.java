@@ -6,6 +6,7 @@ import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
 import dev.nativesource.io.OutputFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -73,7 +74,23 @@ public final class FlinkFileIO implements FileIO {
 
   @Override
   public OutputFile create(String location) throws IOException {
-    return call(location, Store::create);
+    OutputFile file = call(location, Store::create);
+    return new OutputFile() {
+      @Override
+      public void write(ByteBuffer bytes) throws IOException {
+        run(location, (store, path) -> file.write(bytes));
+      }
+
+      @Override
+      public void finish() throws IOException {
+        run(location, (store, path) -> file.finish());
+      }
+
+      @Override
+      public void abort() throws IOException {
+        run(location, (store, path) -> file.abort());
+      }
+    };
   }
 
   @Override

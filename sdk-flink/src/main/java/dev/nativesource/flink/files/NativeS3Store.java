@@ -55,7 +55,7 @@ final class NativeS3Store extends Store {
         }
       }
 
-      /** Closing a stream aborts its upload, unless it has been closed for a commit. */
+      // Closing a stream aborts its upload, unless it has been closed for a commit.
       @Override
       public void abort() throws IOException {
         (committing ? writer.recover(start) : stream).close();

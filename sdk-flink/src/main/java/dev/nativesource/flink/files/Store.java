@@ -41,7 +41,8 @@ class Store {
     return switch (inner.getClass().getName()) {
       case "org.apache.flink.fs.s3.common.FlinkS3FileSystem" -> new HadoopS3Store(system);
       case "org.apache.flink.fs.s3native.NativeS3FileSystem" -> new NativeS3Store(system);
-      default -> "hdfs".equals(path.toUri().getScheme()) ? new HdfsStore(system) : new Store(system);
+      default ->
+          "hdfs".equals(path.toUri().getScheme()) ? new HdfsStore(system) : new Store(system);
     };
   }
 
@@ -94,7 +95,9 @@ class Store {
     }
   }
 
-  /** A short seek in a Hadoop stream reads all that it skips, and never ends past the file's end. */
+  /**
+   * A short seek in a Hadoop stream reads all that it skips, and never ends past the file's end.
+   */
   private static int read(FSDataInputStream stream, long position, byte[] piece, int length)
       throws IOException {
     if (stream instanceof ByteBufferReadable positioned) {

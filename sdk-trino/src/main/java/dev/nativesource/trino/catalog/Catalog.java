@@ -42,7 +42,8 @@ public final class Catalog implements AutoCloseable {
     Map<String, TableDefinition> tables = new TreeMap<>();
     byTable(properties).forEach((name, own) -> tables.put(name, define(name, own, reading, types)));
     boolean s3 = Storage.SWITCHES.stream().anyMatch(key -> LibrarySettings.isOn(key, properties));
-    return new Catalog(Collections.unmodifiableMap(tables), types, Storage.start(s3, properties, context));
+    return new Catalog(
+        Collections.unmodifiableMap(tables), types, Storage.start(s3, properties, context));
   }
 
   private static Map<String, Map<String, String>> byTable(Map<String, String> properties) {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An object that is being written. Trino's stream has no abort, and closing it publishes the
@@ -64,7 +65,7 @@ final class S3Upload implements OutputFile {
 
   private final class RefusalOnceAborted implements MemoryReservationHandler {
     @Override
-    public ListenableFuture<Void> reserveMemory(String tag, long delta) {
+    public ListenableFuture<@Nullable Void> reserveMemory(String tag, long delta) {
       if (aborted) {
         throw new CancellationException();
       }
