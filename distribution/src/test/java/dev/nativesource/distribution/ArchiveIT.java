@@ -97,6 +97,7 @@ class ArchiveIT {
             ".discovery",
             ".error",
             ".file",
+            ".io",
             ".metric",
             ".predicate",
             ".scan",

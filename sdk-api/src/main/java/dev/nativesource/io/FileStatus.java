@@ -24,7 +24,7 @@ public record FileStatus(String location, boolean isDirectory, long size, String
   }
 
   /** Returns what the locations in a directory start with. */
-  static String asParent(String directory) {
+  public static String asParent(String directory) {
     return directory.endsWith("/") ? directory : directory + "/";
   }
 }

@@ -151,6 +151,13 @@ final class S3FileIO implements FileIO {
     ListObjectsV2Response page;
     do {
       page = place.await(place.client().listObjectsV2(request.build()));
+      // Some servers answer a prefix with two slashes in a row as if it had one.
+      for (S3Object object : page.contents()) {
+        if (!object.key().startsWith(place.prefix())) {
+          throw new IOException(
+              "expected keys that start with " + place.prefix() + " but found " + object.key());
+        }
+      }
       use.accept(page);
       request.continuationToken(page.nextContinuationToken());
     } while (Boolean.TRUE.equals(page.isTruncated()));

@@ -63,9 +63,22 @@ public final class FileSession implements AutoCloseable {
         directory,
         () ->
             calls.await(
-                calls.start(() -> List.copyOf(io.list(directory, recursive)), unwanted),
+                calls.start(() -> inside(directory, io.list(directory, recursive)), unwanted),
                 unwanted,
                 System::nanoTime));
+  }
+
+  /** A library would take a bare name for a local file. */
+  private static List<FileStatus> inside(String directory, List<FileStatus> entries)
+      throws IOException {
+    String parent = FileStatus.asParent(directory);
+    for (FileStatus entry : entries) {
+      if (!entry.location().startsWith(parent)) {
+        throw new IOException(
+            "expected locations that start with " + parent + " but found " + entry.location());
+      }
+    }
+    return List.copyOf(entries);
   }
 
   /** Opens the version that is named, or the current one if that is empty. */

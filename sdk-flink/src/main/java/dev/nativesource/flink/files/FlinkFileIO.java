@@ -49,10 +49,11 @@ public final class FlinkFileIO implements FileIO {
 
   @Override
   public List<FileStatus> list(String directory, boolean recursive) throws IOException {
-    int nameStart = withSlash(path(directory).getPath()).length();
+    int nameStart = FileStatus.asParent(path(directory).getPath()).length();
     List<FileStatus> found = new ArrayList<>();
     for (var child : call(directory, Store::children)) {
-      String location = withSlash(directory) + child.getPath().getPath().substring(nameStart);
+      String location =
+          FileStatus.asParent(directory) + child.getPath().getPath().substring(nameStart);
       if (recursive && child.isDir()) {
         found.addAll(list(location, true));
       } else {
@@ -60,10 +61,6 @@ public final class FlinkFileIO implements FileIO {
       }
     }
     return found;
-  }
-
-  private static String withSlash(String directory) {
-    return directory.endsWith("/") ? directory : directory + "/";
   }
 
   @Override

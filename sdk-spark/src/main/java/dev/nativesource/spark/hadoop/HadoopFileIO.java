@@ -112,7 +112,7 @@ public final class HadoopFileIO implements FileIO {
 
   private static List<FileStatus> list(
       FileSystem system, Path path, String location, boolean recursive) throws IOException {
-    String prefix = withSlash(path.toUri().getPath());
+    String prefix = FileStatus.asParent(path.toUri().getPath());
     List<FileStatus> found = new ArrayList<>();
     try {
       RemoteIterator<? extends org.apache.hadoop.fs.FileStatus> entries =
@@ -121,8 +121,9 @@ public final class HadoopFileIO implements FileIO {
         var entry = entries.next();
         String name = entry.getPath().toUri().getPath();
         if (name.startsWith(prefix)) {
-          found.add(describe(withSlash(location) + name.substring(prefix.length()), entry));
-        } else if (!withSlash(name).equals(prefix)) {
+          found.add(
+              describe(FileStatus.asParent(location) + name.substring(prefix.length()), entry));
+        } else if (!FileStatus.asParent(name).equals(prefix)) {
           throw new IOException("the file system lists " + entry.getPath() + " as part of it");
         }
       }
@@ -133,10 +134,6 @@ public final class HadoopFileIO implements FileIO {
       }
     }
     return found;
-  }
-
-  private static String withSlash(String directory) {
-    return directory.endsWith("/") ? directory : directory + "/";
   }
 
   @Override

@@ -56,6 +56,13 @@ class S3FileIOTest {
   }
 
   @Test
+  void refusesAListingOfOtherKeysThanItAskedFor() {
+    s3.server().put(s3.key("t/d/e"), random(10));
+    assertThatThrownBy(() -> io.list(s3.location("t//d"), true))
+        .hasMessageContainingAll("expected keys that start with", "t//d/", "t/d/e");
+  }
+
+  @Test
   void listsAndDeletesMoreThanOnePage() throws IOException {
     IntStream.range(0, 1001)
         .parallel()
