@@ -151,7 +151,7 @@ final class S3FileIO implements FileIO {
     ListObjectsV2Response page;
     do {
       page = place.await(place.client().listObjectsV2(request.build()));
-      // Some servers answer a prefix with two slashes in a row as if it had one.
+      // Some servers answer a prefix that starts with a slash as if it had none.
       for (S3Object object : page.contents()) {
         if (!object.key().startsWith(place.prefix())) {
           throw new IOException(

@@ -58,8 +58,8 @@ class S3FileIOTest {
   @Test
   void refusesAListingOfOtherKeysThanItAskedFor() {
     s3.server().put(s3.key("t/d/e"), random(10));
-    assertThatThrownBy(() -> io.list(s3.location("t//d"), true))
-        .hasMessageContainingAll("expected keys that start with", "t//d/", "t/d/e");
+    assertThatThrownBy(() -> io.list("s3://bucket//" + s3.key("t"), true))
+        .hasMessageContainingAll("keys that start with /", "but found " + s3.key("t/d/e"));
   }
 
   @Test
