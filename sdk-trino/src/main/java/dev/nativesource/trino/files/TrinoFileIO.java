@@ -65,8 +65,8 @@ final class TrinoFileIO implements FileIO {
 
   @Override
   public List<FileStatus> list(String directory, boolean recursive) throws IOException {
-    String prefix = directory.endsWith("/") ? directory : directory + "/";
-    return call(prefix, recursive ? Listings::descendants : Listings::children);
+    return call(
+        FileStatus.asParent(directory), recursive ? Listings::descendants : Listings::children);
   }
 
   @Override
