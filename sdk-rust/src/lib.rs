@@ -1,8 +1,8 @@
 //! Write a data source in Rust that Java, Spark, Flink and Trino can read.
 //!
 //! Implement [`Source`], [`Scan`] and [`ReaderFactory`], call [`export!`], and build a `cdylib` named
-//! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, [`Sink`] for writes, and
-//! [`FileFormat`] for files that the host lists and commits. The module [`files`] reaches local files
+//! `spark_datasource_<name>`. Add [`MicroBatchStream`] for streams, [`Sink`] for writes, [`Catalog`] for
+//! several tables, and [`FileFormat`] for files that the host lists and commits. The module [`files`] reaches local files
 //! and those of the host's stores.
 //!
 //! The crate re-exports the `arrow` that it was built with, and `log`, whose records go to the host.
@@ -18,13 +18,16 @@
 #[expect(unsafe_code, missing_docs)]
 mod abi;
 mod batch;
+mod catalog;
 mod file;
 pub mod files;
+mod layout;
 mod metric;
 mod objects;
 mod options;
 pub mod predicate;
 mod push;
+mod pushdown;
 mod read;
 mod scan;
 pub mod schema;
@@ -39,10 +42,13 @@ mod write;
 pub use anyhow::{self, Context, Error, Result, bail, ensure};
 pub use {arrow, log};
 
+pub use catalog::Catalog;
 pub use file::{FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory};
+pub use layout::{Layout, PartitionAttributes};
 pub use metric::{Counter, Metric};
 pub use options::Options;
 pub use push::BatchSender;
+pub use pushdown::{Aggregate, Aggregation, SortKey, TopN};
 pub use read::{Batches, ReadRequest, ReaderFactory};
 pub use scan::{Plan, PredicateUse, Scan, ScanRequest, Statistics};
 pub use sink::{CommitRequest, Sink, WriteMode, WriteRequest};

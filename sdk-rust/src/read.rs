@@ -4,6 +4,7 @@ use arrow::array::RecordBatch;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::predicate::RuntimeFilters;
 use crate::{Result, ScanRequest, TaskContext};
 
 /// Reads partitions, perhaps in another process than the one that planned them.
@@ -42,6 +43,9 @@ pub struct ReadRequest {
     /// How many threads the reader may keep busy, the calling one included. It is 1 unless the host's
     /// scan has more threads than partitions.
     pub threads: usize,
+    /// Hints that came after planning. There are none unless the source declares
+    /// [`runtime_filters`](crate::Operations::runtime_filters), or if the scan has aggregates, an order or a limit.
+    pub runtime_filters: RuntimeFilters,
 }
 
 impl ReadRequest {
@@ -51,6 +55,7 @@ impl ReadRequest {
             scan,
             task,
             threads: 1,
+            runtime_filters: RuntimeFilters::default(),
         }
     }
 }

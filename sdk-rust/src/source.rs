@@ -3,11 +3,12 @@
 use arrow::datatypes::SchemaRef;
 
 use crate::objects::{
-    FileReadOperation, FileWriteOperation, FormatOperation, LimitRange, ReadOperation,
-    WriteOperation, limit_range,
+    CatalogCall, FileReadOperation, FileWriteOperation, FormatOperation, LimitRange, ReadOperation,
+    WriteOperation, catalog_call, limit_range,
 };
 use crate::{
-    AdmissionControl, FileRead, FileWrite, Metric, MicroBatchStream, Options, Result, Scan, Sink,
+    AdmissionControl, Catalog, FileRead, FileWrite, Metric, MicroBatchStream, Options, Result,
+    Scan, Sink,
 };
 
 /// A source with its options.
@@ -23,6 +24,11 @@ pub trait Source: Sized + Send + 'static {
 
     /// What the source's tasks may count, with [`counter`](crate::TaskContext::counter).
     const METRICS: &[Metric] = &[];
+
+    /// The keys of the options that are secrets, such as a password. Hosts store factories, partitions,
+    /// offsets and commit messages, so keep the values out of those. A task gets them from
+    /// [`secrets`](crate::TaskContext::secrets).
+    const SECRET_OPTIONS: &[&str] = &[];
 
     /// Runs once in each process, before the source opens an instance or a task there. If it
     /// fails, every use of the source in that process fails with its error.
@@ -69,6 +75,18 @@ pub enum Capability {
     FileWrite,
     /// A write of either kind with columns to [partition by](crate::WriteRequest::partition_by).
     PartitionedWrite,
+    /// A list of tables, through [`Catalog`].
+    Catalog,
+    /// A scan that leaves out fields of structs.
+    NestedFields,
+    /// A scan that gives partial aggregates.
+    Aggregates,
+    /// A scan that leaves out rows by an order and a limit.
+    TopN,
+    /// A scan that describes its partitions.
+    PartitionAttributes,
+    /// A read that takes filters after planning.
+    RuntimeFilters,
 }
 
 /// The operations of a source. Declaring one without implementing its trait does not compile:
@@ -95,6 +113,12 @@ pub struct Operations<S> {
     pub(crate) truncate: bool,
     pub(crate) partitioned_write: bool,
     pub(crate) exact_filters: bool,
+    pub(crate) nested_fields: bool,
+    pub(crate) aggregates: bool,
+    pub(crate) top_n: bool,
+    pub(crate) partition_attributes: bool,
+    pub(crate) runtime_filters: bool,
+    pub(crate) catalog: Option<CatalogCall<S>>,
     pub(crate) arrow_types: bool,
     pub(crate) host_files: bool,
     pub(crate) limit_range: Option<LimitRange<S>>,
@@ -115,6 +139,12 @@ impl<S> Operations<S> {
             truncate: false,
             partitioned_write: false,
             exact_filters: false,
+            nested_fields: false,
+            aggregates: false,
+            top_n: false,
+            partition_attributes: false,
+            runtime_filters: false,
+            catalog: None,
             arrow_types: false,
             host_files: false,
             limit_range: None,
@@ -155,6 +185,57 @@ impl<S> Operations<S> {
         S: Scan,
     {
         self.exact_filters = true;
+        self
+    }
+
+    /// Lets the host offer columns whose structs lack some fields, to [`Scan::accept_fields`].
+    pub const fn nested_fields(mut self) -> Self
+    where
+        S: Scan,
+    {
+        self.nested_fields = true;
+        self
+    }
+
+    /// Lets the host offer aggregates, to [`Scan::accept_aggregation`].
+    pub const fn aggregates(mut self) -> Self
+    where
+        S: Scan,
+    {
+        self.aggregates = true;
+        self
+    }
+
+    /// Lets the host offer an order with a limit, to [`Scan::accept_top_n`].
+    pub const fn top_n(mut self) -> Self
+    where
+        S: Scan,
+    {
+        self.top_n = true;
+        self
+    }
+
+    /// Sends the [layout](crate::Plan::layout) of each scan's plan to the host.
+    pub const fn partition_attributes(mut self) -> Self
+    where
+        S: Scan,
+    {
+        self.partition_attributes = true;
+        self
+    }
+
+    /// Lets the readers of scans and files get [runtime filters](crate::ReadRequest::runtime_filters).
+    pub const fn runtime_filters(mut self) -> Self {
+        self.runtime_filters = true;
+        self
+    }
+
+    /// Adds a list of tables.
+    pub const fn catalog(mut self) -> Self
+    where
+        S: Catalog,
+    {
+        self.catalog = Some(catalog_call::<S>);
         self
     }
 

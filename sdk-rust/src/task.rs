@@ -7,7 +7,7 @@ use anyhow::ensure;
 
 use crate::files::Files;
 use crate::metric::Counters;
-use crate::{Counter, Metric, Result};
+use crate::{Counter, Metric, Options, Result};
 
 /// Names a task, says whether it is still wanted, and keeps its metrics. Clones share their state,
 /// and any thread may use one.
@@ -31,6 +31,7 @@ pub struct TaskContext {
     pub(crate) parent: Option<Arc<TaskContext>>,
     pub(crate) counters: Counters,
     pub(crate) files: Files,
+    pub(crate) secrets: Options,
 }
 
 impl TaskContext {
@@ -68,6 +69,18 @@ impl TaskContext {
     #[must_use]
     pub fn with_files(mut self, files: Files) -> Self {
         self.files = files;
+        self
+    }
+
+    /// Those of the source's [secret options](crate::Source::SECRET_OPTIONS) that the user gave.
+    pub fn secrets(&self) -> &Options {
+        &self.secrets
+    }
+
+    /// The same task, as a host with these secrets would give it.
+    #[must_use]
+    pub fn with_secrets(mut self, secrets: Options) -> Self {
+        self.secrets = secrets;
         self
     }
 

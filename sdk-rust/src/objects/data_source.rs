@@ -37,6 +37,7 @@ struct DataSource<S>(S, Files);
 impl<S: Source> DataSource<S> {
     fn has(&self, capability: Capability) -> bool {
         let writes = || self.has(Capability::BatchWrite) || self.has(Capability::StreamingWrite);
+        let scans = || self.has(Capability::Scan);
         let declared = match capability {
             Capability::Scan => S::OPERATIONS.scan.is_some(),
             Capability::Stream => S::OPERATIONS.stream.is_some(),
@@ -44,7 +45,15 @@ impl<S: Source> DataSource<S> {
             Capability::StreamingWrite => S::OPERATIONS.streaming_write.is_some(),
             Capability::Truncate => S::OPERATIONS.truncate && writes(),
             Capability::PartitionedWrite => S::OPERATIONS.partitioned_write && writes(),
-            Capability::ExactFilters => S::OPERATIONS.exact_filters && self.has(Capability::Scan),
+            Capability::ExactFilters => S::OPERATIONS.exact_filters && scans(),
+            Capability::NestedFields => S::OPERATIONS.nested_fields && scans(),
+            Capability::Aggregates => S::OPERATIONS.aggregates && scans(),
+            Capability::TopN => S::OPERATIONS.top_n && scans(),
+            Capability::PartitionAttributes => S::OPERATIONS.partition_attributes && scans(),
+            Capability::RuntimeFilters => {
+                S::OPERATIONS.runtime_filters && (scans() || self.has(Capability::FileRead))
+            }
+            Capability::Catalog => S::OPERATIONS.catalog.is_some(),
             Capability::AdmissionControl => {
                 S::OPERATIONS.limit_range.is_some() && self.has(Capability::Stream)
             }
@@ -70,22 +79,25 @@ impl<S: Source> Instance for DataSource<S> {
     }
 
     fn extensions(&self) -> Vec<Extension> {
-        let files = self.has(Capability::FileRead) || self.has(Capability::FileWrite);
         let all = [
-            (self.has(Capability::Scan), Extension::Statistics),
-            (self.has(Capability::ExactFilters), Extension::ExactFilters),
+            (Capability::Scan, Extension::Statistics),
+            (Capability::ExactFilters, Extension::ExactFilters),
+            (Capability::AdmissionControl, Extension::AdmissionControl),
+            (Capability::FileRead, Extension::FileFormat),
+            (Capability::FileWrite, Extension::FileFormat),
+            (Capability::PartitionedWrite, Extension::PartitionedWrites),
+            (Capability::Catalog, Extension::Catalog),
+            (Capability::NestedFields, Extension::NestedFields),
+            (Capability::Aggregates, Extension::Aggregates),
+            (Capability::TopN, Extension::TopN),
+            (Capability::RuntimeFilters, Extension::RuntimeFilters),
             (
-                self.has(Capability::AdmissionControl),
-                Extension::AdmissionControl,
-            ),
-            (files, Extension::FileFormat),
-            (
-                self.has(Capability::PartitionedWrite),
-                Extension::PartitionedWrites,
+                Capability::PartitionAttributes,
+                Extension::PartitionAttributes,
             ),
         ];
         all.into_iter()
-            .filter_map(|(has, extension)| has.then_some(extension))
+            .filter_map(|(capability, extension)| self.has(capability).then_some(extension))
             .collect()
     }
 
@@ -173,7 +185,10 @@ impl<S: Source> Object for DataSource<S> {
                 let state = (operation.plan)(&self.0, schema)?;
                 ExtensionReply::PlanFileWrites(wire::SerializeReply { state })
             }
-            _ => bail!("a data source does not take this call"),
+            call => {
+                let answer = S::OPERATIONS.catalog;
+                answer.context("a data source does not take this call")?(&self.0, call)?
+            }
         })
     }
 }

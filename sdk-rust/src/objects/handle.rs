@@ -5,6 +5,7 @@ use arrow::datatypes::SchemaRef;
 use prost::Message;
 
 use super::Object;
+use super::secrets::{self, Secrets};
 use crate::Result;
 use crate::metric::Counters;
 use crate::schema::{encode_arrow_schema, encode_schema};
@@ -16,6 +17,8 @@ pub(crate) struct Handle {
     pub(super) extensions: Vec<Extension>,
     /// Those of a partition reader or a data writer.
     pub(super) counters: Option<Counters>,
+    /// What its states must bring to the tasks, because the host will not.
+    pub(super) carried: Secrets,
 }
 
 impl Handle {
@@ -41,6 +44,19 @@ impl Handle {
             && self.extensions.contains(&Extension::Metrics)
         {
             companion.final_metrics = self.counters.as_ref().map(Counters::encode);
+        }
+        if matches!(answer.reply, Some(Reply::PlanPartitions(_)))
+            && self.extensions.contains(&Extension::PartitionAttributes)
+        {
+            companion.layout = self.object.layout()?;
+        }
+        if let (Some(Reply::Serialize(reply)), _)
+        | (
+            _,
+            Some(ExtensionReply::PlanFileReads(reply) | ExtensionReply::PlanFileWrites(reply)),
+        ) = (&mut answer.reply, &mut companion.reply)
+        {
+            secrets::wrap(&self.carried, &mut reply.state)?;
         }
         let mut bytes = answer.encode_to_vec();
         companion.encode(&mut bytes)?;
@@ -74,12 +90,20 @@ impl Handle {
             ExtensionCall::InferFileSchema(_)
             | ExtensionCall::PlanFileReads(_)
             | ExtensionCall::PlanFileWrites(_) => Extension::FileFormat,
+            ExtensionCall::ListNamespaces(_)
+            | ExtensionCall::ListTables(_)
+            | ExtensionCall::FindTable(_) => Extension::Catalog,
+            ExtensionCall::PruneFields(_) => Extension::NestedFields,
+            ExtensionCall::PushAggregates(_) => Extension::Aggregates,
+            ExtensionCall::PushTopN(_) => Extension::TopN,
+            ExtensionCall::ListRuntimeFilterColumns(_) => Extension::RuntimeFilters,
         };
         ensure!(
             self.extensions.contains(&extension),
             "the extension {extension:?} is not in force for this handle"
         );
         if let ExtensionCall::PlanFileReads(wire::PlanFileReads { arrow_schema, .. })
+        | ExtensionCall::PruneFields(wire::PruneFields { arrow_schema, .. })
         | ExtensionCall::PlanFileWrites(wire::PlanFileWrites { arrow_schema, .. }) = &mut call
             && !self.extensions.contains(&Extension::ArrowTypes)
         {

@@ -1,5 +1,6 @@
 //! The objects behind handles. Each answers the contract's messages by calling an author's traits.
 
+mod catalog;
 mod data_source;
 mod data_writer;
 mod file_format;
@@ -8,6 +9,7 @@ mod open;
 mod partition_reader;
 mod planner;
 mod registration;
+mod secrets;
 mod state;
 mod stream_planner;
 mod writer;
@@ -17,6 +19,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 
 use crate::{Result, wire};
+pub(crate) use catalog::{CatalogCall, catalog_call};
 pub(crate) use file_format::{FileReadOperation, FileWriteOperation, FormatOperation};
 pub(crate) use handle::Handle;
 pub(crate) use open::open;
@@ -49,6 +52,11 @@ pub(crate) trait Object: Send {
     /// Answers any other call of an extension that is in force.
     fn extension_call(&mut self, _call: wire::ExtensionCall) -> Result<wire::ExtensionReply> {
         bail!("this handle does not take this call")
+    }
+
+    /// What comes with the reply to `PlanPartitions`.
+    fn layout(&mut self) -> Result<Option<wire::ScanLayout>> {
+        Ok(None)
     }
 
     /// Answers `Read`.

@@ -7,11 +7,13 @@ use prost::Message;
 
 use super::data_source::Instance;
 use super::registration::find;
+use super::secrets::{self, Secrets};
 use super::state::{self, HostSchema, ReadKind, ReaderState, WriteKind, WriteTerms, WriterState};
 use super::{Handle, Object, Registration, file_format};
 use crate::batch::Encodings;
 use crate::files::Files;
 use crate::metric::Counters;
+use crate::predicate::RuntimeFilters;
 use crate::wire::{self, Extension};
 use crate::{Metric, Options, ReadRequest, Result, TaskContext, TaskRequest};
 
@@ -40,6 +42,7 @@ pub(crate) fn open(
         reply: wire::OpenReply::default(),
         taken: wire::OpenReplyCompanion::default(),
         counters: None,
+        carried: Secrets::new(),
     };
     let object = request
         .object
@@ -48,6 +51,7 @@ pub(crate) fn open(
         object: opening.open(object)?,
         extensions: opening.taken.extensions().collect(),
         counters: opening.counters,
+        carried: opening.carried,
     };
     let reply = [opening.reply.encode_to_vec(), opening.taken.encode_to_vec()];
     Ok((handle, reply.concat()))
@@ -63,6 +67,7 @@ struct Opening<'a> {
     reply: wire::OpenReply,
     taken: wire::OpenReplyCompanion,
     counters: Option<Counters>,
+    carried: Secrets,
 }
 
 impl<'a> Opening<'a> {
@@ -93,7 +98,7 @@ impl<'a> Opening<'a> {
 
     /// Takes up an extension, if the host offers it.
     fn take(&mut self, extension: Extension) {
-        if self.offer.extensions.contains(&extension.into()) {
+        if self.offer.extensions.contains(&extension.into()) && !self.has(extension) {
             self.taken.push_extensions(extension);
         }
     }
@@ -113,6 +118,9 @@ impl<'a> Opening<'a> {
         if source.host_files {
             self.take(Extension::HostFiles);
         }
+        if !source.secret_options.is_empty() {
+            self.take(Extension::Secrets);
+        }
         Ok(source)
     }
 
@@ -131,12 +139,15 @@ impl<'a> Opening<'a> {
     }
 
     fn instance(&mut self, source: wire::DataSource) -> Result<Box<dyn Instance>> {
-        let open = self.source(&source.name)?.open;
+        let registration = self.source(&source.name)?;
         let options = Options::from_iter(source.options)
             .with_files(self.files())
             .with_spark_version(&self.spark_version)
             .with_arrow_types(self.has(Extension::ArrowTypes));
-        let instance = open(&options)?;
+        if !self.has(Extension::Secrets) {
+            self.carried = secrets::among(&options, registration.secret_options);
+        }
+        let instance = (registration.open)(&options)?;
         for extension in instance.extensions() {
             self.take(extension);
         }
@@ -144,11 +155,15 @@ impl<'a> Opening<'a> {
     }
 
     fn data_source(&mut self, source: wire::DataSource) -> Result<Box<dyn Object>> {
-        let metrics = find(self.sources, &source.name)?.metrics;
+        let registration = find(self.sources, &source.name)?;
         let instance = self.instance(source)?;
         self.reply.capabilities = instance.capabilities();
         if self.has(Extension::Metrics) {
-            self.taken.metrics = metrics.iter().map(Metric::encode).collect();
+            self.taken.metrics = registration.metrics.iter().map(Metric::encode).collect();
+        }
+        if self.has(Extension::Secrets) {
+            let keys = registration.secret_options.iter();
+            self.taken.secret_options = keys.map(|key| key.to_lowercase()).collect();
         }
         if self.has(Extension::FileFormat) {
             self.taken.file_format = instance.file_format();
@@ -157,13 +172,20 @@ impl<'a> Opening<'a> {
     }
 
     fn partition_reader(&mut self, reader: wire::PartitionReader) -> Result<Box<dyn Object>> {
-        let state: ReaderState =
-            state::decode(&reader.reader_state).context("the reader's state")?;
+        let state = secrets::unwrap(&reader.reader_state, &mut self.offer.secrets)?;
+        let state: ReaderState = state::decode(state).context("the reader's state")?;
         let source = self.source(&state.source)?;
         if state.kind == ReadKind::File {
             self.take(Extension::FileFormat);
         }
+        if source.runtime_filters {
+            self.take(Extension::RuntimeFilters);
+        }
+        let hints = self.offer.runtime_filters.take();
+        let hints =
+            hints.filter(|_| self.has(Extension::RuntimeFilters) && state.terms.wants_all_rows());
         let request = ReadRequest {
+            runtime_filters: RuntimeFilters::decode(hints.unwrap_or_default())?,
             scan: state.terms.request()?,
             task: self.task(source, reader.task),
             threads: self.offer.threads.max(1) as usize,
@@ -178,8 +200,8 @@ impl<'a> Opening<'a> {
     }
 
     fn data_writer(&mut self, writer: wire::DataWriter) -> Result<Box<dyn Object>> {
-        let state: WriterState =
-            state::decode(&writer.writer_state).context("the writer's state")?;
+        let state = secrets::unwrap(&writer.writer_state, &mut self.offer.secrets)?;
+        let state: WriterState = state::decode(state).context("the writer's state")?;
         let source = self.source(&state.source)?;
         let mut request = TaskRequest::new(state.terms.request()?, self.task(source, writer.task));
         match state.kind {
@@ -210,6 +232,7 @@ impl<'a> Opening<'a> {
             task_attempt_id: task.task_attempt_id,
             ask_host,
             files: self.files(),
+            secrets: Options::from_iter(mem::take(&mut self.offer.secrets)),
             cancelled: Default::default(),
             parent: None,
             counters: self.counters.insert(Counters::new(source.metrics)).clone(),

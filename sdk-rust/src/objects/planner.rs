@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use arrow::datatypes::SchemaRef;
 
 use super::Object;
@@ -11,7 +11,7 @@ use super::state::{HostSchema, ReadKind, SerializedPlan, Terms};
 use crate::abi::guard;
 use crate::predicate::Expression;
 use crate::wire::{self, Call, ExtensionCall, ExtensionReply, Reply};
-use crate::{PredicateUse, Result, Scan};
+use crate::{Aggregation, PredicateUse, Result, Scan, TopN};
 
 /// The entry points of a scan or a stream, for code that knows only that `S` is a source.
 pub(crate) struct ReadOperation<S> {
@@ -69,6 +69,26 @@ impl<S: Scan> Planner<S> {
         Ok(answer)
     }
 
+    fn push_aggregates(&mut self, request: wire::PushAggregates) -> Result<bool> {
+        let source = self.source()?;
+        let Some(aggregation) = Aggregation::decode(request) else {
+            return Ok(false);
+        };
+        aggregation.schema(&self.schema)?;
+        let accepted = source.accept_aggregation(&aggregation, &self.terms.request()?)?;
+        self.terms.aggregation = accepted.then_some(aggregation);
+        Ok(accepted)
+    }
+
+    fn push_top_n(&mut self, request: wire::PushTopN) -> Result<bool> {
+        let top_n = TopN::decode(request, &self.schema)?;
+        let accepted = self
+            .source()?
+            .accept_top_n(&top_n, &self.terms.request()?)?;
+        self.terms.top_n = accepted.then_some(top_n);
+        Ok(accepted)
+    }
+
     fn push_limit(&mut self, limit: i32) -> Result<bool> {
         let limit = usize::try_from(limit)
             .ok()
@@ -101,6 +121,19 @@ impl<S: Scan> Planner<S> {
         Ok(accepted)
     }
 
+    fn prune_fields(&mut self, fields: HostSchema) -> Result<bool> {
+        let (whole, pruned) = (self.terms.request()?.schema, fields.decode()?);
+        let [expected, found] =
+            [&whole, &pruned].map(|schema| schema.fields().iter().map(|it| it.name()));
+        ensure!(
+            expected.eq(found),
+            "the pruned fields are not those of the selected columns"
+        );
+        let accepted = self.source()?.accept_fields(&pruned);
+        self.terms.fields = accepted.then_some(fields);
+        Ok(accepted)
+    }
+
     fn plan(&mut self) -> Result<&SerializedPlan> {
         let plan = self.plan.get_or_insert_with(|| {
             let source = self.source.take().context("the scan is already planned")?;
@@ -112,7 +145,7 @@ impl<S: Scan> Planner<S> {
 
 fn plan<S: Scan>(source: S, terms: Terms) -> Result<SerializedPlan> {
     let plan = source.plan(&terms.request()?)?;
-    SerializedPlan::new(S::NAME, ReadKind::Scan, terms, &plan)
+    SerializedPlan::new(S::NAME, ReadKind::Scan, terms, plan)
 }
 
 impl<S: Scan> Object for Planner<S> {
@@ -142,13 +175,34 @@ impl<S: Scan> Object for Planner<S> {
     }
 
     fn extension_call(&mut self, call: ExtensionCall) -> Result<ExtensionReply> {
-        let ExtensionCall::EstimateStatistics(_) = call else {
-            bail!("a batch reader does not take this call");
-        };
-        let statistics = self.source()?.statistics(&self.terms.request()?)?;
-        Ok(ExtensionReply::EstimateStatistics(wire::Statistics {
-            rows: statistics.rows.map(wire::saturate),
-            bytes: statistics.bytes.map(wire::saturate),
-        }))
+        let answer = |applied| wire::PushReply { applied };
+        Ok(match call {
+            ExtensionCall::PushAggregates(request) => {
+                ExtensionReply::PushAggregates(answer(self.push_aggregates(request)?))
+            }
+            ExtensionCall::PushTopN(request) => {
+                ExtensionReply::PushTopN(answer(self.push_top_n(request)?))
+            }
+            ExtensionCall::PruneFields(request) => {
+                let fields = HostSchema::new(request.schema, request.arrow_schema);
+                ExtensionReply::PruneFields(answer(self.prune_fields(fields)?))
+            }
+            ExtensionCall::ListRuntimeFilterColumns(_) => {
+                let columns = self.source()?.runtime_filter_columns(&self.schema);
+                ExtensionReply::ListRuntimeFilterColumns(wire::RuntimeFilterColumns {
+                    columns: columns.into_iter().map(Into::into).collect(),
+                })
+            }
+            ExtensionCall::EstimateStatistics(_) => {
+                let statistics = self.source()?.statistics(&self.terms.request()?)?;
+                ExtensionReply::EstimateStatistics(statistics.encode())
+            }
+            _ => bail!("a batch reader does not take this call"),
+        })
+    }
+
+    fn layout(&mut self) -> Result<Option<wire::ScanLayout>> {
+        let plan = self.plan()?;
+        plan.layout.encode(plan.partitions.len())
     }
 }

@@ -20,6 +20,8 @@ pub struct Registration {
     initialized: OnceLock<Result<()>>,
     pub(super) arrow_types: bool,
     pub(super) host_files: bool,
+    pub(super) runtime_filters: bool,
+    pub(super) secret_options: &'static [&'static str],
     pub(super) open: fn(&Options) -> Result<Box<dyn Instance>>,
     open_scan_partition: Option<OpenPartition>,
     open_stream_partition: Option<OpenPartition>,
@@ -39,6 +41,8 @@ impl Registration {
             initialized: OnceLock::new(),
             arrow_types: S::OPERATIONS.arrow_types,
             host_files: S::OPERATIONS.host_files,
+            runtime_filters: S::OPERATIONS.runtime_filters,
+            secret_options: S::SECRET_OPTIONS,
             open: data_source::open::<S>,
             open_scan_partition: match S::OPERATIONS.scan {
                 Some(scan) => Some(scan.open_partition),

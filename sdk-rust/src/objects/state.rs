@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::predicate::Expression;
 use crate::schema::{decode_arrow_schema, decode_schema};
-use crate::{Plan, ReaderFactory, Result, ScanRequest, WriteMode, WriteRequest, wire};
+use crate::{
+    Aggregation, Layout, Plan, ReaderFactory, Result, ScanRequest, TopN, WriteMode, WriteRequest,
+    wire,
+};
 
 /// The first byte of every state, partition and commit message. Postcard follows it.
 const FORMAT_VERSION: u8 = 1;
@@ -19,6 +22,7 @@ const FORMAT_VERSION: u8 = 1;
 pub(super) struct SerializedPlan {
     pub state: Vec<u8>,
     pub partitions: Vec<Vec<u8>>,
+    pub layout: Layout,
 }
 
 impl SerializedPlan {
@@ -26,12 +30,13 @@ impl SerializedPlan {
         source: &str,
         kind: ReadKind,
         terms: Terms,
-        plan: &Plan<R>,
+        plan: Plan<R>,
     ) -> Result<Self> {
         let partitions = plan.partitions.iter().map(encode);
         Ok(Self {
             state: ReaderState::encode(source, kind, terms, &plan.reader)?,
             partitions: partitions.collect::<Result<_>>().context("a partition")?,
+            layout: plan.layout,
         })
     }
 }
@@ -117,6 +122,10 @@ pub(super) struct Terms {
     pub projection: Option<Vec<usize>>,
     pub predicates: Vec<String>,
     pub limit: Option<usize>,
+    /// The projected columns, if their structs are pruned.
+    pub fields: Option<HostSchema>,
+    pub aggregation: Option<Aggregation>,
+    pub top_n: Option<TopN>,
 }
 
 impl Terms {
@@ -126,13 +135,25 @@ impl Terms {
             request.schema = Arc::new(request.table_schema.project(projection)?);
             request.projection.clone_from(projection);
         }
+        if let Some(fields) = &self.fields {
+            request.schema = fields.decode()?;
+        }
         let predicates = self
             .predicates
             .iter()
             .map(|json| Expression::from_json(json));
         request.predicates = predicates.collect::<Result<_>>()?;
         request.limit = self.limit;
-        Ok(request)
+        request.top_n.clone_from(&self.top_n);
+        match &self.aggregation {
+            Some(aggregation) => request.aggregated(aggregation.clone()),
+            None => Ok(request),
+        }
+    }
+
+    /// Whether dropping a matching row changes nothing but that row.
+    pub(super) fn wants_all_rows(&self) -> bool {
+        self.limit.is_none() && self.top_n.is_none() && self.aggregation.is_none()
     }
 }
 

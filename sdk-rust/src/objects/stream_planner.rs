@@ -49,7 +49,7 @@ impl<S: MicroBatchStream> StreamPlanner<S> {
                     decode_offset(&range.start_json)?,
                     decode_offset(&range.end_json)?,
                 ))?;
-                SerializedPlan::new(S::NAME, ReadKind::Stream, self.terms.clone(), &plan)?
+                SerializedPlan::new(S::NAME, ReadKind::Stream, self.terms.clone(), plan)?
             }
         };
         Ok(&self.planned.insert((range, plan)).1)

@@ -15,29 +15,44 @@ pub(super) struct Column {
     plain: Option<Field>,
 }
 
+/// The field that a path names, with one name for each level of structs.
+pub fn column_field<'a>(path: &[String], schema: &'a Schema) -> Result<&'a Field> {
+    Ok(locate(path, schema)?.1)
+}
+
+/// The values that a path names, with a null wherever an enclosing struct is null.
+pub fn column_values(path: &[String], batch: &RecordBatch) -> Result<ArrayRef> {
+    Column::find(path, batch.schema_ref())?.read(batch)
+}
+
+fn locate<'a>(path: &[String], schema: &'a Schema) -> Result<(Vec<(usize, String)>, &'a Field)> {
+    let mut steps = Vec::new();
+    let mut field: Option<&Field> = None;
+    for name in path {
+        let fields = match field.map(|parent| value_type(parent.data_type())) {
+            None => schema.fields(),
+            Some(DataType::Struct(fields)) => fields,
+            Some(_) => bail!("there is no column '{}'", path.join(".")),
+        };
+        let mut named = (0..fields.len()).filter(|&position| fields[position].name() == name);
+        let position = named
+            .next()
+            .with_context(|| format!("there is no column '{}'", path.join(".")))?;
+        ensure!(
+            named.next().is_none(),
+            "the column '{}' is ambiguous",
+            path.join(".")
+        );
+        steps.push((position, name.clone()));
+        field = Some(&fields[position]);
+    }
+    Ok((steps, field.context("a column needs a name")?))
+}
+
 impl Column {
     pub(super) fn find(path: &[String], schema: &Schema) -> Result<Self> {
-        let mut steps = Vec::new();
-        let mut field: Option<&Field> = None;
-        for name in path {
-            let fields = match field.map(|parent| value_type(parent.data_type())) {
-                None => schema.fields(),
-                Some(DataType::Struct(fields)) => fields,
-                Some(_) => bail!("there is no column '{}'", path.join(".")),
-            };
-            let mut named = (0..fields.len()).filter(|&position| fields[position].name() == name);
-            let position = named
-                .next()
-                .with_context(|| format!("there is no column '{}'", path.join(".")))?;
-            ensure!(
-                named.next().is_none(),
-                "the column '{}' is ambiguous",
-                path.join(".")
-            );
-            steps.push((position, name.clone()));
-            field = Some(&fields[position]);
-        }
-        let plain = plain_field(field.context("a column needs a name")?);
+        let (steps, field) = locate(path, schema)?;
+        let plain = plain_field(field);
         Ok(Self { steps, plain })
     }
 

@@ -13,9 +13,9 @@ use arrow::error::ArrowError;
 use super::column::Column;
 use super::operand::{ANY_UNIT, Operand, common_type};
 use super::value_set::ValueSet;
-use super::{Comparison, Expression};
+use super::{Comparison, Expression, KeySet, RuntimeFilters};
 use crate::Result;
-use crate::schema::time_unit;
+use crate::schema::{convert, time_unit};
 
 /// Predicates that are bound to a schema, ready for any number of batches.
 ///
@@ -36,6 +36,15 @@ impl Filter {
         Ok(Self {
             predicates: predicates.collect::<Result<_>>()?,
         })
+    }
+
+    /// Adds those of a host's runtime filters that can be bound. They are only hints, so it leaves out the rest.
+    #[must_use]
+    pub fn with_hints(mut self, hints: &RuntimeFilters, schema: &Schema) -> Self {
+        let predicates = hints.predicates.iter().map(|it| condition(it, schema));
+        let key_sets = hints.key_sets.iter().map(|it| bind_keys(it, schema));
+        self.predicates.extend(predicates.chain(key_sets).flatten());
+        self
     }
 
     /// Says for each row whether all predicates are true. The result has no nulls. The batch's columns
@@ -69,6 +78,7 @@ enum Node {
     /// A function of two values, once both have the given type.
     Binary(Kernel, DataType, Box<[Node; 2]>),
     In(Box<Node>, ValueSet),
+    Keys(Column, KeySet),
     IsNull(Box<Node>),
     Not(Box<Node>),
     And(Box<[Node; 2]>),
@@ -156,6 +166,13 @@ fn bind_in(value: &Expression, candidates: &[Expression], schema: &Schema) -> Re
     Ok(Node::Any(alternatives))
 }
 
+fn bind_keys(keys: &KeySet, schema: &Schema) -> Result<Node> {
+    let column = Column::find(keys.column(), schema)?;
+    let data_type = column.comparable_type()?;
+    ensure!(keys.fits(data_type), "the keys do not fit {data_type}");
+    Ok(Node::Keys(column, keys.clone()))
+}
+
 fn shared_type(nodes: &[Node]) -> Result<DataType> {
     let mut shared = DataType::Null;
     let mut units_differ = false;
@@ -202,6 +219,10 @@ impl Node {
                     constant: value.constant,
                     array: Arc::new(set.contains(value)?),
                 }
+            }
+            Self::Keys(column, keys) => {
+                let values = convert(&column.read(batch)?, column.comparable_type()?)?;
+                rows(keys.contains(&values)?)
             }
             Self::IsNull(child) => {
                 let value = child.evaluate(batch)?;

@@ -1,14 +1,17 @@
-//! Literals as Arrow values.
+//! Literals as Arrow values, and as JSON.
 
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use arrow::array::*;
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, TimeUnit};
+use arrow::datatypes::{DataType, Decimal128Type, DecimalType, TimeUnit};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 
 use super::Literal;
 use crate::Result;
+use crate::schema::ticks_per_second;
 
 impl Literal {
     /// The literal as an array of one value, in its plain type.
@@ -51,5 +54,46 @@ impl Literal {
             Self::Time(unit, count) => ticks(count, DataType::Time64(unit))?,
             Self::Uuid(bytes) => Arc::new(FixedSizeBinaryArray::try_from_iter([bytes].iter())?),
         })
+    }
+
+    /// The contract's node, or `None` for a null, whose type is not known here.
+    pub(crate) fn to_json(&self) -> Result<Option<String>> {
+        let timed = |name, unit| format!("{name}({})", ticks_per_second(unit).ilog10());
+        let (data_type, value): (String, Value) = match *self {
+            Self::Null => return Ok(None),
+            Self::Boolean(value) => ("boolean".into(), value.into()),
+            Self::Byte(value) => ("tinyint".into(), value.into()),
+            Self::Short(value) => ("smallint".into(), value.into()),
+            Self::Integer(value) => ("int".into(), value.into()),
+            Self::Long(value) => ("bigint".into(), value.into()),
+            Self::Float(value) => ("float".into(), value.into()),
+            Self::Double(value) => ("double".into(), value.into()),
+            Self::Decimal {
+                unscaled,
+                precision,
+                scale,
+            } => (
+                format!("decimal({precision},{scale})"),
+                Decimal128Type::format_decimal(unscaled, precision, scale).into(),
+            ),
+            Self::String(ref value) => ("string".into(), value.as_str().into()),
+            Self::Binary(ref value) => ("binary".into(), BASE64_STANDARD.encode(value).into()),
+            Self::Date(days) => ("date".into(), days.into()),
+            Self::Timestamp(micros) => ("timestamp".into(), micros.into()),
+            Self::TimestampNtz(micros) => ("timestamp_ntz".into(), micros.into()),
+            Self::TimestampIn(unit, count) => (timed("timestamp", unit), count.into()),
+            Self::TimestampNtzIn(unit, count) => (timed("timestamp_ntz", unit), count.into()),
+            Self::Time(unit, count) => (timed("time", unit), count.into()),
+            Self::Uuid(bytes) => {
+                let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+                let parts = [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]);
+                ("uuid".into(), parts.join("-").into())
+            }
+        };
+        ensure!(!value.is_null(), "a literal cannot be NaN or infinite");
+        Ok(Some(format!(
+            r#"{{"type":"literal","dataType":{},"value":{value}}}"#,
+            json!(data_type)
+        )))
     }
 }

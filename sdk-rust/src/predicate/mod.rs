@@ -4,14 +4,19 @@
 
 mod column;
 mod filter;
+mod key_set;
 mod literal;
 mod operand;
 mod parse;
+mod runtime;
 mod value_set;
 
 use arrow::datatypes::TimeUnit;
 
+pub use column::{column_field, column_values};
 pub use filter::Filter;
+pub use key_set::{KeySet, Keys};
+pub use runtime::RuntimeFilters;
 
 /// A node of a predicate. The host usually compares a column with a literal of the column's type, but
 /// any child can be any node.

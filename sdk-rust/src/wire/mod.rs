@@ -33,6 +33,12 @@ pub use version1::open_request::Object;
 pub use version1::stream_request::Stream;
 pub use version1::*;
 
+impl From<Vec<String>> for ColumnPath {
+    fn from(names: Vec<String>) -> Self {
+        Self { names }
+    }
+}
+
 /// A size as an `int64`, which must not turn negative.
 pub(crate) fn saturate(size: u64) -> i64 {
     size.try_into().unwrap_or(i64::MAX)
