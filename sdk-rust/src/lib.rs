@@ -68,3 +68,7 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rust.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust-pushdown.md")]
+struct PushdownManual;

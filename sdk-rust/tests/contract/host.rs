@@ -103,10 +103,12 @@ pub fn report_skipped(what: &str) {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
     Version1,
-    /// Offers every extension but that for Arrow's types.
+    /// Offers the first six extensions.
     Extended,
-    /// Offers that one too.
+    /// Offers Arrow's types too.
     ArrowTypes,
+    /// Offers catalogs, secrets and all pushdown in place of Arrow's types.
+    Pushdown,
     /// Offers these files in place of Arrow's types.
     WithFiles(wire::HostFiles),
 }
@@ -134,6 +136,9 @@ impl Host {
             companion
                 .extensions
                 .extend((self == Self::ArrowTypes).then_some(7));
+            if self == Self::Pushdown {
+                companion.extensions.extend(10..=16);
+            }
             if let Self::WithFiles(files) = self {
                 companion.extensions.push(9);
                 companion.host_files = Some(files);
@@ -185,15 +190,25 @@ impl Host {
     }
 
     pub fn read(self, state: &[u8], partition: &[u8]) -> Outcome<Stream> {
+        self.read_with(state, partition, Default::default())
+    }
+
+    pub fn read_with(
+        self,
+        state: &[u8],
+        partition: &[u8],
+        companion: wire::OpenRequestCompanion,
+    ) -> Outcome<Stream> {
         let task = NEXT_TASK.fetch_add(1, Ordering::Relaxed);
-        let handle = self.open(wire::Object::PartitionReader(wire::PartitionReader {
+        let reader = wire::PartitionReader {
             task: Some(wire::TaskContext {
                 task_attempt_id: task,
                 ..Default::default()
             }),
             reader_state: state.to_vec(),
             partition: partition.to_vec(),
-        }))?;
+        };
+        let handle = self.open_with(wire::Object::PartitionReader(reader), companion)?;
         let request = wire::StreamRequest {
             stream: Some(wire::Stream::Read(wire::Read {})),
         }
@@ -407,7 +422,7 @@ impl Drop for Handle {
 }
 
 pub struct Scan {
-    host: Host,
+    pub host: Host,
     pub handle: Handle,
 }
 

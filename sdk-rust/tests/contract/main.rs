@@ -10,6 +10,7 @@ mod host;
 mod host_files;
 mod negotiation;
 mod predicates;
+mod pushdown;
 mod pushes;
 mod random;
 mod schemas;
@@ -22,6 +23,7 @@ nativesource::export!(
     sources::Scripted,
     sources::Broken,
     sources::Unreadable,
+    pushdown::Echo,
     shelf::Shelf,
     files::Words,
     host_files::Blobs,
