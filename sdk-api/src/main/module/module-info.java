@@ -17,16 +17,18 @@ module dev.nativesource {
   exports dev.nativesource.predicate;
   exports dev.nativesource.scan;
   exports dev.nativesource.schema;
+  exports dev.nativesource.secret;
   exports dev.nativesource.stream;
   exports dev.nativesource.value;
   exports dev.nativesource.write;
-
   exports dev.nativesource.spi to
       dev.nativesource.check,
       dev.nativesource.ffm,
       dev.nativesource.worker;
   exports dev.nativesource.internal.loading to
       dev.nativesource.worker;
+  exports dev.nativesource.internal.compute to
+      dev.nativesource.check;
   exports dev.nativesource.internal.decode to
       dev.nativesource.check;
   exports dev.nativesource.internal.driver to

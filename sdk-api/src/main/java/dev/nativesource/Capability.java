@@ -23,5 +23,19 @@ public enum Capability {
   /** A write may name columns to partition by. */
   PARTITIONED_WRITE,
   /** It reaches files through the host's {@link dev.nativesource.io.FileIO}. */
-  HOST_FILES
+  HOST_FILES,
+  /** It lists tables, and opens them. */
+  CATALOG,
+  /** It may leave out the fields of structs that a scan does not need. */
+  NESTED_FIELDS,
+  /** It may send partial aggregates in place of rows. */
+  AGGREGATES,
+  /** It may leave out rows that are not among the first of an order. */
+  TOP_N,
+  /** Its partitions take filters that arrive after planning. */
+  RUNTIME_FILTERS,
+  /** It may know the sizes, hosts, key values and order of its partitions. */
+  PARTITION_ATTRIBUTES,
+  /** It names its secret options, and keeps their values out of all that is stored. */
+  SECRETS
 }

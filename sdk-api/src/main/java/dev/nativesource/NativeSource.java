@@ -9,6 +9,7 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.stream.MicroBatchStream;
 import dev.nativesource.value.RecordBatches;
 import dev.nativesource.write.Epoch;
@@ -95,6 +96,22 @@ public interface NativeSource extends AutoCloseable {
   /** Returns what the source's tasks measure. */
   List<Metric> metrics();
 
+  /** Returns the keys of the options that are secrets, given or not, in lower case. */
+  Set<String> secretOptions();
+
+  /**
+   * Returns the secret options that this source was opened with. No partition or factory stores
+   * them, so one that is restored from bytes needs {@link Discovery#withSecrets}.
+   */
+  Secrets secrets();
+
+  /**
+   * Returns the source's tables. Its options need not name a table for this.
+   *
+   * @throws RequestException if the source does not declare {@code CATALOG}
+   */
+  Catalog catalog();
+
   /**
    * Returns the columns that the source infers, unsupported ones included. It asks the library
    * once.
@@ -169,7 +186,7 @@ public interface NativeSource extends AutoCloseable {
   /**
    * Writes every row of a scan, or nothing, and returns the number of rows. Each of the write's
    * threads reads a run of the scan's partitions, so the rows keep their order. A scan with a limit
-   * is written by one thread.
+   * or aggregates is written by one thread.
    */
   long write(Scan scan, WriteMode mode, WriteOptions options);
 

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.LoadException;
 import dev.nativesource.io.FileIO;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Discovery {
   private static final Discovery STANDARD =
-      new Discovery(null, List.of(), List.of(), null, null, "", null, null);
+      new Discovery(null, List.of(), List.of(), null, null, "", null, null, Secrets.NONE);
 
   private final @Nullable Path library;
   private final List<Path> directories;
@@ -37,6 +40,7 @@ public final class Discovery {
   private final String sparkVersion;
   private final @Nullable Isolation isolation;
   private final @Nullable FileIO fileIO;
+  private final Secrets secrets;
 
   private Discovery(
       @Nullable Path library,
@@ -46,7 +50,8 @@ public final class Discovery {
       @Nullable Path extractionDirectory,
       String sparkVersion,
       @Nullable Isolation isolation,
-      @Nullable FileIO fileIO) {
+      @Nullable FileIO fileIO,
+      Secrets secrets) {
     this.library = library;
     this.directories = directories;
     this.packages = packages;
@@ -55,6 +60,7 @@ public final class Discovery {
     this.sparkVersion = sparkVersion;
     this.isolation = isolation;
     this.fileIO = fileIO;
+    this.secrets = secrets;
   }
 
   /**
@@ -70,7 +76,8 @@ public final class Discovery {
    * Finds every source in this one shared library, whatever it is called, and looks nowhere else.
    */
   public static Discovery ofLibrary(Path file) {
-    return new Discovery(file.toAbsolutePath(), List.of(), List.of(), null, null, "", null, null);
+    return new Discovery(
+        file.toAbsolutePath(), List.of(), List.of(), null, null, "", null, null, Secrets.NONE);
   }
 
   /** Also looks for libraries in these directories, before the standard ones. */
@@ -83,7 +90,8 @@ public final class Discovery {
         extractionDirectory,
         sparkVersion,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /**
@@ -98,7 +106,8 @@ public final class Discovery {
         extractionDirectory,
         sparkVersion,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /** Looks for package jars in these class loaders, in place of the SDK's and the thread's. */
@@ -111,7 +120,8 @@ public final class Discovery {
         extractionDirectory,
         sparkVersion,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /**
@@ -127,7 +137,8 @@ public final class Discovery {
         directory.toAbsolutePath(),
         sparkVersion,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /** Tells libraries that they run under this version of Spark. */
@@ -140,7 +151,8 @@ public final class Discovery {
         extractionDirectory,
         version,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /**
@@ -156,7 +168,8 @@ public final class Discovery {
         extractionDirectory,
         sparkVersion,
         isolation,
-        fileIO);
+        fileIO,
+        secrets);
   }
 
   /**
@@ -172,7 +185,30 @@ public final class Discovery {
         extractionDirectory,
         sparkVersion,
         isolation,
-        Objects.requireNonNull(fileIO));
+        Objects.requireNonNull(fileIO),
+        secrets);
+  }
+
+  /**
+   * Supplies secret options to the partitions and factories that are opened with this. Those that
+   * were restored from bytes have none of their own. Each takes only the secrets that its source
+   * was opened with, so these may be all of the source's options. Keys ignore case.
+   */
+  public Discovery withSecrets(Map<String, String> options) {
+    Map<String, String> given = new HashMap<>();
+    options.forEach(
+        (key, value) ->
+            given.put(key.toLowerCase(Locale.ROOT), Objects.requireNonNull(value, key)));
+    return new Discovery(
+        library,
+        directories,
+        packages,
+        classLoaders,
+        extractionDirectory,
+        sparkVersion,
+        isolation,
+        fileIO,
+        Secrets.of(given));
   }
 
   private static List<Path> absolute(List<Path> paths) {
@@ -199,6 +235,11 @@ public final class Discovery {
   /** Returns nothing unless {@link #withFileIO} has given one. */
   public Optional<FileIO> fileIO() {
     return Optional.ofNullable(fileIO);
+  }
+
+  /** Returns what {@link #withSecrets} has given. */
+  public Secrets secrets() {
+    return secrets;
   }
 
   /**

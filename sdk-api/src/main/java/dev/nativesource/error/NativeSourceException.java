@@ -1,12 +1,8 @@
 package dev.nativesource.error;
 
+import dev.nativesource.secret.Secrets;
 import java.io.Serial;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,21 +68,6 @@ public abstract sealed class NativeSourceException extends RuntimeException
    * quote an option, and an engine's users may not be meant to see it.
    */
   public String redactedMessage(Map<String, String> options) {
-    String message = String.valueOf(getMessage());
-    Map<String, String> keys = new HashMap<>();
-    options.forEach((key, value) -> keys.put(value, key));
-    keys.remove("");
-    if (keys.isEmpty()) {
-      return message;
-    }
-    // The longest goes first, since one value may begin with another.
-    String values =
-        keys.keySet().stream()
-            .sorted(Comparator.comparingInt(String::length).reversed())
-            .map(Pattern::quote)
-            .collect(Collectors.joining("|"));
-    return Pattern.compile(values)
-        .matcher(message)
-        .replaceAll(value -> Matcher.quoteReplacement("<" + keys.get(value.group()) + ">"));
+    return Secrets.of(options).redact(String.valueOf(getMessage()));
   }
 }

@@ -70,8 +70,22 @@ public final class PredicateJson {
    * @throws IllegalArgumentException if the text is not a predicate, or passes a limit
    */
   public static Predicate decode(String json) {
+    return decode(json, Predicate.class, "a function");
+  }
+
+  /** Reads a literal's node on its own, and fails as {@link #decode} does. */
+  public static Literal decodeLiteral(String json) {
+    return decode(json, Literal.class, "a literal");
+  }
+
+  private static <T extends Expression> T decode(String json, Class<T> kind, String expected) {
     try (JsonParser parser = JSON.createParser(json)) {
-      return new PredicateReader(parser).read();
+      Expression root = new PredicateReader(parser).read();
+      if (!kind.isInstance(root)) {
+        throw new IllegalArgumentException(
+            "expected " + expected + " but found " + Sql.brief(root));
+      }
+      return kind.cast(root);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("Invalid predicate JSON: " + e.getOriginalMessage(), e);
     } catch (IllegalArgumentException e) {

@@ -30,14 +30,11 @@ final class PredicateReader {
     this.json = json;
   }
 
-  Predicate read() throws IOException {
+  Expression read() throws IOException {
     json.nextToken();
     Expression root = node(1);
     expect(json.nextToken() == null, "the end");
-    if (root instanceof Predicate predicate) {
-      return predicate;
-    }
-    throw new IllegalArgumentException("expected a function but found " + Sql.brief(root));
+    return root;
   }
 
   private Expression node(int depth) throws IOException {

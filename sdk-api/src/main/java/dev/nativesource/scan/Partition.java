@@ -10,7 +10,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * A part of a scan that can be read anywhere, any number of times. Immutable and thread-safe.
  *
  * <p>Its bytes are versioned and checksummed, and Java serialization uses them too. They name a
- * library to load and may hold secrets from the options, so take them only from those you trust.
+ * library to load, so take them only from those you trust. They may hold the value of any option
+ * that the source does not name as a secret.
  */
 public interface Partition extends Serializable {
   /**

@@ -12,7 +12,8 @@ import java.util.List;
  *     those that a source with {@code EXACT_FILTERS} applies completely.
  * @param limitPushed whether the library stops early. The caller applies the limit all the same.
  * @param schema the columns of the partitions: the selected ones, then any others that the
- *     remaining predicates need
+ *     remaining predicates need. A pruned struct also has the fields that those predicates need.
+ *     With {@linkplain Reader#pushAggregates aggregates}, they are the columns of partial rows.
  */
 public record Pushdown(
     List<Predicate> pushed, List<Predicate> remaining, boolean limitPushed, SourceSchema schema) {

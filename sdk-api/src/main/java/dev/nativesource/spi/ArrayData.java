@@ -30,6 +30,13 @@ public record ArrayData(
     return new ArrayData(length, length, null, List.of(), List.of(), null);
   }
 
+  /** Returns an array without a dictionary, and counts its nulls. */
+  public static ArrayData of(
+      int length, ArrowBuf validity, List<ArrowBuf> buffers, List<ArrayData> children) {
+    int nulls = Bitmaps.countClear(validity.memoryAddress(), length);
+    return new ArrayData(length, nulls, nulls == 0 ? null : validity, buffers, children, null);
+  }
+
   public ArrowBuf buffer(int index) {
     return buffers.get(index);
   }

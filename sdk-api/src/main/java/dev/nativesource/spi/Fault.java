@@ -2,6 +2,7 @@ package dev.nativesource.spi;
 
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.secret.Secrets;
 import java.io.Serial;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,17 @@ public final class Fault extends RuntimeException {
     } catch (Fault fault) {
       throw fault.toException(source, action);
     }
+  }
+
+  /** Returns this fault without some secrets, in its reason and in the faults that caused it. */
+  public Fault without(Secrets secrets) {
+    if (secrets.names().isEmpty()) {
+      return this;
+    }
+    Throwable cause = getCause() instanceof Fault inner ? inner.without(secrets) : getCause();
+    var redacted = new Fault(code, secrets.redact(reason), cause, reported);
+    redacted.setStackTrace(getStackTrace());
+    return redacted;
   }
 
   public ErrorCode code() {

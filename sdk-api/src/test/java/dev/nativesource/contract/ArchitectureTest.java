@@ -38,6 +38,7 @@ class ArchitectureTest {
       List.of(
           // Values
           "internal.protobuf",
+          "secret",
           "error",
           "io",
           "metric",
@@ -64,6 +65,7 @@ class ArchitectureTest {
           "internal.task",
           "internal.loading",
           "internal.connection",
+          "internal.compute",
           "internal.read",
           "internal.write",
           "internal.scan",
@@ -94,7 +96,9 @@ class ArchitectureTest {
   void onlyItsDriverNamesAMessage() throws IOException {
     assertThat(uses("sdk-api", "sdk-ffm", "sdk-worker"))
         .filteredOn(
-            use -> use.used().matches(".*internal.wire.(Messages|Extensions|FileMessages).*"))
+            use ->
+                use.used()
+                    .matches(".*internal.wire.(Messages|Extensions|Pushdowns|FileMessages).*"))
         .isNotEmpty()
         .allMatch(use -> use.user().startsWith("dev.nativesource.internal.messages."));
   }

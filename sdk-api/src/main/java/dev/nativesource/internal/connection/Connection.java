@@ -3,6 +3,8 @@ package dev.nativesource.internal.connection;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.Handle;
+import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.driver.TaskHandle;
 import dev.nativesource.internal.loading.Libraries;
 import dev.nativesource.internal.task.Task;
@@ -39,16 +41,22 @@ public final class Connection<H extends Handle> implements AutoCloseable {
     cleanable = CLEANER.register(this, resources::closeAbandoned);
   }
 
+  /** Opens a data source, whose endpoint then has the secrets that the source names. */
+  public static Connection<SourceHandle> open(Endpoint endpoint, SourceDefinition source) {
+    SourceHandle handle = endpoint.report("open", () -> planning(endpoint).openSource(source));
+    return new Connection<>(
+        endpoint.withSecrets(source.options(), handle.secretOptions()), handle, null);
+  }
+
+  private static Driver planning(Endpoint endpoint) {
+    return endpoint.driver(Libraries.Role.PLANNING, () -> false);
+  }
+
   /** Opens a handle that plans or commits. */
   public static <H extends Handle> Connection<H> open(
       Endpoint endpoint, String action, Function<Driver, H> opening) {
-    return Fault.report(
-        endpoint.source(),
-        action,
-        () -> {
-          Driver driver = endpoint.driver(Libraries.Role.PLANNING, () -> false);
-          return new Connection<>(endpoint, opening.apply(driver), null);
-        });
+    return endpoint.report(
+        action, () -> new Connection<>(endpoint, opening.apply(planning(endpoint)), null));
   }
 
   /** Opens a handle that works for a task, and ends that task when it closes or fails to open. */
@@ -60,7 +68,7 @@ public final class Connection<H extends Handle> implements AutoCloseable {
           return new Connection<>(endpoint, opening.apply(driver), task);
         };
     try {
-      return Fault.report(endpoint.source(), action, () -> task.run(connect));
+      return endpoint.report(action, () -> task.run(connect));
     } catch (RuntimeException | Error e) {
       task.end();
       throw e;
@@ -81,9 +89,7 @@ public final class Connection<H extends Handle> implements AutoCloseable {
     resources.lock.lock();
     try {
       checkOpen(action);
-      return work.apply(handle);
-    } catch (Fault fault) {
-      throw fault.toException(endpoint.source(), action);
+      return endpoint.report(action, () -> work.apply(handle));
     } finally {
       resources.lock.unlock();
       Reference.reachabilityFence(this);

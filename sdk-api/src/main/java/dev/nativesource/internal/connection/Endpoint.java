@@ -8,23 +8,34 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.files.Locations;
 import dev.nativesource.internal.loading.Libraries;
+import dev.nativesource.internal.loading.LibraryOutput;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.messages.MessageDriver;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.io.FileIO;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.spi.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A source in a loaded library: what it takes to open handles. */
 public record Endpoint(
-    String source, Libraries.Loaded library, String sparkVersion, FileIO fileIO) {
+    String source, Libraries.Loaded library, String sparkVersion, FileIO fileIO, Secrets secrets) {
   private static final String LOAD = "be loaded";
+
+  public Endpoint {
+    LibraryOutput.hide(secrets);
+  }
 
   public static Endpoint find(String name, Discovery discovery) {
     SourceLibrary found = discovery.require(name);
@@ -35,17 +46,18 @@ public record Endpoint(
             LOAD,
             () -> Libraries.load(found, discovery, Libraries.Role.PLANNING, () -> false)),
         discovery.sparkVersion(),
-        discovery.fileIO().orElseGet(FileIO::standard));
+        discovery.fileIO().orElseGet(FileIO::standard),
+        Secrets.NONE);
   }
 
   /**
    * Finds the very build that planned some work, perhaps in another process. It is isolated if
-   * either the planner or the discovery says so.
-   *
-   * @param planners the files to use unless the discovery has others
+   * either the planner or the discovery says so. It has the planner's files and secrets, unless the
+   * discovery has others.
    */
-  public static Endpoint restore(
-      Stored.Origin origin, FileIO planners, Discovery given, BooleanSupplier cancelled) {
+  public static Endpoint restore(Provenance planner, Discovery given, BooleanSupplier cancelled) {
+    Stored.Origin origin = planner.origin();
+    Secrets secrets = planner.secretsWith(given.secrets());
     Discovery discovery =
         origin.hasIsolation() && given.isolation().isEmpty()
             ? given.withIsolation(decode(origin.getIsolation()))
@@ -53,7 +65,11 @@ public record Endpoint(
     Libraries.Loaded library =
         Fault.report(origin.getSource(), LOAD, () -> load(origin, discovery, cancelled));
     return new Endpoint(
-        origin.getSource(), library, origin.getSparkVersion(), given.fileIO().orElse(planners));
+        origin.getSource(),
+        library,
+        origin.getSparkVersion(),
+        given.fileIO().orElse(planner.fileIO()),
+        secrets);
   }
 
   private static Libraries.Loaded load(
@@ -93,10 +109,35 @@ public record Endpoint(
   /** Returns the driver for the library's interface. A lost worker is replaced here. */
   Driver driver(Libraries.Role role, BooleanSupplier cancelled) {
     return new MessageDriver(
-        library.library(role, cancelled), sparkVersion, cancelled, Exchange.STANDARD, fileIO);
+        library.library(role, cancelled),
+        sparkVersion,
+        cancelled,
+        Exchange.STANDARD,
+        fileIO,
+        secrets);
   }
 
-  public Stored.Origin origin() {
+  /** Returns this with those of a source's options that have these keys as its secrets. */
+  public Endpoint withSecrets(Map<String, String> options, Set<String> keys) {
+    Map<String, String> secret = new HashMap<>(options);
+    secret.keySet().retainAll(keys);
+    return new Endpoint(source, library, sparkVersion, fileIO, Secrets.of(secret));
+  }
+
+  /** Runs an action, and turns its fault into the public exception, without any secret. */
+  <T extends @Nullable Object> T report(String action, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Fault fault) {
+      throw fault.without(secrets).toException(source, action);
+    }
+  }
+
+  public Provenance provenance() {
+    return new Provenance(origin(), fileIO, secrets);
+  }
+
+  private Stored.Origin origin() {
     var origin = Stored.Origin.newBuilder();
     if (library.isolation() != null) {
       origin.setIsolation(encode(library.isolation()));
@@ -107,6 +148,7 @@ public record Endpoint(
         .setPackaged(library.form() == SourceLibrary.Form.PACKAGE)
         .setSha256(library.sha256())
         .setSparkVersion(sparkVersion)
+        .addAllSecretOptions(secrets.names())
         .build();
   }
 

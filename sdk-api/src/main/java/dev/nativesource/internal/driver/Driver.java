@@ -2,6 +2,7 @@ package dev.nativesource.internal.driver;
 
 import dev.nativesource.TaskContext;
 import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.WriteMode;
 import java.util.List;
@@ -40,9 +41,16 @@ public interface Driver {
    *
    * @param schema the columns that the library has agreed to send
    * @param threads how many the library may keep busy, the calling one included
+   * @param filters hints that the library can evaluate, and none unless it declares that it takes
+   *     them
    */
   PartitionHandle openPartition(
-      TaskContext task, ByteString state, SourceSchema schema, ByteString partition, int threads);
+      TaskContext task,
+      ByteString state,
+      SourceSchema schema,
+      ByteString partition,
+      int threads,
+      List<RuntimeFilter> filters);
 
   /**
    * Starts one task's share of a write.

@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.nativesource.Capability;
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.binding.ColumnResolver;
+import dev.nativesource.internal.binding.Domain;
+import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.Column;
@@ -51,6 +54,26 @@ public enum KnownTypes {
     return column.isSupported()
         ? ": " + column.type() + " needs a source that declares ARROW_TYPES"
         : "";
+  }
+
+  /**
+   * Returns those of some columns that the source compares as the caller does.
+   *
+   * @throws IllegalArgumentException if one is unknown
+   */
+  public List<ColumnReference> comparable(List<ColumnReference> columns, SourceSchema schema) {
+    if (columns.isEmpty()) {
+      return columns;
+    }
+    var resolver = new ColumnResolver(schema);
+    List<Predicate> comparisons =
+        columns.stream()
+            .filter(column -> Domain.of(resolver.resolve(column.path()).type()) != null)
+            .map(column -> column.equalTo(column))
+            .toList();
+    return pushable(comparisons, schema).stream()
+        .map(comparison -> (ColumnReference) comparison.children().get(0))
+        .toList();
   }
 
   /** Returns the bound predicates that the source may be offered. */

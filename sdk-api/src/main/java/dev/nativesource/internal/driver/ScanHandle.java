@@ -1,7 +1,11 @@
 package dev.nativesource.internal.driver;
 
+import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Predicate;
+import dev.nativesource.scan.Aggregate;
+import dev.nativesource.scan.SortKey;
 import dev.nativesource.scan.Statistics;
+import dev.nativesource.schema.SourceSchema;
 import java.util.List;
 
 /**
@@ -24,11 +28,23 @@ public interface ScanHandle extends Handle {
   /** Returns whether the host may rely on {@link PredicateUse#COMPLETE}. */
   boolean hasExactFilters();
 
+  /** Returns whether batches hold partial rows. If so, no other pushdown follows. */
+  boolean pushAggregates(List<ColumnReference> groupBy, List<Aggregate> aggregates);
+
+  /** Comes in place of the limit. Returns whether rows beyond the first may be left out. */
+  boolean pushTopN(List<SortKey> order, int limit);
+
   /** Returns whether each partition stops at the limit. */
   boolean pushLimit(int rows);
 
   /** Returns whether batches have exactly these columns, and not all of them. */
   boolean pruneColumns(List<String> columns);
+
+  /** Returns whether batches have exactly these columns, whose structs lack some fields. */
+  boolean pruneFields(SourceSchema columns);
+
+  /** May come at any time before the plan. */
+  List<ColumnReference> runtimeFilterColumns();
 
   Statistics statistics();
 

@@ -16,6 +16,17 @@ public interface SourceHandle extends Handle {
 
   List<Metric> metrics();
 
+  /** Returns the keys of the secret options, given or not, in lower case. */
+  Set<String> secretOptions();
+
+  /** Needs a source that declares a catalog, as the next two do. */
+  List<List<String>> namespaces();
+
+  List<String> tables(List<String> namespace);
+
+  /** Returns the options to add to the catalog's, or nothing if there is no such table. */
+  Optional<Map<String, String>> findTable(List<String> namespace, String name);
+
   /** Means something only for a source that reads or writes single files. */
   FileDeclarations files();
 

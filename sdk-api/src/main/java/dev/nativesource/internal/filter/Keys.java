@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
  * Reads values as longs that are ordered as SQL orders the values. That leaves one small loop for
  * each type and one for each operator, instead of one for each pair.
  */
-interface Keys {
+public interface Keys {
   /** Writes the keys of {@code count} rows, from row {@code first}, to the start of the array. */
   void read(int first, int count, long[] keys);
 
@@ -140,6 +140,13 @@ interface Keys {
 
   static long ofDouble(double value) {
     return ofDoubleBits(Double.doubleToRawLongBits(value));
+  }
+
+  /** Returns the number that has a key. */
+  static double toDouble(long key) {
+    return key == Long.MAX_VALUE
+        ? Double.NaN
+        : Math.copySign(Double.longBitsToDouble(Math.abs(key)), (double) Long.signum(key));
   }
 
   /** Negates the magnitude by the sign, so both zeros meet. Every NaN gets the largest key. */

@@ -14,7 +14,8 @@ final class HostCallbacks implements Backend.Host {
   private static final Logger LOG = LoggerFactory.getLogger("dev.nativesource.library");
 
   @Override
-  public void log(int level, String message) {
+  public void log(int level, String line) {
+    String message = LibraryOutput.redact(line);
     switch (level) {
       case 1 -> LOG.error("{}", message);
       case 2 -> LOG.warn("{}", message);

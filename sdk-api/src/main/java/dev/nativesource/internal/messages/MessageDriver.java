@@ -11,7 +11,9 @@ import dev.nativesource.internal.wire.Extensions.OpenRequestCompanion;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.OpenRequest;
 import dev.nativesource.io.FileIO;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.spi.Backend;
 import dev.nativesource.write.WriteMode;
 import java.util.List;
@@ -24,13 +26,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sparkVersion empty outside Spark
  * @param cancelled whether a worker may end the calls of these handles by force
+ * @param secrets what partition readers and data writers get
  */
 public record MessageDriver(
     Backend.Library library,
     String sparkVersion,
     BooleanSupplier cancelled,
     Exchange exchange,
-    FileIO fileIO)
+    FileIO fileIO,
+    Secrets secrets)
     implements Driver {
   private static final int PROTOCOL_VERSION = 1;
 
@@ -56,7 +60,8 @@ public record MessageDriver(
             .setDataSource(encode(source))
             .setSchema(SchemaCodec.encode(schema));
     return new MessageScanHandle(
-        open(OpenRequest.newBuilder().setBatchReader(reader), companion(schema)));
+        open(OpenRequest.newBuilder().setBatchReader(reader), companion(schema)),
+        !schema.isBasic());
   }
 
   @Override
@@ -95,13 +100,21 @@ public record MessageDriver(
   /** The library has the schema in its state. */
   @Override
   public MessagePartitionHandle openPartition(
-      TaskContext task, ByteString state, SourceSchema schema, ByteString partition, int threads) {
+      TaskContext task,
+      ByteString state,
+      SourceSchema schema,
+      ByteString partition,
+      int threads,
+      List<RuntimeFilter> filters) {
     var reader =
         Messages.PartitionReader.newBuilder()
             .setTask(encode(task))
             .setReaderState(state)
             .setPartition(partition);
-    var companion = OpenRequestCompanion.newBuilder();
+    var companion = OpenRequestCompanion.newBuilder().putAllSecrets(secrets.reveal());
+    if (!filters.isEmpty()) {
+      companion.setRuntimeFilters(PushdownCodec.encode(filters));
+    }
     if (threads > 1) {
       companion.setThreads(threads);
     }
@@ -122,7 +135,7 @@ public record MessageDriver(
             .setTask(encode(task))
             .setWriterState(state)
             .setEpochId(epochId);
-    var companion = OpenRequestCompanion.newBuilder();
+    var companion = OpenRequestCompanion.newBuilder().putAllSecrets(secrets.reveal());
     if (file != null) {
       companion.setFilePath(file);
     }

@@ -1,27 +1,36 @@
 package dev.nativesource.internal.messages;
 
+import dev.nativesource.internal.driver.ClaimedLayout;
 import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.driver.ScanHandle;
-import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
 import dev.nativesource.internal.wire.Extensions.CallRequestCompanion;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallRequest;
+import dev.nativesource.internal.wire.Pushdowns;
+import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
+import dev.nativesource.scan.Aggregate;
+import dev.nativesource.scan.SortKey;
 import dev.nativesource.scan.Statistics;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** A {@code BatchReader}. */
 public final class MessageScanHandle extends MessageHandle implements ScanHandle {
-  MessageScanHandle(Channel channel) {
+  /** Whether the reader was opened with types that are not basic. */
+  private final boolean arrowTypes;
+
+  MessageScanHandle(Channel channel, boolean arrowTypes) {
     super(channel);
+    this.arrowTypes = arrowTypes;
   }
 
   @Override
@@ -58,6 +67,23 @@ public final class MessageScanHandle extends MessageHandle implements ScanHandle
   }
 
   @Override
+  public boolean pushAggregates(List<ColumnReference> groupBy, List<Aggregate> aggregates) {
+    return channel.has(Extension.EXTENSION_AGGREGATES)
+        && channel.call(
+            CallRequestCompanion.newBuilder()
+                .setPushAggregates(PushdownCodec.encode(groupBy, aggregates)),
+            reply -> reply.getPushAggregates().getApplied());
+  }
+
+  @Override
+  public boolean pushTopN(List<SortKey> order, int limit) {
+    return channel.has(Extension.EXTENSION_TOP_N)
+        && channel.call(
+            CallRequestCompanion.newBuilder().setPushTopN(PushdownCodec.encode(order, limit)),
+            reply -> reply.getPushTopN().getApplied());
+  }
+
+  @Override
   public boolean pushLimit(int rows) {
     return channel.call(
         CallRequest.newBuilder().setPushLimit(Messages.PushLimit.newBuilder().setLimit(rows)),
@@ -73,6 +99,34 @@ public final class MessageScanHandle extends MessageHandle implements ScanHandle
   }
 
   @Override
+  public boolean pruneFields(SourceSchema columns) {
+    if (!channel.has(Extension.EXTENSION_NESTED_FIELDS)) {
+      return false;
+    }
+    var request = Extensions.PruneFields.newBuilder().setSchema(SchemaCodec.encode(columns));
+    if (arrowTypes) {
+      ArrowSchemaCodec.beside(columns).ifPresent(request::setArrowSchema);
+    }
+    return channel.call(
+        CallRequestCompanion.newBuilder().setPruneFields(request),
+        reply -> reply.getPruneFields().getApplied());
+  }
+
+  @Override
+  public List<ColumnReference> runtimeFilterColumns() {
+    if (!channel.has(Extension.EXTENSION_RUNTIME_FILTERS)) {
+      return List.of();
+    }
+    return channel.call(
+        CallRequestCompanion.newBuilder()
+            .setListRuntimeFilterColumns(Pushdowns.ListRuntimeFilterColumns.getDefaultInstance()),
+        reply ->
+            reply.getListRuntimeFilterColumns().getColumnsList().stream()
+                .map(PushdownCodec::decode)
+                .toList());
+  }
+
+  @Override
   public Statistics statistics() {
     if (!channel.has(Extension.EXTENSION_STATISTICS)) {
       return Statistics.UNKNOWN;
@@ -83,20 +137,22 @@ public final class MessageScanHandle extends MessageHandle implements ScanHandle
                 .setEstimateStatistics(Extensions.EstimateStatistics.getDefaultInstance()),
             CallReplyCompanion::getEstimateStatistics);
     return new Statistics(
-        known(reply.hasRows(), reply.getRows()), known(reply.hasBytes(), reply.getBytes()));
-  }
-
-  private static OptionalLong known(boolean set, long value) {
-    return set && value >= 0 ? OptionalLong.of(value) : OptionalLong.empty();
+        PushdownCodec.known(reply.hasRows(), reply.getRows()),
+        PushdownCodec.known(reply.hasBytes(), reply.getBytes()));
   }
 
   @Override
   public PartitionPlan plan() {
-    List<ByteString> partitions =
-        channel.call(
-            CallRequest.newBuilder()
-                .setPlanPartitions(Messages.PlanPartitions.getDefaultInstance()),
-            reply -> reply.getPlanPartitions().getPartitionsList());
-    return new PartitionPlan(channel.serialize(), partitions);
+    var request =
+        CallRequest.newBuilder()
+            .setPlanPartitions(Messages.PlanPartitions.getDefaultInstance())
+            .build();
+    Reply reply = channel.exchange(request, request.getCallCase(), Function.identity());
+    return new PartitionPlan(
+        channel.serialize(),
+        reply.envelope().getPlanPartitions().getPartitionsList(),
+        channel.has(Extension.EXTENSION_PARTITION_ATTRIBUTES)
+            ? PushdownCodec.decode(reply.companion().getLayout())
+            : ClaimedLayout.NONE);
   }
 }

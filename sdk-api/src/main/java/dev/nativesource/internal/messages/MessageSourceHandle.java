@@ -15,8 +15,11 @@ import dev.nativesource.schema.SourceSchema;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** A {@code DataSource}. */
 public final class MessageSourceHandle extends MessageHandle implements SourceHandle {
@@ -39,12 +42,20 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
               .reply()
               .getCapabilitiesList()
               .contains(Messages.Capability.valueOf("CAPABILITY_" + capability));
-      case STATISTICS -> channel.has(Extension.EXTENSION_STATISTICS);
-      case EXACT_FILTERS -> channel.has(Extension.EXTENSION_EXACT_FILTERS);
-      case ADMISSION_CONTROL -> channel.has(Extension.EXTENSION_ADMISSION_CONTROL);
-      case ARROW_TYPES -> channel.has(Extension.EXTENSION_ARROW_TYPES);
+      case STATISTICS,
+          EXACT_FILTERS,
+          ADMISSION_CONTROL,
+          ARROW_TYPES,
+          HOST_FILES,
+          CATALOG,
+          NESTED_FIELDS,
+          AGGREGATES,
+          TOP_N,
+          RUNTIME_FILTERS,
+          PARTITION_ATTRIBUTES,
+          SECRETS ->
+          channel.has(Extension.valueOf("EXTENSION_" + capability));
       case PARTITIONED_WRITE -> channel.has(Extension.EXTENSION_PARTITIONED_WRITES);
-      case HOST_FILES -> channel.has(Extension.EXTENSION_HOST_FILES);
       case FILE_READ -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getReadable();
       case FILE_WRITE -> channel.has(Extension.EXTENSION_FILE_FORMAT) && files.getWritable();
     };
@@ -55,6 +66,51 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
     return channel.has(Extension.EXTENSION_METRICS)
         ? channel.companion().getMetricsList().stream().map(MessageSourceHandle::decode).toList()
         : List.of();
+  }
+
+  @Override
+  public Set<String> secretOptions() {
+    Set<String> keys = new TreeSet<>();
+    if (channel.has(Extension.EXTENSION_SECRETS)) {
+      channel
+          .companion()
+          .getSecretOptionsList()
+          .forEach(key -> keys.add(key.toLowerCase(Locale.ROOT)));
+    }
+    return Collections.unmodifiableSet(keys);
+  }
+
+  @Override
+  public List<List<String>> namespaces() {
+    return channel.call(
+        CallRequestCompanion.newBuilder()
+            .setListNamespaces(Extensions.ListNamespaces.getDefaultInstance()),
+        reply ->
+            reply.getListNamespaces().getNamespacesList().stream()
+                .map(it -> List.copyOf(it.getNamesList()))
+                .toList());
+  }
+
+  @Override
+  public List<String> tables(List<String> namespace) {
+    var request = Extensions.ListTables.newBuilder().setNamespace(encode(namespace));
+    return channel.call(
+        CallRequestCompanion.newBuilder().setListTables(request),
+        reply -> reply.getListTables().getNamesList());
+  }
+
+  @Override
+  public Optional<Map<String, String>> findTable(List<String> namespace, String name) {
+    var request = Extensions.FindTable.newBuilder().setNamespace(encode(namespace)).setName(name);
+    Extensions.FoundTable table =
+        channel.call(
+            CallRequestCompanion.newBuilder().setFindTable(request),
+            Extensions.CallReplyCompanion::getFindTable);
+    return table.getFound() ? Optional.of(table.getOptionsMap()) : Optional.empty();
+  }
+
+  private static Extensions.Namespace encode(List<String> namespace) {
+    return Extensions.Namespace.newBuilder().addAllNames(namespace).build();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.nativesource.internal.messages;
 
+import dev.nativesource.internal.driver.ClaimedLayout;
 import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.driver.StreamHandle;
 import dev.nativesource.internal.protobuf.ByteString;
@@ -59,7 +60,7 @@ public final class MessageStreamHandle extends MessageHandle implements StreamHa
         channel.call(
             CallRequest.newBuilder().setPlanStreamPartitions(range),
             reply -> reply.getPlanStreamPartitions().getPartitionsList());
-    return new PartitionPlan(channel.serialize(), partitions);
+    return new PartitionPlan(channel.serialize(), partitions, ClaimedLayout.NONE);
   }
 
   @Override

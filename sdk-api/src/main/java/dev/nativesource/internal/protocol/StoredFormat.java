@@ -14,11 +14,11 @@ import java.util.zip.CRC32C;
  * checksum a partition could lose its filter unnoticed.
  */
 public enum StoredFormat {
-  PARTITION("NSP", "partition", 3),
-  TASK_WRITER_FACTORY("NSF", "task writer factory", 2),
+  PARTITION("NSP", "partition", 4),
+  TASK_WRITER_FACTORY("NSF", "task writer factory", 3),
   COMMIT_MESSAGE("NSC", "commit message", 1),
-  FILE_READER_FACTORY("NSR", "file reader factory", 2),
-  FILE_WRITER_FACTORY("NSW", "file writer factory", 2),
+  FILE_READER_FACTORY("NSR", "file reader factory", 3),
+  FILE_WRITER_FACTORY("NSW", "file writer factory", 3),
   SIBLING("NSS", "partition without its plan", 1);
 
   private static final int HEADER = 4;

@@ -1,6 +1,7 @@
 package dev.nativesource.internal.read;
 
 import dev.nativesource.internal.decode.ColumnDecoder;
+import dev.nativesource.internal.decode.FieldSelection;
 import dev.nativesource.internal.decode.FullChecks;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.schema.Column;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the batches of one stream into the plan's rows and columns. */
+/** Turns the batches of one stream into the wanted rows, columns and fields. */
 final class Conformer {
   /** Whether views and dictionaries reach the caller. */
   enum Encodings {
@@ -20,24 +21,27 @@ final class Conformer {
     KEPT
   }
 
-  private final ReadPlan plan;
+  /** A column to return. It loses its other fields first, so that those are never decoded. */
+  private record Output(int position, FieldSelection fields, ColumnDecoder decoder) {}
+
+  private final Residual residual;
   private final List<Field> sent;
   private final boolean fullChecks;
 
   /** One for each column of a batch that is needed, at that column's position. */
   private final ColumnDecoder[] decoders;
 
-  private final int[] output;
+  private final Output[] output;
 
-  Conformer(ReadPlan plan, List<Field> sent, Encodings encodings, ReadOptions options) {
-    this.plan = plan;
+  Conformer(Residual residual, List<Field> sent, Encodings encodings, ReadOptions options) {
+    this.residual = residual;
     this.sent = sent;
     this.fullChecks = options.fullChecks();
-    List<Column> expected = plan.batchSchema.columns();
+    List<Column> expected = residual.input.columns();
     ColumnDecoder.checkNames(expected, sent, "");
-    boolean keep = encodings == Encodings.KEPT && plan.rowFilter == null;
+    boolean keep = encodings == Encodings.KEPT && residual.rowFilter == null;
     decoders = new ColumnDecoder[sent.size()];
-    Stream.concat(plan.output.stream(), plan.filterInput.stream())
+    Stream.concat(residual.output.stream(), residual.filterInput.stream())
         .distinct()
         .forEach(
             i ->
@@ -45,7 +49,19 @@ final class Conformer {
                     keep
                         ? ColumnDecoder.keepingEncoding(expected.get(i), sent.get(i), i)
                         : ColumnDecoder.of(expected.get(i), sent.get(i)));
-    output = plan.output.stream().mapToInt(i -> i).toArray();
+    output = new Output[residual.output.size()];
+    Arrays.setAll(
+        output, i -> output(residual.output.get(i), residual.outputSchema.columns().get(i)));
+  }
+
+  private Output output(int position, Column wanted) {
+    var fields = FieldSelection.between(residual.input.columns().get(position), wanted);
+    return new Output(
+        position,
+        fields,
+        fields.equals(FieldSelection.ALL)
+            ? decoders[position]
+            : ColumnDecoder.of(wanted, fields.apply(sent.get(position))));
   }
 
   /** Returns whether this also serves another stream, which has these fields. */
@@ -54,7 +70,7 @@ final class Conformer {
   }
 
   List<Field> fields() {
-    return plan.output.stream().map(i -> decoders[i].field()).toList();
+    return Stream.of(output).map(column -> column.decoder().field()).toList();
   }
 
   /** Returns the wanted part of a batch, in the same memory, or null if no row is wanted. */
@@ -71,8 +87,10 @@ final class Conformer {
     }
     var columns = new ArrayData[output.length];
     for (int i = 0; i < output.length; i++) {
-      ColumnDecoder decoder = decoders[output[i]];
-      ArrayData column = batch.columns().get(output[i]);
+      int position = output[i].position();
+      ColumnDecoder decoder = output[i].decoder();
+      ArrayData column =
+          output[i].fields().apply(sent.get(position), batch.columns().get(position));
       columns[i] =
           rows == null
               ? decoder.all(column, batch.memory())
@@ -83,14 +101,14 @@ final class Conformer {
 
   /** Returns null when every row matches. */
   private int @Nullable [] matchingRows(Batch batch) {
-    if (plan.rowFilter == null || batch.rowCount() == 0) {
+    if (residual.rowFilter == null || batch.rowCount() == 0) {
       return null;
     }
     List<ArrayData> input =
-        plan.filterInput.stream()
+        residual.filterInput.stream()
             .map(i -> decoders[i].all(batch.columns().get(i), batch.memory()))
             .toList();
-    int[] rows = plan.rowFilter.select(batch.rowCount(), input);
+    int[] rows = residual.rowFilter.select(batch.rowCount(), input);
     return rows.length == batch.rowCount() ? null : rows;
   }
 }

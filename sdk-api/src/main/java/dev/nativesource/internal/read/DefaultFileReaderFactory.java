@@ -15,6 +15,7 @@ import java.nio.file.Path;
 public final class DefaultFileReaderFactory extends StoredValue implements FileReaderFactory {
   @Serial private static final long serialVersionUID = 1;
   private static final int ARROW_SCHEMA_VERSION = 2;
+  private static final int EXTENDED_VERSION = 3;
 
   private final transient ReadPlan plan;
 
@@ -32,8 +33,9 @@ public final class DefaultFileReaderFactory extends StoredValue implements FileR
   @Override
   public byte[] toBytes() {
     Stored.Partition message = plan.toMessage();
+    int version = message.getArrowSchema() ? ARROW_SCHEMA_VERSION : 1;
     return StoredFormat.FILE_READER_FACTORY.encode(
-        message, message.getArrowSchema() ? ARROW_SCHEMA_VERSION : 1);
+        message, ReadPlan.isExtended(message) ? EXTENDED_VERSION : version);
   }
 
   @Override
@@ -47,7 +49,7 @@ public final class DefaultFileReaderFactory extends StoredValue implements FileR
   }
 
   private Partition range(String file, long start, long length) {
-    Endpoint.checkReachable(plan.origin, "read files", file);
+    Endpoint.checkReachable(plan.provenance.origin(), "read files", file);
     if (start < 0 || length < 0) {
       throw new IllegalArgumentException(
           "Expected a start and a length of 0 or more but found " + start + " and " + length);
@@ -57,6 +59,6 @@ public final class DefaultFileReaderFactory extends StoredValue implements FileR
 
   @Override
   public String toString() {
-    return "FileReaderFactory[" + plan.origin.getSource() + "]";
+    return "FileReaderFactory[" + plan.provenance.source() + "]";
   }
 }

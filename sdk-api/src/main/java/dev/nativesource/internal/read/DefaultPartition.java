@@ -63,16 +63,16 @@ public final class DefaultPartition extends StoredValue implements Partition {
 
   @Override
   public SourceSchema schema() {
-    return plan.outputSchema;
+    return plan.residual.outputSchema;
   }
 
   @Override
   public ArrowReader open(BufferAllocator allocator, ReadOptions options) {
-    return Readers.ofPartition(this, allocator, options);
+    return Pipeline.open(this, allocator, options);
   }
 
   @Override
   public String toString() {
-    return "Partition[" + plan.origin.getSource() + ", " + index + "]";
+    return "Partition[" + plan.provenance.source() + ", " + index + "]";
   }
 }

@@ -8,6 +8,7 @@ import dev.nativesource.internal.connection.MetricPoller;
 import dev.nativesource.internal.driver.PartitionHandle;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.spi.BatchStream;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -41,6 +42,7 @@ final class PartitionOpener {
   PartitionBatches open(DefaultPartition partition) {
     ReadPlan plan = partition.plan;
     Endpoint library = endpoint(plan);
+    List<RuntimeFilter> filters = plan.offered(options.runtimeFilters());
     Task task =
         Task.start(
             options.task().orElseGet(() -> TaskContext.of(partition.index(), 0)),
@@ -52,7 +54,12 @@ final class PartitionOpener {
             task,
             driver ->
                 driver.openPartition(
-                    task.context(), plan.readerState, plan.batchSchema, partition.part, threads));
+                    task.context(),
+                    plan.readerState,
+                    plan.residual.input,
+                    partition.part,
+                    threads,
+                    filters));
     try {
       return connection.call(
           PartitionBatches.READ,
@@ -74,7 +81,7 @@ final class PartitionOpener {
   /** A worker may be lost, and its successor may need another copy of the library. */
   private Endpoint endpoint(ReadPlan plan) {
     if (endpoint == null || endpoint.library().isolation() != null) {
-      endpoint = Endpoint.restore(plan.origin, plan.fileIO, options.discovery(), stop::isCancelled);
+      endpoint = Endpoint.restore(plan.provenance, options.discovery(), stop::isCancelled);
     }
     return endpoint;
   }
@@ -82,7 +89,7 @@ final class PartitionOpener {
   /** Each partition chooses its own encodings, but mostly those of the one before. */
   private Conformer conformer(ReadPlan plan, List<Field> sent) {
     if (conformer == null || !conformer.accepts(sent)) {
-      conformer = new Conformer(plan, sent, encodings, options);
+      conformer = new Conformer(plan.residual, sent, encodings, options);
     }
     return conformer;
   }

@@ -1,17 +1,14 @@
 package dev.nativesource.internal.read;
 
-import dev.nativesource.internal.filter.RowFilter;
+import dev.nativesource.internal.connection.Provenance;
+import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.messages.SchemaCodec;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Stored;
-import dev.nativesource.io.FileIO;
-import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
-import dev.nativesource.schema.Column;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.schema.SourceSchema;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,57 +16,27 @@ import org.jspecify.annotations.Nullable;
 public final class ReadPlan {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
-  final Stored.Origin origin;
-
-  /** The planner's files, which are never stored. */
-  final FileIO fileIO;
-
+  final Provenance provenance;
   final ByteString readerState;
-
-  /** The columns that the library sends. */
-  final SourceSchema batchSchema;
-
-  /** The columns to return, as positions in a batch. */
-  final List<Integer> output;
-
-  final SourceSchema outputSchema;
-
-  /** The columns that {@link #rowFilter} takes, as positions in a batch. */
-  final List<Integer> filterInput;
-
-  final @Nullable RowFilter rowFilter;
+  final Residual residual;
   final long limit;
-  private final List<Predicate> filter;
+
+  /** The types that the library knows, or null if it must get no runtime filters. */
+  final @Nullable KnownTypes filterTypes;
+
   private volatile @Nullable StoredPlan stored;
 
   public ReadPlan(
-      Stored.Origin origin,
-      FileIO fileIO,
+      Provenance provenance,
       ByteString readerState,
-      SourceSchema batchSchema,
-      List<Integer> output,
-      List<Predicate> filter,
-      long limit) {
-    this.origin = origin;
-    this.fileIO = fileIO;
+      Residual residual,
+      long limit,
+      @Nullable KnownTypes filterTypes) {
+    this.provenance = provenance;
     this.readerState = readerState;
-    this.batchSchema = batchSchema;
-    this.output = output;
-    this.filter = filter;
+    this.residual = residual;
     this.limit = limit;
-    outputSchema = project(batchSchema, output);
-    Set<String> names =
-        filter.stream()
-            .flatMap(predicate -> predicate.columns().stream())
-            .collect(Collectors.toSet());
-    List<Column> columns = batchSchema.columns();
-    filterInput =
-        IntStream.range(0, columns.size())
-            .filter(i -> names.contains(columns.get(i).name()))
-            .boxed()
-            .toList();
-    rowFilter =
-        filter.isEmpty() ? null : RowFilter.compile(filter, project(batchSchema, filterInput));
+    this.filterTypes = filterTypes;
   }
 
   public static SourceSchema project(SourceSchema schema, List<Integer> positions) {
@@ -82,15 +49,31 @@ public final class ReadPlan {
         .toList();
   }
 
+  /** Returns what the library may be told of some runtime filters. */
+  List<RuntimeFilter> offered(List<RuntimeFilter> filters) {
+    return filterTypes == null || filters.isEmpty()
+        ? List.of()
+        : new RuntimeFilters(filters, residual.input).offered(filterTypes);
+  }
+
   static ReadPlan fromMessage(Stored.Partition message) {
+    SourceSchema sent = SchemaCodec.fromBytes(message.getBatchSchema(), !message.getArrowSchema());
     return new ReadPlan(
-        message.getOrigin(),
-        FileIO.standard(),
+        Provenance.restored(message.getOrigin()),
         message.getReaderState(),
-        SchemaCodec.fromBytes(message.getBatchSchema(), !message.getArrowSchema()),
-        message.getOutputList(),
-        message.getFilterJsonList().stream().map(PredicateJson::decode).toList(),
-        message.getLimit());
+        new Residual(
+            sent,
+            message.getOutputList(),
+            message.getOutputSchema().isEmpty()
+                ? project(sent, message.getOutputList())
+                : SchemaCodec.fromBytes(message.getOutputSchema(), !message.getArrowOutputSchema()),
+            message.getFilterJsonList().stream().map(PredicateJson::decode).toList()),
+        message.getLimit(),
+        switch (message.getRuntimeFilters()) {
+          case RUNTIME_FILTERS_BASIC_TYPES -> KnownTypes.BASIC;
+          case RUNTIME_FILTERS_ARROW_TYPES -> KnownTypes.ARROW;
+          case RUNTIME_FILTERS_NONE, UNRECOGNIZED -> null;
+        });
   }
 
   StoredPlan stored() {
@@ -103,14 +86,33 @@ public final class ReadPlan {
   }
 
   Stored.Partition toMessage() {
-    return Stored.Partition.newBuilder()
-        .setOrigin(origin)
-        .setReaderState(readerState)
-        .setBatchSchema(SchemaCodec.toBytes(batchSchema))
-        .setArrowSchema(!batchSchema.isBasic())
-        .addAllOutput(output)
-        .addAllFilterJson(filter.stream().map(PredicateJson::encode).toList())
-        .setLimit(limit)
-        .build();
+    var message =
+        Stored.Partition.newBuilder()
+            .setOrigin(provenance.origin())
+            .setReaderState(readerState)
+            .setBatchSchema(SchemaCodec.toBytes(residual.input))
+            .setArrowSchema(!residual.input.isBasic())
+            .addAllOutput(residual.output)
+            .addAllFilterJson(residual.filter.stream().map(PredicateJson::encode).toList())
+            .setLimit(limit);
+    if (residual.prunesFields()) {
+      message
+          .setOutputSchema(SchemaCodec.toBytes(residual.outputSchema))
+          .setArrowOutputSchema(!residual.outputSchema.isBasic());
+    }
+    if (filterTypes != null) {
+      message.setRuntimeFilters(
+          filterTypes == KnownTypes.ARROW
+              ? Stored.RuntimeFilters.RUNTIME_FILTERS_ARROW_TYPES
+              : Stored.RuntimeFilters.RUNTIME_FILTERS_BASIC_TYPES);
+    }
+    return message.build();
+  }
+
+  /** Returns whether a stored plan has secrets, pruned fields or runtime filters. */
+  static boolean isExtended(Stored.Partition plan) {
+    return plan.getOrigin().getSecretOptionsCount() > 0
+        || !plan.getOutputSchema().isEmpty()
+        || plan.getRuntimeFilters() != Stored.RuntimeFilters.RUNTIME_FILTERS_NONE;
   }
 }

@@ -21,6 +21,7 @@ final class StoredPlan {
   private static final int MAX_PLAIN_BYTES = 16 << 10;
   private static final int DEFLATED_VERSION = 2;
   private static final int ARROW_SCHEMA_VERSION = 3;
+  private static final int EXTENDED_VERSION = 4;
 
   /** The last large plan that was restored. The next partition is likely to have it too. */
   private static volatile SoftReference<@Nullable Restored> last = new SoftReference<>(null);
@@ -41,10 +42,13 @@ final class StoredPlan {
     crc.update(bytes);
     checksum = (int) crc.getValue();
     message = bytes.length <= MAX_PLAIN_BYTES ? plan : deflate(bytes);
-    version =
-        plan.getArrowSchema()
-            ? ARROW_SCHEMA_VERSION
-            : message.getDeflatedPlan().isEmpty() ? 1 : DEFLATED_VERSION;
+    if (ReadPlan.isExtended(plan)) {
+      version = EXTENDED_VERSION;
+    } else if (plan.getArrowSchema()) {
+      version = ARROW_SCHEMA_VERSION;
+    } else {
+      version = message.getDeflatedPlan().isEmpty() ? 1 : DEFLATED_VERSION;
+    }
   }
 
   private static Stored.Partition deflate(byte[] plan) {

@@ -5,6 +5,7 @@ import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.driver.StreamHandle;
 import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.read.Residual;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.stream.MicroBatchStream;
@@ -16,7 +17,7 @@ import java.util.List;
  */
 final class DefaultMicroBatchStream implements MicroBatchStream {
   private final DefaultScan scan;
-  private final List<Integer> selected;
+  private final Projection selected;
   private final Connection<StreamHandle> connection;
 
   DefaultMicroBatchStream(DefaultScan scan) {
@@ -75,13 +76,11 @@ final class DefaultMicroBatchStream implements MicroBatchStream {
     PartitionPlan planned = connection.call("plan a micro-batch", it -> it.plan(start, end));
     var plan =
         new ReadPlan(
-            connection.endpoint().origin(),
-            connection.endpoint().fileIO(),
+            connection.endpoint().provenance(),
             planned.state(),
-            scan.table().supported(),
-            selected,
-            scan.filter(),
-            ReadPlan.NO_LIMIT);
+            new Residual(scan.table().supported(), selected.positions(), schema(), scan.filter()),
+            ReadPlan.NO_LIMIT,
+            null);
     return List.copyOf(plan.partitions(planned.partitions()));
   }
 

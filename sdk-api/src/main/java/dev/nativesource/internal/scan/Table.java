@@ -12,6 +12,7 @@ import dev.nativesource.internal.driver.ScanHandle;
 import dev.nativesource.internal.driver.SchemaLimits;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.StreamHandle;
+import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A source with the schema to read it in. Immutable. */
@@ -80,8 +82,45 @@ public final class Table {
     return types.pushable(filter, schema);
   }
 
-  boolean mayHaveStatistics() {
-    return capabilities.contains(Capability.STATISTICS);
+  /**
+   * Returns those of some columns that the library compares as the host does.
+   *
+   * @param role what they are, for the fault if the library has named an unknown one
+   */
+  List<ColumnReference> comparable(List<ColumnReference> columns, String role) {
+    try {
+      return types.comparable(columns, supported);
+    } catch (IllegalArgumentException e) {
+      throw Fault.violation(role + " is not in the schema. " + e.getMessage());
+    }
+  }
+
+  KnownTypes types() {
+    return types;
+  }
+
+  boolean declares(Capability capability) {
+    return capabilities.contains(capability);
+  }
+
+  /** Returns the table of an aggregation's results, for which no reader is ever opened. */
+  Table withSchema(SourceSchema results) {
+    return new Table(endpoint, source, results, capabilities, require);
+  }
+
+  /** Checks a request against the columns, and turns what is wrong with it into a refusal. */
+  <T> T bind(Supplier<T> binding) {
+    try {
+      return Fault.report(endpoint.source(), "scan", binding);
+    } catch (IllegalArgumentException e) {
+      throw endpoint.refuse(ErrorCode.INVALID_ARGUMENT, "scan", String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Refuses a column or a field that cannot be read. */
+  void checkColumns(List<ColumnReference> columns) {
+    columns.forEach(column -> position(column.path().get(0)));
+    bind(() -> Projection.reads(supported, columns));
   }
 
   Connection<ScanHandle> openScan() {

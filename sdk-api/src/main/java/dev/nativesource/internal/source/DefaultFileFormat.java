@@ -7,14 +7,16 @@ import dev.nativesource.file.FileReaderFactory;
 import dev.nativesource.file.FileWriterFactory;
 import dev.nativesource.internal.connection.Connection;
 import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.connection.Provenance;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.files.Locations;
+import dev.nativesource.internal.filter.LargePredicates;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.read.DefaultFileReaderFactory;
 import dev.nativesource.internal.read.ReadPlan;
-import dev.nativesource.internal.scan.LargePredicates;
+import dev.nativesource.internal.read.Residual;
 import dev.nativesource.internal.wire.Stored;
 import dev.nativesource.internal.write.DefaultFileWriterFactory;
 import dev.nativesource.internal.write.DefaultTaskWriterFactory;
@@ -26,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 
 /**
  * Makes the file format calls on a data source handle.
@@ -74,7 +75,7 @@ record DefaultFileFormat(
   private Optional<SourceSchema> infer(List<String> files) {
     String action = "infer the schema of files";
     require.accept(Capability.FILE_READ, action);
-    Stored.Origin origin = origin();
+    Stored.Origin origin = provenance().origin();
     files.forEach(file -> Endpoint.checkReachable(origin, action, file));
     return connection.call(action, source -> source.inferFileSchema(files));
   }
@@ -88,16 +89,14 @@ record DefaultFileFormat(
         LargePredicates.summarize(types.pushable(bind(hints, schema, action), schema));
     ByteString state =
         connection.call(action, source -> source.planFileReads(types.forSource(schema), offered));
-    List<Integer> all = IntStream.range(0, schema.columns().size()).boxed().toList();
+    boolean takesFilters = connection.handle().capabilities().contains(Capability.RUNTIME_FILTERS);
     return new DefaultFileReaderFactory(
         new ReadPlan(
-            origin(),
-            connection.endpoint().fileIO(),
+            provenance(),
             state,
-            schema,
-            all,
-            List.of(),
-            ReadPlan.NO_LIMIT));
+            Residual.keeping(schema, schema.columns().size()),
+            ReadPlan.NO_LIMIT,
+            takesFilters ? types : null));
   }
 
   private List<Predicate> bind(List<Predicate> hints, SourceSchema schema, String action) {
@@ -118,14 +117,16 @@ record DefaultFileFormat(
     ByteString state =
         connection.call(action, source -> source.planFileWrites(types.forSource(schema)));
     return new DefaultFileWriterFactory(
-        new DefaultTaskWriterFactory(
-            origin(), connection.endpoint().fileIO(), state, schema, types, Driver.BATCH_EPOCH));
+        new DefaultTaskWriterFactory(provenance(), state, schema, types, Driver.BATCH_EPOCH));
   }
 
-  private Stored.Origin origin() {
-    return connection.endpoint().origin().toBuilder()
-        .setHostFiles(connection.handle().capabilities().contains(Capability.HOST_FILES))
-        .build();
+  private Provenance provenance() {
+    Provenance source = connection.endpoint().provenance();
+    boolean hostFiles = connection.handle().capabilities().contains(Capability.HOST_FILES);
+    return new Provenance(
+        source.origin().toBuilder().setHostFiles(hostFiles).build(),
+        source.fileIO(),
+        source.secrets());
   }
 
   private void checkSupported(SourceSchema schema, String action) {

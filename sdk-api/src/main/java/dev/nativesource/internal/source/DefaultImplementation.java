@@ -17,6 +17,7 @@ import dev.nativesource.spi.Fault;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriterFactory;
 import java.util.Map;
+import java.util.Set;
 
 /** The runtime, as the API finds it. */
 public final class DefaultImplementation implements Implementation {
@@ -27,7 +28,7 @@ public final class DefaultImplementation implements Implementation {
 
   @Override
   public NativeSource open(String name, Map<String, String> options, Discovery discovery) {
-    return new DefaultNativeSource(Endpoint.find(name, discovery), options);
+    return new DefaultNativeSource(Endpoint.find(name, discovery), options, Set.of());
   }
 
   @Override

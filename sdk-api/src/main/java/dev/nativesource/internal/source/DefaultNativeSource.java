@@ -3,6 +3,7 @@ package dev.nativesource.internal.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.Capability;
+import dev.nativesource.Catalog;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.file.FileFormat;
@@ -11,7 +12,6 @@ import dev.nativesource.internal.connection.Endpoint;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.driver.SourceHandle;
-import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.DefaultScan;
 import dev.nativesource.internal.scan.Table;
 import dev.nativesource.internal.write.DefaultWriter;
@@ -19,6 +19,7 @@ import dev.nativesource.internal.write.ParallelWrite;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.WriteOptions;
@@ -46,10 +47,12 @@ final class DefaultNativeSource implements NativeSource {
   private boolean inferred;
   private @Nullable SourceSchema schema;
 
-  DefaultNativeSource(Endpoint endpoint, Map<String, String> options) {
-    this.endpoint = endpoint;
-    definition = new SourceDefinition(endpoint.source(), lowerCaseKeys(endpoint, options));
-    connection = Connection.open(endpoint, "open", driver -> driver.openSource(definition));
+  /** {@code knownSecrets} are the keys of secret options, if a catalog has told them already. */
+  DefaultNativeSource(Endpoint library, Map<String, String> options, Set<String> knownSecrets) {
+    definition = new SourceDefinition(library.source(), lowerCaseKeys(library, options));
+    connection =
+        Connection.open(library.withSecrets(definition.options(), knownSecrets), definition);
+    endpoint = connection.endpoint();
     capabilities = connection.handle().capabilities();
   }
 
@@ -81,6 +84,22 @@ final class DefaultNativeSource implements NativeSource {
   @Override
   public List<Metric> metrics() {
     return connection.handle().metrics();
+  }
+
+  @Override
+  public Set<String> secretOptions() {
+    return connection.handle().secretOptions();
+  }
+
+  @Override
+  public Secrets secrets() {
+    return endpoint.secrets();
+  }
+
+  @Override
+  public Catalog catalog() {
+    require(Capability.CATALOG, "list tables");
+    return new DefaultCatalog(connection, definition);
   }
 
   @Override
@@ -134,10 +153,10 @@ final class DefaultNativeSource implements NativeSource {
   @Override
   public long write(Scan scan, WriteMode mode, WriteOptions options) {
     try (DefaultWriter writer = writer(scan.schema(), mode, options.partitionBy())) {
-      if (scan instanceof DefaultScan whole && whole.limit() == ReadPlan.NO_LIMIT) {
+      if (scan instanceof DefaultScan whole && whole.isDivisible()) {
         return new ParallelWrite(writer, options).write(scan.partitions(), whole.options());
       }
-      // Only one reader can count to a limit.
+      // Only one reader can count to a limit, sort or aggregate.
       try (var allocator = new RootAllocator();
           ArrowReader batches = scan.read(allocator)) {
         return new ParallelWrite(writer, options.withParallelism(1)).write(batches);

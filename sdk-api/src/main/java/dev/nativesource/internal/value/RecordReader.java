@@ -2,9 +2,16 @@ package dev.nativesource.internal.value;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.internal.decode.FieldSelection;
 import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -37,12 +44,43 @@ public final class RecordReader<T> {
     cells = new Cells(row);
   }
 
-  /** Returns the names of the columns that a record's components match. */
-  public static List<String> columnsOf(Class<?> type, List<Column> columns) {
-    return RecordGetters.match(ColumnPath.ofRow(columns), Slot.ofRecord(type)).stream()
-        .distinct()
-        .map(position -> columns.get(position).name())
-        .toList();
+  /** Returns the columns that a record's components match, with only the fields that they match. */
+  public static List<Column> columnsOf(Class<?> type, List<Column> columns) {
+    List<Column> matched = new ArrayList<>();
+    fieldsOf(ColumnPath.ofRow(columns), Slot.ofRecord(type))
+        .forEach((position, part) -> matched.add(part.apply(columns.get(position))));
+    return matched;
+  }
+
+  private static Map<Integer, FieldSelection> fieldsOf(ColumnPath struct, Slot record) {
+    RecordComponent[] components = record.raw().getRecordComponents();
+    List<Integer> positions = RecordGetters.match(struct, record);
+    Map<Integer, FieldSelection> parts = new LinkedHashMap<>();
+    for (int i = 0; i < components.length; i++) {
+      parts.merge(
+          positions.get(i),
+          partOf(struct.child(positions.get(i)), record.component(components[i])),
+          FieldSelection::union);
+    }
+    return parts;
+  }
+
+  private static FieldSelection partOf(ColumnPath column, Slot slot) {
+    Class<?> raw = slot.raw();
+    ColumnType.Kind kind = column.column().type().kind();
+    if (raw == Optional.class) {
+      return partOf(column, slot.element());
+    }
+    if (kind == ColumnType.Kind.STRUCT && raw.isRecord()) {
+      return new FieldSelection(new TreeMap<>(fieldsOf(column, slot)));
+    }
+    if (kind == ColumnType.Kind.ARRAY && (raw.isArray() || Iterable.class.isAssignableFrom(raw))) {
+      return FieldSelection.ofChild(0, partOf(column.child(0), slot.element()));
+    }
+    if (kind == ColumnType.Kind.MAP && raw == Map.class) {
+      return FieldSelection.ofMapValues(partOf(column.child(0).child(1), slot.argument(1)));
+    }
+    return FieldSelection.ALL;
   }
 
   public void load(VectorSchemaRoot batch) {

@@ -55,14 +55,13 @@ public final class DefaultFileWriterFactory extends StoredValue implements FileW
 
   private TaskWriter start(
       String file, TaskContext task, Cancellation cancellation, Discovery discovery) {
-    Endpoint.checkReachable(plan.origin, "write files", file);
-    Endpoint endpoint =
-        Endpoint.restore(plan.origin, plan.fileIO, discovery, cancellation::isCancelled);
+    Endpoint.checkReachable(plan.provenance.origin(), "write files", file);
+    Endpoint endpoint = Endpoint.restore(plan.provenance, discovery, cancellation::isCancelled);
     return new DefaultTaskWriter(plan, endpoint, task, cancellation, file);
   }
 
   @Override
   public String toString() {
-    return "FileWriterFactory[" + plan.origin.getSource() + "]";
+    return "FileWriterFactory[" + plan.provenance.source() + "]";
   }
 }

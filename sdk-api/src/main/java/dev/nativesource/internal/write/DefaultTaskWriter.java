@@ -157,7 +157,7 @@ final class DefaultTaskWriter implements TaskWriter {
           poller.accept(committed.metrics());
           return new DefaultCommitMessage(
               Stored.CommitMessage.newBuilder()
-                  .setSource(plan.origin.getSource())
+                  .setSource(plan.provenance.source())
                   .setEpochId(plan.epochId)
                   .setPartitionId(partitionId)
                   .setRows(rows)
@@ -179,7 +179,7 @@ final class DefaultTaskWriter implements TaskWriter {
       if (failure != null) {
         throw NativeSourceException.of(
             ErrorCode.CLOSED,
-            plan.origin.getSource(),
+            plan.provenance.source(),
             action,
             "the task writer has failed before",
             failure);

@@ -6,6 +6,7 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.internal.connection.Endpoint;
+import dev.nativesource.internal.connection.Provenance;
 import dev.nativesource.internal.driver.Driver;
 import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.internal.messages.SchemaCodec;
@@ -13,7 +14,6 @@ import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.protocol.StoredFormat;
 import dev.nativesource.internal.protocol.StoredValue;
 import dev.nativesource.internal.wire.Stored;
-import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.Serial;
@@ -22,24 +22,22 @@ import java.io.Serial;
 public final class DefaultTaskWriterFactory extends StoredValue implements TaskWriterFactory {
   @Serial private static final long serialVersionUID = 1;
   private static final int ARROW_SCHEMA_VERSION = 2;
+  private static final int SECRETS_VERSION = 3;
 
-  final transient Stored.Origin origin;
-  final transient FileIO fileIO;
+  final transient Provenance provenance;
   final transient ByteString state;
   private final transient SourceSchema schema;
   private final transient KnownTypes types;
   final transient long epochId;
 
   public DefaultTaskWriterFactory(
-      Stored.Origin origin,
-      FileIO fileIO,
+      Provenance provenance,
       ByteString state,
       SourceSchema schema,
       KnownTypes types,
       long epochId) {
     super(StoredFormat.TASK_WRITER_FACTORY);
-    this.origin = origin;
-    this.fileIO = fileIO;
+    this.provenance = provenance;
     this.state = state;
     this.schema = schema;
     this.types = types;
@@ -53,8 +51,7 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
 
   static DefaultTaskWriterFactory fromMessage(Stored.TaskWriterFactory message) {
     return new DefaultTaskWriterFactory(
-        message.getOrigin(),
-        FileIO.standard(),
+        Provenance.restored(message.getOrigin()),
         message.getWriterState(),
         SchemaCodec.fromBytes(message.getSchema(), !message.getArrowSchema()),
         message.getArrowTypes() ? KnownTypes.ARROW : KnownTypes.BASIC,
@@ -80,14 +77,16 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
     boolean basic = schema.isBasic();
     return format.encode(
         Stored.TaskWriterFactory.newBuilder()
-            .setOrigin(origin)
+            .setOrigin(provenance.origin())
             .setWriterState(state)
             .setSchema(SchemaCodec.toBytes(schema))
             .setEpochId(epochId)
             .setArrowSchema(!basic)
             .setArrowTypes(!basic && types == KnownTypes.ARROW)
             .build(),
-        basic ? 1 : ARROW_SCHEMA_VERSION);
+        provenance.origin().getSecretOptionsCount() > 0
+            ? SECRETS_VERSION
+            : basic ? 1 : ARROW_SCHEMA_VERSION);
   }
 
   @Override
@@ -95,22 +94,22 @@ public final class DefaultTaskWriterFactory extends StoredValue implements TaskW
     if (epochId == Driver.BATCH_EPOCH || id < 0) {
       throw NativeSourceException.of(
           ErrorCode.INVALID_ARGUMENT,
-          origin.getSource(),
+          provenance.source(),
           "change its epoch",
           "only a streaming write has epochs, and their ids are 0 or more",
           null);
     }
-    return new DefaultTaskWriterFactory(origin, fileIO, state, schema, types, id);
+    return new DefaultTaskWriterFactory(provenance, state, schema, types, id);
   }
 
   @Override
   public DefaultTaskWriter open(TaskContext task, Cancellation cancellation, Discovery discovery) {
-    Endpoint endpoint = Endpoint.restore(origin, fileIO, discovery, cancellation::isCancelled);
+    Endpoint endpoint = Endpoint.restore(provenance, discovery, cancellation::isCancelled);
     return new DefaultTaskWriter(this, endpoint, task, cancellation, null);
   }
 
   @Override
   public String toString() {
-    return "TaskWriterFactory[" + origin.getSource() + ", epoch " + epochId + "]";
+    return "TaskWriterFactory[" + provenance.source() + ", epoch " + epochId + "]";
   }
 }

@@ -68,8 +68,7 @@ public final class DefaultWriter implements Writer {
       return new DefaultWriter(
           connection,
           new DefaultTaskWriterFactory(
-              endpoint.origin(),
-              endpoint.fileIO(),
+              endpoint.provenance(),
               connection.call(action, WriterHandle::state),
               schema,
               types,

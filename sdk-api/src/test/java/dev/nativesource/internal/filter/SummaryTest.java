@@ -5,7 +5,6 @@ import static dev.nativesource.predicate.Predicates.literal;
 import static dev.nativesource.predicate.Predicates.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.nativesource.internal.scan.LargePredicates;
 import dev.nativesource.predicate.Literal;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;

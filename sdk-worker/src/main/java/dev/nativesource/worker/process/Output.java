@@ -2,6 +2,7 @@ package dev.nativesource.worker.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.nativesource.internal.loading.LibraryOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,8 +73,9 @@ final class Output {
     }
   }
 
-  private void accept(String line) {
-    if (!line.isBlank()) {
+  private void accept(String printed) {
+    if (!printed.isBlank()) {
+      String line = LibraryOutput.redact(printed);
       keep(line);
       LOG.info("Worker {}: {}", pid, line);
     }

@@ -4,7 +4,6 @@ import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.ScanHandle;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.messages.MessageScanHandle;
-import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.ScanAnswer;
 import dev.nativesource.schema.SourceSchema;
 import java.util.function.Consumer;
@@ -41,7 +40,7 @@ public record BatchPlanner(
     ScanAnswer answer = request.over(schema).negotiate(reader);
     beforePlanning.accept(reader);
     return new Answer(
-        new Plan(ReadPlan.project(schema, answer.sent()), reader.plan()),
+        new Plan(answer.sentSchema(), reader.plan()),
         answer.sent(),
         answer.complete(),
         answer.limitOffered() ? request.limit() : null,

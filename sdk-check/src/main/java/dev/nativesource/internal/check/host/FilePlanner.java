@@ -29,7 +29,7 @@ public record FilePlanner(SourceDefinition source, SourceSchema schema, String f
 
   @Override
   public Answer plan(HostExchange host, Request request) {
-    List<Integer> columns = request.over(schema).neededFor(request.predicates());
+    List<Integer> columns = request.over(schema).neededFor(request.predicates()).positions();
     SourceSchema wanted = ReadPlan.project(schema, columns);
     try (SourceHandle format = host.driver().openSource(source)) {
       ByteString state = format.planFileReads(wanted, request.predicates());

@@ -12,6 +12,7 @@ import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Messages.CallRequest;
 import dev.nativesource.internal.wire.Messages.OpenRequest;
 import dev.nativesource.io.FileIO;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.spi.Backend;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ public record HostExchange(
   public MessageDriver driver() {
     Backend.Library functions =
         offers(Extension.EXTENSION_ENCODINGS) ? library.takingSlices() : library.refusingSlices();
-    return new MessageDriver(functions, "", () -> false, this, files);
+    return new MessageDriver(functions, "", () -> false, this, files, Secrets.NONE);
   }
 
   /** Makes a call that only a later version has. The library may refuse it or say nothing. */

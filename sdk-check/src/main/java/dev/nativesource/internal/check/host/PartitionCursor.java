@@ -43,7 +43,12 @@ public final class PartitionCursor implements AutoCloseable {
       handle =
           host.driver()
               .openPartition(
-                  task.context(), plan.state(), schema, plan.partitions().get(partition), 1);
+                  task.context(),
+                  plan.state(),
+                  schema,
+                  plan.partitions().get(partition),
+                  1,
+                  List.of());
     } catch (Fault fault) {
       task.end();
       throw fault;

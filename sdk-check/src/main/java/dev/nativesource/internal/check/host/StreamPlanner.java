@@ -67,7 +67,7 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
     try (MessageStreamHandle reader = open(host)) {
       return new Answer(
           new Plan(schema, reader.plan(start, end)),
-          Request.PLAIN.over(schema).selected(),
+          Request.PLAIN.over(schema).selected().positions(),
           List.of(),
           null,
           false);

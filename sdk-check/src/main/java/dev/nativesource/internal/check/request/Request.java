@@ -3,6 +3,7 @@ package dev.nativesource.internal.check.request;
 import static java.util.stream.Collectors.joining;
 
 import dev.nativesource.internal.read.ReadPlan;
+import dev.nativesource.internal.scan.Projection;
 import dev.nativesource.internal.scan.ScanRequest;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
@@ -46,7 +47,13 @@ public record Request(
             ? IntStream.range(0, names.size()).boxed().toList()
             : columns.stream().map(names::indexOf).toList();
     return new ScanRequest(
-        table, selected, predicates, predicates, limit == null ? ReadPlan.NO_LIMIT : limit);
+        table,
+        new Projection(selected, null),
+        predicates,
+        predicates,
+        null,
+        List.of(),
+        limit == null ? ReadPlan.NO_LIMIT : limit);
   }
 
   /** Returns the columns that the predicates read. */

@@ -1,4 +1,4 @@
-package dev.nativesource.internal.scan;
+package dev.nativesource.internal.filter;
 
 import static java.util.Objects.requireNonNull;
 
@@ -33,12 +33,12 @@ public final class LargePredicates {
 
   private LargePredicates() {}
 
-  static boolean isLarge(Predicate predicate) {
+  public static boolean isLarge(Predicate predicate) {
     return nodes(predicate) > MAX_SMALL_NODES;
   }
 
   /** Returns whether these are too large to repeat in so many partitions. */
-  static boolean needSummaries(List<Predicate> pushed, int partitions) {
+  public static boolean needSummaries(List<Predicate> pushed, int partitions) {
     long nodes =
         pushed.stream().filter(LargePredicates::isLarge).mapToLong(LargePredicates::nodes).sum();
     return partitions > 1 && nodes * partitions > MAX_NODES_IN_PLAN;
