@@ -9,14 +9,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import scala.runtime.BoxedUnit;
 
 /** Cached frames follow their files, as those of Spark's own Parquet do. */
 class CacheTest extends FileTest {
@@ -159,18 +160,16 @@ class CacheTest extends FileTest {
     write("native", "append", 0, directory);
     createCachedTable(directory);
 
+    LogicalPlan plan =
+        spark
+            .sql("WITH c AS (FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
+            .queryExecution()
+            .analyzed();
     List<Object> tables = new ArrayList<>();
-    spark
-        .sql("WITH c AS (FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
-        .queryExecution()
-        .analyzed()
-        .foreachWithSubqueries(
-            node -> {
-              if (node instanceof DataSourceV2Relation leaf) {
-                tables.add(leaf.table());
-              }
-              return BoxedUnit.UNIT;
-            });
+    Stream.concat(Stream.of(plan), Sparks.list(plan.subqueriesAll()).stream())
+        .flatMap(query -> Sparks.list(query.collectLeaves()).stream())
+        .filter(DataSourceV2Relation.class::isInstance)
+        .forEach(leaf -> tables.add(((DataSourceV2Relation) leaf).table()));
     assertThat(tables).hasSize(2).hasOnlyElementsOfType(NativeTable.class);
   }
 }

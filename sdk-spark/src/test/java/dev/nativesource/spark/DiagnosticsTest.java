@@ -66,7 +66,7 @@ class DiagnosticsTest extends SparkTest {
 
     assertThatThrownBy(reader(source).load()::collect)
         .isInstanceOfSatisfying(
-            SparkThrowable.class, e -> assertThat(e.getCondition()).isEqualTo(ERROR))
+            SparkThrowable.class, e -> assertThat(Sparks.condition(e)).isEqualTo(ERROR))
         .hasMessageContaining("the disk is gone");
   }
 

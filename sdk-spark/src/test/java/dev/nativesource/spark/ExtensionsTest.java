@@ -32,7 +32,6 @@ import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** What Spark gains from a library that has more than version 1. */
 class ExtensionsTest extends SparkTest {
@@ -222,7 +221,7 @@ class ExtensionsTest extends SparkTest {
     assertThat(microBatches(rows, Trigger.AvailableNow())).containsExactly(List.of(0L, 1L, 2L));
     assertThat(
             opens(source, "open_stream_reader")
-                .getFirst()
+                .get(0)
                 .getStreamReader()
                 .getDataSource()
                 .getOptionsMap())
@@ -255,13 +254,13 @@ class ExtensionsTest extends SparkTest {
     long id = store.executionsList().last().executionId();
     await(() -> store.execution(id).get().metricValues() != null);
     SQLExecutionUIData last = store.execution(id).get();
-    Map<Object, String> values = CollectionConverters.asJava(last.metricValues());
-    return CollectionConverters.asJava(last.metrics()).stream()
-        .filter(metric -> values.containsKey(metric.accumulatorId()))
+    var values = last.metricValues();
+    return Sparks.list(last.metrics()).stream()
+        .filter(metric -> values.contains(metric.accumulatorId()))
         .collect(
             Collectors.toMap(
                 metric -> metric.name(),
-                metric -> values.get(metric.accumulatorId()),
+                metric -> values.apply(metric.accumulatorId()),
                 (a, b) -> a));
   }
 

@@ -34,7 +34,7 @@ class FileDamageTest extends FileTest {
         .option("parquet.enable.dictionary", false)
         .option("parquet.page.write-checksum.enabled", pageChecksums)
         .parquet(path("t"));
-    return dataFiles(path("t")).getFirst();
+    return dataFiles(path("t")).get(0);
   }
 
   private static Path checksumsOf(Path file) {
@@ -139,7 +139,7 @@ class FileDamageTest extends FileTest {
         .option("parquet.page.write-checksum.enabled", false)
         .option("parquet.block.row.count.limit", 5000)
         .parquet(path(name));
-    Path file = dataFiles(path(name)).getFirst();
+    Path file = dataFiles(path(name)).get(0);
     Files.delete(checksumsOf(file));
     return file;
   }

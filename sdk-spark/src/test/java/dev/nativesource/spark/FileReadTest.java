@@ -18,7 +18,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.Test;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Reads Spark's files with native_parquet as a file format, and compares with Spark's reader. */
 class FileReadTest extends FileTest {
@@ -145,8 +144,7 @@ class FileReadTest extends FileTest {
         new SparkListener() {
           @Override
           public void onStageCompleted(SparkListenerStageCompleted stage) {
-            CollectionConverters.asJava(stage.stageInfo().accumulables())
-                .values()
+            Sparks.list(stage.stageInfo().accumulables().values())
                 .forEach(total -> shown.put(total.name().get(), total.value().get()));
           }
         };
@@ -211,7 +209,7 @@ class FileReadTest extends FileTest {
     String path = write("t", spark.range(0, 4, 1, 2));
     Dataset<Row> strict = ours().option("ignoreCorruptFiles", true).load(path);
     Dataset<Row> lenient = ours().option("ignoreMissingFiles", true).load(path);
-    Files.delete(dataFiles(path).getFirst());
+    Files.delete(dataFiles(path).get(0));
 
     assertThatThrownBy(strict::collect).hasMessageContaining("FAILED_READ_FILE.FILE_NOT_EXIST");
     assertThat(ids(lenient)).containsExactly(2L, 3L);

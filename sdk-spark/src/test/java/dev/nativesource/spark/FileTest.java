@@ -12,10 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.spark.sql.DataFrameReader;
@@ -88,7 +93,7 @@ abstract class FileTest extends SparkTest {
     spark.range(0, 1, 1, 1).selectExpr(columns).write().parquet(scratch);
     Path file = directory.resolve(name);
     Files.createDirectories(file.getParent());
-    return Files.move(dataFiles(scratch).getFirst(), file);
+    return Files.move(dataFiles(scratch).get(0), file);
   }
 
   /** Writes one row as a program other than Spark would. */
@@ -96,13 +101,24 @@ abstract class FileTest extends SparkTest {
       Path file, String fields, Map<String, String> footer, UnaryOperator<Group> row)
       throws IOException {
     MessageType schema = MessageTypeParser.parseMessageType("message rows {" + fields + "}");
+    var withoutChecksums = new Configuration();
+    withoutChecksums.setClass("fs.file.impl", RawLocalFileSystem.class, FileSystem.class);
+    withoutChecksums.setBoolean("fs.file.impl.disable.cache", true);
     try (var writer =
-        ExampleParquetWriter.builder(new LocalOutputFile(file))
+        ExampleParquetWriter.builder(HadoopOutputFile.fromPath(hadoopPath(file), withoutChecksums))
             .withType(schema)
             .withExtraMetaData(footer)
             .build()) {
       writer.write(row.apply(new SimpleGroup(schema)));
     }
+  }
+
+  static ParquetFileReader openParquet(Path file) throws IOException {
+    return ParquetFileReader.open(HadoopInputFile.fromPath(hadoopPath(file), new Configuration()));
+  }
+
+  private static org.apache.hadoop.fs.Path hadoopPath(Path file) {
+    return new org.apache.hadoop.fs.Path(file.toUri());
   }
 
   /** Returns two partitions of rows with many types, and nulls in each column but the id. */

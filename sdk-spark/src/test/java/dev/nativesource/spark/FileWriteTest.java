@@ -331,7 +331,7 @@ class FileWriteTest extends FileTest {
           .option("fs.permissions.umask-mode", "077")
           .option("fs.file.impl.disable.cache", true)
           .save(path(format));
-      permissions.add(Files.getPosixFilePermissions(dataFiles(path(format)).getFirst()));
+      permissions.add(Files.getPosixFilePermissions(dataFiles(path(format)).get(0)));
     }
 
     assertThat(permissions.get(0)).isEqualTo(permissions.get(1));

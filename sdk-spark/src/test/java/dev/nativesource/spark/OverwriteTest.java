@@ -66,7 +66,7 @@ class OverwriteTest extends FileTest {
   @ValueSource(strings = {OURS, V2})
   void noOtherWayToNameTheFilesGetsPast(String reader) throws IOException {
     String link = Files.createSymbolicLink(directory.resolve("link"), Path.of(path)).toString();
-    String file = dataFiles(path).getFirst().toString();
+    String file = dataFiles(path).get(0).toString();
     spark.range(1).write().parquet(path("other"));
 
     for (Dataset<Row> rows :
@@ -144,7 +144,7 @@ class OverwriteTest extends FileTest {
   @Test
   void aDirectoryOfLinksToTheFilesCounts() throws IOException {
     Path links = Files.createDirectories(directory.resolve("links/p=1"));
-    Files.createSymbolicLink(links.resolve("latest.parquet"), dataFiles(path).getFirst());
+    Files.createSymbolicLink(links.resolve("latest.parquet"), dataFiles(path).get(0));
     spark.sql("CREATE TABLE linked USING %s LOCATION '%s'".formatted(OURS, path("links")));
     spark.sql("MSCK REPAIR TABLE linked");
 

@@ -64,7 +64,7 @@ class PushdownTest extends SparkTest {
         .containsOnlyOnce("open_reader")
         .containsSequence(
             "open_reader", "push_predicates", "prune_columns", "plan_partitions", "serialize");
-    assertThat(calls(source, "prune_columns").getFirst().getPruneColumns().getColumnsList())
+    assertThat(calls(source, "prune_columns").get(0).getPruneColumns().getColumnsList())
         .containsExactly("c1", "c3");
   }
 

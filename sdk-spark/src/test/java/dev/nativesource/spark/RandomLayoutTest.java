@@ -16,8 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -140,7 +138,7 @@ class RandomLayoutTest extends FileTest {
     files.add(writeFile("samples/d", "4L AS id", "'d' AS name", day, at));
     files.add(directory.resolve("samples/e"));
     writeForeignFile(
-        files.getLast(),
+        last(files),
         "required int64 id; optional int32 day (DATE); optional binary raw;",
         Map.of(),
         row -> row.append("id", 5L).append("day", -200_000).append("raw", "e"));
@@ -153,7 +151,7 @@ class RandomLayoutTest extends FileTest {
       if (keys.isEmpty()) {
         add(parent.resolve(any("a|a-1|a.b|B|part-0") + ".parquet"), samples);
       } else {
-        Key key = keys.getFirst();
+        Key key = keys.get(0);
         Path child = parent.resolve(key.name() + "=" + any(key.values()));
         fill(child, keys.subList(1, keys.size()), samples);
       }
@@ -196,7 +194,7 @@ class RandomLayoutTest extends FileTest {
       return Optional.of(work.call());
     } catch (Exception e) {
       softly.assertThat(causes(e)).as(description).anyMatch(SparkThrowable.class::isInstance);
-      refusals.add(description + ": " + causes(e).getLast());
+      refusals.add(description + ": " + last(causes(e)));
       return Optional.empty();
     }
   }
@@ -292,11 +290,11 @@ class RandomLayoutTest extends FileTest {
 
   private Written write(String route, Dataset<Row> rows, String path) throws IOException {
     rows.write().format(route).options(options(route)).mode("append").save(path);
-    try (var file = ParquetFileReader.open(new LocalInputFile(dataFiles(path).getFirst()))) {
+    try (var file = openParquet(dataFiles(path).get(0))) {
       return new Written(
           new Result(spark.read().parquet(path)),
           file.getFileMetaData().getSchema().toString(),
-          file.getRowGroups().getFirst().getColumns().getFirst().getCodec().name(),
+          file.getRowGroups().get(0).getColumns().get(0).getCodec().name(),
           file.getFileMetaData().getKeyValueMetaData().keySet().stream()
               .filter(key -> key.contains("legacy"))
               .collect(toSet()));

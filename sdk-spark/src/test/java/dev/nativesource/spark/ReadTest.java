@@ -42,7 +42,7 @@ class ReadTest extends SparkTest {
 
     assertThat(firstColumn(reader(source).schema("n BIGINT").load())).containsExactly(1L, 2L);
     assertThat(calls(source, "infer_schema")).isEmpty();
-    var field = opens(source, "open_reader").getFirst().getBatchReader().getSchema().getFields(0);
+    var field = opens(source, "open_reader").get(0).getBatchReader().getSchema().getFields(0);
     assertThat(field.getName()).isEqualTo("n");
     assertThat(field.getDataType().hasLong()).isTrue();
     assertCondition(ERROR, reader(source)::load).hasMessageContaining("schema");
@@ -73,7 +73,7 @@ class ReadTest extends SparkTest {
         .load()
         .collect();
 
-    var open = opens(source, "open_reader").getFirst();
+    var open = opens(source, "open_reader").get(0);
     assertThat(open.getSparkVersion()).isEqualTo(spark.version());
     assertThat(open.getBatchReader().getDataSource().getOptionsMap())
         .containsAllEntriesOf(Map.of("camelcase", "Value", "provider", "x", "owner", "y"));
@@ -135,7 +135,7 @@ class ReadTest extends SparkTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"stream", "on.write"})
-  void showsAKilledTaskToTheLibrary(String step) throws InterruptedException {
+  void showsAKilledTaskToTheLibrary(String step) throws Exception {
     Script script = ids(1).option(step, "await_interrupt");
     var job =
         new FutureTask<Throwable>(
@@ -144,13 +144,12 @@ class ReadTest extends SparkTest {
               spark.sparkContext().setJobGroup(step, step, false);
               return catchThrowable(writer(reader(script).load(), script)::save);
             });
-    Thread thread = Thread.ofPlatform().start(job);
+    new Thread(job).start();
     await(() -> job.isDone() || script.ledger().count("waiting_calls") == 1);
 
     spark.sparkContext().cancelJobGroup(step);
 
-    thread.join();
-    assertThat(job.resultNow()).hasMessageContaining("cancelled");
+    assertThat(job.get()).hasMessageContaining("cancelled");
     assertClean(script);
     assertThat(script.ledger().count("interrupts_seen")).isEqualTo(1);
     assertThat(endings(script)).containsExactlyInAnyOrder("abort_data_writer", "abort");

@@ -8,6 +8,7 @@ import dev.nativesource.s3.S3Fault;
 import dev.nativesource.s3.S3Request;
 import dev.nativesource.s3.S3Server;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -25,19 +28,22 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /** Reads through hadoop-aws, whose two kinds of stream fail in different ways. */
 class S3ReadTest extends S3Test {
   private static final String FILE = "t/a.parquet";
   private static final String SCHEMA = "id BIGINT, text STRING";
 
-  public static final class OwnCredentials implements AwsCredentialsProvider {
-    @Override
-    public AwsCredentials resolveCredentials() {
-      return AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
+  public static final class OwnCredentials extends SimpleAWSCredentialsProvider {
+    public OwnCredentials() throws IOException {
+      super(URI.create(BUCKET), keys());
+    }
+
+    private static Configuration keys() {
+      var keys = new Configuration(false);
+      keys.set("fs.s3a.access.key", S3Server.ACCESS_KEY);
+      keys.set("fs.s3a.secret.key", S3Server.SECRET_KEY);
+      return keys;
     }
   }
 

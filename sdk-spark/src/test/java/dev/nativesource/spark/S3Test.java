@@ -77,7 +77,7 @@ abstract class S3Test extends FileTest {
         .option("parquet.page.write-checksum.enabled", false)
         .option("parquet.block.row.count.limit", rows / 4)
         .parquet(scratch);
-    return dataFiles(scratch).getFirst();
+    return dataFiles(scratch).get(0);
   }
 
   static DataFrameWriter<Row> writer(Dataset<?> rows, String route) {

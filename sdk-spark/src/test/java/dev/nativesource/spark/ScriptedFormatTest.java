@@ -144,7 +144,7 @@ class ScriptedFormatTest extends FileTest {
 
     assertThat(firstColumn(rows)).containsExactly(0L, 1L);
     Map<String, String> told =
-        new HashMap<>(opens(script, "open_source").getLast().getDataSource().getOptionsMap());
+        new HashMap<>(last(opens(script, "open_source")).getDataSource().getOptionsMap());
     told.keySet().removeAll(script.options().keySet());
     assertThat(told)
         .isEqualTo(
@@ -212,13 +212,13 @@ class ScriptedFormatTest extends FileTest {
         read(format(readable(), reads))
             .option("ignoreCorruptFiles", true)
             .load(directory.toString());
-    Thread canceller =
-        Thread.ofPlatform()
-            .start(
-                () -> {
-                  await(() -> reads.ledger().steps().contains("read"));
-                  spark.sparkContext().cancelAllJobs();
-                });
+    var canceller =
+        new Thread(
+            () -> {
+              await(() -> reads.ledger().steps().contains("read"));
+              spark.sparkContext().cancelAllJobs();
+            });
+    canceller.start();
 
     assertThatThrownBy(rows::collect).hasMessageContaining("cancelled");
     canceller.join();
@@ -258,8 +258,7 @@ class ScriptedFormatTest extends FileTest {
   private static void feedLate(Iterator<InternalRow> rows) throws Exception {
     TaskContext task = TaskContext.get();
     var firstRow = new CompletableFuture<InternalRow>();
-    Thread.ofPlatform()
-        .start(
+    new Thread(
             () -> {
               TaskContext$.MODULE$.setTaskContext(task);
               firstRow.complete(rows.hasNext() ? rows.next() : null);
@@ -267,7 +266,8 @@ class ScriptedFormatTest extends FileTest {
               List<Long> rest = new ArrayList<>();
               rows.forEachRemaining(row -> rest.add(row.getLong(0)));
               FED_LATE.complete(rest);
-            });
+            })
+        .start();
     firstRow.get(60, TimeUnit.SECONDS);
   }
 

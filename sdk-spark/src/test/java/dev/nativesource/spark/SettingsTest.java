@@ -7,8 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -66,9 +64,8 @@ class SettingsTest extends SparkTest {
     spark.conf().set("spark.sql.parquet.compression.codec", "zstd");
     parquet(ancient).mode("append").save(path);
     try (Stream<Path> files = Files.list(directory);
-        var file = ParquetFileReader.open(new LocalInputFile(files.findAny().orElseThrow()))) {
-      assertThat(file.getRowGroups().getFirst().getColumns().getFirst().getCodec())
-          .hasToString("ZSTD");
+        var file = FileTest.openParquet(files.findAny().orElseThrow())) {
+      assertThat(file.getRowGroups().get(0).getColumns().get(0).getCodec()).hasToString("ZSTD");
     }
 
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "EXCEPTION");

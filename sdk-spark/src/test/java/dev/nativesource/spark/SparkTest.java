@@ -121,7 +121,7 @@ abstract class SparkTest {
   static Script replay(Script sink) {
     Ledger ledger = sink.ledger();
     return new Script()
-        .option("arrow_schema", ledger.texts("received_schema").getFirst()).stream(
+        .option("arrow_schema", ledger.texts("received_schema").get(0)).stream(
             ledger.texts("received").stream()
                 .map(array -> "batch " + array)
                 .toArray(String[]::new));
@@ -150,6 +150,10 @@ abstract class SparkTest {
     return spark.conf().get("spark.sql.warehouse.dir") + "/" + table;
   }
 
+  static <T> T last(List<T> elements) {
+    return elements.get(elements.size() - 1);
+  }
+
   static List<Object> firstColumn(Dataset<Row> rows) {
     return rows.collectAsList().stream().map(row -> row.get(0)).toList();
   }
@@ -169,7 +173,7 @@ abstract class SparkTest {
             .map(NativeSparkException.class::cast)
             .findFirst()
             .orElseThrow(() -> new AssertionError("No native failure", thrown));
-    assertThat(failure.getCondition()).as(failure.getMessage()).isEqualTo(condition);
+    assertThat(Sparks.condition(failure)).as(failure.getMessage()).isEqualTo(condition);
     return assertThat((Throwable) failure).hasMessageStartingWith("[" + condition + "]");
   }
 

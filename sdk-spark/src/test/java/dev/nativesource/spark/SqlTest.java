@@ -98,12 +98,7 @@ class SqlTest extends SparkTest {
 
     Map<String, String> expected = new HashMap<>(source.options());
     expected.put("path", directory.toString());
-    assertThat(
-            opens(source, "open_reader")
-                .getFirst()
-                .getBatchReader()
-                .getDataSource()
-                .getOptionsMap())
+    assertThat(opens(source, "open_reader").get(0).getBatchReader().getDataSource().getOptionsMap())
         .isEqualTo(expected);
   }
 
@@ -111,7 +106,7 @@ class SqlTest extends SparkTest {
   void showsAltersAndDropsATableWhoseOptionsAreRefused() {
     spark.sql("CREATE TABLE t (id BIGINT) USING rust_range OPTIONS (end 'many', secret 'hunter2')");
 
-    assertThat((String) query("SHOW CREATE TABLE t").getFirst())
+    assertThat((String) query("SHOW CREATE TABLE t").get(0))
         .contains("USING rust_range", "'end' = 'many'")
         .doesNotContain("hunter2");
     assertCondition(ERROR, () -> query("SELECT * FROM t")).hasMessageContaining("secret");

@@ -106,7 +106,7 @@ class StreamTest extends SparkTest {
     Script failing = capable().on("commit", Commands.fail("cannot publish"));
     assertCondition(ERROR, () -> run(into(failing, stream(source))))
         .hasMessageContaining("cannot publish");
-    assertThat(calls(failing, "abort").getFirst().getAbort().getEpochId()).isZero();
+    assertThat(calls(failing, "abort").get(0).getAbort().getEpochId()).isZero();
     assertClean(failing);
     assertClean(source);
 

@@ -29,7 +29,9 @@ import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -212,7 +214,8 @@ class TypesTest extends SparkTest {
 
   /** The last row is null: in a dictionary's indices, or in its values. */
   private static RawArray encodings(String... values) {
-    String[] reversed = List.of(values).reversed().toArray(String[]::new);
+    String[] reversed = values.clone();
+    Collections.reverse(Arrays.asList(reversed));
     return struct(
         stringsAs("vu", values).nullsAt(4).named("view"),
         stringsAs("U", values).nullsAt(4).named("large"),

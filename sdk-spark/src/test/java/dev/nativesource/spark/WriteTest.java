@@ -58,10 +58,10 @@ class WriteTest extends SparkTest {
 
     writer(range(1, 3), sink).mode("overwrite").save();
 
-    var writer = opens(sink, "open_writer").getFirst().getWriter();
+    var writer = opens(sink, "open_writer").get(0).getWriter();
     assertThat(writer.getMode()).isEqualTo(Messages.WriteMode.WRITE_MODE_TRUNCATE);
     assertThat(writer.getQueryId()).isEmpty();
-    var commit = calls(sink, "commit").getFirst().getCommit();
+    var commit = calls(sink, "commit").get(0).getCommit();
     assertThat(commit.getEpochId()).isEqualTo(-1);
     assertThat(tasks(commit.getMessagesList())).containsExactly("0/0", "1/0", "2/0");
     sink.ledger().assertClean();
@@ -130,7 +130,7 @@ class WriteTest extends SparkTest {
 
     assertThatThrownBy(writer(range(2, 1).selectExpr("1 / (1 - id) AS q"), sink)::save)
         .isInstanceOfSatisfying(
-            SparkThrowable.class, e -> assertThat(e.getCondition()).isEqualTo("DIVIDE_BY_ZERO"));
+            SparkThrowable.class, e -> assertThat(Sparks.condition(e)).isEqualTo("DIVIDE_BY_ZERO"));
     assertThat(endings(sink)).containsExactly("abort_data_writer", "abort_data_writer", "abort");
     assertClean(sink);
   }
@@ -154,7 +154,7 @@ class WriteTest extends SparkTest {
         .startsWith("commit_data_writer", "abort_data_writer")
         .endsWith("abort")
         .doesNotContain("commit");
-    assertThat(tasks(calls(sink, "abort").getFirst().getAbort().getMessagesList()))
+    assertThat(tasks(calls(sink, "abort").get(0).getAbort().getMessagesList()))
         .containsExactly("-");
     assertClean(sink);
   }
@@ -166,7 +166,7 @@ class WriteTest extends SparkTest {
     assertCondition(ERROR, writer(range(2, 2), sink)::save).hasMessageContaining("cannot publish");
     assertThat(endings(sink))
         .containsExactly("commit_data_writer", "commit_data_writer", "commit", "abort");
-    assertThat(tasks(calls(sink, "abort").getFirst().getAbort().getMessagesList()))
+    assertThat(tasks(calls(sink, "abort").get(0).getAbort().getMessagesList()))
         .containsExactly("0/0", "1/0");
     assertClean(sink);
   }
@@ -188,7 +188,7 @@ class WriteTest extends SparkTest {
     writer(rows, sink).save();
     rows.write().format("cpp_jsonl").mode("append").save(path);
 
-    assertThat(tasks(calls(sink, "commit").getFirst().getCommit().getMessagesList()))
+    assertThat(tasks(calls(sink, "commit").get(0).getCommit().getMessagesList()))
         .containsExactly("0/0", "1/1");
     assertThat(endings(sink)).containsOnlyOnce("abort_data_writer");
     assertClean(sink);
