@@ -22,6 +22,7 @@ namespace nativesource {
 struct Metric {
   /// The numbers are those of the contract.
   enum class Unit : std::uint8_t { Count, Bytes, Nanoseconds };
+  enum class Scope : std::uint8_t { All, Reads, Writes };
 
   static constexpr Metric count(std::string_view name, std::string_view description) {
     return {name, description, Unit::Count};
@@ -33,13 +34,20 @@ struct Metric {
     return {name, description, Unit::Nanoseconds};
   }
 
+  /// Says that only readers count this, so that an engine does not show it for a write.
+  constexpr Metric of_reads() const { return {name, description, unit, Scope::Reads}; }
+  /// Says that only writers count this, so that an engine does not show it for a scan.
+  constexpr Metric of_writes() const { return {name, description, unit, Scope::Writes}; }
+
   bool operator==(const Metric&) const = default;
 
-  /// Letters, digits and underscores.
+  /// Letters, digits and underscores. An engine takes `bytes_read` and `bytes_written` for the sizes of a
+  /// task's input and output.
   std::string_view name;
   /// A few words for people, such as "row groups skipped".
   std::string_view description;
   Unit unit;
+  Scope scope = Scope::All;
 };
 
 /// One task's total of one metric. Copies share it, and any thread may use one.

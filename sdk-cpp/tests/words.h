@@ -11,7 +11,7 @@ struct Words {
   static constexpr std::string_view name = "words";
   static constexpr ns::Operations operations{.file_read = true, .file_write = true};
   static constexpr std::array spark_settings{ns::SparkSetting{"zone", "spark.sql.session.timeZone"}};
-  static constexpr auto hints_seen = ns::Metric::count("hints", "hints seen");
+  static constexpr auto hints_seen = ns::Metric::count("hints", "hints seen").of_reads();
   static constexpr std::array metrics{hints_seen};
 
   struct Reader {

@@ -5,18 +5,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::wire::{self, MetricUnit};
+use crate::wire::{self, MetricScope, MetricUnit};
 
 /// A total that each task keeps and the host adds up. A source lists its metrics in
 /// [`METRICS`](crate::Source::METRICS), and a task counts with [`counter`](crate::TaskContext::counter).
 ///
 /// A name holds letters, digits and underscores. A description is a few words for people, such as
-/// "row groups skipped".
+/// "row groups skipped". An engine takes `bytes_read` and `bytes_written` for the sizes of a task's input
+/// and output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Metric {
     pub(crate) name: &'static str,
     description: &'static str,
     unit: MetricUnit,
+    scope: MetricScope,
 }
 
 impl Metric {
@@ -35,11 +37,24 @@ impl Metric {
         Self::new(name, description, MetricUnit::Nanoseconds)
     }
 
+    /// Says that only readers count this, so that an engine does not show it for a write.
+    pub const fn of_reads(mut self) -> Self {
+        self.scope = MetricScope::Reads;
+        self
+    }
+
+    /// Says that only writers count this, so that an engine does not show it for a scan.
+    pub const fn of_writes(mut self) -> Self {
+        self.scope = MetricScope::Writes;
+        self
+    }
+
     const fn new(name: &'static str, description: &'static str, unit: MetricUnit) -> Self {
         Self {
             name,
             description,
             unit,
+            scope: MetricScope::All,
         }
     }
 
@@ -48,6 +63,7 @@ impl Metric {
             name: self.name.into(),
             description: self.description.into(),
             unit: self.unit.into(),
+            scope: self.scope.into(),
         }
     }
 }

@@ -73,7 +73,8 @@ inline wire::Builder encode_metric(const Metric& metric) {
   return wire::Builder()
       .bytes(wire::Metric::Name, metric.name)
       .bytes(wire::Metric::Description, metric.description)
-      .integer(wire::Metric::Unit, static_cast<int>(metric.unit));
+      .integer(wire::Metric::Unit, static_cast<int>(metric.unit))
+      .integer(wire::Metric::Scope, static_cast<int>(metric.scope));
 }
 
 template <class S>

@@ -14,7 +14,7 @@ struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, S
                             Extensions = 1000, FilePath, ArrowSchema, HostFiles = 1005 }; };
 struct HostFiles { enum { Function = 1, Context }; };
 struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat }; };
-struct Metric { enum { Name = 1, Description, Unit }; };
+struct Metric { enum { Name = 1, Description, Unit, Scope }; };
 struct FileFormat { enum { Readable = 1, Writable, Splittable, FileExtension, SparkSettings }; };
 struct DataSource { enum { Name = 1, Options }; };
 struct MapEntry { enum { Key = 1, Value }; };

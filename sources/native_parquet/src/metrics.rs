@@ -2,13 +2,16 @@
 
 use nativesource::{Counter, Metric, TaskContext};
 
-const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read from files");
-const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read");
-const ROW_GROUPS_SKIPPED: Metric = Metric::count("row_groups_skipped", "row groups skipped");
-const PAGES_SKIPPED: Metric = Metric::count("pages_skipped", "pages of filter columns skipped");
-const CORRUPT_FILES: Metric = Metric::count("corrupt_files", "corrupt files skipped");
-const BYTES_WRITTEN: Metric = Metric::bytes("bytes_written", "bytes written to files");
-const ROW_GROUPS_WRITTEN: Metric = Metric::count("row_groups_written", "row groups written");
+const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read from files").of_reads();
+const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read").of_reads();
+const ROW_GROUPS_SKIPPED: Metric =
+    Metric::count("row_groups_skipped", "row groups skipped").of_reads();
+const PAGES_SKIPPED: Metric =
+    Metric::count("pages_skipped", "pages of filter columns skipped").of_reads();
+const CORRUPT_FILES: Metric = Metric::count("corrupt_files", "corrupt files skipped").of_reads();
+const BYTES_WRITTEN: Metric = Metric::bytes("bytes_written", "bytes written to files").of_writes();
+const ROW_GROUPS_WRITTEN: Metric =
+    Metric::count("row_groups_written", "row groups written").of_writes();
 
 pub(crate) const ALL: &[Metric] = &[
     BYTES_READ,

@@ -59,6 +59,8 @@ pub struct Metric {
     pub description: ::prost::alloc::string::String,
     #[prost(enumeration = "MetricUnit", tag = "3")]
     pub unit: i32,
+    #[prost(enumeration = "MetricScope", tag = "4")]
+    pub scope: i32,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct FileFormat {
@@ -238,6 +240,35 @@ impl Extension {
             "EXTENSION_ARROW_TYPES" => Some(Self::ArrowTypes),
             "EXTENSION_PARTITIONED_WRITES" => Some(Self::PartitionedWrites),
             "EXTENSION_HOST_FILES" => Some(Self::HostFiles),
+            _ => None,
+        }
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum MetricScope {
+    All = 0,
+    Reads = 1,
+    Writes = 2,
+}
+impl MetricScope {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::All => "METRIC_SCOPE_ALL",
+            Self::Reads => "METRIC_SCOPE_READS",
+            Self::Writes => "METRIC_SCOPE_WRITES",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "METRIC_SCOPE_ALL" => Some(Self::All),
+            "METRIC_SCOPE_READS" => Some(Self::Reads),
+            "METRIC_SCOPE_WRITES" => Some(Self::Writes),
             _ => None,
         }
     }

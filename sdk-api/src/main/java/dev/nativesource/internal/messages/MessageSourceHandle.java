@@ -114,8 +114,14 @@ public final class MessageSourceHandle extends MessageHandle implements SourceHa
           case METRIC_UNIT_NANOSECONDS -> Metric.Unit.NANOSECONDS;
           case METRIC_UNIT_COUNT, UNRECOGNIZED -> Metric.Unit.COUNT;
         };
+    Metric.Scope scope =
+        switch (declared.getScope()) {
+          case METRIC_SCOPE_READS -> Metric.Scope.READS;
+          case METRIC_SCOPE_WRITES -> Metric.Scope.WRITES;
+          case METRIC_SCOPE_ALL, UNRECOGNIZED -> Metric.Scope.ALL;
+        };
     String name = declared.getName();
     return new Metric(
-        name, declared.getDescription().isEmpty() ? name : declared.getDescription(), unit);
+        name, declared.getDescription().isEmpty() ? name : declared.getDescription(), unit, scope);
   }
 }
