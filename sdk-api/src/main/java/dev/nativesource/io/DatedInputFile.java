@@ -1,5 +1,6 @@
 package dev.nativesource.io;
 
+import dev.nativesource.internal.concurrent.CallPool;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Instant;
@@ -91,7 +92,7 @@ public final class DatedInputFile implements InputFile {
     Callable<Boolean> lane = () -> drain(waiting, loader);
     int lanes = Math.min(ranges.size(), RANGES_AT_ONCE);
     try {
-      for (Future<Boolean> done : IoThreads.POOL.invokeAll(Collections.nCopies(lanes, lane))) {
+      for (Future<Boolean> done : CallPool.invokeAll(Collections.nCopies(lanes, lane))) {
         done.get();
       }
     } catch (InterruptedException e) {

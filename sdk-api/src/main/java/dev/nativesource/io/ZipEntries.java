@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.nativesource.internal.concurrent.CallPool;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +47,7 @@ final class ZipEntries {
       return work.run();
     }
     var result = new CompletableFuture<T>();
-    IoThreads.POOL.execute(
+    CallPool.execute(
         () -> {
           try {
             result.complete(work.run());

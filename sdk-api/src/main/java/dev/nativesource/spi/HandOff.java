@@ -1,5 +1,6 @@
 package dev.nativesource.spi;
 
+import dev.nativesource.internal.concurrent.CallPool;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -133,10 +134,9 @@ final class HandOff implements PlatformThreads.Runner {
         done.complete(() -> value);
       } catch (Throwable t) {
         failure = t;
-        done.complete(
-            () -> {
-              throw Outcome.<RuntimeException>asIs(t);
-            });
+        done.complete(() -> {
+          throw Outcome.<RuntimeException>asIs(t);
+        });
       }
     }
 

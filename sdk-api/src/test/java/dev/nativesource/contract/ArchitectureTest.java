@@ -38,6 +38,7 @@ class ArchitectureTest {
       List.of(
           // Values
           "internal.protobuf",
+          "internal.concurrent",
           "error",
           "io",
           "metric",
@@ -158,12 +159,11 @@ class ArchitectureTest {
             .toList();
     assertThat(exposed)
         .isNotEmpty()
-        .allSatisfy(
-            type ->
-                assertThat(signatureTypes(type).map(JavaClass::getName))
-                    .as(type.getName())
-                    .noneMatch(name -> name.startsWith("dev.nativesource.internal.protobuf."))
-                    .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
+        .allSatisfy(type ->
+            assertThat(signatureTypes(type).map(JavaClass::getName))
+                .as(type.getName())
+                .noneMatch(name -> name.startsWith("dev.nativesource.internal.protobuf."))
+                .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
   }
 
   private static int rank(String className) {

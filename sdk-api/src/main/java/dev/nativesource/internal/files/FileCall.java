@@ -2,7 +2,7 @@ package dev.nativesource.internal.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.spi.CallPool;
+import dev.nativesource.internal.concurrent.CallPool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;

@@ -1,8 +1,11 @@
-package dev.nativesource.spi;
+package dev.nativesource.internal.concurrent;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +36,11 @@ public final class CallPool {
     if (POOL.getPoolSize() < LARGE || !offerToIdleThread(work)) {
       POOL.execute(work);
     }
+  }
+
+  /** Runs some work at once and waits for all of it. An interrupt of the caller is passed on. */
+  public static <T> List<Future<T>> invokeAll(List<Callable<T>> work) throws InterruptedException {
+    return POOL.invokeAll(work);
   }
 
   private static boolean offerToIdleThread(Runnable work) {
