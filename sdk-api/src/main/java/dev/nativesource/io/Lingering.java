@@ -3,6 +3,7 @@ package dev.nativesource.io;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.nativesource.internal.concurrent.Work;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.nativesource.internal.concurrent.CallPool;
+import dev.nativesource.internal.concurrent.Work;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,14 +48,13 @@ final class ZipEntries {
       return work.run();
     }
     var result = new CompletableFuture<T>();
-    CallPool.execute(
-        () -> {
-          try {
-            result.complete(work.run());
-          } catch (IOException | RuntimeException | Error e) {
-            result.completeExceptionally(e);
-          }
-        });
+    CallPool.execute(() -> {
+      try {
+        result.complete(work.run());
+      } catch (IOException | RuntimeException | Error e) {
+        result.completeExceptionally(e);
+      }
+    });
     try {
       return result.join();
     } catch (CompletionException e) {

@@ -2,6 +2,7 @@ package dev.nativesource.internal.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.internal.concurrent.Work;
 import dev.nativesource.internal.concurrent.CallPool;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,10 +27,6 @@ final class FileCall<T> {
 
   /** Guarded by this. */
   private boolean unwanted;
-
-  interface Work<T> {
-    T run() throws IOException;
-  }
 
   private FileCall() {}
 

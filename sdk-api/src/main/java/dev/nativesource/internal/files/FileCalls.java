@@ -1,5 +1,6 @@
 package dev.nativesource.internal.files;
 
+import dev.nativesource.internal.concurrent.Work;
 import dev.nativesource.io.FileIO;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,7 +38,7 @@ final class FileCalls {
     this.loader = loader;
   }
 
-  <T> FileCall<T> start(FileCall.Work<T> work, BooleanSupplier unwanted) throws IOException {
+  <T> FileCall<T> start(Work<T> work, BooleanSupplier unwanted) throws IOException {
     if (unwanted.getAsBoolean()) {
       throw new FileFailure.Unwanted();
     }
@@ -86,8 +87,7 @@ final class FileCalls {
   }
 
   /** Opens something, and releases it if it comes when nobody waits for it any more. */
-  <T> T acquire(
-      String location, FileCall.Work<T> work, BooleanSupplier unwanted, Release<T> release)
+  <T> T acquire(String location, Work<T> work, BooleanSupplier unwanted, Release<T> release)
       throws IOException {
     FileCall<T> call = start(work, unwanted);
     try {

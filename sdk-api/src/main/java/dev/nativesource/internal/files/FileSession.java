@@ -1,5 +1,6 @@
 package dev.nativesource.internal.files;
 
+import dev.nativesource.internal.concurrent.Work;
 import dev.nativesource.io.FileIO;
 import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
@@ -169,12 +170,11 @@ public final class FileSession implements AutoCloseable {
     calls.cleanUpAndWait(location, () -> io.delete(location));
   }
 
-  private <T> T ask(FileCall.Work<T> question) throws IOException {
+  private <T> T ask(Work<T> question) throws IOException {
     return calls.await(calls.start(question, unwanted), unwanted);
   }
 
-  private static <T> T attempt(String action, String location, FileCall.Work<T> work)
-      throws FileFailure {
+  private static <T> T attempt(String action, String location, Work<T> work) throws FileFailure {
     checkLocation(action, location);
     try {
       return work.run();

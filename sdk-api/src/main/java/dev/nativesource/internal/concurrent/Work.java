@@ -1,8 +1,8 @@
-package dev.nativesource.io;
+package dev.nativesource.internal.concurrent;
 
 import java.io.IOException;
 
 /** Something that a store is asked to do. */
-interface Work<T> {
+public interface Work<T> {
   T run() throws IOException;
 }
