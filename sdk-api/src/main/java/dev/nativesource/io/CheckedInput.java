@@ -6,11 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A file whose store cannot read one version, so that each read is followed by a look at it. */
-record CheckedInput(InputFile file, Check unchanged) implements InputFile {
-  interface Check {
-    void run() throws IOException;
-  }
-
+record CheckedInput(InputFile file, FileIO store, FileStatus version) implements InputFile {
   /** Fails unless a store has this version of a file. */
   static void check(FileIO store, FileStatus file) throws IOException {
     Optional<FileStatus> current = store.status(file.location());
@@ -26,7 +22,7 @@ record CheckedInput(InputFile file, Check unchanged) implements InputFile {
   @Override
   public void read(List<Range> ranges) throws IOException {
     file.read(ranges);
-    unchanged.run();
+    check(store, version);
   }
 
   @Override

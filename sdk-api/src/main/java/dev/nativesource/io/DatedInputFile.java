@@ -58,7 +58,7 @@ public final class DatedInputFile implements InputFile {
         throw interrupted();
       }
     }
-    return new DatedInputFile(store, file, fetcher);
+    return new CheckedInput(new DatedInputFile(store, file, fetcher), store, file);
   }
 
   @Override
@@ -74,7 +74,6 @@ public final class DatedInputFile implements InputFile {
       }
       throw e;
     }
-    CheckedInput.check(store, file);
   }
 
   private boolean isReplaced(IOException failure) {

@@ -32,14 +32,13 @@ final class NioFileIO implements FileIO {
 
   /** Returns the files under a directory, whose location is the root. */
   static NioFileIO under(String root, Path directory) {
-    return new NioFileIO(
-        location -> {
-          Path path = directory;
-          for (String name : location.substring(root.length()).split("/", -1)) {
-            path = path.resolve(name);
-          }
-          return path;
-        });
+    return new NioFileIO(location -> {
+      Path path = directory;
+      for (String name : location.substring(root.length()).split("/", -1)) {
+        path = path.resolve(name);
+      }
+      return path;
+    });
   }
 
   @Override
@@ -96,7 +95,7 @@ final class NioFileIO implements FileIO {
     } else {
       bytes = new Channels(path);
     }
-    return new CheckedInput(bytes, () -> CheckedInput.check(this, file));
+    return new CheckedInput(bytes, this, file);
   }
 
   @Override
