@@ -1,6 +1,7 @@
 package dev.nativesource.io;
 
 import dev.nativesource.internal.concurrent.CallPool;
+import dev.nativesource.internal.concurrent.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Instant;
@@ -98,13 +99,7 @@ public final class DatedInputFile implements InputFile {
       waiting.clear();
       throw interrupted();
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
+      Failures.rethrow(e.getCause());
     }
   }
 

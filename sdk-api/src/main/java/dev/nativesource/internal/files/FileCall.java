@@ -2,8 +2,9 @@ package dev.nativesource.internal.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.internal.concurrent.Work;
 import dev.nativesource.internal.concurrent.CallPool;
+import dev.nativesource.internal.concurrent.Failures;
+import dev.nativesource.internal.concurrent.Work;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -110,15 +111,7 @@ final class FileCall<T> {
   /** Waits for as long as it takes, and throws what the work threw. */
   T result() throws IOException {
     awaitEnd();
-    if (failure instanceof Error error) {
-      throw error;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure != null) {
-      throw failure instanceof IOException checked ? checked : new IOException(failure);
-    }
+    Failures.rethrow(failure);
     return requireNonNull(value, "the FileIO returned null");
   }
 

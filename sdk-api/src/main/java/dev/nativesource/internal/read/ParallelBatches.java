@@ -4,6 +4,7 @@ import dev.nativesource.Cancellation;
 import dev.nativesource.error.CancelledException;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.concurrent.Failures;
 import dev.nativesource.spi.Batch;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -182,13 +183,7 @@ final class ParallelBatches implements Batches {
     }
 
     void rethrowFailure() {
-      Throwable failure = firstFailure.get();
-      if (failure instanceof Error error) {
-        throw error;
-      }
-      if (failure instanceof RuntimeException exception) {
-        throw exception;
-      }
+      Failures.rethrowUnchecked(firstFailure.get());
     }
 
     void closeAbandoned() {

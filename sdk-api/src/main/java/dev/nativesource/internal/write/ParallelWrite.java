@@ -3,6 +3,7 @@ package dev.nativesource.internal.write;
 import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.concurrent.Failures;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.spi.Batch;
@@ -109,7 +110,7 @@ public final class ParallelWrite {
     afterFirst.run();
     // Every task ends before the writer is closed, so that an abort knows of each commit.
     awaitAll(threads);
-    rethrowFailure();
+    Failures.rethrow(firstFailure.get());
     List<CommitMessage> all = List.of(messages);
     writer.commit(all);
     return all.stream().mapToLong(CommitMessage::rowCount).sum();
@@ -147,19 +148,6 @@ public final class ParallelWrite {
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
-    }
-  }
-
-  private void rethrowFailure() throws IOException {
-    Throwable failure = firstFailure.get();
-    if (failure instanceof IOException checked) {
-      throw checked;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure instanceof Error error) {
-      throw error;
     }
   }
 
