@@ -26,6 +26,7 @@
     <module>sdk-check</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
+    <module>sdk-spark-3.5</module>
     <module>sources</module>
     <module>sources/tests</module>
     <module>samples/java</module>
@@ -60,6 +61,7 @@
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>
+    <spark3.version>3.5.10</spark3.version>
     <!-- The Hadoop that Spark is built with, and the SDK that its S3A is. -->
     <hadoop.version>3.5.0</hadoop.version>
     <hadoop.aws.sdk.version>2.35.4</hadoop.aws.sdk.version>
@@ -156,6 +158,50 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <executions>
+            <execution>
+              <!-- The module of each Spark gives this execution a phase. -->
+              <id>spark-bundle</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <shadedArtifactAttached>true</shadedArtifactAttached>
+                <shadedClassifierName>bundle</shadedClassifierName>
+                <!-- The plain jar shares the POM, and needs all of its dependencies. -->
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <!-- Spark has Arrow, Jackson and SLF4J. -->
+                <artifactSet>
+                  <includes>
+                    <include>dev.nativesource:*</include>
+                    <include>net.java.dev.jna:jna</include>
+                  </includes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <manifestEntries>
+                      <Multi-Release>true</Multi-Release>
+                    </manifestEntries>
+                  </transformer>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

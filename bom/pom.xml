@@ -56,6 +56,11 @@
       </dependency>
       <dependency>
         <groupId>dev.nativesource</groupId>
+        <artifactId>nativesource-spark-3.5</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.nativesource</groupId>
         <artifactId>nativesource-trino</artifactId>
         <version>${project.version}</version>
       </dependency>

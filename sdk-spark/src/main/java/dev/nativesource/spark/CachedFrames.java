@@ -1,16 +1,20 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Sessions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.CacheManager;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -28,14 +32,13 @@ final class CachedFrames {
 
   /** Has Spark read again each cached frame, of any format, at or below a sink's path. */
   static void refresh(SourceCall sink) {
-    var session = (SparkSession) sink.session();
-    CacheManager cache = session.sharedState().cacheManager();
-    if (cache.isEmpty()) {
+    SparkSession session = sink.session();
+    if (session.sharedState().cacheManager().isEmpty()) {
       return;
     }
     Configuration hadoop = session.sessionState().newHadoopConf();
     for (Path place : places(sink)) {
-      cache.recacheByPath(session, place, new AnyScheme(hadoop));
+      Sessions.recacheByPath(session, place, new AnyScheme(hadoop));
     }
   }
 
@@ -114,16 +117,10 @@ final class CachedFrames {
 
   private static PartialFunction<LogicalPlan, LogicalPlan> replacingTables(
       Function<DataSourceV2Relation, Table> tables) {
-    return PartialFunction.fromFunction(
+    return Scala.total(
         node ->
             node instanceof DataSourceV2Relation leaf
-                ? leaf.copy(
-                    tables.apply(leaf),
-                    leaf.output(),
-                    leaf.catalog(),
-                    leaf.identifier(),
-                    leaf.options(),
-                    leaf.timeTravelSpec())
+                ? CaseClasses.copy(leaf, Map.of("table", tables.apply(leaf)))
                 : node);
   }
 }

@@ -1,11 +1,9 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Plans;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
-import org.apache.spark.sql.catalyst.plans.logical.AlterColumnSpec;
-import org.apache.spark.sql.catalyst.plans.logical.AlterColumns;
-import org.apache.spark.sql.catalyst.plans.logical.AlterTableClusterBy;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
 import org.apache.spark.sql.catalyst.plans.logical.DropColumns;
@@ -42,15 +40,15 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
 
   /** Asking a command for its changes would fail on a default that is not yet a literal. */
   private static void check(NativeTable table, AlterTableCommand alter) {
-    if (alter instanceof AlterTableClusterBy) {
+    if (Plans.clusters(alter)) {
       throw Errors.undeclared(table.name(), "partitioning, bucketing or clustering");
     }
+    // A new default is only for later inserts, and Spark itself refuses a new NOT NULL.
     if (alter instanceof AddColumns
         || alter instanceof DropColumns
         || alter instanceof RenameColumn
         || alter instanceof ReplaceColumns
-        || (alter instanceof AlterColumns columns
-            && columns.specs().exists(DefinitionCheck::reshapes))) {
+        || Plans.retypesOrMovesColumn(alter)) {
       throw new NativeSparkException(
           ("A column of a table of %s cannot be added, dropped, renamed, moved or given another type,"
                   + " because the stored rows would not change with it. Write a new table with"
@@ -60,11 +58,6 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
     if (alter instanceof SetTableLocation) {
       refuseDefaults(table.schema());
     }
-  }
-
-  /** A new default is only for later inserts, and Spark itself refuses a new NOT NULL. */
-  private static boolean reshapes(AlterColumnSpec change) {
-    return change.newDataType().isDefined() || change.newPosition().isDefined();
   }
 
   private static void check(V2CreateTablePlan create, TableSpecBase definition) {

@@ -1,11 +1,11 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.Streams;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
-import org.apache.spark.sql.execution.streaming.runtime.StreamExecutionContext;
+import org.apache.spark.sql.streaming.StreamingQuery;
 
 /**
  * Chooses the query id that a sink sees for an epoch.
@@ -24,20 +24,16 @@ final class EpochOwners {
    * A continuous query has none, since it plans its write before it starts.
    */
   static Optional<String> claim(SparkSession session, String queryId) {
-    return Optional.ofNullable(
-            session.sharedState().activeStreamingQueries().get(UUID.fromString(queryId)))
-        .filter(query -> query.queryExecutionThread().equals(Thread.currentThread()))
-        .map(query -> claim(session, query));
+    return Streams.ofThisThread(session, UUID.fromString(queryId)).map(run -> claim(session, run));
   }
 
-  private static String claim(SparkSession session, StreamExecution query) {
-    StreamExecutionContext batch = query.getLatestExecutionContext();
-    var file = new CheckpointFile(query.resolvedCheckpointRoot(), FILE, session);
+  private static String claim(SparkSession session, Streams.Run run) {
+    StreamingQuery query = run.query();
+    var file = new CheckpointFile(run.checkpoint(), FILE, session);
     // The time tells epochs of one number apart, and a replay has that of its first attempt.
-    String epoch = batch.batchId() + " " + batch.offsetSeqMetadata().batchTimestampMs();
+    String epoch = run.batch().id() + " " + run.batch().timestampMs();
     String owner = query.id() + "-" + query.runId();
-    // Spark logs the offsets of a new epoch, and reads those of a replay.
-    if (batch.getDuration("walCommit").isEmpty()) {
+    if (!run.batch().isNew()) {
       // In a checkpoint without the file, epochs belong to the query itself.
       List<String> last = file.read().orElse(epoch + "\n" + query.id()).lines().toList();
       if (last.size() != 2) {

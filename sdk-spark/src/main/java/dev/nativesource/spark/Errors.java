@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toUnmodifiableMap;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.error.Condition;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Scala;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.internal.SQLConf;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Gives the SDK's failures their Spark conditions.
@@ -21,10 +21,7 @@ public record Errors(Map<String, String> secrets) implements Serializable {
   static final Errors PLAIN = new Errors(Map.of());
 
   static Errors redacting(Map<String, String> options, SQLConf conf) {
-    Map<String, String> shown =
-        CollectionConverters.asJava(
-            conf.redactOptions(
-                scala.collection.immutable.Map.from(CollectionConverters.asScala(options))));
+    Map<String, String> shown = Scala.asJava(conf.redactOptions(Scala.map(options)));
     return new Errors(
         options.entrySet().stream()
             .filter(
@@ -70,9 +67,7 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     Map<String, String> parameters =
         Map.of("tableName", "`" + source + "`", "operation", operation);
     return rethrow(
-        new AnalysisException(
-            "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-            scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters))));
+        new AnalysisException("UNSUPPORTED_FEATURE.TABLE_OPERATION", Scala.map(parameters)));
   }
 
   /**

@@ -2,13 +2,12 @@ package dev.nativesource.spark;
 
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.spark.version.NewerTypes;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.TimeType;
 
 /** Converts the types that Spark has beyond the basic ones. Only some libraries know them. */
 final class ExtendedTypes {
@@ -22,9 +21,7 @@ final class ExtendedTypes {
 
   static Optional<DataType> toSpark(ColumnType type) {
     if (type instanceof ColumnType.Extension extension) {
-      return isVariant(extension)
-          ? Optional.of(DataTypes.VariantType)
-          : SpatialTypes.toSpark(extension);
+      return isVariant(extension) ? NewerTypes.variant() : SpatialTypes.toSpark(extension);
     } else if (!(type instanceof ColumnType.Arrow)) {
       return Optional.empty();
     } else if (type.arrowType() instanceof ArrowType.Time time) {
@@ -35,14 +32,10 @@ final class ExtendedTypes {
             case MICROSECOND -> 6;
             case NANOSECOND -> 9;
           };
-      return digits <= TimeType.MAX_PRECISION()
-          ? Optional.of(new TimeType(digits))
-          : Optional.empty();
+      return NewerTypes.time(digits);
     } else if (type.arrowType() instanceof ArrowType.Timestamp timestamp
         && timestamp.getUnit() == TimeUnit.NANOSECOND) {
-      // These go by their names, because Spark 4.2 lacks their classes.
-      String name = timestamp.getTimezone() == null ? "timestamp_ntz(9)" : "timestamp_ltz(9)";
-      return Optional.of(DataType.fromJson('"' + name + '"'));
+      return NewerTypes.nanoseconds(/* local= */ timestamp.getTimezone() == null);
     }
     return Optional.empty();
   }
@@ -60,11 +53,12 @@ final class ExtendedTypes {
   }
 
   static ColumnType fromSpark(DataType type) {
-    if (type.equals(DataTypes.VariantType)) {
+    if (NewerTypes.isVariant(type)) {
       return new ColumnType.Extension(ColumnType.Extension.VARIANT, "", VARIANT_STORAGE);
-    } else if (type instanceof TimeType time) {
+    } else if (NewerTypes.timeDigits(type).isPresent()) {
       // Spark's own Parquet has no coarser unit either.
-      TimeUnit unit = time.precision() <= 6 ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
+      TimeUnit unit =
+          NewerTypes.timeDigits(type).getAsInt() <= 6 ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
       return ColumnType.of(new ArrowType.Time(unit, Long.SIZE));
     } else if (type.typeName().startsWith("timestamp_ntz(")) {
       return ColumnType.of(new ArrowType.Timestamp(TimeUnit.NANOSECOND, null));

@@ -3,24 +3,25 @@ package dev.nativesource.spark;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.version.NewerTypes;
+import dev.nativesource.spark.version.SparkUtils;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.internal.SQLConf$;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimeType;
 
 /**
  * Chooses the Spark type of each column that a source infers: its own if the session has that
  * enabled, or else its basic form, or else an {@link Unreadable} stand-in.
  */
 public final class InferredTypes {
+  private static final String SHAPES_ENABLED = "spark.sql.geospatial.enabled";
+  private static final String TIME_ENABLED = "spark.sql.timeType.enabled";
   private static final String NANOSECONDS_ENABLED = "spark.sql.timestampNanosTypes.enabled";
 
   private InferredTypes() {}
@@ -54,7 +55,7 @@ public final class InferredTypes {
     }
     if (type instanceof ColumnType.Extension extension) {
       return extension.name().equals(ColumnType.Extension.VARIANT)
-          ? Unreadable.standIn("shredded variant")
+          ? Unreadable.standIn(NewerTypes.variant().isPresent() ? "shredded variant" : "variant")
           : of(extension.storage());
     }
     ColumnType basic = type.basic();
@@ -64,27 +65,25 @@ public final class InferredTypes {
   }
 
   private static boolean isEnabled(ColumnType type) {
-    SQLConf conf = SQLConf.get();
+
     if (type instanceof ColumnType.Extension extension) {
-      return !extension.name().equals(SpatialTypes.NAME) || conf.geospatialEnabled();
+      return !extension.name().equals(SpatialTypes.NAME) || SparkUtils.isOn(SHAPES_ENABLED);
     } else if (!(type instanceof ColumnType.Arrow)) {
       return false;
     } else if (type.arrowType() instanceof ArrowType.Time) {
-      return conf.isTimeTypeEnabled();
+      return SparkUtils.isOn(TIME_ENABLED);
     }
-    // Spark 4.2 has neither the types nor their setting.
-    return SQLConf$.MODULE$.containsConfigKey(NANOSECONDS_ENABLED)
-        && Boolean.parseBoolean(conf.getConfString(NANOSECONDS_ENABLED).trim());
+    return SparkUtils.isOn(NANOSECONDS_ENABLED);
   }
 
   /** Says what to do about a column that got a stand-in for the type of this name. */
   static String remedy(String type) {
     String others = "Select only the other columns";
-    if (!type.startsWith("time(")) {
+    if (!type.startsWith("time(") || NewerTypes.time(0).isEmpty()) {
       return others;
     }
-    String enable = others + ", or set " + SQLConf.TIME_TYPE_ENABLED().key() + " to true and ";
-    return type.equals("time(9)") && TimeType.MAX_PRECISION() < 9
+    String enable = others + ", or set " + TIME_ENABLED + " to true and ";
+    return type.equals("time(9)") && NewerTypes.time(9).isEmpty()
         ? enable + "give a schema with TIME(6)"
         : enable + "load the source or create its table again";
   }

@@ -1,5 +1,7 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.UnlistedFileTable;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
@@ -13,7 +15,6 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.NoopCache$;
 import org.apache.spark.sql.execution.datasources.PartitionSpec;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
-import org.apache.spark.sql.execution.datasources.v2.FileTable;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -21,19 +22,14 @@ import scala.Option;
 import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 import scala.collection.mutable.LinkedHashMap;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** A native table that tells Spark's cache its paths. It lists no files. Thread-safe. */
-final class LocatedTable extends FileTable {
+final class LocatedTable extends UnlistedFileTable {
   private final NativeTable table;
   private final CaseInsensitiveStringMap options;
 
   LocatedTable(NativeTable table, CaseInsensitiveStringMap options) {
-    super(
-        table.session(),
-        options,
-        scala.collection.immutable.List.from(Option.empty()),
-        Option.empty());
+    super(table.session(), options);
     this.table = table;
     this.options = options;
   }
@@ -72,11 +68,6 @@ final class LocatedTable extends FileTable {
   @SuppressWarnings("deprecation") // Spark derives the columns from this.
   public StructType schema() {
     return table.schema();
-  }
-
-  @Override
-  public Option<StructType> inferSchema(Seq<FileStatus> files) {
-    return Option.apply(schema());
   }
 
   @Override
@@ -121,7 +112,7 @@ final class LocatedTable extends FileTable {
 
     @Override
     public Seq<Path> rootPaths() {
-      return CollectionConverters.asScala(CachedFrames.places(table.with(options))).toSeq();
+      return Scala.seq(CachedFrames.places(table.with(options)));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.nativesource.Capability;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -16,7 +17,6 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsConstants;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads locations. Hadoop writes them like URIs, but with nothing escaped. */
@@ -100,8 +100,7 @@ public final class Locations {
       String scheme = given.toUri().getScheme();
       if (!isLocal(scheme)) {
         meanings.add(given);
-        if (SparkHadoopUtil.get().isGlobPath(given)
-            && source.capabilities().contains(Capability.HOST_FILES)) {
+        if (SparkUtils.isGlob(given) && source.capabilities().contains(Capability.HOST_FILES)) {
           meanings.addAll(matches(given.getFileSystem(hadoop), given));
         }
         return meanings;

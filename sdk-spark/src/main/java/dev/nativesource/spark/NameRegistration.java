@@ -4,6 +4,7 @@ import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.spark.version.Sessions;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -99,7 +100,7 @@ final class NameRegistration {
         return discovery.find(name).isPresent()
             || (discovery.hasBrokenPackages()
                 && SparkVersion.isSupported()
-                && !session.sessionState().dataSourceManager().dataSourceExists(name));
+                && !Sessions.hasPythonSource(session, name));
       } catch (NativeSourceException conflict) {
         return true;
       }

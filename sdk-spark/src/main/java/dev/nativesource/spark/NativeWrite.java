@@ -103,7 +103,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
       UpstreamShuffles.await(write.call.session().sparkContext());
       Shipment shipment = write.call.shipment();
       SQLConf conf = SQLConf.get();
-      var limits = new BatchLimits(conf.arrowMaxRecordsPerBatch(), conf.arrowMaxBytesPerBatch());
+      var limits = BatchLimits.of(conf);
       writer = write.call.apply(opener);
       return new WriterFactory(writer.taskFactory(), shipment, limits);
     }

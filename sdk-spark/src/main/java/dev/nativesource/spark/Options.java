@@ -38,7 +38,7 @@ public final class Options {
     return all;
   }
 
-  Options without(String key) {
+  public Options without(String key) {
     Options others = of(values);
     others.values.remove(key);
     return others;

@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.spark.version.Scala;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,7 +22,6 @@ import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Makes tables of native sources.
@@ -144,6 +144,6 @@ abstract class Provider
   private RuntimeException undeclared(
       scala.collection.immutable.Map<String, String> options, String operation) {
     SparkVersion.check();
-    return Errors.undeclared(call(CollectionConverters.asJava(options)).name(), operation);
+    return Errors.undeclared(call(Scala.asJava(options)).name(), operation);
   }
 }

@@ -3,14 +3,14 @@ package dev.nativesource.spark;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Sessions;
+import dev.nativesource.spark.version.SparkUtils;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.Utils;
 
 /** Reads Spark's settings. */
 final class Settings {
@@ -65,11 +65,7 @@ final class Settings {
   private static Isolation isolation(SparkConf conf) {
     Isolation isolation = Isolation.inWorker();
     if (conf.contains(GRACE_TIME)) {
-      // A bare number is seconds, as for Spark's own timeouts.
-      String time = conf.get(GRACE_TIME).strip();
-      isolation =
-          isolation.withGraceTime(
-              Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time)));
+      isolation = isolation.withGraceTime(SparkUtils.duration(conf.get(GRACE_TIME).strip()));
     }
     String javaHome = conf.get(JAVA_HOME, "");
     return javaHome.isEmpty() ? isolation : isolation.withJavaHome(Path.of(javaHome));
@@ -84,11 +80,8 @@ final class Settings {
             .map(Locations::plain)
             .map(Path::of)
             .toList();
-    ClassLoader context = Utils.getContextOrSparkClassLoader();
-    ClassLoader artifacts =
-        SparkVersion.isSupported()
-            ? ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader()
-            : context;
+    ClassLoader context = SparkUtils.contextLoader();
+    ClassLoader artifacts = SparkVersion.isSupported() ? Sessions.artifacts(session) : context;
     return processDiscovery()
         .withPackages(paths)
         .withClassLoaders(List.of(artifacts, context))

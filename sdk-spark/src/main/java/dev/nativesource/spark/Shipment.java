@@ -5,6 +5,7 @@ import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.io.FileIO;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.HadoopSettings;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -16,11 +17,9 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkContext;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,9 +90,8 @@ public record Shipment(
 
   private static Path store(byte[] bytes) {
     try {
-      // Spark removes its local directories, also after an executor is killed.
-      Path directory = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
-      Path file = Files.createTempFile(directory, "nativesource", ".sparkpkg");
+
+      Path file = Files.createTempFile(SparkUtils.localDirectory(), "nativesource", ".sparkpkg");
       file.toFile().deleteOnExit();
       return Files.write(file, bytes);
     } catch (IOException e) {

@@ -8,6 +8,7 @@ import dev.nativesource.predicate.Predicate;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.version.NewerTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.TimeType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +59,7 @@ public final class SparkPredicates {
   }
 
   private static Literal literal(DataType type, @Nullable Object value) {
-    if (type instanceof TimeType) {
+    if (NewerTypes.timeDigits(type).isPresent()) {
       // Spark counts nanoseconds at any precision, and binding gives them the column's unit.
       return Literal.of(ColumnType.parse("time(9)"), value);
     }
@@ -72,7 +72,7 @@ public final class SparkPredicates {
 
   private static @Nullable Object value(@Nullable Object value) {
     if (value instanceof UTF8String text) {
-      if (!text.isValid()) {
+      if (!UTF8String.fromString(text.toString()).equals(text)) {
         throw new IllegalArgumentException("JSON cannot hold a string that is not UTF-8");
       }
       return text.toString();

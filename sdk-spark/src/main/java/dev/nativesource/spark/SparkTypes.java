@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.version.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -63,7 +64,7 @@ public final class SparkTypes {
     if (PRIMITIVES.containsKey(type)) {
       return PRIMITIVES.get(type);
     } else if (type instanceof ColumnType.Text text) {
-      return StringType.apply(text.collation());
+      return Values.string(text.collation());
     } else if (type instanceof ColumnType.Decimal decimal) {
       return new DecimalType(decimal.precision(), decimal.scale());
     } else if (type instanceof ColumnType.YearMonthInterval interval) {
@@ -92,7 +93,7 @@ public final class SparkTypes {
 
   public static ColumnType typeFromSpark(DataType type) {
     if (type instanceof StringType string) {
-      return new ColumnType.Text(string.collationName());
+      return new ColumnType.Text(Values.collation(string));
     } else if (type instanceof DecimalType decimal && decimal.scale() >= 0) {
       return new ColumnType.Decimal(decimal.precision(), decimal.scale());
     } else if (type instanceof YearMonthIntervalType interval) {

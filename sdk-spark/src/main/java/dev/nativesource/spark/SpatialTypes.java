@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.spark.version.NewerTypes;
+import dev.nativesource.spark.version.Shapes;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.GeographyType;
-import org.apache.spark.sql.types.GeometryType;
 
 /** Converts between Spark's geometries and geographies, and GeoArrow's well-known binary. */
 final class SpatialTypes {
@@ -21,7 +21,9 @@ final class SpatialTypes {
 
   /** Returns nothing unless Spark knows the reference system and the kind of edges. */
   static Optional<DataType> toSpark(ColumnType.Extension type) {
-    if (!type.name().equals(NAME) || !type.storage().equals(ColumnType.BINARY)) {
+    if (!NewerTypes.hasShapes()
+        || !type.name().equals(NAME)
+        || !type.storage().equals(ColumnType.BINARY)) {
       return Optional.empty();
     }
     try {
@@ -29,8 +31,8 @@ final class SpatialTypes {
       String crs = metadata.path("crs").asText("");
       Optional<DataType> spatial =
           switch (metadata.path("edges").asText("planar")) {
-            case "planar" -> Optional.of(GeometryType.apply(crs));
-            case SPHERICAL -> Optional.of(GeographyType.apply(crs, SPHERICAL));
+            case "planar" -> Optional.of(Shapes.type(crs, /* spherical= */ false));
+            case SPHERICAL -> Optional.of(Shapes.type(crs, /* spherical= */ true));
             default -> Optional.empty();
           };
       return spatial.filter(it -> !fromSpark(it).equals(ColumnType.UNSUPPORTED));
@@ -41,13 +43,13 @@ final class SpatialTypes {
 
   /** Well-known binary has no place for a reference system that differs from value to value. */
   static ColumnType fromSpark(DataType type) {
-    ObjectNode metadata = JSON.createObjectNode();
-    if (type instanceof GeometryType geometry && !geometry.isMixedSrid()) {
-      metadata.put("crs", geometry.crs());
-    } else if (type instanceof GeographyType geography && !geography.isMixedSrid()) {
-      metadata.put("crs", geography.crs()).put("edges", SPHERICAL);
-    } else {
+    Optional<String> crs = NewerTypes.isShape(type) ? Shapes.crs(type) : Optional.empty();
+    if (crs.isEmpty()) {
       return ColumnType.UNSUPPORTED;
+    }
+    ObjectNode metadata = JSON.createObjectNode().put("crs", crs.get());
+    if (type.typeName().startsWith("geography")) {
+      metadata.put("edges", SPHERICAL);
     }
     return new ColumnType.Extension(NAME, metadata.toString(), ColumnType.BINARY);
   }

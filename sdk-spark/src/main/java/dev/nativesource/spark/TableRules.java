@@ -1,5 +1,7 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.Scala;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -13,8 +15,6 @@ import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.collection.immutable.Map;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.jdk.javaapi.OptionConverters;
 
 /** The rules for Data Source V2. They leave alone any query that has no native table in it. */
 final class TableRules {
@@ -36,7 +36,7 @@ final class TableRules {
       return Optional.empty();
     }
     SQLConf conf = SQLConf.get();
-    String format = OptionConverters.toJava(spec.provider()).orElse(conf.defaultDataSourceName());
+    String format = Scala.asJava(spec.provider()).orElse(conf.defaultDataSourceName());
     return Provider.class.isAssignableFrom(DataSource.lookupDataSource(format, conf))
         ? Optional.of(spec)
         : Optional.empty();
@@ -82,18 +82,9 @@ final class TableRules {
 
     private static TableSpec with(TableSpec spec, Map<String, String> writeOptions) {
       Options all =
-          Options.of(CollectionConverters.asJava(spec.options()))
-              .with(Options.of(CollectionConverters.asJava(writeOptions)).without(Provider.PATH));
-      return spec.copy(
-          spec.properties(),
-          spec.provider(),
-          Map.from(CollectionConverters.asScala(all.asMap())),
-          spec.location(),
-          spec.comment(),
-          spec.collation(),
-          spec.serde(),
-          spec.external(),
-          spec.constraints());
+          Options.of(Scala.asJava(spec.options()))
+              .with(Options.of(Scala.asJava(writeOptions)).without(Provider.PATH));
+      return CaseClasses.copy(spec, java.util.Map.of("options", Scala.map(all.asMap())));
     }
   }
 }

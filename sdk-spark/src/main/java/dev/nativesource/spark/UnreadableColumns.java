@@ -1,7 +1,11 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.spark.file.NativeFileFormat;
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.Plans;
+import dev.nativesource.spark.version.Scala;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -16,11 +20,8 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
-import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2ScanRelation;
 import org.apache.spark.sql.types.StructType;
-import scala.PartialFunction;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Fails a query that uses an {@link Unreadable} column. By the time that Spark plans a query, it
@@ -45,15 +46,14 @@ final class UnreadableColumns extends SparkStrategy {
     for (LogicalPlan step = plan; step.children().nonEmpty(); step = step.children().head()) {
       used = used.$plus$plus(step.references());
     }
-    for (Attribute column : CollectionConverters.asJava(leaf.output())) {
+    for (Attribute column : Scala.asJava(leaf.output())) {
       if (used.contains(column)) {
         Unreadable.refuse(
             source.get(), "read", new StructType().add(column.name(), column.dataType()));
       }
     }
-    return leaf instanceof StreamingDataSourceV2ScanRelation
-        ? plans(
-            new PlanLater(plan.transformUp(PartialFunction.fromFunction(UnreadableColumns::prune))))
+    return Plans.streamScan(leaf).isPresent()
+        ? plans(new PlanLater(plan.transformUp(Scala.total(UnreadableColumns::prune))))
         : plans();
   }
 
@@ -64,10 +64,8 @@ final class UnreadableColumns extends SparkStrategy {
       return Optional.of(format.shortName());
     } else if (leaf instanceof DataSourceV2ScanRelation batch) {
       return nativeSource(batch.scan());
-    } else if (leaf instanceof StreamingDataSourceV2ScanRelation stream) {
-      return nativeSource(stream.scan());
     }
-    return Optional.empty();
+    return Plans.streamScan(leaf).flatMap(UnreadableColumns::nativeSource);
   }
 
   private static Optional<String> nativeSource(Scan scan) {
@@ -76,23 +74,17 @@ final class UnreadableColumns extends SparkStrategy {
 
   /** Spark prunes no columns of a stream, whose batches lack the unreadable ones. */
   private static LogicalPlan prune(LogicalPlan node) {
-    if (!(node instanceof StreamingDataSourceV2ScanRelation stream)) {
+    if (Plans.streamScan(node).isEmpty()) {
       return node;
     }
     var readable =
-        CollectionConverters.asJava(stream.output()).stream()
+        Scala.asJava(node.output()).stream()
             .filter(column -> !Unreadable.isIn(column.dataType()))
             .toList();
-    return stream.copy(
-        stream.relation(),
-        stream.scan(),
-        CollectionConverters.asScala(readable).toSeq(),
-        stream.stream(),
-        stream.startOffset(),
-        stream.endOffset());
+    return CaseClasses.copy(node, Map.of("output", Scala.seq(readable)));
   }
 
   private static Seq<SparkPlan> plans(SparkPlan... plans) {
-    return CollectionConverters.asScala(List.of(plans)).toSeq();
+    return Scala.seq(List.of(plans));
   }
 }

@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.Scala;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,7 +17,6 @@ import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
 import scala.concurrent.duration.Duration;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Runs the shuffles before a write, so that no writer is open while they run or when they fail.
@@ -57,7 +57,7 @@ final class UpstreamShuffles {
     Set<Integer> seen = new HashSet<>();
     Deque<RDD<?>> waiting = new ArrayDeque<>(List.of(rows));
     while (!waiting.isEmpty()) {
-      for (Dependency<?> dependency : CollectionConverters.asJava(waiting.pop().dependencies())) {
+      for (Dependency<?> dependency : Scala.asJava(waiting.pop().dependencies())) {
         RDD<?> parent = dependency.rdd();
         if (dependency instanceof ShuffleDependency<?, ?, ?> shuffle) {
           if (tracker.getNumAvailableOutputs(shuffle.shuffleId()) < parent.getNumPartitions()) {

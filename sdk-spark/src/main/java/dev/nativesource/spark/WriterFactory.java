@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.metric.SparkMetric;
+import dev.nativesource.spark.row.BatchBuilder;
 import dev.nativesource.spark.row.BatchLimits;
 import dev.nativesource.spark.row.RowBatches;
 import dev.nativesource.write.CommitMessage;
@@ -10,7 +11,7 @@ import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.IOException;
 import java.util.Iterator;
-import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Opens task writers on an executor. */
 record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits limits)
@@ -50,14 +52,31 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     return new RowWriter(writer, factory.schema(), limits, shipment.errors());
   }
 
-  private record RowWriter(
-      TaskWriter writer, SourceSchema schema, BatchLimits limits, Errors errors)
-      implements DataWriter<InternalRow> {
-    /** Spark gives a task all of its rows in this one call. */
-    @Override
+  private static final class RowWriter implements DataWriter<InternalRow> {
+    private final TaskWriter writer;
+    private final SourceSchema schema;
+    private final BatchLimits limits;
+    private final Errors errors;
+    private final BufferAllocator allocator = new RootAllocator();
+
+    /** The rows that came one at a time, and that the library does not have yet. */
+    private @Nullable BatchBuilder pending;
+
+    RowWriter(TaskWriter writer, SourceSchema schema, BatchLimits limits, Errors errors) {
+      this.writer = writer;
+      this.schema = schema;
+      this.limits = limits;
+      this.errors = errors;
+    }
+
+    /** Spark 4 gives a task all of its rows in this one call. */
+    @SuppressWarnings({
+      "MissingOverride",
+      "UnusedMethod",
+      "EffectivelyPrivate"
+    }) // Spark 3.5 lacks it.
     public void writeAll(Iterator<InternalRow> rows) throws IOException {
-      try (var allocator = new RootAllocator();
-          var batches = new RowBatches(rows, schema, limits, allocator)) {
+      try (var batches = new RowBatches(rows, schema, limits, allocator)) {
         writer.writeAll(batches);
       } catch (RowBatches.UpstreamFailure e) {
         throw Errors.rethrow(e.original());
@@ -67,8 +86,21 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     }
 
     @Override
-    public void write(InternalRow row) throws IOException {
-      writeAll(List.of(row).iterator());
+    public void write(InternalRow row) {
+      if (pending == null) {
+        pending = new BatchBuilder(schema, allocator);
+      }
+      pending.add(row);
+      if (pending.rows() >= limits.rows() || pending.bytes() >= limits.bytes()) {
+        flush();
+      }
+    }
+
+    private void flush() {
+      BatchBuilder batch = pending;
+      if (batch != null && batch.rows() > 0) {
+        errors.run(() -> writer.write(batch.finish()));
+      }
     }
 
     @Override
@@ -78,6 +110,7 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
 
     @Override
     public WriterCommitMessage commit() {
+      flush();
       return new Message(errors.get(writer::commit));
     }
 
@@ -88,7 +121,12 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
 
     @Override
     public void close() {
-      errors.run(writer::close);
+      BatchBuilder batch = pending;
+      pending = null;
+      try (allocator;
+          batch) {
+        errors.run(writer::close);
+      }
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.nativesource.spark.error;
 
 import java.io.Serial;
 import java.util.Map;
-import org.apache.spark.BreakingChangeInfo;
 import org.apache.spark.SparkThrowable;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A failure of a native source, with one of the contract's error conditions. Stock Spark does not
  * list those, so this answers for itself whatever Spark would look up.
  */
+@SuppressWarnings("MissingOverride") // Older Sparks lack some of these methods.
 public final class NativeSparkException extends RuntimeException implements SparkThrowable {
   @Serial private static final long serialVersionUID = 1;
 
@@ -27,9 +27,15 @@ public final class NativeSparkException extends RuntimeException implements Spar
     this.reason = reason;
   }
 
-  @Override
   public String getCondition() {
     return condition.name();
+  }
+
+  /** Returns the condition, by the name that Spark 3.5 has for it. */
+  @Override
+  @SuppressWarnings("deprecation")
+  public String getErrorClass() {
+    return getCondition();
   }
 
   /** Returns the standard's state for a failure in an external routine. */
@@ -43,13 +49,7 @@ public final class NativeSparkException extends RuntimeException implements Spar
     return Map.of("message", reason);
   }
 
-  @Override
   public String getDefaultMessageTemplate() {
     return "<message>";
-  }
-
-  @Override
-  public @Nullable BreakingChangeInfo getBreakingChangeInfo() {
-    return null;
   }
 }

@@ -1,6 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.version.Scala;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +28,6 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.Utils;
 import scala.Option;
 import scala.collection.immutable.Map$;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -100,7 +100,7 @@ record BatchWriteTask(
       this.job = job;
       this.attempt = attempt;
       this.committer = committer;
-      trackers = CollectionConverters.asJava(statsTrackers());
+      trackers = Scala.asJava(statsTrackers());
     }
 
     void startFile() {

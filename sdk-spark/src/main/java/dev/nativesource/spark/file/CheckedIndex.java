@@ -1,5 +1,10 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.JavaFileIndex;
+import dev.nativesource.spark.version.Plans;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Streams;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,24 +21,21 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
-import org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
-import scala.PartialFunction;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * The files of a native format's scan. It refuses those in {@link TableLogs tables with a log}, and
  * pins each {@link FileVersion}. Both cost nothing for the partitions that the scan leaves out.
  */
-record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements FileIndex {
+record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements JavaFileIndex {
   /** Puts this index into each such scan. The optimizer needs Spark's own, so this comes later. */
   static final class Install extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
-      return plan.transformUp(PartialFunction.fromFunction(Install::checked));
+      return plan.transformUp(Scala.total(Install::checked));
     }
 
     private static SparkPlan checked(SparkPlan node) {
@@ -42,7 +44,7 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
           && !(scan.relation().location() instanceof CheckedIndex))) {
         return node;
       }
-      var index = new CheckedIndex(scan.relation(), scan.stream().isDefined());
+      var index = new CheckedIndex(scan.relation(), Plans.isOfStream(scan));
       return CaseClasses.copy(
           scan,
           Map.of("relation", withIndex(scan.relation(), index, scan.relation().partitionSchema())));
@@ -62,12 +64,13 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
   }
 
   @Override
-  public Seq<PartitionDirectory> listFiles(
-      Seq<Expression> partitionFilters, Seq<Expression> dataFilters) {
+  public List<PartitionDirectory> list(
+      List<Expression> partitionFilters, List<Expression> dataFilters) {
     List<PartitionDirectory> selected =
-        CollectionConverters.asJava(relation.location().listFiles(partitionFilters, dataFilters));
+        Scala.asJava(
+            relation.location().listFiles(Scala.seq(partitionFilters), Scala.seq(dataFilters)));
     var logs = new TableLogs(relation.sparkSession(), relation.options());
-    boolean logged = relation.location() instanceof MetadataLogFileIndex;
+    boolean logged = Streams.isLogIndex(relation.location());
     if (relation.location() instanceof InMemoryFileIndex listing) {
       logs.vouchFor(listing);
     }
@@ -82,30 +85,28 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
     long leastSplit = Math.min(conf.filesMaxPartitionBytes(), conf.filesOpenCostInBytes());
     List<FileStatus> remote =
         selected.stream()
-            .flatMap(partition -> CollectionConverters.asJava(partition.files()).stream())
+            .flatMap(partition -> Scala.asJava(partition.files()).stream())
             .map(FileStatusWithMetadata::fileStatus)
             .filter(file -> !LocalFile.isLocal(file.getPath()))
             .toList();
     Map<Path, RemoteVersion> versions = RemoteVersion.of(remote, leastSplit, logged, logs.hadoop());
-    return CollectionConverters.asScala(
-            selected.stream().map(partition -> pinned(partition, leastSplit, versions)).toList())
-        .toSeq();
+    return selected.stream().map(partition -> pinned(partition, leastSplit, versions)).toList();
   }
 
   private static PartitionDirectory pinned(
       PartitionDirectory partition, long leastSplit, Map<Path, RemoteVersion> versions) {
     List<FileStatusWithMetadata> files =
-        CollectionConverters.asJava(partition.files()).stream()
+        Scala.asJava(partition.files()).stream()
             .map(
                 file ->
                     FileVersion.pin(file, file.getLen() > leastSplit, versions.get(file.getPath())))
             .toList();
-    return new PartitionDirectory(partition.values(), CollectionConverters.asScala(files).toSeq());
+    return new PartitionDirectory(partition.values(), Scala.seq(files));
   }
 
   /** Returns the directories that were listed to find the files. A file may be named outright. */
   private Set<Path> directories(List<PartitionDirectory> selected) {
-    Set<Path> directories = new LinkedHashSet<>(CollectionConverters.asJava(rootPaths()));
+    Set<Path> directories = new LinkedHashSet<>(Scala.asJava(rootPaths()));
     Set<Path> files = new LinkedHashSet<>();
     for (PartitionDirectory partition : selected) {
       partition.files().foreach(file -> files.add(file.getPath()));
@@ -119,7 +120,10 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
         index.leafFiles().keys().foreach(files::add);
       }
     }
-    if (!streaming && !relation.options().get("path").exists(NamedPathCheck::isGlob)) {
+    // Without that option, only a rule that has seen the paths can have told a glob from its
+    // matches.
+    Option<String> path = relation.options().get("path");
+    if (!streaming && (path.isDefined() ? !NamedPathCheck.isGlob(path.get()) : Plans.showPaths())) {
       files.removeAll(named);
     }
     files.forEach(file -> directories.add(file.getParent()));
@@ -128,7 +132,7 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Fil
 
   @Override
   public Seq<Path> rootPaths() {
-    return relation.location().rootPaths();
+    return relation.location().rootPaths().toList();
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Values;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.Objects;
@@ -17,7 +19,6 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.util.Try;
 
 /**
@@ -46,11 +47,11 @@ record DirectoryTypes(
 
   private DataType typeOf(StructField inferred, int height) {
     Stream<String> texts =
-        CollectionConverters.asJava(index.partitionSpec().partitions()).stream()
+        Scala.asJava(index.partitionSpec().partitions()).stream()
             .map(partition -> text(partition.path(), height))
             .filter(text -> !text.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()));
     StructField stored = find(relation.dataSchema(), inferred.name());
-    if (stored != null && PartitioningUtils.canPartitionOn(stored.dataType())) {
+    if (stored != null && Values.canPartitionOn(stored.dataType())) {
       if (!stored.dataType().equals(inferred.dataType())) {
         texts.forEach(text -> checkFits(text, stored));
       }

@@ -1,9 +1,9 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.version.Scala;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.Function1;
-import scala.PartialFunction;
 
 /** A rule of the analyzer that rewrites each node which has not been analyzed before. */
 final class EachNode extends Rule<LogicalPlan> {
@@ -15,6 +15,6 @@ final class EachNode extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return plan.resolveOperators(PartialFunction.fromFunction(rewrite));
+    return plan.resolveOperators(Scala.total(rewrite));
   }
 }

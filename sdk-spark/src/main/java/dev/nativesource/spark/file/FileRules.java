@@ -1,5 +1,8 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.version.Plans;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.WriteStep;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -8,14 +11,13 @@ import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The rules for native file formats. They leave alone any query that has nothing native in it. */
 public final class FileRules {
   private FileRules() {}
 
   public static void inject(SparkSessionExtensions extensions) {
-    extensions.injectHintResolutionRule(NamedPathCheck::rule);
+    Plans.injectEarliest(extensions, NamedPathCheck::rule);
     extensions.injectResolutionRule(RetypeDirectories::inRelations);
     extensions.injectPostHocResolutionRule(RetypeDirectories::inNewTables);
     extensions.injectCheckRule(OverwriteCheck::new);
@@ -42,10 +44,11 @@ public final class FileRules {
   private static final class HandOverBatches extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
-      if (plan instanceof DataWritingCommandExec command
+      if (WriteStep.isPossible()
+          && plan instanceof DataWritingCommandExec command
           && command.child() instanceof WriteFilesExec write) {
         return NativeWriteFilesExec.replacing(write)
-            .map(step -> plan.withNewChildren(CollectionConverters.asScala(List.of(step)).toSeq()))
+            .map(step -> plan.withNewChildren(Scala.seq(List.of(step))))
             .orElse(plan);
       }
       return plan;

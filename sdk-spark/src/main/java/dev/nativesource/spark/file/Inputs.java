@@ -3,6 +3,7 @@ package dev.nativesource.spark.file;
 import dev.nativesource.spark.Locations;
 import dev.nativesource.spark.NativeTable;
 import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.version.Scala;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.FileVisitOption;
@@ -33,7 +34,6 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
 import scala.Option;
 import scala.collection.immutable.Map;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.runtime.BoxedUnit;
 
 /** The files that a query and its subqueries read, by any route. */
@@ -57,11 +57,12 @@ final class Inputs {
 
   Inputs(LogicalPlan query, SessionCatalog catalog) {
     this.catalog = catalog;
-    query.foreachWithSubqueries(
-        node -> {
-          add(node);
-          return BoxedUnit.UNIT;
-        });
+    query.collectWithSubqueries(
+        Scala.total(
+            node -> {
+              add(node);
+              return BoxedUnit.UNIT;
+            }));
     sources.addAll(rdds.sources());
   }
 
@@ -72,7 +73,7 @@ final class Inputs {
       } else if (files.location() instanceof PartitioningAwareFileIndex index) {
         indexes.add(index);
       } else {
-        otherRoots.addAll(CollectionConverters.asJava(files.location().rootPaths()));
+        otherRoots.addAll(Scala.asJava(files.location().rootPaths()));
       }
       hasNativeFormat |= files.fileFormat() instanceof NativeFileFormat;
     } else if (node instanceof LogicalRDD leaf) {
@@ -109,7 +110,7 @@ final class Inputs {
     roots.forEach(root -> withParents(root).forEach(needed::add));
     List<Path> listed = new ArrayList<>(rdds.files());
     for (FileIndex index : indexes) {
-      listed.addAll(CollectionConverters.asJava(index.rootPaths()));
+      listed.addAll(Scala.asJava(index.rootPaths()));
       Stream.of(index.inputFiles()).forEach(file -> listed.add(new Path(URI.create(file))));
     }
     // Any file may be a link to another directory, wherever the listing began.
@@ -145,7 +146,7 @@ final class Inputs {
   /** A partition may lie outside its table's directory. */
   static List<Path> partitionLocations(
       SessionCatalog catalog, CatalogTable table, Option<Map<String, String>> values) {
-    return CollectionConverters.asJava(catalog.listPartitions(table.identifier(), values)).stream()
+    return Scala.asJava(catalog.listPartitions(table.identifier(), values)).stream()
         .map(partition -> new Path(partition.location()))
         .toList();
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.io.OutputFile;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -20,8 +21,6 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,8 +75,8 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
       return new LocalFile(location, pathOf(location));
     }
     // The name stays, for the library's messages and for one that goes by the extension.
-    Path parent = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
-    Path directory = Files.createTempDirectory(parent, "nativesource-staging");
+
+    Path directory = Files.createTempDirectory(SparkUtils.localDirectory(), "nativesource-staging");
     return new LocalFile(location, directory.resolve(location.getName()));
   }
 

@@ -1,6 +1,11 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.version.Load;
+import dev.nativesource.spark.version.Plans;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SparkUtils;
+import dev.nativesource.spark.version.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,15 +14,13 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.collection.immutable.Map;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Looks for {@link TableLogs} at the paths that a query names, before Spark lists them. Afterwards
@@ -45,9 +48,9 @@ final class NamedPathCheck {
   }
 
   private static LogicalPlan check(SparkSession session, LogicalPlan node) {
-    if (node instanceof UnresolvedDataSource load
-        && NativeFileFormat.isNamed(load.format(), session)) {
-      List<String> paths = new ArrayList<>(CollectionConverters.asJava(load.paths()));
+    Load load = Plans.load(node).orElse(null);
+    if (load != null && NativeFileFormat.isNamed(load.format(), session)) {
+      List<String> paths = new ArrayList<>(load.paths());
       load.options().get("path").foreach(paths::add);
       var check = new NamedPathCheck(session, load.options());
       check.run(paths, load.isStreaming());
@@ -57,13 +60,20 @@ final class NamedPathCheck {
           && check.plain.stream().anyMatch(root -> !LocalFile.isLocal(root))) {
         return RemoteLoad.resolve(session, load, paths.get(0), check.plain.get(0), check.logs);
       }
+    } else if (!Plans.showPaths()
+        && node instanceof LogicalRelation leaf
+        && leaf.catalogTable().isEmpty()
+        && !leaf.isStreaming()
+        && leaf.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof NativeFileFormat) {
+      check(session, Scala.asJava(files.options().get("path")).stream().toList(), files.options());
     } else if (node instanceof UnresolvedRelation table
         && table.multipartIdentifier().size() == 2) {
       String path = table.multipartIdentifier().last();
       // A plain word is a table's name far more often than not, and finding a format takes time.
       if (!path.matches("\\w*")
           && NativeFileFormat.isNamed(table.multipartIdentifier().head(), session)) {
-        check(session, List.of(path), Map.from(CollectionConverters.asScala(table.options())));
+        check(session, List.of(path), Scala.map(table.options()));
       }
     }
     return node;
@@ -111,7 +121,7 @@ final class NamedPathCheck {
       directories.add(path);
     }
     descending = descending && !listing.isOfFile() && !descend(system, path);
-    if (listing.isWhole() && !listing.has(FileStreamSink.metadataDir())) {
+    if (listing.isWhole() && !listing.has(Streams.LOG_DIRECTORY)) {
       plain.add(path);
     }
   }
@@ -151,6 +161,6 @@ final class NamedPathCheck {
   }
 
   static boolean isGlob(String path) {
-    return !path.isEmpty() && SparkHadoopUtil.get().isGlobPath(new Path(path));
+    return !path.isEmpty() && SparkUtils.isGlob(new Path(path));
   }
 }

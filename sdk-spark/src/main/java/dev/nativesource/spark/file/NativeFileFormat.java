@@ -11,6 +11,10 @@ import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.SparkVersion;
 import dev.nativesource.spark.Unreadable;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.DataSources;
+import dev.nativesource.spark.version.JavaFileFormat;
+import dev.nativesource.spark.version.Scala;
+import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -19,7 +23,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -33,9 +36,6 @@ import scala.Function1;
 import scala.Option;
 import scala.collection.Iterator;
 import scala.collection.immutable.Map;
-import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.jdk.javaapi.OptionConverters;
 import scala.util.Try;
 
 /**
@@ -43,12 +43,17 @@ import scala.util.Try;
  * source. Spark makes an instance for each relation, and reuses the results of relations whose
  * formats are equal. Thread-safe.
  */
-public abstract class NativeFileFormat implements FileFormat, DataSourceRegister {
+public abstract class NativeFileFormat extends JavaFileFormat implements DataSourceRegister {
   /** Found at the first use, since Spark also makes instances only to look at their class. */
   private @Nullable FormatSource source;
 
   protected NativeFileFormat() {
     SparkVersion.check();
+    if (!SparkVersion.isAtLeast(4, 0)) {
+      // This is the last that Spark 3.5 calls before a write deletes files.
+      Scala.asJava(SparkSession.getActiveSession())
+          .ifPresent(session -> NativeExtensions.require(session, toString(), "read or write"));
+    }
   }
 
   /** Returns whether Spark takes a name for a native format. It reports a bad name itself. */
@@ -90,12 +95,11 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   }
 
   @Override
-  public final Option<StructType> inferSchema(
-      SparkSession session, Map<String, String> options, Seq<FileStatus> files) {
+  protected final Option<StructType> inferSchema(
+      SparkSession session, Map<String, String> options, List<FileStatus> files) {
     Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
     SourceCall call = source(session).call(session, options, hadoop, null);
-    return OptionConverters.toScala(
-        new SchemaInference(call, options, hadoop).infer(CollectionConverters.asJava(files)));
+    return Scala.option(new SchemaInference(call, options, hadoop).infer(files));
   }
 
   @Override
@@ -111,12 +115,12 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   }
 
   @Override
-  public final Function1<PartitionedFile, Iterator<InternalRow>> buildReaderWithPartitionValues(
+  protected final Function1<PartitionedFile, Iterator<InternalRow>> reader(
       SparkSession session,
       StructType dataSchema,
       StructType partitionSchema,
       StructType requiredSchema,
-      Seq<Filter> filters,
+      List<Filter> filters,
       Map<String, String> options,
       Configuration hadoop) {
     refuseDefaults(requiredSchema);
@@ -124,7 +128,7 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
     NativeExtensions.require(session, toString(), "read");
     SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
-    var hints = Hints.of(CollectionConverters.asJava(filters), schema);
+    var hints = Hints.of(filters, schema);
     boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
     return call.apply(
         opened ->
@@ -167,17 +171,15 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
   final void checkWrite(SparkSession session, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
-    DataSourceUtils.verifySchema(this, schema, /* readOnly= */ false);
+    DataSources.verifySchema(this, schema, /* readOnly= */ false);
     source(session)
         .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)
         .apply(opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
   }
 
-  /** This is all that a batch write asks of its format before it deletes anything. */
   @Override
-  public final boolean allowDuplicatedColumnNames() {
+  protected final void beforeWrite() {
     NativeExtensions.require(SparkSession.active(), toString(), "write");
-    return false;
   }
 
   /** Sessions share their cached data, and may each have another library of this name. */

@@ -1,5 +1,7 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.WriteStep;
 import java.io.Serial;
 import java.util.ArrayList;
 import java.util.Date;
@@ -9,31 +11,22 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.internal.io.SparkHadoopWriterUtils;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
-import org.apache.spark.sql.execution.ColumnarToRowTransition;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
-import org.apache.spark.sql.execution.datasources.WriteFilesExecBase;
 import org.apache.spark.sql.execution.datasources.WriteFilesSpec;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Takes the place of Spark's per-task step when that would make rows out of batches. The command
  * above it stays, so Spark sets up and commits the job once, as it does for any format.
- *
- * <p>As a transition, it keeps Spark from putting another one between it and its child.
  */
-final class NativeWriteFilesExec extends SparkPlan
-    implements WriteFilesExecBase, ColumnarToRowTransition {
+final class NativeWriteFilesExec extends WriteStep {
   @Serial private static final long serialVersionUID = 1;
 
   private final SparkPlan child;
@@ -55,16 +48,15 @@ final class NativeWriteFilesExec extends SparkPlan
       return Optional.empty();
     }
     SparkPlan input = write.child();
-    List<? extends NamedExpression> columns = CollectionConverters.asJava(input.output());
+    List<? extends NamedExpression> columns = Scala.asJava(input.output());
     if (input instanceof ProjectExec project) {
-      columns = CollectionConverters.asJava(project.projectList());
+      columns = Scala.asJava(project.projectList());
       input = project.child();
     }
     if (!(input instanceof ColumnarToRowExec rows)) {
       return Optional.empty();
     }
-    var available =
-        CollectionConverters.asJava(rows.output()).stream().map(Attribute::exprId).toList();
+    var available = Scala.asJava(rows.output()).stream().map(Attribute::exprId).toList();
     List<Integer> ordinals = new ArrayList<>();
     for (NamedExpression column : columns) {
       // A projection that only picks and renames columns needs no rows.
@@ -95,33 +87,13 @@ final class NativeWriteFilesExec extends SparkPlan
   }
 
   @Override
-  public RDD<InternalRow> doExecute() {
-    return WriteFilesExecBase.super.doExecute();
-  }
-
-  @Override
-  public Seq<Attribute> output() {
-    return WriteFilesExecBase.super.output();
-  }
-
-  @Override
   public SparkPlan child() {
     return child;
   }
 
   @Override
-  public Seq<SparkPlan> children() {
-    return CollectionConverters.asScala(List.of(child)).toIndexedSeq();
-  }
-
-  @Override
   public SparkPlan withNewChildInternal(SparkPlan newChild) {
     return new NativeWriteFilesExec(newChild, ordinals);
-  }
-
-  @Override
-  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> newChildren) {
-    return withNewChildInternal(newChildren.head());
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.Scala;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -9,7 +12,6 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SchemaPruning;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructType;
-import scala.PartialFunction;
 
 /**
  * Leaves out the fields of structs that a query does not read. Spark's rule does that only for the
@@ -39,7 +41,7 @@ final class NestedPruning extends Rule<LogicalPlan> {
 
   private static LogicalPlan replace(LogicalPlan plan, UnaryOperator<FileFormat> formats) {
     return plan.transformUp(
-        PartialFunction.fromFunction(
+        Scala.total(
             node -> {
               if (!(node instanceof LogicalRelation leaf
                   && leaf.relation() instanceof HadoopFsRelation files)) {
@@ -54,8 +56,7 @@ final class NestedPruning extends Rule<LogicalPlan> {
                       formats.apply(files.fileFormat()),
                       files.options(),
                       files.sparkSession());
-              return leaf.copy(
-                  changed, leaf.output(), leaf.catalogTable(), leaf.isStreaming(), leaf.stream());
+              return CaseClasses.copy(leaf, Map.of("relation", changed));
             }));
   }
 

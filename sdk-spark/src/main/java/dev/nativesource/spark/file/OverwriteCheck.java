@@ -3,6 +3,8 @@ package dev.nativesource.spark.file;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.NamedSource;
 import dev.nativesource.spark.NativeFormat;
+import dev.nativesource.spark.version.DataSources;
+import dev.nativesource.spark.version.Scala;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +28,6 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.command.DDLUtils;
-import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.types.StructType;
@@ -34,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Map;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.jdk.javaapi.OptionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -51,11 +50,14 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
             if (node instanceof InsertIntoHadoopFsRelationCommand insert) {
               checkTableLogs(insert);
               check(insert);
-            } else if (node instanceof SaveAsV1TableCommand save
-                && save.mode() == SaveMode.Overwrite) {
-              check(save);
+
             } else if (node instanceof ReplaceTableAsSelect replace) {
               check(replace);
+            } else {
+              DataSources.Save save = DataSources.save(node).orElse(null);
+              if (save != null && save.mode() == SaveMode.Overwrite) {
+                check(save);
+              }
             }
           } catch (Exception e) {
             throw Errors.rethrow(e);
@@ -84,9 +86,7 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
       return;
     }
     List<String> partitions =
-        CollectionConverters.asJava(insert.partitionColumns()).stream()
-            .map(Attribute::name)
-            .toList();
+        Scala.asJava(insert.partitionColumns()).stream().map(Attribute::name).toList();
     if (insert.fileFormat() instanceof NativeFileFormat format) {
       StructType columns = DataTypeUtils.fromAttributes(insert.outputColumns());
       format.checkWrite(session, insert.options(), Columns.without(columns, partitions, session));
@@ -98,13 +98,13 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
   }
 
   /** This command drops the table before it plans the insert. */
-  private void check(SaveAsV1TableCommand save) throws Exception {
-    CatalogTable table = save.tableDesc();
+  private void check(DataSources.Save save) throws Exception {
+    CatalogTable table = save.table();
     Map<String, String> options = table.storage().properties();
     var inputs = new Inputs(save.query(), catalog());
     Object writer = DDLUtils.isDatasourceTable(table) ? provider(table.provider().get()) : null;
     if (writer instanceof NativeFileFormat format) {
-      List<String> partitions = CollectionConverters.asJava(table.partitionColumnNames());
+      List<String> partitions = Scala.asJava(table.partitionColumnNames());
       format.checkWrite(
           session, options, Columns.without(save.query().schema(), partitions, session));
     }
@@ -133,7 +133,7 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
         droppedWith(new TableIdentifier(table.name(), Option.apply(table.namespace()[0])));
     var inputs = new Inputs(replace.query(), catalog());
     String writer =
-        OptionConverters.toJava(replace.tableSpec().provider())
+        Scala.asJava(replace.tableSpec().provider())
             .orElse(session.sessionState().conf().defaultDataSourceName());
     if (!deleted.isEmpty() && (inputs.areNative() || isNative(provider(writer)))) {
       checkNotRead(inputs, deleted, replace.writeOptions());
@@ -151,7 +151,7 @@ record OverwriteCheck(SparkSession session) implements Function1<LogicalPlan, Bo
       }
     }
     List<Path> deleted = new ArrayList<>(List.of(directory));
-    CatalogTable table = OptionConverters.toJava(insert.catalogTable()).orElse(null);
+    CatalogTable table = Scala.asJava(insert.catalogTable()).orElse(null);
     // The table of a CREATE TABLE AS SELECT is not in the catalog yet.
     if (table != null && hasPartitions(table) && catalog().tableExists(table.identifier())) {
       deleted.addAll(

@@ -2,6 +2,7 @@ package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.NativePartition;
 import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.version.DataSources;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -53,9 +54,8 @@ final class RddInputs {
   }
 
   private void addPartition(Object partition) {
-    if (partition instanceof DataSourceRDDPartition wrapper
-        && wrapper.inputPartition().nonEmpty()) {
-      addPartition(wrapper.inputPartition().get());
+    if (partition instanceof DataSourceRDDPartition wrapper) {
+      DataSources.inputs(wrapper).forEach(this::addPartition);
     } else if (partition instanceof NativePartition ours) {
       Stream.ofNullable(ours.call()).forEach(sources::add);
     } else if (partition instanceof FilePartition ranges) {

@@ -3,6 +3,7 @@ package dev.nativesource.spark.file;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.Versions;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -14,8 +15,6 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.util.ThreadUtils;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Tells one content of a file from another, on a file system other than the local one.
@@ -23,7 +22,6 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param text one of {@link Versions}
  */
 record RemoteVersion(long size, String text) implements Serializable {
-  private static final int THREADS = 16;
 
   /**
    * A store may keep times in seconds, so an old time settles the version and a fresh one does not.
@@ -55,12 +53,11 @@ record RemoteVersion(long size, String text) implements Serializable {
     if (!unsettled.isEmpty()) {
       var store = new HadoopFileIO(hadoop);
       var answers =
-          ThreadUtils.parmap(
-              CollectionConverters.asScala(unsettled).toSeq(),
+          SparkUtils.inParallel(
               "file-versions",
-              THREADS,
+              unsettled,
               file -> current(store, file).map(version -> Map.entry(file, version)));
-      CollectionConverters.asJava(answers).stream()
+      answers.stream()
           .flatMap(Optional::stream)
           .forEach(answer -> versions.put(answer.getKey(), answer.getValue()));
     }

@@ -2,6 +2,10 @@ package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.CaseClasses;
+import dev.nativesource.spark.version.DataSources;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Streams;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +25,10 @@ import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
-import org.apache.spark.sql.execution.streaming.runtime.MetadataLogFileIndex;
-import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
-import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation$;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.Tuple2;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Gives a native format's relations, streams and new tables the right {@link DirectoryTypes}, as if
@@ -67,7 +67,7 @@ final class RetypeDirectories {
       LogicalPlan table = retypeRelation(insert.table());
       return table.equals(insert.table()) ? node : CaseClasses.copy(insert, Map.of("table", table));
     }
-    return node instanceof StreamingRelation stream ? retypeStream(stream) : node;
+    return Streams.source(node).map(source -> retypeStream(node, source)).orElse(node);
   }
 
   private static LogicalRelation replace(LogicalRelation leaf, HadoopFsRelation files) {
@@ -97,8 +97,8 @@ final class RetypeDirectories {
     }
     Option<StructType> schema = Option.apply(given.merge(corrections, true));
     FileIndex listed =
-        index instanceof MetadataLogFileIndex
-            ? new MetadataLogFileIndex(session, index.rootPaths().head(), files.options(), schema)
+        Streams.isLogIndex(index)
+            ? Streams.logIndex(files, schema)
             : new InMemoryFileIndex(
                 session,
                 index.rootPaths(),
@@ -122,23 +122,20 @@ final class RetypeDirectories {
     }
   }
 
-  private LogicalPlan retypeStream(StreamingRelation stream) {
-    DataSource source = stream.dataSource();
+  private LogicalPlan retypeStream(LogicalPlan stream, DataSource source) {
     if (!NativeFileFormat.class.isAssignableFrom(source.providingClass())
         || source.options().contains(TYPED_COLUMNS)
         || source.sourceInfo().partitionColumns().isEmpty()) {
       return stream;
     }
-    HadoopFsRelation listed = list(source);
+    HadoopFsRelation listed = DataSources.list(source);
     StructType schema = retyped(listed).orElse(listed).schema();
     StructType typed = source.userSpecifiedSchema().getOrElse(listed::dataSchema);
     Map<String, Object> changes =
         Map.of(
             "userSpecifiedSchema", Option.apply(schema),
             "options", source.options().$plus(new Tuple2<>(TYPED_COLUMNS, typed.json())));
-    return StreamingRelation$.MODULE$
-        .apply(CaseClasses.copy(source, changes))
-        .withSourceIdentifyingName(stream.sourceIdentifyingName());
+    return Streams.withSource(stream, CaseClasses.copy(source, changes));
   }
 
   private LogicalPlan retypeNewTable(LogicalPlan node) {
@@ -155,18 +152,7 @@ final class RetypeDirectories {
     String location = CatalogUtils.URIToString(table.location());
     NamedPathCheck.check(session, List.of(location), table.storage().properties());
     boolean inferred = table.schema().isEmpty();
-    HadoopFsRelation listed =
-        list(
-            new DataSource(
-                session,
-                table.provider().get(),
-                CollectionConverters.asScala(List.of(location)).toSeq(),
-                Option.apply(inferred ? null : table.schema()),
-                table.partitionColumnNames(),
-                Option.empty(),
-                table.storage().properties(),
-                Option.empty(),
-                Option.empty()));
+    HadoopFsRelation listed = DataSources.list(DataSources.at(location, table, session));
     // Spark stores no schema if files and directories share a column, and infers it at each use.
     if (listed.overlappedPartCols().nonEmpty()) {
       return node;
@@ -179,16 +165,10 @@ final class RetypeDirectories {
               Map<String, Object> changes =
                   Map.of(
                       "schema", right.schema(),
-                      "partitionColumnNames", CollectionConverters.asScala(partitions).toSeq());
+                      "partitionColumnNames", Scala.seq(partitions));
               return new CreateDataSourceTableCommand(
                   CaseClasses.copy(table, changes), create.ignoreIfExists());
             })
         .orElse(node);
-  }
-
-  private static HadoopFsRelation list(DataSource source) {
-    return (HadoopFsRelation)
-        source.resolveRelation(
-            /* checkFilesExist= */ false, /* readOnly= */ true, /* forceNullable= */ true);
   }
 }

@@ -1,11 +1,11 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Options;
+import dev.nativesource.spark.version.Scala;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Tells the options that Spark acts on itself from a library's, which may refuse others. */
 final class SparkOptions {
@@ -33,7 +33,7 @@ final class SparkOptions {
 
   static Options all(scala.collection.immutable.Map<String, String> options) {
     return Options.of(
-        CollectionConverters.asJava(
+        Scala.asJava(
             options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options));
   }
 

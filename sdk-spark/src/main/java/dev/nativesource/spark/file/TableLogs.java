@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.SparkUtils;
+import dev.nativesource.spark.version.Streams;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -27,11 +29,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
-import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.util.ThreadUtils;
 import org.jspecify.annotations.Nullable;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Recognises tables that record their files in a log, and whose directories therefore also hold
@@ -39,11 +38,10 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 final class TableLogs {
   private static final String IGNORE = "ignoreTableLog";
-  private static final int THREADS = 16;
 
   private enum Kind {
     DELTA("_delta_log", "a Delta Lake table"),
-    STREAM(FileStreamSink.metadataDir(), "the output of a Spark streaming query"),
+    STREAM(Streams.LOG_DIRECTORY, "the output of a Spark streaming query"),
     HUDI(".hoodie", "a Hudi table"),
     ICEBERG("metadata", "an Iceberg table");
 
@@ -115,10 +113,8 @@ final class TableLogs {
     if (probes.isEmpty()) {
       return;
     }
-    var answers =
-        ThreadUtils.parmap(
-            CollectionConverters.asScala(probes).toSeq(), "table-logs", THREADS, this::examine);
-    List<Log> found = CollectionConverters.asJava(answers).stream().flatMap(List::stream).toList();
+    var answers = SparkUtils.inParallel("table-logs", probes, this::examine);
+    List<Log> found = answers.stream().flatMap(List::stream).toList();
     boolean logIsRead = found.stream().anyMatch(log -> log.kind() == Kind.STREAM) && isLogRead();
     for (Log log : found) {
       if (log.kind() != Kind.STREAM || !logIsRead) {
@@ -138,7 +134,7 @@ final class TableLogs {
   }
 
   private boolean isLogRead() {
-    return FileStreamSink.hasMetadata(CollectionConverters.asScala(loaded).toSeq(), hadoop, conf);
+    return Streams.hasLog(loaded, hadoop, conf);
   }
 
   /** Each directory comes once, however many of the others are below it. */

@@ -7,6 +7,7 @@ import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
 import dev.nativesource.io.OutputFile;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
@@ -25,7 +26,6 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** The file systems of a configuration, for the user of the thread that makes it. Thread-safe. */
@@ -58,8 +58,7 @@ public final class HadoopFileIO implements FileIO {
       throw new NativeSparkException(
           "Expected a time such as 90s or 5m as " + STALL_TIMEOUT + " but found " + time);
     }
-    // A bare number is seconds, as for Spark's own timeouts.
-    return Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time));
+    return SparkUtils.duration(time);
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.nativesource.spark.hadoop;
 
 import dev.nativesource.io.FileStatus;
 import dev.nativesource.io.InputFile;
+import dev.nativesource.io.InputFile.Range;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,12 +1,12 @@
 package dev.nativesource.spark.hadoop;
 
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.Serial;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,7 @@ public final class HadoopSettings implements Serializable {
       // Only what has been loaded is copied.
       var unused = DEFAULTS.size();
       var hadoop = new Configuration(DEFAULTS);
-      hadoop.setClassLoader(Utils.getContextOrSparkClassLoader());
+      hadoop.setClassLoader(SparkUtils.contextLoader());
       values.forEach(hadoop::set);
       restored = hadoop;
     }

@@ -1,14 +1,12 @@
 package dev.nativesource.spark.hadoop;
 
 import dev.nativesource.io.InputFile.Range;
+import dev.nativesource.spark.version.Ranges;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileRange;
-import org.apache.hadoop.util.functional.FutureIO;
 
 /**
  * Reads ranges with Hadoop's vectored call, which asks a store for exactly those bytes, several
@@ -30,7 +28,7 @@ final class VectoredReads {
     for (Range piece : pieces(ranges)) {
       // Hadoop refuses ranges that overlap.
       if (piece.offset() < end || bytes + piece.length() > ROUND_BYTES) {
-        fetch(stream, round);
+        Ranges.fetch(stream, round);
         round.clear();
         bytes = 0;
       }
@@ -38,7 +36,7 @@ final class VectoredReads {
       bytes += piece.length();
       end = piece.offset() + piece.length();
     }
-    fetch(stream, round);
+    Ranges.fetch(stream, round);
   }
 
   private static List<Range> pieces(List<Range> ranges) {
@@ -51,16 +49,5 @@ final class VectoredReads {
     }
     pieces.sort(Comparator.comparingLong(Range::offset));
     return pieces;
-  }
-
-  private static void fetch(FSDataInputStream stream, List<Range> pieces) throws IOException {
-    List<FileRange> asked =
-        pieces.stream()
-            .map(piece -> FileRange.createFileRange(piece.offset(), piece.length()))
-            .toList();
-    stream.readVectored(asked, ByteBuffer::allocate);
-    for (int i = 0; i < asked.size(); i++) {
-      pieces.get(i).target().write(FutureIO.awaitFuture(asked.get(i).getData()));
-    }
   }
 }

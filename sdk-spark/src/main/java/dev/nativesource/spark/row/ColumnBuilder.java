@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Shapes;
+import dev.nativesource.spark.version.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -18,12 +20,10 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.sql.catalyst.util.STUtils;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.apache.spark.unsafe.types.VariantVal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -247,12 +247,11 @@ final class ColumnBuilder implements AutoCloseable {
   /** Appends a variant's metadata and value, or a shape's well-known binary. */
   private long appendExtension(SpecializedGetters row, int ordinal, long slot) {
     if (layout == ColumnType.Kind.STRUCT) {
-      VariantVal variant = row.getVariant(ordinal);
-      return children[0].appendBytes(children[0].nextSlot(), variant.getMetadata())
-          + children[1].appendBytes(children[1].nextSlot(), variant.getValue());
+      Values.Variant variant = Values.variant(row, ordinal);
+      return children[0].appendBytes(children[0].nextSlot(), variant.metadata())
+          + children[1].appendBytes(children[1].nextSlot(), variant.value());
     }
-    // Spark holds a geography as it does a geometry.
-    return appendBytes(slot, STUtils.stGeomAsBinary(row.getBinaryView(ordinal)));
+    return appendBytes(slot, Shapes.toWkb(row, ordinal));
   }
 
   long appendAll(ArrayData elements) {

@@ -1,5 +1,6 @@
 package dev.nativesource.spark.vector;
 
+import dev.nativesource.spark.version.NewerTypes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -7,19 +8,18 @@ import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.TimeMicroVector;
+import org.apache.arrow.vector.TimeNanoVector;
 import org.apache.arrow.vector.TimeStampNanoTZVector;
 import org.apache.arrow.vector.TimeStampNanoVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.GeographyType;
-import org.apache.spark.sql.types.GeometryType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimeType;
-import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Chooses the view of an Arrow vector. */
@@ -44,7 +44,7 @@ public final class ColumnVectors {
 
   private static View of(
       String path, DataType type, FieldVector vector, DictionaryProvider dictionaries) {
-    if (type instanceof GeometryType || type instanceof GeographyType) {
+    if (NewerTypes.isShape(type)) {
       return new SpatialView(
           path, type, vector, of(path, DataTypes.BinaryType, vector, dictionaries));
     }
@@ -79,7 +79,7 @@ public final class ColumnVectors {
           fields, i -> child(path, struct.fields()[i].dataType(), children.get(i), dictionaries));
       return new NestedView(path, type, vector, fields);
     }
-    if (type instanceof VariantType) {
+    if (NewerTypes.isVariant(type)) {
       // Arrow has the metadata first, and Spark the value.
       return new NestedView(
           path,
@@ -88,7 +88,10 @@ public final class ColumnVectors {
           child(path, DataTypes.BinaryType, children.get(1), dictionaries),
           child(path, DataTypes.BinaryType, children.get(0), dictionaries));
     }
-    if (type instanceof TimeType) {
+    if (type instanceof CalendarIntervalType) {
+      return new IntervalView(path, type, vector);
+    }
+    if (vector instanceof TimeMicroVector || vector instanceof TimeNanoVector) {
       return new TimeView(path, type, vector);
     }
     if (vector instanceof TimeStampNanoVector || vector instanceof TimeStampNanoTZVector) {

@@ -9,10 +9,9 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.CalendarInterval;
 import org.jspecify.annotations.Nullable;
 
-/** Booleans, numbers, dates, timestamps and intervals. */
+/** Booleans, numbers, dates, timestamps and ANSI intervals. */
 final class FixedWidthView extends View {
   private final long values;
 
@@ -91,24 +90,5 @@ final class FixedWidthView extends View {
               .formatted(value.toPlainString(), path, type.simpleString()));
     }
     return Decimal.apply(value, precision, scale);
-  }
-
-  @Override
-  public @Nullable CalendarInterval getInterval(int row) {
-    if (isNullAt(row)) {
-      return null;
-    }
-    long address = values + 16L * row;
-    long nanoseconds = Platform.getLong(null, address + 8);
-    if (nanoseconds % 1_000 != 0) {
-      throw new NativeSparkException(
-          "Spark's intervals hold whole microseconds, but one in column "
-              + path
-              + " has "
-              + nanoseconds
-              + " nanoseconds");
-    }
-    return new CalendarInterval(
-        Platform.getInt(null, address), Platform.getInt(null, address + 4), nanoseconds / 1_000);
   }
 }

@@ -1,10 +1,8 @@
 package dev.nativesource.spark.vector;
 
+import dev.nativesource.spark.version.Shapes;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.spark.sql.catalyst.util.STUtils;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.GeographyType;
-import org.apache.spark.sql.types.GeometryType;
 import org.jspecify.annotations.Nullable;
 
 /** Well-known binary, as Spark holds a geometry or a geography: checked, and with its SRID. */
@@ -19,12 +17,7 @@ final class SpatialView extends View {
   @Override
   public byte @Nullable [] getBinary(int row) {
     byte[] bytes = wkb.getBinary(row);
-    if (bytes == null) {
-      return null;
-    }
-    return type instanceof GeometryType geometry
-        ? STUtils.stGeomFromWKB(bytes, geometry.srid()).getBytes()
-        : STUtils.stGeogFromWKB(bytes, ((GeographyType) type).srid()).getBytes();
+    return bytes == null ? null : Shapes.fromWkb(type, bytes);
   }
 
   @Override

@@ -1,0 +1,53 @@
+package dev.nativesource.spark.version;
+
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.AlterColumn;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2Relation;
+import scala.Function1;
+
+/** The nodes of plans, and the places for rules, that differ between 3.5 and 4.x. */
+public final class Plans {
+  private Plans() {}
+
+  /** Returns whether rules see the paths of a query before Spark lists them. */
+  public static boolean showPaths() {
+    return false;
+  }
+
+  /** Adds a rule that runs once, after resolution: 3.5 has no earlier place. */
+  public static void injectEarliest(
+      SparkSessionExtensions extensions, Function1<SparkSession, Rule<LogicalPlan>> rule) {
+    extensions.injectPostHocResolutionRule(rule);
+  }
+
+  public static Optional<Load> load(LogicalPlan node) {
+    return Optional.empty();
+  }
+
+  /** Returns the scan of a stream of Data Source V2. */
+  public static Optional<Scan> streamScan(LogicalPlan node) {
+    return node instanceof StreamingDataSourceV2Relation stream
+        ? Optional.of(stream.scan())
+        : Optional.empty();
+  }
+
+  public static boolean isOfStream(FileSourceScanExec scan) {
+    return scan.logicalLink().exists(LogicalPlan::isStreaming);
+  }
+
+  public static boolean clusters(AlterTableCommand alter) {
+    return false;
+  }
+
+  public static boolean retypesOrMovesColumn(AlterTableCommand alter) {
+    return alter instanceof AlterColumn change
+        && (change.dataType().isDefined() || change.position().isDefined());
+  }
+}
