@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.file.FileRules;
+import dev.nativesource.spark.replace.ReplaceRules;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -15,6 +16,7 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
     NameRegistration.install();
     if (SparkVersion.isSupported()) {
       FileRules.inject(extensions);
+      ReplaceRules.inject(extensions);
       TableRules.inject(extensions);
       UnreadableColumns.inject(extensions);
     }

@@ -12,10 +12,15 @@ import org.apache.spark.util.LongAccumulator;
  * A library's metrics as named accumulators, which the UI shows for each stage and task. The node
  * of a file scan has a fixed set of metrics.
  */
-record Accumulators(Map<String, LongAccumulator> byName) implements Serializable {
+public record Accumulators(Map<String, LongAccumulator> byName) implements Serializable {
   static Accumulators register(NativeSource source, SparkContext context) {
+    return forReads(source.name(), source.metrics(), context);
+  }
+
+  public static Accumulators forReads(
+      String source, java.util.List<Metric> metrics, SparkContext context) {
     Map<String, LongAccumulator> byName = new HashMap<>();
-    for (Metric metric : source.metrics()) {
+    for (Metric metric : metrics) {
       String unit =
           switch (metric.unit()) {
             case COUNT -> "";
@@ -23,13 +28,12 @@ record Accumulators(Map<String, LongAccumulator> byName) implements Serializable
             case NANOSECONDS -> " (ns)";
           };
       byName.put(
-          metric.name(),
-          context.longAccumulator(source.name() + ": " + metric.description() + unit));
+          metric.name(), context.longAccumulator(source + ": " + metric.description() + unit));
     }
     return new Accumulators(byName);
   }
 
-  void add(Map<String, Long> totals) {
+  public void add(Map<String, Long> totals) {
     byName.forEach(
         (name, accumulator) -> {
           Long total = totals.get(name);

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import org.apache.spark.SparkException;
@@ -32,7 +33,7 @@ import scala.collection.AbstractIterator;
  * first asked, and a batch lasts until it is asked again. One thread reads at a time, and any
  * thread may close.
  */
-final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
+public final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
   static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0]);
 
   private final FileReads reads;
@@ -45,9 +46,10 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   private @Nullable TaskReader reader;
   private @Nullable ColumnarBatch next;
   private boolean hasGivenRows;
+  private boolean lostFile;
   private volatile boolean closed;
 
-  FileBatches(FileReads reads, PartitionedFile range) {
+  public FileBatches(FileReads reads, PartitionedFile range) {
     this.reads = reads;
     this.range = range;
   }
@@ -129,6 +131,16 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
             .isPresent();
   }
 
+  /** Returns whether to open the file again might give other rows than these came from. */
+  public boolean mayHaveChanged() {
+    return lostFile || hasChanged();
+  }
+
+  /** Returns what the library has reported, which is complete once this is closed. */
+  public Map<String, Long> metrics() {
+    return reader == null ? Map.of() : reader.metrics();
+  }
+
   private ColumnarBatch withPartitionColumns(ColumnarBatch stored) {
     StructField[] partitions = reads.partitionSchema().fields();
     var columns = new ColumnVector[stored.numCols() + partitions.length];
@@ -161,6 +173,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
       return failure;
     }
     Throwable ofFile = failure instanceof NativeSourceException ? failure.getCause() : failure;
+    lostFile = ofFile instanceof ChangedFileException;
     // Spark would keep the rows that a file gave before it went missing, and skip the rest.
     if (ofFile instanceof NoSuchFileException missing
         && range.toPath().toString().equals(missing.getFile())

@@ -1,16 +1,24 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.Capability;
 import dev.nativesource.file.FileReaderFactory;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.Shipment;
+import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.SparkTypes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,7 +33,7 @@ import scala.collection.Iterator;
  * @param columnar whether Spark wants batches in place of rows
  * @param hostFiles whether the library can read a file that is not local
  */
-record FileReads(
+public record FileReads(
     FileReaderFactory files,
     StructType schema,
     StructType partitionSchema,
@@ -34,19 +42,45 @@ record FileReads(
     boolean hostFiles,
     Accumulators metrics)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
-  /** Spark passes batches through an iterator of rows, and closes it. */
+  /** Has the library plan the reads that Spark asks a file format for. */
+  public static FileReads plan(
+      SourceCall call,
+      StructType requiredSchema,
+      StructType partitionSchema,
+      List<Filter> filters,
+      scala.collection.immutable.Map<String, String> options,
+      Configuration hadoop,
+      Accumulators metrics) {
+    SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
+    return call.apply(
+        opened ->
+            new FileReads(
+                opened.fileFormat().readerFactory(schema, Hints.of(filters, schema)),
+                SparkTypes.toSpark(schema.columns()),
+                partitionSchema,
+                options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true"),
+                call.shipment(hadoop),
+                opened.capabilities().contains(Capability.HOST_FILES),
+                metrics));
+  }
+
   @Override
-  @SuppressWarnings("unchecked")
   public Iterator<InternalRow> apply(PartitionedFile file) {
-    var batches = new FileBatches(this, file);
-    if (columnar) {
-      return (Iterator<InternalRow>) (Iterator<?>) batches;
-    }
+    return asWanted(new FileBatches(this, file));
+  }
+
+  /** Spark passes batches through an iterator of rows, and closes it. */
+  @SuppressWarnings("unchecked")
+  public Iterator<InternalRow> asWanted(FileBatches batches) {
+    return columnar ? (Iterator<InternalRow>) (Iterator<?>) batches : new Rows(batches, toUnsafe());
+  }
+
+  public UnsafeProjection toUnsafe() {
     DataType[] types =
         Stream.concat(Stream.of(schema.fields()), Stream.of(partitionSchema.fields()))
             .map(StructField::dataType)
             .toArray(DataType[]::new);
-    return new Rows(batches, UnsafeProjection.create(types));
+    return UnsafeProjection.create(types);
   }
 
   private static final class Rows extends AbstractIterator<InternalRow> implements Closeable {

@@ -12,7 +12,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A file format's source on the driver, and the options that it is opened with. Thread-safe. */
-final class FormatSource {
+public final class FormatSource {
   private record Description(DeclaredSettings settings, boolean splittable, boolean hostFiles) {}
 
   private final SourceCall plain;
@@ -20,18 +20,26 @@ final class FormatSource {
   /** Spark asks again for each file whether it can be split. */
   private final Map<Options, Description> descriptions = new ConcurrentHashMap<>();
 
-  FormatSource(SparkSession session, String name) {
+  public FormatSource(SparkSession session, String name) {
     plain = SourceCall.in(session, name, Options.of(Map.of()));
   }
 
-  boolean isSameBuild(FormatSource other) {
+  public boolean isSameBuild(FormatSource other) {
     return plain.equals(other.plain);
   }
 
   /** A task that must copy the whole of a remote file should read all of it. */
   boolean isSplittable(scala.collection.immutable.Map<String, String> options, boolean local) {
-    Description format = describe(SparkOptions.others(SparkOptions.all(options)));
+    return isSplittable(SparkOptions.all(options), local);
+  }
+
+  public boolean isSplittable(Options given, boolean local) {
+    Description format = describe(SparkOptions.others(given));
     return format.splittable() && (local || format.hostFiles());
+  }
+
+  public DeclaredSettings settings(Options given) {
+    return describe(SparkOptions.others(given)).settings();
   }
 
   private Description describe(Options options) {
@@ -57,7 +65,11 @@ final class FormatSource {
       scala.collection.immutable.Map<String, String> options,
       Configuration hadoop,
       @Nullable StructType schema) {
-    Options given = SparkOptions.all(options);
+    return call(session, SparkOptions.all(options), hadoop, schema);
+  }
+
+  public SourceCall call(
+      SparkSession session, Options given, Configuration hadoop, @Nullable StructType schema) {
     Options own = SparkOptions.others(given);
     Options declared =
         describe(own).settings().read(given, session.sessionState().conf(), hadoop, schema);

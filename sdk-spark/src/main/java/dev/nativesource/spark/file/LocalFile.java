@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  * What a library opens by itself for a Hadoop location: the file, or a staging file in Spark's
  * local directory, which closing removes.
  */
-record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Closeable {
+public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Closeable {
   private static final int PIECE_BYTES = 256 << 10;
 
-  static boolean isLocal(org.apache.hadoop.fs.Path location) {
+  public static boolean isLocal(org.apache.hadoop.fs.Path location) {
     return "file".equalsIgnoreCase(location.toUri().getScheme());
   }
 

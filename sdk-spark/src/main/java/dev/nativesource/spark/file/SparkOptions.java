@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 
 /** Tells the options that Spark acts on itself from a library's, which may refuse others. */
-final class SparkOptions {
+public final class SparkOptions {
   private static final Pattern SPARKS =
       Pattern.compile(
           """
@@ -31,7 +31,7 @@ final class SparkOptions {
 
   private SparkOptions() {}
 
-  static Options all(scala.collection.immutable.Map<String, String> options) {
+  public static Options all(scala.collection.immutable.Map<String, String> options) {
     return Options.of(
         Scala.asJava(
             options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options));
@@ -40,7 +40,7 @@ final class SparkOptions {
   /**
    * Returns the options that are not Spark's. A source call keeps those of file systems to itself.
    */
-  static Options others(Options options) {
+  public static Options others(Options options) {
     Map<String, String> others = new HashMap<>(options.asMap());
     others.keySet().removeIf(SPARKS.asMatchPredicate());
     return Options.of(others);

@@ -1,0 +1,136 @@
+package dev.nativesource.spark.replace;
+
+import dev.nativesource.spark.version.OneChildPlan;
+import java.io.Serial;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/**
+ * A line in a plan, which does no work. Spark's own nodes have no place for one that every form of
+ * EXPLAIN shows in full.
+ */
+final class NoteExec extends OneChildPlan {
+  @Serial private static final long serialVersionUID = 1;
+
+  private static final String REPLACED = "ReplacedScan";
+  private static final String UNREPLACED = "UnreplacedScan";
+
+  private final SparkPlan child;
+  private final String title;
+  private final String text;
+
+  /** Spark copies a node by calling a public constructor with its product's elements. */
+  public NoteExec(SparkPlan child, String title, String text) {
+    this.child = child;
+    this.title = title;
+    this.text = text;
+  }
+
+  static NoteExec replaced(SparkPlan scan, String source) {
+    return new NoteExec(scan, REPLACED, "by " + source);
+  }
+
+  static NoteExec leftToSpark(SparkPlan scan, String reason) {
+    return new NoteExec(scan, UNREPLACED, "because " + reason);
+  }
+
+  boolean isOfScan() {
+    return title.equals(REPLACED) || title.equals(UNREPLACED);
+  }
+
+  @Override
+  public String nodeName() {
+    return title;
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    return title + " " + text;
+  }
+
+  @Override
+  public String verboseStringWithOperatorId() {
+    return "\n" + formattedNodeName() + "\n" + text + "\n";
+  }
+
+  @Override
+  public SparkPlan child() {
+    return child;
+  }
+
+  @Override
+  public SparkPlan withNewChildInternal(SparkPlan newChild) {
+    return new NoteExec(newChild, title, text);
+  }
+
+  @Override
+  public SparkPlan doCanonicalize() {
+    return child.canonicalized();
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return child.output().toList();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return child.outputPartitioning();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return child.outputOrdering().toList();
+  }
+
+  @Override
+  public boolean supportsColumnar() {
+    return child.supportsColumnar();
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return child.execute();
+  }
+
+  @Override
+  public RDD<ColumnarBatch> doExecuteColumnar() {
+    return child.executeColumnar();
+  }
+
+  @Override
+  public int productArity() {
+    return 3;
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return List.of(child, title, text).get(index);
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof NoteExec;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NoteExec that
+        && child.equals(that.child)
+        && title.equals(that.title)
+        && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return child.hashCode();
+  }
+}
