@@ -171,11 +171,16 @@
                 <shadedClassifierName>bundle</shadedClassifierName>
                 <!-- The plain jar shares the POM, and needs all of its dependencies. -->
                 <createDependencyReducedPom>false</createDependencyReducedPom>
-                <!-- Spark has Arrow, Jackson and SLF4J. -->
+                <!-- Spark has Jackson, SLF4J and Commons Codec. The allocator is the one that needs no Netty. -->
                 <artifactSet>
                   <includes>
                     <include>dev.nativesource:*</include>
                     <include>net.java.dev.jna:jna</include>
+                    <include>org.apache.arrow:arrow-format</include>
+                    <include>org.apache.arrow:arrow-memory-core</include>
+                    <include>org.apache.arrow:arrow-memory-unsafe</include>
+                    <include>org.apache.arrow:arrow-vector</include>
+                    <include>com.google.flatbuffers:flatbuffers-java</include>
                   </includes>
                 </artifactSet>
                 <filters>
@@ -184,6 +189,9 @@
                     <excludes>
                       <exclude>**/module-info.class</exclude>
                       <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/DEPENDENCIES</exclude>
+                      <exclude>arrow-git.properties</exclude>
+                      <exclude>codegen/**</exclude>
                     </excludes>
                   </filter>
                 </filters>
@@ -193,7 +201,28 @@
                       <Multi-Release>true</Multi-Release>
                     </manifestEntries>
                   </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
                 </transformers>
+                <!-- Each Spark has another Arrow. JNA's native code knows its classes by name. -->
+                <relocations>
+                  <relocation>
+                    <pattern>org.apache.arrow</pattern>
+                    <shadedPattern>dev.nativesource.internal.arrow</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.google.flatbuffers</pattern>
+                    <shadedPattern>dev.nativesource.internal.flatbuffers</shadedPattern>
+                  </relocation>
+                  <!-- These choose the allocator of Spark's Arrow, which ours may lack. -->
+                  <relocation>
+                    <pattern>arrow.allocation.manager.type</pattern>
+                    <shadedPattern>nativesource.allocation.manager.type</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>ARROW_ALLOCATION_MANAGER_TYPE</pattern>
+                    <shadedPattern>NATIVESOURCE_ALLOCATION_MANAGER_TYPE</shadedPattern>
+                  </relocation>
+                </relocations>
               </configuration>
             </execution>
           </executions>

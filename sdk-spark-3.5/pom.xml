@@ -40,6 +40,13 @@
       <artifactId>nativesource-worker</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- For the bundle alone. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

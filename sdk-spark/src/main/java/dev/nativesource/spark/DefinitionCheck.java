@@ -61,8 +61,8 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
   }
 
   private static void check(V2CreateTablePlan create, TableSpecBase definition) {
-    if (definition.location().isDefined()
-        && TableRules.ifNative(create.name(), definition).isPresent()) {
+    if (TableRules.ifNative(create.name(), definition).isPresent()
+        && definition.location().isDefined()) {
       refuseDefaults(create.tableSchema());
     }
   }

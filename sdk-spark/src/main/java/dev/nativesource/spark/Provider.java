@@ -26,8 +26,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /**
  * Makes tables of native sources.
  *
- * <p>Spark turns to the version 1 interfaces when a table lacks a capability. They are here only to
- * refuse by name, where Spark would report an internal error.
+ * <p>Spark turns to the version 1 interfaces when a table lacks a capability, or its catalog knows
+ * no others. They are here only to refuse by name, where Spark would report an internal error.
  */
 abstract class Provider
     implements TableProvider, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
@@ -121,7 +121,7 @@ abstract class Provider
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
-    throw undeclared(options, "batch scan");
+    throw undeclared(options, Capability.BATCH_READ, "batch scan");
   }
 
   @Override
@@ -138,12 +138,15 @@ abstract class Provider
       SaveMode mode,
       scala.collection.immutable.Map<String, String> options,
       Dataset<Row> rows) {
-    throw undeclared(options, "batch write");
+    throw undeclared(options, Capability.BATCH_WRITE, "batch write");
   }
 
   private RuntimeException undeclared(
-      scala.collection.immutable.Map<String, String> options, String operation) {
+      scala.collection.immutable.Map<String, String> options, Capability needed, String operation) {
     SparkVersion.check();
-    return Errors.undeclared(call(Scala.asJava(options)).name(), operation);
+    SourceCall call = call(Scala.asJava(options));
+    return call.capabilities().contains(needed)
+        ? NativeCatalog.isNeeded(call.name())
+        : Errors.undeclared(call.name(), operation);
   }
 }

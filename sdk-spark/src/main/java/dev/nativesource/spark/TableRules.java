@@ -27,19 +27,27 @@ final class TableRules {
     extensions.injectPlanNormalizationRule(session -> new CachedFrames.ShowLocations());
   }
 
-  /** Returns the definition of a new table, if that will be a {@link NativeTable}. */
+  /**
+   * Returns the definition of a new table, if that will be a {@link NativeTable}. Fails if the
+   * catalog could not load it.
+   */
   static Optional<TableSpec> ifNative(LogicalPlan name, TableSpecBase definition) {
     // Another catalog has its own meaning for USING.
     if (!(name instanceof ResolvedIdentifier resolved
-        && resolved.catalog() instanceof V2SessionCatalog
+        && (resolved.catalog() instanceof V2SessionCatalog
+            || resolved.catalog() instanceof NativeCatalog)
         && definition instanceof TableSpec spec)) {
       return Optional.empty();
     }
     SQLConf conf = SQLConf.get();
     String format = Scala.asJava(spec.provider()).orElse(conf.defaultDataSourceName());
-    return Provider.class.isAssignableFrom(DataSource.lookupDataSource(format, conf))
-        ? Optional.of(spec)
-        : Optional.empty();
+    if (!Provider.class.isAssignableFrom(DataSource.lookupDataSource(format, conf))) {
+      return Optional.empty();
+    }
+    if (!SparkVersion.isAtLeast(4, 0) && !(resolved.catalog() instanceof NativeCatalog)) {
+      throw NativeCatalog.isNeeded(format);
+    }
+    return Optional.of(spec);
   }
 
   /**

@@ -40,7 +40,8 @@ import org.apache.xbean.asm9.tree.MethodNode;
  * against: missing classes and members, abstract methods without a body, and overridden final ones.
  */
 public final class Linkage {
-  private static final String ENGINE = "(org/apache/(spark|hadoop|parquet|commons)|scala)/.*";
+  private static final String ENGINE =
+      "(org/apache/(spark|hadoop|parquet|commons)|scala|com/fasterxml|org/slf4j)/.*";
 
   private final ClassLoader loader;
   private final Map<String, Optional<ClassNode>> known = new HashMap<>();
