@@ -56,8 +56,8 @@ final class CheckpointFile {
     }
   }
 
-  NativeSparkException damaged(String expected) {
-    return new NativeSparkException(
+  RuntimeException damaged(String expected) {
+    return NativeSparkException.raise(
         file + " is damaged or comes from a later release: expected " + expected);
   }
 }

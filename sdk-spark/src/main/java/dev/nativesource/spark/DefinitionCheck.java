@@ -49,7 +49,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
         || alter instanceof RenameColumn
         || alter instanceof ReplaceColumns
         || Plans.retypesOrMovesColumn(alter)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           ("A column of a table of %s cannot be added, dropped, renamed, moved or given another type,"
                   + " because the stored rows would not change with it. Write a new table with"
                   + " CREATE TABLE AS SELECT")
@@ -71,7 +71,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
   private static void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
       if (SparkTypes.needsDefault(field)) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             ("A native source cannot fill in the DEFAULT of column %s for rows that a LOCATION"
                     + " already holds. Create the table without it, and then use ALTER COLUMN with SET"
                     + " DEFAULT")

@@ -35,7 +35,7 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     try {
       return work.get();
     } catch (NativeSourceException e) {
-      throw translate(e);
+      throw raise(e);
     }
   }
 
@@ -43,8 +43,12 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     try {
       work.run();
     } catch (NativeSourceException e) {
-      throw translate(e);
+      throw raise(e);
     }
+  }
+
+  public RuntimeException raise(NativeSourceException failure) {
+    return rethrow(translate(failure));
   }
 
   public NativeSparkException translate(NativeSourceException failure) {
@@ -59,7 +63,8 @@ public record Errors(Map<String, String> secrets) implements Serializable {
           default -> Condition.NATIVE_DATA_SOURCE_ERROR;
         };
     // A cause may quote a secret that this message does not.
-    return new NativeSparkException(condition, message, secrets.isEmpty() ? failure : null);
+    return new NativeSparkException(
+        condition, failure.code(), message, secrets.isEmpty() ? failure : null);
   }
 
   /** Throws what Spark throws for an operation that a table lacks. */

@@ -80,12 +80,17 @@ public final class Locations {
 
   /** Returns every place that a source may mean by its options {@code path} and {@code paths}. */
   public static List<Path> of(SourceCall source) throws IOException {
+    return meanings(source).stream().flatMap(List::stream).toList();
+  }
+
+  /** Returns those places for each of its locations. */
+  static List<List<Path>> meanings(SourceCall source) throws IOException {
     Options options = source.located();
     List<String> locations = new ArrayList<>(several(options));
     Stream.ofNullable(options.get(Provider.PATH)).forEach(locations::add);
-    List<Path> places = new ArrayList<>();
+    List<List<Path>> places = new ArrayList<>();
     for (String location : locations) {
-      places.addAll(expand(location, source));
+      places.add(expand(location, source));
     }
     return places;
   }

@@ -90,8 +90,8 @@ public final class NativeCatalog extends DelegatingCatalogExtension {
         .map(type -> (Provider) Members.create(type));
   }
 
-  static NativeSparkException isNeeded(String source) {
-    return new NativeSparkException(
+  static RuntimeException isNeeded(String source) {
+    return NativeSparkException.raise(
         ("%s cannot be a table in this session's catalog. Use a temporary view, or start Spark with"
                 + " spark.sql.catalog.spark_catalog=%s")
             .formatted(source, NativeCatalog.class.getName()));

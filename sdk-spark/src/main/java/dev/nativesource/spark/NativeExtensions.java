@@ -26,7 +26,7 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
   /** Refuses what only the rules make safe, in a session that started without them. */
   public static void require(SparkSession session, String source, String action) {
     if (!FileRules.areIn(session)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           ("%s cannot %s safely, because the NativeSource jar was added after this session had"
                   + " started. Give it to --jars, or put it in Spark's jars directory")
               .formatted(source, action));

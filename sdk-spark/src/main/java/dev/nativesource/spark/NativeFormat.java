@@ -22,10 +22,12 @@ public final class NativeFormat extends Provider implements DataSourceRegister {
   String sourceName(Options options) {
     String name = options.get(SOURCE);
     if (name == null) {
-      throw new NativeSparkException(
-          Condition.NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND,
-          "The format native needs the option source, with the name of a native source",
-          null);
+      throw Errors.rethrow(
+          new NativeSparkException(
+              Condition.NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND,
+              null,
+              "The format native needs the option source, with the name of a native source",
+              null));
     }
     return name;
   }

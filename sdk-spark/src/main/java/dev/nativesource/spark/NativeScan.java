@@ -1,8 +1,9 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.scan.Pushdown;
-import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.metric.SparkMetric;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
@@ -45,7 +46,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   private synchronized Negotiation.Answer answer() {
     if (answer == null) {
-      answer = Negotiation.anew(request);
+      answer = Conditions.scanning(request.call(), readSchema(), () -> Negotiation.anew(request));
     }
     return answer;
   }
@@ -55,7 +56,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
     try {
       answer();
       return this;
-    } catch (NativeSparkException unreadable) {
+    } catch (Exception unreadable) {
       return new DeferredScan(this);
     }
   }
@@ -70,7 +71,7 @@ final class NativeScan implements SupportsReportStatistics, Batch {
 
   @Override
   public CustomMetric[] supportedCustomMetrics() {
-    return request.call().metrics();
+    return SparkMetric.declare(request.call().metrics(Metric.Scope.READS));
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.spark.error.NativeSparkException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -91,7 +90,7 @@ final class NativeScanBuilder
     try {
       negotiation = Negotiation.start(request());
       return negotiation.exact(filter);
-    } catch (NativeSparkException unreadable) {
+    } catch (Exception unreadable) {
       return Set.of();
     }
   }
@@ -140,7 +139,7 @@ final class NativeScanBuilder
     negotiation = null;
     try {
       return open == null ? null : open.finish(request);
-    } catch (NativeSparkException unreadable) {
+    } catch (Exception unreadable) {
       return null;
     }
   }

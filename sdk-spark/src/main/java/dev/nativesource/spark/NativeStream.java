@@ -45,7 +45,7 @@ final class NativeStream
 
     if (!rows.matches("[1-9]\\d{0,17}")) {
       throw call.errors()
-          .translate(
+          .raise(
               NativeSourceException.of(
                   ErrorCode.INVALID_ARGUMENT,
                   call.name(),

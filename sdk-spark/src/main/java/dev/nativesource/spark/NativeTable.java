@@ -89,7 +89,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
     SourceCall sink = with(properties.isEmpty() ? given : given.without(Provider.PATH));
     return new NativeWrite(
         sink.withSettings(SQLConf.get(), info.schema()),
-        SparkTypes.fromSpark(info.schema()),
+        info.schema(),
         info.queryId(),
         WriteMode.APPEND);
   }

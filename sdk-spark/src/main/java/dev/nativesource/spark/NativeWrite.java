@@ -6,14 +6,18 @@ import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.ErrorCode;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.metric.SparkMetric;
 import dev.nativesource.spark.row.BatchLimits;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
 import dev.nativesource.write.Writer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -28,10 +32,11 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A write, or one epoch of a streaming one, as Spark plans it. */
-record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMode mode)
+record NativeWrite(SourceCall call, StructType columns, String queryId, WriteMode mode)
     implements SupportsTruncate, Write {
   @Override
   public WriteBuilder truncate() {
@@ -39,7 +44,11 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     if (!call.capabilities().contains(Capability.TRUNCATE)) {
       throw Errors.undeclared(call.name(), "replacing its data");
     }
-    return new NativeWrite(call, schema, queryId, WriteMode.TRUNCATE);
+    return new NativeWrite(call, columns, queryId, WriteMode.TRUNCATE);
+  }
+
+  private SourceSchema schema() {
+    return SparkTypes.fromSpark(columns);
   }
 
   @Override
@@ -49,7 +58,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
 
   @Override
   public CustomMetric[] supportedCustomMetrics() {
-    return call.metrics();
+    return SparkMetric.declare(call.metrics(Metric.Scope.WRITES));
   }
 
   @Override
@@ -63,7 +72,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
     String owner =
         EpochOwners.claim(call.session(), queryId)
             .orElseThrow(() -> Errors.undeclared(call.name(), "continuous processing"));
-    return new Job(new NativeWrite(call, schema, owner, mode));
+    return new Job(new NativeWrite(call, columns, owner, mode));
   }
 
   @Override
@@ -90,13 +99,13 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
 
     @Override
     public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-      return open(source -> source.writer(write.schema, write.mode));
+      return open(source -> source.writer(write.schema(), write.mode));
     }
 
     /** Spark names the epoch only to the tasks and at the end. */
     @Override
     public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
-      return open(source -> source.writer(write.schema, write.mode, new Epoch(write.queryId, 0)));
+      return open(source -> source.writer(write.schema(), write.mode, new Epoch(write.queryId, 0)));
     }
 
     private WriterFactory open(Function<NativeSource, Writer> opener) {
@@ -104,8 +113,13 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
       Shipment shipment = write.call.shipment();
       SQLConf conf = SQLConf.get();
       var limits = BatchLimits.of(conf);
-      writer = write.call.apply(opener);
-      return new WriterFactory(writer.taskFactory(), shipment, limits);
+      writer = write.call.applyTo(write.columns, opener);
+      Map<String, String> descriptions = new HashMap<>();
+      write
+          .call
+          .metrics(Metric.Scope.WRITES)
+          .forEach(metric -> descriptions.put(metric.name(), metric.description()));
+      return new WriterFactory(writer.taskFactory(), shipment, limits, descriptions);
     }
 
     @Override
@@ -152,7 +166,7 @@ record NativeWrite(SourceCall call, SourceSchema schema, String queryId, WriteMo
       } catch (NativeSourceException e) {
         // A writer is closed once its commit has gone through, and then there is nothing to abort.
         if (e.code() != ErrorCode.CLOSED) {
-          throw write.call.errors().translate(e);
+          throw write.call.errors().raise(e);
         }
       }
     }

@@ -34,7 +34,7 @@ final class Negotiation {
           .call()
           .errors()
           .get(() -> new Negotiation(source, request.rows(source).select().reader()));
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       source.close();
       throw e;
     }

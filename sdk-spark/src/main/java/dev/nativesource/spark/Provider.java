@@ -52,9 +52,8 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return call(options.asCaseSensitiveMap())
-        .withSettings(SQLConf.get(), null)
-        .apply(Provider::infer);
+    SourceCall call = call(options.asCaseSensitiveMap()).withSettings(SQLConf.get(), null);
+    return Conditions.inferring(call, () -> call.apply(Provider::infer));
   }
 
   private static StructType infer(NativeSource source) {

@@ -11,6 +11,7 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -29,18 +30,29 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
     Partition partition = ((NativePartition) input).partition();
-    Errors errors = shipment.errors();
-    return new BatchReader(
-        errors.get(() -> new TaskReader(partition, shipment, shipment.files())), errors);
+    try {
+      return new BatchReader(
+          new TaskReader(partition, shipment, shipment.files()), partition, shipment.errors());
+    } catch (NativeSourceException e) {
+      throw failed(e, partition, shipment.errors());
+    }
+  }
+
+  private static RuntimeException failed(
+      NativeSourceException failure, Partition partition, Errors errors) {
+    StructType columns = SparkTypes.toSpark(partition.schema().columns());
+    return Errors.rethrow(Conditions.inFile(errors.translate(failure), columns));
   }
 
   private static final class BatchReader implements PartitionReader<ColumnarBatch> {
     private final TaskReader reader;
+    private final Partition partition;
     private final Errors errors;
     private @Nullable ColumnarBatch batch;
 
-    BatchReader(TaskReader reader, Errors errors) {
+    BatchReader(TaskReader reader, Partition partition, Errors errors) {
       this.reader = reader;
+      this.partition = partition;
       this.errors = errors;
     }
 
@@ -50,7 +62,7 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
         batch = reader.next();
         return batch != null;
       } catch (NativeSourceException e) {
-        throw errors.translate(e);
+        throw failed(e, partition, errors);
       }
     }
 
@@ -67,6 +79,7 @@ record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
     @Override
     public void close() throws IOException {
       reader.close();
+      reader.countInput(0);
     }
   }
 }

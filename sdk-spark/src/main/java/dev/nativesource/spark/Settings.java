@@ -28,7 +28,7 @@ final class Settings {
   /** It reads the process's own configuration, which no SET can change. */
   static void checkEnabled(String source) {
     if (!SparkEnv.get().conf().getBoolean(ENABLED, true)) {
-      throw new NativeSparkException(source + " could not be loaded: " + ENABLED + " is false");
+      throw NativeSparkException.raise(source + " could not be loaded: " + ENABLED + " is false");
     }
   }
 
@@ -36,7 +36,7 @@ final class Settings {
   static void checkIsolation(SparkSession session, String source) {
     boolean asked = !session.conf().get(ISOLATED, "false").strip().equalsIgnoreCase("false");
     if (asked && !SparkEnv.get().conf().getBoolean(ISOLATED, false)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "%s could not be loaded: this session sets %s, but Spark was started without it. Set it at start-up, with --conf or in spark-defaults.conf"
               .formatted(source, ISOLATED));
     }
@@ -45,7 +45,7 @@ final class Settings {
   static boolean fullChecks(SparkSession session) {
     String value = session.conf().get(FULL_CHECKS, "false").strip();
     if (!value.matches("(?i)true|false")) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Expected true or false as " + FULL_CHECKS + " but found " + value);
     }
     return Boolean.parseBoolean(value);

@@ -8,14 +8,12 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.HadoopSettings;
-import dev.nativesource.spark.metric.SparkMetric;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState$;
 import org.apache.spark.sql.types.StructType;
@@ -157,8 +155,9 @@ public final class SourceCall {
     return declared().capabilities();
   }
 
-  CustomMetric[] metrics() {
-    return SparkMetric.declare(declared().metrics());
+  /** Returns the metrics that the source's readers or writers report. */
+  List<Metric> metrics(Metric.Scope tasks) {
+    return declared().metrics().stream().filter(metric -> metric.isReportedBy(tasks)).toList();
   }
 
   private synchronized Declared declared() {
@@ -185,6 +184,11 @@ public final class SourceCall {
     try (NativeSource source = open(files)) {
       return errors.get(() -> work.apply(source));
     }
+  }
+
+  /** Applies work that fails if the source does not know the type of one of these columns. */
+  public <T> T applyTo(StructType columns, Function<NativeSource, T> work) {
+    return Conditions.withTypes(this, columns, () -> apply(work));
   }
 
   /** The caller closes the source. */

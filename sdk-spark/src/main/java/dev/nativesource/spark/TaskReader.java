@@ -5,6 +5,7 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.spark.metric.TaskSizes;
 import dev.nativesource.spark.vector.ColumnVectors;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -39,6 +41,7 @@ public final class TaskReader implements Closeable {
   private volatile Thread consumer = Thread.currentThread();
   private volatile boolean exhausted;
   private volatile boolean released;
+  private final AtomicBoolean counted = new AtomicBoolean();
 
   public TaskReader(Partition partition, Shipment shipment, FileIO files) {
     fields = SparkTypes.toSpark(partition.schema().columns()).fields();
@@ -70,6 +73,17 @@ public final class TaskReader implements Closeable {
 
   public Map<String, Long> metrics() {
     return metrics.totals();
+  }
+
+  /**
+   * Adds what a closed reader has read to its task's input, once.
+   *
+   * @param size that of the whole partition, for a library that does not report its bytes
+   */
+  public void countInput(long size) {
+    if (!counted.getAndSet(true)) {
+      TaskSizes.addInput(owner, metrics(), exhausted ? size : 0);
+    }
   }
 
   /**

@@ -43,25 +43,27 @@ public final class Unreadable {
   public static void refuse(String source, String action, StructType columns) {
     for (StructField column : columns.fields()) {
       if (isIn(column.dataType())) {
-        refuse(source + " cannot " + action + " column " + column.name(), column.dataType());
+        refuse(source, action, column.name(), column.dataType());
       }
     }
   }
 
-  private static void refuse(String subject, DataType type) {
+  private static void refuse(String source, String action, String column, DataType type) {
     Optional<String> real = realType(type);
     if (real.isPresent()) {
-      throw new NativeSparkException(
-          "%s, because Spark cannot represent its type: %s. %s"
-              .formatted(subject, real.get(), InferredTypes.remedy(real.get())));
+      var cause =
+          new NativeSparkException(
+              "%s cannot %s column %s, because Spark cannot represent its type: %s. %s"
+                  .formatted(source, action, column, real.get(), InferredTypes.remedy(real.get())));
+      throw Errors.rethrow(Conditions.unsupportedType(source, column, real.get(), cause));
     } else if (type instanceof ArrayType array) {
-      refuse(subject, array.elementType());
+      refuse(source, action, column, array.elementType());
     } else if (type instanceof MapType map) {
-      refuse(subject, map.keyType());
-      refuse(subject, map.valueType());
+      refuse(source, action, column, map.keyType());
+      refuse(source, action, column, map.valueType());
     } else if (type instanceof StructType struct) {
       for (StructField field : struct.fields()) {
-        refuse(subject + "." + field.name(), field.dataType());
+        refuse(source, action, column + "." + field.name(), field.dataType());
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.metric.SparkMetric;
+import dev.nativesource.spark.metric.TaskSizes;
 import dev.nativesource.spark.row.BatchBuilder;
 import dev.nativesource.spark.row.BatchLimits;
 import dev.nativesource.spark.row.RowBatches;
@@ -11,8 +12,10 @@ import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
 import java.io.IOException;
 import java.util.Iterator;
+import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DataWriter;
@@ -21,8 +24,13 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Opens task writers on an executor. */
-record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits limits)
+/**
+ * Opens task writers on an executor.
+ *
+ * @param metrics the descriptions of the writers' metrics, by name
+ */
+record WriterFactory(
+    TaskWriterFactory tasks, Shipment shipment, BatchLimits limits, Map<String, String> metrics)
     implements DataWriterFactory, StreamingDataWriterFactory {
   private record Message(CommitMessage message) implements WriterCommitMessage {}
 
@@ -49,7 +57,7 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
                 () ->
                     factory.open(
                         task.context(), task.cancellation(), shipment.discovery(shipment.files())));
-    return new RowWriter(writer, factory.schema(), limits, shipment.errors());
+    return new RowWriter(writer, factory.schema(), limits, shipment.errors(), metrics);
   }
 
   private static final class RowWriter implements DataWriter<InternalRow> {
@@ -57,16 +65,23 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     private final SourceSchema schema;
     private final BatchLimits limits;
     private final Errors errors;
+    private final Map<String, String> metrics;
     private final BufferAllocator allocator = new RootAllocator();
 
     /** The rows that came one at a time, and that the library does not have yet. */
     private @Nullable BatchBuilder pending;
 
-    RowWriter(TaskWriter writer, SourceSchema schema, BatchLimits limits, Errors errors) {
+    RowWriter(
+        TaskWriter writer,
+        SourceSchema schema,
+        BatchLimits limits,
+        Errors errors,
+        Map<String, String> metrics) {
       this.writer = writer;
       this.schema = schema;
       this.limits = limits;
       this.errors = errors;
+      this.metrics = metrics;
     }
 
     /** Spark 4 gives a task all of its rows in this one call. */
@@ -81,7 +96,7 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
       } catch (RowBatches.UpstreamFailure e) {
         throw Errors.rethrow(e.original());
       } catch (NativeSourceException e) {
-        throw errors.translate(e);
+        throw errors.raise(e);
       }
     }
 
@@ -111,7 +126,11 @@ record WriterFactory(TaskWriterFactory tasks, Shipment shipment, BatchLimits lim
     @Override
     public WriterCommitMessage commit() {
       flush();
-      return new Message(errors.get(writer::commit));
+      CommitMessage message = errors.get(writer::commit);
+      TaskContext task = TaskContext.get();
+      SparkMetric.reportLate(task, metrics, writer.metrics());
+      TaskSizes.setOutput(task, writer.metrics(), message.rowCount());
+      return new Message(message);
     }
 
     @Override

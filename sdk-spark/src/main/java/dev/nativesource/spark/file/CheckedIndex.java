@@ -31,7 +31,10 @@ import scala.collection.immutable.Seq;
  * pins each {@link FileVersion}. Both cost nothing for the partitions that the scan leaves out.
  */
 record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements JavaFileIndex {
-  /** Puts this index into each such scan. The optimizer needs Spark's own, so this comes later. */
+  /**
+   * Gives each such scan this index, and a format with its metrics. The optimizer needs Spark's own
+   * index, so this comes later.
+   */
   static final class Install extends Rule<SparkPlan> {
     @Override
     public SparkPlan apply(SparkPlan plan) {
@@ -40,14 +43,26 @@ record CheckedIndex(HadoopFsRelation relation, boolean streaming) implements Jav
 
     private static SparkPlan checked(SparkPlan node) {
       if (!(node instanceof FileSourceScanExec scan
-          && scan.relation().fileFormat() instanceof NativeFileFormat
+          && scan.relation().fileFormat() instanceof NativeFileFormat format
           && !(scan.relation().location() instanceof CheckedIndex))) {
         return node;
       }
-      var index = new CheckedIndex(scan.relation(), Plans.isOfStream(scan));
+      HadoopFsRelation files = scan.relation();
+      // A stream plans and reads in different sessions.
+      NestedFilters.allow(format.shortName(), SQLConf.get());
+      NestedFilters.allow(format.shortName(), files.sparkSession().sessionState().conf());
       return CaseClasses.copy(
           scan,
-          Map.of("relation", withIndex(scan.relation(), index, scan.relation().partitionSchema())));
+          Map.of(
+              "relation",
+              files.copy(
+                  new CheckedIndex(files, Plans.isOfStream(scan)),
+                  files.partitionSchema(),
+                  files.dataSchema(),
+                  files.bucketSpec(),
+                  format.forScan(files.sparkSession(), files.options()),
+                  files.options(),
+                  files.sparkSession())));
     }
   }
 

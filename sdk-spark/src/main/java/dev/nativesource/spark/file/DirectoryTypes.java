@@ -70,7 +70,7 @@ record DirectoryTypes(
             .getOrElse(() -> null);
     if (value == null
         || (type instanceof IntegralType && ((Number) value).longValue() != Long.parseLong(text))) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Column %s is %s in the files, but the directory %1$s=%3$s is not. Give its type in a schema"
               .formatted(column.name(), type.catalogString(), text));
     }

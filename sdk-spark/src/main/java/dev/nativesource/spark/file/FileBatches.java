@@ -3,6 +3,8 @@ package dev.nativesource.spark.file;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.TaskReader;
+import dev.nativesource.spark.error.FileError;
+import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.hadoop.ChangedFileException;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import java.io.Closeable;
@@ -67,7 +69,7 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
         }
         ColumnarBatch stored = reader.next();
         if (hasChanged()) {
-          throw FileVersion.changed(range.toPath());
+          throw Errors.rethrow(FileVersion.changed(range.toPath()));
         }
         if (stored == null) {
           close();
@@ -75,7 +77,7 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
           next = withPartitionColumns(stored);
           hasGivenRows = true;
         }
-      } catch (IOException | RuntimeException | InternalError e) {
+      } catch (Exception | InternalError e) {
         throw Errors.rethrow(forSpark(e));
       }
     }
@@ -100,7 +102,7 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
     String location = range.toPath().toString();
     Optional<RemoteVersion> pinned = FileVersion.pinned(range, RemoteVersion.class);
     if (pinned.filter(version -> version.size() != range.fileSize()).isPresent()) {
-      throw FileVersion.changed(range.toPath());
+      throw Errors.rethrow(FileVersion.changed(range.toPath()));
     }
     HadoopFileIO files = reads.shipment().files();
     files.expect(location, range.fileSize(), pinned.map(RemoteVersion::text).orElse(null));
@@ -113,7 +115,7 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
     Path path = file.path();
     version = FileVersion.pinned(range).or(() -> FileVersion.of(path)).orElse(null);
     if (hasChanged()) {
-      throw FileVersion.changed(range.toPath());
+      throw Errors.rethrow(FileVersion.changed(range.toPath()));
     }
     return new TaskReader(
         reads.files().partition(path, range.start(), range.length()),
@@ -187,6 +189,13 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
     if (ofFile instanceof ChangedFileException || hasChanged()) {
       cause = FileVersion.changed(range.toPath());
     }
+    if (cause instanceof NativeSparkException reported && !reads.ignoreCorruptFiles()) {
+      // Spark gives this exception a condition of its own.
+      var mismatch = FileError.in(reported).flatMap(error -> error.mismatch(reads.schema()));
+      if (mismatch.isPresent()) {
+        return mismatch.get();
+      }
+    }
     return new SparkException(cause.toString(), cause);
   }
 
@@ -201,6 +210,10 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
       if (reader != null) {
         reader.close();
         reads.metrics().add(reader.metrics());
+        // Hadoop has counted the bytes of a file that it fetched for the library.
+        if (file == null || LocalFile.isLocal(range.toPath())) {
+          reader.countInput(range.length());
+        }
       }
     }
   }

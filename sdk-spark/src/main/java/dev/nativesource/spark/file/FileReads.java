@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -40,6 +41,7 @@ public record FileReads(
     boolean columnar,
     Shipment shipment,
     boolean hostFiles,
+    boolean ignoreCorruptFiles,
     Accumulators metrics)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
   /** Has the library plan the reads that Spark asks a file format for. */
@@ -52,7 +54,8 @@ public record FileReads(
       Configuration hadoop,
       Accumulators metrics) {
     SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
-    return call.apply(
+    return call.applyTo(
+        requiredSchema,
         opened ->
             new FileReads(
                 opened.fileFormat().readerFactory(schema, Hints.of(filters, schema)),
@@ -61,6 +64,7 @@ public record FileReads(
                 options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true"),
                 call.shipment(hadoop),
                 opened.capabilities().contains(Capability.HOST_FILES),
+                new FileSourceOptions(options).ignoreCorruptFiles(),
                 metrics));
   }
 
@@ -110,7 +114,7 @@ public record FileReads(
       }
       try {
         return toUnsafe.apply(batch.getRow(position++));
-      } catch (RuntimeException | InternalError e) {
+      } catch (Exception | InternalError e) {
         throw Errors.rethrow(batches.forSpark(e));
       }
     }

@@ -37,7 +37,14 @@ public final class FileRules {
 
     @Override
     public Rule<SparkPlan> postColumnarTransitions() {
-      return new HandOverBatches();
+      return new Rule<>() {
+        @Override
+        public SparkPlan apply(SparkPlan plan) {
+          SparkPlan finished = new HandOverBatches().apply(SqlTab.measureWrite(plan));
+          SqlTab.show(finished);
+          return finished;
+        }
+      };
     }
   }
 

@@ -90,7 +90,7 @@ final class FileWrites extends OutputWriterFactory {
       TaskWriter writer =
           errors().get(() -> files.open(target, task.context(), task.cancellation(), discovery));
       return new NativeOutputWriter(this, path, file, hadoop, writer, files.schema());
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       try (file) {
         throw e;
       }

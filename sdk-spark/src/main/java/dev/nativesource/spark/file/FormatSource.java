@@ -1,9 +1,11 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.Capability;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.DeclaredSettings;
 import dev.nativesource.spark.Options;
 import dev.nativesource.spark.SourceCall;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
@@ -13,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A file format's source on the driver, and the options that it is opened with. Thread-safe. */
 public final class FormatSource {
-  private record Description(DeclaredSettings settings, boolean splittable, boolean hostFiles) {}
+  private record Description(
+      DeclaredSettings settings, boolean splittable, boolean hostFiles, List<Metric> metrics) {}
 
   private final SourceCall plain;
 
@@ -42,6 +45,10 @@ public final class FormatSource {
     return describe(SparkOptions.others(given)).settings();
   }
 
+  List<Metric> metrics(scala.collection.immutable.Map<String, String> options) {
+    return describe(SparkOptions.others(SparkOptions.all(options))).metrics();
+  }
+
   private Description describe(Options options) {
     return descriptions.computeIfAbsent(
         options,
@@ -53,7 +60,8 @@ public final class FormatSource {
                         new Description(
                             DeclaredSettings.of(source),
                             source.fileFormat().isSplittable(),
-                            source.capabilities().contains(Capability.HOST_FILES))));
+                            source.capabilities().contains(Capability.HOST_FILES),
+                            source.metrics())));
   }
 
   /**

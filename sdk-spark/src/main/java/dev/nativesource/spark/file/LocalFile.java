@@ -3,6 +3,7 @@ package dev.nativesource.spark.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.io.OutputFile;
+import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.version.SparkUtils;
 import java.io.Closeable;
@@ -89,7 +90,7 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
     }
     try {
       file.fetch(location.getFileSystem(hadoop.get()));
-    } catch (IOException | RuntimeException e) {
+    } catch (Exception e) {
       file.close();
       throw e;
     }
@@ -106,7 +107,7 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
     FileStatus after = system.getFileStatus(location);
     if (before.getLen() != after.getLen()
         || before.getModificationTime() != after.getModificationTime()) {
-      throw FileVersion.changed(location);
+      throw Errors.rethrow(FileVersion.changed(location));
     }
   }
 
@@ -144,7 +145,7 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
         upload.write(piece.flip());
       }
       upload.finish();
-    } catch (IOException | RuntimeException e) {
+    } catch (Exception e) {
       try (Closeable discarded = upload::abort) {
         throw e;
       }

@@ -1,10 +1,10 @@
 package dev.nativesource.spark.file;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.nativesource.Capability;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.schema.Column;
-import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.NativeExtensions;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
@@ -13,6 +13,7 @@ import dev.nativesource.spark.Unreadable;
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.version.DataSources;
 import dev.nativesource.spark.version.JavaFileFormat;
+import dev.nativesource.spark.version.Members;
 import dev.nativesource.spark.version.Scala;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +24,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.sources.DataSourceRegister;
@@ -43,9 +43,12 @@ import scala.util.Try;
  * source. Spark makes an instance for each relation, and reuses the results of relations whose
  * formats are equal. Thread-safe.
  */
-public abstract class NativeFileFormat extends JavaFileFormat implements DataSourceRegister {
+public abstract class NativeFileFormat extends JavaFileFormat
+    implements DataSourceRegister, Measured {
   /** Found at the first use, since Spark also makes instances only to look at their class. */
   private @Nullable FormatSource source;
+
+  private volatile @Nullable Accumulators metrics;
 
   protected NativeFileFormat() {
     SparkVersion.check();
@@ -64,14 +67,40 @@ public abstract class NativeFileFormat extends JavaFileFormat implements DataSou
   }
 
   static NativeFileFormat named(String name, SparkSession session) {
-    try {
-      return DataSource.lookupDataSource(name, session.sessionState().conf())
-          .asSubclass(NativeFileFormat.class)
-          .getConstructor()
-          .newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw Errors.rethrow(e);
-    }
+    return (NativeFileFormat)
+        Members.create(DataSource.lookupDataSource(name, session.sessionState().conf()));
+  }
+
+  /** Returns an equal format for one scan, with metrics of its own. */
+  final NativeFileFormat forScan(SparkSession session, Map<String, String> options) {
+    return with(session, scanMetrics(session, options));
+  }
+
+  /** Returns an equal format for one write, with metrics of its own. */
+  final NativeFileFormat forWrite(SparkSession session, Map<String, String> options) {
+    return with(session, writeMetrics(session, options));
+  }
+
+  private NativeFileFormat with(SparkSession session, Accumulators own) {
+    var copy = (NativeFileFormat) Members.create(getClass());
+    copy.source = source(session);
+    copy.metrics = own;
+    return copy;
+  }
+
+  private Accumulators scanMetrics(SparkSession session, Map<String, String> options) {
+    return Accumulators.forReads(
+        shortName(), source(session).metrics(options), session.sparkContext());
+  }
+
+  private Accumulators writeMetrics(SparkSession session, Map<String, String> options) {
+    return Accumulators.forWrites(
+        shortName(), source(session).metrics(options), session.sparkContext());
+  }
+
+  @Override
+  public final @Nullable Accumulators metrics() {
+    return metrics;
   }
 
   private synchronized FormatSource source(SparkSession session) {
@@ -127,26 +156,15 @@ public abstract class NativeFileFormat extends JavaFileFormat implements DataSou
     Unreadable.refuse(shortName(), "read", requiredSchema);
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
     NativeExtensions.require(session, toString(), "read");
-    SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
-    var hints = Hints.of(filters, schema);
-    boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
-    return call.apply(
-        opened ->
-            new FileReads(
-                opened.fileFormat().readerFactory(schema, hints),
-                SparkTypes.toSpark(schema.columns()),
-                partitionSchema,
-                columnar,
-                call.shipment(hadoop),
-                opened.capabilities().contains(Capability.HOST_FILES),
-                Accumulators.register(opened, session.sparkContext())));
+    Accumulators own = requireNonNullElseGet(metrics, () -> scanMetrics(session, options));
+    return FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, own);
   }
 
   /** A library gives nulls for a column that a file lacks, and does not say that it did. */
   private void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
       if (SparkTypes.needsDefault(field)) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             "%s cannot read column %s, because it cannot fill in its DEFAULT value"
                 .formatted(this, field.name()));
       }
@@ -158,14 +176,15 @@ public abstract class NativeFileFormat extends JavaFileFormat implements DataSou
       SparkSession session, Job job, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
     SourceCall call = source(session).call(session, options, job.getConfiguration(), schema);
-    return call.apply(
+    return call.applyTo(
+        schema,
         opened ->
             new FileWrites(
                 opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)),
                 opened.fileFormat().fileExtension(),
                 call.shipment(job.getConfiguration()),
                 opened.capabilities().contains(Capability.HOST_FILES),
-                Accumulators.register(opened, session.sparkContext())));
+                requireNonNullElseGet(metrics, () -> writeMetrics(session, options))));
   }
 
   /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
@@ -174,7 +193,7 @@ public abstract class NativeFileFormat extends JavaFileFormat implements DataSou
     DataSources.verifySchema(this, schema, /* readOnly= */ false);
     source(session)
         .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)
-        .apply(opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
+        .applyTo(schema, opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
   }
 
   @Override

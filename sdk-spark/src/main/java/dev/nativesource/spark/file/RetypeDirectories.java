@@ -90,7 +90,7 @@ final class RetypeDirectories {
       return Optional.empty();
     }
     if (ofStream.isDefined()) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           ("The stream has inferred a number for column %s, but a new directory has a value that"
                   + " would not print back the same. Give that column's type in the schema")
               .formatted(corrections.fieldNames()[0]));

@@ -3,6 +3,7 @@ package dev.nativesource.spark.file;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.spark.Conditions;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.InferredTypes;
 import dev.nativesource.spark.SourceCall;
@@ -47,13 +48,16 @@ final class SchemaInference {
     List<Path> paths = files.stream().map(FileStatus::getPath).toList();
     var store = new HadoopFileIO(hadoop);
     files.forEach(store::expectEtag);
-    return call.apply(
-        store,
-        source ->
-            source.capabilities().contains(Capability.HOST_FILES)
-                    || paths.stream().allMatch(LocalFile::isLocal)
-                ? inPlace(source, paths)
-                : fromCopies(source, paths));
+    return Conditions.inferring(
+        call,
+        () ->
+            call.apply(
+                store,
+                source ->
+                    source.capabilities().contains(Capability.HOST_FILES)
+                            || paths.stream().allMatch(LocalFile::isLocal)
+                        ? inPlace(source, paths)
+                        : fromCopies(source, paths)));
   }
 
   private Optional<StructType> inPlace(NativeSource source, List<Path> files) {

@@ -118,7 +118,7 @@ final class TableLogs {
     boolean logIsRead = found.stream().anyMatch(log -> log.kind() == Kind.STREAM) && isLogRead();
     for (Log log : found) {
       if (log.kind() != Kind.STREAM || !logIsRead) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             ("Cannot %s %s: it is part of %s, whose files are recorded in %s. Use that table's own"
                     + " format, or set the option '%s' to true to %1$s its files whatever the log"
                     + " says")

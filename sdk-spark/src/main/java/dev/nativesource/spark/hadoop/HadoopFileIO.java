@@ -55,7 +55,7 @@ public final class HadoopFileIO implements FileIO {
 
   private static Duration parseStallTimeout(String time) {
     if (!time.matches("[1-9]\\d{0,8}(ms|s|m|min|h)?")) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Expected a time such as 90s or 5m as " + STALL_TIMEOUT + " but found " + time);
     }
     return SparkUtils.duration(time);

@@ -1,14 +1,19 @@
 package dev.nativesource.spark.metric;
 
 import dev.nativesource.metric.Metric;
+import dev.nativesource.spark.version.Scala;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.util.AccumulatorV2;
 import org.apache.spark.util.Utils;
 
 /**
@@ -33,8 +38,36 @@ public abstract class SparkMetric implements CustomMetric {
 
   public static CustomTaskMetric[] report(Map<String, Long> totals) {
     return totals.entrySet().stream()
-        .map(total -> new Value(PREFIX + total.getKey(), total.getValue()))
+        .map(total -> new Value(key(total.getKey()), total.getValue()))
         .toArray(CustomTaskMetric[]::new);
+  }
+
+  /**
+   * Reports a writer's totals after its commit, which is when it finishes its files. Spark asks
+   * only before that, so this sets the task's accumulators itself.
+   */
+  public static void reportLate(
+      TaskContext task, Map<String, String> descriptions, Map<String, Long> totals) {
+    // A scan in the same task may have a metric of the same description. The write's comes later.
+    Map<String, SQLMetric> byDescription = new HashMap<>();
+    for (AccumulatorV2<?, ?> accumulator : Scala.asJava(task.taskMetrics().accumulators())) {
+      if (accumulator instanceof SQLMetric metric
+          && metric.metricType().contains(SparkMetric.class.getName())) {
+        byDescription.put(metric.name().get(), metric);
+      }
+    }
+    totals.forEach(
+        (name, total) -> {
+          SQLMetric metric = byDescription.get(descriptions.getOrDefault(name, ""));
+          if (metric != null) {
+            metric.set(total.longValue());
+          }
+        });
+  }
+
+  /** Returns the key of a library's metric among those of a plan's node. */
+  public static String key(String name) {
+    return PREFIX + name;
   }
 
   private static SparkMetric of(Metric metric) {
@@ -44,7 +77,7 @@ public abstract class SparkMetric implements CustomMetric {
           case BYTES -> new Bytes();
           case NANOSECONDS -> new Nanoseconds();
         };
-    result.name = PREFIX + metric.name();
+    result.name = key(metric.name());
     result.description = metric.description();
     return result;
   }

@@ -47,7 +47,7 @@ final class Replacements {
                 List.of(entry.name(), conf.getConf(SQLConf.ORC_IMPLEMENTATION())),
                 unused -> formatClass(entry.name(), conf).getName());
         if (byClass.put(type, entry) != null) {
-          throw new NativeSparkException(SETTING + " names " + entry.name() + " twice");
+          throw NativeSparkException.raise(SETTING + " names " + entry.name() + " twice");
         }
       }
     }
@@ -57,7 +57,7 @@ final class Replacements {
   private static Entry parse(String text) {
     String[] parts = text.split("=", -1);
     if (parts.length != 2 || parts[0].isBlank() || parts[1].isBlank()) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Expected NAME=SOURCE in %s, such as parquet=native_parquet, but found %s"
               .formatted(SETTING, text.strip()));
     }
@@ -81,7 +81,7 @@ final class Replacements {
   }
 
   private static RuntimeException noFormat(String name) {
-    return new NativeSparkException(
+    return NativeSparkException.raise(
         "%s names %s, but Spark has no such file format".formatted(SETTING, name));
   }
 }

@@ -51,7 +51,7 @@ final class StandIn {
     Map<String, String> role = Map.of(SPARK_VERSION, session.version(), FORMAT, entry.name());
     Map<String, String> declared = source.settings(given).settings();
     if (!declared.values().containsAll(role.keySet())) {
-      throw new NativeSparkException(name() + " does not declare that it can stand in for Spark");
+      throw NativeSparkException.raise(name() + " does not declare that it can stand in for Spark");
     }
     Map<String, @Nullable String> told = new HashMap<>();
     declared.forEach((option, setting) -> told.put(option, role.get(setting)));

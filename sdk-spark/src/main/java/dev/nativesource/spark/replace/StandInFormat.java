@@ -7,6 +7,7 @@ import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.file.Accumulators;
 import dev.nativesource.spark.file.FileReads;
 import dev.nativesource.spark.file.LocalFile;
+import dev.nativesource.spark.file.Measured;
 import dev.nativesource.spark.version.JavaFileFormat;
 import dev.nativesource.spark.version.Scala;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ import scala.collection.immutable.Map;
  * The format of one scan in which a library stands in for Spark's reader. It names no classes of
  * vectors for Spark to generate code with, because either reader may give the next batch.
  */
-final class StandInFormat extends JavaFileFormat implements DataSourceRegister {
+final class StandInFormat extends JavaFileFormat implements DataSourceRegister, Measured {
   static final String RANGES = "file_ranges";
   static final String RANGES_LEFT_TO_SPARK = "file_ranges_left_to_spark";
 
@@ -75,16 +76,16 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister {
   private static void refuseWhatOnlySparkKnows(StructType columns, Map<String, String> options) {
     for (StructField column : columns.fields()) {
       if (FileSourceGeneratedMetadataStructField.unapply(column).isDefined()) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             "only Spark's reader gives " + column.name().replace("_tmp_metadata_", "_metadata."));
       } else if (SparkTypes.needsDefault(column)) {
-        throw new NativeSparkException("the column " + column.name() + " has a DEFAULT value");
+        throw NativeSparkException.raise("the column " + column.name() + " has a DEFAULT value");
       }
     }
     // Spark's readers heed such an option in some places, and the session's setting in others.
     for (String key : Scala.asJava(options).keySet()) {
       if (key.toLowerCase(Locale.ROOT).startsWith("spark.sql.")) {
-        throw new NativeSparkException("the setting " + key + " is given as an option");
+        throw NativeSparkException.raise("the setting " + key + " is given as an option");
       }
     }
   }
@@ -155,6 +156,7 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister {
     return original.prepareWrite(session, job, options, schema);
   }
 
+  @Override
   public Accumulators metrics() {
     return metrics;
   }

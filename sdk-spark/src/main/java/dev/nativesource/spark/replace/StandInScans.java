@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.datasources.v2.FileScan;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
 
 /**
@@ -37,7 +38,9 @@ final class StandInScans extends Rule<SparkPlan> {
       return StandIn.of(session, scan.relation().fileFormat())
           .map(standIn -> replace(scan, standIn))
           .orElse(node);
-    } else if (node instanceof BatchScanExec scan && scan.table() instanceof FileTable table) {
+    } else if (node instanceof BatchScanExec scan
+        && scan.scan() instanceof FileScan
+        && scan.table() instanceof FileTable table) {
       return Replacements.of(table.fallbackFileFormat(), session.sessionState().conf())
           .map(entry -> leave(scan, entry.name()))
           .orElse(node);

@@ -332,8 +332,8 @@ final class ColumnBuilder implements AutoCloseable {
     Platform.putInt(null, slot + width, end);
   }
 
-  private NativeSparkException tooLarge() {
-    return new NativeSparkException(
+  private RuntimeException tooLarge() {
+    return NativeSparkException.raise(
         "A value of column " + path + " is too large for an Arrow batch");
   }
 
@@ -354,7 +354,7 @@ final class ColumnBuilder implements AutoCloseable {
     BigDecimal given = value.toJavaBigDecimal();
     BigDecimal scaled = given.setScale(type.scale(), RoundingMode.DOWN);
     if (scaled.precision() > type.precision() || scaled.compareTo(given) != 0) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "The value %s in column %s does not fit decimal(%d,%d)"
               .formatted(given.toPlainString(), path, type.precision(), type.scale()));
     }
@@ -366,7 +366,7 @@ final class ColumnBuilder implements AutoCloseable {
   private void putInterval(CalendarInterval value, long slot) {
     long nanoseconds = value.microseconds * 1_000;
     if (nanoseconds / 1_000 != value.microseconds) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "The time part of " + value + " in column " + path + " does not fit Arrow's nanoseconds");
     }
     Platform.putInt(null, slot, value.months);

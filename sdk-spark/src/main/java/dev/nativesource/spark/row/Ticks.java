@@ -26,7 +26,7 @@ interface Ticks {
 
   private static long microseconds(String path, long nanoseconds) {
     if (nanoseconds % 1_000 != 0) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "A time in column " + path + " has more digits than its type. Cast it to TIME(9)");
     }
     return nanoseconds / 1_000;
@@ -69,7 +69,7 @@ interface Ticks {
       }
       long count = micros * 1_000 + nanos;
       if (Math.floorDiv(count, 1_000) != micros) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             "A timestamp in column %s lies outside the years 1677 to 2262, which Arrow's"
                     .formatted(path)
                 + " nanoseconds cover. Cast the column to microseconds");

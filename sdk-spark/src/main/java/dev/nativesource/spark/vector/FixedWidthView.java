@@ -85,7 +85,7 @@ final class FixedWidthView extends View {
             : new BigDecimal(
                 new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
     if (value.precision() > precision) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "The value %s in column %s does not fit %s"
               .formatted(value.toPlainString(), path, type.simpleString()));
     }

@@ -41,7 +41,7 @@ final class IntervalView extends View {
     public long getLong(int row) {
       long nanoseconds = Platform.getLong(null, values + 16L * row);
       if (nanoseconds % 1_000 != 0) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             "Spark's intervals hold whole microseconds, but one in column %s has %d nanoseconds"
                 .formatted(path, nanoseconds));
       }

@@ -24,7 +24,7 @@ final class TimeView extends View {
   public long getLong(int row) {
     long ticks = Platform.getLong(null, values + 8L * row);
     if ((ticks < 0 || ticks >= ticksPerDay) && !isNullAt(row)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Spark's times lie before 24:00, but one in column %s is %s from midnight"
               .formatted(path, Duration.ofNanos(ticks).multipliedBy(nanosPerTick)));
     }

@@ -2,6 +2,7 @@ package dev.nativesource.spark.version;
 
 import dev.nativesource.spark.Errors;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
@@ -32,6 +33,23 @@ public final class Members {
             .findFirst()
             .orElseThrow(() -> new NoSuchMethodError(type.getName() + "." + name));
     return invoke(() -> method.invoke(target, arguments));
+  }
+
+  /** Replaces the value of a lazy val. A trait's private one has the trait's name in front. */
+  public static void set(Object target, String name, Object value) {
+    Field field =
+        Stream.of(target.getClass().getDeclaredFields())
+            .filter(it -> it.getName().equals(name) || it.getName().endsWith("$$" + name))
+            .findFirst()
+            .orElseThrow(() -> new NoSuchFieldError(target.getClass().getName() + "." + name));
+    // Its first use would otherwise overwrite the value.
+    call(target, field.getName());
+    field.setAccessible(true);
+    invoke(
+        () -> {
+          field.set(target, value);
+          return value;
+        });
   }
 
   public static Object create(Class<?> type, Object... arguments) {
