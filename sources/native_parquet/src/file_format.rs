@@ -13,7 +13,9 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{Constants, Decoder, FileWriter, Filtering, Layout, Opener, infer_as_spark};
+use crate::format::{
+    Constants, Decoder, FileWriter, Filtering, Layout, Opener, check_scan, infer_as_spark,
+};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
 use crate::table::WatchedRange;
@@ -43,8 +45,12 @@ impl FileFormat for NativeParquet {
 impl FileRead for NativeParquet {
     type Reader = RangeReaders;
 
-    fn plan_file_reads(&self, _: &ScanRequest) -> Result<RangeReaders> {
-        Ok(RangeReaders(ReadSettings::parse(&self.options)?))
+    fn plan_file_reads(&self, scan: &ScanRequest) -> Result<RangeReaders> {
+        let settings = ReadSettings::parse(&self.options)?;
+        if settings.stands_in_for().is_some() {
+            check_scan(scan.schema.fields(), &self.options, &settings)?;
+        }
+        Ok(RangeReaders(settings))
     }
 }
 
@@ -55,7 +61,10 @@ pub struct RangeReaders(ReadSettings);
 impl ReaderFactory for RangeReaders {
     type Partition = FileRange;
 
-    fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
+    fn read(self, range: FileRange, mut request: ReadRequest) -> Result<impl Batches> {
+        if !self.0.takes_hints() {
+            request.scan.predicates.clear();
+        }
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let constants = Constants::new();

@@ -51,6 +51,7 @@ impl NativeParquet {
     /// A file format never does this, since its host passes on options of its own.
     fn refuse_unknown_options(&self) -> Result<()> {
         let supplied = settings::SPARK_SETTINGS.iter().map(|(option, _)| option);
+        let supplied = supplied.filter(|option| !settings::STAND_IN_OPTIONS.contains(option));
         let own = table::OPTIONS.iter().chain(settings::OWN_OPTIONS);
         Finder::refuse_unknown(&self.options, own.chain(supplied).copied())
     }

@@ -3,6 +3,9 @@
 use nativesource::{Counter, Metric, TaskContext};
 
 const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read from files").of_reads();
+const ROWS_GIVEN: Metric = Metric::count("rows_given", "rows given by the library").of_reads();
+const ROWS_RULED_OUT: Metric =
+    Metric::count("rows_ruled_out", "rows ruled out by filters").of_reads();
 const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read").of_reads();
 const ROW_GROUPS_SKIPPED: Metric =
     Metric::count("row_groups_skipped", "row groups skipped").of_reads();
@@ -15,6 +18,8 @@ const ROW_GROUPS_WRITTEN: Metric =
 
 pub(crate) const ALL: &[Metric] = &[
     BYTES_READ,
+    ROWS_GIVEN,
+    ROWS_RULED_OUT,
     ROW_GROUPS_READ,
     ROW_GROUPS_SKIPPED,
     PAGES_SKIPPED,
@@ -26,6 +31,8 @@ pub(crate) const ALL: &[Metric] = &[
 #[derive(Clone)]
 pub(crate) struct ReadCounters {
     pub bytes: Counter,
+    pub rows_given: Counter,
+    pub rows_ruled_out: Counter,
     pub row_groups: Counter,
     pub row_groups_skipped: Counter,
     pub pages_skipped: Counter,
@@ -36,6 +43,8 @@ impl ReadCounters {
     pub fn of(task: &TaskContext) -> Self {
         Self {
             bytes: task.counter(&BYTES_READ),
+            rows_given: task.counter(&ROWS_GIVEN),
+            rows_ruled_out: task.counter(&ROWS_RULED_OUT),
             row_groups: task.counter(&ROW_GROUPS_READ),
             row_groups_skipped: task.counter(&ROW_GROUPS_SKIPPED),
             pages_skipped: task.counter(&PAGES_SKIPPED),

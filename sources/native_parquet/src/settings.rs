@@ -12,6 +12,9 @@ use crate::format::{Codec, FieldIds};
 #[rustfmt::skip]
 pub(crate) const SPARK_SETTINGS: &[(&str, &str)] = &[
     ("sparkSchema", "spark.sql.schema"),
+    ("standIn", "spark.sql.dataSource.native.standIn"),
+    ("standInFor", "spark.sql.dataSource.native.standInFor"),
+    ("filterPushdown", "spark.sql.parquet.filterPushdown"),
     ("timeZone", "spark.sql.session.timeZone"),
     ("inferDirectoryTypes", "spark.sql.sources.partitionColumnTypeInference.enabled"),
     ("timestampType", "spark.sql.timestampType"),
@@ -44,6 +47,9 @@ pub(crate) const SPARK_SETTINGS: &[(&str, &str)] = &[
     (ENCRYPTION, ENCRYPTION),
 ];
 
+/// Only a file format can stand in for Spark's.
+pub(crate) const STAND_IN_OPTIONS: &[&str] = &["standIn", "standInFor"];
+
 /// The options that no setting supplies.
 pub(crate) const OWN_OPTIONS: &[&str] = &["compression", "legacyTimeZone"];
 
@@ -51,7 +57,7 @@ pub(crate) const OWN_OPTIONS: &[&str] = &["compression", "legacyTimeZone"];
 const OUTPUT_TIMESTAMP_TYPE: &str = "spark.sql.parquet.outputTimestampType";
 const WRITE_LEGACY_FORMAT: &str = "spark.sql.parquet.writeLegacyFormat";
 const WRITE_FIELD_IDS: &str = "spark.sql.parquet.fieldId.write.enabled";
-const ENCRYPTION: &str = "parquet.crypto.factory.class";
+pub(crate) const ENCRYPTION: &str = "parquet.crypto.factory.class";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum RebaseMode {
@@ -88,6 +94,46 @@ pub(crate) enum TimestampType {
     Millis,
 }
 
+/// The major and the minor version of Spark.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub(crate) struct Release(pub u8, pub u8);
+
+impl Release {
+    /// The one whose own Parquet format this library stands in for, if it does.
+    pub fn stood_in_for(options: &Options) -> Result<Option<Self>> {
+        let Some(version) = options.get("standIn") else {
+            return Ok(None);
+        };
+        if let Some(format) = options.get("standInFor") {
+            ensure!(
+                format.eq_ignore_ascii_case("parquet"),
+                "native_parquet cannot stand in for the format {format}"
+            );
+        }
+        let mut numbers = version.split('.').map(|number| number.parse().ok());
+        let release = numbers.next().flatten().zip(numbers.next().flatten());
+        let release = release.map(|(major, minor)| Self(major, minor));
+        ensure!(
+            release.is_some_and(|release| (Self(3, 5)..=Self(4, 3)).contains(&release)),
+            "native_parquet stands in for Spark 3.5 to 4.3, not for {version}"
+        );
+        Ok(release)
+    }
+}
+
+/// Stored partitions hold the first two as `false` and `true`, so their order is fixed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Host {
+    #[default]
+    Other,
+    Spark,
+    /// Spark, which takes this library for its own reader.
+    StandIn {
+        release: Release,
+        takes_hints: bool,
+    },
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ReadSettings {
     pub case: Case,
@@ -100,8 +146,7 @@ pub(crate) struct ReadSettings {
     pub convert_int96: bool,
     pub null_pruned_structs: bool,
     pub ignore_corrupt_files: bool,
-    /// Whether a file is verified by its `.crc`, as Spark's reader does.
-    pub hadoop_checksums: bool,
+    host: Host,
 }
 
 /// What decides the types of a file that has no schema of Spark's in its footer, and which files count.
@@ -152,8 +197,38 @@ impl ReadSettings {
             convert_int96: is_on(options, "int96TimestampConversion")?,
             null_pruned_structs: is_on(options, "returnNullStructIfAllFieldsMissing")?,
             ignore_corrupt_files: is_on(options, "ignoreCorruptFiles")?,
-            hadoop_checksums: options.spark_version().is_some(),
+            host: match Release::stood_in_for(options)? {
+                Some(release) => Host::StandIn {
+                    release,
+                    takes_hints: !is_off(options, "filterPushdown")?,
+                },
+                None if options.spark_version().is_some() => Host::Spark,
+                None => Host::Other,
+            },
         })
+    }
+
+    /// Whether a file is verified by its `.crc`, as Spark's reader does.
+    pub fn hadoop_checksums(&self) -> bool {
+        self.host != Host::Other
+    }
+
+    pub fn stands_in_for(&self) -> Option<Release> {
+        match self.host {
+            Host::StandIn { release, .. } => Some(release),
+            _ => None,
+        }
+    }
+
+    /// Users turn Spark's filters off for files whose statistics are wrong.
+    pub fn takes_hints(&self) -> bool {
+        !matches!(
+            self.host,
+            Host::StandIn {
+                takes_hints: false,
+                ..
+            }
+        )
     }
 }
 

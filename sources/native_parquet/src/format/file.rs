@@ -72,6 +72,26 @@ impl ParquetFile {
         Ok(self.input.clone())
     }
 
+    /// The compressed size that each row group claims, if it does. The crate adds up its chunks instead.
+    pub fn recorded_group_sizes(&self) -> Option<Vec<Option<i64>>> {
+        const ROW_GROUPS_FIELD: i64 = 4;
+        const SIZE_FIELD: i64 = 6;
+        let mut footer = thrift::Reader(&self.footer);
+        footer.find(ROW_GROUPS_FIELD)?;
+        let groups = 0..footer.list()?.0;
+        let sizes = groups.map(|_| {
+            let (mut id, mut size) = (0, None);
+            while let kind @ 1.. = footer.field(&mut id)? {
+                match (id, kind) {
+                    (SIZE_FIELD, thrift::I64) => size = Some(footer.integer()?),
+                    _ => footer.value(kind).map(drop)?,
+                }
+            }
+            Some(size)
+        });
+        sizes.collect()
+    }
+
     pub fn footer_checksum(&self) -> u32 {
         crc32fast::hash(&self.footer)
     }

@@ -13,6 +13,7 @@ mod opener;
 mod predicates;
 mod range;
 mod schema;
+mod stand_in;
 mod statistics;
 mod thrift;
 
@@ -43,6 +44,7 @@ pub(crate) use predicates::can_evaluate;
 use range::BoundFile;
 pub(crate) use range::{Estimate, RangeReader};
 pub(crate) use schema::{FieldIds, are_alike};
+pub(crate) use stand_in::check_scan;
 
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;
@@ -169,7 +171,7 @@ impl Decoder {
         counters: &ReadCounters,
     ) -> Result<Option<RangeReader>> {
         let reader = in_file(path, || {
-            let (input, verifies) = (Input::of(input)?, self.settings.hadoop_checksums);
+            let (input, verifies) = (Input::of(input)?, self.settings.hadoop_checksums());
             let file = ParquetFile::new(input, path, verifies, footer_checksum)?;
             ensure!(
                 footer_checksum.is_none_or(|planned| planned == file.footer_checksum()),
@@ -186,7 +188,7 @@ impl Decoder {
     }
 
     fn bind(&self, opener: &Opener, file: FileRef, constants: &Constants) -> Result<BoundFile> {
-        let file = opener.open(file, self.settings.hadoop_checksums)?;
+        let file = opener.open(file, self.settings.hadoop_checksums())?;
         BoundFile::new(file, self, constants)
     }
 }

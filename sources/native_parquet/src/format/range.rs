@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::vec;
+use std::{mem, vec};
 
 use arrow::array::RecordBatch;
 use nativesource::Result;
@@ -13,7 +13,7 @@ use super::decode::{RowGroupReader, row_bytes};
 use super::failure::{in_file, refusal, skip_corrupt};
 use super::file::ParquetFile;
 use super::schema::{self, Binding};
-use super::{Constants, Decoder, Piece, fetch, statistics};
+use super::{Constants, Decoder, Piece, fetch, stand_in, statistics};
 use crate::metrics::ReadCounters;
 
 /// What the opening of a remote file may request of its data, since it may be far from its turn.
@@ -91,7 +91,13 @@ pub(crate) struct RangeReader {
     path: Arc<Path>,
     file: BoundFile,
     row_groups: vec::IntoIter<usize>,
-    current: Option<RowGroupReader>,
+    /// With the position of its row group.
+    current: Option<(usize, RowGroupReader)>,
+    may_remove_rows: bool,
+    /// The number of the range's rows before each row group of the file, and then of all.
+    first_rows: Vec<u64>,
+    /// How many of them were given or ruled out.
+    rows_passed: u64,
     counters: ReadCounters,
 }
 
@@ -102,9 +108,25 @@ impl RangeReader {
         range: Range<u64>,
         counters: ReadCounters,
     ) -> Result<Self> {
-        let groups = file.row_groups();
-        let within = groups.filter(|(_, group)| range.contains(&middle(group)));
-        let mut row_groups = Vec::from_iter(within.map(|(index, _)| index));
+        let (mut row_groups, may_remove_rows) = match file.decoder.settings.stands_in_for() {
+            Some(spark) => {
+                let within = stand_in::row_groups(&file.file, &range)?;
+                let may_remove_rows = stand_in::check_chunks(&file, &within, spark)?;
+                (within, may_remove_rows)
+            }
+            None => {
+                let groups = file.row_groups();
+                let within = groups.filter(|(_, group)| range.contains(&middle(group)));
+                (within.map(|(index, _)| index).collect(), true)
+            }
+        };
+        let mut first_rows = vec![0];
+        for (index, group) in file.file.metadata.row_groups().iter().enumerate() {
+            let rows = row_groups
+                .binary_search(&index)
+                .map_or(0, |_| group.num_rows());
+            first_rows.push(first_rows[index] + rows as u64);
+        }
         if let Some(fetcher) = file.file.input.fetcher() {
             let before = row_groups.len();
             fetch::plan(&file, fetcher, &mut row_groups)?;
@@ -117,6 +139,9 @@ impl RangeReader {
             row_groups: row_groups.into_iter(),
             file,
             current: None,
+            may_remove_rows,
+            first_rows,
+            rows_passed: 0,
             counters,
         })
     }
@@ -133,14 +158,31 @@ impl RangeReader {
         let batch = in_file(&self.path.clone(), || self.decode(wanted));
         let bytes = self.file.file.input.take_bytes_read();
         self.counters.bytes.add(bytes);
+        if let Ok(batch) = &batch {
+            self.count_rows(batch.as_ref().map_or(0, RecordBatch::num_rows) as u64);
+        }
         let batch = skip_corrupt(batch, self.file.decoder.settings.ignore_corrupt_files)?;
         self.counters.corrupt_files.add(batch.is_none().into());
         Ok(batch.flatten())
     }
 
+    /// After a failure, Spark's reader resumes at the sum of these two counts.
+    fn count_rows(&mut self, given: u64) {
+        let passed = match &self.current {
+            Some((index, reader)) => match reader.next_row() {
+                Some(row) => self.first_rows[*index] + row as u64,
+                None => self.first_rows[index + 1],
+            },
+            None => self.first_rows[self.first_rows.len() - 1],
+        };
+        let before = mem::replace(&mut self.rows_passed, passed);
+        self.counters.rows_given.add(given);
+        self.counters.rows_ruled_out.add(passed - before - given);
+    }
+
     fn decode(&mut self, wanted: usize) -> Result<Option<RecordBatch>> {
         loop {
-            if let Some(current) = &mut self.current
+            if let Some((_, current)) = &mut self.current
                 && let Some(batch) = current.next(&self.file)?
             {
                 return Ok(Some(batch));
@@ -150,7 +192,7 @@ impl RangeReader {
                 return Ok(None);
             };
             let group = self.file.file.metadata.row_group(index);
-            let Some(predicates) = statistics::undecided_predicates(&self.file, group) else {
+            let Some(mut predicates) = statistics::undecided_predicates(&self.file, group) else {
                 self.counters.row_groups_skipped.add(1);
                 continue;
             };
@@ -160,8 +202,11 @@ impl RangeReader {
             let (rows, pages) = statistics::candidate_rows(&self.file, group, &predicates);
             self.counters.row_groups.add(1);
             self.counters.pages_skipped.add(pages);
+            if !self.may_remove_rows {
+                predicates.clear();
+            }
             let reader = RowGroupReader::new(&self.file, index, rows, predicates, wanted);
-            self.current = Some(reader?);
+            self.current = Some((index, reader?));
         }
     }
 }

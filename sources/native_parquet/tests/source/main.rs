@@ -22,6 +22,7 @@ mod scan;
 mod settings;
 mod sink;
 mod sizes;
+mod stand_in;
 mod statistics;
 mod store_writes;
 mod threads;

@@ -102,19 +102,23 @@ impl Query {
 
     /// The batches of a range of one file, as a file format reads them.
     pub fn range(&self, path: &Path, start: u64, length: u64) -> Result<Vec<RecordBatch>> {
+        self.range_reader(path, start, length)?.collect()
+    }
+
+    pub fn range_reader(
+        &self,
+        path: &Path,
+        start: u64,
+        length: u64,
+    ) -> Result<impl Batches + use<>> {
         let (path, request) = (path.into(), self.request()?);
         let readers = self.open()?.plan_file_reads(&request)?;
-        let request = ReadRequest::new(request, self.task.clone());
-        readers
-            .read(
-                FileRange {
-                    path,
-                    start,
-                    length,
-                },
-                request,
-            )?
-            .collect()
+        let range = FileRange {
+            path,
+            start,
+            length,
+        };
+        readers.read(range, ReadRequest::new(request, self.task.clone()))
     }
 
     fn request(&self) -> Result<ScanRequest> {

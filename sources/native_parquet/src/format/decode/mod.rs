@@ -117,6 +117,12 @@ impl RowGroupReader {
         })
     }
 
+    /// The first row that no batch so far has held or ruled out, if there is one.
+    pub fn next_row(&self) -> Option<usize> {
+        let left_over = self.left_over.as_ref().map(|stretch| &stretch.runs[0]);
+        Some(left_over.or(self.pending.front())?.start)
+    }
+
     /// Decodes the columns of the predicates first, and of the others only the rows that match.
     pub fn next(&mut self, file: &BoundFile) -> Result<Option<RecordBatch>> {
         let stretch = match self.left_over.take() {

@@ -1,6 +1,7 @@
 //! Matching the columns that a scan asks for with those of a file: by name or by field id.
 
 use std::collections::HashMap;
+use std::ptr;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Field, FieldRef, Fields};
@@ -13,7 +14,9 @@ use parquet::schema::types::Type;
 use super::conversion::Conversion;
 use super::leaf::Leaf;
 use super::tree::{self, Node, Shape};
-use super::{FieldIds, any_field, arrow_footer, extension, follows_parquet_java, spark_fields};
+use super::{
+    FieldIds, any_field, arrow_footer, extension, follows_parquet_java, spark_fields, stand_in,
+};
 use crate::format::Constants;
 use crate::format::calendar::Calendars;
 use crate::settings::{Case, InferenceSettings, ReadSettings};
@@ -80,7 +83,9 @@ pub(crate) fn bind(
     let needs_footer = |field: &Field| {
         matches!(field.data_type(), DataType::Duration(_)) || field.extension_type_name().is_some()
     };
-    if any_field(fields, &needs_footer) {
+    if let Some(spark) = settings.stands_in_for() {
+        stand_in::check_annotations(&nodes, spark)?;
+    } else if any_field(fields, &needs_footer) {
         for recorded in [spark_fields(metadata), arrow_footer::fields(metadata)] {
             arrow_footer::adopt(&mut nodes, &recorded, metadata);
         }
@@ -163,15 +168,37 @@ impl Binder<'_> {
         let ids = parent.child(field.name());
         let id = ids.id.filter(|_| self.settings.match_field_ids);
         let is_untyped = |node: &Node| matches!(&node.shape, Shape::Leaf(leaf) if leaf.is_untyped);
-        match nodes.find(field.name(), id, self.case)? {
-            Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
-                self.node(node, field, ids)
-            }
-            _ => Ok(Binding::Missing(field.data_type().clone())),
+        let found = nodes.find(field.name(), id, self.case)?;
+        if self.settings.stands_in_for().is_some() {
+            // Spark's readers go by the name in some steps, and by the id in others.
+            let address = |node: Option<&Node>| node.map(|node| ptr::from_ref(node).addr());
+            ensure!(
+                id.is_none()
+                    || address(found) == address(nodes.find(field.name(), None, self.case)?),
+                "its id and its name lead to different fields"
+            );
+            ensure!(
+                found.is_some() || field.is_nullable(),
+                "it is required, but the file lacks it"
+            );
         }
+        match found {
+            Some(node) if *field.data_type() != DataType::Null && !is_untyped(node) => {
+                return self.node(node, field, ids);
+            }
+            Some(node) => self.check_as_stand_in(node, field)?,
+            None => {}
+        }
+        Ok(Binding::Missing(field.data_type().clone()))
+    }
+
+    fn check_as_stand_in(&self, node: &Node, field: &Field) -> Result<()> {
+        let spark = self.settings.stands_in_for();
+        spark.map_or(Ok(()), |spark| stand_in::check_type(node, field, spark))
     }
 
     fn node(&self, node: &Node, field: &Field, ids: &FieldIds) -> Result<Binding> {
+        self.check_as_stand_in(node, field)?;
         if node.is_variant || extension::is_variant(field) {
             return self.variant(node, field.data_type(), ids);
         }
@@ -238,6 +265,10 @@ impl Binder<'_> {
                 let children = children.collect::<Result<Vec<_>>>()?;
                 let witness = match children.iter().any(Binding::is_in_file) {
                     true => None,
+                    // Whether Spark makes it null depends on its version and its reader.
+                    false if self.settings.stands_in_for().is_some() => {
+                        bail!("the file has none of its fields")
+                    }
                     false if self.settings.null_pruned_structs => bail!(
                         "the file has none of its fields, so 'returnNullStructIfAllFieldsMissing' \
                          (spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing) must be false"

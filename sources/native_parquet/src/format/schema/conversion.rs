@@ -126,6 +126,18 @@ impl Conversion {
         self.step == Step::Relabel && self.stepped == self.target
     }
 
+    /// Whether some values fail that Spark's reader refuses as well.
+    pub fn fails_in_spark_too(&self) -> bool {
+        match self.step {
+            Step::Timestamp(TimeUnit::Millisecond, _) => true,
+            Step::Date(_) if self.target != DataType::Date32 => true,
+            Step::Date(calendar) | Step::Timestamp(_, calendar) | Step::Int96(calendar) => {
+                matches!(calendar, Calendar::Undecided(_))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether values from this converted one upwards keep their order. Rebasing moves the Julian
     /// 29 February of some years onto 1 March, and shifts by up to a day in a zone until 1900.
     pub fn keeps_order(&self, from: &Value) -> bool {

@@ -8,6 +8,7 @@ mod field_ids;
 mod leaf;
 mod merge;
 pub(super) mod spark_footer;
+mod stand_in;
 mod tree;
 pub(super) mod untyped;
 

@@ -16,6 +16,8 @@ pub(super) struct Node<'a> {
     pub id: Option<i32>,
     /// Optional or required. What is repeated in the file is the element of a list here.
     pub repetition: Repetition,
+    /// Whether it comes from a repeated field, as that list or as its element.
+    pub is_repeated: bool,
     pub shape: Shape<'a>,
     /// Whether the file annotates this struct as a variant.
     pub is_variant: bool,
@@ -54,6 +56,7 @@ impl Parser<'_> {
             name: column.name(),
             id: info.has_id().then(|| info.id()),
             repetition,
+            is_repeated: info.repetition() == Repetition::REPEATED,
             is_variant: matches!(shape, Shape::Struct(_))
                 && matches!(info.logical_type_ref(), Some(LogicalType::Variant(_))),
             recorded: None,
@@ -129,6 +132,15 @@ pub(super) fn fields(nodes: &[Node], in_spark: &Fields, settings: &InferenceSett
 }
 
 impl Node<'_> {
+    pub fn children(&self) -> &[Self] {
+        match &self.shape {
+            Shape::Struct(fields) => fields,
+            Shape::List(element) => std::slice::from_ref(element),
+            Shape::Map(entry) => &entry[..],
+            Shape::Leaf(_) | Shape::Unsupported => &[],
+        }
+    }
+
     pub fn field(&self, in_spark: Option<&Field>, settings: &InferenceSettings) -> Field {
         // Spark 4.0 writes a variant as a group without an annotation.
         let is_variant = self.is_variant || in_spark.is_some_and(extension::is_variant);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use parquet::file::metadata::RowGroupMetaData;
 
 use super::range::BoundFile;
-use super::schema::Binding;
+use super::schema::{Binding, BoundLeaf};
 use crate::pruning::{ColumnPath, Zone};
 use leaf::LeafStatistics;
 
@@ -72,6 +72,12 @@ pub(super) fn candidate_rows(
     });
     let skipped = skipped.count() as u64;
     (kept, skipped)
+}
+
+/// Whether the statistics show that the least and the greatest value of the chunk can be converted.
+pub(super) fn bounds_convert(file: &BoundFile, group: &RowGroupMetaData, leaf: &BoundLeaf) -> bool {
+    let zone = LeafStatistics::new(&file.file, group, leaf).chunk_zone();
+    zone.bounds.is_some() || !zone.may_have_value
 }
 
 fn complement(mut excluded: Vec<Range<usize>>, rows: usize) -> Vec<Range<usize>> {

@@ -7,6 +7,7 @@ import dev.nativesource.internal.driver.PartitionHandle;
 import dev.nativesource.internal.task.Task;
 import dev.nativesource.spi.Batch;
 import dev.nativesource.spi.BatchStream;
+import dev.nativesource.spi.Fault;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ final class PartitionBatches implements Batches {
   private final MetricPoller metrics;
 
   /**
-   * Whether the last call gave a batch, so that the library is sound and may have more to report.
+   * Whether the last call gave a batch or the library's own error, so that the library is sound and
+   * may have more to report.
    */
   private volatile boolean midway;
 
@@ -55,7 +57,7 @@ final class PartitionBatches implements Batches {
   private @Nullable Batch nextWithRows() {
     midway = false;
     while (true) {
-      Batch batch = stream.next();
+      Batch batch = nextOfStream();
       Batch result = null;
       try {
         // A library may end its stream early when it is interrupted. That must not pass for the
@@ -76,6 +78,15 @@ final class PartitionBatches implements Batches {
           batch.close();
         }
       }
+    }
+  }
+
+  private @Nullable Batch nextOfStream() {
+    try {
+      return stream.next();
+    } catch (Fault fault) {
+      midway = fault.isReported();
+      throw fault;
     }
   }
 

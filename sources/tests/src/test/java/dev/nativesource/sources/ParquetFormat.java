@@ -26,7 +26,9 @@ record ParquetFormat(Map<String, String> options) {
           .forEach(
               (option, setting) -> {
                 // The library may name no setting that Spark lacks.
-                if (setting.startsWith("spark.") && !setting.equals("spark.sql.schema")) {
+                if (setting.startsWith("spark.")
+                    && !setting.equals("spark.sql.schema")
+                    && !setting.startsWith("spark.sql.dataSource.native.")) {
                   options.put(option, session.conf().get(setting));
                 }
               });
