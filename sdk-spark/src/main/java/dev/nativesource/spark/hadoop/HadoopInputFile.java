@@ -30,7 +30,13 @@ record HadoopInputFile(
 
   static HadoopInputFile open(User user, FileSystem system, Path path, FileStatus status)
       throws IOException {
-    var opening = system.openFile(path).opt("fs.option.openfile.read.policy", "vector,random");
+    var opening =
+        system
+            .openFile(path)
+            .opt("fs.option.openfile.read.policy", "vector,random")
+            // The S3A of Hadoop 3.3.4 knows only this one, and would ask for the rest of the file
+            // each time.
+            .opt("fs.s3a.experimental.input.fadvise", "random");
     var binding = Versions.binding(system, path, status.size(), status.version());
     binding.ifPresent(opening::withFileStatus);
     FSDataInputStream stream = FutureIO.awaitFuture(opening.build());
