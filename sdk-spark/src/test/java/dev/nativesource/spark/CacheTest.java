@@ -162,7 +162,7 @@ class CacheTest extends FileTest {
 
     LogicalPlan plan =
         spark
-            .sql("WITH c AS (FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
+            .sql("WITH c AS (SELECT * FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
             .queryExecution()
             .analyzed();
     List<Object> tables = new ArrayList<>();

@@ -15,7 +15,6 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.layout.PatternLayout;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Row;
 import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.Test;
@@ -65,9 +64,9 @@ class DiagnosticsTest extends SparkTest {
     Script source = ids(1).on("read", Commands.fail("the disk is gone"));
 
     assertThatThrownBy(reader(source).load()::collect)
-        .isInstanceOfSatisfying(
-            SparkThrowable.class, e -> assertThat(Sparks.condition(e)).isEqualTo(ERROR))
-        .hasMessageContaining("the disk is gone");
+        .hasMessageContaining("the disk is gone")
+        .extracting(SparkTest::conditionOfJob)
+        .isEqualTo(ERROR);
   }
 
   @Test

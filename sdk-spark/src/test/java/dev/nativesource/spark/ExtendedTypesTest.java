@@ -1,7 +1,6 @@
 package dev.nativesource.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,7 +10,6 @@ import java.util.stream.Stream;
 import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.internal.SQLConf$;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,11 +24,6 @@ class ExtendedTypesTest extends FileTest {
   void enableTypes() {
     spark.conf().set("spark.sql.timeType.enabled", true);
     spark.conf().set(SHREDDING, false);
-  }
-
-  private void enableNanoseconds() {
-    assumeTrue(SQLConf$.MODULE$.containsConfigKey(NANOSECONDS), "Spark 4.2 lacks the types");
-    spark.conf().set(NANOSECONDS, true);
   }
 
   private void write(Dataset<Row> rows, String route, String name) {
@@ -69,25 +62,36 @@ class ExtendedTypesTest extends FileTest {
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
-  void variantsAndTimes(String route) {
+  @SinceSpark(version = "4.0", feature = "variants")
+  void variants(String route) {
     assertLikeSparks(
-        route,
-        "string(%s)",
-        "parse_json(concat('{\"n\":', id, ',\"list\":[null,\"é\"]}'))",
-        "make_time(23, int(id), 59.999999)",
-        "CAST(make_time(0, 0, id * 0.125) AS TIME(3))");
+        route, "string(%s)", "parse_json(concat('{\"n\":', id, ',\"list\":[null,\"é\"]}'))");
 
     Dataset<Row> rows = route(route).load(path("sparks"));
-    Dataset<Row> late = rows.where("c1 > TIME'23:03:59.999998'");
-    assertThat(ids(late)).containsExactly(3L, 4L);
-    assertThat(plan(late).contains("Filter (")).isEqualTo(route.equals(OURS));
-    assertThat(ids(rows.where("c2 = CAST('00:00:00.125' AS TIME(3))"))).containsExactly(1L);
-    assertThat(ids(rows.where("c1 IS NULL"))).containsExactly(2L);
     assertThat(ids(rows.where("variant_get(c0, '$.n', 'int') = 1"))).containsExactly(1L);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.1", feature = "times")
+  void times(String route) {
+    assertLikeSparks(
+        route,
+        "string(%s)",
+        "make_time(23, int(id), 59.999999)",
+        "CAST(make_time(0, 0, id * 0.125) AS TIME(3))");
+
+    Dataset<Row> rows = route(route).load(path("sparks"));
+    Dataset<Row> late = rows.where("c0 > TIME'23:03:59.999998'");
+    assertThat(ids(late)).containsExactly(3L, 4L);
+    assertThat(plan(late).contains("Filter (")).isEqualTo(route.equals(OURS));
+    assertThat(ids(rows.where("c1 = CAST('00:00:00.125' AS TIME(3))"))).containsExactly(1L);
+    assertThat(ids(rows.where("c0 IS NULL"))).containsExactly(2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.2", feature = "geometries in Parquet")
   void geometriesAndGeographies(String route) {
     assertLikeSparks(
         route,
@@ -100,8 +104,9 @@ class ExtendedTypesTest extends FileTest {
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.3", feature = "nanosecond timestamps")
   void nanosecondsWhereSparkHasThem(String route) {
-    enableNanoseconds();
+    spark.conf().set(NANOSECONDS, true);
     assertLikeSparks(
         route,
         "string(%s)",
@@ -130,32 +135,45 @@ class ExtendedTypesTest extends FileTest {
         optional int64 whole (TIMESTAMP(NANOS, false));
         optional int64 finer (TIMESTAMP(NANOS, false));
         optional fixed_len_byte_array(16) u (UUID);
-        optional int32 millis (TIME(MILLIS, false));
-        optional int64 midnight (TIME(MICROS, false));
         """,
         Map.of(),
         row ->
             row.append("whole", 2_000L)
                 .append("finer", 2_001L)
-                .append("u", Binary.fromString("0123456789abcdef"))
-                .append("millis", 1_500)
-                .append("midnight", 86_400_000_000L));
+                .append("u", Binary.fromString("0123456789abcdef")));
     Dataset<Row> rows = route(route).load(file.toString());
 
     assertThat(rows.schema().simpleString())
-        .isEqualTo(
-            "struct<whole:timestamp_ntz,finer:timestamp_ntz,u:binary,millis:time(3),"
-                + "midnight:time(6)>");
-    assertThat(
-            rows.selectExpr("string(whole)", "string(u)", "string(millis)").first().mkString("|"))
-        .isEqualTo("1970-01-01 00:00:00.000002|0123456789abcdef|00:00:01.5");
+        .isEqualTo("struct<whole:timestamp_ntz,finer:timestamp_ntz,u:binary>");
+    assertThat(rows.selectExpr("string(whole)", "string(u)").first().mkString("|"))
+        .isEqualTo("1970-01-01 00:00:00.000002|0123456789abcdef");
     assertCondition(ERROR, rows.select("finer")::collect).hasMessageContaining("finer");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.1", feature = "times")
+  void aTimeKeepsItsDigitsAndEndsBeforeMidnight(String route) throws IOException {
+    Path file = directory.resolve("foreign.parquet");
+    writeForeignFile(
+        file,
+        """
+        optional int32 millis (TIME(MILLIS, false));
+        optional int64 midnight (TIME(MICROS, false));
+        """,
+        Map.of(),
+        row -> row.append("millis", 1_500).append("midnight", 86_400_000_000L));
+    Dataset<Row> rows = route(route).load(file.toString());
+
+    assertThat(rows.schema().simpleString()).isEqualTo("struct<millis:time(3),midnight:time(6)>");
+    assertThat(firstColumn(rows.selectExpr("string(millis)"))).containsExactly("00:00:01.5");
     assertCondition(ERROR, rows.select("midnight")::collect)
         .hasMessageContainingAll("column midnight", "before 24:00");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.0", feature = "variants")
   void shreddedVariantsArePutTogether(String route) {
     spark.conf().set(SHREDDING, true);
     Dataset<Row> rows =
@@ -200,6 +218,7 @@ class ExtendedTypesTest extends FileTest {
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
+  @SinceSpark(version = "4.1", feature = "a writer that shreds variants by itself")
   void aShreddedVariantWhoseKeysSparkWouldMissIsRefused(String route) {
     spark.conf().set(SHREDDING, true);
     String entries = "transform(sequence(0, 39), n -> (concat(if(n < 20, '😀', 'Ａ'), n), n))";

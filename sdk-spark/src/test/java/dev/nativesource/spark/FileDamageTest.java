@@ -137,7 +137,7 @@ class FileDamageTest extends FileTest {
         .option("compression", "none")
         .option("parquet.enable.dictionary", false)
         .option("parquet.page.write-checksum.enabled", false)
-        .option("parquet.block.row.count.limit", 5000)
+        .options(rowGroupsOf(5000))
         .parquet(path(name));
     Path file = dataFiles(path(name)).get(0);
     Files.delete(checksumsOf(file));

@@ -67,7 +67,7 @@ class FileListingTest extends FileTest {
       assertThat(ids(route(route).load(file.toString()))).containsExactly(1L);
       assertThat(ids(route(route).option("ignoreTableLog", true).load(files))).containsExactly(1L);
     }
-    assertRefused(kind, () -> spark.sql("FROM %s.`%s`".formatted(OURS, path("lake/t"))));
+    assertRefused(kind, () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, path("lake/t"))));
     assertRefused(
         kind, () -> spark.sql("CREATE TABLE logged USING %s LOCATION '%s'".formatted(OURS, files)));
     assertRefused(kind, () -> stream("id BIGINT").load(files));
@@ -104,7 +104,7 @@ class FileListingTest extends FileTest {
       for (String route : List.of(OURS, V2)) {
         assertRefused("Delta", () -> route(route).load(lake).collect());
       }
-      assertRefused("Delta", () -> spark.sql("FROM %s.`%s`".formatted(OURS, lake)));
+      assertRefused("Delta", () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, lake)));
     }
     assertRefused("Delta", () -> ours().load(path("flat"), path("keyed")));
   }
@@ -230,7 +230,10 @@ class FileListingTest extends FileTest {
   @ValueSource(strings = {OURS, V2})
   void aFilesOwnTypeWins(String route) throws IOException {
     writeFile(
-        "t/code=7/price=1.5/a.parquet", "'7' AS code", "1L AS id", "1.5::DECIMAL(9, 2) AS price");
+        "t/code=7/price=1.5/a.parquet",
+        "'7' AS code",
+        "1L AS id",
+        "CAST(1.5 AS DECIMAL(9, 2)) AS price");
     Dataset<Row> rows = route(route).load(path("t"));
 
     assertThat(rows.schema().catalogString())

@@ -66,6 +66,7 @@ class FileReadTest extends FileTest {
 
   @Test
   void filtersSkipRowsAndLoseNone() {
+    spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     String path = path("t");
     spark
         .range(0, 4000, 1, 4)
@@ -88,8 +89,16 @@ class FileReadTest extends FileTest {
     assertThat(ids(rows.where("`id ` = -5"))).containsExactly(5L);
     assertThat(ids(rows.where("day = DATE'1582-10-10'"))).hasSize(1000);
     assertThat(ids(rows.where("text < CAST(X'FF' AS STRING)"))).hasSize(4000);
+  }
+
+  @Test
+  @SinceSpark(version = "4.0", feature = "collations")
+  void aFilterUnderACollationLosesNoRows() {
+    String path =
+        write("t", spark.range(0, 4, 1, 4).selectExpr("id", "if(id < 1, '😀', 'a') AS text"));
     Dataset<Row> caseless = ours().schema("id BIGINT, text STRING COLLATE UTF8_LCASE").load(path);
-    assertThat(ids(caseless.where("text = 'A'"))).hasSize(3000);
+
+    assertThat(ids(caseless.where("text = 'A'"))).containsExactly(1L, 2L, 3L);
   }
 
   @Test
@@ -125,8 +134,8 @@ class FileReadTest extends FileTest {
     spark.conf().set("spark.sql.adaptive.enabled", false);
     spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
 
-    assertThat(plan(spark.sql("FROM a JOIN b USING (id)"))).contains("ReusedExchange");
-    assertThat(plan(spark.sql("FROM a JOIN parquet.`" + path + "` USING (id)")))
+    assertThat(plan(spark.sql("SELECT * FROM a JOIN b USING (id)"))).contains("ReusedExchange");
+    assertThat(plan(spark.sql("SELECT * FROM a JOIN parquet.`" + path + "` USING (id)")))
         .doesNotContain("ReusedExchange");
     assertThat(plan(spark.sql("SELECT (SELECT max(id) FROM a), (SELECT max(id) FROM b)")))
         .contains("ReusedSubquery");
@@ -190,7 +199,7 @@ class FileReadTest extends FileTest {
 
     assertCondition(ERROR, () -> ours().load(path)).hasMessageContaining("a-broken.parquet");
     assertThatThrownBy(ours().schema("id BIGINT").load(path)::collect)
-        .hasMessageContainingAll("FAILED_READ_FILE", "a-broken.parquet");
+        .hasMessageContainingAll(READ_FAILED, "a-broken.parquet");
     assertThat(ids(ours().option("ignoreCorruptFiles", true).load(path))).hasSize(3);
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
     assertThat(ids(ours().load(path))).hasSize(3);
@@ -211,7 +220,7 @@ class FileReadTest extends FileTest {
     Dataset<Row> lenient = ours().option("ignoreMissingFiles", true).load(path);
     Files.delete(dataFiles(path).get(0));
 
-    assertThatThrownBy(strict::collect).hasMessageContaining("FAILED_READ_FILE.FILE_NOT_EXIST");
+    assertThatThrownBy(strict::collect).hasMessageContaining(FILE_IS_GONE);
     assertThat(ids(lenient)).containsExactly(2L, 3L);
   }
 

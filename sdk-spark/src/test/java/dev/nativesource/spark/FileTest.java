@@ -47,6 +47,13 @@ abstract class FileTest extends SparkTest {
   /** Something for each layer that might escape or decode a path. */
   static final String ODD_NAME = "100% café %41 +";
 
+  /** How Spark says that it failed on a file, and that a file is gone. */
+  static final String READ_FAILED =
+      Sparks.since("4.0", "FAILED_READ_FILE", "Encountered error while reading file");
+
+  static final String FILE_IS_GONE =
+      Sparks.since("4.0", "FAILED_READ_FILE.FILE_NOT_EXIST", "does not exist");
+
   static final Path PACKAGES = Utils.createTempDir().toPath();
 
   static {
@@ -161,7 +168,7 @@ abstract class FileTest extends SparkTest {
   }
 
   static List<String> texts(Dataset<Row> rows) {
-    return rows.collectAsList().stream().map(Row::json).sorted().toList();
+    return rows.collectAsList().stream().map(SparkTest::json).sorted().toList();
   }
 
   static List<Object> ids(Dataset<Row> rows) {

@@ -34,6 +34,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FileWriteTest extends FileTest {
   private static final String HAND_OVER = "NativeWriteFiles";
 
+  /** Spark 3.5 has no hook for a write of batches, so there they become rows. */
+  private static void assertHandsOver(Observed write) {
+    if (Sparks.isAtLeast("4.0")) {
+      assertThat(write.plan()).contains(HAND_OVER);
+    } else {
+      assertThat(write.plan()).contains("ColumnarToRow").doesNotContain(HAND_OVER);
+    }
+  }
+
   /** What Spark's listeners saw of some writes. */
   private record Observed(String plan, long rows, long bytes, int writingTasks) {}
 
@@ -141,7 +150,8 @@ class FileWriteTest extends FileTest {
     for (Dataset<Row> query : List.of(rows, renamed)) {
       Observed observed =
           assertLikeSpark((format, path) -> query.write().format(format).save(path));
-      assertThat(observed.plan()).contains(HAND_OVER).doesNotContain("ColumnarToRow");
+      assertHandsOver(observed);
+      assertThat(observed.plan().contains("ColumnarToRow")).isNotEqualTo(Sparks.isAtLeast("4.0"));
       assertThat(observed.rows()).isEqualTo(600);
     }
   }
@@ -154,7 +164,8 @@ class FileWriteTest extends FileTest {
 
     Observed observed = assertLikeSpark((format, path) -> rows.write().format(format).save(path));
 
-    assertThat(observed.plan()).contains("isFinalPlan=true", HAND_OVER);
+    assertHandsOver(observed);
+    assertThat(observed.plan()).contains("isFinalPlan=true");
     assertThat(observed.rows()).isEqualTo(4);
     assertThat(observed.writingTasks()).isEqualTo(rows.rdd().getNumPartitions());
   }
@@ -185,8 +196,7 @@ class FileWriteTest extends FileTest {
     Path nothing = Files.createDirectory(directory.resolve("nothing"));
     Dataset<Row> noFiles = ours().schema(sample(0).schema()).load(nothing.toString());
 
-    assertThat(assertLikeSpark((format, path) -> noFiles.write().format(format).save(path)).plan())
-        .contains(HAND_OVER);
+    assertHandsOver(assertLikeSpark((format, path) -> noFiles.write().format(format).save(path)));
     assertLikeSpark(
         (format, path) -> {
           sample(0).write().format(format).save(path);
@@ -284,7 +294,7 @@ class FileWriteTest extends FileTest {
 
     Observed observed = observe(() -> spark.sql("INSERT INTO flat SELECT id, c7 FROM input"));
 
-    assertThat(observed.plan()).contains(HAND_OVER);
+    assertHandsOver(observed);
     assertSameRows(
         spark.read().parquet(managedLocation("flat")), sample(40).selectExpr("id key", "c7 word"));
     Dataset<Row> statistics = spark.sql("DESC EXTENDED flat").where("col_name = 'Statistics'");
@@ -306,6 +316,7 @@ class FileWriteTest extends FileTest {
   }
 
   @Test
+  @SinceSpark(version = "4.2", feature = "settings as options of a write")
   void takesASettingAsAnOptionWhereSparksWriterDoes() throws Exception {
     Dataset<Row> rows = spark.sql("SELECT timestamp_micros(1001) AS time");
 
@@ -367,9 +378,10 @@ class FileWriteTest extends FileTest {
         (format, path) -> {
           spark.range(2).write().format(format).save(path);
           assertThatThrownBy(() -> failingRows.write().format(format).mode("append").save(path))
-              .hasMessageContainingAll("USER_RAISED_EXCEPTION", "no luck");
+              .hasMessageContainingAll(
+                  Sparks.since("4.0", "USER_RAISED_EXCEPTION", "TASK_WRITE_FAILED"), "no luck");
           assertThatThrownBy(() -> failingBatches.write().format(format).mode("append").save(path))
-              .hasMessageContainingAll("FAILED_READ_FILE", "broken.parquet");
+              .hasMessageContainingAll(READ_FAILED, "broken.parquet");
         });
   }
 

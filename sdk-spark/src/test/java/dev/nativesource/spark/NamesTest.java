@@ -14,6 +14,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,10 @@ class NamesTest extends SparkTest {
     spark.range(1).write().format("private_source").options(ids(0).options()).mode("append").save();
 
     spark = spark.newSession();
+    if (!Sparks.isAtLeast("4.0")) {
+      // Spark 3.5 does not tell a source which session loads it.
+      SparkSession.setActiveSession(spark);
+    }
 
     assertCondition(NOT_FOUND, () -> load("private_source")).hasMessageContaining("private_source");
   }

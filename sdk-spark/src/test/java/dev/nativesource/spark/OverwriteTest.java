@@ -92,18 +92,28 @@ class OverwriteTest extends FileTest {
   }
 
   @Test
-  void aTableIsNeitherEmptiedNorDroppedUnderItsReader() {
+  void aTableIsNotEmptiedUnderItsReader() {
     spark.sql("CREATE TABLE kept USING " + OURS + " AS SELECT 5L AS id");
     Dataset<Row> byLocation = read(V2, managedLocation("kept"));
 
     assertRefused(() -> spark.sql("INSERT OVERWRITE kept SELECT * FROM kept"));
     assertRefused(() -> byLocation.write().mode("overwrite").insertInto("kept"));
-    assertRefused(() -> byLocation.write().format(OURS).mode("overwrite").saveAsTable("kept"));
     assertThat(ids(spark.table("kept"))).containsExactly(5L);
+  }
+
+  @Test
+  @SinceSpark(version = "4.1", feature = "a plan for saveAsTable before it drops the table")
+  void aTableIsNotDroppedUnderItsReader() {
+    spark.sql("CREATE TABLE saved USING " + OURS + " AS SELECT 5L AS id");
+    Dataset<Row> byLocation = read(V2, managedLocation("saved"));
+
+    assertRefused(() -> byLocation.write().format(OURS).mode("overwrite").saveAsTable("saved"));
+    assertThat(ids(spark.table("saved"))).containsExactly(5L);
   }
 
   /** Spark 4.2 drops the table before it analyses the insert. */
   @Test
+  @SinceSpark(version = "4.1", feature = "a plan for saveAsTable before it drops the table")
   void anExternalTableStaysInTheCatalog() {
     spark.sql("CREATE TABLE outer_rows USING %s LOCATION '%s'".formatted(OURS, path));
     var write = read(V2, path).write().format(OURS).option("path", path).mode("overwrite");
@@ -220,6 +230,12 @@ class OverwriteTest extends FileTest {
                     .mode("overwrite")
                     .save(path))
         .hasMessageContaining("'compression' must be one of");
+    assertThat(ids(spark.read().parquet(path))).containsExactly(0L, 1L);
+  }
+
+  @Test
+  @SinceSpark(version = "4.2", feature = "geometries")
+  void aTypeThatCannotBeWrittenDeletesNothing() {
     Dataset<Row> mixed = spark.range(1).selectExpr("CAST(NULL AS GEOMETRY(ANY)) AS shape");
     assertThatThrownBy(() -> overwrite(mixed, OURS, path))
         .hasMessageContainingAll("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "native_parquet");

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
 /** Seeded random queries, against Spark's own Parquet reader. {@code -Dqueries=N} runs more. */
@@ -104,21 +103,21 @@ class ParquetQueriesTest extends SparkTest {
         .range(0, ROWS, 1, 1)
         .selectExpr(columns)
         .selectExpr(
-            "* EXCEPT (`r.a`)",
+            "*",
             "if(id % 11 = 0, NULL, struct(`r.a` AS a, s)) AS r",
             "if(id % 13 = 0, NULL, slice(array(i, NULL, y), 1, int(id % 4))) AS items",
             "map(id % 3, s) AS pairs")
+        .drop("r.a")
         .write()
-        .option("parquet.block.row.count.limit", 40)
+        .options(rowGroupsOf(40))
         .partitionBy("p")
         .parquet(path);
     return path;
   }
 
-  /** Rows are JSON, so that binaries and nested values compare by their contents. */
   private List<String> run(String query, String table) {
     return spark.sql(query.replace("TABLE_NAME", table)).collectAsList().stream()
-        .map(Row::json)
+        .map(SparkTest::json)
         .sorted()
         .toList();
   }

@@ -137,6 +137,7 @@ class PushdownTest extends SparkTest {
   }
 
   @Test
+  @SinceSpark(version = "4.0", feature = "collations")
   void offersNoComparisonUnderACollation() {
     Script source = new Script().sends(struct(strings("a", "A", "b").named("s")));
     Dataset<Row> collated = reader(source).schema("s STRING COLLATE UTF8_LCASE").load();

@@ -125,16 +125,21 @@ class RandomLayoutTest extends FileTest {
     return settings;
   }
 
+  private void writeDates(String mode) {
+    spark.conf().set(PARQUET + "datetimeRebaseModeInWrite", mode);
+    spark.conf().set(PARQUET + "int96RebaseModeInWrite", mode);
+  }
+
   /** Returns files of one table at several stages of its life. */
   private List<Path> writeSamples() throws IOException {
     List<Path> files = new ArrayList<>();
     String day = "DATE'1500-03-01' AS day";
     String at = "TIMESTAMP'1880-01-01 10:00:00' AS at";
+    writeDates("CORRECTED");
     files.add(writeFile("samples/a", "1L AS id", "'a' AS name", day, at));
     files.add(writeFile("samples/b", "2L AS id", "DATE'2025-06-02' AS day", "array(1) AS more"));
     files.add(writeFile("samples/c", "3L AS id", "'c' AS NAME"));
-    spark.conf().set(PARQUET + "datetimeRebaseModeInWrite", "LEGACY");
-    spark.conf().set(PARQUET + "int96RebaseModeInWrite", "LEGACY");
+    writeDates("LEGACY");
     files.add(writeFile("samples/d", "4L AS id", "'d' AS name", day, at));
     files.add(directory.resolve("samples/e"));
     writeForeignFile(

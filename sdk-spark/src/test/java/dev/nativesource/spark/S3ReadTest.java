@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.nativesource.s3.S3Fault;
 import dev.nativesource.s3.S3Request;
@@ -47,6 +48,13 @@ class S3ReadTest extends S3Test {
     }
   }
 
+  private void useStream(String type) {
+    assumeTrue(
+        type.equals("classic") || Sparks.isAtLeast("4.1"),
+        "its Hadoop has only the classic stream");
+    spark.conf().set("fs.s3a.input.stream.type", type);
+  }
+
   private Dataset<Row> lenient(String route) {
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
     spark.conf().set("spark.sql.files.ignoreMissingFiles", true);
@@ -60,7 +68,7 @@ class S3ReadTest extends S3Test {
   @ParameterizedTest
   @CsvSource({OURS + ", analytics", OURS + ", classic", V2 + ", analytics", V2 + ", classic"})
   void readsWhatSparkWrote(String route, String streamType) {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     sample(300).selectExpr("*", "int(id % 2) AS p").write().partitionBy("p").parquet(path("t"));
     s3.put(key(ODD_NAME), directory.resolve("t"));
 
@@ -77,13 +85,18 @@ class S3ReadTest extends S3Test {
 
     assertThat(rows.rdd().getNumPartitions()).isGreaterThan(2);
     assertSameRows(rows, spark.read().parquet(file.toString()));
+    if (!Sparks.isAtLeast("4.0")) {
+      // Spark 3.5 probes the path and lists it without ETags, so only the tasks need not ask.
+      proxy.resetCounts();
+      assertThat(rows.rdd().count()).isEqualTo(4000);
+    }
     assertThat(proxy.requests()).noneMatch(request -> request.method().equals("HEAD"));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
   void fetchesLittleMoreThanOneColumn(String route) throws IOException {
-    spark.conf().set(STREAM_TYPE, "classic");
+    useStream("classic");
     Path file = localFile(0, 60_000);
     s3.put(key(FILE), file);
 
@@ -94,6 +107,7 @@ class S3ReadTest extends S3Test {
   }
 
   @Test
+  @SinceSpark(version = "4.0", feature = "a plan for a load before it probes the path")
   void needsNoMoreRequestsThanSpark() throws IOException {
     s3.put(key("warehouse/sales.db/" + FILE), localFile(0, 100));
     String table = location("warehouse/sales.db/t");
@@ -149,7 +163,11 @@ class S3ReadTest extends S3Test {
     proxy.resetCounts();
 
     assertThat(spark.table("t").count()).isEqualTo(4);
-    assertThat(proxy.requests()).allMatch(S3Request::isRead);
+    // Spark 3.5 lists without ETags, so a scan asks for that of a file that has just been written.
+    assertThat(proxy.requests())
+        .allMatch(
+            request ->
+                request.isRead() || (!Sparks.isAtLeast("4.0") && request.key().equals(key(FILE))));
     spark.sql("REFRESH TABLE t");
     assertCondition(ERROR, spark.table("t")::count).hasMessageContaining("Delta");
   }
@@ -189,7 +207,7 @@ class S3ReadTest extends S3Test {
   @MethodSource("faults")
   void aReadThatFailsIsNoCorruptOrMissingFile(String route, String streamType, S3Fault fault)
       throws IOException {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     s3.put(key(FILE), localFile(0, 100));
     Dataset<Row> rows = lenient(route);
     if (fault instanceof S3Fault.Stall) {
@@ -197,7 +215,12 @@ class S3ReadTest extends S3Test {
     }
     proxy.spoil(S3Request::isRead, fault);
 
-    assertOnlyAnError(rows, "cannot read");
+    if (fault instanceof S3Fault.Cut && !Sparks.isAtLeast("4.0")) {
+      // That Hadoop asks for the rest of a response that is cut short, as often as it takes.
+      assertThat(ids(rows)).isEqualTo(ids(spark.range(100).toDF()));
+    } else {
+      assertOnlyAnError(rows, "cannot read");
+    }
   }
 
   @ParameterizedTest
@@ -209,7 +232,7 @@ class S3ReadTest extends S3Test {
   })
   void failsOnAnObjectThatIsReplacedDuringTheScan(String route, String streamType, String detection)
       throws IOException {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     spark.conf().set("fs.s3a.change.detection.mode", detection);
     Path first = localFile(0, 4000);
     byte[] second = Files.readAllBytes(first);
@@ -245,7 +268,7 @@ class S3ReadTest extends S3Test {
     s3.delete(key(FILE));
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
 
-    assertThatThrownBy(rows::count).hasMessageContainingAll("FILE_NOT_EXIST", FILE);
+    assertThatThrownBy(rows::count).hasMessageContainingAll(FILE_IS_GONE, FILE);
     spark.conf().set("spark.sql.files.ignoreMissingFiles", true);
     assertThat(ids(rows)).containsExactly(4L, 5L, 6L, 7L);
   }
@@ -269,7 +292,7 @@ class S3ReadTest extends S3Test {
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
   void aCancelledTaskEndsItsStalledRead(String route) throws IOException {
-    spark.conf().set(STREAM_TYPE, "classic");
+    useStream("classic");
     s3.put(key(FILE), localFile(0, 4000));
     var rows = route(route).schema(SCHEMA).load(location("t")).javaRDD();
     assertThat(rows.getNumPartitions()).isPositive();

@@ -18,7 +18,6 @@ import org.junit.jupiter.api.BeforeEach;
 /** Gives each test a directory on a real S3 server, and fails one that leaves anything open. */
 abstract class S3Test extends FileTest {
   static final String BUCKET = "s3a://" + S3Server.BUCKET;
-  static final String STREAM_TYPE = "fs.s3a.input.stream.type";
 
   final S3Server s3 = S3Server.shared();
   final S3Proxy proxy = s3.proxy();
@@ -75,7 +74,7 @@ abstract class S3Test extends FileTest {
         .option("compression", "none")
         .option("parquet.enable.dictionary", false)
         .option("parquet.page.write-checksum.enabled", false)
-        .option("parquet.block.row.count.limit", rows / 4)
+        .options(rowGroupsOf(rows / 4))
         .parquet(scratch);
     return dataFiles(scratch).get(0);
   }

@@ -303,15 +303,23 @@ class ScriptedFormatTest extends FileTest {
   void aFormatThatOnlyReadsRefusesToWriteAndDeletesNothing() {
     var write =
         spark.range(1).write().format(SCRIPTED).options(format(readable(), ids(0)).options());
-    spark.range(3).write().saveAsTable("precious");
 
     assertCondition(ERROR, () -> write.mode("append").save(directory.toString()))
-        .hasMessageContaining("FILE_WRITE");
-    assertCondition(ERROR, () -> write.mode("overwrite").saveAsTable("precious"))
         .hasMessageContaining("FILE_WRITE");
     assertCondition(ERROR, () -> write.mode("overwrite").save(directory.toString()))
         .hasMessageContaining("FILE_WRITE");
     assertThat(directory.toFile().list()).containsExactly("rows.txt");
+  }
+
+  @Test
+  @SinceSpark(version = "4.1", feature = "a plan for saveAsTable before it drops the table")
+  void aFormatThatOnlyReadsDropsNoTable() {
+    var write =
+        spark.range(1).write().format(SCRIPTED).options(format(readable(), ids(0)).options());
+    spark.range(3).write().saveAsTable("precious");
+
+    assertCondition(ERROR, () -> write.mode("overwrite").saveAsTable("precious"))
+        .hasMessageContaining("FILE_WRITE");
     assertThat(spark.table("precious").count()).isEqualTo(3);
   }
 

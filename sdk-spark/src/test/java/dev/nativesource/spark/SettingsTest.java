@@ -61,6 +61,7 @@ class SettingsTest extends SparkTest {
   void writesWithTheSessionsSettings() throws IOException {
     String path = directory.toString();
     String ancient = "SELECT DATE'1000-01-01' AS day";
+    spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     spark.conf().set("spark.sql.parquet.compression.codec", "zstd");
     parquet(ancient).mode("append").save(path);
     try (Stream<Path> files = Files.list(directory);

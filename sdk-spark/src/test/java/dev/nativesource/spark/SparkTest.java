@@ -14,19 +14,24 @@ import dev.nativesource.testlibrary.TestLibrary;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.hadoop.ParquetOutputCommitter;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema;
 import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
@@ -65,7 +70,11 @@ abstract class SparkTest {
             CPP_SAMPLES.toString(),
             TestLibrary.file().getParent().toString()));
     Path scratch = Utils.createTempDir().toPath();
-    return SparkSession.builder()
+    SparkSession.Builder builder = SparkSession.builder();
+    if (!Sparks.isAtLeast("4.0")) {
+      builder.config("spark.sql.catalog.spark_catalog", NativeCatalog.class.getName());
+    }
+    return builder
         .master("local[2,2]")
         .config("spark.ui.enabled", false)
         .config("spark.driver.host", "127.0.0.1")
@@ -150,6 +159,14 @@ abstract class SparkTest {
     return spark.conf().get("spark.sql.warehouse.dir") + "/" + table;
   }
 
+  /** Returns the options that make any version of Spark's Parquet writer cut such row groups. */
+  static Map<String, String> rowGroupsOf(int rows) {
+    return Map.of(
+        "parquet.block.size", "1",
+        "parquet.page.size.row.check.min", String.valueOf(rows),
+        "parquet.page.size.row.check.max", String.valueOf(rows));
+  }
+
   static <T> T last(List<T> elements) {
     return elements.get(elements.size() - 1);
   }
@@ -175,6 +192,22 @@ abstract class SparkTest {
             .orElseThrow(() -> new AssertionError("No native failure", thrown));
     assertThat(Sparks.condition(failure)).as(failure.getMessage()).isEqualTo(condition);
     return assertThat((Throwable) failure).hasMessageStartingWith("[" + condition + "]");
+  }
+
+  /** Returns the condition of a failed job. Spark 3.5 wraps the exception of its task. */
+  static String conditionOfJob(Throwable thrown) {
+    return Sparks.condition((SparkThrowable) Sparks.since("4.0", thrown, thrown.getCause()));
+  }
+
+  /** Returns a row as JSON, so that binaries and nested values compare by their contents. */
+  static String json(Row row) {
+    // Spark 3.5 has no JSON for a timestamp without a zone.
+    Object[] values =
+        IntStream.range(0, row.length())
+            .mapToObj(row::get)
+            .map(value -> value instanceof LocalDateTime time ? time.toString() : value)
+            .toArray();
+    return (Sparks.isAtLeast("4.0") ? row : new GenericRowWithSchema(values, row.schema())).json();
   }
 
   static List<Throwable> causes(Throwable thrown) {

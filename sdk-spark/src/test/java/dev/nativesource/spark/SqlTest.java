@@ -79,7 +79,9 @@ class SqlTest extends SparkTest {
   void letsAQueryOverrideTheOptionsOfAManagedTable(String source) {
     spark.sql("CREATE TABLE t USING " + source + " OPTIONS (start '1', END '3')");
 
-    assertThat(query("SELECT * FROM t WITH (end = '4')")).containsExactly(1L, 2L, 3L);
+    if (Sparks.isAtLeast("4.0")) {
+      assertThat(query("SELECT * FROM t WITH (end = '4')")).containsExactly(1L, 2L, 3L);
+    }
     assertThat(firstColumn(spark.read().option("Start", 2).table("t"))).containsExactly(2L);
     assertThat(query("SELECT * FROM t")).containsExactly(1L, 2L);
   }

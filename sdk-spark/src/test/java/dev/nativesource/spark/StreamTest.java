@@ -236,6 +236,7 @@ class StreamTest extends SparkTest {
 
   @Test
   void opensNoWriterForAnEpochWhoseShuffleFails() {
+    spark.conf().set("spark.sql.ansi.enabled", true);
     Script sink = capable();
     Dataset<Row> counts = range(2).where("1 / (1 - id) > 0").groupBy().count();
 

@@ -72,7 +72,7 @@ class TypesTest extends SparkTest {
             fixed("d:38,3", 16, List.of(BigInteger.ZERO, huge)),
             "-12345678901234567890123456789012345.678BD"),
         new Sample(strings("", "žluťoučký 🐎"), "'žluťoučký 🐎'"),
-        new Sample(strings("", "Ab"), "'Ab' COLLATE UTF8_LCASE"),
+        new Sample(strings("", "Ab"), Sparks.since("4.0", "'Ab' COLLATE UTF8_LCASE", "'Ab'")),
         new Sample(binaries("z", List.of(new byte[0], new byte[] {0, -1})), "X'00FF'"),
         new Sample(fixed("tdD", 4, 0, -1), "DATE'1969-12-31'"),
         new Sample(fixed("tsu:UTC", 8, 0, -1), "TIMESTAMP'1969-12-31 23:59:59.999999Z'"),
@@ -339,12 +339,18 @@ class TypesTest extends SparkTest {
   @Test
   void refusesATypeThatTheContractLacks() {
     Script source = ids(2).declares(ID, Column.optional("v", ColumnType.UNSUPPORTED));
-    Script sink = capable();
 
     assertCondition(ERROR, reader(source).load()::collect)
         .hasMessageContainingAll("column v", "Select only the other columns");
     assertThat(firstColumn(reader(source).load().select("id"))).containsExactly(0L, 1L);
     assertThat(firstColumn(reader(source).schema("id BIGINT").load())).containsExactly(0L, 1L);
+  }
+
+  @Test
+  @SinceSpark(version = "4.0", feature = "variants")
+  void refusesToWriteATypeThatTheContractLacks() {
+    Script sink = capable();
+
     assertCondition(ERROR, writer(spark.sql("SELECT parse_json('1') AS v"), sink)::save)
         .hasMessageContaining("column v has an unsupported type");
     assertThat(opens(sink, "open_writer")).isEmpty();

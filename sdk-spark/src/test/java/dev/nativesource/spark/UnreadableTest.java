@@ -56,8 +56,10 @@ class UnreadableTest extends FileTest {
     assertCondition(ERROR, query)
         .hasMessageContainingAll(
             "column " + column + ", because Spark cannot represent its type: time(6)",
-            "Select only the other columns",
-            TIME_ENABLED);
+            "Select only the other columns")
+        .matches(
+            failure -> failure.getMessage().contains(TIME_ENABLED) == Sparks.isAtLeast("4.1"),
+            "names the setting only if this Spark has it");
   }
 
   @ParameterizedTest

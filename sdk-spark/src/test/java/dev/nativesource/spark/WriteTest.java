@@ -11,7 +11,6 @@ import dev.nativesource.testlibrary.Script;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
@@ -75,7 +74,10 @@ class WriteTest extends SparkTest {
     writer(range(10, 1), sink).save();
 
     assertThat(batchSizes(sink)).containsExactly(4, 4, 2);
-    assertThat(sink.ledger().steps()).containsOnlyOnce("write");
+    // Spark 3.5 hands a writer one row at a time, so each batch is a stream of its own.
+    assertThat(sink.ledger().steps())
+        .filteredOn("write"::equals)
+        .hasSize(Sparks.since("4.0", 1, 3));
   }
 
   @Test
@@ -125,12 +127,13 @@ class WriteTest extends SparkTest {
   @ParameterizedTest
   @ValueSource(strings = {"pull -1", "try_pull -1"})
   void failsWithTheQuerysOwnExceptionAndAborts(String pull) {
+    spark.conf().set("spark.sql.ansi.enabled", true);
     spark.conf().set("spark.sql.execution.arrow.maxRecordsPerBatch", 1);
     Script sink = capable().on("write", pull);
 
     assertThatThrownBy(writer(range(2, 1).selectExpr("1 / (1 - id) AS q"), sink)::save)
-        .isInstanceOfSatisfying(
-            SparkThrowable.class, e -> assertThat(Sparks.condition(e)).isEqualTo("DIVIDE_BY_ZERO"));
+        .extracting(SparkTest::conditionOfJob)
+        .isEqualTo("DIVIDE_BY_ZERO");
     assertThat(endings(sink)).containsExactly("abort_data_writer", "abort_data_writer", "abort");
     assertClean(sink);
   }
@@ -199,6 +202,7 @@ class WriteTest extends SparkTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void opensNoWriterBeforeTheShufflesHaveSucceeded(boolean adaptive) {
+    spark.conf().set("spark.sql.ansi.enabled", true);
     spark.conf().set("spark.sql.adaptive.enabled", adaptive);
     Script script = ids(3);
     Dataset<Row> failing = range(2, 1).selectExpr("1 / (1 - id) AS q").repartition(2);
