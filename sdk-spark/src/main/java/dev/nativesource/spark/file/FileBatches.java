@@ -36,8 +36,6 @@ import scala.collection.AbstractIterator;
  * thread may close.
  */
 public final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
-  static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0]);
-
   private final FileReads reads;
   private final PartitionedFile range;
 

@@ -7,6 +7,7 @@ import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.Shipment;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
+import dev.nativesource.spark.vector.UnsafeRows;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -23,7 +24,6 @@ import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Function1;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
@@ -76,35 +76,36 @@ public record FileReads(
   /** Spark passes batches through an iterator of rows, and closes it. */
   @SuppressWarnings("unchecked")
   public Iterator<InternalRow> asWanted(FileBatches batches) {
-    return columnar ? (Iterator<InternalRow>) (Iterator<?>) batches : new Rows(batches, toUnsafe());
+    return columnar
+        ? (Iterator<InternalRow>) (Iterator<?>) batches
+        : new Rows(batches, new UnsafeRows(types()));
   }
 
   public UnsafeProjection toUnsafe() {
-    DataType[] types =
-        Stream.concat(Stream.of(schema.fields()), Stream.of(partitionSchema.fields()))
-            .map(StructField::dataType)
-            .toArray(DataType[]::new);
-    return UnsafeProjection.create(types);
+    return UnsafeProjection.create(types());
+  }
+
+  private DataType[] types() {
+    return Stream.concat(Stream.of(schema.fields()), Stream.of(partitionSchema.fields()))
+        .map(StructField::dataType)
+        .toArray(DataType[]::new);
   }
 
   private static final class Rows extends AbstractIterator<InternalRow> implements Closeable {
     private final FileBatches batches;
-    private final UnsafeProjection toUnsafe;
-    private ColumnarBatch batch = FileBatches.NONE;
-    private int position;
+    private final UnsafeRows rows;
 
-    Rows(FileBatches batches, UnsafeProjection toUnsafe) {
+    Rows(FileBatches batches, UnsafeRows rows) {
       this.batches = batches;
-      this.toUnsafe = toUnsafe;
+      this.rows = rows;
     }
 
     @Override
     public boolean hasNext() {
-      while (position == batch.numRows() && batches.hasNext()) {
-        batch = batches.next();
-        position = 0;
+      while (!rows.hasNext() && batches.hasNext()) {
+        rows.load(batches.next());
       }
-      return position < batch.numRows();
+      return rows.hasNext();
     }
 
     @Override
@@ -113,7 +114,7 @@ public record FileReads(
         throw new NoSuchElementException();
       }
       try {
-        return toUnsafe.apply(batch.getRow(position++));
+        return rows.next();
       } catch (Exception | InternalError e) {
         throw Errors.rethrow(batches.forSpark(e));
       }

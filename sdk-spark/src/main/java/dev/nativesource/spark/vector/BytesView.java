@@ -20,10 +20,19 @@ abstract class BytesView extends View {
     return bytes == null ? null : bytes.getBytes();
   }
 
-  private static UTF8String at(long offsets, long values, int index) {
-    int start = Platform.getInt(null, offsets + 4L * index);
-    return UTF8String.fromAddress(
-        null, values + start, Platform.getInt(null, offsets + 4L * index + 4) - start);
+  @Override
+  public final @Nullable UTF8String getUTF8String(int row) {
+    return isNullAt(row) ? null : UTF8String.fromAddress(null, address(row), length(row));
+  }
+
+  /** The row must not be null. */
+  abstract long address(int row);
+
+  /** The row must not be null. */
+  abstract int length(int row);
+
+  private static int offset(long offsets, int index) {
+    return Platform.getInt(null, offsets + 4L * index);
   }
 
   static final class Offsets extends BytesView {
@@ -37,8 +46,13 @@ abstract class BytesView extends View {
     }
 
     @Override
-    public @Nullable UTF8String getUTF8String(int row) {
-      return isNullAt(row) ? null : at(offsets, values, row);
+    long address(int row) {
+      return values + offset(offsets, row);
+    }
+
+    @Override
+    int length(int row) {
+      return offset(offsets, row + 1) - offset(offsets, row);
     }
   }
 
@@ -62,8 +76,18 @@ abstract class BytesView extends View {
     }
 
     @Override
-    public @Nullable UTF8String getUTF8String(int row) {
-      return isNullAt(row) ? null : at(offsets, values, Platform.getInt(null, indices + 4L * row));
+    long address(int row) {
+      return values + offset(offsets, index(row));
+    }
+
+    @Override
+    int length(int row) {
+      int index = index(row);
+      return offset(offsets, index + 1) - offset(offsets, index);
+    }
+
+    private int index(int row) {
+      return Platform.getInt(null, indices + 4L * row);
     }
   }
 
@@ -80,17 +104,16 @@ abstract class BytesView extends View {
     }
 
     @Override
-    public @Nullable UTF8String getUTF8String(int row) {
-      if (isNullAt(row)) {
-        return null;
-      }
+    long address(int row) {
       long view = views + 16L * row;
-      int length = Platform.getInt(null, view);
-      long address =
-          length <= LONGEST_INLINE
-              ? view + 4
-              : buffers[Platform.getInt(null, view + 8)] + Platform.getInt(null, view + 12);
-      return UTF8String.fromAddress(null, address, length);
+      return length(row) <= LONGEST_INLINE
+          ? view + 4
+          : buffers[Platform.getInt(null, view + 8)] + Platform.getInt(null, view + 12);
+    }
+
+    @Override
+    int length(int row) {
+      return Platform.getInt(null, views + 16L * row);
     }
   }
 }

@@ -37,7 +37,7 @@ public final class ColumnVectors {
     return of(vector.getName(), type, vector, dictionaries);
   }
 
-  private static ColumnVector child(
+  private static View child(
       String parent, DataType type, FieldVector vector, DictionaryProvider dictionaries) {
     return of(parent + "." + vector.getName(), type, vector, dictionaries);
   }
@@ -74,7 +74,7 @@ public final class ColumnVectors {
           child(path, map.valueType(), entries.get(1), dictionaries));
     }
     if (type instanceof StructType struct) {
-      var fields = new ColumnVector[children.size()];
+      var fields = new View[children.size()];
       Arrays.setAll(
           fields, i -> child(path, struct.fields()[i].dataType(), children.get(i), dictionaries));
       return new NestedView(path, type, vector, fields);

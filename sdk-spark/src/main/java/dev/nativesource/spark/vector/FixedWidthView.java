@@ -4,6 +4,7 @@ import dev.nativesource.spark.error.NativeSparkException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -15,16 +16,36 @@ import org.jspecify.annotations.Nullable;
 final class FixedWidthView extends View {
   private final long values;
 
+  /** The bytes of a value, or 0 for a boolean. */
+  private final int width;
+
   /** The least unscaled value with too many digits, for a decimal that a long holds. */
   private final long bound;
 
   FixedWidthView(String path, DataType type, FieldVector vector) {
     super(path, type, vector);
     values = vector.getDataBuffer().memoryAddress();
+    width = ((BaseFixedWidthVector) vector).getTypeWidth();
     bound =
         type instanceof DecimalType decimal
             ? BigInteger.TEN.pow(decimal.precision()).longValue()
             : 0;
+  }
+
+  /** Returns a value as the word of an UnsafeRow, if it fits one. For a null it is arbitrary. */
+  long word(int row) {
+    return switch (width) {
+      case Long.BYTES -> getLong(row);
+      case Integer.BYTES -> Integer.toUnsignedLong(getInt(row));
+      case Short.BYTES -> Short.toUnsignedLong(getShort(row));
+      case Byte.BYTES -> Byte.toUnsignedLong(getByte(row));
+      case 0 -> Platform.getByte(null, values + (row >>> 3)) >>> (row & 7) & 1;
+      default -> {
+        var decimal = (DecimalType) type;
+        Decimal value = getDecimal(row, decimal.precision(), decimal.scale());
+        yield value == null ? 0 : value.toUnscaledLong();
+      }
+    };
   }
 
   @Override

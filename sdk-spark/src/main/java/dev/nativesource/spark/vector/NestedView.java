@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A struct with its fields, an array with its elements, or a map with its keys and its values. */
 final class NestedView extends View {
-  private final ColumnVector[] children;
+  private final View[] children;
   private final long offsets;
 
-  NestedView(String path, DataType type, FieldVector vector, ColumnVector... children) {
+  NestedView(String path, DataType type, FieldVector vector, View... children) {
     super(path, type, vector);
     this.children = children;
     offsets = vector instanceof ListVector ? vector.getOffsetBuffer().memoryAddress() : 0;

@@ -29,7 +29,7 @@ abstract class View extends ColumnVector {
     super(type);
     this.path = path;
     this.vector = vector;
-    hasNull = vector.getNullCount() > 0;
+    hasNull = vector instanceof NullVector || vector.getNullCount() > 0;
     validity = vector instanceof NullVector ? 0 : vector.getValidityBuffer().memoryAddress();
   }
 
@@ -37,9 +37,15 @@ abstract class View extends ColumnVector {
     return (Platform.getByte(null, address + (index >>> 3)) & (1 << (index & 7))) != 0;
   }
 
+  /** Final, so that the compiler can inline it in code that sees several kinds of view. */
   @Override
-  public boolean isNullAt(int row) {
-    return hasNull && !bit(validity, row);
+  public final boolean isNullAt(int row) {
+    return hasNull && (validity == 0 || !bit(validity, row));
+  }
+
+  /** Returns 1 for a null and 0 for a value, in a column of any type but the null type. */
+  final int nullBit(int row) {
+    return hasNull ? ~Platform.getByte(null, validity + (row >>> 3)) >>> (row & 7) & 1 : 0;
   }
 
   @Override
@@ -135,11 +141,6 @@ abstract class View extends ColumnVector {
   static final class Nulls extends View {
     Nulls(String path, DataType type, FieldVector vector) {
       super(path, type, vector);
-    }
-
-    @Override
-    public boolean isNullAt(int row) {
-      return true;
     }
   }
 }
