@@ -163,4 +163,52 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The newest Spark that Comet serves. Its own Hadoop does not start on Java 25. -->
+      <id>spark-4.1</id>
+      <properties>
+        <spark.version>4.1.4</spark.version>
+      </properties>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>hadoop-client-api</artifactId>
+            <version>${hadoop.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>hadoop-client-runtime</artifactId>
+            <version>${hadoop.version}</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <profile>
+      <!-- It has 99 MB, so only its benchmark fetches it. -->
+      <id>comet</id>
+      <dependencies>
+        <!-- Comet has these classes itself, linked with its own copy of Arrow. -->
+        <dependency>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-c-data</artifactId>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>comet-spark-spark4.1_2.13</artifactId>
+          <version>1.2.0</version>
+          <scope>runtime</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,6 +1,7 @@
 package dev.nativesource.benchmarks;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,13 @@ public record Race(int warmUps, int rounds) {
   /** Returns the result against the fastest of the peers, which are given by name. */
   public Result run(String name, Callable<Lap> ours, Map<String, Callable<Lap>> peers)
       throws Exception {
+    return Collections.min(
+        runAgainstEach(name, ours, peers), Comparator.comparingDouble(Result::peer));
+  }
+
+  /** Returns a result for each of the peers, in the order of their names. */
+  public List<Result> runAgainstEach(
+      String name, Callable<Lap> ours, Map<String, Callable<Lap>> peers) throws Exception {
     List<Runner> runners = new ArrayList<>(List.of(new Runner("ours", ours)));
     new TreeMap<>(peers).forEach((peerName, peer) -> runners.add(new Runner(peerName, peer)));
     for (int round = -warmUps; round < rounds; round++) {
@@ -55,8 +63,7 @@ public record Race(int warmUps, int rounds) {
     return runners.stream()
         .skip(1)
         .map(peer -> Result.ofMedians(name, peer.name, runners.getFirst().times, peer.times, "ms"))
-        .min(Comparator.comparingDouble(Result::peer))
-        .orElseThrow();
+        .toList();
   }
 
   private record Runner(String name, Callable<Lap> work, List<Double> times) {

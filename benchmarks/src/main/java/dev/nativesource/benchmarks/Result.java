@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,6 +21,11 @@ public record Result(String name, String peerName, double ours, double peer, Str
   public static Result ofMedians(
       String name, String peerName, List<Double> ours, List<Double> peer, String unit) {
     return new Result(name, peerName, median(ours), median(peer), unit);
+  }
+
+  /** Returns the result with the lowest ratio. */
+  public static Result worst(List<Result> results) {
+    return Collections.min(results, Comparator.comparingDouble(Result::ratio));
   }
 
   /** Returns the cases that other JVMs have reported. */
@@ -38,11 +45,15 @@ public record Result(String name, String peerName, double ours, double peer, Str
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
+  public Result named(String other) {
+    return new Result(other, peerName, ours, peer, unit);
+  }
+
   public double ratio() {
     return peer / ours;
   }
 
-  String line() {
+  public String line() {
     return String.format(
         Locale.ROOT,
         "%-24s %-36s %10.2f %-2s %10.2f %-2s %7.2f%n",

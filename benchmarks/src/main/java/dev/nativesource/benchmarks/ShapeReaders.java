@@ -1,5 +1,6 @@
 package dev.nativesource.benchmarks;
 
+import static dev.nativesource.benchmarks.ShapesBenchmark.ACCOUNT;
 import static dev.nativesource.predicate.Predicates.column;
 
 import dev.hardwood.HardwoodContext;
@@ -30,7 +31,6 @@ import org.duckdb.DuckDBResultSet;
 final class ShapeReaders implements AutoCloseable {
   private static final int THREADS = 2;
   private static final int DUCKDB_BATCH_ROWS = 8192;
-  private static final int ACCOUNT = 417;
 
   /** Every column of the files, in all rows or in those of one account. */
   record Query(Path directory, boolean isSelective) {}

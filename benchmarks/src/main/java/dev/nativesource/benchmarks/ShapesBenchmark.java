@@ -3,17 +3,18 @@ package dev.nativesource.benchmarks;
 import dev.hardwood.reader.ColumnReaders;
 import dev.nativesource.benchmarks.ShapeReaders.Query;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
 /** The tables of shapes.py against Hardwood and DuckDB. Each case is its table's worst variant. */
-final class ShapesBenchmark {
-  private static final List<String> SHAPES =
+public final class ShapesBenchmark {
+  public static final List<String> SHAPES =
       List.of("numbers", "strings", "nested", "wide", "small-files", "selective");
-  private static final List<String> VARIANTS =
+  public static final List<String> VARIANTS =
       List.of("pyarrow", "pyarrow-zstd", "duckdb", "duckdb-zstd");
+
+  /** The one whose rows {@code selective} keeps. */
+  public static final int ACCOUNT = 417;
 
   private ShapesBenchmark() {}
 
@@ -29,7 +30,7 @@ final class ShapesBenchmark {
           variants.add(run(race, readers, shape, variant));
           System.out.print(variants.getLast().line());
         }
-        results.add(Collections.min(variants, Comparator.comparingDouble(Result::ratio)));
+        results.add(Result.worst(variants));
       }
     }
     return results;
