@@ -2,6 +2,7 @@ package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Since;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +35,7 @@ import scala.runtime.BoxedUnit;
  * Writes one task's batches into one directory, under the attempt id and the file names that
  * Spark's step for rows would use.
  */
+@Since("4.0")
 record BatchWriteTask(
     WriteJobDescription job,
     FileCommitProtocol committer,

@@ -19,6 +19,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.TaskFailureListener;
 
 /** Opens the files of one write. Each task deserializes a copy of its own. Not thread-safe. */
 final class FileWrites extends OutputWriterFactory {
@@ -36,6 +37,7 @@ final class FileWrites extends OutputWriterFactory {
   private final Accumulators metrics;
   private final Set<NativeOutputWriter> open = new HashSet<>();
   private boolean listening;
+  private volatile boolean failed;
 
   FileWrites(
       FileWriterFactory files,
@@ -68,6 +70,8 @@ final class FileWrites extends OutputWriterFactory {
       TaskCompletionListener discardAll =
           task -> List.copyOf(open).forEach(NativeOutputWriter::discard);
       TaskContext.get().addTaskCompletionListener(discardAll);
+      TaskContext.get()
+          .addTaskFailureListener((TaskFailureListener) (task, cause) -> failed = true);
     }
     try {
       NativeOutputWriter writer = create(path, hadoop);
@@ -95,6 +99,10 @@ final class FileWrites extends OutputWriterFactory {
         throw e;
       }
     }
+  }
+
+  boolean hasFailed() {
+    return failed;
   }
 
   Errors errors() {

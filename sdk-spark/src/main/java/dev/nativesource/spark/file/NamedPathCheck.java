@@ -18,7 +18,10 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.collection.immutable.Map;
 
@@ -60,13 +63,8 @@ final class NamedPathCheck {
           && check.plain.stream().anyMatch(root -> !LocalFile.isLocal(root))) {
         return RemoteLoad.resolve(session, load, paths.get(0), check.plain.get(0), check.logs);
       }
-    } else if (!Plans.showPaths()
-        && node instanceof LogicalRelation leaf
-        && leaf.catalogTable().isEmpty()
-        && !leaf.isStreaming()
-        && leaf.relation() instanceof HadoopFsRelation files
-        && files.fileFormat() instanceof NativeFileFormat) {
-      check(session, Scala.asJava(files.options().get("path")).stream().toList(), files.options());
+    } else if (!Plans.showPaths()) {
+      checkListed(session, node);
     } else if (node instanceof UnresolvedRelation table
         && table.multipartIdentifier().size() == 2) {
       String path = table.multipartIdentifier().last();
@@ -77,6 +75,34 @@ final class NamedPathCheck {
       }
     }
     return node;
+  }
+
+  /** Spark 3.5 has listed a relation's paths before any rule runs, and keeps only a single one. */
+  private static void checkListed(SparkSession session, LogicalPlan node) {
+    if (node instanceof LogicalRelation leaf
+        && leaf.catalogTable().isEmpty()
+        && !leaf.isStreaming()
+        && leaf.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof NativeFileFormat) {
+      List<String> paths =
+          files.options().contains("path")
+              ? List.of(files.options().apply("path"))
+              : Scala.asJava(files.location().rootPaths()).stream()
+                  .map(Path::toString)
+                  .filter(root -> !isGlob(root))
+                  .toList();
+      var check = new NamedPathCheck(session, files.options());
+      if (files.location() instanceof InMemoryFileIndex listing) {
+        check.logs.vouchFor(listing);
+      }
+      check.run(paths, /* streaming= */ false);
+    }
+    DataSource stream = Streams.source(node).orElse(null);
+    if (stream != null && NativeFileFormat.class.isAssignableFrom(stream.providingClass())) {
+      var options = CaseInsensitiveMap$.MODULE$.apply(stream.options());
+      new NamedPathCheck(session, options)
+          .run(Scala.asJava(options.get("path")).stream().toList(), /* streaming= */ true);
+    }
   }
 
   static void check(SparkSession session, List<String> paths, Map<String, String> options) {

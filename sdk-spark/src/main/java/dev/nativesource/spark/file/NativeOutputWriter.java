@@ -9,7 +9,6 @@ import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.types.StructType;
@@ -94,7 +93,7 @@ final class NativeOutputWriter extends OutputWriter {
   @Override
   public void close() {
     try (AutoCloseable resources = this::discard) {
-      if (!closed && !TaskContext.get().isFailed()) {
+      if (!closed && !writes.hasFailed()) {
         flush();
         writes.errors().run(writer::commit);
         if (file != null) {

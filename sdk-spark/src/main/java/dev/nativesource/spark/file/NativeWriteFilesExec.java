@@ -1,6 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.Since;
 import dev.nativesource.spark.version.WriteStep;
 import java.io.Serial;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * Takes the place of Spark's per-task step when that would make rows out of batches. The command
  * above it stays, so Spark sets up and commits the job once, as it does for any format.
  */
+@Since("4.0")
 final class NativeWriteFilesExec extends WriteStep {
   @Serial private static final long serialVersionUID = 1;
 

@@ -95,7 +95,8 @@ final class RetypeDirectories {
                   + " would not print back the same. Give that column's type in the schema")
               .formatted(corrections.fieldNames()[0]));
     }
-    Option<StructType> schema = Option.apply(given.merge(corrections, true));
+    Option<StructType> schema =
+        Option.apply(DataSources.merge(given, corrections, /* caseSensitive= */ true));
     FileIndex listed =
         Streams.isLogIndex(index)
             ? Streams.logIndex(files, schema)

@@ -8,6 +8,7 @@ import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.InferredTypes;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.version.DataSources;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -90,7 +91,7 @@ final class SchemaInference {
     return files.stream()
         .flatMap(file -> fromCopy(source, file).stream())
         .limit(merge ? Long.MAX_VALUE : 1)
-        .reduce((left, right) -> left.merge(right, caseSensitive));
+        .reduce((left, right) -> DataSources.merge(left, right, caseSensitive));
   }
 
   private Optional<StructType> fromCopy(NativeSource source, Path file) {

@@ -17,7 +17,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceRDDPartition;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/** Calls into Spark's file sources that gained arguments within 4.x. */
+/** Calls into Spark's file sources whose arguments differ between releases. */
 public final class DataSources {
   private DataSources() {}
 
@@ -28,6 +28,14 @@ public final class DataSources {
     } else {
       Members.call(DataSourceUtils.class, "verifySchema", format, schema);
     }
+  }
+
+  /** Spark 3.5.0 always tells names apart by their case. */
+  public static StructType merge(StructType left, StructType right, boolean caseSensitive) {
+    return (StructType)
+        (Members.has(StructType.class, "merge", 2)
+            ? Members.call(left, "merge", right, caseSensitive)
+            : Members.call(left, "merge", right));
   }
 
   /** Returns the source of the files that a new table's location already holds. */

@@ -6,6 +6,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -28,9 +29,7 @@ public final class Members {
   public static Object call(Object target, String name, Object... arguments) {
     Class<?> type = target instanceof Class<?> given ? given : target.getClass();
     Method method =
-        Stream.of(type.getMethods())
-            .filter(it -> it.getName().equals(name) && it.getParameterCount() == arguments.length)
-            .findFirst()
+        find(type, name, arguments.length)
             .orElseThrow(() -> new NoSuchMethodError(type.getName() + "." + name));
     return invoke(() -> method.invoke(target, arguments));
   }
@@ -50,6 +49,17 @@ public final class Members {
           field.set(target, value);
           return value;
         });
+  }
+
+  /** For what came with a patch release, since vendors add those to older versions. */
+  static boolean has(Class<?> type, String name, int parameters) {
+    return find(type, name, parameters).isPresent();
+  }
+
+  private static Optional<Method> find(Class<?> type, String name, int parameters) {
+    return Stream.of(type.getMethods())
+        .filter(it -> it.getName().equals(name) && it.getParameterCount() == parameters)
+        .findFirst();
   }
 
   public static Object create(Class<?> type, Object... arguments) {
