@@ -32,13 +32,14 @@ final class NioFileIO implements FileIO {
 
   /** Returns the files under a directory, whose location is the root. */
   static NioFileIO under(String root, Path directory) {
-    return new NioFileIO(location -> {
-      Path path = directory;
-      for (String name : location.substring(root.length()).split("/", -1)) {
-        path = path.resolve(name);
-      }
-      return path;
-    });
+    return new NioFileIO(
+        location -> {
+          Path path = directory;
+          for (String name : location.substring(root.length()).split("/", -1)) {
+            path = path.resolve(name);
+          }
+          return path;
+        });
   }
 
   @Override

@@ -48,13 +48,14 @@ final class ZipEntries {
       return work.run();
     }
     var result = new CompletableFuture<T>();
-    CallPool.execute(() -> {
-      try {
-        result.complete(work.run());
-      } catch (IOException | RuntimeException | Error e) {
-        result.completeExceptionally(e);
-      }
-    });
+    CallPool.execute(
+        () -> {
+          try {
+            result.complete(work.run());
+          } catch (IOException | RuntimeException | Error e) {
+            result.completeExceptionally(e);
+          }
+        });
     try {
       return result.join();
     } catch (CompletionException e) {

@@ -134,9 +134,10 @@ final class HandOff implements PlatformThreads.Runner {
         done.complete(() -> value);
       } catch (Throwable t) {
         failure = t;
-        done.complete(() -> {
-          throw Outcome.<RuntimeException>asIs(t);
-        });
+        done.complete(
+            () -> {
+              throw Outcome.<RuntimeException>asIs(t);
+            });
       }
     }
 

@@ -159,11 +159,12 @@ class ArchitectureTest {
             .toList();
     assertThat(exposed)
         .isNotEmpty()
-        .allSatisfy(type ->
-            assertThat(signatureTypes(type).map(JavaClass::getName))
-                .as(type.getName())
-                .noneMatch(name -> name.startsWith("dev.nativesource.internal.protobuf."))
-                .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
+        .allSatisfy(
+            type ->
+                assertThat(signatureTypes(type).map(JavaClass::getName))
+                    .as(type.getName())
+                    .noneMatch(name -> name.startsWith("dev.nativesource.internal.protobuf."))
+                    .noneMatch(name -> name.startsWith("dev.nativesource.internal.wire.")));
   }
 
   private static int rank(String className) {
