@@ -146,6 +146,57 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
+          <executions>
+            <execution>
+              <!-- For LinkageTest. The module of each Spark gives this execution a phase, and its properties. -->
+              <id>oldest-spark</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy</goal>
+              </goals>
+              <configuration>
+                <skip>${skipTests}</skip>
+                <outputDirectory>${project.build.directory}/oldest-spark</outputDirectory>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-catalyst_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-common-utils_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-core_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-sql_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-sql-api_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-unsafe_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.hadoop</groupId>
+                    <artifactId>hadoop-client-api</artifactId>
+                    <version>${oldest.hadoop}</version>
+                  </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

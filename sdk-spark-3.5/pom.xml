@@ -15,6 +15,9 @@
 
   <properties>
     <shared>${project.basedir}/../sdk-spark/src</shared>
+    <scala.line>2.12</scala.line>
+    <oldest.spark>3.5.0</oldest.spark>
+    <oldest.hadoop>3.3.4</oldest.hadoop>
     <unpublished>false</unpublished>
   </properties>
 
@@ -69,6 +72,15 @@
             <configuration>
               <sources>${shared}/main/spark3</sources>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>oldest-spark</id>
+            <phase>process-test-classes</phase>
           </execution>
         </executions>
       </plugin>

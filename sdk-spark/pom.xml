@@ -17,6 +17,9 @@
     <maven.compiler.testRelease>22</maven.compiler.testRelease>
     <!-- The test kit's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
+    <scala.line>2.13</scala.line>
+    <oldest.spark>4.0.0</oldest.spark>
+    <oldest.hadoop>3.4.1</oldest.hadoop>
     <unpublished>false</unpublished>
   </properties>
 
@@ -184,6 +187,15 @@
             <configuration>
               <sources>src/main/spark4</sources>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>oldest-spark</id>
+            <phase>process-test-classes</phase>
           </execution>
         </executions>
       </plugin>

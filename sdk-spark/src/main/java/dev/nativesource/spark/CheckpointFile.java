@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.version.Members;
+import dev.nativesource.spark.version.SessionConf;
 import dev.nativesource.spark.version.Streams;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +25,9 @@ final class CheckpointFile {
 
   CheckpointFile(String directory, String name, SparkSession session) {
     file = new Path(directory, name);
-    files = Streams.checkpointFiles(file.getParent(), session.sessionState().newHadoopConf());
+    files =
+        Streams.checkpointFiles(
+            file.getParent(), SessionConf.of(session).hadoop(session.sparkContext()));
   }
 
   Optional<String> read() {

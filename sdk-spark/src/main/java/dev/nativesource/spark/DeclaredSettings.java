@@ -3,12 +3,11 @@ package dev.nativesource.spark;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.spark.hadoop.HadoopSettings;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.internal.SQLConf$;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +21,6 @@ public record DeclaredSettings(Map<String, String> settings) {
   /** The contract's name for the columns that are read or written. */
   private static final String SCHEMA = "spark.sql.schema";
 
-  /** How Spark shows an optional setting that has no value. */
-  private static final String UNDEFINED = "<undefined>";
-
   /** The contract has only a file format declare settings. */
   public static DeclaredSettings of(NativeSource source) {
     Set<Capability> capabilities = source.capabilities();
@@ -35,13 +31,13 @@ public record DeclaredSettings(Map<String, String> settings) {
 
   /** Returns each declared option, with the user's value or else the setting's. */
   public Options read(
-      Options given, SQLConf conf, Configuration hadoop, @Nullable StructType schema) {
+      Options given, SessionConf conf, Configuration hadoop, @Nullable StructType schema) {
     Map<String, @Nullable String> options = new HashMap<>();
     settings.forEach(
         (option, setting) -> {
           String value = given.get(option);
           options.put(option, value != null ? value : read(setting, conf, hadoop, schema));
-          if (SQLConf$.MODULE$.containsConfigKey(setting)) {
+          if (SessionConf.exists(setting)) {
             // Spark's own formats take some settings as options too, under the same key.
             options.putIfAbsent(setting, given.get(setting));
           }
@@ -50,14 +46,13 @@ public record DeclaredSettings(Map<String, String> settings) {
   }
 
   private static @Nullable String read(
-      String setting, SQLConf conf, Configuration hadoop, @Nullable StructType schema) {
+      String setting, SessionConf conf, Configuration hadoop, @Nullable StructType schema) {
     if (setting.equals(SCHEMA)) {
       return schema == null ? null : schema.json();
     }
-    if (!SQLConf$.MODULE$.containsConfigKey(setting)) {
+    if (!SessionConf.exists(setting)) {
       return HadoopSettings.isOfFileSystem(setting) ? null : hadoop.get(setting);
     }
-    String value = conf.getConfString(setting);
-    return UNDEFINED.equals(value) ? null : value;
+    return conf.get(setting).orElse(null);
   }
 }

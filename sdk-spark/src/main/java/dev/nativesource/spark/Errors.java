@@ -6,11 +6,11 @@ import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.error.Condition;
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SessionConf;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Gives the SDK's failures their Spark conditions.
@@ -20,8 +20,8 @@ import org.apache.spark.sql.internal.SQLConf;
 public record Errors(Map<String, String> secrets) implements Serializable {
   static final Errors PLAIN = new Errors(Map.of());
 
-  static Errors redacting(Map<String, String> options, SQLConf conf) {
-    Map<String, String> shown = Scala.asJava(conf.redactOptions(Scala.map(options)));
+  static Errors redacting(Map<String, String> options, SessionConf conf) {
+    Map<String, String> shown = conf.redact(options);
     return new Errors(
         options.entrySet().stream()
             .filter(

@@ -4,7 +4,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.version.NewerTypes;
-import dev.nativesource.spark.version.SparkUtils;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -67,13 +67,14 @@ public final class InferredTypes {
   private static boolean isEnabled(ColumnType type) {
 
     if (type instanceof ColumnType.Extension extension) {
-      return !extension.name().equals(SpatialTypes.NAME) || SparkUtils.isOn(SHAPES_ENABLED);
+      return !extension.name().equals(SpatialTypes.NAME)
+          || SessionConf.current().isOn(SHAPES_ENABLED);
     } else if (!(type instanceof ColumnType.Arrow)) {
       return false;
     } else if (type.arrowType() instanceof ArrowType.Time) {
-      return SparkUtils.isOn(TIME_ENABLED);
+      return SessionConf.current().isOn(TIME_ENABLED);
     }
-    return SparkUtils.isOn(NANOSECONDS_ENABLED);
+    return SessionConf.current().isOn(NANOSECONDS_ENABLED);
   }
 
   /** Says what to do about a column that got a stand-in for the type of this name. */

@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.version.SparkUtils;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -17,7 +18,6 @@ import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.SchemaUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,7 +130,7 @@ final class NativeScanBuilder
     ScanRequest request = request();
     var scan = new NativeScan(request, finishNegotiation(request));
     // Spark's optimizer finds fields by name, and would read one of two namesakes for both.
-    SchemaUtils.checkSchemaColumnNameDuplication(output, /* caseSensitiveAnalysis= */ true);
+    SparkUtils.refuseDuplicates(output);
     return defersFailures ? scan.orDeferred() : scan;
   }
 

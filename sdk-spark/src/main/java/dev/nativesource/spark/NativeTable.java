@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
+import dev.nativesource.spark.version.SessionConf;
 import dev.nativesource.write.WriteMode;
 import java.util.EnumSet;
 import java.util.Map;
@@ -13,7 +14,6 @@ import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   private final Map<String, String> properties;
 
   /** Spark reads the timestamps in directory names when a frame is loaded, and keeps them. */
-  private final String timeZoneAtLoad = SQLConf.get().sessionLocalTimeZone();
+  private final String timeZoneAtLoad = SessionConf.current().timeZone();
 
   NativeTable(
       Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
@@ -73,11 +73,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public NativeScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    SQLConf conf = SQLConf.get();
-    if (!conf.sessionLocalTimeZone().equals(timeZoneAtLoad)) {
-      conf = conf.clone();
-      conf.setConf(SQLConf.SESSION_LOCAL_TIMEZONE(), timeZoneAtLoad);
-    }
+    SessionConf conf = SessionConf.current().withTimeZone(timeZoneAtLoad);
     return new NativeScanBuilder(with(options).withSettings(conf, schema), schema);
   }
 
@@ -88,7 +84,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
     // Only a catalog's table has properties. Its rows belong at the location that it is read from.
     SourceCall sink = with(properties.isEmpty() ? given : given.without(Provider.PATH));
     return new NativeWrite(
-        sink.withSettings(SQLConf.get(), info.schema()),
+        sink.withSettings(SessionConf.current(), info.schema()),
         info.schema(),
         info.queryId(),
         WriteMode.APPEND);

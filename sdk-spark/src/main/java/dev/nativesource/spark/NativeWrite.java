@@ -10,6 +10,7 @@ import dev.nativesource.metric.Metric;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.metric.SparkMetric;
 import dev.nativesource.spark.row.BatchLimits;
+import dev.nativesource.spark.version.SessionConf;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
 import dev.nativesource.write.WriteMode;
@@ -31,7 +32,6 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -111,8 +111,8 @@ record NativeWrite(SourceCall call, StructType columns, String queryId, WriteMod
     private WriterFactory open(Function<NativeSource, Writer> opener) {
       UpstreamShuffles.await(write.call.session().sparkContext());
       Shipment shipment = write.call.shipment();
-      SQLConf conf = SQLConf.get();
-      var limits = BatchLimits.of(conf);
+
+      var limits = BatchLimits.of(SessionConf.current());
       writer = write.call.applyTo(write.columns, opener);
       Map<String, String> descriptions = new HashMap<>();
       write

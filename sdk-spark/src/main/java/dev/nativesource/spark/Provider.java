@@ -3,6 +3,7 @@ package dev.nativesource.spark;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +16,6 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.RelationProvider;
@@ -52,7 +52,7 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    SourceCall call = call(options.asCaseSensitiveMap()).withSettings(SQLConf.get(), null);
+    SourceCall call = call(options.asCaseSensitiveMap()).withSettings(SessionConf.current(), null);
     return Conditions.inferring(call, () -> call.apply(Provider::infer));
   }
 

@@ -8,14 +8,13 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.HadoopSettings;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.internal.SessionState$;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,7 @@ public final class SourceCall {
     this.discovery = discovery;
     this.options = options;
     this.localTable = localTable;
-    this.errors = Errors.redacting(options.forLibrary().asMap(), session.sessionState().conf());
+    this.errors = Errors.redacting(options.forLibrary().asMap(), SessionConf.of(session));
   }
 
   static SourceCall inActiveSession(String name, Options options) {
@@ -95,7 +94,7 @@ public final class SourceCall {
    *
    * @param schema the columns that are read or written, unless they are yet to be inferred
    */
-  SourceCall withSettings(SQLConf conf, @Nullable StructType schema) {
+  SourceCall withSettings(SessionConf conf, @Nullable StructType schema) {
     DeclaredSettings settings = declared().settings();
     if (settings.settings().isEmpty()) {
       return this;
@@ -110,15 +109,14 @@ public final class SourceCall {
   Configuration hadoop() {
     Configuration known = hadoop;
     if (known == null) {
-      known = hadoop(session.sessionState().conf());
+      known = hadoop(SessionConf.of(session));
       hadoop = known;
     }
     return known;
   }
 
-  private Configuration hadoop(SQLConf conf) {
-    Configuration all =
-        SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
+  private Configuration hadoop(SessionConf conf) {
+    Configuration all = conf.hadoop(session.sparkContext());
     options.without(Provider.PATH).without(Locations.PATHS).asMap().forEach(all::set);
     return all;
   }

@@ -5,6 +5,7 @@ import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.DeclaredSettings;
 import dev.nativesource.spark.Options;
 import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -80,7 +81,7 @@ public final class FormatSource {
       SparkSession session, Options given, Configuration hadoop, @Nullable StructType schema) {
     Options own = SparkOptions.others(given);
     Options declared =
-        describe(own).settings().read(given, session.sessionState().conf(), hadoop, schema);
+        describe(own).settings().read(given, SessionConf.of(session), hadoop, schema);
     return plain.withOptions(own.with(declared));
   }
 }

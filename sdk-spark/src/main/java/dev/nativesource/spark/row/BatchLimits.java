@@ -1,9 +1,7 @@
 package dev.nativesource.spark.row;
 
-import dev.nativesource.spark.SparkVersion;
+import dev.nativesource.spark.version.SessionConf;
 import java.io.Serializable;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.util.Utils;
 
 /**
  * A batch ends with the row that reaches either limit. One of zero or less means no limit, as in
@@ -16,10 +14,8 @@ public record BatchLimits(int rows, long bytes) implements Serializable {
   private static final String BYTES = "spark.sql.execution.arrow.maxBytesPerBatch";
 
   /** Spark 3.5 has no limit in bytes, so it gets the setting of Spark 4. */
-  public static BatchLimits of(SQLConf conf) {
-    String bytes =
-        SparkVersion.isAtLeast(4, 0) ? conf.getConfString(BYTES) : conf.getConfString(BYTES, "64m");
-    return new BatchLimits(conf.arrowMaxRecordsPerBatch(), Utils.byteStringAsBytes(bytes));
+  public static BatchLimits of(SessionConf conf) {
+    return new BatchLimits(conf.rowsPerArrowBatch(), conf.bytes(BYTES, "64m"));
   }
 
   public BatchLimits {

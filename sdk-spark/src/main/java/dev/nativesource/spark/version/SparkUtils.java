@@ -6,8 +6,8 @@ import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.deploy.SparkHadoopUtil;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.internal.SQLConf$;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.SchemaUtils;
 import org.apache.spark.util.ThreadUtils;
 import org.apache.spark.util.Utils;
 
@@ -41,9 +41,8 @@ public final class SparkUtils {
     return Scala.asJava(ThreadUtils.parmap(Scala.seq(inputs), threadName, THREADS, call::apply));
   }
 
-  /** Reads a flag of the calling thread's session. It is off in a Spark that lacks it. */
-  public static boolean isOn(String setting) {
-    return SQLConf$.MODULE$.containsConfigKey(setting)
-        && Boolean.parseBoolean(SQLConf.get().getConfString(setting).trim());
+  /** Fails as Spark does if two columns, or two fields of a struct, have the very same name. */
+  public static void refuseDuplicates(StructType columns) {
+    SchemaUtils.checkSchemaColumnNameDuplication(columns, /* caseSensitiveAnalysis= */ true);
   }
 }

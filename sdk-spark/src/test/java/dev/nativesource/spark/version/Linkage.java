@@ -8,7 +8,6 @@ import static org.apache.xbean.asm9.Opcodes.ACC_STATIC;
 import static org.apache.xbean.asm9.Opcodes.H_INVOKESTATIC;
 import static org.apache.xbean.asm9.Opcodes.INVOKESTATIC;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -39,7 +38,7 @@ import org.apache.xbean.asm9.tree.MethodNode;
  * Finds what a JVM would refuse when it runs our classes on another Spark than they were compiled
  * against: missing classes and members, abstract methods without a body, and overridden final ones.
  */
-public final class Linkage {
+final class Linkage {
   private static final String ENGINE =
       "(org/apache/(spark|hadoop|parquet|commons)|scala|com/fasterxml|org/slf4j)/.*";
 
@@ -51,17 +50,7 @@ public final class Linkage {
     this.loader = loader;
   }
 
-  /** Takes a directory of classes, a version of Spark, and that Spark's class path. */
-  public static void main(String[] arguments) throws IOException {
-    var jars = Stream.of(arguments[2].split(File.pathSeparator)).map(Path::of).toList();
-    Set<String> problems = problems(Path.of(arguments[0]), arguments[1], jars);
-    if (!problems.isEmpty()) {
-      throw new LinkageError("On Spark " + arguments[1] + ":\n" + String.join("\n", problems));
-    }
-  }
-
-  public static Set<String> problems(Path classes, String version, List<Path> jars)
-      throws IOException {
+  static Set<String> problems(Path classes, String version, List<Path> jars) throws IOException {
     List<URL> urls = new ArrayList<>(List.of(classes.toUri().toURL()));
     for (Path jar : jars) {
       urls.add(jar.toUri().toURL());
