@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
 use crate::format::{
-    Constants, Decoder, FileWriter, Filtering, Layout, Opener, check_scan, infer_as_spark,
+    Constants, Decoder, FileWriter, Filtering, Layout, Opener, WriteStandIn, check_scan,
+    infer_as_spark,
 };
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
@@ -88,19 +89,34 @@ impl FileWrite for NativeParquet {
     type Writer = FileWriters;
 
     fn plan_file_writes(&self, schema: &SchemaRef) -> Result<FileWriters> {
-        let settings = WriteSettings::parse(&self.options)?;
-        Layout::new(schema, &settings)?;
-        Ok(FileWriters(settings))
+        let writers = FileWriters {
+            settings: WriteSettings::parse(&self.options)?,
+            stand_in: WriteStandIn::parse(&self.options)?,
+        };
+        writers.layout(schema)?;
+        Ok(writers)
     }
 }
 
 /// Writes files where the host says.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FileWriters(WriteSettings);
+pub struct FileWriters {
+    settings: WriteSettings,
+    stand_in: Option<WriteStandIn>,
+}
+
+impl FileWriters {
+    fn layout(&self, schema: &SchemaRef) -> Result<Layout> {
+        match &self.stand_in {
+            Some(stand_in) => stand_in.layout(schema, &self.settings),
+            None => Layout::new(schema, &self.settings),
+        }
+    }
+}
 
 impl FileWriterFactory for FileWriters {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
-        let layout = Layout::new(&request.write.schema, &self.0)?;
+        let layout = self.layout(&request.write.schema)?;
         let (files, counters) = (request.task.files(), WriteCounters::of(&request.task));
         FileWriter::create(files, &path, layout, counters).map(FileTask::new)
     }

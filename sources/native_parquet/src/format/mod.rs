@@ -32,7 +32,7 @@ use crate::allocator;
 use crate::metrics::ReadCounters;
 use crate::pruning::Zone;
 use crate::settings::ReadSettings;
-pub(crate) use encode::{Codec, FileWriter, Layout};
+pub(crate) use encode::{Codec, FileWriter, Layout, WriteStandIn};
 pub(crate) use failure::is_host_failure;
 use failure::{in_file, refusal, skip_corrupt};
 use file::ParquetFile;

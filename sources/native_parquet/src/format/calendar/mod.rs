@@ -19,7 +19,7 @@ const FIRST_GREGORIAN_DAY: i64 = -141_427;
 /// Before 1900, Java's old and new classes also disagree about the offsets of time zones.
 pub(super) const YEAR_1900: i64 = -25_567 * MICROS_PER_DAY;
 
-const VERSION_KEY: &str = "org.apache.spark.version";
+pub(super) const VERSION_KEY: &str = "org.apache.spark.version";
 const TIME_ZONE_KEY: &str = "org.apache.spark.timeZone";
 const LEGACY_KEY: &str = "org.apache.spark.legacyDateTime";
 const LEGACY_INT96_KEY: &str = "org.apache.spark.legacyINT96";

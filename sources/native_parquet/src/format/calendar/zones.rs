@@ -65,6 +65,10 @@ impl Zone {
         }
     }
 
+    pub fn is_utc(self) -> bool {
+        self == Self::Utc
+    }
+
     pub(super) fn to_gregorian(self, micros: i64) -> Result<i64, ArrowError> {
         let (day, shift) = self.day_and_shift(micros, FIRST_HYBRID_DAY, |rules| {
             (rules.offset, &rules.reading)

@@ -17,6 +17,7 @@ mod page_header;
 mod physical;
 mod source;
 mod spark_json;
+mod stand_in;
 mod strings;
 mod values;
 mod window;
@@ -37,6 +38,7 @@ use column::ColumnWriter;
 pub(crate) use layout::Layout;
 use output::Output;
 use source::Source;
+pub(crate) use stand_in::WriteStandIn;
 
 /// Constant columns hardly fill a block, and some readers count its rows in 32 bits.
 const MAX_GROUP_ROWS: usize = 1 << 30;

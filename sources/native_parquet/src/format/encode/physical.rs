@@ -26,7 +26,7 @@ pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
         }
         DataType::Int8 => widen::<Int8Type>(array),
         DataType::Int16 => widen::<Int16Type>(array),
-        DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision)?,
+        DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision, layout)?,
         DataType::Decimal256(precision, _) => {
             let decimals = array.as_primitive::<Decimal256Type>();
             ensure!(
@@ -80,11 +80,12 @@ fn widen<T: ArrowPrimitiveType<Native: Into<i32>>>(array: &ArrayRef) -> ArrayRef
 }
 
 /// Arrow lets a value have more digits than its type, and narrowing would wrap it.
-fn decimals(array: &Decimal128Array, precision: u8) -> Result<ArrayRef> {
+fn decimals(array: &Decimal128Array, precision: u8, layout: &Layout) -> Result<ArrayRef> {
     let largest = 10_i128.pow(precision.into()) - 1;
     let values = array.values().iter();
     ensure!(
-        values.fold(true, |all, &value| all & is_within(value, largest)),
+        (precision <= MAX_INT64_DIGITS && !layout.checks_small_decimals)
+            || values.fold(true, |all, &value| all & is_within(value, largest)),
         "it holds a decimal of more than {precision} digits"
     );
     Ok(match precision {

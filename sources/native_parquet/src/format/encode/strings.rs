@@ -247,13 +247,14 @@ impl Values for Strings {
 
     fn bounds(&self) -> Option<Bounds> {
         let (min, max) = (self.len() == 2).then(|| (self.value(0), self.value(1)))?;
-        let are_exact = min.len().max(max.len()) <= BOUND_BYTES;
+        let (lower, upper) = (self.lower_bound(min), self.upper_bound(max)?);
+        let are_exact = lower == min && upper == max;
         if self.kind == Kind::Unordered || (self.kind == Kind::FixedLength && !are_exact) {
             return None;
         }
         Some(Bounds {
-            min: self.lower_bound(min),
-            max: self.upper_bound(max)?,
+            min: lower,
+            max: upper,
             are_exact,
         })
     }

@@ -6,6 +6,7 @@ import dev.nativesource.spark.version.Since;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -19,11 +20,13 @@ import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileNameSpec;
 import org.apache.spark.internal.io.SparkHadoopWriterUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.execution.datasources.FileFormatDataWriter;
 import org.apache.spark.sql.execution.datasources.WriteJobDescription;
 import org.apache.spark.sql.execution.datasources.WriteTaskStatsTracker;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.Utils;
@@ -112,8 +115,8 @@ record BatchWriteTask(
               + job.outputWriterFactory().getFileExtension(attempt);
       String path =
           committer.newTaskTempFile(attempt, Option.empty(), new FileNameSpec("", suffix));
-      var writes = (FileWrites) job.outputWriterFactory();
-      currentWriter_$eq(writes.open(path, attempt.getConfiguration()));
+      StructType columns = DataTypeUtils.fromAttributes(job.dataColumns());
+      currentWriter_$eq(job.outputWriterFactory().newInstance(path, columns, attempt));
       trackers.forEach(tracker -> tracker.newFile(path));
       rowsLeftInFile = job.maxRecordsPerFile() > 0 ? job.maxRecordsPerFile() : Long.MAX_VALUE;
     }
@@ -126,13 +129,22 @@ record BatchWriteTask(
             startFile();
           }
           int count = (int) Math.min(batch.numRows() - done, rowsLeftInFile);
-          ((NativeOutputWriter) currentWriter()).write(batch, done, count);
+          write(batch, done, count);
           count(batch, done, count);
           rowsLeftInFile -= count;
           done += count;
         }
       } catch (Exception e) {
         throw Errors.rethrow(QueryExecutionErrors.taskFailedWhileWritingRowsError(job.path(), e));
+      }
+    }
+
+    /** A stand-in may have left the job to Spark's writers since the plan was made. */
+    private void write(ColumnarBatch batch, int first, int count) {
+      if (currentWriter() instanceof NativeOutputWriter file) {
+        file.write(batch, first, count);
+      } else {
+        IntStream.range(first, first + count).forEach(i -> currentWriter().write(batch.getRow(i)));
       }
     }
 

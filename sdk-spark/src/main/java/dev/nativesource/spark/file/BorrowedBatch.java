@@ -3,18 +3,15 @@ package dev.nativesource.spark.file;
 import dev.nativesource.spark.row.BatchBuilder;
 import dev.nativesource.spark.vector.ArrowColumn;
 import dev.nativesource.spark.vector.ColumnVectors;
-import dev.nativesource.write.TaskWriter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -30,7 +27,7 @@ final class BorrowedBatch implements AutoCloseable {
   private final StructType schema;
   private final BatchBuilder converter;
   private final MapDictionaryProvider dictionaries = new MapDictionaryProvider();
-  private final List<FieldVector> renamed = new ArrayList<>();
+  private final Twins renamed = new Twins();
 
   /** Takes the file's columns, all of them nullable. */
   BorrowedBatch(ColumnarBatch batch, StructType schema, BatchBuilder converter) {
@@ -44,10 +41,10 @@ final class BorrowedBatch implements AutoCloseable {
         .anyMatch(i -> ColumnVectors.unwrap(batch.column(i)).isPresent());
   }
 
-  void writeTo(TaskWriter writer) {
+  void writeTo(BiConsumer<VectorSchemaRoot, DictionaryProvider> writer) {
     List<FieldVector> vectors = IntStream.range(0, batch.numCols()).mapToObj(this::vector).toList();
     List<Field> fields = vectors.stream().map(FieldVector::getField).toList();
-    writer.write(new VectorSchemaRoot(fields, vectors, batch.numRows()), dictionaries);
+    writer.accept(new VectorSchemaRoot(fields, vectors, batch.numRows()), dictionaries);
   }
 
   private FieldVector vector(int index) {
@@ -64,25 +61,12 @@ final class BorrowedBatch implements AutoCloseable {
     if (dictionary != null) {
       dictionaries.put(new Dictionary(dictionary, vector.getField().getDictionary()));
     }
-    return vector.getName().equals(field.name()) ? vector : rename(vector, field.name());
-  }
-
-  /** Shares the buffers. A transfer would take them from the reader. */
-  private FieldVector rename(FieldVector vector, String name) {
-    Field field = vector.getField();
-    FieldVector twin =
-        new Field(name, field.getFieldType(), field.getChildren())
-            .createVector(vector.getAllocator());
-    renamed.add(twin);
-    try (ArrowRecordBatch buffers =
-        new VectorUnloader(VectorSchemaRoot.of(vector)).getRecordBatch()) {
-      new VectorLoader(VectorSchemaRoot.of(twin)).load(buffers);
-    }
-    return twin;
+    Field read = vector.getField();
+    return renamed.of(vector, new Field(field.name(), read.getFieldType(), read.getChildren()));
   }
 
   @Override
   public void close() {
-    renamed.forEach(FieldVector::close);
+    renamed.close();
   }
 }

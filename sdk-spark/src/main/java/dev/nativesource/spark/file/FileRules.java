@@ -1,16 +1,11 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.version.Plans;
-import dev.nativesource.spark.version.Scala;
-import dev.nativesource.spark.version.WriteStep;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.command.DataWritingCommandExec;
-import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 
 /** The rules for native file formats. They leave alone any query that has nothing native in it. */
 public final class FileRules {
@@ -40,25 +35,11 @@ public final class FileRules {
       return new Rule<>() {
         @Override
         public SparkPlan apply(SparkPlan plan) {
-          SparkPlan finished = new HandOverBatches().apply(SqlTab.measureWrite(plan));
+          SparkPlan finished = new WriteSteps().apply(SqlTab.measureWrite(plan));
           SqlTab.show(finished);
           return finished;
         }
       };
-    }
-  }
-
-  private static final class HandOverBatches extends Rule<SparkPlan> {
-    @Override
-    public SparkPlan apply(SparkPlan plan) {
-      if (WriteStep.isPossible()
-          && plan instanceof DataWritingCommandExec command
-          && command.child() instanceof WriteFilesExec write) {
-        return NativeWriteFilesExec.replacing(write)
-            .map(step -> plan.withNewChildren(Scala.seq(List.of(step))))
-            .orElse(plan);
-      }
-      return plan;
     }
   }
 }

@@ -122,14 +122,18 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
     return new FileNotFoundException("File " + location + " does not exist");
   }
 
-  static LocalFile toWrite(org.apache.hadoop.fs.Path location, Configuration hadoop)
+  /** Takes whether a local file gets the checksums that Hadoop would keep beside it. */
+  static LocalFile toWrite(
+      org.apache.hadoop.fs.Path location, Configuration hadoop, boolean withChecksums)
       throws IOException {
     LocalFile file = of(location);
     if (isLocal(location)) {
       // Hadoop makes the directories and the file, so that they get the permissions of its
       // settings. Its readers would hold the checksums of that empty file against the finished one.
       location.getFileSystem(hadoop).create(location).close();
-      Files.deleteIfExists(file.path.resolveSibling("." + location.getName() + ".crc"));
+      if (!withChecksums) {
+        Files.deleteIfExists(Checksums.of(file.path));
+      }
     }
     return file;
   }
@@ -137,6 +141,7 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
   /** Brings a finished file to its location. */
   void publish(Configuration hadoop) throws IOException {
     if (isLocal(location)) {
+      Checksums.complete(path);
       return;
     }
     OutputFile upload = new HadoopFileIO(hadoop).create(location.toString());
@@ -157,6 +162,13 @@ public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implement
     if (!isLocal(location)) {
       Files.deleteIfExists(path);
       Files.deleteIfExists(requireNonNull(path.getParent()));
+    }
+  }
+
+  /** Removes the checksums of a local file that the library has discarded. */
+  void dropChecksums() throws IOException {
+    if (Files.notExists(path)) {
+      Files.deleteIfExists(Checksums.of(path));
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.nativesource.spark.file;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.nativesource.Capability;
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.schema.Column;
 import dev.nativesource.spark.NativeExtensions;
@@ -176,24 +175,17 @@ public abstract class NativeFileFormat extends JavaFileFormat
       SparkSession session, Job job, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
     SourceCall call = source(session).call(session, options, job.getConfiguration(), schema);
-    return call.applyTo(
-        schema,
-        opened ->
-            new FileWrites(
-                opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)),
-                opened.fileFormat().fileExtension(),
-                call.shipment(job.getConfiguration()),
-                opened.capabilities().contains(Capability.HOST_FILES),
-                requireNonNullElseGet(metrics, () -> writeMetrics(session, options))));
+    Accumulators counted = requireNonNullElseGet(metrics, () -> writeMetrics(session, options));
+    return FileWrites.prepare(call, job.getConfiguration(), schema, counted, null);
   }
 
   /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
   final void checkWrite(SparkSession session, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
     DataSources.verifySchema(this, schema, /* readOnly= */ false);
-    source(session)
-        .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)
-        .applyTo(schema, opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
+    Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
+    FileWrites.check(
+        source(session).call(session, options, hadoop, schema), schema, /* standsIn= */ false);
   }
 
   @Override

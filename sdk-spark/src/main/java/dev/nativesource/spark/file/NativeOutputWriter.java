@@ -1,17 +1,24 @@
 package dev.nativesource.spark.file;
 
+import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.row.BatchBuilder;
+import dev.nativesource.spark.vector.ColumnVectors;
 import dev.nativesource.write.TaskWriter;
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.hadoop.conf.Configuration;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +35,7 @@ final class NativeOutputWriter extends OutputWriter {
   /** Null if the library writes the file through its host. */
   private final @Nullable LocalFile file;
 
-  private final Configuration hadoop;
+  private final TaskAttemptContext attempt;
   private final TaskWriter writer;
   private final StructType columns;
   private final BufferAllocator allocator = new RootAllocator();
@@ -39,16 +46,16 @@ final class NativeOutputWriter extends OutputWriter {
       FileWrites writes,
       String path,
       @Nullable LocalFile file,
-      Configuration hadoop,
-      TaskWriter writer,
-      SourceSchema schema) {
+      TaskAttemptContext attempt,
+      TaskWriter writer) {
     this.writes = writes;
     this.path = path;
     this.file = file;
-    this.hadoop = hadoop;
+    this.attempt = attempt;
     this.writer = writer;
+    SourceSchema schema = writes.schema();
     columns = SparkTypes.toSpark(schema.columns()).asNullable();
-    builder = new BatchBuilder(schema, allocator);
+    builder = new BatchBuilder(schema, allocator, /* checksSmallDecimals= */ !writes.standsIn());
   }
 
   @Override
@@ -67,7 +74,7 @@ final class NativeOutputWriter extends OutputWriter {
     if (count == batch.numRows() && BorrowedBatch.isWorthwhile(batch)) {
       flush();
       try (var borrowed = new BorrowedBatch(batch, columns, builder)) {
-        writes.errors().run(() -> borrowed.writeTo(writer));
+        borrowed.writeTo(this::send);
       }
       return;
     }
@@ -85,7 +92,44 @@ final class NativeOutputWriter extends OutputWriter {
 
   private void flush() {
     if (builder.rows() > 0) {
-      writes.errors().run(() -> writer.write(builder.finish()));
+      send(builder.finish(), new MapDictionaryProvider());
+    }
+  }
+
+  private void send(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
+    if (!writes.standsIn()) {
+      writes.errors().run(() -> writer.write(batch, dictionaries));
+      return;
+    }
+    try {
+      TextAsBinary.write(batch, dictionaries, writer);
+    } catch (NativeSourceException e) {
+      Exception failure = writes.errors().translate(e);
+      failAsSpark(batch, dictionaries, failure);
+      throw Errors.rethrow(failure);
+    }
+  }
+
+  /**
+   * Gives the rows that a stand-in has refused to Spark's writer, which throws its own error if it
+   * refuses them too. The task fails either way, so the committer discards that writer's file.
+   */
+  private void failAsSpark(
+      VectorSchemaRoot batch, DictionaryProvider dictionaries, Exception refusal) {
+    var views = new ColumnVector[columns.size()];
+    Arrays.setAll(
+        views,
+        i -> ColumnVectors.of(columns.fields()[i].dataType(), batch.getVector(i), dictionaries));
+    var rows = new ColumnarBatch(views, batch.getRowCount());
+    try {
+      writes.errors().run(writer::close);
+      OutputWriter sparks = writes.openSparks(path, attempt);
+      try (AutoCloseable closing = sparks::close) {
+        rows.rowIterator().forEachRemaining(sparks::write);
+      }
+    } catch (Exception e) {
+      e.addSuppressed(refusal);
+      throw Errors.rethrow(e);
     }
   }
 
@@ -97,7 +141,7 @@ final class NativeOutputWriter extends OutputWriter {
         flush();
         writes.errors().run(writer::commit);
         if (file != null) {
-          file.publish(hadoop);
+          file.publish(attempt.getConfiguration());
         }
       }
     } catch (Exception e) {
@@ -116,6 +160,9 @@ final class NativeOutputWriter extends OutputWriter {
         allocator;
         builder) {
       writes.errors().run(writer::close);
+      if (file != null) {
+        file.dropChecksums();
+      }
     } catch (IOException e) {
       throw Errors.rethrow(e);
     }

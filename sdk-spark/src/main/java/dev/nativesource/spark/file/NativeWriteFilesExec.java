@@ -44,9 +44,7 @@ final class NativeWriteFilesExec extends WriteStep {
 
   /** Partitions and buckets are chosen row by row, and stay with Spark's step. */
   static Optional<SparkPlan> replacing(WriteFilesExec write) {
-    if (!(write.fileFormat() instanceof NativeFileFormat)
-        || write.partitionColumns().nonEmpty()
-        || write.bucketSpec().isDefined()) {
+    if (write.partitionColumns().nonEmpty() || write.bucketSpec().isDefined()) {
       return Optional.empty();
     }
     SparkPlan input = write.child();

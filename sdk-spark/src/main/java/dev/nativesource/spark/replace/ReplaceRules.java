@@ -10,6 +10,7 @@ public final class ReplaceRules {
   private ReplaceRules() {}
 
   public static void inject(SparkSessionExtensions extensions) {
+    StandInWrites.inject(extensions);
     // An adaptive plan gets the columnar rules only as it runs, which is too late for EXPLAIN.
     extensions.injectQueryStagePrepRule(StandInScans::new);
     extensions.injectColumnar(

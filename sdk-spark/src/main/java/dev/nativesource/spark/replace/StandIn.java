@@ -87,16 +87,6 @@ final class StandIn {
     return message.replaceFirst("^\\[[A-Z_.]+] ", "").replaceAll("\\s+", " ");
   }
 
-  /** Plans some work with a library, and returns the {@link #reason} if that fails. */
-  static Optional<String> refusal(Runnable planning) {
-    try {
-      planning.run();
-      return Optional.empty();
-    } catch (Exception refused) {
-      return Optional.of(reason(refused));
-    }
-  }
-
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof StandIn that

@@ -23,11 +23,16 @@ public final class BatchBuilder implements AutoCloseable {
   private long bytes;
 
   public BatchBuilder(SourceSchema schema, BufferAllocator allocator) {
+    this(schema, allocator, /* checksSmallDecimals= */ true);
+  }
+
+  /** Takes whether a decimal that a long holds is refused for having more digits than its type. */
+  public BatchBuilder(SourceSchema schema, BufferAllocator allocator, boolean checksSmallDecimals) {
     staged = new StagedRows(schema.columns().size());
     root = VectorSchemaRoot.create(schema.toArrow(), allocator);
     columns =
         schema.columns().stream()
-            .map(column -> new ColumnBuilder(column, allocator))
+            .map(column -> new ColumnBuilder(column.name(), column, allocator, checksSmallDecimals))
             .toArray(ColumnBuilder[]::new);
   }
 

@@ -50,7 +50,9 @@ final class ColumnBuilder implements AutoCloseable {
   /** The bytes of a value, or of an offset. */
   private final int width;
 
-  /** The least unscaled value with too many digits, for a decimal that a long holds. */
+  /**
+   * The least unscaled value with too many digits, for a decimal that a long holds. Otherwise 0.
+   */
   private final long decimalBound;
 
   private final Buffer validity;
@@ -69,11 +71,8 @@ final class ColumnBuilder implements AutoCloseable {
   /** The last offset. */
   private int end;
 
-  ColumnBuilder(Column column, BufferAllocator allocator) {
-    this(column.name(), column, allocator);
-  }
-
-  private ColumnBuilder(String path, Column column, BufferAllocator allocator) {
+  ColumnBuilder(
+      String path, Column column, BufferAllocator allocator, boolean checksSmallDecimals) {
     this.path = path;
     this.column = column;
     this.allocator = allocator;
@@ -91,14 +90,20 @@ final class ColumnBuilder implements AutoCloseable {
         };
     decimalBound =
         column.type() instanceof ColumnType.Decimal decimal
-            ? BigInteger.TEN.pow(decimal.precision()).longValue()
+                && decimal.precision() <= Decimal.MAX_LONG_DIGITS()
+            ? (checksSmallDecimals
+                ? BigInteger.TEN.pow(decimal.precision()).longValue()
+                : Long.MAX_VALUE)
             : 0;
     validity = new Buffer(allocator);
     slots = new Buffer(allocator);
     bytes = new Buffer(allocator);
     children =
         column.children().stream()
-            .map(child -> new ColumnBuilder(path + "." + child.name(), child, allocator))
+            .map(
+                child ->
+                    new ColumnBuilder(
+                        path + "." + child.name(), child, allocator, checksSmallDecimals))
             .toArray(ColumnBuilder[]::new);
     grow();
   }
@@ -107,7 +112,9 @@ final class ColumnBuilder implements AutoCloseable {
   long append(StagedRows rows, int field) {
     boolean holdsBytes = kind == ColumnType.Kind.STRING || kind == ColumnType.Kind.BINARY;
     boolean holdsWords =
-        width == Long.BYTES || (width == Integer.BYTES && !holdsBytes && children.length == 0);
+        width == Long.BYTES
+            || decimalBound > 0
+            || (width == Integer.BYTES && !holdsBytes && children.length == 0);
     boolean isConverted = kind == ColumnType.Kind.ARROW || kind == ColumnType.Kind.EXTENSION;
     if (isConverted || (!holdsBytes && !holdsWords)) {
       long size = 0;
@@ -135,8 +142,31 @@ final class ColumnBuilder implements AutoCloseable {
     if (holdsBytes) {
       return size + copyBytes(rows, rows.nullWords + field, slot);
     }
-    copyWords(rows, rows.nullWords + field, slot);
+    if (decimalBound > 0) {
+      copyDecimals(rows, field, slot);
+    } else {
+      copyWords(rows, rows.nullWords + field, slot);
+    }
     return size;
+  }
+
+  private void copyDecimals(StagedRows rows, int field, long slot) {
+    long[] words = rows.words;
+    int[] starts = rows.starts;
+    int word = rows.nullWords + field;
+    for (int i = 0; i < rows.count; i++) {
+      long unscaled = words[starts[i] + word];
+      if (!putUnscaled(unscaled, slot + 16L * i)) {
+        putDecimal(rows.row(i), field, slot + 16L * i);
+      }
+    }
+  }
+
+  /** Returns false for a value with too many digits. */
+  private boolean putUnscaled(long unscaled, long slot) {
+    Platform.putLong(null, slot, unscaled);
+    Platform.putLong(null, slot + 8, unscaled >> 63);
+    return unscaled < decimalBound && unscaled > -decimalBound;
   }
 
   private void copyWords(StagedRows rows, int word, long slot) {
@@ -340,15 +370,11 @@ final class ColumnBuilder implements AutoCloseable {
   private void putDecimal(SpecializedGetters row, int ordinal, long slot) {
     var type = (ColumnType.Decimal) column.type();
     Decimal value = row.getDecimal(ordinal, type.precision(), type.scale());
-    if (type.precision() <= Decimal.MAX_LONG_DIGITS()
+    if (decimalBound > 0
         && value.precision() <= Decimal.MAX_LONG_DIGITS()
-        && value.scale() == type.scale()) {
-      long unscaled = value.toUnscaledLong();
-      if (unscaled < decimalBound && unscaled > -decimalBound) {
-        Platform.putLong(null, slot, unscaled);
-        Platform.putLong(null, slot + 8, unscaled >> 63);
-        return;
-      }
+        && value.scale() == type.scale()
+        && putUnscaled(value.toUnscaledLong(), slot)) {
+      return;
     }
     // Spark's own readers pass on what a file holds, whatever its type says.
     BigDecimal given = value.toJavaBigDecimal();

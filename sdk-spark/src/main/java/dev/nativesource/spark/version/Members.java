@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 
 /**
  * Reaches classes and methods of Spark by name, where their packages or signatures differ between
@@ -60,6 +61,11 @@ public final class Members {
     return Stream.of(type.getMethods())
         .filter(it -> it.getName().equals(name) && it.getParameterCount() == parameters)
         .findFirst();
+  }
+
+  /** Reads a private field. */
+  static Object get(Object target, String field) {
+    return invoke(() -> FieldUtils.readField(target, field, /* forceAccess= */ true));
   }
 
   public static Object create(Class<?> type, Object... arguments) {

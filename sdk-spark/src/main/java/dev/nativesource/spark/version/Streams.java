@@ -10,7 +10,9 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.internal.SQLConf;
@@ -25,6 +27,8 @@ public final class Streams {
 
   private static final Class<?> LOG_INDEX = type("runtime", "MetadataLogFileIndex");
   private static final Class<?> RELATION = type("runtime", "StreamingRelation");
+
+  private static final Class<?> FILE_SINK = type("sinks", "FileStreamSink");
 
   /**
    * The micro-batch that a query is planning.
@@ -64,9 +68,26 @@ public final class Streams {
 
   /** Returns whether Spark takes the files of these paths from a sink's log. */
   public static boolean hasLog(List<String> paths, Configuration hadoop, SQLConf conf) {
-    return (Boolean)
-        Members.call(
-            type("sinks", "FileStreamSink"), "hasMetadata", Scala.seq(paths), hadoop, conf);
+    return (Boolean) Members.call(FILE_SINK, "hasMetadata", Scala.seq(paths), hadoop, conf);
+  }
+
+  /** Returns the format of Spark's own sink for files. */
+  public static Optional<FileFormat> format(Table sink) {
+    return sink.getClass().equals(FILE_SINK)
+        ? Optional.of((FileFormat) Members.get(sink, "fileFormat"))
+        : Optional.empty();
+  }
+
+  /** Returns such a sink with another format. */
+  public static Table withFormat(Table sink, FileFormat format) {
+    return (Table)
+        Members.create(
+            FILE_SINK,
+            Members.get(sink, "sparkSession"),
+            Members.get(sink, "path"),
+            format,
+            Members.get(sink, "partitionColumnNames"),
+            Members.get(sink, "options"));
   }
 
   public static boolean isLogIndex(FileIndex index) {
