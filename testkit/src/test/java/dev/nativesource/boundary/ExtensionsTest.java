@@ -2,6 +2,7 @@ package dev.nativesource.boundary;
 
 import static dev.nativesource.error.ErrorCode.CONTRACT_VIOLATED;
 import static dev.nativesource.error.ErrorCode.INVALID_ARGUMENT;
+import static dev.nativesource.error.ErrorCode.SOURCE_FAILED;
 import static dev.nativesource.error.ErrorCode.UNSUPPORTED_OPERATION;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_ADMISSION_CONTROL;
 import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_EXACT_FILTERS;
@@ -232,6 +233,16 @@ class ExtensionsTest extends BoundaryTest {
 
     assertThat(firsts(open(script).scan().limit(1).withOptions(options))).hasSize(1);
     assertThat(script.ledger().details(CALL)).hasSize(2);
+  }
+
+  @Test
+  void aReadThatFailsFetchesItsLastMetrics() {
+    var metrics = new Metrics();
+    var options = ReadOptions.defaults().withMetrics(metrics);
+    Scan scan = open(measuring().stream(fail("no batch"))).scan().withOptions(options);
+
+    assertFails(SOURCE_FAILED, () -> firsts(scan), "no batch");
+    assertThat(metrics.totals()).isEqualTo(Map.of("pages", 7L));
   }
 
   @Test
