@@ -185,6 +185,19 @@
           </dependency>
         </dependencies>
       </dependencyManagement>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <!-- The other benchmarks' peers call Spark's internals, which differ by version. -->
+              <includes>
+                <include>**/parquet/*.java</include>
+              </includes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- It has 99 MB, so only its benchmark fetches it. -->

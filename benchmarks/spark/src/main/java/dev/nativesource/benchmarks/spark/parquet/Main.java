@@ -9,8 +9,6 @@ import dev.nativesource.benchmarks.Workspace;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.io.FileUtils;
@@ -34,9 +32,9 @@ public final class Main {
   }
 
   private static List<Result> tpch(SparkSession spark) throws Exception {
-    Path tables = Workspace.BUILT.resolve("tpch");
-    var ours = new Tpch(spark, OURS, tables);
-    var peer = new Tpch(spark, PEER, tables);
+    Tpch.createTables(spark, Workspace.BUILT.resolve("tpch"));
+    Tpch ours = Tpch.ours(spark);
+    Tpch peer = Tpch.peer(spark);
     String everything = "SELECT " + CHECKSUM + " FROM lineitem";
     Result scan =
         new Race(3, 5)
@@ -68,7 +66,6 @@ public final class Main {
           query.ratio());
       queries.add(query);
     }
-    Result worst = Collections.min(queries, Comparator.comparingDouble(Result::ratio));
     return List.of(
         scan,
         new Result(
@@ -77,7 +74,7 @@ public final class Main {
             queries.stream().mapToDouble(Result::ours).sum(),
             queries.stream().mapToDouble(Result::peer).sum(),
             "ms"),
-        new Result("worst", READER, worst.ours(), worst.peer(), "ms"));
+        Result.worst(queries).named("worst"));
   }
 
   private static Result copy(SparkSession spark, Path scratch) throws Exception {
