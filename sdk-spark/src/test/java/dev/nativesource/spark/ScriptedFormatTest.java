@@ -57,12 +57,12 @@ class ScriptedFormatTest extends FileTest {
     file = Files.writeString(directory.resolve("rows.txt"), "The script has the rows");
   }
 
-  private static Extensions.FileFormat.Builder readable() {
+  static Extensions.FileFormat.Builder readable() {
     return Extensions.FileFormat.newBuilder().setReadable(true);
   }
 
   /** Returns a format whose readers follow another script. */
-  private static Script format(Extensions.FileFormat.Builder description, Script reads) {
+  static Script format(Extensions.FileFormat.Builder description, Script reads) {
     ByteString source =
         Messages.DataSource.newBuilder().putAllOptions(reads.options()).build().toByteString();
     var plan = Extensions.CallReplyCompanion.newBuilder();

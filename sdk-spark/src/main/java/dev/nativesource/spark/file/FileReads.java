@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.sources.Filter;
@@ -79,10 +78,6 @@ public record FileReads(
     return columnar
         ? (Iterator<InternalRow>) (Iterator<?>) batches
         : new Rows(batches, new UnsafeRows(types()));
-  }
-
-  public UnsafeProjection toUnsafe() {
-    return UnsafeProjection.create(types());
   }
 
   private DataType[] types() {

@@ -8,11 +8,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.OptionalLong;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,12 +33,7 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
   private final Iterator<?> library;
   private long given;
 
-  private volatile @Nullable Iterator<?> spark;
-
-  /** What is left of the batch of Spark's in which the library stopped. */
-  private @Nullable ColumnarBatch remainder;
-
-  private @Nullable UnsafeProjection toUnsafe;
+  private volatile SparkReads.@Nullable Reader spark;
 
   Relay(StandInReads reads, PartitionedFile range) {
     this.reads = reads;
@@ -60,7 +51,7 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
       return true;
     }
     Iterator<?> rest = spark;
-    return rest != null && (remainder != null || rest.hasNext());
+    return rest != null && rest.hasNext();
   }
 
   @Override
@@ -69,14 +60,12 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
       throw new NoSuchElementException();
     }
     Iterator<?> rest = spark;
-    if (rest == null) {
-      Object next = library.next();
-      given += rowsOf(next);
-      return next;
+    if (rest != null) {
+      return rest.next();
     }
-    Object next = remainder != null ? remainder : rest.next();
-    remainder = null;
-    return next instanceof InternalRow row ? unsafe(row) : next;
+    Object next = library.next();
+    given += SparkReads.rowsOf(next);
+    return next;
   }
 
   private boolean libraryHasNext() {
@@ -98,17 +87,10 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
     long passed = rowsPassed().orElseThrow(() -> Errors.rethrow(failure));
     LOG.info("Spark reads {} from row {}: {}", range, passed, failure.getMessage());
     reads.library().metrics().add(Map.of(StandInFormat.RANGES_LEFT_TO_SPARK, 1L));
-    Iterator<?> rest = (passed == 0 ? reads.filtered() : reads.unfiltered()).apply(range);
+    SparkReads.Reader rest = reads.spark().open(range, /* everyRow= */ passed > 0);
     spark = rest;
-    for (long left = passed; left > 0; ) {
-      if (!rest.hasNext()) {
-        throw Errors.rethrow(failure);
-      }
-      Object next = rest.next();
-      if (next instanceof ColumnarBatch batch && batch.numRows() > left) {
-        remainder = ShiftedVector.drop(batch, (int) left);
-      }
-      left -= rowsOf(next);
+    if (!rest.skip(passed)) {
+      throw Errors.rethrow(failure);
     }
   }
 
@@ -127,27 +109,10 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
         : OptionalLong.empty();
   }
 
-  private static int rowsOf(Object next) {
-    return next instanceof ColumnarBatch batch ? batch.numRows() : 1;
-  }
-
-  /** The scan converts the rows of Spark's vectorized reader only if it sees Spark's format. */
-  private InternalRow unsafe(InternalRow row) {
-    if (row instanceof UnsafeRow) {
-      return row;
-    }
-    if (toUnsafe == null) {
-      toUnsafe = reads.library().toUnsafe();
-    }
-    return toUnsafe.apply(row);
-  }
-
   @Override
   public void close() throws IOException {
-    try (batches) {
-      if (spark instanceof Closeable reader) {
-        reader.close();
-      }
+    try (Closeable rest = spark) {
+      batches.close();
     }
   }
 }

@@ -13,6 +13,7 @@ import dev.nativesource.spark.version.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -110,21 +111,25 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
                 options,
                 new QuickConfiguration(hadoop));
     var filtered = sparks.apply(filters);
-    FileReads library;
+    var spark =
+        new SparkReads(
+            filtered,
+            filters.isEmpty() ? filtered : sparks.apply(List.of()),
+            new StructType(
+                Stream.concat(
+                        Stream.of(requiredSchema.fields()), Stream.of(partitionSchema.fields()))
+                    .toArray(StructField[]::new)));
     try {
       SourceCall call = standIn.call(session, options, hadoop, requiredSchema);
-      library =
-          FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, metrics);
+      return new StandInReads(
+          FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, metrics),
+          !filters.isEmpty(),
+          spark);
     } catch (Exception refused) {
       // The session's settings may have changed since the plan was made.
       LOG.warn("Spark reads the files of a replaced scan: {}", StandIn.reason(refused));
-      return filtered;
+      return spark;
     }
-    return new StandInReads(
-        library,
-        !filters.isEmpty(),
-        filtered,
-        filters.isEmpty() ? filtered : sparks.apply(List.of()));
   }
 
   /** A scan gives either rows or batches, so the library must give what Spark's reader would. */

@@ -11,14 +11,8 @@ import scala.collection.Iterator;
  * What the tasks of a replaced scan open their files with.
  *
  * @param hinted whether the library was given filters, and so may leave out rows
- * @param filtered Spark's reader, as the scan would have had it
- * @param unfiltered Spark's reader of every row, which can be counted up to where the library was
  */
-record StandInReads(
-    FileReads library,
-    boolean hinted,
-    Function1<PartitionedFile, Iterator<InternalRow>> filtered,
-    Function1<PartitionedFile, Iterator<InternalRow>> unfiltered)
+record StandInReads(FileReads library, boolean hinted, SparkReads spark)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
   /** Spark passes batches through an iterator of rows, and closes it. */
   @Override
