@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import dev.nativesource.spark.version.Plans;
 import dev.nativesource.spark.version.Scala;
 import dev.nativesource.spark.version.UnlistedFileTable;
 import java.util.Map;
@@ -92,7 +93,9 @@ final class LocatedTable extends UnlistedFileTable {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof LocatedTable that && table.equals(that.table);
+    return other instanceof LocatedTable that
+        ? table.equals(that.table)
+        : !Plans.normalizeForCache() && table.equals(other);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
+import dev.nativesource.spark.version.Plans;
 import dev.nativesource.spark.version.SessionConf;
 import dev.nativesource.write.WriteMode;
 import java.util.EnumSet;
@@ -105,6 +106,9 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public boolean equals(@Nullable Object other) {
+    if (other instanceof LocatedTable located) {
+      return !Plans.normalizeForCache() && equals(located.table());
+    }
     return other instanceof NativeTable that
         && call.equals(that.call)
         && schema.equals(that.schema);

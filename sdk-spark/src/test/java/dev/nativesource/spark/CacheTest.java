@@ -111,6 +111,43 @@ class CacheTest extends FileTest {
   }
 
   @Test
+  void followsAWriteHoweverAViewWasCached() {
+    write("native", "append", 0, directory);
+    spark
+        .read()
+        .format("native")
+        .options(PARQUET)
+        .load(directory.toString())
+        .createOrReplaceTempView("base");
+    spark.sql("CACHE TABLE base");
+    spark.sql("CACHE TABLE derived AS SELECT id + 10 AS id FROM base");
+    assertThat(List.of("base", "derived")).allMatch(spark.catalog()::isCached);
+
+    write("parquet", "overwrite", 1, directory);
+    assertThat(idsOf(spark.table("base"))).containsExactly(1L);
+    assertThat(idsOf(spark.table("derived"))).containsExactly(11L);
+    spark.catalog().dropTempView("derived");
+    spark.catalog().dropTempView("base");
+    assertThat(spark.sharedState().cacheManager().isEmpty()).isTrue();
+  }
+
+  @Test
+  void forgetsAFrameOfATableThatIsRefreshed() throws IOException {
+    Path data = directory.resolve("data");
+    Path other = directory.resolve("other.parquet");
+    write("native", "append", 0, data);
+    write("native", "append", 1, other);
+    createCachedTable(data);
+    Dataset<Row> frame = spark.table("t").where("id >= 0").cache();
+    frame.count();
+
+    Files.copy(other, data.resolve("copied.parquet"));
+    assertThat(idsOf(frame)).containsExactly(0L);
+    spark.sql("REFRESH TABLE t");
+    assertThat(idsOf(frame)).containsExactlyInAnyOrder(0L, 1L);
+  }
+
+  @Test
   void failsTheFrameAndNotTheWriteThatTookItsFiles() {
     Path data = directory.resolve("data");
     write("native", "append", 0, data);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.DataStreamReader;
@@ -27,6 +28,24 @@ class FileListingTest extends FileTest {
 
   private static void assertRefused(String kind, ThrowingCallable read) {
     assertCondition(ERROR, read).hasMessageContainingAll(kind, "ignoreTableLog");
+  }
+
+  /**
+   * Spark 3.5 lists a format's paths before any rule sees them, and itself fails on some layouts.
+   */
+  private static void assertRefusedUnlisted(String kind, ThrowingCallable read) {
+    if (Sparks.isAtLeast("4.0")) {
+      assertRefused(kind, read);
+    } else {
+      assertThatThrownBy(read)
+          .satisfies(
+              failure ->
+                  assertThat(ExceptionUtils.getRootCause(failure))
+                      .hasMessageMatching(
+                          "(?s).*("
+                              + kind
+                              + ".*ignoreTableLog|Conflicting|UNABLE_TO_INFER_SCHEMA).*"));
+    }
   }
 
   private DataStreamReader stream(String schema) {
@@ -60,14 +79,22 @@ class FileListingTest extends FileTest {
     for (String route : List.of(OURS, V2)) {
       for (String path :
           List.of(path("lake/t"), files + "/p=1", files + "/*/*.parquet", link.toString())) {
-        assertRefused(kind, () -> route(route).load(path).collect());
+        ThrowingCallable read = () -> route(route).load(path).collect();
+        if (route.equals(OURS) && !path.startsWith(files)) {
+          assertRefusedUnlisted(kind, read);
+        } else {
+          assertRefused(kind, read);
+        }
       }
+      assertRefused(
+          kind, () -> route(route).load(files + "/*/*.parquet", files + "/*/a*").collect());
       assertRefused(
           kind, () -> route(route).schema("id BIGINT").load(files + "/p=1", files).collect());
       assertThat(ids(route(route).load(file.toString()))).containsExactly(1L);
       assertThat(ids(route(route).option("ignoreTableLog", true).load(files))).containsExactly(1L);
     }
-    assertRefused(kind, () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, path("lake/t"))));
+    assertRefusedUnlisted(
+        kind, () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, path("lake/t"))));
     assertRefused(
         kind, () -> spark.sql("CREATE TABLE logged USING %s LOCATION '%s'".formatted(OURS, files)));
     assertRefused(kind, () -> stream("id BIGINT").load(files));
@@ -101,12 +128,12 @@ class FileListingTest extends FileTest {
     touch("flat/_SUCCESS");
 
     for (String lake : List.of(path("flat"), path("keyed"), path("fl*"))) {
-      for (String route : List.of(OURS, V2)) {
-        assertRefused("Delta", () -> route(route).load(lake).collect());
-      }
-      assertRefused("Delta", () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, lake)));
+      assertRefused("Delta", () -> route(V2).load(lake).collect());
+      assertRefusedUnlisted("Delta", () -> ours().load(lake).collect());
+      assertRefusedUnlisted(
+          "Delta", () -> spark.sql("SELECT * FROM %s.`%s`".formatted(OURS, lake)));
     }
-    assertRefused("Delta", () -> ours().load(path("flat"), path("keyed")));
+    assertRefusedUnlisted("Delta", () -> ours().load(path("flat"), path("keyed")));
   }
 
   @Test

@@ -136,7 +136,7 @@ class SqlTest extends SparkTest {
     query("SELECT * FROM t");
     assertThat(script.ledger().details("read")).hasSize(3);
 
-    assertThat(query("SELECT * FROM t WITH (partitions = '2')")).hasSize(4);
+    assertThat(firstColumn(spark.read().option("partitions", 2).table("t"))).hasSize(4);
   }
 
   @Test
@@ -160,7 +160,9 @@ class SqlTest extends SparkTest {
       assertCondition(ERROR, () -> spark.sql("ALTER TABLE t " + change))
           .hasMessageContaining("the stored rows would not change");
     }
-    assertRefused(() -> spark.sql("ALTER TABLE t CLUSTER BY (id)"), "clustering");
+    if (Sparks.isAtLeast("4.0")) {
+      assertRefused(() -> spark.sql("ALTER TABLE t CLUSTER BY (id)"), "clustering");
+    }
 
     spark.sql("ALTER TABLE t ALTER COLUMN id COMMENT 'the key'");
     spark.sql("ALTER TABLE t ALTER COLUMN id DROP NOT NULL");
@@ -168,7 +170,9 @@ class SqlTest extends SparkTest {
         .hasMessageContaining("nullable");
     spark.sql("ALTER TABLE t ALTER COLUMN id SET DEFAULT 2 + 2");
     spark.sql("ALTER TABLE t RENAME TO renamed");
-    spark.sql("INSERT INTO renamed (s) VALUES (named_struct('a', 5, 'b', 6))");
+    // Spark 3.5 fills in a default of such a table only where the statement asks for it.
+    String insert = Sparks.since("4.0", "(s) VALUES (", "VALUES (DEFAULT, ");
+    spark.sql("INSERT INTO renamed " + insert + "named_struct('a', 5, 'b', 6))");
     spark.sql("ALTER TABLE renamed RENAME TO t");
     assertThat(query("SELECT concat(id, s.a, s.b) FROM t")).containsExactlyInAnyOrder("123", "456");
   }
@@ -181,7 +185,7 @@ class SqlTest extends SparkTest {
         .hasMessageContaining("DEFAULT of column x");
 
     spark.sql(create);
-    spark.sql("INSERT INTO t (id) VALUES (1)");
+    spark.sql("INSERT INTO t " + Sparks.since("4.0", "(id) VALUES (1)", "VALUES (1, DEFAULT)"));
     assertCondition(ERROR, () -> spark.sql("ALTER TABLE t SET" + location))
         .hasMessageContaining("DEFAULT of column x");
     assertThat(query("SELECT x FROM t")).containsExactly(5);

@@ -21,6 +21,11 @@ public final class Plans {
     return false;
   }
 
+  /** Returns whether Spark normalizes every plan that it compares with those of its cache. */
+  public static boolean normalizeForCache() {
+    return false;
+  }
+
   /** Adds a rule that runs once, after resolution: 3.5 has no earlier place. */
   public static void injectEarliest(
       SparkSessionExtensions extensions, Function1<SparkSession, Rule<LogicalPlan>> rule) {

@@ -23,6 +23,11 @@ public final class Plans {
     return true;
   }
 
+  /** Returns whether Spark normalizes every plan that it compares with those of its cache. */
+  public static boolean normalizeForCache() {
+    return true;
+  }
+
   /** Adds a rule that runs once, before Spark resolves relations. */
   public static void injectEarliest(
       SparkSessionExtensions extensions, Function1<SparkSession, Rule<LogicalPlan>> rule) {

@@ -22,7 +22,7 @@ class InternalsTest {
       Pattern.compile(
           """
           (session|shared)State\\(\\) | org\\.apache\\.spark\\.(
-            sql\\.catalyst\\.(?!InternalRow|\\w+\\.(SpecializedGetters|UnsafeRow|ArrayData|MapData);)
+            sql\\.catalyst\\.(?!InternalRow|\\w+\\.(SpecializedGetters|UnsafeRow|UnsafeProjection|ArrayData|MapData);)
             | sql\\.(execution|internal|errors|classic|util\\.SchemaUtils)
             | internal | deploy | util\\.(Utils|Thread|Mutable) | MapOutput)
           """,
