@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
+from errors import Errors
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
@@ -113,6 +114,10 @@ class Cluster(unittest.TestCase):
         self.assertTrue(written(out) == list(range(400_000)))
         # The commit has removed the file of the killed attempt.
         self.assertCountEqual([name for name in os.listdir(out) if "part-" in name], committed(out))
+
+
+class Conditions(Errors, unittest.TestCase):
+    spark = spark
 
 
 unittest.main(argv=["cluster", "--verbose"])

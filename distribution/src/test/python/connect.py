@@ -4,12 +4,14 @@ import os
 import sys
 import unittest
 
+from errors import Errors
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 url, packages = sys.argv[1:]
 owner = SparkSession.builder.remote(url).create()
 owner.addArtifact(f"{packages}/rust_range.jar")
+owner.addArtifact(f"{packages}/native_parquet.jar")
 
 
 class Connect(unittest.TestCase):
@@ -30,7 +32,6 @@ class Connect(unittest.TestCase):
             self.assertEqual(self.condition(reader)[0], "NATIVE_DATA_SOURCE_LIBRARY_NOT_FOUND")
 
     def test_a_file_format_writes_reads_and_guards_its_input(self):
-        owner.addArtifact(f"{packages}/native_parquet.jar")
         out = os.path.abspath("ids")
         owner.range(3).write.format("native_parquet").save(out)
         frame = owner.read.format("native_parquet").load(out)
@@ -42,6 +43,10 @@ class Connect(unittest.TestCase):
         condition, message = self.condition(owner.read.format("rust_range").options(end=3, colour="red"))
         self.assertEqual(condition, "NATIVE_DATA_SOURCE_ERROR")
         self.assertIn("colour", message)
+
+
+class Conditions(Errors, unittest.TestCase):
+    spark = owner
 
 
 unittest.main(argv=["connect", "--verbose"])

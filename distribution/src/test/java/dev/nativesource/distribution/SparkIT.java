@@ -75,7 +75,7 @@ class SparkIT {
                 "spark.python.use.daemon=false"),
             List.of(SCRIPTS.resolve("cluster.py"), PACKAGES),
             HOME.resolve("samples/data/trips.parquet"));
-    assertThat(output).contains("Ran 8 tests", "Lost executor");
+    assertThat(output).contains("Ran 11 tests", "Lost executor");
   }
 
   /** Returns Ivy settings whose only repository is a directory with the package. */
@@ -115,7 +115,7 @@ class SparkIT {
         Thread.sleep(200);
       }
       String url = "sc://127.0.0.1:" + started.group(1);
-      assertThat(run(PYTHON, SCRIPTS.resolve("connect.py"), url, PACKAGES)).contains("Ran 3 tests");
+      assertThat(run(PYTHON, SCRIPTS.resolve("connect.py"), url, PACKAGES)).contains("Ran 6 tests");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+import static dev.nativesource.spark.Sparks.condition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -18,7 +19,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Failures have the classes and conditions that Spark's own Parquet gives. */
-@SuppressWarnings("deprecation") // Spark 3.5 has only getErrorClass.
 class ConditionsTest extends FileTest {
   private static Throwable failure(ThrowingCallable action) {
     Throwable thrown = catchThrowable(action);
@@ -27,12 +27,8 @@ class ConditionsTest extends FileTest {
     return thrown;
   }
 
-  private static String condition(Throwable thrown) {
-    return ((SparkThrowable) thrown).getErrorClass();
-  }
-
-  private boolean hasFailedReadFile() {
-    return !spark.version().startsWith("3.");
+  private static boolean hasFailedReadFile() {
+    return Sparks.isAtLeast("4.0");
   }
 
   private static void assertSame(ThrowingCallable ours, ThrowingCallable sparks, String condition) {
@@ -159,7 +155,11 @@ class ConditionsTest extends FileTest {
             .containsEntry("expectedType", "bigint")
             .containsEntry("actualType", "DOUBLE");
       }
-      assertThat(thrown).hasMessageContainingAll(file, wrong[1], "bigint", "DOUBLE");
+      if (hasFailedReadFile() || route.equals(OURS)) {
+        assertThat(thrown).hasMessageContainingAll(file, wrong[1], "bigint", "DOUBLE");
+      } else {
+        assertThat(thrown).hasMessageContainingAll(file, wrong[0].split(" ")[0], "Int64", "DOUBLE");
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.nativesource.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.nativesource.spark.version.Scala;
 import java.io.IOException;
@@ -102,7 +103,7 @@ class SqlTabTest extends FileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {OURS, V2})
+  @ValueSource(strings = {OURS, V2, SPARKS})
   void aScanShowsWhatItReadAndSkipped(String route) throws Exception {
     Dataset<Row> rows = route(route).load(fourGroups()).where("id = 5");
 
@@ -123,7 +124,7 @@ class SqlTabTest extends FileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {OURS, V2})
+  @ValueSource(strings = {OURS, V2, SPARKS})
   void remoteBytesCountOnce(String route) throws Exception {
     fourGroups();
     Dataset<Row> rows = route(route).options(remoteFileSystem()).load("viewfs://test/data/t");
@@ -186,8 +187,10 @@ class SqlTabTest extends FileTest {
     watch(
         () -> rows.write().format(route).options(options(route)).mode("append").save(path("out")));
 
-    long size = sizeOf(path("out"));
-    assertThat(total(task -> task.outputMetrics().bytesWritten())).isEqualTo(size);
+    long size = total(task -> task.outputMetrics().bytesWritten());
+    long files = total(task -> Long.signum(task.outputMetrics().recordsWritten()));
+    // The sink joins the files of its tasks, under one footer.
+    assertThat(size).isCloseTo(sizeOf(path("out")), withinPercentage(route.equals(V2) ? 20 : 0));
     assertThat(total(task -> task.outputMetrics().recordsWritten())).isEqualTo(400);
     assertThat(scans().get(0)).containsEntry(GROUPS_READ, "4");
     assertThat(nodesWith(GROUPS_WRITTEN, "InsertInto|AppendData"))
@@ -195,7 +198,7 @@ class SqlTabTest extends FileTest {
         .satisfies(
             write ->
                 assertThat(write)
-                    .containsEntry(GROUPS_WRITTEN, "" + dataFiles(path("out")).size())
+                    .containsEntry(GROUPS_WRITTEN, "" + files)
                     .containsEntry(BYTES_WRITTEN, Utils.bytesToString(size))
                     .doesNotContainKeys(BYTES_READ, GROUPS_READ, GROUPS_SKIPPED));
   }
