@@ -1,6 +1,5 @@
 package dev.nativesource.spark;
 
-import static dev.nativesource.spark.Sparks.condition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -25,6 +24,10 @@ class ConditionsTest extends FileTest {
     assertThat(thrown).as("the failure").isNotNull();
     awaitTasks();
     return thrown;
+  }
+
+  private static String condition(Throwable thrown) {
+    return Sparks.condition((SparkThrowable) thrown);
   }
 
   private static boolean hasFailedReadFile() {

@@ -37,6 +37,25 @@ class NestedFiltersTest extends FileTest {
   }
 
   @Test
+  void aStreamGetsThemToo() throws Exception {
+    var query =
+        spark
+            .readStream()
+            .format(OURS)
+            .schema("id BIGINT, s STRUCT<n: BIGINT>")
+            .load(path("t"))
+            .where("s.n = 5")
+            .writeStream()
+            .format("noop")
+            .option("checkpointLocation", path("checkpoint"))
+            .start();
+
+    query.processAllAvailable();
+
+    assertThat(query.recentProgress()[0].numInputRows()).isBetween(1L, 100L);
+  }
+
+  @Test
   void otherFormatsGetWhatTheyGotBefore() {
     String json = path("json");
     spark.read().parquet(path("t")).write().json(json);

@@ -98,6 +98,19 @@ class ScriptedFormatTest extends FileTest {
   }
 
   @Test
+  void aFileCountsOnceAsInputIfTheLibraryReportsNoBytes() throws Exception {
+    Script script = format(readable(), ids(2));
+
+    for (String location : List.of(file.toString(), "viewfs://test/data")) {
+      Dataset<Row> rows = read(script).options(remoteFileSystem()).load(location);
+
+      assertThat(SqlTabTest.tasksOf(spark, rows::collect))
+          .extracting(task -> task.inputMetrics().bytesRead())
+          .containsExactly(Files.size(file));
+    }
+  }
+
+  @Test
   void getsNoSettingOfAFileSystemOnEitherRoute() {
     spark.conf().set("fs.s3a.session.token", "of-the-session");
     Script format =

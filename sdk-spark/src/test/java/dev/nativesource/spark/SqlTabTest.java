@@ -17,6 +17,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.apache.spark.sql.execution.ui.SparkPlanGraphNode;
 import org.apache.spark.util.Utils;
@@ -33,9 +34,14 @@ class SqlTabTest extends FileTest {
   private static final String GROUPS_SKIPPED = "row groups skipped";
   private static final String GROUPS_WRITTEN = "row groups written";
 
-  private final List<TaskMetrics> tasks = new CopyOnWriteArrayList<>();
+  private List<TaskMetrics> tasks = List.of();
 
   private void watch(Runnable query) throws Exception {
+    tasks = tasksOf(spark, query);
+  }
+
+  static List<TaskMetrics> tasksOf(SparkSession spark, Runnable query) throws Exception {
+    List<TaskMetrics> tasks = new CopyOnWriteArrayList<>();
     var listener =
         new SparkListener() {
           @Override
@@ -44,11 +50,11 @@ class SqlTabTest extends FileTest {
           }
         };
     awaitListeners();
-    tasks.clear();
     spark.sparkContext().addSparkListener(listener);
     try {
       query.run();
       awaitListeners();
+      return tasks;
     } finally {
       spark.sparkContext().removeSparkListener(listener);
     }
@@ -179,7 +185,14 @@ class SqlTabTest extends FileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({OURS + ", false", OURS + ", true", V2 + ", false", V2 + ", true"})
+  @CsvSource({
+    OURS + ", false",
+    OURS + ", true",
+    V2 + ", false",
+    V2 + ", true",
+    SPARKS + ", false",
+    SPARKS + ", true"
+  })
   void aWriteShowsWhatItWrote(String route, boolean shuffled) throws Exception {
     Dataset<Row> source = route(route).load(fourGroups());
     Dataset<Row> rows = shuffled ? source.repartition(2) : source;
