@@ -95,7 +95,7 @@ public final class BatchBuilder implements AutoCloseable {
 
   /** Returns about how many bytes the batch takes. */
   public long bytes() {
-    return bytes;
+    return bytes + staged.bytes();
   }
 
   /** Lends the batch until the next call, and starts another. */

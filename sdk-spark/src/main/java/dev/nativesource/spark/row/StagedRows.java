@@ -81,6 +81,10 @@ final class StagedRows {
     return true;
   }
 
+  long bytes() {
+    return (long) Long.BYTES * starts[count];
+  }
+
   private static boolean fits(UnsafeRow row) {
     return row.getSizeInBytes() <= LONGEST_ROW && row.getSizeInBytes() % Long.BYTES == 0;
   }
