@@ -295,6 +295,10 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-toolchains-plugin</artifactId>
+          <version>3.3.0</version>
+        </plugin>
+        <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.2</version>
@@ -399,7 +403,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
-            <version>3.3.0</version>
             <executions>
               <execution>
                 <goals>

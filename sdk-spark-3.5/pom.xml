@@ -18,6 +18,10 @@
     <scala.line>2.12</scala.line>
     <oldest.spark>3.5.0</oldest.spark>
     <oldest.hadoop>3.3.4</oldest.hadoop>
+    <!-- The Hadoop that this Spark is built with, and the SDK that its S3A is. -->
+    <hadoop.version>3.3.4</hadoop.version>
+    <hadoop.aws.sdk.version>1.12.262</hadoop.aws.sdk.version>
+    <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
     <unpublished>false</unpublished>
   </properties>
 
@@ -32,6 +36,13 @@
     <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-api</artifactId>
+      <!-- Spark does not work with Arrow's newer Netty. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
@@ -50,6 +61,91 @@
       <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-testkit</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The Guava of Spark's dependencies is too old for TPC-H. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>32.0.0-jre</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- S3A, with the modules of AWS's SDK that it uses in place of the whole bundle. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-dynamodb</artifactId>
+      <version>${hadoop.aws.sdk.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-s3</artifactId>
+      <version>${hadoop.aws.sdk.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-sts</artifactId>
+      <version>${hadoop.aws.sdk.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hadoop-cloud_2.12</artifactId>
+      <version>${spark3.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -59,7 +155,36 @@
         <directory>${shared}/main/resources</directory>
       </resource>
     </resources>
+    <testSourceDirectory>${shared}/test/java</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>${shared}/test/resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>rust-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+          <execution>
+            <id>cpp-samples</id>
+            <phase>process-test-classes</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Tests use file names that are not ASCII, which Java encodes by the locale. -->
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
@@ -95,4 +220,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Spark 3.5 runs on no Java after 17. The tests get that one once they are compiled. -->
+      <id>java-17</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-toolchains-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>java-17</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>select-jdk-toolchain</goal>
+                </goals>
+                <configuration>
+                  <version>[17,18)</version>
+                  <useJdk>Never</useJdk>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -14,7 +14,6 @@
   <description>Native data sources as Spark Data Source V2 tables</description>
 
   <properties>
-    <maven.compiler.testRelease>22</maven.compiler.testRelease>
     <!-- The test kit's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
     <scala.line>2.13</scala.line>

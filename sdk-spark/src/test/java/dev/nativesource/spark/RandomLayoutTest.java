@@ -200,8 +200,14 @@ class RandomLayoutTest extends FileTest {
     } catch (Exception e) {
       softly.assertThat(causes(e)).as(description).anyMatch(SparkThrowable.class::isInstance);
       refusals.add(description + ": " + last(causes(e)));
-      return Optional.empty();
+    } catch (AssertionError e) {
+      // Spark 3.5 has no condition for a layout that it refuses.
+      if (Sparks.isAtLeast("4.0") || !e.getMessage().contains("Conflicting")) {
+        throw e;
+      }
+      refusals.add(description + ": " + e);
     }
+    return Optional.empty();
   }
 
   private <T> void compare(String description, String route, T expected, Callable<T> work) {
