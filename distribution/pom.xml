@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-spark-3.5</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-arrow</artifactId>
     </dependency>
     <dependency>
@@ -82,18 +86,6 @@
               <commandlineArgs>${project.version}</commandlineArgs>
             </configuration>
           </execution>
-          <execution>
-            <id>spark</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${project.basedir}/fetch-spark</executable>
-              <commandlineArgs>${spark.version}</commandlineArgs>
-              <skip>${skipTests}</skip>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -119,6 +111,8 @@
           <systemPropertyVariables>
             <repository.root>${repository.root}</repository.root>
             <nativesource.version>${project.version}</nativesource.version>
+            <spark.version>${spark.version}</spark.version>
+            <spark3.version>${spark3.version}</spark3.version>
             <local.repository>${settings.localRepository}</local.repository>
             <maven.java.version>${java.specification.version}</maven.java.version>
             <maven.home>${maven.home}</maven.home>

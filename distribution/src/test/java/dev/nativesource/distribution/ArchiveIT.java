@@ -112,7 +112,9 @@ class ArchiveIT {
     for (String jar :
         List.of(
             "cli/lib/nativesource-wire-%s.jar",
-            "spark/nativesource-spark-%s-bundle.jar", "flink/nativesource-flink-%s-bundle.jar")) {
+            "spark/nativesource-spark-%s-bundle.jar",
+            "spark/nativesource-spark-3.5-%s-bundle.jar",
+            "flink/nativesource-flink-%s-bundle.jar")) {
       try (var files = FileSystems.newFileSystem(home.resolve(jar.formatted(VERSION)))) {
         assertThat(Files.readString(files.getPath("META-INF/licenses/protobuf/LICENSE")))
             .contains("Google Inc.", "Redistributions in binary form");

@@ -2,11 +2,13 @@ package dev.nativesource.distribution;
 
 import static dev.nativesource.distribution.Program.ROOT;
 import static dev.nativesource.distribution.Program.VERSION;
+import static dev.nativesource.distribution.SparkIT.Spark.V4;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,33 +17,61 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Starts a stock Spark. The checks are in {@code src/test/python}, since a launch is slow. */
 @Timeout(600)
 class SparkIT {
   private static final Path HOME = ROOT.resolve("distribution/target/nativesource-" + VERSION);
-  private static final Path BUNDLE =
-      HOME.resolve("spark/nativesource-spark-" + VERSION + "-bundle.jar");
   private static final Path PACKAGES = HOME.resolve("packages");
   private static final Path SCRIPTS = ROOT.resolve("distribution/src/test/python");
   private static final Path PYTHON = ROOT.resolve("build/spark/venv/bin/python");
-  private static final String OLD_SPARK = "4.0.5";
+
+  /** The newest Spark that each bundle serves. */
+  enum Spark {
+    V3("spark3.version", "nativesource-spark-3.5"),
+    V4("spark.version", "nativesource-spark");
+
+    final String version;
+    final String artifact;
+
+    Spark(String property, String artifact) {
+      this.version = System.getProperty(property);
+      this.artifact = artifact;
+    }
+
+    Path bundle() {
+      return HOME.resolve("spark/" + artifact + "-" + VERSION + "-bundle.jar");
+    }
+  }
+
+  private static final Map<Spark, Path> HOMES = new EnumMap<>(Spark.class);
 
   private final Map<String, String> environment = new HashMap<>();
   @TempDir Path directory;
-  private Path sparkHome;
+
+  @BeforeAll
+  static void fetchSparks(@TempDir Path scratch) throws Exception {
+    for (Spark spark : Spark.values()) {
+      String output =
+          Program.run(scratch, Map.of(), ROOT.resolve("distribution/fetch-spark"), spark.version);
+      HOMES.put(spark, Path.of(output.lines().reduce((earlier, later) -> later).orElseThrow()));
+    }
+  }
 
   @BeforeEach
-  void findSpark() throws Exception {
-    String script = "import importlib.util as u; print(u.find_spec('pyspark').origin)";
-    sparkHome = Path.of(run(PYTHON, "-c", script).strip()).getParent();
-    environment.put("SPARK_HOME", sparkHome.toString());
+  void useJava17() throws Exception {
+    environment.put("JAVA_HOME", run(ROOT.resolve("scripts/find-java"), "--exactly", 17).strip());
     environment.put("SPARK_LOCAL_IP", "127.0.0.1");
     environment.put("SPARK_LOCAL_DIRS", directory.toString());
+    environment.put("PYTHONPATH", SCRIPTS.toString());
     environment.put("PYSPARK_PYTHON", PYTHON.toString());
     environment.put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
   }
@@ -61,8 +91,8 @@ class SparkIT {
 
     String output =
         run(
-            submit("local-cluster[2,1,512]"),
-            List.of("--jars", BUNDLE + "," + PACKAGES.resolve("cpp_jsonl.jar")),
+            submit(V4, "local-cluster[2,1,512]"),
+            List.of("--jars", V4.bundle() + "," + PACKAGES.resolve("cpp_jsonl.jar")),
             List.of("--packages", "com.example:rust-range:1"),
             settings(
                 "spark.jars.ivySettings=" + publishRustRange(),
@@ -100,8 +130,8 @@ class SparkIT {
         Program.start(
             directory,
             environment,
-            submit("local[1]"),
-            List.of("--jars", BUNDLE),
+            submit(V4, "local[1]"),
+            List.of("--jars", V4.bundle()),
             settings(
                 "spark.log.level=INFO",
                 "spark.connect.grpc.binding.address=127.0.0.1",
@@ -119,13 +149,9 @@ class SparkIT {
     }
   }
 
-  private void useOldJava() throws Exception {
-    environment.put("JAVA_HOME", run(ROOT.resolve("scripts/find-java"), "--exactly", 17).strip());
-  }
-
-  @Test
-  void anOldJavaRunsSourcesInWorkersAndSurvivesTheirCrashes() throws Exception {
-    useOldJava();
+  @ParameterizedTest
+  @EnumSource
+  void workersRunSourcesAndSparkSurvivesTheirCrashes(Spark spark) throws Exception {
     Path installed = Files.createDirectory(directory.resolve("lib"));
     run(
         List.of("sh", "-c", "cc -shared -fPIC -pthread -I\"$0\" \"$1\"/*.c -o \"$2\""),
@@ -134,8 +160,8 @@ class SparkIT {
         installed.resolve(System.mapLibraryName("spark_datasource_test_library")));
     String output =
         run(
-            submit("local-cluster[1,1,512]"),
-            List.of("--jars", BUNDLE + "," + PACKAGES.resolve("rust_range.jar")),
+            submit(spark, "local-cluster[1,1,512]"),
+            List.of("--jars", spark.bundle() + "," + PACKAGES.resolve("rust_range.jar")),
             settings(
                 "spark.sql.dataSource.native.isolation.enabled=true",
                 "spark.sql.dataSource.native.isolation.graceTime=20s",
@@ -145,55 +171,62 @@ class SparkIT {
     assertThat(output).contains("Ran 5 tests");
   }
 
-  @Test
-  void anOldJavaRunsSourcesInProcess() throws Exception {
-    useOldJava();
-    String jars = BUNDLE + "," + PACKAGES.resolve("rust_range.jar");
-    assertThat(run(submit("local[1]"), "--jars", jars, SCRIPTS.resolve("old_java.py")))
-        .contains("Ran 1 test");
+  @ParameterizedTest
+  @EnumSource
+  void everyRouteReadsWritesAndStreams(Spark spark) throws Exception {
+    assertThat(runWithPackages(spark, spark.bundle(), SCRIPTS.resolve("any_version.py")))
+        .contains("Spark " + spark.version + " on Java 17");
   }
 
   @Test
-  void anOldSparkFailsNativeQueriesAlone() throws Exception {
-    useOldJava();
-    Path old = ROOT.resolve("build/spark/" + OLD_SPARK);
-    sparkHome = old.resolve("pyspark");
-    if (!Files.exists(sparkHome)) {
-      run(
-          PYTHON,
-          List.of("-m", "pip", "install", "--no-deps", "--no-compile"),
-          List.of("--target", old, "pyspark==" + OLD_SPARK));
-    }
-    environment.put("SPARK_HOME", sparkHome.toString());
-    String jars =
-        BUNDLE
-            + ","
-            + PACKAGES.resolve("rust_range.jar")
-            + ","
-            + PACKAGES.resolve("native_parquet.jar");
-    String output =
-        run(
-            submit("local[1]"),
-            List.of("--jars", jars),
-            settings("spark.sql.dataSource.native.paths=" + PACKAGES.resolve("cpp_jsonl.jar")),
-            SCRIPTS.resolve("old_spark.py"));
-    assertThat(output).contains("Ran 2 tests").doesNotContain("Failed to load session extension");
+  void everyRouteWorksOnAJavaWithFfm() throws Exception {
+    environment.remove("JAVA_HOME");
+    assertThat(runWithPackages(V4, V4.bundle(), SCRIPTS.resolve("any_version.py")))
+        .contains("on Java " + Runtime.version().feature());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"V3, V4", "V4, V3"})
+  void theWrongBundleFailsNativeQueriesAlone(Spark spark, Spark other) throws Exception {
+    assertThat(
+            runWithPackages(
+                spark, other.bundle(), SCRIPTS.resolve("wrong_bundle.py"), spark.artifact))
+        .contains("Ran 2 tests")
+        .doesNotContain("Failed to load session extension");
+  }
+
+  private String runWithPackages(Spark spark, Path bundle, Object... script) throws Exception {
+    return run(
+        submit(spark, "local[2]"),
+        List.of(
+            "--jars",
+            bundle
+                + ","
+                + PACKAGES.resolve("rust_range.jar")
+                + ","
+                + PACKAGES.resolve("native_parquet.jar")),
+        settings("spark.sql.dataSource.native.paths=" + PACKAGES.resolve("cpp_jsonl.jar")),
+        List.of(script));
   }
 
   @Test
   void aBundleThatIsAddedLateRefusesWhatNeedsItsRules() throws Exception {
-    String output = run(submit("local[1]"), SCRIPTS.resolve("late_bundle.py"), BUNDLE, PACKAGES);
+    String output =
+        run(submit(V4, "local[1]"), SCRIPTS.resolve("late_bundle.py"), V4.bundle(), PACKAGES);
     assertThat(output).contains("Ran 2 tests");
   }
 
-  @Test
-  void theBundleHasNothingThatSparkHas() throws IOException {
+  @ParameterizedTest
+  @EnumSource
+  void theBundleHasNothingThatSparkHas(Spark spark) throws IOException {
     // JNA cannot be relocated, because its native part names its classes.
     String ours = "(META-INF/versions/22/)?dev/nativesource/.*|com/sun/jna/.*";
-    assertThat(contents(BUNDLE))
+    assertThat(contents(spark.bundle()))
         .allMatch(name -> name.matches(ours))
-        .contains("dev/nativesource/internal/protobuf/CodedInputStream.class");
-    try (Stream<Path> jars = Files.list(sparkHome.resolve("jars"))) {
+        .contains(
+            "dev/nativesource/internal/protobuf/CodedInputStream.class",
+            "dev/nativesource/internal/arrow/vector/VectorSchemaRoot.class");
+    try (Stream<Path> jars = Files.list(HOMES.get(spark).resolve("jars"))) {
       for (Path jar : jars.filter(file -> file.toString().endsWith(".jar")).toList()) {
         assertThat(contents(jar)).as("%s", jar).noneMatch(name -> name.matches(ours));
       }
@@ -209,9 +242,10 @@ class SparkIT {
     }
   }
 
-  private List<String> submit(String master) {
+  private List<String> submit(Spark spark, String master) {
+    environment.put("SPARK_HOME", HOMES.get(spark).toString());
     return Stream.concat(
-            Stream.of(sparkHome.resolve("bin/spark-submit").toString(), "--master", master),
+            Stream.of(HOMES.get(spark).resolve("bin/spark-submit").toString(), "--master", master),
             settings(
                 "spark.driver.memory=600m",
                 "spark.driver.host=127.0.0.1",
