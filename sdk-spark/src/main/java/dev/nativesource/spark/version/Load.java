@@ -8,7 +8,7 @@ import scala.Option;
 /**
  * A call of {@code load} whose paths Spark has not listed yet.
  *
- * @param paths those that are not in the option {@code path}
+ * @param paths those that were not given as an option
  */
 public record Load(
     String format,
