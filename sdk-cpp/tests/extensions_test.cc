@@ -75,8 +75,9 @@ TEST(ExactFilters, ALimitCountsMatchingRowsOfAPrunedColumn) {
 
 TEST(Metrics, AreDefinedByTheSourceAndGrowWithEachBatch) {
   const Handle source(10, data_source("cpp_range"), everything());
-  EXPECT_EQ(Message(source.opened).bytes(1001),
-            Builder().bytes(1, "rows_generated").bytes(2, "rows generated").integer(3, 0).integer(4, 0).str());
+  EXPECT_EQ(
+      Message(source.opened).bytes(1001),
+      Builder().bytes(1, "rows_generated").bytes(2, "rows generated").integer(3, 0).integer(4, 0).str());
   const Handle scoped(10, data_source("words"), everything());
   EXPECT_EQ(Message(scoped.opened).bytes(1001),
             Builder().bytes(1, "hints").bytes(2, "hints seen").integer(3, 0).integer(4, 1).str());

@@ -48,8 +48,7 @@ final class CheckpointFile {
   /** Replaces the file in one step. */
   void write(String text) {
     Members.call(files, "mkdirs", file.getParent());
-    var out =
-        (OutputStream) Members.call(files, "createAtomic", file, /* overwriteIfPossible= */ true);
+    var out = (OutputStream) Members.call(files, "createAtomic", file, true);
     try {
       out.write((VERSION + text).getBytes(UTF_8));
       out.close();

@@ -161,7 +161,8 @@ class ConditionsTest extends FileTest {
       if (hasFailedReadFile() || route.equals(OURS)) {
         assertThat(thrown).hasMessageContainingAll(file, wrong[1], "bigint", "DOUBLE");
       } else {
-        assertThat(thrown).hasMessageContainingAll(file, wrong[0].split(" ")[0], "Int64", "DOUBLE");
+        assertThat(thrown)
+            .hasMessageContainingAll(file, wrong[0].split(" ", -1)[0], "Int64", "DOUBLE");
       }
     }
   }
