@@ -26,6 +26,7 @@
     <module>sdk-check</module>
     <module>sdk-cli</module>
     <module>sdk-spark</module>
+    <module>sdk-spark-3.5</module>
     <module>sources</module>
     <module>sources/tests</module>
     <module>samples/java</module>
@@ -60,6 +61,7 @@
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>
+    <spark3.version>3.5.10</spark3.version>
     <!-- The Hadoop that Spark is built with, and the SDK that its S3A is. -->
     <hadoop.version>3.5.0</hadoop.version>
     <hadoop.aws.sdk.version>2.35.4</hadoop.aws.sdk.version>
@@ -144,6 +146,57 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
+          <executions>
+            <execution>
+              <!-- For LinkageTest. The module of each Spark gives this execution a phase, and its properties. -->
+              <id>oldest-spark</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy</goal>
+              </goals>
+              <configuration>
+                <skip>${skipTests}</skip>
+                <outputDirectory>${project.build.directory}/oldest-spark</outputDirectory>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-catalyst_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-common-utils_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-core_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-sql_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-sql-api_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>spark-unsafe_${scala.line}</artifactId>
+                    <version>${oldest.spark}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.hadoop</groupId>
+                    <artifactId>hadoop-client-api</artifactId>
+                    <version>${oldest.hadoop}</version>
+                  </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -156,6 +209,79 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <executions>
+            <execution>
+              <!-- The module of each Spark gives this execution a phase. -->
+              <id>spark-bundle</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <shadedArtifactAttached>true</shadedArtifactAttached>
+                <shadedClassifierName>bundle</shadedClassifierName>
+                <!-- The plain jar shares the POM, and needs all of its dependencies. -->
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <!-- Spark has Jackson, SLF4J and Commons Codec. The allocator is the one that needs no Netty. -->
+                <artifactSet>
+                  <includes>
+                    <include>dev.nativesource:*</include>
+                    <include>net.java.dev.jna:jna</include>
+                    <include>org.apache.arrow:arrow-format</include>
+                    <include>org.apache.arrow:arrow-memory-core</include>
+                    <include>org.apache.arrow:arrow-memory-unsafe</include>
+                    <include>org.apache.arrow:arrow-vector</include>
+                    <include>com.google.flatbuffers:flatbuffers-java</include>
+                  </includes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/DEPENDENCIES</exclude>
+                      <exclude>arrow-git.properties</exclude>
+                      <exclude>codegen/**</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <manifestEntries>
+                      <Multi-Release>true</Multi-Release>
+                    </manifestEntries>
+                  </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                </transformers>
+                <!-- Each Spark has another Arrow. JNA's native code knows its classes by name. -->
+                <relocations>
+                  <relocation>
+                    <pattern>org.apache.arrow</pattern>
+                    <shadedPattern>dev.nativesource.internal.arrow</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.google.flatbuffers</pattern>
+                    <shadedPattern>dev.nativesource.internal.flatbuffers</shadedPattern>
+                  </relocation>
+                  <!-- These choose the allocator of Spark's Arrow, which ours may lack. -->
+                  <relocation>
+                    <pattern>arrow.allocation.manager.type</pattern>
+                    <shadedPattern>nativesource.allocation.manager.type</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>ARROW_ALLOCATION_MANAGER_TYPE</pattern>
+                    <shadedPattern>NATIVESOURCE_ALLOCATION_MANAGER_TYPE</shadedPattern>
+                  </relocation>
+                </relocations>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -167,6 +293,10 @@
               <repository.root>${repository.root}</repository.root>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-toolchains-plugin</artifactId>
+          <version>3.3.0</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
@@ -273,7 +403,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
-            <version>3.3.0</version>
             <executions>
               <execution>
                 <goals>

@@ -14,9 +14,11 @@
   <description>Native data sources as Spark Data Source V2 tables</description>
 
   <properties>
-    <maven.compiler.testRelease>22</maven.compiler.testRelease>
     <!-- The test kit's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
+    <scala.line>2.13</scala.line>
+    <oldest.spark>4.0.0</oldest.spark>
+    <oldest.hadoop>3.4.1</oldest.hadoop>
     <unpublished>false</unpublished>
   </properties>
 
@@ -41,6 +43,13 @@
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-worker</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <!-- For the bundle alone. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
@@ -155,41 +164,46 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>version-sources</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>src/main/spark4</sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>oldest-spark</id>
+            <phase>process-test-classes</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <shadedArtifactAttached>true</shadedArtifactAttached>
-              <shadedClassifierName>bundle</shadedClassifierName>
-              <!-- The plain jar shares the POM, and needs all of its dependencies. -->
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <!-- Spark has Arrow, Jackson and SLF4J. -->
-              <artifactSet>
-                <includes>
-                  <include>dev.nativesource:*</include>
-                  <include>net.java.dev.jna:jna</include>
-                </includes>
-              </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <manifestEntries>
-                    <Multi-Release>true</Multi-Release>
-                  </manifestEntries>
-                </transformer>
-              </transformers>
-            </configuration>
+            <id>spark-bundle</id>
+            <phase>package</phase>
           </execution>
         </executions>
       </plugin>

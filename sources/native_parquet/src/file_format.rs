@@ -13,7 +13,10 @@ use nativesource::{
 use serde::{Deserialize, Serialize};
 
 use crate::NativeParquet;
-use crate::format::{Constants, Decoder, FileWriter, Filtering, Layout, Opener, infer_as_spark};
+use crate::format::{
+    Constants, Decoder, FileWriter, Filtering, Layout, Opener, WriteStandIn, check_scan,
+    infer_as_spark,
+};
 use crate::metrics::{ReadCounters, WriteCounters};
 use crate::settings::{self, InferenceSettings, ReadSettings, WriteSettings};
 use crate::table::WatchedRange;
@@ -43,8 +46,12 @@ impl FileFormat for NativeParquet {
 impl FileRead for NativeParquet {
     type Reader = RangeReaders;
 
-    fn plan_file_reads(&self, _: &ScanRequest) -> Result<RangeReaders> {
-        Ok(RangeReaders(ReadSettings::parse(&self.options)?))
+    fn plan_file_reads(&self, scan: &ScanRequest) -> Result<RangeReaders> {
+        let settings = ReadSettings::parse(&self.options)?;
+        if settings.stands_in_for().is_some() {
+            check_scan(scan.schema.fields(), &self.options, &settings)?;
+        }
+        Ok(RangeReaders(settings))
     }
 }
 
@@ -55,7 +62,10 @@ pub struct RangeReaders(ReadSettings);
 impl ReaderFactory for RangeReaders {
     type Partition = FileRange;
 
-    fn read(self, range: FileRange, request: ReadRequest) -> Result<impl Batches> {
+    fn read(self, range: FileRange, mut request: ReadRequest) -> Result<impl Batches> {
+        if !self.0.takes_hints() {
+            request.scan.predicates.clear();
+        }
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let constants = Constants::new();
@@ -79,19 +89,34 @@ impl FileWrite for NativeParquet {
     type Writer = FileWriters;
 
     fn plan_file_writes(&self, schema: &SchemaRef) -> Result<FileWriters> {
-        let settings = WriteSettings::parse(&self.options)?;
-        Layout::new(schema, &settings)?;
-        Ok(FileWriters(settings))
+        let writers = FileWriters {
+            settings: WriteSettings::parse(&self.options)?,
+            stand_in: WriteStandIn::parse(&self.options)?,
+        };
+        writers.layout(schema)?;
+        Ok(writers)
     }
 }
 
 /// Writes files where the host says.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FileWriters(WriteSettings);
+pub struct FileWriters {
+    settings: WriteSettings,
+    stand_in: Option<WriteStandIn>,
+}
+
+impl FileWriters {
+    fn layout(&self, schema: &SchemaRef) -> Result<Layout> {
+        match &self.stand_in {
+            Some(stand_in) => stand_in.layout(schema, &self.settings),
+            None => Layout::new(schema, &self.settings),
+        }
+    }
+}
 
 impl FileWriterFactory for FileWriters {
     fn create(self, path: PathBuf, request: TaskRequest) -> Result<impl TaskWriter<Message = ()>> {
-        let layout = Layout::new(&request.write.schema, &self.0)?;
+        let layout = self.layout(&request.write.schema)?;
         let (files, counters) = (request.task.files(), WriteCounters::of(&request.task));
         FileWriter::create(files, &path, layout, counters).map(FileTask::new)
     }

@@ -1,5 +1,7 @@
 package dev.nativesource.io;
 
+import dev.nativesource.internal.concurrent.CallPool;
+import dev.nativesource.internal.concurrent.Failures;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Instant;
@@ -57,7 +59,7 @@ public final class DatedInputFile implements InputFile {
         throw interrupted();
       }
     }
-    return new DatedInputFile(store, file, fetcher);
+    return new CheckedInput(new DatedInputFile(store, file, fetcher), store, file);
   }
 
   @Override
@@ -73,7 +75,6 @@ public final class DatedInputFile implements InputFile {
       }
       throw e;
     }
-    CheckedInput.check(store, file);
   }
 
   private boolean isReplaced(IOException failure) {
@@ -91,20 +92,14 @@ public final class DatedInputFile implements InputFile {
     Callable<Boolean> lane = () -> drain(waiting, loader);
     int lanes = Math.min(ranges.size(), RANGES_AT_ONCE);
     try {
-      for (Future<Boolean> done : IoThreads.POOL.invokeAll(Collections.nCopies(lanes, lane))) {
+      for (Future<Boolean> done : CallPool.invokeAll(Collections.nCopies(lanes, lane))) {
         done.get();
       }
     } catch (InterruptedException e) {
       waiting.clear();
       throw interrupted();
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
+      Failures.rethrow(e.getCause());
     }
   }
 

@@ -96,7 +96,7 @@ final class NioFileIO implements FileIO {
     } else {
       bytes = new Channels(path);
     }
-    return new CheckedInput(bytes, () -> CheckedInput.check(this, file));
+    return new CheckedInput(bytes, this, file);
   }
 
   @Override

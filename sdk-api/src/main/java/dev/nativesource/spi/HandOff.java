@@ -1,5 +1,6 @@
 package dev.nativesource.spi;
 
+import dev.nativesource.internal.concurrent.CallPool;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;

@@ -39,6 +39,7 @@ class ArchitectureTest {
           // Values
           "internal.protobuf",
           "secret",
+          "internal.concurrent",
           "error",
           "io",
           "metric",

@@ -1,11 +1,9 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Plans;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
-import org.apache.spark.sql.catalyst.plans.logical.AlterColumnSpec;
-import org.apache.spark.sql.catalyst.plans.logical.AlterColumns;
-import org.apache.spark.sql.catalyst.plans.logical.AlterTableClusterBy;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
 import org.apache.spark.sql.catalyst.plans.logical.DropColumns;
@@ -42,16 +40,16 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
 
   /** Asking a command for its changes would fail on a default that is not yet a literal. */
   private static void check(NativeTable table, AlterTableCommand alter) {
-    if (alter instanceof AlterTableClusterBy) {
+    if (Plans.clusters(alter)) {
       throw Errors.undeclared(table.name(), "partitioning, bucketing or clustering");
     }
+    // A new default is only for later inserts, and Spark itself refuses a new NOT NULL.
     if (alter instanceof AddColumns
         || alter instanceof DropColumns
         || alter instanceof RenameColumn
         || alter instanceof ReplaceColumns
-        || (alter instanceof AlterColumns columns
-            && columns.specs().exists(DefinitionCheck::reshapes))) {
-      throw new NativeSparkException(
+        || Plans.retypesOrMovesColumn(alter)) {
+      throw NativeSparkException.raise(
           ("A column of a table of %s cannot be added, dropped, renamed, moved or given another type,"
                   + " because the stored rows would not change with it. Write a new table with"
                   + " CREATE TABLE AS SELECT")
@@ -62,14 +60,9 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
     }
   }
 
-  /** A new default is only for later inserts, and Spark itself refuses a new NOT NULL. */
-  private static boolean reshapes(AlterColumnSpec change) {
-    return change.newDataType().isDefined() || change.newPosition().isDefined();
-  }
-
   private static void check(V2CreateTablePlan create, TableSpecBase definition) {
-    if (definition.location().isDefined()
-        && TableRules.ifNative(create.name(), definition).isPresent()) {
+    if (TableRules.ifNative(create.name(), definition).isPresent()
+        && definition.location().isDefined()) {
       refuseDefaults(create.tableSchema());
     }
   }
@@ -78,7 +71,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
   private static void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
       if (SparkTypes.needsDefault(field)) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             ("A native source cannot fill in the DEFAULT of column %s for rows that a LOCATION"
                     + " already holds. Create the table without it, and then use ALTER COLUMN with SET"
                     + " DEFAULT")

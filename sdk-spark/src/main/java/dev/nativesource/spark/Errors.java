@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toUnmodifiableMap;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.error.Condition;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SessionConf;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.internal.SQLConf;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Gives the SDK's failures their Spark conditions.
@@ -20,11 +20,8 @@ import scala.jdk.javaapi.CollectionConverters;
 public record Errors(Map<String, String> secrets) implements Serializable {
   static final Errors PLAIN = new Errors(Map.of());
 
-  static Errors redacting(Map<String, String> options, SQLConf conf) {
-    Map<String, String> shown =
-        CollectionConverters.asJava(
-            conf.redactOptions(
-                scala.collection.immutable.Map.from(CollectionConverters.asScala(options))));
+  static Errors redacting(Map<String, String> options, SessionConf conf) {
+    Map<String, String> shown = conf.redact(options);
     return new Errors(
         options.entrySet().stream()
             .filter(
@@ -38,7 +35,7 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     try {
       return work.get();
     } catch (NativeSourceException e) {
-      throw translate(e);
+      throw raise(e);
     }
   }
 
@@ -46,8 +43,12 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     try {
       work.run();
     } catch (NativeSourceException e) {
-      throw translate(e);
+      throw raise(e);
     }
+  }
+
+  public RuntimeException raise(NativeSourceException failure) {
+    return rethrow(translate(failure));
   }
 
   public NativeSparkException translate(NativeSourceException failure) {
@@ -62,7 +63,8 @@ public record Errors(Map<String, String> secrets) implements Serializable {
           default -> Condition.NATIVE_DATA_SOURCE_ERROR;
         };
     // A cause may quote a secret that this message does not.
-    return new NativeSparkException(condition, message, secrets.isEmpty() ? failure : null);
+    return new NativeSparkException(
+        condition, failure.code(), message, secrets.isEmpty() ? failure : null);
   }
 
   /** Throws what Spark throws for an operation that a table lacks. */
@@ -70,9 +72,7 @@ public record Errors(Map<String, String> secrets) implements Serializable {
     Map<String, String> parameters =
         Map.of("tableName", "`" + source + "`", "operation", operation);
     return rethrow(
-        new AnalysisException(
-            "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-            scala.collection.immutable.Map.from(CollectionConverters.asScala(parameters))));
+        new AnalysisException("UNSUPPORTED_FEATURE.TABLE_OPERATION", Scala.map(parameters)));
   }
 
   /**

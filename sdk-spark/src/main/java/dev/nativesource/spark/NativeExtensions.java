@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.file.FileRules;
+import dev.nativesource.spark.replace.ReplaceRules;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -15,6 +16,7 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
     NameRegistration.install();
     if (SparkVersion.isSupported()) {
       FileRules.inject(extensions);
+      ReplaceRules.inject(extensions);
       TableRules.inject(extensions);
       UnreadableColumns.inject(extensions);
     }
@@ -24,7 +26,7 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
   /** Refuses what only the rules make safe, in a session that started without them. */
   public static void require(SparkSession session, String source, String action) {
     if (!FileRules.areIn(session)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           ("%s cannot %s safely, because the NativeSource jar was added after this session had"
                   + " started. Give it to --jars, or put it in Spark's jars directory")
               .formatted(source, action));

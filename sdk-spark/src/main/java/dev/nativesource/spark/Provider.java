@@ -2,6 +2,8 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,20 +16,18 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Makes tables of native sources.
  *
- * <p>Spark turns to the version 1 interfaces when a table lacks a capability. They are here only to
- * refuse by name, where Spark would report an internal error.
+ * <p>Spark turns to the version 1 interfaces when a table lacks a capability, or its catalog knows
+ * no others. They are here only to refuse by name, where Spark would report an internal error.
  */
 abstract class Provider
     implements TableProvider, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
@@ -52,9 +52,8 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return call(options.asCaseSensitiveMap())
-        .withSettings(SQLConf.get(), null)
-        .apply(Provider::infer);
+    SourceCall call = call(options.asCaseSensitiveMap()).withSettings(SessionConf.current(), null);
+    return Conditions.inferring(call, () -> call.apply(Provider::infer));
   }
 
   private static StructType infer(NativeSource source) {
@@ -121,7 +120,7 @@ abstract class Provider
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
-    throw undeclared(options, "batch scan");
+    throw undeclared(options, Capability.BATCH_READ, "batch scan");
   }
 
   @Override
@@ -138,12 +137,15 @@ abstract class Provider
       SaveMode mode,
       scala.collection.immutable.Map<String, String> options,
       Dataset<Row> rows) {
-    throw undeclared(options, "batch write");
+    throw undeclared(options, Capability.BATCH_WRITE, "batch write");
   }
 
   private RuntimeException undeclared(
-      scala.collection.immutable.Map<String, String> options, String operation) {
+      scala.collection.immutable.Map<String, String> options, Capability needed, String operation) {
     SparkVersion.check();
-    return Errors.undeclared(call(CollectionConverters.asJava(options)).name(), operation);
+    SourceCall call = call(Scala.asJava(options));
+    return call.capabilities().contains(needed)
+        ? NativeCatalog.isNeeded(call.name())
+        : Errors.undeclared(call.name(), operation);
   }
 }

@@ -3,14 +3,14 @@ package dev.nativesource.spark;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.Sessions;
+import dev.nativesource.spark.version.SparkUtils;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.Utils;
 
 /** Reads Spark's settings. */
 final class Settings {
@@ -28,7 +28,7 @@ final class Settings {
   /** It reads the process's own configuration, which no SET can change. */
   static void checkEnabled(String source) {
     if (!SparkEnv.get().conf().getBoolean(ENABLED, true)) {
-      throw new NativeSparkException(source + " could not be loaded: " + ENABLED + " is false");
+      throw NativeSparkException.raise(source + " could not be loaded: " + ENABLED + " is false");
     }
   }
 
@@ -36,7 +36,7 @@ final class Settings {
   static void checkIsolation(SparkSession session, String source) {
     boolean asked = !session.conf().get(ISOLATED, "false").strip().equalsIgnoreCase("false");
     if (asked && !SparkEnv.get().conf().getBoolean(ISOLATED, false)) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "%s could not be loaded: this session sets %s, but Spark was started without it. Set it at start-up, with --conf or in spark-defaults.conf"
               .formatted(source, ISOLATED));
     }
@@ -45,7 +45,7 @@ final class Settings {
   static boolean fullChecks(SparkSession session) {
     String value = session.conf().get(FULL_CHECKS, "false").strip();
     if (!value.matches("(?i)true|false")) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "Expected true or false as " + FULL_CHECKS + " but found " + value);
     }
     return Boolean.parseBoolean(value);
@@ -65,11 +65,7 @@ final class Settings {
   private static Isolation isolation(SparkConf conf) {
     Isolation isolation = Isolation.inWorker();
     if (conf.contains(GRACE_TIME)) {
-      // A bare number is seconds, as for Spark's own timeouts.
-      String time = conf.get(GRACE_TIME).strip();
-      isolation =
-          isolation.withGraceTime(
-              Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time)));
+      isolation = isolation.withGraceTime(SparkUtils.duration(conf.get(GRACE_TIME).strip()));
     }
     String javaHome = conf.get(JAVA_HOME, "");
     return javaHome.isEmpty() ? isolation : isolation.withJavaHome(Path.of(javaHome));
@@ -84,11 +80,8 @@ final class Settings {
             .map(Locations::plain)
             .map(Path::of)
             .toList();
-    ClassLoader context = Utils.getContextOrSparkClassLoader();
-    ClassLoader artifacts =
-        SparkVersion.isSupported()
-            ? ((org.apache.spark.sql.classic.SparkSession) session).artifactManager().classloader()
-            : context;
+    ClassLoader context = SparkUtils.contextLoader();
+    ClassLoader artifacts = SparkVersion.isSupported() ? Sessions.artifacts(session) : context;
     return processDiscovery()
         .withPackages(paths)
         .withClassLoaders(List.of(artifacts, context))

@@ -8,16 +8,13 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.HadoopSettings;
-import dev.nativesource.spark.metric.SparkMetric;
+import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.connector.metric.CustomMetric;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.internal.SessionState$;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +55,7 @@ public final class SourceCall {
     this.discovery = discovery;
     this.options = options;
     this.localTable = localTable;
-    this.errors = Errors.redacting(options.forLibrary().asMap(), session.sessionState().conf());
+    this.errors = Errors.redacting(options.forLibrary().asMap(), SessionConf.of(session));
   }
 
   static SourceCall inActiveSession(String name, Options options) {
@@ -97,7 +94,7 @@ public final class SourceCall {
    *
    * @param schema the columns that are read or written, unless they are yet to be inferred
    */
-  SourceCall withSettings(SQLConf conf, @Nullable StructType schema) {
+  SourceCall withSettings(SessionConf conf, @Nullable StructType schema) {
     DeclaredSettings settings = declared().settings();
     if (settings.settings().isEmpty()) {
       return this;
@@ -112,15 +109,14 @@ public final class SourceCall {
   Configuration hadoop() {
     Configuration known = hadoop;
     if (known == null) {
-      known = hadoop(session.sessionState().conf());
+      known = hadoop(SessionConf.of(session));
       hadoop = known;
     }
     return known;
   }
 
-  private Configuration hadoop(SQLConf conf) {
-    Configuration all =
-        SessionState$.MODULE$.newHadoopConf(session.sparkContext().hadoopConfiguration(), conf);
+  private Configuration hadoop(SessionConf conf) {
+    Configuration all = conf.hadoop(session.sparkContext());
     options.without(Provider.PATH).without(Locations.PATHS).asMap().forEach(all::set);
     return all;
   }
@@ -157,8 +153,9 @@ public final class SourceCall {
     return declared().capabilities();
   }
 
-  CustomMetric[] metrics() {
-    return SparkMetric.declare(declared().metrics());
+  /** Returns the metrics that the source's readers or writers report. */
+  List<Metric> metrics(Metric.Scope tasks) {
+    return declared().metrics().stream().filter(metric -> metric.isReportedBy(tasks)).toList();
   }
 
   private synchronized Declared declared() {
@@ -185,6 +182,11 @@ public final class SourceCall {
     try (NativeSource source = open(files)) {
       return errors.get(() -> work.apply(source));
     }
+  }
+
+  /** Applies work that fails if the source does not know the type of one of these columns. */
+  public <T> T applyTo(StructType columns, Function<NativeSource, T> work) {
+    return Conditions.withTypes(this, columns, () -> apply(work));
   }
 
   /** The caller closes the source. */

@@ -9,14 +9,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import scala.runtime.BoxedUnit;
 
 /** Cached frames follow their files, as those of Spark's own Parquet do. */
 class CacheTest extends FileTest {
@@ -110,6 +111,43 @@ class CacheTest extends FileTest {
   }
 
   @Test
+  void followsAWriteHoweverAViewWasCached() {
+    write("native", "append", 0, directory);
+    spark
+        .read()
+        .format("native")
+        .options(PARQUET)
+        .load(directory.toString())
+        .createOrReplaceTempView("base");
+    spark.sql("CACHE TABLE base");
+    spark.sql("CACHE TABLE derived AS SELECT id + 10 AS id FROM base");
+    assertThat(List.of("base", "derived")).allMatch(spark.catalog()::isCached);
+
+    write("parquet", "overwrite", 1, directory);
+    assertThat(idsOf(spark.table("base"))).containsExactly(1L);
+    assertThat(idsOf(spark.table("derived"))).containsExactly(11L);
+    spark.catalog().dropTempView("derived");
+    spark.catalog().dropTempView("base");
+    assertThat(spark.sharedState().cacheManager().isEmpty()).isTrue();
+  }
+
+  @Test
+  void forgetsAFrameOfATableThatIsRefreshed() throws IOException {
+    Path data = directory.resolve("data");
+    Path other = directory.resolve("other.parquet");
+    write("native", "append", 0, data);
+    write("native", "append", 1, other);
+    createCachedTable(data);
+    Dataset<Row> frame = spark.table("t").where("id >= 0").cache();
+    frame.count();
+
+    Files.copy(other, data.resolve("copied.parquet"));
+    assertThat(idsOf(frame)).containsExactly(0L);
+    spark.sql("REFRESH TABLE t");
+    assertThat(idsOf(frame)).containsExactlyInAnyOrder(0L, 1L);
+  }
+
+  @Test
   void failsTheFrameAndNotTheWriteThatTookItsFiles() {
     Path data = directory.resolve("data");
     write("native", "append", 0, data);
@@ -159,18 +197,16 @@ class CacheTest extends FileTest {
     write("native", "append", 0, directory);
     createCachedTable(directory);
 
+    LogicalPlan plan =
+        spark
+            .sql("WITH c AS (SELECT * FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
+            .queryExecution()
+            .analyzed();
     List<Object> tables = new ArrayList<>();
-    spark
-        .sql("WITH c AS (FROM t) SELECT id FROM c WHERE id IN (SELECT id FROM t)")
-        .queryExecution()
-        .analyzed()
-        .foreachWithSubqueries(
-            node -> {
-              if (node instanceof DataSourceV2Relation leaf) {
-                tables.add(leaf.table());
-              }
-              return BoxedUnit.UNIT;
-            });
+    Stream.concat(Stream.of(plan), Sparks.list(plan.subqueriesAll()).stream())
+        .flatMap(query -> Sparks.list(query.collectLeaves()).stream())
+        .filter(DataSourceV2Relation.class::isInstance)
+        .forEach(leaf -> tables.add(((DataSourceV2Relation) leaf).table()));
     assertThat(tables).hasSize(2).hasOnlyElementsOfType(NativeTable.class);
   }
 }

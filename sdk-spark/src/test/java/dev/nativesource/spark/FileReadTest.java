@@ -18,7 +18,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.Test;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** Reads Spark's files with native_parquet as a file format, and compares with Spark's reader. */
 class FileReadTest extends FileTest {
@@ -67,6 +66,7 @@ class FileReadTest extends FileTest {
 
   @Test
   void filtersSkipRowsAndLoseNone() {
+    spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     String path = path("t");
     spark
         .range(0, 4000, 1, 4)
@@ -89,8 +89,16 @@ class FileReadTest extends FileTest {
     assertThat(ids(rows.where("`id ` = -5"))).containsExactly(5L);
     assertThat(ids(rows.where("day = DATE'1582-10-10'"))).hasSize(1000);
     assertThat(ids(rows.where("text < CAST(X'FF' AS STRING)"))).hasSize(4000);
+  }
+
+  @Test
+  @SinceSpark(version = "4.0", feature = "collations")
+  void aFilterUnderACollationLosesNoRows() {
+    String path =
+        write("t", spark.range(0, 4, 1, 4).selectExpr("id", "if(id < 1, '😀', 'a') AS text"));
     Dataset<Row> caseless = ours().schema("id BIGINT, text STRING COLLATE UTF8_LCASE").load(path);
-    assertThat(ids(caseless.where("text = 'A'"))).hasSize(3000);
+
+    assertThat(ids(caseless.where("text = 'A'"))).containsExactly(1L, 2L, 3L);
   }
 
   @Test
@@ -126,8 +134,8 @@ class FileReadTest extends FileTest {
     spark.conf().set("spark.sql.adaptive.enabled", false);
     spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
 
-    assertThat(plan(spark.sql("FROM a JOIN b USING (id)"))).contains("ReusedExchange");
-    assertThat(plan(spark.sql("FROM a JOIN parquet.`" + path + "` USING (id)")))
+    assertThat(plan(spark.sql("SELECT * FROM a JOIN b USING (id)"))).contains("ReusedExchange");
+    assertThat(plan(spark.sql("SELECT * FROM a JOIN parquet.`" + path + "` USING (id)")))
         .doesNotContain("ReusedExchange");
     assertThat(plan(spark.sql("SELECT (SELECT max(id) FROM a), (SELECT max(id) FROM b)")))
         .contains("ReusedSubquery");
@@ -145,8 +153,7 @@ class FileReadTest extends FileTest {
         new SparkListener() {
           @Override
           public void onStageCompleted(SparkListenerStageCompleted stage) {
-            CollectionConverters.asJava(stage.stageInfo().accumulables())
-                .values()
+            Sparks.list(stage.stageInfo().accumulables().values())
                 .forEach(total -> shown.put(total.name().get(), total.value().get()));
           }
         };
@@ -192,7 +199,7 @@ class FileReadTest extends FileTest {
 
     assertCondition(ERROR, () -> ours().load(path)).hasMessageContaining("a-broken.parquet");
     assertThatThrownBy(ours().schema("id BIGINT").load(path)::collect)
-        .hasMessageContainingAll("FAILED_READ_FILE", "a-broken.parquet");
+        .hasMessageContainingAll(READ_FAILED, "a-broken.parquet");
     assertThat(ids(ours().option("ignoreCorruptFiles", true).load(path))).hasSize(3);
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
     assertThat(ids(ours().load(path))).hasSize(3);
@@ -211,9 +218,9 @@ class FileReadTest extends FileTest {
     String path = write("t", spark.range(0, 4, 1, 2));
     Dataset<Row> strict = ours().option("ignoreCorruptFiles", true).load(path);
     Dataset<Row> lenient = ours().option("ignoreMissingFiles", true).load(path);
-    Files.delete(dataFiles(path).getFirst());
+    Files.delete(dataFiles(path).get(0));
 
-    assertThatThrownBy(strict::collect).hasMessageContaining("FAILED_READ_FILE.FILE_NOT_EXIST");
+    assertThatThrownBy(strict::collect).hasMessageContaining(FILE_IS_GONE);
     assertThat(ids(lenient)).containsExactly(2L, 3L);
   }
 

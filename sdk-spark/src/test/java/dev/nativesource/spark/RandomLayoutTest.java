@@ -16,8 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -127,20 +125,25 @@ class RandomLayoutTest extends FileTest {
     return settings;
   }
 
+  private void writeDates(String mode) {
+    spark.conf().set(PARQUET + "datetimeRebaseModeInWrite", mode);
+    spark.conf().set(PARQUET + "int96RebaseModeInWrite", mode);
+  }
+
   /** Returns files of one table at several stages of its life. */
   private List<Path> writeSamples() throws IOException {
     List<Path> files = new ArrayList<>();
     String day = "DATE'1500-03-01' AS day";
     String at = "TIMESTAMP'1880-01-01 10:00:00' AS at";
+    writeDates("CORRECTED");
     files.add(writeFile("samples/a", "1L AS id", "'a' AS name", day, at));
     files.add(writeFile("samples/b", "2L AS id", "DATE'2025-06-02' AS day", "array(1) AS more"));
     files.add(writeFile("samples/c", "3L AS id", "'c' AS NAME"));
-    spark.conf().set(PARQUET + "datetimeRebaseModeInWrite", "LEGACY");
-    spark.conf().set(PARQUET + "int96RebaseModeInWrite", "LEGACY");
+    writeDates("LEGACY");
     files.add(writeFile("samples/d", "4L AS id", "'d' AS name", day, at));
     files.add(directory.resolve("samples/e"));
     writeForeignFile(
-        files.getLast(),
+        last(files),
         "required int64 id; optional int32 day (DATE); optional binary raw;",
         Map.of(),
         row -> row.append("id", 5L).append("day", -200_000).append("raw", "e"));
@@ -153,7 +156,7 @@ class RandomLayoutTest extends FileTest {
       if (keys.isEmpty()) {
         add(parent.resolve(any("a|a-1|a.b|B|part-0") + ".parquet"), samples);
       } else {
-        Key key = keys.getFirst();
+        Key key = keys.get(0);
         Path child = parent.resolve(key.name() + "=" + any(key.values()));
         fill(child, keys.subList(1, keys.size()), samples);
       }
@@ -196,9 +199,15 @@ class RandomLayoutTest extends FileTest {
       return Optional.of(work.call());
     } catch (Exception e) {
       softly.assertThat(causes(e)).as(description).anyMatch(SparkThrowable.class::isInstance);
-      refusals.add(description + ": " + causes(e).getLast());
-      return Optional.empty();
+      refusals.add(description + ": " + last(causes(e)));
+    } catch (AssertionError e) {
+      // Spark 3.5 has no condition for a layout that it refuses.
+      if (Sparks.isAtLeast("4.0") || !e.getMessage().contains("Conflicting")) {
+        throw e;
+      }
+      refusals.add(description + ": " + e);
     }
+    return Optional.empty();
   }
 
   private <T> void compare(String description, String route, T expected, Callable<T> work) {
@@ -292,11 +301,11 @@ class RandomLayoutTest extends FileTest {
 
   private Written write(String route, Dataset<Row> rows, String path) throws IOException {
     rows.write().format(route).options(options(route)).mode("append").save(path);
-    try (var file = ParquetFileReader.open(new LocalInputFile(dataFiles(path).getFirst()))) {
+    try (var file = openParquet(dataFiles(path).get(0))) {
       return new Written(
           new Result(spark.read().parquet(path)),
           file.getFileMetaData().getSchema().toString(),
-          file.getRowGroups().getFirst().getColumns().getFirst().getCodec().name(),
+          file.getRowGroups().get(0).getColumns().get(0).getCodec().name(),
           file.getFileMetaData().getKeyValueMetaData().keySet().stream()
               .filter(key -> key.contains("legacy"))
               .collect(toSet()));

@@ -3,11 +3,13 @@ package dev.nativesource.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.nativesource.s3.S3Fault;
 import dev.nativesource.s3.S3Request;
 import dev.nativesource.s3.S3Server;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +17,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -25,20 +29,30 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /** Reads through hadoop-aws, whose two kinds of stream fail in different ways. */
 class S3ReadTest extends S3Test {
   private static final String FILE = "t/a.parquet";
   private static final String SCHEMA = "id BIGINT, text STRING";
 
-  public static final class OwnCredentials implements AwsCredentialsProvider {
-    @Override
-    public AwsCredentials resolveCredentials() {
-      return AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
+  public static final class OwnCredentials extends SimpleAWSCredentialsProvider {
+    public OwnCredentials() throws IOException {
+      super(URI.create(BUCKET), keys());
     }
+
+    private static Configuration keys() {
+      var keys = new Configuration(false);
+      keys.set("fs.s3a.access.key", S3Server.ACCESS_KEY);
+      keys.set("fs.s3a.secret.key", S3Server.SECRET_KEY);
+      return keys;
+    }
+  }
+
+  private void useStream(String type) {
+    assumeTrue(
+        type.equals("classic") || Sparks.isAtLeast("4.1"),
+        "its Hadoop has only the classic stream");
+    spark.conf().set("fs.s3a.input.stream.type", type);
   }
 
   private Dataset<Row> lenient(String route) {
@@ -54,7 +68,7 @@ class S3ReadTest extends S3Test {
   @ParameterizedTest
   @CsvSource({OURS + ", analytics", OURS + ", classic", V2 + ", analytics", V2 + ", classic"})
   void readsWhatSparkWrote(String route, String streamType) {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     sample(300).selectExpr("*", "int(id % 2) AS p").write().partitionBy("p").parquet(path("t"));
     s3.put(key(ODD_NAME), directory.resolve("t"));
 
@@ -71,13 +85,18 @@ class S3ReadTest extends S3Test {
 
     assertThat(rows.rdd().getNumPartitions()).isGreaterThan(2);
     assertSameRows(rows, spark.read().parquet(file.toString()));
+    if (!Sparks.isAtLeast("4.0")) {
+      // Spark 3.5 probes the path and lists it without ETags, so only the tasks need not ask.
+      proxy.resetCounts();
+      assertThat(rows.rdd().count()).isEqualTo(4000);
+    }
     assertThat(proxy.requests()).noneMatch(request -> request.method().equals("HEAD"));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
   void fetchesLittleMoreThanOneColumn(String route) throws IOException {
-    spark.conf().set(STREAM_TYPE, "classic");
+    useStream("classic");
     Path file = localFile(0, 60_000);
     s3.put(key(FILE), file);
 
@@ -88,6 +107,7 @@ class S3ReadTest extends S3Test {
   }
 
   @Test
+  @SinceSpark(version = "4.0", feature = "a plan for a load before it probes the path")
   void needsNoMoreRequestsThanSpark() throws IOException {
     s3.put(key("warehouse/sales.db/" + FILE), localFile(0, 100));
     String table = location("warehouse/sales.db/t");
@@ -143,7 +163,11 @@ class S3ReadTest extends S3Test {
     proxy.resetCounts();
 
     assertThat(spark.table("t").count()).isEqualTo(4);
-    assertThat(proxy.requests()).allMatch(S3Request::isRead);
+    // Spark 3.5 lists without ETags, so a scan asks for that of a file that has just been written.
+    assertThat(proxy.requests())
+        .allMatch(
+            request ->
+                request.isRead() || (!Sparks.isAtLeast("4.0") && request.key().equals(key(FILE))));
     spark.sql("REFRESH TABLE t");
     assertCondition(ERROR, spark.table("t")::count).hasMessageContaining("Delta");
   }
@@ -183,7 +207,7 @@ class S3ReadTest extends S3Test {
   @MethodSource("faults")
   void aReadThatFailsIsNoCorruptOrMissingFile(String route, String streamType, S3Fault fault)
       throws IOException {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     s3.put(key(FILE), localFile(0, 100));
     Dataset<Row> rows = lenient(route);
     if (fault instanceof S3Fault.Stall) {
@@ -191,7 +215,12 @@ class S3ReadTest extends S3Test {
     }
     proxy.spoil(S3Request::isRead, fault);
 
-    assertOnlyAnError(rows, "cannot read");
+    if (fault instanceof S3Fault.Cut && !Sparks.isAtLeast("4.0")) {
+      // That Hadoop asks for the rest of a response that is cut short, as often as it takes.
+      assertThat(ids(rows)).isEqualTo(ids(spark.range(100).toDF()));
+    } else {
+      assertOnlyAnError(rows, "cannot read");
+    }
   }
 
   @ParameterizedTest
@@ -203,7 +232,7 @@ class S3ReadTest extends S3Test {
   })
   void failsOnAnObjectThatIsReplacedDuringTheScan(String route, String streamType, String detection)
       throws IOException {
-    spark.conf().set(STREAM_TYPE, streamType);
+    useStream(streamType);
     spark.conf().set("fs.s3a.change.detection.mode", detection);
     Path first = localFile(0, 4000);
     byte[] second = Files.readAllBytes(first);
@@ -239,7 +268,7 @@ class S3ReadTest extends S3Test {
     s3.delete(key(FILE));
     spark.conf().set("spark.sql.files.ignoreCorruptFiles", true);
 
-    assertThatThrownBy(rows::count).hasMessageContainingAll("FILE_NOT_EXIST", FILE);
+    assertThatThrownBy(rows::count).hasMessageContainingAll(FILE_IS_GONE, FILE);
     spark.conf().set("spark.sql.files.ignoreMissingFiles", true);
     assertThat(ids(rows)).containsExactly(4L, 5L, 6L, 7L);
   }
@@ -263,7 +292,7 @@ class S3ReadTest extends S3Test {
   @ParameterizedTest
   @ValueSource(strings = {OURS, V2})
   void aCancelledTaskEndsItsStalledRead(String route) throws IOException {
-    spark.conf().set(STREAM_TYPE, "classic");
+    useStream("classic");
     s3.put(key(FILE), localFile(0, 4000));
     var rows = route(route).schema(SCHEMA).load(location("t")).javaRDD();
     assertThat(rows.getNumPartitions()).isPositive();

@@ -57,12 +57,12 @@ class ScriptedFormatTest extends FileTest {
     file = Files.writeString(directory.resolve("rows.txt"), "The script has the rows");
   }
 
-  private static Extensions.FileFormat.Builder readable() {
+  static Extensions.FileFormat.Builder readable() {
     return Extensions.FileFormat.newBuilder().setReadable(true);
   }
 
   /** Returns a format whose readers follow another script. */
-  private static Script format(Extensions.FileFormat.Builder description, Script reads) {
+  static Script format(Extensions.FileFormat.Builder description, Script reads) {
     ByteString source =
         Messages.DataSource.newBuilder().putAllOptions(reads.options()).build().toByteString();
     var plan = Extensions.CallReplyCompanion.newBuilder();
@@ -95,6 +95,19 @@ class ScriptedFormatTest extends FileTest {
 
     assertThat(ids(rows)).containsExactly(0L, 1L);
     assertThat(stagingFiles()).isEmpty();
+  }
+
+  @Test
+  void aFileCountsOnceAsInputIfTheLibraryReportsNoBytes() throws Exception {
+    Script script = format(readable(), ids(2));
+
+    for (String location : List.of(file.toString(), "viewfs://test/data")) {
+      Dataset<Row> rows = read(script).options(remoteFileSystem()).load(location);
+
+      assertThat(SqlTabTest.tasksOf(spark, rows::collect))
+          .extracting(task -> task.inputMetrics().bytesRead())
+          .containsExactly(Files.size(file));
+    }
   }
 
   @Test
@@ -144,7 +157,7 @@ class ScriptedFormatTest extends FileTest {
 
     assertThat(firstColumn(rows)).containsExactly(0L, 1L);
     Map<String, String> told =
-        new HashMap<>(opens(script, "open_source").getLast().getDataSource().getOptionsMap());
+        new HashMap<>(last(opens(script, "open_source")).getDataSource().getOptionsMap());
     told.keySet().removeAll(script.options().keySet());
     assertThat(told)
         .isEqualTo(
@@ -212,13 +225,13 @@ class ScriptedFormatTest extends FileTest {
         read(format(readable(), reads))
             .option("ignoreCorruptFiles", true)
             .load(directory.toString());
-    Thread canceller =
-        Thread.ofPlatform()
-            .start(
-                () -> {
-                  await(() -> reads.ledger().steps().contains("read"));
-                  spark.sparkContext().cancelAllJobs();
-                });
+    var canceller =
+        new Thread(
+            () -> {
+              await(() -> reads.ledger().steps().contains("read"));
+              spark.sparkContext().cancelAllJobs();
+            });
+    canceller.start();
 
     assertThatThrownBy(rows::collect).hasMessageContaining("cancelled");
     canceller.join();
@@ -258,8 +271,7 @@ class ScriptedFormatTest extends FileTest {
   private static void feedLate(Iterator<InternalRow> rows) throws Exception {
     TaskContext task = TaskContext.get();
     var firstRow = new CompletableFuture<InternalRow>();
-    Thread.ofPlatform()
-        .start(
+    new Thread(
             () -> {
               TaskContext$.MODULE$.setTaskContext(task);
               firstRow.complete(rows.hasNext() ? rows.next() : null);
@@ -267,7 +279,8 @@ class ScriptedFormatTest extends FileTest {
               List<Long> rest = new ArrayList<>();
               rows.forEachRemaining(row -> rest.add(row.getLong(0)));
               FED_LATE.complete(rest);
-            });
+            })
+        .start();
     firstRow.get(60, TimeUnit.SECONDS);
   }
 
@@ -303,15 +316,23 @@ class ScriptedFormatTest extends FileTest {
   void aFormatThatOnlyReadsRefusesToWriteAndDeletesNothing() {
     var write =
         spark.range(1).write().format(SCRIPTED).options(format(readable(), ids(0)).options());
-    spark.range(3).write().saveAsTable("precious");
 
     assertCondition(ERROR, () -> write.mode("append").save(directory.toString()))
-        .hasMessageContaining("FILE_WRITE");
-    assertCondition(ERROR, () -> write.mode("overwrite").saveAsTable("precious"))
         .hasMessageContaining("FILE_WRITE");
     assertCondition(ERROR, () -> write.mode("overwrite").save(directory.toString()))
         .hasMessageContaining("FILE_WRITE");
     assertThat(directory.toFile().list()).containsExactly("rows.txt");
+  }
+
+  @Test
+  @SinceSpark(version = "4.1", feature = "a plan for saveAsTable before it drops the table")
+  void aFormatThatOnlyReadsDropsNoTable() {
+    var write =
+        spark.range(1).write().format(SCRIPTED).options(format(readable(), ids(0)).options());
+    spark.range(3).write().saveAsTable("precious");
+
+    assertCondition(ERROR, () -> write.mode("overwrite").saveAsTable("precious"))
+        .hasMessageContaining("FILE_WRITE");
     assertThat(spark.table("precious").count()).isEqualTo(3);
   }
 

@@ -79,7 +79,9 @@ class SqlTest extends SparkTest {
   void letsAQueryOverrideTheOptionsOfAManagedTable(String source) {
     spark.sql("CREATE TABLE t USING " + source + " OPTIONS (start '1', END '3')");
 
-    assertThat(query("SELECT * FROM t WITH (end = '4')")).containsExactly(1L, 2L, 3L);
+    if (Sparks.isAtLeast("4.0")) {
+      assertThat(query("SELECT * FROM t WITH (end = '4')")).containsExactly(1L, 2L, 3L);
+    }
     assertThat(firstColumn(spark.read().option("Start", 2).table("t"))).containsExactly(2L);
     assertThat(query("SELECT * FROM t")).containsExactly(1L, 2L);
   }
@@ -98,12 +100,7 @@ class SqlTest extends SparkTest {
 
     Map<String, String> expected = new HashMap<>(source.options());
     expected.put("path", directory.toString());
-    assertThat(
-            opens(source, "open_reader")
-                .getFirst()
-                .getBatchReader()
-                .getDataSource()
-                .getOptionsMap())
+    assertThat(opens(source, "open_reader").get(0).getBatchReader().getDataSource().getOptionsMap())
         .isEqualTo(expected);
   }
 
@@ -111,7 +108,7 @@ class SqlTest extends SparkTest {
   void showsAltersAndDropsATableWhoseOptionsAreRefused() {
     spark.sql("CREATE TABLE t (id BIGINT) USING rust_range OPTIONS (end 'many', secret 'hunter2')");
 
-    assertThat((String) query("SHOW CREATE TABLE t").getFirst())
+    assertThat((String) query("SHOW CREATE TABLE t").get(0))
         .contains("USING rust_range", "'end' = 'many'")
         .doesNotContain("hunter2");
     assertCondition(ERROR, () -> query("SELECT * FROM t")).hasMessageContaining("secret");
@@ -139,7 +136,7 @@ class SqlTest extends SparkTest {
     query("SELECT * FROM t");
     assertThat(script.ledger().details("read")).hasSize(3);
 
-    assertThat(query("SELECT * FROM t WITH (partitions = '2')")).hasSize(4);
+    assertThat(firstColumn(spark.read().option("partitions", 2).table("t"))).hasSize(4);
   }
 
   @Test
@@ -163,7 +160,9 @@ class SqlTest extends SparkTest {
       assertCondition(ERROR, () -> spark.sql("ALTER TABLE t " + change))
           .hasMessageContaining("the stored rows would not change");
     }
-    assertRefused(() -> spark.sql("ALTER TABLE t CLUSTER BY (id)"), "clustering");
+    if (Sparks.isAtLeast("4.0")) {
+      assertRefused(() -> spark.sql("ALTER TABLE t CLUSTER BY (id)"), "clustering");
+    }
 
     spark.sql("ALTER TABLE t ALTER COLUMN id COMMENT 'the key'");
     spark.sql("ALTER TABLE t ALTER COLUMN id DROP NOT NULL");
@@ -171,7 +170,9 @@ class SqlTest extends SparkTest {
         .hasMessageContaining("nullable");
     spark.sql("ALTER TABLE t ALTER COLUMN id SET DEFAULT 2 + 2");
     spark.sql("ALTER TABLE t RENAME TO renamed");
-    spark.sql("INSERT INTO renamed (s) VALUES (named_struct('a', 5, 'b', 6))");
+    // Spark 3.5 fills in a default of such a table only where the statement asks for it.
+    String insert = Sparks.since("4.0", "(s) VALUES (", "VALUES (DEFAULT, ");
+    spark.sql("INSERT INTO renamed " + insert + "named_struct('a', 5, 'b', 6))");
     spark.sql("ALTER TABLE renamed RENAME TO t");
     assertThat(query("SELECT concat(id, s.a, s.b) FROM t")).containsExactlyInAnyOrder("123", "456");
   }
@@ -184,7 +185,7 @@ class SqlTest extends SparkTest {
         .hasMessageContaining("DEFAULT of column x");
 
     spark.sql(create);
-    spark.sql("INSERT INTO t (id) VALUES (1)");
+    spark.sql("INSERT INTO t " + Sparks.since("4.0", "(id) VALUES (1)", "VALUES (1, DEFAULT)"));
     assertCondition(ERROR, () -> spark.sql("ALTER TABLE t SET" + location))
         .hasMessageContaining("DEFAULT of column x");
     assertThat(query("SELECT x FROM t")).containsExactly(5);

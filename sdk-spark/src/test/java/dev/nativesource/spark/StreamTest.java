@@ -106,7 +106,7 @@ class StreamTest extends SparkTest {
     Script failing = capable().on("commit", Commands.fail("cannot publish"));
     assertCondition(ERROR, () -> run(into(failing, stream(source))))
         .hasMessageContaining("cannot publish");
-    assertThat(calls(failing, "abort").getFirst().getAbort().getEpochId()).isZero();
+    assertThat(calls(failing, "abort").get(0).getAbort().getEpochId()).isZero();
     assertClean(failing);
     assertClean(source);
 
@@ -236,6 +236,7 @@ class StreamTest extends SparkTest {
 
   @Test
   void opensNoWriterForAnEpochWhoseShuffleFails() {
+    spark.conf().set("spark.sql.ansi.enabled", true);
     Script sink = capable();
     Dataset<Row> counts = range(2).where("1 / (1 - id) > 0").groupBy().count();
 

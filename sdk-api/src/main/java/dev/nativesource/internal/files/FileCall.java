@@ -2,7 +2,9 @@ package dev.nativesource.internal.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.spi.CallPool;
+import dev.nativesource.internal.concurrent.CallPool;
+import dev.nativesource.internal.concurrent.Failures;
+import dev.nativesource.internal.concurrent.Work;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -26,10 +28,6 @@ final class FileCall<T> {
 
   /** Guarded by this. */
   private boolean unwanted;
-
-  interface Work<T> {
-    T run() throws IOException;
-  }
 
   private FileCall() {}
 
@@ -113,15 +111,7 @@ final class FileCall<T> {
   /** Waits for as long as it takes, and throws what the work threw. */
   T result() throws IOException {
     awaitEnd();
-    if (failure instanceof Error error) {
-      throw error;
-    }
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure != null) {
-      throw failure instanceof IOException checked ? checked : new IOException(failure);
-    }
+    Failures.rethrow(failure);
     return requireNonNull(value, "the FileIO returned null");
   }
 

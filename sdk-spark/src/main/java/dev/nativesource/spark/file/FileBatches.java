@@ -3,6 +3,8 @@ package dev.nativesource.spark.file;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.TaskReader;
+import dev.nativesource.spark.error.FileError;
+import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.hadoop.ChangedFileException;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import java.io.Closeable;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import org.apache.spark.SparkException;
@@ -32,9 +35,7 @@ import scala.collection.AbstractIterator;
  * first asked, and a batch lasts until it is asked again. One thread reads at a time, and any
  * thread may close.
  */
-final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
-  static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0]);
-
+public final class FileBatches extends AbstractIterator<ColumnarBatch> implements Closeable {
   private final FileReads reads;
   private final PartitionedFile range;
 
@@ -45,9 +46,10 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
   private @Nullable TaskReader reader;
   private @Nullable ColumnarBatch next;
   private boolean hasGivenRows;
+  private boolean lostFile;
   private volatile boolean closed;
 
-  FileBatches(FileReads reads, PartitionedFile range) {
+  public FileBatches(FileReads reads, PartitionedFile range) {
     this.reads = reads;
     this.range = range;
   }
@@ -65,7 +67,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
         }
         ColumnarBatch stored = reader.next();
         if (hasChanged()) {
-          throw FileVersion.changed(range.toPath());
+          throw Errors.rethrow(FileVersion.changed(range.toPath()));
         }
         if (stored == null) {
           close();
@@ -73,7 +75,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
           next = withPartitionColumns(stored);
           hasGivenRows = true;
         }
-      } catch (IOException | RuntimeException | InternalError e) {
+      } catch (Exception | InternalError e) {
         throw Errors.rethrow(forSpark(e));
       }
     }
@@ -98,7 +100,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     String location = range.toPath().toString();
     Optional<RemoteVersion> pinned = FileVersion.pinned(range, RemoteVersion.class);
     if (pinned.filter(version -> version.size() != range.fileSize()).isPresent()) {
-      throw FileVersion.changed(range.toPath());
+      throw Errors.rethrow(FileVersion.changed(range.toPath()));
     }
     HadoopFileIO files = reads.shipment().files();
     files.expect(location, range.fileSize(), pinned.map(RemoteVersion::text).orElse(null));
@@ -111,7 +113,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
     Path path = file.path();
     version = FileVersion.pinned(range).or(() -> FileVersion.of(path)).orElse(null);
     if (hasChanged()) {
-      throw FileVersion.changed(range.toPath());
+      throw Errors.rethrow(FileVersion.changed(range.toPath()));
     }
     return new TaskReader(
         reads.files().partition(path, range.start(), range.length()),
@@ -127,6 +129,16 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
         && FileVersion.of(file.path())
             .filter(now -> now.size() != range.fileSize() || !now.matches(expected))
             .isPresent();
+  }
+
+  /** Returns whether to open the file again might give other rows than these came from. */
+  public boolean mayHaveChanged() {
+    return lostFile || hasChanged();
+  }
+
+  /** Returns what the library has reported, which is complete once this is closed. */
+  public Map<String, Long> metrics() {
+    return reader == null ? Map.of() : reader.metrics();
   }
 
   private ColumnarBatch withPartitionColumns(ColumnarBatch stored) {
@@ -161,6 +173,7 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
       return failure;
     }
     Throwable ofFile = failure instanceof NativeSourceException ? failure.getCause() : failure;
+    lostFile = ofFile instanceof ChangedFileException;
     // Spark would keep the rows that a file gave before it went missing, and skip the rest.
     if (ofFile instanceof NoSuchFileException missing
         && range.toPath().toString().equals(missing.getFile())
@@ -173,6 +186,13 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
             : failure;
     if (ofFile instanceof ChangedFileException || hasChanged()) {
       cause = FileVersion.changed(range.toPath());
+    }
+    if (cause instanceof NativeSparkException reported && !reads.ignoreCorruptFiles()) {
+      // Spark gives this exception a condition of its own.
+      var mismatch = FileError.in(reported).flatMap(error -> error.mismatch(reads.schema()));
+      if (mismatch.isPresent()) {
+        return mismatch.get();
+      }
     }
     return new SparkException(cause.toString(), cause);
   }
@@ -188,6 +208,10 @@ final class FileBatches extends AbstractIterator<ColumnarBatch> implements Close
       if (reader != null) {
         reader.close();
         reads.metrics().add(reader.metrics());
+        // Hadoop has counted the bytes of a file that it fetched for the library.
+        if (file == null || LocalFile.isLocal(range.toPath())) {
+          reader.countInput(range.length());
+        }
       }
     }
   }

@@ -1,21 +1,18 @@
 package dev.nativesource.spark.file;
 
-import java.util.List;
+import dev.nativesource.spark.version.Plans;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.command.DataWritingCommandExec;
-import org.apache.spark.sql.execution.datasources.WriteFilesExec;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The rules for native file formats. They leave alone any query that has nothing native in it. */
 public final class FileRules {
   private FileRules() {}
 
   public static void inject(SparkSessionExtensions extensions) {
-    extensions.injectHintResolutionRule(NamedPathCheck::rule);
+    Plans.injectEarliest(extensions, NamedPathCheck::rule);
     extensions.injectResolutionRule(RetypeDirectories::inRelations);
     extensions.injectPostHocResolutionRule(RetypeDirectories::inNewTables);
     extensions.injectCheckRule(OverwriteCheck::new);
@@ -35,20 +32,14 @@ public final class FileRules {
 
     @Override
     public Rule<SparkPlan> postColumnarTransitions() {
-      return new HandOverBatches();
-    }
-  }
-
-  private static final class HandOverBatches extends Rule<SparkPlan> {
-    @Override
-    public SparkPlan apply(SparkPlan plan) {
-      if (plan instanceof DataWritingCommandExec command
-          && command.child() instanceof WriteFilesExec write) {
-        return NativeWriteFilesExec.replacing(write)
-            .map(step -> plan.withNewChildren(CollectionConverters.asScala(List.of(step)).toSeq()))
-            .orElse(plan);
-      }
-      return plan;
+      return new Rule<>() {
+        @Override
+        public SparkPlan apply(SparkPlan plan) {
+          SparkPlan finished = new WriteSteps().apply(SqlTab.measureWrite(plan));
+          SqlTab.show(finished);
+          return finished;
+        }
+      };
     }
   }
 }

@@ -1,9 +1,12 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.Capability;
+import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.DeclaredSettings;
 import dev.nativesource.spark.Options;
 import dev.nativesource.spark.SourceCall;
+import dev.nativesource.spark.version.SessionConf;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
@@ -12,26 +15,39 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A file format's source on the driver, and the options that it is opened with. Thread-safe. */
-final class FormatSource {
-  private record Description(DeclaredSettings settings, boolean splittable, boolean hostFiles) {}
+public final class FormatSource {
+  private record Description(
+      DeclaredSettings settings, boolean splittable, boolean hostFiles, List<Metric> metrics) {}
 
   private final SourceCall plain;
 
   /** Spark asks again for each file whether it can be split. */
   private final Map<Options, Description> descriptions = new ConcurrentHashMap<>();
 
-  FormatSource(SparkSession session, String name) {
+  public FormatSource(SparkSession session, String name) {
     plain = SourceCall.in(session, name, Options.of(Map.of()));
   }
 
-  boolean isSameBuild(FormatSource other) {
+  public boolean isSameBuild(FormatSource other) {
     return plain.equals(other.plain);
   }
 
   /** A task that must copy the whole of a remote file should read all of it. */
   boolean isSplittable(scala.collection.immutable.Map<String, String> options, boolean local) {
-    Description format = describe(SparkOptions.others(SparkOptions.all(options)));
+    return isSplittable(SparkOptions.all(options), local);
+  }
+
+  public boolean isSplittable(Options given, boolean local) {
+    Description format = describe(SparkOptions.others(given));
     return format.splittable() && (local || format.hostFiles());
+  }
+
+  public DeclaredSettings settings(Options given) {
+    return describe(SparkOptions.others(given)).settings();
+  }
+
+  List<Metric> metrics(scala.collection.immutable.Map<String, String> options) {
+    return describe(SparkOptions.others(SparkOptions.all(options))).metrics();
   }
 
   private Description describe(Options options) {
@@ -45,7 +61,8 @@ final class FormatSource {
                         new Description(
                             DeclaredSettings.of(source),
                             source.fileFormat().isSplittable(),
-                            source.capabilities().contains(Capability.HOST_FILES))));
+                            source.capabilities().contains(Capability.HOST_FILES),
+                            source.metrics())));
   }
 
   /**
@@ -57,10 +74,14 @@ final class FormatSource {
       scala.collection.immutable.Map<String, String> options,
       Configuration hadoop,
       @Nullable StructType schema) {
-    Options given = SparkOptions.all(options);
+    return call(session, SparkOptions.all(options), hadoop, schema);
+  }
+
+  public SourceCall call(
+      SparkSession session, Options given, Configuration hadoop, @Nullable StructType schema) {
     Options own = SparkOptions.others(given);
     Options declared =
-        describe(own).settings().read(given, session.sessionState().conf(), hadoop, schema);
+        describe(own).settings().read(given, SessionConf.of(session), hadoop, schema);
     return plain.withOptions(own.with(declared));
   }
 }

@@ -3,7 +3,9 @@ package dev.nativesource.spark.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.nativesource.io.OutputFile;
+import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.version.SparkUtils;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -20,18 +22,16 @@ import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a library opens by itself for a Hadoop location: the file, or a staging file in Spark's
  * local directory, which closing removes.
  */
-record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Closeable {
+public record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Closeable {
   private static final int PIECE_BYTES = 256 << 10;
 
-  static boolean isLocal(org.apache.hadoop.fs.Path location) {
+  public static boolean isLocal(org.apache.hadoop.fs.Path location) {
     return "file".equalsIgnoreCase(location.toUri().getScheme());
   }
 
@@ -76,8 +76,8 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
       return new LocalFile(location, pathOf(location));
     }
     // The name stays, for the library's messages and for one that goes by the extension.
-    Path parent = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
-    Path directory = Files.createTempDirectory(parent, "nativesource-staging");
+
+    Path directory = Files.createTempDirectory(SparkUtils.localDirectory(), "nativesource-staging");
     return new LocalFile(location, directory.resolve(location.getName()));
   }
 
@@ -90,7 +90,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
     }
     try {
       file.fetch(location.getFileSystem(hadoop.get()));
-    } catch (IOException | RuntimeException e) {
+    } catch (Exception e) {
       file.close();
       throw e;
     }
@@ -107,7 +107,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
     FileStatus after = system.getFileStatus(location);
     if (before.getLen() != after.getLen()
         || before.getModificationTime() != after.getModificationTime()) {
-      throw FileVersion.changed(location);
+      throw Errors.rethrow(FileVersion.changed(location));
     }
   }
 
@@ -122,14 +122,18 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
     return new FileNotFoundException("File " + location + " does not exist");
   }
 
-  static LocalFile toWrite(org.apache.hadoop.fs.Path location, Configuration hadoop)
+  /** Takes whether a local file gets the checksums that Hadoop would keep beside it. */
+  static LocalFile toWrite(
+      org.apache.hadoop.fs.Path location, Configuration hadoop, boolean withChecksums)
       throws IOException {
     LocalFile file = of(location);
     if (isLocal(location)) {
       // Hadoop makes the directories and the file, so that they get the permissions of its
       // settings. Its readers would hold the checksums of that empty file against the finished one.
       location.getFileSystem(hadoop).create(location).close();
-      Files.deleteIfExists(file.path.resolveSibling("." + location.getName() + ".crc"));
+      if (!withChecksums) {
+        Files.deleteIfExists(Checksums.of(file.path));
+      }
     }
     return file;
   }
@@ -137,6 +141,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
   /** Brings a finished file to its location. */
   void publish(Configuration hadoop) throws IOException {
     if (isLocal(location)) {
+      Checksums.complete(path);
       return;
     }
     OutputFile upload = new HadoopFileIO(hadoop).create(location.toString());
@@ -145,7 +150,7 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
         upload.write(piece.flip());
       }
       upload.finish();
-    } catch (IOException | RuntimeException e) {
+    } catch (Exception e) {
       try (Closeable discarded = upload::abort) {
         throw e;
       }
@@ -157,6 +162,13 @@ record LocalFile(org.apache.hadoop.fs.Path location, Path path) implements Close
     if (!isLocal(location)) {
       Files.deleteIfExists(path);
       Files.deleteIfExists(requireNonNull(path.getParent()));
+    }
+  }
+
+  /** Removes the checksums of a local file that the library has discarded. */
+  void dropChecksums() throws IOException {
+    if (Files.notExists(path)) {
+      Files.deleteIfExists(Checksums.of(path));
     }
   }
 }

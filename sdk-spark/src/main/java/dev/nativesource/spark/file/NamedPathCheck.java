@@ -1,6 +1,11 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.version.Load;
+import dev.nativesource.spark.version.Plans;
+import dev.nativesource.spark.version.Scala;
+import dev.nativesource.spark.version.SparkUtils;
+import dev.nativesource.spark.version.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,15 +14,16 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
+import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.collection.immutable.Map;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Looks for {@link TableLogs} at the paths that a query names, before Spark lists them. Afterwards
@@ -45,9 +51,9 @@ final class NamedPathCheck {
   }
 
   private static LogicalPlan check(SparkSession session, LogicalPlan node) {
-    if (node instanceof UnresolvedDataSource load
-        && NativeFileFormat.isNamed(load.format(), session)) {
-      List<String> paths = new ArrayList<>(CollectionConverters.asJava(load.paths()));
+    Load load = Plans.load(node).orElse(null);
+    if (load != null && NativeFileFormat.isNamed(load.format(), session)) {
+      List<String> paths = new ArrayList<>(load.paths());
       load.options().get("path").foreach(paths::add);
       var check = new NamedPathCheck(session, load.options());
       check.run(paths, load.isStreaming());
@@ -57,16 +63,46 @@ final class NamedPathCheck {
           && check.plain.stream().anyMatch(root -> !LocalFile.isLocal(root))) {
         return RemoteLoad.resolve(session, load, paths.get(0), check.plain.get(0), check.logs);
       }
+    } else if (!Plans.showPaths()) {
+      checkListed(session, node);
     } else if (node instanceof UnresolvedRelation table
         && table.multipartIdentifier().size() == 2) {
       String path = table.multipartIdentifier().last();
       // A plain word is a table's name far more often than not, and finding a format takes time.
       if (!path.matches("\\w*")
           && NativeFileFormat.isNamed(table.multipartIdentifier().head(), session)) {
-        check(session, List.of(path), Map.from(CollectionConverters.asScala(table.options())));
+        check(session, List.of(path), Scala.map(table.options()));
       }
     }
     return node;
+  }
+
+  /** Spark 3.5 has listed a relation's paths before any rule runs, and keeps only a single one. */
+  private static void checkListed(SparkSession session, LogicalPlan node) {
+    if (node instanceof LogicalRelation leaf
+        && leaf.catalogTable().isEmpty()
+        && !leaf.isStreaming()
+        && leaf.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof NativeFileFormat) {
+      List<String> paths =
+          files.options().contains("path")
+              ? List.of(files.options().apply("path"))
+              : Scala.asJava(files.location().rootPaths()).stream()
+                  .map(Path::toString)
+                  .filter(root -> !isGlob(root))
+                  .toList();
+      var check = new NamedPathCheck(session, files.options());
+      if (files.location() instanceof InMemoryFileIndex listing) {
+        check.logs.vouchFor(listing);
+      }
+      check.run(paths, /* streaming= */ false);
+    }
+    DataSource stream = Streams.source(node).orElse(null);
+    if (stream != null && NativeFileFormat.class.isAssignableFrom(stream.providingClass())) {
+      var options = CaseInsensitiveMap$.MODULE$.apply(stream.options());
+      new NamedPathCheck(session, options)
+          .run(Scala.asJava(options.get("path")).stream().toList(), /* streaming= */ true);
+    }
   }
 
   static void check(SparkSession session, List<String> paths, Map<String, String> options) {
@@ -111,7 +147,7 @@ final class NamedPathCheck {
       directories.add(path);
     }
     descending = descending && !listing.isOfFile() && !descend(system, path);
-    if (listing.isWhole() && !listing.has(FileStreamSink.metadataDir())) {
+    if (listing.isWhole() && !listing.has(Streams.LOG_DIRECTORY)) {
       plain.add(path);
     }
   }
@@ -151,6 +187,6 @@ final class NamedPathCheck {
   }
 
   static boolean isGlob(String path) {
-    return !path.isEmpty() && SparkHadoopUtil.get().isGlobPath(new Path(path));
+    return !path.isEmpty() && SparkUtils.isGlob(new Path(path));
   }
 }

@@ -1,16 +1,20 @@
 package dev.nativesource.spark.file;
 
-import dev.nativesource.Capability;
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.nativesource.discovery.SparkEntryClass;
 import dev.nativesource.schema.Column;
-import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.NativeExtensions;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.SparkVersion;
 import dev.nativesource.spark.Unreadable;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.version.DataSources;
+import dev.nativesource.spark.version.JavaFileFormat;
+import dev.nativesource.spark.version.Members;
+import dev.nativesource.spark.version.Scala;
+import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -19,8 +23,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.DataSource;
-import org.apache.spark.sql.execution.datasources.DataSourceUtils;
-import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.sources.DataSourceRegister;
@@ -33,9 +35,6 @@ import scala.Function1;
 import scala.Option;
 import scala.collection.Iterator;
 import scala.collection.immutable.Map;
-import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.jdk.javaapi.OptionConverters;
 import scala.util.Try;
 
 /**
@@ -43,12 +42,20 @@ import scala.util.Try;
  * source. Spark makes an instance for each relation, and reuses the results of relations whose
  * formats are equal. Thread-safe.
  */
-public abstract class NativeFileFormat implements FileFormat, DataSourceRegister {
+public abstract class NativeFileFormat extends JavaFileFormat
+    implements DataSourceRegister, Measured {
   /** Found at the first use, since Spark also makes instances only to look at their class. */
   private @Nullable FormatSource source;
 
+  private volatile @Nullable Accumulators metrics;
+
   protected NativeFileFormat() {
     SparkVersion.check();
+    if (!SparkVersion.isAtLeast(4, 0)) {
+      // This is the last that Spark 3.5 calls before a write deletes files.
+      Scala.asJava(SparkSession.getActiveSession())
+          .ifPresent(session -> NativeExtensions.require(session, toString(), "read or write"));
+    }
   }
 
   /** Returns whether Spark takes a name for a native format. It reports a bad name itself. */
@@ -59,14 +66,40 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   }
 
   static NativeFileFormat named(String name, SparkSession session) {
-    try {
-      return DataSource.lookupDataSource(name, session.sessionState().conf())
-          .asSubclass(NativeFileFormat.class)
-          .getConstructor()
-          .newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw Errors.rethrow(e);
-    }
+    return (NativeFileFormat)
+        Members.create(DataSource.lookupDataSource(name, session.sessionState().conf()));
+  }
+
+  /** Returns an equal format for one scan, with metrics of its own. */
+  final NativeFileFormat forScan(SparkSession session, Map<String, String> options) {
+    return with(session, scanMetrics(session, options));
+  }
+
+  /** Returns an equal format for one write, with metrics of its own. */
+  final NativeFileFormat forWrite(SparkSession session, Map<String, String> options) {
+    return with(session, writeMetrics(session, options));
+  }
+
+  private NativeFileFormat with(SparkSession session, Accumulators own) {
+    var copy = (NativeFileFormat) Members.create(getClass());
+    copy.source = source(session);
+    copy.metrics = own;
+    return copy;
+  }
+
+  private Accumulators scanMetrics(SparkSession session, Map<String, String> options) {
+    return Accumulators.forReads(
+        shortName(), source(session).metrics(options), session.sparkContext());
+  }
+
+  private Accumulators writeMetrics(SparkSession session, Map<String, String> options) {
+    return Accumulators.forWrites(
+        shortName(), source(session).metrics(options), session.sparkContext());
+  }
+
+  @Override
+  public final @Nullable Accumulators metrics() {
+    return metrics;
   }
 
   private synchronized FormatSource source(SparkSession session) {
@@ -90,12 +123,11 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   }
 
   @Override
-  public final Option<StructType> inferSchema(
-      SparkSession session, Map<String, String> options, Seq<FileStatus> files) {
+  protected final Option<StructType> inferSchema(
+      SparkSession session, Map<String, String> options, List<FileStatus> files) {
     Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
     SourceCall call = source(session).call(session, options, hadoop, null);
-    return OptionConverters.toScala(
-        new SchemaInference(call, options, hadoop).infer(CollectionConverters.asJava(files)));
+    return Scala.option(new SchemaInference(call, options, hadoop).infer(files));
   }
 
   @Override
@@ -111,38 +143,27 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
   }
 
   @Override
-  public final Function1<PartitionedFile, Iterator<InternalRow>> buildReaderWithPartitionValues(
+  protected final Function1<PartitionedFile, Iterator<InternalRow>> reader(
       SparkSession session,
       StructType dataSchema,
       StructType partitionSchema,
       StructType requiredSchema,
-      Seq<Filter> filters,
+      List<Filter> filters,
       Map<String, String> options,
       Configuration hadoop) {
     refuseDefaults(requiredSchema);
     Unreadable.refuse(shortName(), "read", requiredSchema);
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
     NativeExtensions.require(session, toString(), "read");
-    SourceSchema schema = SparkTypes.fromSpark(requiredSchema);
-    var hints = Hints.of(CollectionConverters.asJava(filters), schema);
-    boolean columnar = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
-    return call.apply(
-        opened ->
-            new FileReads(
-                opened.fileFormat().readerFactory(schema, hints),
-                SparkTypes.toSpark(schema.columns()),
-                partitionSchema,
-                columnar,
-                call.shipment(hadoop),
-                opened.capabilities().contains(Capability.HOST_FILES),
-                Accumulators.register(opened, session.sparkContext())));
+    Accumulators own = requireNonNullElseGet(metrics, () -> scanMetrics(session, options));
+    return FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, own);
   }
 
   /** A library gives nulls for a column that a file lacks, and does not say that it did. */
   private void refuseDefaults(StructType schema) {
     for (StructField field : schema.fields()) {
       if (SparkTypes.needsDefault(field)) {
-        throw new NativeSparkException(
+        throw NativeSparkException.raise(
             "%s cannot read column %s, because it cannot fill in its DEFAULT value"
                 .formatted(this, field.name()));
       }
@@ -154,30 +175,22 @@ public abstract class NativeFileFormat implements FileFormat, DataSourceRegister
       SparkSession session, Job job, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
     SourceCall call = source(session).call(session, options, job.getConfiguration(), schema);
-    return call.apply(
-        opened ->
-            new FileWrites(
-                opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)),
-                opened.fileFormat().fileExtension(),
-                call.shipment(job.getConfiguration()),
-                opened.capabilities().contains(Capability.HOST_FILES),
-                Accumulators.register(opened, session.sparkContext())));
+    Accumulators counted = requireNonNullElseGet(metrics, () -> writeMetrics(session, options));
+    return FileWrites.prepare(call, job.getConfiguration(), schema, counted, null);
   }
 
   /** Fails as {@link #prepareWrite} would, which Spark calls after it has deleted the old files. */
   final void checkWrite(SparkSession session, Map<String, String> options, StructType schema) {
     Unreadable.refuse(shortName(), "write", schema);
-    DataSourceUtils.verifySchema(this, schema, /* readOnly= */ false);
-    source(session)
-        .call(session, options, session.sessionState().newHadoopConfWithOptions(options), schema)
-        .apply(opened -> opened.fileFormat().writerFactory(SparkTypes.fromSpark(schema)));
+    DataSources.verifySchema(this, schema, /* readOnly= */ false);
+    Configuration hadoop = session.sessionState().newHadoopConfWithOptions(options);
+    FileWrites.check(
+        source(session).call(session, options, hadoop, schema), schema, /* standsIn= */ false);
   }
 
-  /** This is all that a batch write asks of its format before it deletes anything. */
   @Override
-  public final boolean allowDuplicatedColumnNames() {
+  protected final void beforeWrite() {
     NativeExtensions.require(SparkSession.active(), toString(), "write");
-    return false;
   }
 
   /** Sessions share their cached data, and may each have another library of this name. */

@@ -3,10 +3,12 @@ package dev.nativesource.spark.file;
 import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.spark.Conditions;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.InferredTypes;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
+import dev.nativesource.spark.version.DataSources;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -47,13 +49,16 @@ final class SchemaInference {
     List<Path> paths = files.stream().map(FileStatus::getPath).toList();
     var store = new HadoopFileIO(hadoop);
     files.forEach(store::expectEtag);
-    return call.apply(
-        store,
-        source ->
-            source.capabilities().contains(Capability.HOST_FILES)
-                    || paths.stream().allMatch(LocalFile::isLocal)
-                ? inPlace(source, paths)
-                : fromCopies(source, paths));
+    return Conditions.inferring(
+        call,
+        () ->
+            call.apply(
+                store,
+                source ->
+                    source.capabilities().contains(Capability.HOST_FILES)
+                            || paths.stream().allMatch(LocalFile::isLocal)
+                        ? inPlace(source, paths)
+                        : fromCopies(source, paths)));
   }
 
   private Optional<StructType> inPlace(NativeSource source, List<Path> files) {
@@ -86,7 +91,7 @@ final class SchemaInference {
     return files.stream()
         .flatMap(file -> fromCopy(source, file).stream())
         .limit(merge ? Long.MAX_VALUE : 1)
-        .reduce((left, right) -> left.merge(right, caseSensitive));
+        .reduce((left, right) -> DataSources.merge(left, right, caseSensitive));
   }
 
   private Optional<StructType> fromCopy(NativeSource source, Path file) {

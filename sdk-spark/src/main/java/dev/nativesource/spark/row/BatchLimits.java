@@ -1,5 +1,6 @@
 package dev.nativesource.spark.row;
 
+import dev.nativesource.spark.version.SessionConf;
 import java.io.Serializable;
 
 /**
@@ -9,6 +10,13 @@ import java.io.Serializable;
 public record BatchLimits(int rows, long bytes) implements Serializable {
   /** Leaves room for the last row below the 2 GiB that Arrow's offsets reach. */
   private static final long MOST_BYTES = 1L << 30;
+
+  private static final String BYTES = "spark.sql.execution.arrow.maxBytesPerBatch";
+
+  /** Spark 3.5 has no limit in bytes, so it gets the setting of Spark 4. */
+  public static BatchLimits of(SessionConf conf) {
+    return new BatchLimits(conf.rowsPerArrowBatch(), conf.bytes(BYTES, "64m"));
+  }
 
   public BatchLimits {
     rows = rows > 0 ? rows : Integer.MAX_VALUE / 2;

@@ -4,17 +4,20 @@ import dev.nativesource.spark.error.NativeSparkException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.CalendarInterval;
 import org.jspecify.annotations.Nullable;
 
-/** Booleans, numbers, dates, timestamps and intervals. */
+/** Booleans, numbers, dates, timestamps and ANSI intervals. */
 final class FixedWidthView extends View {
   private final long values;
+
+  /** The bytes of a value, or 0 for a boolean. */
+  private final int width;
 
   /** The least unscaled value with too many digits, for a decimal that a long holds. */
   private final long bound;
@@ -22,10 +25,27 @@ final class FixedWidthView extends View {
   FixedWidthView(String path, DataType type, FieldVector vector) {
     super(path, type, vector);
     values = vector.getDataBuffer().memoryAddress();
+    width = ((BaseFixedWidthVector) vector).getTypeWidth();
     bound =
         type instanceof DecimalType decimal
             ? BigInteger.TEN.pow(decimal.precision()).longValue()
             : 0;
+  }
+
+  /** Returns a value as the word of an UnsafeRow, if it fits one. For a null it is arbitrary. */
+  long word(int row) {
+    return switch (width) {
+      case Long.BYTES -> getLong(row);
+      case Integer.BYTES -> Integer.toUnsignedLong(getInt(row));
+      case Short.BYTES -> Short.toUnsignedLong(getShort(row));
+      case Byte.BYTES -> Byte.toUnsignedLong(getByte(row));
+      case 0 -> Platform.getByte(null, values + (row >>> 3)) >>> (row & 7) & 1;
+      default -> {
+        var decimal = (DecimalType) type;
+        Decimal value = getDecimal(row, decimal.precision(), decimal.scale());
+        yield value == null ? 0 : value.toUnscaledLong();
+      }
+    };
   }
 
   @Override
@@ -86,29 +106,10 @@ final class FixedWidthView extends View {
             : new BigDecimal(
                 new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array()), scale);
     if (value.precision() > precision) {
-      throw new NativeSparkException(
+      throw NativeSparkException.raise(
           "The value %s in column %s does not fit %s"
               .formatted(value.toPlainString(), path, type.simpleString()));
     }
     return Decimal.apply(value, precision, scale);
-  }
-
-  @Override
-  public @Nullable CalendarInterval getInterval(int row) {
-    if (isNullAt(row)) {
-      return null;
-    }
-    long address = values + 16L * row;
-    long nanoseconds = Platform.getLong(null, address + 8);
-    if (nanoseconds % 1_000 != 0) {
-      throw new NativeSparkException(
-          "Spark's intervals hold whole microseconds, but one in column "
-              + path
-              + " has "
-              + nanoseconds
-              + " nanoseconds");
-    }
-    return new CalendarInterval(
-        Platform.getInt(null, address), Platform.getInt(null, address + 4), nanoseconds / 1_000);
   }
 }
