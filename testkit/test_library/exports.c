@@ -154,6 +154,10 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     record(handle->ledger, "task_threads", span_of_buffer(&text));
     free(text.data);
   }
+  Field secret = find_field(message, 1007);
+  if (secret.number) {
+    record(handle->ledger, "task_secret", find_field(secret.bytes, 2).bytes);
+  }
   /* A task's request repeats the whole script, so the journal gets only its TaskContext. */
   Span recorded = object.number < PARTITION_READER ? message : find_field(object.bytes, 1).bytes;
   run_step(handle, open_steps[object.number], recorded, &call);

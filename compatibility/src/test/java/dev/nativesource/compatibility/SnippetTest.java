@@ -23,8 +23,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -45,6 +47,8 @@ class SnippetTest {
   private final Map<String, ThrowingConsumer<String>> checks =
       Map.ofEntries(
           entry("records(Trip.class)", this::printsTheRecords),
+          entry("Takings.class", this::printsTheTakings),
+          entry("Ride.class", this::printsTheDearest),
           entry(".rows()", this::printsTheRows),
           entry(".limit(100).read(", this::readsTheDearTrips),
           entry("\"by-city\"", this::partitionsTheTrips),
@@ -94,6 +98,33 @@ class SnippetTest {
         FROM '%s' WHERE fare > 10
         """;
     assertThat(run(code).lines()).isNotEmpty().isEqualTo(query(expected, TRIPS));
+  }
+
+  private void printsTheTakings(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    String byCity =
+        """
+        SELECT format('Takings[city={}, count={}, sumFare={:.2f}]', city, count(*), sum(fare))
+        FROM '%s' WHERE fare > 10 GROUP BY city
+        """;
+    List<String> lines = run(code).lines().toList();
+    assertThat(lines.subList(0, 1))
+        .isEqualTo(query("SELECT count(*) FROM '%s' WHERE fare > 10", TRIPS));
+    assertThat(lines.subList(1, lines.size()))
+        .map(
+            line ->
+                Pattern.compile("[\\d.]+(?=])")
+                    .matcher(line)
+                    .replaceAll(
+                        sum -> String.format(Locale.ROOT, "%.2f", Double.valueOf(sum.group()))))
+        .containsExactlyInAnyOrderElementsOf(query(byCity, TRIPS));
+  }
+
+  private void printsTheDearest(String code) throws Exception {
+    Files.copy(TRIPS, directory.resolve("trips.parquet"));
+    String first =
+        "SELECT format('Ride[id={}, city={}]', id, city) FROM '%s' ORDER BY fare DESC, id LIMIT 3";
+    assertThat(run(code).lines()).hasSize(3).isEqualTo(query(first, TRIPS));
   }
 
   private void printsTheRows(String code) throws Exception {

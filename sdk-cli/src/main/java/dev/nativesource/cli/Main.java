@@ -59,6 +59,7 @@ public final class Main {
         .addSubcommand(new CopyCommand(main.err))
         .addSubcommand(new NewCommand(writer(out)))
         .addSubcommand(new SchemaCommand(out))
+        .addSubcommand(new TablesCommand(out))
         .addSubcommand(new CheckCommand(out))
         .addSubcommand(new ListCommand(out))
         .addSubcommand(new PackageCommand(writer(out)))

@@ -2,6 +2,7 @@ package dev.nativesource.cli;
 
 import dev.nativesource.NativeSource;
 import dev.nativesource.check.Conformance;
+import dev.nativesource.cli.sql.TableName;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.Isolation;
 import java.nio.file.Path;
@@ -40,6 +41,12 @@ final class SourceArguments {
   private List<String> assignments = new ArrayList<>();
 
   @Option(
+      names = "--table",
+      paramLabel = "NAME",
+      description = "Open this table of the source's catalog, such as sales.orders.")
+  private @Nullable String table;
+
+  @Option(
       names = "--library",
       paramLabel = "FILE",
       description = "Load the source from this shared library.")
@@ -54,7 +61,14 @@ final class SourceArguments {
 
   NativeSource open() {
     // A source that crashes ends the command and leaves nothing to abort, so one worker will do.
-    return NativeSource.open(name, options(), discovery(name, library, ISOLATION.withOneWorker()));
+    Discovery discovery = discovery(name, library, ISOLATION.withOneWorker());
+    if (table == null) {
+      return NativeSource.open(name, options(), discovery);
+    }
+    var wanted = TableName.parse(table);
+    try (NativeSource source = NativeSource.open(name, options(), discovery)) {
+      return source.catalog().open(wanted.namespace(), wanted.name());
+    }
   }
 
   /** Returns where this command finds a sink, which may be given a library of its own. */
@@ -73,7 +87,19 @@ final class SourceArguments {
 
   /** Returns the checker for this source. It always uses workers. */
   Conformance conformance() {
-    return Conformance.of(
-        name, options(), library == null ? packages.discovery(name) : Discovery.ofLibrary(library));
+    Discovery discovery = library == null ? packages.discovery(name) : Discovery.ofLibrary(library);
+    if (table == null) {
+      return Conformance.of(name, options(), discovery);
+    }
+    var wanted = TableName.parse(table);
+    try (var source =
+        NativeSource.open(name, options(), discovery.withIsolation(ISOLATION.withOneWorker()))) {
+      Map<String, String> found =
+          source
+              .catalog()
+              .findTable(wanted.namespace(), wanted.name())
+              .orElseThrow(() -> new IllegalArgumentException("there is no table " + wanted));
+      return Conformance.of(name, found, discovery);
+    }
   }
 }

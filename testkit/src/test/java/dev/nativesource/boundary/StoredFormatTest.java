@@ -97,7 +97,7 @@ class StoredFormatTest extends SinkTest {
     assertThat(tasks(commitOf(sink).getMessagesList())).containsExactly("0/1");
   }
 
-  private static Object copy(Serializable value) throws Exception {
+  static Object copy(Serializable value) throws Exception {
     var bytes = new ByteArrayOutputStream();
     try (var out = new ObjectOutputStream(bytes)) {
       out.writeObject(value);
