@@ -154,6 +154,8 @@ int spark_ds_open(const SparkDsHost* host, const uint8_t* request, int64_t lengt
     record(handle->ledger, "task_threads", span_of_buffer(&text));
     free(text.data);
   }
+  Field filters = find_field(message, 1006);
+  if (filters.number) record(handle->ledger, "task_filters", filters.bytes);
   Field secret = find_field(message, 1007);
   if (secret.number) {
     record(handle->ledger, "task_secret", find_field(secret.bytes, 2).bytes);

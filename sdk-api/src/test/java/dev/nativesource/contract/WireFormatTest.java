@@ -12,6 +12,7 @@ import dev.nativesource.internal.protobuf.Descriptors.GenericDescriptor;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.FileMessages;
 import dev.nativesource.internal.wire.Messages;
+import dev.nativesource.internal.wire.Pushdowns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -228,6 +229,13 @@ class WireFormatTest {
         7 EXTENSION_ARROW_TYPES enum-value
         8 EXTENSION_PARTITIONED_WRITES enum-value
         9 EXTENSION_HOST_FILES enum-value
+        10 EXTENSION_CATALOG enum-value
+        11 EXTENSION_NESTED_FIELDS enum-value
+        12 EXTENSION_AGGREGATES enum-value
+        13 EXTENSION_TOP_N enum-value
+        14 EXTENSION_RUNTIME_FILTERS enum-value
+        15 EXTENSION_PARTITION_ATTRIBUTES enum-value
+        16 EXTENSION_SECRETS enum-value
       ArrowSchema
         1 fields ArrowField repeated
       ArrowField
@@ -243,6 +251,8 @@ class WireFormatTest {
         1003 partition_columns string repeated
         1004 threads uint32
         1005 host_files HostFiles
+        1006 runtime_filters RuntimeFilters
+        1007 secrets map<string,string>
       HostFiles
         1 function fixed64
         2 context int64
@@ -250,6 +260,7 @@ class WireFormatTest {
         1000 extensions Extension repeated
         1001 metrics Metric repeated
         1002 file_format FileFormat
+        1003 secret_options string repeated
       Metric
         1 name string
         2 description string
@@ -271,6 +282,13 @@ class WireFormatTest {
         1003 infer_file_schema InferFileSchema oneof:call
         1004 plan_file_reads PlanFileReads oneof:call
         1005 plan_file_writes PlanFileWrites oneof:call
+        1006 list_namespaces ListNamespaces oneof:call
+        1007 list_tables ListTables oneof:call
+        1008 find_table FindTable oneof:call
+        1009 prune_fields PruneFields oneof:call
+        1010 push_aggregates PushAggregates oneof:call
+        1011 push_top_n PushTopN oneof:call
+        1012 list_runtime_filter_columns ListRuntimeFilterColumns oneof:call
       CallReplyCompanion
         1000 estimate_statistics Statistics oneof:reply
         1001 report_metrics MetricValues oneof:reply
@@ -278,8 +296,16 @@ class WireFormatTest {
         1003 infer_file_schema InferSchemaReply oneof:reply
         1004 plan_file_reads SerializeReply oneof:reply
         1005 plan_file_writes SerializeReply oneof:reply
+        1006 list_namespaces Namespaces oneof:reply
+        1007 list_tables Tables oneof:reply
+        1008 find_table FoundTable oneof:reply
+        1009 prune_fields PushReply oneof:reply
+        1010 push_aggregates PushReply oneof:reply
+        1011 push_top_n PushReply oneof:reply
+        1012 list_runtime_filter_columns RuntimeFilterColumns oneof:reply
         1100 final_metrics MetricValues
         1101 arrow_schema ArrowSchema
+        1102 layout ScanLayout
       EstimateStatistics
       Statistics
         1 rows int64 oneof:_rows
@@ -304,7 +330,71 @@ class WireFormatTest {
       PlanFileWrites
         1 schema StructType
         2 arrow_schema ArrowSchema
+      PruneFields
+        1 schema StructType
+        2 arrow_schema ArrowSchema
+      Namespace
+        1 names string repeated
+      ListNamespaces
+      Namespaces
+        1 namespaces Namespace repeated
+      ListTables
+        1 namespace Namespace
+      Tables
+        1 names string repeated
+      FindTable
+        1 namespace Namespace
+        2 name string
+      FoundTable
+        1 found bool
+        2 options map<string,string>
       StreamRequestCompanion
+      """;
+
+  private static final String PUSHDOWN =
+      """
+      ColumnPath
+        1 names string repeated
+      PushAggregates
+        1 group_by ColumnPath repeated
+        2 aggregates Aggregate repeated
+      Aggregate
+        1 function AggregateFunction
+        2 column ColumnPath
+      AggregateFunction
+        0 AGGREGATE_FUNCTION_UNSPECIFIED enum-value
+        1 AGGREGATE_FUNCTION_COUNT enum-value
+        2 AGGREGATE_FUNCTION_MIN enum-value
+        3 AGGREGATE_FUNCTION_MAX enum-value
+        4 AGGREGATE_FUNCTION_SUM enum-value
+      PushTopN
+        1 order SortKey repeated
+        2 limit int32
+      SortKey
+        1 column ColumnPath
+        2 descending bool
+        3 nulls_first bool
+      PushReply
+        1 applied bool
+      ListRuntimeFilterColumns
+      RuntimeFilterColumns
+        1 columns ColumnPath repeated
+      RuntimeFilters
+        1 predicates_json string repeated
+        2 key_sets KeySet repeated
+      KeySet
+        1 column ColumnPath
+        2 integers bytes
+        3 binaries bytes repeated
+      ScanLayout
+        1 key_columns string repeated
+        2 order SortKey repeated
+        3 partitions PartitionAttributes repeated
+      PartitionAttributes
+        1 rows int64 oneof:_rows
+        2 bytes int64 oneof:_bytes
+        3 hosts string repeated
+        4 key_values_json string repeated
       """;
 
   private static final String FILES =
@@ -379,6 +469,7 @@ class WireFormatTest {
   @Test
   void extensionsHoldExactlyThePinnedMembers() {
     assertThat(members(Extensions.getDescriptor())).isEqualTo(parse(EXTENSIONS));
+    assertThat(members(Pushdowns.getDescriptor())).isEqualTo(parse(PUSHDOWN));
     assertThat(members(FileMessages.getDescriptor())).isEqualTo(parse(FILES));
   }
 
@@ -387,7 +478,10 @@ class WireFormatTest {
     assertThat(Messages.getDescriptor().getPackage()).isEqualTo("spark.datasource");
     for (FileDescriptor file :
         List.of(
-            Messages.getDescriptor(), Extensions.getDescriptor(), FileMessages.getDescriptor())) {
+            Messages.getDescriptor(),
+            Extensions.getDescriptor(),
+            Pushdowns.getDescriptor(),
+            FileMessages.getDescriptor())) {
       assertThat(file.toProto().getSyntax()).isEqualTo("proto3");
       assertThat(file.getOptions().getOptimizeFor()).isEqualTo(OptimizeMode.LITE_RUNTIME);
     }

@@ -11,6 +11,7 @@ import static dev.nativesource.testlibrary.RawArrays.strings;
 import static dev.nativesource.testlibrary.RawArrays.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.file.FileReaderFactory;
 import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
@@ -20,16 +21,22 @@ import dev.nativesource.internal.wire.Messages.CallReply;
 import dev.nativesource.internal.wire.Pushdowns;
 import dev.nativesource.predicate.Predicates;
 import dev.nativesource.scan.Aggregate;
+import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.PartitionAttributes;
+import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.scan.Scan;
 import dev.nativesource.scan.ScanLayout;
 import dev.nativesource.scan.Statistics;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.testlibrary.RawArray;
 import dev.nativesource.testlibrary.RawArrays;
+import dev.nativesource.testlibrary.Rows;
 import dev.nativesource.testlibrary.Script;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -130,6 +137,28 @@ class ClaimsTest extends BoundaryTest {
 
     assertFails(
         CONTRACT_VIOLATED, () -> open(script).catalog().open(List.of(), "t"), "lower case", "Path");
+  }
+
+  @Test
+  void aRangeOfAFileGetsTheRuntimeFiltersThatALibraryCanEvaluate() {
+    var format = Extensions.OpenReplyCompanion.newBuilder().addAllExtensionsValue(List.of(6, 14));
+    format.getFileFormatBuilder().setReadable(true);
+    Script task = ids();
+    var state = CallReplyCompanion.newBuilder().setPlanFileReads(FileFormatTest.stateOf(task));
+    Script script = ids().on("open_source", reply(format)).on(CALL, reply(state));
+    FileReaderFactory files =
+        open(script).fileFormat().readerFactory(SourceSchema.of(ID), List.of());
+    var filters =
+        List.of(
+            RuntimeFilter.keys(column("id"), new long[] {7, -1, 7}),
+            RuntimeFilter.of(column("id").equalTo(7).and(column("id").lessThan(Double.NaN))));
+    Partition range =
+        FileReaderFactory.fromBytes(files.toBytes()).partition(Path.of("/rows"), 0, 1);
+    Rows.drain(range.open(allocator, ReadOptions.defaults().withRuntimeFilters(filters)));
+
+    var sent = task.ledger().request("task_filters", Pushdowns.RuntimeFilters.parser());
+    assertThat(sent.getPredicatesJsonList()).singleElement().asString().contains(SEVEN);
+    assertThat(sent.getKeySets(0).getIntegers().toByteArray()).isEqualTo(RawArrays.pack(8, -1, 7));
   }
 
   private static RawArray points() {

@@ -223,20 +223,20 @@ class RandomQueryTest extends BoundaryTest {
                 4,
                 () -> new SortKey(pick(COMPARABLE), random.nextBoolean(), random.nextBoolean())));
     order.add(new SortKey(column("id"), random.nextBoolean(), false));
-    Comparator<List<Object>> comparator = (left, right) -> 0;
+    List<Comparator<List<Object>>> keys = new ArrayList<>();
     for (SortKey key : order) {
       Comparator<Object> values = RandomQueryTest::compare;
       values = key.descending() ? values.reversed() : values;
-      comparator =
-          comparator.thenComparing(
+      keys.add(
+          Comparator.comparing(
               row -> value(row, key.column()),
-              key.nullsFirst() ? Comparator.nullsFirst(values) : Comparator.nullsLast(values));
+              key.nullsFirst() ? Comparator.nullsFirst(values) : Comparator.nullsLast(values)));
     }
     List<String> selected =
         random.nextBoolean() ? SCHEMA.names() : some(4, () -> pick(SCHEMA.names()));
     List<List<Object>> expected =
         rows.stream()
-            .sorted(comparator)
+            .sorted(keys.stream().reduce(Comparator::thenComparing).orElseThrow())
             .limit(limit)
             .map(
                 row ->
