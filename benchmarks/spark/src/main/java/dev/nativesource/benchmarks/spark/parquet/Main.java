@@ -15,19 +15,17 @@ import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 
-/** Runs tpch or parquet-write. */
+/** Runs tpch. */
 public final class Main {
   private static final String READER = "Spark's vectorized Parquet reader";
   private static final String CHECKSUM = "sum(hash(*))";
-  private static final double LARGEST_SIZE_DIFFERENCE = 0.1;
 
   private Main() {}
 
   public static void main(String[] arguments) throws Exception {
     Path scratch = Utils.createTempDir().toPath();
     try (SparkSession spark = Sessions.start(scratch)) {
-      Result.report(
-          arguments[0], arguments[0].equals("tpch") ? tpch(spark) : List.of(copy(spark, scratch)));
+      Result.report(arguments[0], tpch(spark));
     }
   }
 
@@ -75,40 +73,5 @@ public final class Main {
             queries.stream().mapToDouble(Result::peer).sum(),
             "ms"),
         Result.worst(queries).named("worst"));
-  }
-
-  private static Result copy(SparkSession spark, Path scratch) throws Exception {
-    File ours = scratch.resolve(OURS).toFile();
-    File peer = scratch.resolve(PEER).toFile();
-    Result result =
-        new Race(1, 3)
-            .run(
-                "copy",
-                "Spark's Parquet reader and writer",
-                () -> copy(spark, OURS, ours),
-                () -> copy(spark, PEER, peer));
-    long ourBytes = FileUtils.sizeOfDirectory(ours);
-    long peerBytes = FileUtils.sizeOfDirectory(peer);
-    System.out.printf(Locale.ROOT, "We wrote %,d bytes, and the peer %,d%n", ourBytes, peerBytes);
-    if (Math.abs(ourBytes - peerBytes) > LARGEST_SIZE_DIFFERENCE * (double) peerBytes) {
-      throw new IllegalStateException("The sizes differ by more than a tenth");
-    }
-    return result;
-  }
-
-  /** Spark's own reader takes the checksum, after the clock has stopped. */
-  private static Race.Lap copy(SparkSession spark, String format, File target) {
-    long start = System.nanoTime();
-    spark
-        .read()
-        .format(format)
-        .load(Workspace.LINEITEM.toString())
-        .write()
-        .format(format)
-        .option("compression", "snappy")
-        .mode("overwrite")
-        .save(target.toString());
-    long time = System.nanoTime() - start;
-    return new Race.Lap(time, spark.read().parquet(target.toString()).selectExpr(CHECKSUM).first());
   }
 }
