@@ -10,7 +10,7 @@ use nativesource::{
     Batches, FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest,
     ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::NativeParquet;
 use crate::format::{
@@ -102,7 +102,13 @@ impl FileWrite for NativeParquet {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileWriters {
     settings: WriteSettings,
+    #[serde(deserialize_with = "none_if_absent")]
     stand_in: Option<WriteStandIn>,
+}
+
+/// The writers that 0.1.0 stored end before this field.
+fn none_if_absent<'de, D: Deserializer<'de>>(input: D) -> Result<Option<WriteStandIn>, D::Error> {
+    Ok(Option::deserialize(input).unwrap_or_default())
 }
 
 impl FileWriters {

@@ -74,6 +74,10 @@ impl ColumnWriter {
         }
     }
 
+    pub fn physical_type(&self) -> Physical {
+        self.leaf.physical_type()
+    }
+
     pub fn append(&mut self, rows: usize, levels: &Levels, values: &ArrayData) {
         self.rows += rows;
         self.definitions.extend_from_slice(&levels.definitions);

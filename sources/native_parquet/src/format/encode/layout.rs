@@ -39,8 +39,6 @@ pub(crate) struct Layout {
     pub(super) footer: Vec<KeyValue>,
     pub(super) calendars: Calendars,
     pub(super) settings: WriteSettings,
-    /// Spark's own writer stores a decimal of up to 18 digits whatever its precision says.
-    pub(super) checks_small_decimals: bool,
 }
 
 impl Layout {
@@ -66,7 +64,6 @@ impl Layout {
             footer,
             calendars,
             settings: settings.clone(),
-            checks_small_decimals: true,
         })
     }
 

@@ -133,7 +133,7 @@ impl FileWriter {
         for (field, array) in self.layout.schema.fields().iter().zip(batch.columns()) {
             levels::for_each_leaf(field, array, &mut |levels, values| {
                 let column = columns.next().context("it has more leaves than its type")?;
-                let values = physical::convert(values, &self.layout)?;
+                let values = physical::convert(values, column.physical_type(), &self.layout)?;
                 column.append(batch.num_rows(), levels, &values);
                 if ends_pages || column.is_page_full() {
                     column.finish_page(&mut self.compressor)?;

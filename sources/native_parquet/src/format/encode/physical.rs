@@ -7,6 +7,7 @@ use arrow::compute::cast;
 use arrow::datatypes::*;
 use nativesource::schema;
 use nativesource::{Result, ensure};
+use parquet::basic::Type as Physical;
 
 use super::Layout;
 use super::layout::{MAX_INT32_DIGITS, MAX_INT64_DIGITS};
@@ -16,7 +17,7 @@ use crate::settings::TimestampType;
 
 /// The array has no nulls. Only the buffers of the result count, so one that is already laid out
 /// rightly keeps its type. Booleans become bytes, and INT96 stays microseconds until a page is written.
-pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
+pub(super) fn convert(array: &ArrayRef, physical: Physical, layout: &Layout) -> Result<ArrayData> {
     let calendars = layout.calendars;
     let converted: ArrayRef = match *array.data_type() {
         DataType::Null => new_empty_array(&DataType::Int32),
@@ -26,7 +27,12 @@ pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
         }
         DataType::Int8 => widen::<Int8Type>(array),
         DataType::Int16 => widen::<Int16Type>(array),
-        DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision, layout)?,
+        // A stand-in's decimal, which wraps as in Spark if it has more digits than its type.
+        DataType::Int64 if physical == Physical::INT32 => {
+            let unscaled = array.as_primitive::<Int64Type>();
+            Arc::new(unscaled.unary::<_, Int32Type>(|value| value as i32))
+        }
+        DataType::Decimal128(precision, _) => decimals(array.as_primitive(), precision)?,
         DataType::Decimal256(precision, _) => {
             let decimals = array.as_primitive::<Decimal256Type>();
             ensure!(
@@ -42,7 +48,7 @@ pub(super) fn convert(array: &ArrayRef, layout: &Layout) -> Result<ArrayData> {
         }
         DataType::Timestamp(TimeUnit::Second, ref zone) => {
             let millis = DataType::Timestamp(TimeUnit::Millisecond, zone.clone());
-            return convert(&schema::convert(array, &millis)?, layout);
+            return convert(&schema::convert(array, &millis)?, physical, layout);
         }
         DataType::Timestamp(TimeUnit::Millisecond, Some(_))
             if calendars.other != Calendar::Gregorian =>
@@ -80,12 +86,11 @@ fn widen<T: ArrowPrimitiveType<Native: Into<i32>>>(array: &ArrayRef) -> ArrayRef
 }
 
 /// Arrow lets a value have more digits than its type, and narrowing would wrap it.
-fn decimals(array: &Decimal128Array, precision: u8, layout: &Layout) -> Result<ArrayRef> {
+fn decimals(array: &Decimal128Array, precision: u8) -> Result<ArrayRef> {
     let largest = 10_i128.pow(precision.into()) - 1;
     let values = array.values().iter();
     ensure!(
-        (precision <= MAX_INT64_DIGITS && !layout.checks_small_decimals)
-            || values.fold(true, |all, &value| all & is_within(value, largest)),
+        values.fold(true, |all, &value| all & is_within(value, largest)),
         "it holds a decimal of more than {precision} digits"
     );
     Ok(match precision {

@@ -50,7 +50,8 @@ impl WriteStandIn {
         Ok(Some(Self { version }))
     }
 
-    /// A string of Spark's may hold any bytes, so `schema` has binaries in their place.
+    /// Spark writes values that Arrow's types forbid, so `schema` has binaries for strings, and the
+    /// unscaled longs of decimals that fit one.
     pub fn layout(&self, schema: &SchemaRef, settings: &WriteSettings) -> Result<Layout> {
         // Spark has no such codec unless the user installs one.
         ensure!(settings.codec != Codec::Brotli, "the codec is brotli");
@@ -60,7 +61,7 @@ impl WriteStandIn {
             !(json.contains(r#""type":"udt""#) && json.contains("parquet.field.id")),
             "there are both field ids and user-defined types"
         );
-        let fields = with_strings(schema.fields(), &sparks.into());
+        let fields = with_sparks_types(schema.fields(), &sparks.into());
         for field in &fields {
             ensure!(
                 !any_field(&vec![field.clone()].into(), &is_stored_otherwise),
@@ -70,7 +71,6 @@ impl WriteStandIn {
         }
         let mut layout = Layout::new(&Arc::new(Schema::new(fields)), settings)?;
         check_calendar(&layout)?;
-        layout.checks_small_decimals = false;
         layout.footer.retain(|it| it.key != ARROW_SCHEMA_META_KEY);
         for pair in layout.footer.iter_mut().filter(|it| it.key == VERSION_KEY) {
             pair.value = Some(self.version.clone());
@@ -93,12 +93,12 @@ fn honours(key: &str, value: &str) -> bool {
     }
 }
 
-fn with_strings(fields: &Fields, sparks: &Fields) -> Fields {
+fn with_sparks_types(fields: &Fields, sparks: &Fields) -> Fields {
     let restore = |(at, field): (usize, &FieldRef)| match sparks.get(at) {
-        Some(spark) if spark.data_type() == &DataType::Utf8 => {
-            Arc::new(Field::clone(field).with_data_type(DataType::Utf8))
+        Some(spark) if matches!(spark.data_type(), DataType::Utf8 | DataType::Decimal128(..)) => {
+            Arc::new(Field::clone(field).with_data_type(spark.data_type().clone()))
         }
-        Some(spark) => with_children(field, with_strings(&children(field), &children(spark))),
+        Some(spark) => with_children(field, with_sparks_types(&children(field), &children(spark))),
         None => field.clone(),
     };
     fields.iter().enumerate().map(restore).collect()

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.ChecksumException;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.spark.SparkUpgradeException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -127,6 +129,25 @@ class ReplaceWriteTest extends FileTest {
     assertThat(firstColumn(written.where("s > 'b'").selectExpr("hex(s)")))
         .isEqualTo(List.of("62C328"));
     assertThat(written.where("s < 'b'").count()).isEqualTo(9);
+  }
+
+  @Test
+  void aDecimalWithMoreDigitsThanItsTypeIsWrittenAsSparkWritesIt() throws IOException {
+    writeForeignFile(
+        directory.resolve("odd/a.parquet"),
+        "required int32 d (DECIMAL(3,1));",
+        Map.of(),
+        row -> row.append("d", 123_456));
+    Dataset<Row> odd = spark.read().parquet(path("odd"));
+    odd.write().parquet(path("batches"));
+    odd.repartition(1).write().parquet(path("rows"));
+    for (String name : List.of("batches", "rows")) {
+      assertThat(wentNative(name)).isTrue();
+      try (var file = openParquet(dataFiles(path(name)).get(0))) {
+        Statistics<?> stored = file.getRowGroups().get(0).getColumns().get(0).getStatistics();
+        assertThat((Object) stored.genericGetMax()).isEqualTo(123_456);
+      }
+    }
   }
 
   @Test

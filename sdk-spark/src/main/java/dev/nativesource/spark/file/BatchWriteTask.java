@@ -7,18 +7,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.TaskID;
-import org.apache.hadoop.mapreduce.TaskType;
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileNameSpec;
-import org.apache.spark.internal.io.SparkHadoopWriterUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -29,61 +22,28 @@ import org.apache.spark.sql.execution.datasources.WriteTaskStatsTracker;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.apache.spark.util.Utils;
 import scala.Option;
 import scala.collection.immutable.Map$;
-import scala.runtime.BoxedUnit;
 
-/**
- * Writes one task's batches into one directory, under the attempt id and the file names that
- * Spark's step for rows would use.
- */
+/** Writes one task's batches into one directory, under the file names that Spark would use. */
 @Since("4.0")
-record BatchWriteTask(
-    WriteJobDescription job,
-    FileCommitProtocol committer,
-    String jobTrackerId,
-    List<Integer> ordinals)
+record BatchWriteTask(WriteJob write, List<Integer> ordinals)
     implements FlatMapFunction<Iterator<ColumnarBatch>, WriterCommitMessage> {
   @Override
   public Iterator<WriterCommitMessage> call(Iterator<ColumnarBatch> batches) {
-    TaskContext task = TaskContext.get();
-    TaskAttemptContext attempt = attempt(task);
-    committer.setupTask(attempt);
-    var files = new Files(job, attempt, committer);
-    WriterCommitMessage result =
-        Utils.tryWithSafeFinallyAndFailureCallbacks(
-            () -> {
-              if (task.partitionId() == 0) {
-                // Even an empty result leaves its schema.
-                files.startFile();
-              }
-              while (batches.hasNext()) {
-                ColumnarBatch batch = batches.next();
-                files.writeBatch(select(batch));
-                batch.closeIfFreeable();
-              }
-              return files.commit();
-            },
-            () -> {
-              files.abort();
-              return BoxedUnit.UNIT;
-            },
-            () -> BoxedUnit.UNIT);
-    return List.of(result).iterator();
-  }
-
-  private TaskAttemptContext attempt(TaskContext task) {
-    JobID jobId = SparkHadoopWriterUtils.createJobID(jobTrackerId, task.stageId());
-    var taskId = new TaskID(jobId, TaskType.MAP, task.partitionId());
-    var attemptId = new TaskAttemptID(taskId, (int) task.taskAttemptId() & Integer.MAX_VALUE);
-    Configuration hadoop = job.serializableHadoopConf().value();
-    hadoop.set("mapreduce.job.id", jobId.toString());
-    hadoop.set("mapreduce.task.id", taskId.toString());
-    hadoop.set("mapreduce.task.attempt.id", attemptId.toString());
-    hadoop.setBoolean("mapreduce.task.ismap", true);
-    hadoop.setInt("mapreduce.task.partition", 0);
-    return new TaskAttemptContextImpl(hadoop, attemptId);
+    return write.runTask(
+        attempt -> new Files(write.description(), attempt, write.committer()),
+        files -> {
+          if (TaskContext.getPartitionId() == 0) {
+            // Even an empty result leaves its schema.
+            files.startFile();
+          }
+          while (batches.hasNext()) {
+            ColumnarBatch batch = batches.next();
+            files.writeBatch(select(batch));
+            batch.closeIfFreeable();
+          }
+        });
   }
 
   private ColumnarBatch select(ColumnarBatch batch) {

@@ -94,7 +94,7 @@ public final class FileWrites extends OutputWriterFactory {
     SourceSchema schema = SparkTypes.fromSpark(columns);
     return source
         .fileFormat()
-        .writerFactory(standsIn ? new SourceSchema(TextAsBinary.of(schema.columns())) : schema);
+        .writerFactory(standsIn ? new SourceSchema(RawTypes.of(schema.columns())) : schema);
   }
 
   boolean standsIn() {

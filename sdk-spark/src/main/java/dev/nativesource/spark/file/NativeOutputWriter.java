@@ -102,7 +102,7 @@ final class NativeOutputWriter extends OutputWriter {
       return;
     }
     try {
-      TextAsBinary.write(batch, dictionaries, writer);
+      RawTypes.write(batch, dictionaries, writer);
     } catch (NativeSourceException e) {
       Exception failure = writes.errors().translate(e);
       failAsSpark(batch, dictionaries, failure);

@@ -5,12 +5,12 @@ import dev.nativesource.spark.version.Since;
 import dev.nativesource.spark.version.WriteStep;
 import java.io.Serial;
 import java.util.ArrayList;
-import java.util.Date;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.internal.io.SparkHadoopWriterUtils;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -21,11 +21,11 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesSpec;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Takes the place of Spark's per-task step when that would make rows out of batches. The command
- * above it stays, so Spark sets up and commits the job once, as it does for any format.
+ * Takes the place of Spark's per-task step when that would make rows out of batches, or copy each
+ * row. The command above it stays, so Spark sets up and commits the job once, as it does for any
+ * format.
  */
 @Since("4.0")
 final class NativeWriteFilesExec extends WriteStep {
@@ -33,7 +33,7 @@ final class NativeWriteFilesExec extends WriteStep {
 
   private final SparkPlan child;
 
-  /** Where the child has each column of the files. */
+  /** Where the child's batches have each column of the files. Empty if it gives rows. */
   private final List<Integer> ordinals;
 
   /** Spark copies a node by calling a public constructor with its product's elements. */
@@ -42,11 +42,23 @@ final class NativeWriteFilesExec extends WriteStep {
     this.ordinals = ordinals;
   }
 
-  /** Partitions and buckets are chosen row by row, and stay with Spark's step. */
   static Optional<SparkPlan> replacing(WriteFilesExec write) {
-    if (write.partitionColumns().nonEmpty() || write.bucketSpec().isDefined()) {
-      return Optional.empty();
-    }
+    boolean isKeyed = write.partitionColumns().nonEmpty() || write.bucketSpec().isDefined();
+    Optional<SparkPlan> step = isKeyed ? forSortedRows(write) : forBatches(write);
+    step.ifPresent(it -> it.copyTagsFrom(write));
+    return step;
+  }
+
+  private static Optional<SparkPlan> forSortedRows(WriteFilesExec write) {
+    SparkPlan input = write.child();
+    return input instanceof GroupingSortExec
+            && KeyedWriteTask.suits(
+                Scala.asJava(input.output()), Scala.asJava(write.partitionColumns()))
+        ? Optional.of(new NativeWriteFilesExec(input, List.of()))
+        : Optional.empty();
+  }
+
+  private static Optional<SparkPlan> forBatches(WriteFilesExec write) {
     SparkPlan input = write.child();
     List<? extends NamedExpression> columns = Scala.asJava(input.output());
     if (input instanceof ProjectExec project) {
@@ -66,24 +78,25 @@ final class NativeWriteFilesExec extends WriteStep {
       }
       ordinals.add(available.indexOf(attribute.exprId()));
     }
-    var replacement = new NativeWriteFilesExec(rows.child(), ordinals);
-    replacement.copyTagsFrom(write);
-    return Optional.of(replacement);
+    return Optional.of(new NativeWriteFilesExec(rows.child(), ordinals));
   }
 
   @Override
-  @SuppressWarnings("JavaUtilDate") // Spark's method takes one.
   public RDD<WriterCommitMessage> doExecuteWrite(WriteFilesSpec spec) {
-    JavaRDD<ColumnarBatch> batches = child.executeColumnar().toJavaRDD();
-    if (batches.getNumPartitions() == 0) {
-      // One task must leave a file with the schema.
-      batches = JavaSparkContext.fromSparkContext(batches.context()).parallelize(List.of(), 1);
-    }
-    String jobTrackerId = SparkHadoopWriterUtils.createJobTrackerID(new Date());
-    return batches
-        .mapPartitions(
-            new BatchWriteTask(spec.description(), spec.committer(), jobTrackerId, ordinals))
-        .rdd();
+    WriteJob write = WriteJob.of(spec);
+    return child instanceof GroupingSortExec
+        ? run(child.execute().toJavaRDD(), new KeyedWriteTask(write))
+        : run(child.executeColumnar().toJavaRDD(), new BatchWriteTask(write, ordinals));
+  }
+
+  private static <T> RDD<WriterCommitMessage> run(
+      JavaRDD<T> input, FlatMapFunction<Iterator<T>, WriterCommitMessage> task) {
+    // One task must leave a file with the schema.
+    JavaRDD<T> parts =
+        input.getNumPartitions() > 0
+            ? input
+            : JavaSparkContext.fromSparkContext(input.context()).parallelize(List.of(), 1);
+    return parts.mapPartitions(task).rdd();
   }
 
   @Override

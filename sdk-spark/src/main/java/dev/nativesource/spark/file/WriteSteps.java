@@ -3,7 +3,6 @@ package dev.nativesource.spark.file;
 import dev.nativesource.spark.version.Scala;
 import dev.nativesource.spark.version.WriteStep;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
@@ -19,13 +18,12 @@ final class WriteSteps extends Rule<SparkPlan> {
         && command.cmd() instanceof InsertIntoHadoopFsRelationCommand insert
         && isNative(insert.fileFormat())
         && command.child() instanceof WriteFilesExec write) {
-      return GroupingSortExec.below(write)
-          .map(sort -> withChild(write, sort))
-          .or(
-              () ->
-                  WriteStep.isPossible() ? NativeWriteFilesExec.replacing(write) : Optional.empty())
-          .map(step -> withChild(plan, step))
-          .orElse(plan);
+      var sorted =
+          (WriteFilesExec)
+              GroupingSortExec.below(write).map(it -> withChild(write, it)).orElse(write);
+      return withChild(
+          plan,
+          WriteStep.isPossible() ? NativeWriteFilesExec.replacing(sorted).orElse(sorted) : sorted);
     }
     return plan;
   }

@@ -1,17 +1,13 @@
 package dev.nativesource.benchmarks.spark.parquet;
 
-import static dev.nativesource.benchmarks.spark.parquet.Sessions.OURS;
-import static dev.nativesource.benchmarks.spark.parquet.Sessions.PEER;
 
 import dev.nativesource.benchmarks.Race;
 import dev.nativesource.benchmarks.Result;
 import dev.nativesource.benchmarks.Workspace;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 

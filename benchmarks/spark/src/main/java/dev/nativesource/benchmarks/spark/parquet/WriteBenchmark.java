@@ -10,11 +10,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -29,7 +33,9 @@ public final class WriteBenchmark {
     COPY(Dataset::write),
     PARTITIONED(
         rows -> rows.withColumn("key", col("l_partkey").mod(100)).write().partitionBy("key")),
-    ROWS(rows -> rows.repartition(4, col("l_orderkey")).write());
+    ROWS(rows -> rows.repartition(4, col("l_orderkey")).write()),
+    /** The same job, of which only the stage that reads the shuffle and writes is timed. */
+    STAGE(ROWS.writer);
 
     @SuppressWarnings("ImmutableEnumChecker") // The functions have no state.
     final Function<Dataset<Row>, DataFrameWriter<Row>> writer;
@@ -46,11 +52,22 @@ public final class WriteBenchmark {
   private final SparkSession peer;
   private final SparkSession ours;
   private final Path scratch;
+  private volatile long lastStageMillis;
 
   private WriteBenchmark(SparkSession peer, Path scratch) {
     this.peer = peer;
     this.scratch = scratch;
     ours = Sessions.replacing(peer);
+    peer.sparkContext()
+        .addSparkListener(
+            new SparkListener() {
+              @Override
+              public void onStageCompleted(SparkListenerStageCompleted event) {
+                StageInfo stage = event.stageInfo();
+                lastStageMillis =
+                    (Long) stage.completionTime().get() - (Long) stage.submissionTime().get();
+              }
+            });
   }
 
   /** Takes the benchmark's name, and then the cases to run, or none for all. */
@@ -97,8 +114,14 @@ public final class WriteBenchmark {
         .option("compression", "snappy")
         .parquet(target.toString());
     long time = System.nanoTime() - start;
+    if (job == Case.STAGE) {
+      peer.sparkContext().listenerBus().waitUntilEmpty();
+      time = TimeUnit.MILLISECONDS.toNanos(lastStageMillis);
+    }
     Dataset<Row> written = peer.read().parquet(target.toString());
-    var first = HadoopInputFile.fromPath(new org.apache.hadoop.fs.Path(written.inputFiles()[0]), new Configuration());
+    var first =
+        HadoopInputFile.fromPath(
+            new org.apache.hadoop.fs.Path(written.inputFiles()[0]), new Configuration());
     try (var file = ParquetFileReader.open(first)) {
       if (file.getFileMetaData().getCreatedBy().contains(Sessions.OURS) != session.equals(ours)) {
         throw new IllegalStateException("The other side's writer wrote " + first);
