@@ -39,7 +39,7 @@ final class FixedWidthView extends View {
       case Integer.BYTES -> Integer.toUnsignedLong(getInt(row));
       case Short.BYTES -> Short.toUnsignedLong(getShort(row));
       case Byte.BYTES -> Byte.toUnsignedLong(getByte(row));
-      case 0 -> Platform.getByte(null, values + (row >>> 3)) >>> (row & 7) & 1;
+      case 0 -> bitValue(values, row);
       default -> {
         var decimal = (DecimalType) type;
         Decimal value = getDecimal(row, decimal.precision(), decimal.scale());

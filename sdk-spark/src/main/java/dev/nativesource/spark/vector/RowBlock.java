@@ -102,7 +102,7 @@ final class RowBlock {
       } else {
         int length = view.length(first + row);
         int offset = claim(row, padded(length));
-        Platform.putLong(target, start + word, (long) offset << 32 | length);
+        Platform.putLong(target, start + word, ((long) offset << 32) | length);
         copyPadded(view.address(first + row), length, target, start + offset);
       }
     }
@@ -116,7 +116,7 @@ final class RowBlock {
       int offset = claim(row, tailSize);
       long from = source.getBaseOffset() + (word >>> 32);
       Platform.copyMemory(source.getBaseObject(), from, bytes, start + offset, tailSize);
-      word = (long) offset << 32 | (word & 0xFFFF_FFFFL);
+      word = ((long) offset << 32) | (word & 0xFFFF_FFFFL);
     }
     markNull(bytes, start, column, source.isNullAt(field) ? 1 : 0);
     Platform.putLong(bytes, start + wordOffset(column), word);
@@ -139,7 +139,7 @@ final class RowBlock {
 
   private static void markNull(byte[] target, long start, int column, int isNull) {
     long at = start + (column >>> 3);
-    Platform.putByte(target, at, (byte) (Platform.getByte(target, at) | isNull << (column & 7)));
+    Platform.putByte(target, at, (byte) (Platform.getByte(target, at) | (isNull << (column & 7))));
   }
 
   /**

@@ -18,39 +18,60 @@ import org.jspecify.annotations.Nullable;
  * has the row count and asks for nulls itself, so these are single loads.
  */
 abstract class View extends ColumnVector {
+  private static final long NO_NULLS = 0;
+  private static final long ONLY_NULLS = -1;
+
   /** The column's name, after those of the columns that hold it. */
   final String path;
 
   private final FieldVector vector;
-  private final boolean hasNull;
+
+  /** The address of the bitmap, or {@link #NO_NULLS} or {@link #ONLY_NULLS}. */
   private final long validity;
 
   View(String path, DataType type, FieldVector vector) {
     super(type);
     this.path = path;
     this.vector = vector;
-    hasNull = vector instanceof NullVector || vector.getNullCount() > 0;
-    validity = vector instanceof NullVector ? 0 : vector.getValidityBuffer().memoryAddress();
+    validity = vector instanceof NullVector ? ONLY_NULLS : bitmapWithNulls(vector);
+  }
+
+  /** Arrow would count all the nulls, and check its buffer for each word. */
+  private static long bitmapWithNulls(FieldVector vector) {
+    long bitmap = vector.getValidityBuffer().memoryAddress();
+    int rows = vector.getValueCount();
+    int row = 0;
+    while (rows - row >= Long.SIZE && Platform.getLong(null, bitmap + (row >>> 3)) == -1) {
+      row += Long.SIZE;
+    }
+    while (row < rows && bit(bitmap, row)) {
+      row++;
+    }
+    return row < rows ? bitmap : NO_NULLS;
   }
 
   static boolean bit(long address, int index) {
-    return (Platform.getByte(null, address + (index >>> 3)) & (1 << (index & 7))) != 0;
+    return bitValue(address, index) != 0;
+  }
+
+  static int bitValue(long address, int index) {
+    return (Platform.getByte(null, address + (index >>> 3)) >>> (index & 7)) & 1;
   }
 
   /** Final, so that the compiler can inline it in code that sees several kinds of view. */
   @Override
   public final boolean isNullAt(int row) {
-    return hasNull && (validity == 0 || !bit(validity, row));
+    return validity > 0 ? !bit(validity, row) : validity == ONLY_NULLS;
   }
 
   /** Returns 1 for a null and 0 for a value, in a column of any type but the null type. */
   final int nullBit(int row) {
-    return hasNull ? ~Platform.getByte(null, validity + (row >>> 3)) >>> (row & 7) & 1 : 0;
+    return validity == NO_NULLS ? 0 : 1 - bitValue(validity, row);
   }
 
   @Override
   public boolean hasNull() {
-    return hasNull;
+    return validity != NO_NULLS;
   }
 
   @Override
