@@ -11,10 +11,11 @@ unsafe extern "C" {
 }
 
 /// By default mimalloc gives memory back after 10 ms, which is often before the next page or row group
-/// would use it again. It waits ten times the delay for whole segments.
+/// would use it again: an engine can spend longer than 100 ms on the rows of one. It waits ten times
+/// the delay for whole segments.
 pub(crate) fn keep_freed_memory_longer() {
     const PURGE_DELAY: c_int = 15;
-    const MILLISECONDS: c_long = 100;
+    const MILLISECONDS: c_long = 1000;
     static DONE: Once = Once::new();
     // SAFETY: this stores a number in a table of mimalloc's, unless the environment has set it.
     DONE.call_once(|| unsafe { mi_option_set_default(PURGE_DELAY, MILLISECONDS) });
