@@ -27,6 +27,8 @@ final class Comet {
         .config("spark.memory.offHeap.enabled", true)
         .config("spark.memory.offHeap.size", "4g")
         .config("spark.comet.nativeLoadRequired", true)
+        // Off by default, but it makes a selective scan faster.
+        .config("spark.comet.parquet.rowFilterPushdown.enabled", true)
         .config(ENABLED, false);
   }
 

@@ -57,8 +57,7 @@ public final class SparkShapesBenchmark {
     for (String shape : shapes) {
       List<Result> variants = new ArrayList<>();
       for (String variant : VARIANTS) {
-        // The first variant warms the code for the others.
-        for (Result result : race(new Race(variants.isEmpty() ? 5 : 0, 5), shape, variant)) {
+        for (Result result : race(shape, variant, variants.isEmpty())) {
           System.out.print(result.line());
           variants.add(result);
         }
@@ -83,17 +82,18 @@ public final class SparkShapesBenchmark {
     return cases;
   }
 
-  private List<Result> race(Race race, String shape, String variant) throws Exception {
+  /** The first variant warms the code for the others. To save time, full Comet runs only that. */
+  private List<Result> race(String shape, String variant, boolean isFirst) throws Exception {
     String name = shape + " " + variant;
     Query own = new Query(ours, shape, variant);
     Row hash = own.hash();
     Map<String, Callable<Race.Lap>> others = new LinkedHashMap<>();
-    for (Side peer : peers) {
+    for (Side peer : isFirst ? peers : peers.subList(0, 2)) {
       Query query = new Query(peer, shape, variant);
       Race.checkEqual(name, hash, query.hash());
       others.put(peer.name, Race.timed(query::drain));
     }
-    return race.runAgainstEach(name, Race.timed(own::drain), others);
+    return new Race(isFirst ? 4 : 0, 5).runAgainstEach(name, Race.timed(own::drain), others);
   }
 
   private static List<Result> against(String peer, List<Result> results) {
