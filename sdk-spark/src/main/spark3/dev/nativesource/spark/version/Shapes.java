@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.DataType;
 
 /** Spark 3.5 has no geometries or geographies, so nothing calls these. */
+@SuppressWarnings("DoNotCallSuggester") // The shared source names what only Spark 4 reaches.
 public final class Shapes {
   private Shapes() {}
 

@@ -6,6 +6,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 
 /** Spark 3.5 has no collations and no variants. */
+@SuppressWarnings("DoNotCallSuggester") // The shared source names what only Spark 4 reaches.
 public final class Values {
   @SuppressWarnings("ArrayRecordComponent") // Nothing compares these.
   public record Variant(byte[] metadata, byte[] value) {}
