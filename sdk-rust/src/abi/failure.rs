@@ -69,7 +69,7 @@ fn message_of(payload: &dyn Any) -> &str {
 }
 
 /// The error with its causes, on one line.
-pub(super) fn describe(error: Error) -> CString {
+pub(crate) fn describe(error: Error) -> String {
     // Showing and dropping an error runs its author's code too.
     let text = guard(move || {
         let mut text = String::new();
@@ -83,7 +83,7 @@ pub(super) fn describe(error: Error) -> CString {
         }
         Ok(text)
     });
-    c_string(&text.unwrap_or_else(|panic| panic.to_string()))
+    text.unwrap_or_else(|panic| panic.to_string())
 }
 
 /// A NUL would cut the text short, so it is spelled out.

@@ -13,7 +13,7 @@ use anyhow::{Context, ensure};
 use arrow::ffi_stream::FFI_ArrowArrayStream;
 use prost::Message;
 
-use super::failure::{describe, dispose, guard};
+use super::failure::{c_string, describe, dispose, guard};
 use super::host::Host;
 use super::input::HostStream;
 use crate::objects::{self, Handle, Registration};
@@ -122,7 +122,7 @@ pub unsafe fn close(handle: *mut c_void) {
 
 fn status(action: impl FnOnce() -> Result<()>) -> c_int {
     let Err(error) = guard(action) else { return 0 };
-    let text = describe(error);
+    let text = c_string(&describe(error));
     // Only a thread that is exiting has lost its slot. It still gets the status.
     let _ = LAST_ERROR.try_with(|slot| slot.replace(text));
     1

@@ -6,6 +6,7 @@ use std::sync::Once;
 use log::{LevelFilter, Log, Metadata, Record};
 
 use super::failure::c_string;
+use crate::objects::redact;
 
 /// `SparkDsHost`. The contract makes both callbacks safe to call from any thread, at any time.
 #[repr(C)]
@@ -38,7 +39,7 @@ impl Log for HostLog {
     }
 
     fn log(&self, record: &Record) {
-        let message = c_string(&record.args().to_string());
+        let message = c_string(&redact(record.args().to_string()));
         // SAFETY: the callback lives as long as the process, and the message outlives the call.
         // The `log` crate numbers its levels as the header does.
         unsafe { (self.0)(record.level() as c_int, message.as_ptr()) }

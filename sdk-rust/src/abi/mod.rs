@@ -7,7 +7,7 @@ mod host;
 mod input;
 mod stream;
 
-pub(crate) use failure::{catch, guard};
+pub(crate) use failure::{catch, describe, guard};
 pub use files::{Buffer, FileFunction, connect, read_local_ranges};
 pub(crate) use files::{Connection, Descriptor};
 pub use functions::{ABI_VERSION, Sink, call, close, last_error, open, stream};

@@ -10,7 +10,7 @@ use arrow::datatypes::DataType;
 use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use arrow::ffi_stream::FFI_ArrowArrayStream;
 
-use super::failure::{describe, dispose, guard, try_drop};
+use super::failure::{c_string, describe, dispose, guard, try_drop};
 use crate::objects::PartitionBatches;
 use crate::{Error, Result};
 
@@ -68,7 +68,8 @@ impl Stream {
     }
 
     fn fail(&mut self, error: Error) {
-        self.failure.get_or_insert_with(|| describe(error));
+        self.failure
+            .get_or_insert_with(|| c_string(&describe(error)));
         dispose((self.first.take(), self.batches.take()));
     }
 }

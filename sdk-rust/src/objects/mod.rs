@@ -26,6 +26,7 @@ pub(crate) use open::open;
 pub(crate) use partition_reader::PartitionBatches;
 pub(crate) use planner::ReadOperation;
 pub use registration::{Registration, check_names};
+pub(crate) use secrets::redact;
 pub(crate) use stream_planner::{LimitRange, limit_range};
 pub(crate) use writer::WriteOperation;
 

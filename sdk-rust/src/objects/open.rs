@@ -144,10 +144,11 @@ impl<'a> Opening<'a> {
             .with_files(self.files())
             .with_spark_version(&self.spark_version)
             .with_arrow_types(self.has(Extension::ArrowTypes));
+        let given = secrets::among(&options, registration.secret_options);
         if !self.has(Extension::Secrets) {
-            self.carried = secrets::among(&options, registration.secret_options);
+            self.carried.clone_from(&given);
         }
-        let instance = (registration.open)(&options)?;
+        let instance = secrets::hide(given, || (registration.open)(&options))?;
         for extension in instance.extensions() {
             self.take(extension);
         }

@@ -12,7 +12,7 @@ use prost::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::assert_fails;
-use crate::host::{Handle, Host, Outcome};
+use crate::host::{Handle, Host, LOG, Outcome};
 
 const PASSWORD: &str = "open sesame";
 
@@ -62,6 +62,10 @@ impl Source for Echo {
     const SECRET_OPTIONS: &[&str] = &["Password"];
 
     fn open(options: &Options) -> Result<Self> {
+        if let Some(echoed) = options.get("echo") {
+            log::warn!("echo logs {echoed}");
+            bail!("echo refuses {echoed}");
+        }
         let keys = options.parse("keys")?.unwrap_or(key_values().len());
         Ok(Self { keys })
     }
@@ -172,6 +176,15 @@ fn a_host_with_the_extension_supplies_the_secrets() {
     assert!(!String::from_utf8_lossy(&state).contains(PASSWORD));
     assert!(asked(&mut scan, &[]).ends_with("password None"));
     assert!(asked(&mut scan, &[("password", "new")]).ends_with(r#"password Some("new")"#));
+}
+
+#[test]
+fn a_source_that_cannot_open_shows_no_secret() {
+    let options = [("password", PASSWORD), ("echo", PASSWORD)];
+    let error = Host::Pushdown.source("echo", &options).err();
+    assert_eq!(error.as_deref(), Some("echo refuses <password>"));
+    let logged = (2, "echo logs <password>".to_owned());
+    assert!(LOG.lock().unwrap().contains(&logged));
 }
 
 #[test]
