@@ -1,6 +1,6 @@
 package dev.nativesource.spark;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.spark.row.KeyedRows;
@@ -34,7 +34,7 @@ class KeyedRowsTest extends FileTest {
     int keys = List.of(1, 7, 3000).get(seed % 3);
     List<Entry> given = new ArrayList<>();
     List<Entry> sorted = new ArrayList<>();
-    var rows = new KeyedRows(TaskContext.get(), 2, comparing(key -> key.getInt(0)));
+    var rows = new KeyedRows(TaskContext.get(), 2, comparingInt(key -> key.getInt(0)));
     try (rows) {
       for (int i = 0; i < (seed == 0 ? 0 : 5000); i++) {
         int length = random.nextInt(random.nextInt(500) == 0 ? 100_000 : 30);
@@ -47,7 +47,7 @@ class KeyedRowsTest extends FileTest {
       }
       rows.sorted().forEachRemaining(row -> sorted.add(new Entry(row.getInt(0), row.getString(1))));
     }
-    assertThat(sorted).isEqualTo(given.stream().sorted(comparing(Entry::key)).toList());
+    assertThat(sorted).isEqualTo(given.stream().sorted(comparingInt(Entry::key)).toList());
     assertThat(rows.getUsed()).isZero();
     return rows.spilledBytes() > 0;
   }

@@ -159,7 +159,7 @@ class RandomWriteTest extends FileTest {
   }
 
   private String any(String choices) {
-    String[] all = choices.split("\\|");
+    String[] all = choices.split("\\|", -1);
     return all[random.nextInt(all.length)];
   }
 
@@ -178,7 +178,7 @@ class RandomWriteTest extends FileTest {
     } else {
       key = "";
     }
-    String[] option = any(OPTIONS).split("=");
+    String[] option = any(OPTIONS).split("=", -1);
     return new Write(kind, columns, key, Map.of(option[0], option[1]));
   }
 
@@ -195,7 +195,7 @@ class RandomWriteTest extends FileTest {
   }
 
   private String anyLeaf() {
-    String[] parts = LEAVES.get(random.nextInt(LEAVES.size())).split("\\|");
+    String[] parts = LEAVES.get(random.nextInt(LEAVES.size())).split("\\|", -1);
     var sql = new StringBuilder("CASE " + below(parts.length - 1));
     for (int i = 1; i < parts.length; i++) {
       sql.append(i + 1 < parts.length ? " WHEN %d THEN".formatted(i) : " ELSE");
@@ -220,8 +220,9 @@ class RandomWriteTest extends FileTest {
               .map(cause -> Sparks.condition((SparkThrowable) cause))
               .filter(Objects::nonNull)
               .toList();
-      assertThat(conditions).as("the conditions of %s", e).isNotEmpty();
-      return new Outcome(List.of(), List.of(), conditions);
+      // Some errors of Spark 3.5 have no condition.
+      return new Outcome(
+          List.of(), List.of(), conditions.isEmpty() ? List.of(e.toString()) : conditions);
     } finally {
       spark.conf().unset(REPLACE);
       spark.sql("DROP TABLE IF EXISTS " + name);

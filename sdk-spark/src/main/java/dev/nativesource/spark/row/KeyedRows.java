@@ -82,7 +82,8 @@ public final class KeyedRows extends MemoryConsumer implements AutoCloseable {
     super(task.taskMemoryManager(), task.taskMemoryManager().getTungstenMemoryMode());
     this.task = task;
     this.fields = fields;
-    order = Comparator.<Group, InternalRow>comparing(it -> it.key, keys).thenComparing(it -> it.id);
+    order =
+        Comparator.<Group, InternalRow>comparing(it -> it.key, keys).thenComparingInt(it -> it.id);
   }
 
   /** Copies both rows. */
