@@ -3,12 +3,16 @@ rust_range and native_parquet in --jars, and cpp_jsonl in spark.sql.dataSource.n
 
 import os
 import unittest
+from contextlib import contextmanager
+from pathlib import Path
 
+import pyspark
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()
 spark.conf.set("spark.sql.shuffle.partitions", 2)
 
+REPLACE = "spark.sql.dataSource.native.replace"
 COLUMNS = [
     "id",
     "if(id % 7 = 0, NULL, concat('é', id)) AS text",
@@ -43,7 +47,7 @@ class Route(unittest.TestCase):
 
 class DataSourceV2(Route):
     def written(self):
-        return [row.id for row in rows(spark.read.schema("id LONG").json(self.path("out/*.jsonl")))]
+        return [row.id for row in rows(spark.read.schema("id LONG").json(self.path("out"), pathGlobFilter="*.jsonl"))]
 
     def test_read(self):
         ids = spark.read.format("rust_range").option("end", 100_000).load().where("id >= 10")
@@ -80,7 +84,50 @@ class FileFormat(Route):
         self.assertEqual(rows(spark.read.parquet(self.path("out"))), expected)
 
 
+class Replace(Route):
+    """The jobs name only Spark's Parquet, and Spark's own reader and writer check them."""
+
+    @contextmanager
+    def replacing(self):
+        spark.conf.set(REPLACE, "parquet=native_parquet")
+        try:
+            yield
+        finally:
+            spark.conf.unset(REPLACE)
+
+    def assert_written_natively(self):
+        files = list(Path(self.path("out")).rglob("*.parquet"))
+        self.assertEqual({b"native_parquet version" in file.read_bytes() for file in files}, {True})
+        self.assertEqual(rows(spark.read.parquet(self.path("out"))), expected)
+
+    def test_read(self):
+        sample.write.partitionBy("part").parquet(self.path("in"))
+        with self.replacing():
+            frame = spark.read.parquet(self.path("in")).where("id >= 10")
+            self.assertEqual(rows(frame), expected[10:])
+        self.assertIn("ReplacedScan by native_parquet", plan(frame))
+        scan = frame._jdf.queryExecution().executedPlan().collectLeaves().head()
+        metrics = scan.metrics().values().toList()
+        totals = {metric.name().get(): metric.value() for metric in map(metrics.apply, range(metrics.size()))}
+        self.assertEqual((totals["file ranges"], totals["file ranges left to Spark"]), (6, 0))
+
+    def test_write(self):
+        with self.replacing():
+            sample.write.partitionBy("part").parquet(self.path("out"))
+        self.assert_written_natively()
+
+    def test_stream(self):
+        sample.write.parquet(self.path("in"))
+        with self.replacing():
+            stream = spark.readStream.schema(sample.schema).parquet(self.path("in"))
+            self.assertIn("ReplacedScan by native_parquet", self.drain(stream, "parquet"))
+        self.assert_written_natively()
+
+
 class Bundle(unittest.TestCase):
+    def test_python_and_the_jvm_have_one_spark(self):
+        self.assertEqual(pyspark.__version__, spark.version)
+
     def test_sparks_own_arrow_works_beside_ours(self):
         ids = spark.read.format("rust_range").options(end=10, partitions=2).load()
         self.assertEqual(ids._jdf.toArrowBatchRdd().count(), 2)

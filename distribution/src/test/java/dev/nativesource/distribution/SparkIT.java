@@ -36,15 +36,21 @@ class SparkIT {
 
   /** The newest Spark that each bundle serves. */
   enum Spark {
-    V3("spark3.version", "nativesource-spark-3.5"),
-    V4("spark.version", "nativesource-spark");
+    /** Its PySpark runs only the extensions that a setting names. */
+    V3(
+        "spark3.version",
+        "nativesource-spark-3.5",
+        "spark.sql.extensions=dev.nativesource.spark.NativeExtensions"),
+    V4("spark.version", "nativesource-spark", "spark.sql.extensions=");
 
     final String version;
     final String artifact;
+    final String setting;
 
-    Spark(String property, String artifact) {
+    Spark(String property, String artifact, String setting) {
       this.version = System.getProperty(property);
       this.artifact = artifact;
+      this.setting = setting;
     }
 
     Path bundle() {
@@ -71,7 +77,6 @@ class SparkIT {
     environment.put("JAVA_HOME", run(ROOT.resolve("scripts/find-java"), "--exactly", 17).strip());
     environment.put("SPARK_LOCAL_IP", "127.0.0.1");
     environment.put("SPARK_LOCAL_DIRS", directory.toString());
-    environment.put("PYTHONPATH", SCRIPTS.toString());
     environment.put("PYSPARK_PYTHON", PYTHON.toString());
     environment.put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
   }
@@ -247,6 +252,7 @@ class SparkIT {
     return Stream.concat(
             Stream.of(HOMES.get(spark).resolve("bin/spark-submit").toString(), "--master", master),
             settings(
+                spark.setting,
                 "spark.driver.memory=600m",
                 "spark.driver.host=127.0.0.1",
                 "spark.ui.enabled=false",
