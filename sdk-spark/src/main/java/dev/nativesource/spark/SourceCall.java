@@ -69,7 +69,15 @@ public final class SourceCall {
     return Errors.PLAIN.get(
         () -> {
           SourceLibrary library = discovery.require(name);
-          return new SourceCall(session, library, library.sha256(), discovery, options, null);
+          // Each opening would search Spark's class path again.
+          Discovery found =
+              discovery
+                  .withClassLoaders(List.of())
+                  .withPackages(
+                      library.form() == SourceLibrary.Form.PACKAGE
+                          ? List.of(library.file())
+                          : List.of());
+          return new SourceCall(session, library, library.sha256(), found, options, null);
         });
   }
 
@@ -79,6 +87,13 @@ public final class SourceCall {
     if (changed.options.equals(options)) {
       changed.declared = declared;
     }
+    return changed;
+  }
+
+  /** Also takes the configuration that Spark has made for a query, which is slow to make again. */
+  public SourceCall withOptions(Options overrides, Configuration ofQuery) {
+    SourceCall changed = withOptions(overrides);
+    changed.hadoop = ofQuery;
     return changed;
   }
 

@@ -82,6 +82,6 @@ public final class FormatSource {
     Options own = SparkOptions.others(given);
     Options declared =
         describe(own).settings().read(given, SessionConf.of(session), hadoop, schema);
-    return plain.withOptions(own.with(declared));
+    return plain.withOptions(own.with(declared), hadoop);
   }
 }

@@ -1,13 +1,16 @@
 package dev.nativesource.spark.replace;
 
 import dev.nativesource.spark.Errors;
+import dev.nativesource.spark.SparkVersion;
 import dev.nativesource.spark.file.FileBatches;
 import java.io.Closeable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.OptionalLong;
 import org.apache.spark.TaskContext;
+import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -89,8 +92,25 @@ final class Relay extends AbstractIterator<Object> implements Closeable {
     reads.library().metrics().add(Map.of(StandInFormat.RANGES_LEFT_TO_SPARK, 1L));
     SparkReads.Reader rest = reads.spark().open(range, /* everyRow= */ passed > 0);
     spark = rest;
+    if (passed > 0 && !SparkVersion.isAtLeast(4, 0)) {
+      startAsSpark3(rest);
+    }
     if (!rest.skip(passed)) {
       throw Errors.rethrow(failure);
+    }
+  }
+
+  /** Spark 3.5 gives a failed read its condition only if the file has given no rows yet. */
+  private void startAsSpark3(Iterator<?> rest) {
+    try {
+      var unused = rest.hasNext();
+    } catch (Exception e) {
+      boolean fails =
+          e instanceof IOException
+              && !(e instanceof FileNotFoundException)
+              && !reads.library().ignoreCorruptFiles();
+      throw Errors.rethrow(
+          fails ? QueryExecutionErrors.cannotReadFilesError(e, range.urlEncodedPath()) : e);
     }
   }
 

@@ -100,6 +100,7 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
       List<Filter> filters,
       Map<String, String> options,
       Configuration hadoop) {
+    var quick = new QuickConfiguration(hadoop);
     Function1<List<Filter>, Function1<PartitionedFile, Iterator<InternalRow>>> sparks =
         pushed ->
             original.buildReaderWithPartitionValues(
@@ -109,7 +110,7 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
                 requiredSchema,
                 Scala.seq(pushed),
                 options,
-                new QuickConfiguration(hadoop));
+                quick);
     var filtered = sparks.apply(filters);
     var spark =
         new SparkReads(
