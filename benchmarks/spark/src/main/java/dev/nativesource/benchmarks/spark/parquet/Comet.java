@@ -14,7 +14,7 @@ final class Comet {
                   + " collectLimit emptyRelation existenceJoin expand explode filter globalLimit"
                   + " hashJoin localLimit project sample sort sortMergeJoin takeOrderedAndProject"
                   + " union window windowGroupLimit")
-              .split(" "));
+              .split(" ", -1));
 
   private Comet() {}
 
