@@ -155,6 +155,17 @@ fn a_duration_is_taken_for_microseconds_as_spark_takes_it() {
 }
 
 #[test]
+fn a_widened_decimal_must_fit_the_digits_of_the_file() {
+    let folder = Folder::new();
+    for (value, is_read) in [(-999, true), (1000, false)] {
+        let values = Decimal128Array::from(vec![value]).with_precision_and_scale(3, 1);
+        let path = folder.write("f", vec![("v", Arc::new(values.unwrap()))]);
+        let scan = stand_in(&path, "4.1.2").columns(&[("v", T::Decimal128(12, 2))]);
+        assert_eq!(rows(&scan, &path).ok(), is_read.then_some(1));
+    }
+}
+
+#[test]
 fn codecs_and_encodings_that_spark_lacks_are_left_to_it() {
     let folder = Folder::new();
     let plain = || WriterProperties::builder().set_dictionary_enabled(false);

@@ -251,11 +251,15 @@ impl Binder<'_> {
                      (spark.sql.parquet.int96TimestampConversion) to false"
                 )
             }
-            (Shape::Leaf(leaf), _) => Binding::Leaf(BoundLeaf {
-                column: leaf.clone(),
-                conversion: Conversion::new(leaf, target, self.calendars)
-                    .with_context(|| format!("expected {target} but the file has {leaf}"))?,
-            }),
+            (Shape::Leaf(leaf), _) => {
+                let mut conversion = Conversion::new(leaf, target, self.calendars)
+                    .with_context(|| format!("expected {target} but the file has {leaf}"))?;
+                if self.settings.stands_in_for().is_some() {
+                    conversion.check_stored_digits(leaf);
+                }
+                let column = leaf.clone();
+                Binding::Leaf(BoundLeaf { column, conversion })
+            }
             (Shape::Struct(nodes), DataType::Struct(fields)) => {
                 let siblings = Siblings::new(nodes);
                 let children = fields.iter().map(|field| {

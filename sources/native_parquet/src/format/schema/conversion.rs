@@ -118,6 +118,15 @@ impl Conversion {
         })
     }
 
+    /// Holds decimals to the digits that the file declares too, as Spark's row-based reader does.
+    pub(super) fn check_stored_digits(&mut self, leaf: &Leaf) {
+        if let (Step::Decimal { highest, .. }, &Stored::Decimal { precision, .. }) =
+            (&mut self.step, &leaf.stored)
+        {
+            *highest = 10_i128.pow(precision as u32) - 1;
+        }
+    }
+
     pub fn target(&self) -> &DataType {
         &self.target
     }
