@@ -1,3 +1,7 @@
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,6 +31,7 @@ public final class Tally implements Reporter {
     NATIVE_WRITES
   }
 
+  private static final String UNEXPECTED = "  UNEXPECTED: ";
   private static final Map<Count, Long> SUITE = new EnumMap<>(Count.class);
   private static final Map<Count, Long> ALL = new EnumMap<>(Count.class);
 
@@ -41,14 +46,25 @@ public final class Tally implements Reporter {
       add(Count.SKIPPED, 1);
     } else if (event instanceof TestFailed failed) {
       add(Count.FAILED, 1);
-      System.out.println("  failed: " + failed.testName());
+      System.out.println((isExpected(failed) ? "  expected: " : UNEXPECTED) + failed.testName());
     } else if (event instanceof SuiteAborted aborted) {
       add(Count.FAILED, 1);
-      print(aborted.suiteName() + " (aborted)", SUITE);
+      System.out.println(UNEXPECTED + "the suite was aborted");
+      print(aborted.suiteName(), SUITE);
     } else if (event instanceof SuiteCompleted completed) {
       print(completed.suiteName(), SUITE);
     } else if (event instanceof RunCompleted) {
       print("all", ALL);
+    }
+  }
+
+  private static boolean isExpected(TestFailed failed) {
+    try (Stream<String> lines = Files.lines(Path.of(System.getProperty("expected.failures")))) {
+      return lines
+          .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+          .anyMatch(start -> failed.testName().matches(start + ".*"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
