@@ -21,7 +21,10 @@ use crate::scan::{Query, compare, query};
 const RELEASES: [&str; 4] = ["3.5.7-amzn-1", "4.0.1", "4.1.2", "4.3.0"];
 
 fn stand_in(path: &Path, version: &str) -> Query {
-    query(path).in_spark().option("standIn", version)
+    let scan = query(path).in_spark();
+    let inferred = scan.schema().unwrap();
+    let fields = inferred.fields().iter().map(|field| (**field).clone());
+    scan.fields(fields.collect()).option("standIn", version)
 }
 
 fn rows(scan: &Query, path: &Path) -> Result<usize, String> {
@@ -152,6 +155,17 @@ fn a_duration_is_taken_for_microseconds_as_spark_takes_it() {
     let batches = scan.range(&path, 0, u64::MAX).unwrap();
     let expected = DurationMicrosecondArray::from(vec![7]);
     assert_eq!(batches[0].column(0).as_ref(), &expected as &dyn Array);
+}
+
+#[test]
+fn a_widened_decimal_must_fit_the_digits_of_the_file() {
+    let folder = Folder::new();
+    for (value, is_read) in [(-999, true), (1000, false)] {
+        let values = Decimal128Array::from(vec![value]).with_precision_and_scale(3, 1);
+        let path = folder.write("f", vec![("v", Arc::new(values.unwrap()))]);
+        let scan = stand_in(&path, "4.1.2").columns(&[("v", T::Decimal128(12, 2))]);
+        assert_eq!(rows(&scan, &path).ok(), is_read.then_some(1));
+    }
 }
 
 #[test]
