@@ -16,6 +16,7 @@
   <properties>
     <!-- The test kit's tests have an SLF4J provider of their own. -->
     <test.jvm.flags>${spark.jvm.flags} ${quick.jvm.flags} -Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider</test.jvm.flags>
+    <spark.cloud.version>${spark.version}</spark.cloud.version>
     <scala.line>2.13</scala.line>
     <oldest.spark>4.0.0</oldest.spark>
     <oldest.hadoop>3.4.1</oldest.hadoop>
@@ -115,7 +116,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hadoop-cloud_2.13</artifactId>
-      <version>${spark.version}</version>
+      <version>${spark.cloud.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>

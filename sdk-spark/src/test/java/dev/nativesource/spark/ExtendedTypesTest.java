@@ -175,6 +175,7 @@ class ExtendedTypesTest extends FileTest {
   @ValueSource(strings = {OURS, V2})
   @SinceSpark(version = "4.0", feature = "variants")
   void shreddedVariantsArePutTogether(String route) {
+    spark.conf().set("spark.sql.variant.allowReadingShredded", true);
     spark.conf().set(SHREDDING, true);
     Dataset<Row> rows =
         spark
