@@ -72,7 +72,8 @@ final class NativeConnector implements Connector {
 
   @Override
   public ConnectorSplitManager getSplitManager() {
-    return new NativeSplitManager((transaction, session) -> metadata(transaction).planner(session));
+    return new NativeSplitManager(
+        (transaction, session) -> metadata(transaction).planner(session), catalog.filterWait());
   }
 
   @Override

@@ -7,13 +7,19 @@ import static java.util.Objects.requireNonNull;
 import dev.nativesource.trino.catalog.Catalog;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
+import dev.nativesource.trino.catalog.TableDefinition;
+import dev.nativesource.trino.catalog.TableId;
+import dev.nativesource.trino.read.Aggregates;
 import dev.nativesource.trino.read.NativeTableHandle;
+import dev.nativesource.trino.read.Projections;
 import dev.nativesource.trino.read.Pushdowns;
 import dev.nativesource.trino.read.ScanPlanner;
 import dev.nativesource.trino.write.PendingInsert;
 import dev.nativesource.trino.write.SingleWriterPartitioning;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.AggregateFunction;
+import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -33,6 +39,8 @@ import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SortItem;
+import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
@@ -45,6 +53,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,10 +65,9 @@ import org.slf4j.LoggerFactory;
  */
 final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NativeMetadata.class);
-  private static final String SCHEMA = "default";
 
   private final Catalog catalog;
-  private final Map<String, Table> tables = new ConcurrentHashMap<>();
+  private final Map<SchemaTableName, Table> tables = new ConcurrentHashMap<>();
 
   /** By query id, so that a later statement of the transaction sees the source's later rows. */
   private final Map<String, ScanPlanner> planners = new HashMap<>();
@@ -76,7 +84,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   synchronized ScanPlanner planner(ConnectorSession session) {
     requireOpen();
     return planners.computeIfAbsent(
-        session.getQueryId(), _ -> new ScanPlanner(name -> tableToOpen(session, name)));
+        session.getQueryId(), _ -> new ScanPlanner(id -> tableToOpen(session, id)));
   }
 
   private void requireOpen() {
@@ -85,29 +93,28 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
     }
   }
 
-  private Table table(ConnectorSession session, String name) {
-    return tables.computeIfAbsent(name, _ -> catalog.describe(name, session.getIdentity()));
+  /** Returns a table for which this transaction has given out a handle. */
+  private Table table(TableId id) {
+    return requireNonNull(tables.get(id.name()));
+  }
+
+  private Table table(ConnectorTableHandle handle) {
+    return table(((NativeTableHandle) handle).table());
   }
 
   /** The table may have been described for another user, such as the owner of a view. */
-  private Table tableToOpen(ConnectorSession session, String name) {
-    return table(session, name).with(catalog.definition(name, session.getIdentity()));
-  }
-
-  private Table table(ConnectorSession session, ConnectorTableHandle handle) {
-    return table(session, ((NativeTableHandle) handle).name());
+  private Table tableToOpen(ConnectorSession session, TableId id) {
+    return catalog.asUser(table(id), session.getIdentity());
   }
 
   @Override
   public List<String> listSchemaNames(ConnectorSession session) {
-    return List.of(SCHEMA);
+    return catalog.schemas(session.getIdentity());
   }
 
   @Override
   public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema) {
-    return schema.orElse(SCHEMA).equals(SCHEMA)
-        ? catalog.names().stream().map(name -> new SchemaTableName(SCHEMA, name)).toList()
-        : List.of();
+    return List.copyOf(catalog.list(schema, session.getIdentity()).keySet());
   }
 
   @Override
@@ -116,10 +123,14 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       Optional<String> schema,
       UnaryOperator<Set<SchemaTableName>> visible) {
     List<RelationColumnsMetadata> relations = new ArrayList<>();
-    for (SchemaTableName name : visible.apply(Set.copyOf(listTables(session, schema)))) {
+    Map<SchemaTableName, Supplier<TableDefinition>> listed =
+        catalog.list(schema, session.getIdentity());
+    for (SchemaTableName name : visible.apply(listed.keySet())) {
       try {
-        relations.add(
-            RelationColumnsMetadata.forTable(name, table(session, name.getTableName()).metadata()));
+        Table table =
+            tables.computeIfAbsent(
+                name, _ -> catalog.describe(requireNonNull(listed.get(name)).get()));
+        relations.add(RelationColumnsMetadata.forTable(name, table.metadata()));
       } catch (TrinoException e) {
         // One broken source must not hide the columns of all the others.
         LOG.warn("Cannot list the columns of {}", name, e);
@@ -134,32 +145,36 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       SchemaTableName name,
       Optional<ConnectorTableVersion> startVersion,
       Optional<ConnectorTableVersion> endVersion) {
-    if (!name.getSchemaName().equals(SCHEMA) || !catalog.names().contains(name.getTableName())) {
+    Table table =
+        tables.computeIfAbsent(
+            name,
+            _ -> catalog.find(name, session.getIdentity()).map(catalog::describe).orElse(null));
+    if (table == null) {
       return null;
     }
     if (startVersion.isPresent() || endVersion.isPresent()) {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support versioned tables");
     }
-    return NativeTableHandle.of(table(session, name.getTableName()));
+    return NativeTableHandle.of(table);
   }
 
   @Override
   public ConnectorTableMetadata getTableMetadata(
       ConnectorSession session, ConnectorTableHandle handle) {
-    Table table = table(session, handle);
-    return new ConnectorTableMetadata(new SchemaTableName(SCHEMA, table.name()), table.metadata());
+    Table table = table(handle);
+    return new ConnectorTableMetadata(table.id().name(), table.metadata());
   }
 
   @Override
   public Map<String, ColumnHandle> getColumnHandles(
       ConnectorSession session, ConnectorTableHandle handle) {
-    return table(session, handle).handlesByName();
+    return table(handle).handlesByName();
   }
 
   @Override
   public ColumnMetadata getColumnMetadata(
       ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-    return table(session, handle).column((NativeColumnHandle) column).metadata();
+    return table(handle).metadata((NativeColumnHandle) column);
   }
 
   @Override
@@ -170,7 +185,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
   @Override
   public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
       ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
-    return Pushdowns.filter((NativeTableHandle) handle, table(session, handle), constraint);
+    return Pushdowns.filter((NativeTableHandle) handle, table(handle), constraint);
   }
 
   @Override
@@ -179,13 +194,43 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       ConnectorTableHandle handle,
       List<ConnectorExpression> projections,
       Map<String, ColumnHandle> assignments) {
-    return Pushdowns.projection((NativeTableHandle) handle, projections, assignments);
+    return Projections.apply((NativeTableHandle) handle, table(handle), projections, assignments);
   }
 
   @Override
   public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
       ConnectorSession session, ConnectorTableHandle handle, long limit) {
     return Pushdowns.limit((NativeTableHandle) handle, limit);
+  }
+
+  @Override
+  public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
+      ConnectorSession session,
+      ConnectorTableHandle handle,
+      long limit,
+      List<SortItem> order,
+      Map<String, ColumnHandle> assignments) {
+    return Pushdowns.topN(
+        (NativeTableHandle) handle, table(handle), limit, order, assignments, planner(session));
+  }
+
+  @Override
+  public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
+      ConnectorSession session,
+      ConnectorTableHandle handle,
+      List<AggregateFunction> functions,
+      Map<String, ColumnHandle> assignments,
+      List<List<ColumnHandle>> groupingSets) {
+    if (!catalog.pushesAggregates()) {
+      return Optional.empty();
+    }
+    return Aggregates.apply(
+        (NativeTableHandle) handle,
+        table(handle),
+        functions,
+        assignments,
+        groupingSets,
+        planner(session));
   }
 
   @Override
@@ -205,7 +250,7 @@ final class NativeMetadata implements ConnectorMetadata, AutoCloseable {
       throw new TrinoException(NOT_SUPPORTED, "This connector does not support query retries");
     }
     requireOpen();
-    insert = PendingInsert.begin(tableToOpen(session, ((NativeTableHandle) handle).name()));
+    insert = PendingInsert.begin(tableToOpen(session, ((NativeTableHandle) handle).table()));
     return insert.handle();
   }
 

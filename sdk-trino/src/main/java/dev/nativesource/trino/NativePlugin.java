@@ -23,7 +23,7 @@ public final class NativePlugin implements Plugin {
 
     @Override
     public Connector create(String name, Map<String, String> properties, ConnectorContext context) {
-      return new NativeConnector(Catalog.parse(properties, context));
+      return new NativeConnector(new Catalog(properties, context));
     }
   }
 }

@@ -12,6 +12,7 @@ import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.ConnectorPageSink;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.testing.TestingConnectorContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,10 +36,15 @@ class AbortTest {
   private void begin(String source) {
     Map<String, String> options = Map.of("path", directory.toString());
     Catalog catalog =
-        Catalog.parse(
+        new Catalog(
             Trino.properties(source, options, Optional.of("id bigint")),
             new TestingConnectorContext());
-    insert = PendingInsert.begin(catalog.describe("t", SESSION.getIdentity()));
+    insert =
+        PendingInsert.begin(
+            catalog.describe(
+                catalog
+                    .find(new SchemaTableName("default", "t"), SESSION.getIdentity())
+                    .orElseThrow()));
     sink =
         new NativePageSinkProvider(catalog)
             .createPageSink(

@@ -11,6 +11,7 @@ import com.google.common.base.Throwables;
 import dev.nativesource.discovery.PackageWriter;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
+import dev.nativesource.testlibrary.ReferenceSource;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import io.trino.server.PluginClassLoader;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +95,8 @@ class CatalogTest {
           table.t.path      | x              | Unknown property table.t.path
           table.T.source    | x              | Table T needs a name in lower case
           table.u.option.a  | x              | Table u needs the property table.u.source
+          option.path       | x              | The properties option.KEY need the property source
+          dynamic-filtering.wait-timeout | -1s | Invalid dynamic-filtering.wait-timeout
           table.t.columns   | id bigint,     | Invalid table.t.columns
           table.t.columns   | a row(b json)  | column a.b has the type json
           table.t.columns   | noon time(12)  | column noon has the type time(12)
@@ -165,6 +169,42 @@ class CatalogTest {
         .satisfies(
             failure ->
                 assertThat(Throwables.getStackTraceAsString(failure)).doesNotContain(SECRET));
+  }
+
+  record Id(long id) {}
+
+  /** A task of {@code reference} fails unless it gets the password that its planner had. */
+  @Test
+  void aSecretReachesTasksFromThePropertiesAlone() throws Exception {
+    Path file = directory.resolve("ids.arrow");
+    ReferenceSource.write(file, Id.class, List.of(List.of(new Id(1), new Id(2))));
+    Map<String, String> properties = Reference.properties(file, "password", SECRET);
+    properties.putAll(
+        Map.of(
+            "source",
+            ReferenceSource.NAME,
+            "option.path",
+            directory.toString(),
+            "option.Password",
+            SECRET));
+    String catalog = Trino.catalog(properties);
+
+    for (String table : List.of("t", "ids")) {
+      String query =
+          "SELECT id FROM %1$s UNION ALL SELECT sum(id) FROM %1$s"
+              .formatted(catalog + ".default." + table);
+      var result = Trino.RUNNER.executeWithPlan(Trino.RUNNER.getDefaultSession(), query);
+      assertThat(result.result().getOnlyColumnAsSet()).containsExactlyInAnyOrder(1L, 2L, 3L);
+      assertThat(queryJson(result.queryId())).contains("groupBy").doesNotContain(spellings());
+      assertThat(Trino.explain("ANALYZE VERBOSE " + query)).doesNotContain(spellings());
+      assertThat(Trino.splits(catalog, table))
+          .singleElement()
+          .extracting(Trino::toJson, InstanceOfAssertFactories.STRING)
+          .contains("bytes")
+          .doesNotContain(spellings());
+    }
+    assertThat(Trino.rows("SELECT * FROM system.metadata.catalogs").toString())
+        .doesNotContain(spellings());
   }
 
   /** Returns the secret as text, and as it would stand in base64 at each alignment. */

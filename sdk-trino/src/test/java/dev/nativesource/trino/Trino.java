@@ -4,15 +4,23 @@ import static io.trino.testing.TestingSession.testSessionBuilder;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.inject.Key;
 import dev.nativesource.NativeSource;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import io.trino.Session;
 import io.trino.server.testing.TestingTrinoServer;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.DynamicFilterSnapshot;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.transaction.IsolationLevel;
 import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
 import io.trino.testing.StandaloneQueryRunner;
+import io.trino.testing.TestingConnectorSession;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -104,6 +113,31 @@ final class Trino {
 
   static String explain(String sql) {
     return (String) column("EXPLAIN " + sql).getFirst();
+  }
+
+  /** Returns the splits of a whole table in the schema {@code default}. */
+  static List<ConnectorSplit> splits(String catalog, String name) {
+    var connector = server().getConnector(catalog);
+    var session = TestingConnectorSession.SESSION;
+    var transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
+    var table =
+        connector
+            .getMetadata(session, transaction)
+            .getTableHandle(
+                session, new SchemaTableName("default", name), Optional.empty(), Optional.empty());
+    List<ConnectorSplit> splits =
+        connector
+            .getSplitManager()
+            .getSplits(transaction, session, table, Set.of(), Constraint.alwaysTrue())
+            .getNextBatch(Integer.MAX_VALUE, DynamicFilterSnapshot.EMPTY)
+            .join();
+    connector.commit(transaction);
+    return splits;
+  }
+
+  /** Returns a split as it travels to a worker. */
+  static String toJson(ConnectorSplit split) {
+    return server().getInstance(Key.get(JsonMapper.class)).valueToTree(split).toString();
   }
 
   static AbstractThrowableAssert<?, ? extends Throwable> assertFails(String sql) {

@@ -3,6 +3,7 @@ package dev.nativesource.trino;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.testlibrary.ReferenceSource;
 import io.trino.Session;
 import io.trino.execution.TaskInfo;
 import io.trino.server.testing.TestingTrinoServer;
@@ -10,6 +11,7 @@ import io.trino.testing.StandaloneQueryRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -61,6 +63,23 @@ class TwoNodesTest {
     var plan = runner.execute("EXPLAIN ANALYZE VERBOSE SELECT sum(id) FROM " + RANGE);
     assertThat((String) plan.getOnlyValue())
         .contains("'rows_generated' = LongCount{total=" + ROWS + "}");
+  }
+
+  record Id(long id) {}
+
+  @Test
+  void eachNodeSuppliesASecretAndTakesAJoinsKeys() throws IOException {
+    List<List<Id>> partitions =
+        LongStream.range(0, 16).mapToObj(id -> List.of(new Id(id))).toList();
+    Path file = directory.resolve("ids.arrow");
+    ReferenceSource.write(file, Id.class, partitions);
+    runner.createCatalog("guarded", "nativesource", Reference.properties(file, "password", "pw"));
+    String query =
+        "SELECT sum(id) FROM guarded.default.t WHERE id IN (SELECT id * 5 FROM %s WHERE id < 9)"
+            .formatted(RANGE);
+    assertThat(runner.execute(query).getOnlyValue()).isEqualTo(30L);
+    assertThat(runner.execute("SELECT sum(id) FROM guarded.default.t").getOnlyValue())
+        .isEqualTo(120L);
   }
 
   private void assertInsertsEveryIdOnce(Session session, String catalog, String query)

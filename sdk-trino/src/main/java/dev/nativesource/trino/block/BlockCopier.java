@@ -19,6 +19,7 @@ import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.ShortArrayBlock;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.BigintType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Int128;
@@ -55,9 +56,19 @@ public final class BlockCopier {
     this.column = column;
   }
 
-  /** Copies a range of a vector, which has the Arrow type that readers give for this type. */
-  public static Block copy(Type type, FieldVector vector, int start, int count) {
-    return new BlockCopier(vector.getName()).copy(type, vector, RowRange.all(start, count));
+  /**
+   * Copies a range of a vector, or of the field that these names lead to within its structs. That
+   * has the Arrow type that readers give for this type, or is a narrower integer for a bigint.
+   */
+  public static Block copy(
+      Type type, FieldVector vector, List<String> fields, int start, int count) {
+    RowRange rows = RowRange.all(start, count);
+    FieldVector values = vector;
+    for (String field : fields) {
+      rows = rows.validIn(values);
+      values = ((StructVector) values).getChild(field);
+    }
+    return new BlockCopier(vector.getName()).copy(type, values, rows);
   }
 
   private Block copy(Type type, FieldVector vector, RowRange range) {
@@ -80,6 +91,9 @@ public final class BlockCopier {
           times(time, fixed, rows);
       case FixedSizeBinaryVector _ -> uuids(vector.getDataBuffer(), rows);
       case DurationVector _ -> durations(vector.getDataBuffer(), rows);
+      case BaseFixedWidthVector fixed
+          when type instanceof BigintType && fixed.getTypeWidth() < Long.BYTES ->
+          widened(fixed.getDataBuffer(), fixed.getTypeWidth(), rows);
       case BaseFixedWidthVector fixed -> asItIs(fixed.getDataBuffer(), fixed.getTypeWidth(), rows);
       case BaseVariableWidthVector _ -> bytes(vector, rows);
       case MapVector map -> map((MapType) type, map, rows);
@@ -108,6 +122,20 @@ public final class BlockCopier {
       }
       default -> new LongArrayBlock(rows.count, rows.valid, longs(data, rows));
     };
+  }
+
+  private static Block widened(ArrowBuf data, int width, RowRange rows) {
+    ByteBuffer narrow = rows.view(data, width);
+    long[] values = new long[rows.count];
+    for (int row = 0; row < values.length; row++) {
+      values[row] =
+          switch (width) {
+            case Byte.BYTES -> narrow.get(row);
+            case Short.BYTES -> narrow.getShort(row * Short.BYTES);
+            default -> narrow.getInt(row * Integer.BYTES);
+          };
+    }
+    return new LongArrayBlock(rows.count, rows.valid, values);
   }
 
   private static long[] longs(ArrowBuf data, RowRange rows) {

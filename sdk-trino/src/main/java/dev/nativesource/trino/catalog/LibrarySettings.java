@@ -12,6 +12,7 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The properties that say where a catalog finds its libraries, and how it runs them. */
@@ -22,14 +23,43 @@ final class LibrarySettings {
   private static final String JAVA_HOME = "worker.java-home";
   private static final String GRACE_TIME = "worker.grace-time";
   private static final String FULL_CHECKS = "full-checks";
+  private static final String AGGREGATES = "aggregation-pushdown.enabled";
+  private static final String FILTER_WAIT = "dynamic-filtering.wait-timeout";
   static final List<String> KEYS =
-      List.of(DIRECTORIES, PACKAGES, ISOLATED, JAVA_HOME, GRACE_TIME, FULL_CHECKS);
+      List.of(
+          DIRECTORIES,
+          PACKAGES,
+          ISOLATED,
+          JAVA_HOME,
+          GRACE_TIME,
+          FULL_CHECKS,
+          AGGREGATES,
+          FILTER_WAIT);
 
   private LibrarySettings() {}
 
   static ReadOptions readOptions(Map<String, String> properties) {
     ReadOptions options = ReadOptions.defaults().withDiscovery(discovery(properties));
     return isOn(FULL_CHECKS, properties) ? options.withFullChecks() : options;
+  }
+
+  static boolean pushesAggregates(Map<String, String> properties) {
+    return !properties.containsKey(AGGREGATES) || isOn(AGGREGATES, properties);
+  }
+
+  static Duration filterWait(Map<String, String> properties) {
+    String time = properties.getOrDefault(FILTER_WAIT, "1s");
+    return duration(time)
+        .filter(wait -> !wait.isNegative())
+        .orElseThrow(() -> invalid(FILTER_WAIT, "a time such as 0s, 0.5s or 2m", time));
+  }
+
+  private static Optional<Duration> duration(String time) {
+    try {
+      return Optional.of(Duration.parse("PT" + time.strip()));
+    } catch (DateTimeParseException _) {
+      return Optional.empty();
+    }
   }
 
   private static Discovery discovery(Map<String, String> properties) {
@@ -64,13 +94,13 @@ final class LibrarySettings {
             ? Isolation.inWorker()
             : Isolation.inWorker().withJavaHome(Path.of(javaHome.strip()));
     String time = properties.get(GRACE_TIME);
-    try {
-      return time == null
-          ? isolation
-          : isolation.withGraceTime(Duration.parse("PT" + time.strip()));
-    } catch (DateTimeParseException | IllegalArgumentException _) {
-      throw invalid(GRACE_TIME, "a positive time such as 30s, 0.5s or 2m", String.valueOf(time));
+    if (time == null) {
+      return isolation;
     }
+    return duration(time)
+        .filter(Duration::isPositive)
+        .map(isolation::withGraceTime)
+        .orElseThrow(() -> invalid(GRACE_TIME, "a positive time such as 30s, 0.5s or 2m", time));
   }
 
   private static TrinoException invalid(String key, String expected, String found) {

@@ -3,11 +3,13 @@ package dev.nativesource.trino.catalog;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
 
+import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.type.RowType;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A table with the columns that it had at one moment. Immutable. */
 public final class Table {
@@ -43,9 +46,8 @@ public final class Table {
     columns = table.columns;
   }
 
-  /** Returns the same columns with another user's definition. */
-  public Table with(TableDefinition definition) {
-    return new Table(this, definition);
+  Table with(FileIO files) {
+    return new Table(this, definition.with(files));
   }
 
   private static String key(String name) {
@@ -61,12 +63,12 @@ public final class Table {
             () -> TableColumn.refused(column, "Trino has no match for its type, " + column.type()));
   }
 
-  public String name() {
-    return definition.name();
+  public TableId id() {
+    return definition.id();
   }
 
-  public TableDefinition definition() {
-    return definition;
+  public ConfiguredSource source() {
+    return definition.source();
   }
 
   /**
@@ -75,13 +77,37 @@ public final class Table {
    */
   public SourceSchema schema(Collection<NativeColumnHandle> used) {
     Map<String, Column> exchanged = new HashMap<>();
-    used.forEach(handle -> exchanged.put(handle.name(), column(handle).column()));
+    used.forEach(handle -> exchanged.put(handle.path().getFirst(), root(handle).column()));
     return new SourceSchema(
         schema.columns().stream().map(own -> exchanged.getOrDefault(own.name(), own)).toList());
   }
 
-  public TableColumn column(NativeColumnHandle handle) {
-    return requireNonNull(columns.get(key(handle.name())), handle.name());
+  /** Returns the top-level column that a handle reads. */
+  private TableColumn root(NativeColumnHandle handle) {
+    return requireNonNull(columns.get(key(handle.path().getFirst())));
+  }
+
+  /** Returns a field of a struct, unless its name alone does not tell it from the others. */
+  public Optional<NativeColumnHandle> field(NativeColumnHandle struct, int index) {
+    List<Column> fields = root(struct).column().children();
+    for (String name : struct.path().subList(1, struct.path().size())) {
+      fields =
+          fields.stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow().children();
+    }
+    String name = fields.get(index).name();
+    if (fields.stream().filter(it -> key(it.name()).equals(key(name))).count() > 1) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        NativeColumnHandle.of(
+            Stream.concat(struct.path().stream(), Stream.of(name)).toList(),
+            ((RowType) struct.type()).getFields().get(index).getType()));
+  }
+
+  public ColumnMetadata metadata(NativeColumnHandle handle) {
+    return handle.path().size() == 1 && root(handle).handle().equals(handle)
+        ? root(handle).metadata()
+        : new ColumnMetadata(handle.toString(), handle.type());
   }
 
   public List<NativeColumnHandle> handles() {
@@ -98,14 +124,18 @@ public final class Table {
     return columns.values().stream().map(TableColumn::metadata).toList();
   }
 
+  public boolean isUsable(NativeColumnHandle handle) {
+    return handle.path().isEmpty() || root(handle).refusal().isEmpty();
+  }
+
   /** Refuses the first of these columns that cannot be read or written. */
   public void checkUsable(List<NativeColumnHandle> handles) {
     for (NativeColumnHandle handle : handles) {
-      Optional<String> refusal = column(handle).refusal();
-      if (refusal.isPresent()) {
+      if (!isUsable(handle)) {
         throw new TrinoException(
             NOT_SUPPORTED,
-            "Column %s of table %s cannot be used: %s".formatted(handle, name(), refusal.get()));
+            "Column %s of table %s cannot be used: %s"
+                .formatted(handle, id(), root(handle).refusal().orElseThrow()));
       }
     }
   }

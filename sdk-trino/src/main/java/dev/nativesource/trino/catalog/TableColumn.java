@@ -4,6 +4,7 @@ import dev.nativesource.schema.Column;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -22,7 +23,7 @@ public record TableColumn(Column column, Type type, Optional<String> refusal) {
   }
 
   public NativeColumnHandle handle() {
-    return new NativeColumnHandle(column.name(), type);
+    return NativeColumnHandle.of(List.of(column.name()), type);
   }
 
   public ColumnMetadata metadata() {

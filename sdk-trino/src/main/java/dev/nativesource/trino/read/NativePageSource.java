@@ -1,10 +1,7 @@
 package dev.nativesource.trino.read;
 
 import dev.nativesource.error.NativeSourceException;
-import dev.nativesource.scan.Partition;
-import dev.nativesource.trino.block.BlockCopier;
-import dev.nativesource.trino.catalog.NativeColumnHandle;
-import dev.nativesource.trino.catalog.TableDefinition;
+import dev.nativesource.trino.catalog.ConfiguredSource;
 import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -16,25 +13,20 @@ import io.trino.spi.metrics.Metrics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pages of one partition. They are copies on the heap, since Trino keeps pages for as long as
- * it likes. Trino cancels a read by interrupting its thread, which the SDK passes on to the
- * library.
+ * The pages of one split. They are copies on the heap, since Trino keeps pages for as long as it
+ * likes. Trino cancels a read by interrupting its thread, which the SDK passes on to the library.
  */
 final class NativePageSource implements ConnectorPageSource {
   private static final int MOST_ROWS = 8192;
 
-  private final TableDefinition table;
-  private final List<NativeColumnHandle> columns;
-  private final int[] positions;
+  private final Read read;
   private final MemoryContext memory;
   private final BufferAllocator allocator;
   private final ArrowReader reader;
@@ -45,23 +37,16 @@ final class NativePageSource implements ConnectorPageSource {
   private long readNanoseconds;
   private boolean finished;
 
-  NativePageSource(
-      TableDefinition table,
-      Partition partition,
-      List<NativeColumnHandle> columns,
-      MemoryContext memory) {
-    table.checkJvm();
-    allocator = new RootAllocator();
-    this.table = table;
-    this.columns = columns;
+  NativePageSource(ConfiguredSource source, Read read, MemoryContext memory) {
+    source.checkJvm();
+    allocator = read.newAllocator(memory);
+    this.read = read;
     this.memory = memory;
-    List<String> names = partition.schema().names();
-    positions = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
     try {
-      reader = partition.open(allocator, table.readOptions().withMetrics(measured));
+      reader = read.open(allocator, source.readOptions().withMetrics(measured));
     } catch (NativeSourceException e) {
       allocator.close();
-      throw table.translate(e);
+      throw read.translate(e);
     }
   }
 
@@ -73,7 +58,7 @@ final class NativePageSource implements ConnectorPageSource {
       }
       return SourcePage.create(copyPage(reader.getVectorSchemaRoot()));
     } catch (NativeSourceException e) {
-      throw table.translate(e);
+      throw read.translate(e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -91,11 +76,7 @@ final class NativePageSource implements ConnectorPageSource {
 
   private Page copyPage(VectorSchemaRoot batch) {
     int count = Math.min(batchRows - nextRow, MOST_ROWS);
-    var blocks = new Block[positions.length];
-    for (int i = 0; i < blocks.length; i++) {
-      blocks[i] =
-          BlockCopier.copy(columns.get(i).type(), batch.getVector(positions[i]), nextRow, count);
-    }
+    Block[] blocks = read.copy(batch, nextRow, count);
     nextRow += count;
     return new Page(count, blocks);
   }

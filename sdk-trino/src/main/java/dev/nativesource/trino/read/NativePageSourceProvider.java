@@ -2,7 +2,9 @@ package dev.nativesource.trino.read;
 
 import dev.nativesource.scan.Partition;
 import dev.nativesource.trino.catalog.Catalog;
+import dev.nativesource.trino.catalog.ConfiguredSource;
 import dev.nativesource.trino.catalog.NativeColumnHandle;
+import dev.nativesource.trino.catalog.Table;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
@@ -12,7 +14,9 @@ import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.EmptyPageSource;
 import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,10 +38,22 @@ public final class NativePageSourceProvider implements ConnectorPageSourceProvid
       List<ColumnHandle> columns,
       DynamicFilter dynamicFilter,
       MemoryContext memory) {
-    return new NativePageSource(
-        catalog.definition(((NativeTableHandle) table).name(), session.getIdentity()),
-        Partition.fromBytes(((NativeSplit) split).partition()),
-        columns.stream().map(NativeColumnHandle.class::cast).toList(),
-        memory);
+    TupleDomain<ColumnHandle> joined = dynamicFilter.getCurrentPredicate();
+    if (joined.isNone()) {
+      return new EmptyPageSource();
+    }
+    var scan = (NativeTableHandle) table;
+    List<NativeColumnHandle> wanted = columns.stream().map(NativeColumnHandle.class::cast).toList();
+    byte[] bytes = ((NativeSplit) split).bytes();
+    if (scan.groupBy().isPresent()) {
+      Table whole =
+          catalog.describe(
+              catalog.definition(scan.table(), session.getIdentity()), SchemaBytes.restore(bytes));
+      return new NativePageSource(whole.source(), new AggregateRead(whole, scan, wanted), memory);
+    }
+    ConfiguredSource source = catalog.forPartitions(scan.table(), session.getIdentity());
+    Partition partition = Partition.fromBytes(bytes);
+    var read = new PartitionRead(source, partition, DynamicFilters.toHints(joined), wanted);
+    return new NativePageSource(source, read, memory);
   }
 }

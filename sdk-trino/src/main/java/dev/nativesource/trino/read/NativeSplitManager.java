@@ -7,17 +7,20 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.connector.FixedSplitSource;
+import java.time.Duration;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** Makes a split of each partition. The SDK has them give exactly the rows of the pushed filter. */
+/** Plans splits. The SDK has them give exactly the rows of the pushed filter. */
 public final class NativeSplitManager implements ConnectorSplitManager {
   private final BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners;
+  private final Duration filterWait;
 
   public NativeSplitManager(
-      BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners) {
+      BiFunction<ConnectorTransactionHandle, ConnectorSession, ScanPlanner> planners,
+      Duration filterWait) {
     this.planners = planners;
+    this.filterWait = filterWait;
   }
 
   @Override
@@ -27,10 +30,8 @@ public final class NativeSplitManager implements ConnectorSplitManager {
       ConnectorTableHandle tableHandle,
       Set<ColumnHandle> dynamicFilterColumns,
       Constraint constraint) {
-
-    return new FixedSplitSource(
-        planners.apply(transaction, session).partitions((NativeTableHandle) tableHandle).stream()
-            .map(partition -> new NativeSplit(partition.toBytes()))
-            .toList());
+    return planners
+        .apply(transaction, session)
+        .splits((NativeTableHandle) tableHandle, dynamicFilterColumns, filterWait);
   }
 }

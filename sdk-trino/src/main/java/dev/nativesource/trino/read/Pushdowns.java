@@ -1,87 +1,87 @@
 package dev.nativesource.trino.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nativesource.trino.catalog.NativeColumnHandle;
 import dev.nativesource.trino.catalog.Table;
-import io.trino.spi.connector.Assignment;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.LimitApplicationResult;
-import io.trino.spi.connector.ProjectionApplicationResult;
-import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.connector.SortItem;
+import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
 
-/** Refines a scan for the optimizer, which keeps asking until a step returns nothing. */
+/** Narrows a scan's rows for the optimizer, which keeps asking until a step returns nothing. */
 public final class Pushdowns {
   private Pushdowns() {}
 
   public static Optional<ConstraintApplicationResult<ConnectorTableHandle>> filter(
       NativeTableHandle scan, Table table, Constraint constraint) {
-    // The SDK filters first and limits after, which is not what a filter above a limit means.
-    if (scan.limit().isPresent()) {
+    // The SDK filters first, which is not what a filter above a limit or an aggregate means.
+    if (!scan.givesEveryRow()) {
       return Optional.empty();
     }
     TupleDomain<NativeColumnHandle> offered =
         constraint.getSummary().transformKeys(NativeColumnHandle.class::cast);
     TupleDomain<NativeColumnHandle> filter =
         offered
-            .filter((column, domain) -> Domains.canPush(table.column(column), domain))
+            .filter((column, domain) -> table.isUsable(column) && Domains.canPush(domain))
             .intersect(scan.filter());
     if (filter.equals(scan.filter())) {
       return Optional.empty();
     }
     TupleDomain<ColumnHandle> remaining =
         offered
-            .filter((column, domain) -> !Domains.isExact(table.column(column), domain))
+            .filter((column, domain) -> !table.isUsable(column) || !Domains.isExact(domain))
             .transformKeys(ColumnHandle.class::cast);
     return Optional.of(
         new ConstraintApplicationResult<>(
-            new NativeTableHandle(scan.name(), scan.columns(), filter, scan.limit()),
-            remaining,
-            constraint.getExpression(),
-            false));
-  }
-
-  /** Keeps the columns that the projections read. Trino evaluates the projections themselves. */
-  public static Optional<ProjectionApplicationResult<ConnectorTableHandle>> projection(
-      NativeTableHandle scan,
-      List<ConnectorExpression> projections,
-      Map<String, ColumnHandle> variables) {
-    Set<ColumnHandle> needed = Set.copyOf(variables.values());
-    List<NativeColumnHandle> columns = scan.columns().stream().filter(needed::contains).toList();
-    if (columns.equals(scan.columns())) {
-      return Optional.empty();
-    }
-    List<Assignment> assignments = new ArrayList<>();
-    variables.forEach(
-        (name, column) ->
-            assignments.add(new Assignment(name, column, ((NativeColumnHandle) column).type())));
-    return Optional.of(
-        new ProjectionApplicationResult<>(
-            new NativeTableHandle(scan.name(), columns, scan.filter(), scan.limit()),
-            projections,
-            assignments,
-            false));
+            scan.withFilter(filter), remaining, constraint.getExpression(), false));
   }
 
   /** Stops each split at the limit. Trino applies it over all of them. */
   public static Optional<LimitApplicationResult<ConnectorTableHandle>> limit(
       NativeTableHandle scan, long limit) {
-    if (scan.limit().orElse(Long.MAX_VALUE) <= limit) {
+    if (scan.groupBy().isPresent()
+        || !scan.order().isEmpty()
+        || scan.limit().orElse(Long.MAX_VALUE) <= limit) {
       return Optional.empty();
     }
     return Optional.of(
-        new LimitApplicationResult<>(
-            new NativeTableHandle(
-                scan.name(), scan.columns(), scan.filter(), OptionalLong.of(limit)),
-            false,
-            false));
+        new LimitApplicationResult<>(scan.withLimit(List.of(), limit), false, false));
+  }
+
+  /** Lets the library leave out rows that are not among the first. Trino sorts and limits. */
+  public static Optional<TopNApplicationResult<ConnectorTableHandle>> topN(
+      NativeTableHandle scan,
+      Table table,
+      long limit,
+      List<SortItem> items,
+      Map<String, ColumnHandle> variables,
+      ScanPlanner planner) {
+    if (!scan.givesEveryRow()) {
+      return Optional.empty();
+    }
+    List<NativeTableHandle.Key> order = new ArrayList<>();
+    for (SortItem item : items) {
+      var column = (NativeColumnHandle) requireNonNull(variables.get(item.getName()));
+      // With NULLS FIRST, Trino takes NaN for the least number. Otherwise it is the greatest.
+      if (!table.isUsable(column)
+          || !Domains.isComparable(column.type())
+          || (Domains.isFloating(column.type()) && item.getSortOrder().isNullsFirst())) {
+        return Optional.empty();
+      }
+      order.add(new NativeTableHandle.Key(column, item.getSortOrder()));
+    }
+    NativeTableHandle first = scan.withLimit(order, limit);
+    return planner.libraryTakes(first)
+        ? Optional.of(new TopNApplicationResult<>(first, false, false))
+        : Optional.empty();
   }
 }

@@ -1,26 +1,31 @@
 package dev.nativesource.trino.read;
 
-import dev.nativesource.scan.Partition;
 import dev.nativesource.trino.catalog.Table;
+import dev.nativesource.trino.catalog.TableId;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
+import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * Plans the scans of one query. A plan that gave statistics stays open until it gives its
- * partitions, or until this is closed. Thread-safe.
+ * Plans the scans of one query. A plan that gave statistics stays open until it gives its splits,
+ * or until this is closed. Thread-safe.
  */
 public final class ScanPlanner implements AutoCloseable {
-  private final Function<String, Table> tables;
+  private final Function<TableId, Table> tables;
   private final Map<NativeTableHandle, ScanPlan> plans = new HashMap<>();
+  private final Map<NativeTableHandle, Boolean> answers = new ConcurrentHashMap<>();
   private boolean closed;
 
   /** {@code tables} gives a table by name, as the query's transaction sees it. */
-  public ScanPlanner(Function<String, Table> tables) {
+  public ScanPlanner(Function<TableId, Table> tables) {
     this.tables = tables;
   }
 
@@ -41,16 +46,28 @@ public final class ScanPlanner implements AutoCloseable {
         : TableStatistics.empty();
   }
 
-  List<Partition> partitions(NativeTableHandle handle) {
+  /** Asks the library whether it takes a handle's aggregates or its order. */
+  boolean libraryTakes(NativeTableHandle handle) {
+    return answers.computeIfAbsent(
+        handle,
+        _ -> {
+          try (ScanPlan plan = take(handle)) {
+            return plan.libraryTakes();
+          }
+        });
+  }
+
+  ConnectorSplitSource splits(
+      NativeTableHandle handle, Set<ColumnHandle> filtered, Duration filterWait) {
     try (ScanPlan plan = take(handle)) {
-      return plan.partitions();
+      return plan.splits(filtered, filterWait);
     }
   }
 
   /** A plan in use is not in the map, so that ending a query never waits for a library's call. */
   private synchronized ScanPlan take(NativeTableHandle handle) {
     ScanPlan plan = plans.remove(handle);
-    return plan != null ? plan : new ScanPlan(tables.apply(handle.name()), handle);
+    return plan != null ? plan : new ScanPlan(tables.apply(handle.table()), handle);
   }
 
   private synchronized void putBack(NativeTableHandle handle, ScanPlan plan) {

@@ -1,11 +1,12 @@
 package dev.nativesource.trino.write;
 
+import dev.nativesource.trino.catalog.TableId;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.type.Type;
 import java.util.List;
 
 /** One insert. Trino shows it in query JSON, so the library's state is in the credentials. */
-public record NativeInsertHandle(String table, List<Type> types)
+public record NativeInsertHandle(TableId table, List<Type> types)
     implements ConnectorInsertTableHandle {
 
   public NativeInsertHandle {
@@ -14,6 +15,6 @@ public record NativeInsertHandle(String table, List<Type> types)
 
   @Override
   public String toString() {
-    return table;
+    return table.toString();
   }
 }

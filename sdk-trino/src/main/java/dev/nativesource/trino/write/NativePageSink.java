@@ -4,7 +4,7 @@ import dev.nativesource.Cancellation;
 import dev.nativesource.TaskContext;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.trino.block.VectorFiller;
-import dev.nativesource.trino.catalog.TableDefinition;
+import dev.nativesource.trino.catalog.ConfiguredSource;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.TaskWriter;
 import dev.nativesource.write.TaskWriterFactory;
@@ -31,7 +31,7 @@ final class NativePageSink implements ConnectorPageSink {
   /** A page of repeated values can be far larger as a batch than it is in Trino's memory. */
   private static final long MOST_BATCH_BYTES = 64L << 20;
 
-  private final TableDefinition table;
+  private final ConfiguredSource table;
   private final TaskWriterFactory factory;
   private final List<Type> types;
   private final BufferAllocator allocator;
@@ -41,7 +41,7 @@ final class NativePageSink implements ConnectorPageSink {
   private @Nullable CommitMessage finished;
   private long bytes;
 
-  NativePageSink(TableDefinition table, TaskWriterFactory factory, List<Type> types) {
+  NativePageSink(ConfiguredSource table, TaskWriterFactory factory, List<Type> types) {
     table.checkJvm();
     allocator = new RootAllocator();
     this.table = table;

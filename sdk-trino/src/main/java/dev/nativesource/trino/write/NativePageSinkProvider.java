@@ -32,7 +32,7 @@ public final class NativePageSinkProvider implements ConnectorPageSinkProvider {
       ConnectorPageSinkId id) {
     var insert = (NativeInsertHandle) handle;
     return new NativePageSink(
-        catalog.definition(insert.table(), session.getIdentity()),
+        catalog.definition(insert.table(), session.getIdentity()).source(),
         TaskWriterFactory.fromBytes(((WriterCredentials) credentials.orElseThrow()).factory()),
         insert.types());
   }

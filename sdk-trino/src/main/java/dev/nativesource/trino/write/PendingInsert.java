@@ -27,13 +27,13 @@ public final class PendingInsert implements AutoCloseable {
     table.checkUsable(table.handles());
     SourceSchema schema = table.schema(table.handles());
     return new PendingInsert(
-        table, table.definition().withSource(source -> source.writer(schema, WriteMode.APPEND)));
+        table, table.source().withSource(source -> source.writer(schema, WriteMode.APPEND)));
   }
 
   /** Trino gives sinks every column of the table, with nulls in those that the statement omits. */
   public NativeInsertHandle handle() {
     return new NativeInsertHandle(
-        table.name(), table.handles().stream().map(NativeColumnHandle::type).toList());
+        table.id(), table.handles().stream().map(NativeColumnHandle::type).toList());
   }
 
   public WriterCredentials credentials() {
@@ -67,7 +67,7 @@ public final class PendingInsert implements AutoCloseable {
     try {
       step.run();
     } catch (NativeSourceException e) {
-      throw table.definition().translate(e);
+      throw table.source().translate(e);
     }
   }
 }
