@@ -28,6 +28,7 @@ final class DefinitionCheck implements Function1<LogicalPlan, BoxedUnit> {
   public BoxedUnit apply(LogicalPlan plan) {
     if (plan instanceof AlterTableCommand alter
         && alter.table() instanceof ResolvedTable resolved
+        && !(resolved.catalog() instanceof SourceCatalog)
         && resolved.table() instanceof NativeTable table) {
       check(table, alter);
     } else if (plan instanceof CreateTable create) {

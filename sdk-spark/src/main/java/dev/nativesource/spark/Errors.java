@@ -67,6 +67,11 @@ public record Errors(Map<String, String> secrets) implements Serializable {
         condition, failure.code(), message, secrets.isEmpty() ? failure : null);
   }
 
+  @Override
+  public String toString() {
+    return "Errors" + secrets.keySet();
+  }
+
   /** Throws what Spark throws for an operation that a table lacks. */
   public static RuntimeException undeclared(String source, String operation) {
     Map<String, String> parameters =

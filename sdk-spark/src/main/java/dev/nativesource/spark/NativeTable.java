@@ -1,5 +1,6 @@
 package dev.nativesource.spark;
 
+
 import dev.nativesource.Capability;
 import dev.nativesource.spark.version.Plans;
 import dev.nativesource.spark.version.SessionConf;
@@ -8,11 +9,13 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
@@ -28,7 +31,9 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   private static final Set<Capability> OPERATIONS =
       EnumSet.range(Capability.BATCH_READ, Capability.TRUNCATE);
 
-  private final Provider provider;
+  private final String name;
+  private final Set<Capability> allowed;
+  private final UnaryOperator<Options> forSource;
   private final SourceCall call;
   private final StructType schema;
   private final Map<String, String> properties;
@@ -36,17 +41,41 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   /** Spark reads the timestamps in directory names when a frame is loaded, and keeps them. */
   private final String timeZoneAtLoad = SessionConf.current().timeZone();
 
-  NativeTable(
-      Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
-    this.provider = provider;
+  private NativeTable(
+      String name,
+      Set<Capability> allowed,
+      UnaryOperator<Options> forSource,
+      SourceCall call,
+      StructType schema,
+      Map<String, String> properties) {
+    this.name = name;
+    this.allowed = allowed;
+    this.forSource = forSource;
     this.call = call;
     this.schema = schema;
     this.properties = properties;
   }
 
+  /** Returns the table of a {@code format} or a {@code USING}. */
+  static NativeTable provided(
+      Provider provider, SourceCall call, StructType schema, Map<String, String> properties) {
+    return new NativeTable(call.name(), OPERATIONS, provider::forSource, call, schema, properties);
+  }
+
+  /** Returns a table of a {@link SourceCatalog}, which is only read, and shows no options. */
+  static NativeTable listed(String name, SourceCall call) {
+    return new NativeTable(
+        name,
+        Provider.READS,
+        UnaryOperator.identity(),
+        call,
+        Provider.schemaOf(call),
+        Map.of(TableCatalog.PROP_PROVIDER, call.name()));
+  }
+
   @Override
   public String name() {
-    return call.name();
+    return name;
   }
 
   @Override
@@ -55,8 +84,12 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
     return schema;
   }
 
+  /** Spark asks for these to show them, so it first has to learn which are secrets. */
   @Override
   public Map<String, String> properties() {
+    if (properties.keySet().stream().anyMatch(key -> key.startsWith(TableCatalog.OPTION_PREFIX))) {
+      call.hideSecrets();
+    }
     return properties;
   }
 
@@ -67,7 +100,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   @Override
   public Set<TableCapability> capabilities() {
     return call.capabilities().stream()
-        .filter(OPERATIONS::contains)
+        .filter(allowed::contains)
         .map(capability -> TableCapability.valueOf(capability.name()))
         .collect(Collectors.toUnmodifiableSet());
   }
@@ -97,7 +130,7 @@ public final class NativeTable implements SupportsRead, SupportsWrite {
   }
 
   private SourceCall with(Options options) {
-    return call.withOptions(provider.forSource(options));
+    return call.withOptions(forSource.apply(options));
   }
 
   SparkSession session() {

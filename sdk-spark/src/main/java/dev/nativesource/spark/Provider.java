@@ -32,8 +32,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 abstract class Provider
     implements TableProvider, RelationProvider, SchemaRelationProvider, CreatableRelationProvider {
   static final String PATH = "path";
-  private static final Set<Capability> READS =
-      Set.of(Capability.BATCH_READ, Capability.MICRO_BATCH_READ);
+  static final Set<Capability> READS = Set.of(Capability.BATCH_READ, Capability.MICRO_BATCH_READ);
 
   /** Returns the name that {@code format} and {@code USING} know this provider by. */
   abstract String format();
@@ -52,7 +51,11 @@ abstract class Provider
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    SourceCall call = call(options.asCaseSensitiveMap()).withSettings(SessionConf.current(), null);
+    return schemaOf(call(options.asCaseSensitiveMap()));
+  }
+
+  static StructType schemaOf(SourceCall table) {
+    SourceCall call = table.withSettings(SessionConf.current(), null);
     return Conditions.inferring(call, () -> call.apply(Provider::infer));
   }
 
@@ -76,7 +79,7 @@ abstract class Provider
     if (isFromCatalog(given)) {
       NativeExtensions.require(call.session(), call.name(), "be a table");
     }
-    return new NativeTable(
+    return NativeTable.provided(
         this, call, schema, isFromCatalog(given) ? given.without(PATH).asMap() : Map.of());
   }
 

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * executor.
  *
  * @param fullChecks whether a task checks every value that it reads
+ * @param options those of the query, from which a task takes the secrets that its partition or
+ *     factory lacks. They travel with the code of a stage, which Spark neither keeps nor shows.
  */
 public record Shipment(
     String source,
@@ -35,6 +37,7 @@ public record Shipment(
     @Nullable Broadcast<byte[]> contents,
     boolean fullChecks,
     HadoopSettings hadoop,
+    Map<String, String> options,
     Errors errors)
     implements Serializable {
   /** On the driver, by SHA-256. Guarded by itself. */
@@ -48,11 +51,13 @@ public record Shipment(
       String sha256,
       SparkSession session,
       HadoopSettings hadoop,
+      Map<String, String> given,
       Errors errors) {
+    Map<String, String> options = Map.copyOf(given);
     SparkContext context = session.sparkContext();
     boolean fullChecks = Settings.fullChecks(session);
     if (library.form() == SourceLibrary.Form.LIBRARY || context.isLocal()) {
-      return new Shipment(library.name(), sha256, null, fullChecks, hadoop, errors);
+      return new Shipment(library.name(), sha256, null, fullChecks, hadoop, options, errors);
     }
     synchronized (SENT) {
       Broadcast<byte[]> contents =
@@ -61,7 +66,7 @@ public record Shipment(
                   sha256,
                   unused ->
                       JavaSparkContext.fromSparkContext(context).broadcast(read(library.file())));
-      return new Shipment(library.name(), sha256, contents, fullChecks, hadoop, errors);
+      return new Shipment(library.name(), sha256, contents, fullChecks, hadoop, options, errors);
     }
   }
 
@@ -81,11 +86,20 @@ public record Shipment(
   /** Returns where a task finds the source. The SDK checks its SHA-256 before it loads anything. */
   public Discovery discovery(FileIO files) {
     Settings.checkEnabled(source);
-    Discovery discovery = Settings.processDiscovery().withClassLoaders(List.of()).withFileIO(files);
+    Discovery discovery =
+        Settings.processDiscovery()
+            .withClassLoaders(List.of())
+            .withFileIO(files)
+            .withSecrets(options);
     return contents == null
         ? discovery
         : discovery.withPackages(
             List.of(RECEIVED.computeIfAbsent(sha256, unused -> store(contents.value()))));
+  }
+
+  @Override
+  public String toString() {
+    return "Shipment[" + source + "]";
   }
 
   private static Path store(byte[] bytes) {

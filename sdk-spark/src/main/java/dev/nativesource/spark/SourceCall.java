@@ -8,10 +8,13 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metric;
 import dev.nativesource.spark.hadoop.HadoopFileIO;
 import dev.nativesource.spark.hadoop.HadoopSettings;
+import dev.nativesource.spark.version.Redaction;
 import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
@@ -28,6 +31,9 @@ public final class SourceCall {
 
   private record Declared(
       Set<Capability> capabilities, List<Metric> metrics, DeclaredSettings settings) {}
+
+  /** The options that each library last named as secrets, by its SHA-256. */
+  private static final Map<String, Set<String>> SECRETS = new ConcurrentHashMap<>();
 
   private final SparkSession session;
   private final SourceLibrary library;
@@ -164,6 +170,15 @@ public final class SourceCall {
     return rows != null && capabilities().contains(Capability.ADMISSION_CONTROL) ? rows : null;
   }
 
+  /** Opening the source does that. If it refuses these options, an earlier opening has to serve. */
+  void hideSecrets() {
+    try {
+      declared();
+    } catch (Exception refused) {
+      SECRETS.getOrDefault(sha256, Set.of()).forEach(name -> Redaction.hideOption(session, name));
+    }
+  }
+
   Set<Capability> capabilities() {
     return declared().capabilities();
   }
@@ -215,8 +230,13 @@ public final class SourceCall {
   }
 
   private NativeSource open(Options given, FileIO files) {
-    return errors.get(
-        () -> NativeSource.open(name(), given.forLibrary().asMap(), discovery.withFileIO(files)));
+    NativeSource source =
+        errors.get(
+            () ->
+                NativeSource.open(name(), given.forLibrary().asMap(), discovery.withFileIO(files)));
+    SECRETS.put(sha256, source.secretOptions());
+    source.secrets().names().forEach(secret -> Redaction.hideOption(session, secret));
+    return source;
   }
 
   private FileIO files() {
@@ -230,7 +250,8 @@ public final class SourceCall {
   }
 
   public Shipment shipment(Configuration hadoop) {
-    return Shipment.of(library, sha256, session, new HadoopSettings(hadoop), errors);
+    return Shipment.of(
+        library, sha256, session, new HadoopSettings(hadoop), options.forLibrary().asMap(), errors);
   }
 
   @Override

@@ -40,6 +40,7 @@ class InternalsTest {
             "NameRegistration",
             "NativeCatalog",
             "ScriptFeeders",
+            "SourceCatalog",
             "TableRules",
             "UnreadableColumns",
             "UpstreamShuffles",
