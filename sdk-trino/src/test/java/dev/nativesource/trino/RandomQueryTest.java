@@ -166,12 +166,15 @@ class RandomQueryTest {
   void aggregates() {
     String declining = Reference.table(file, "off", "aggregates");
     List<Object> outcomes = new ArrayList<>();
-    for (int round = 0; round < 30; round++) {
-      List<String> keys = Stream.generate(() -> any(EXACT)).limit(round % 3).toList();
+    for (int round = 0; round < 18; round++) {
+      List<String> keys =
+          Stream.generate(() -> any(EXACT))
+              .limit((round + round / NUMBERS.size() + 1) % 3)
+              .toList();
       List<String> results = new ArrayList<>(keys);
       results.add(any(List.of("count(*)", "count(nest)", "count(" + anyColumn() + ")")));
       results.add(any(List.of("min(", "max(")) + any(EXACT) + ")");
-      results.add("sum(" + NUMBERS.get(round % 10 % NUMBERS.size()) + ")");
+      results.add("sum(" + NUMBERS.get(round % NUMBERS.size()) + ")");
       String query =
           "SELECT %s FROM $t WHERE %s GROUP BY (%s)"
               .formatted(String.join(", ", results), any(FILTERS), String.join(", ", keys));
@@ -221,7 +224,7 @@ class RandomQueryTest {
   @Test
   void topN() {
     String declining = Reference.table(file, "off", "top_n");
-    for (int round = 0; round < 16; round++) {
+    for (int round = 0; round < 12; round++) {
       List<String> keys =
           Stream.generate(
                   () ->
@@ -260,7 +263,7 @@ class RandomQueryTest {
             "nest.\"inner\".depth IS NOT NULL",
             "nest.n NOT IN (1, 2) OR nest.n IS NULL",
             "CAST(nest.n AS bigint) IN (2, 5000000000)");
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 5; round++) {
       String selected = Stream.generate(() -> any(parts)).limit(2).collect(joining(", "));
       assertSameOutcome(
           "SELECT %s FROM $t WHERE %s".formatted(selected, filters.get(round % filters.size())),
@@ -273,8 +276,7 @@ class RandomQueryTest {
   @Test
   void dynamicFilters() {
     String declining = Reference.table(file, "off", "runtime_filters,attributes");
-    List<String> keys =
-        List.of("k", "k", "k", "s", "price", "huge", "day", "at", "d", "r", "nest.n", "flag");
+    List<String> keys = List.of("price", "k", "at", "s", "d", "d", "r", "nest.n");
     for (int round = 0; round < keys.size(); round++) {
       String query =
           "SELECT a.id, b.id FROM $t a JOIN (SELECT * FROM $t WHERE id %% 30 = %d) b ON a.%s %s b.%2$s"

@@ -1,13 +1,28 @@
 package dev.nativesource.trino;
 
+import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_CATALOG;
+import static dev.nativesource.internal.wire.Extensions.Extension.EXTENSION_SECRETS;
+import static dev.nativesource.testlibrary.Commands.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nativesource.internal.wire.Extensions.CallReplyCompanion;
+import dev.nativesource.internal.wire.Extensions.FoundTable;
+import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
+import dev.nativesource.internal.wire.Messages.OpenReply;
 import dev.nativesource.testlibrary.ReferenceSource;
+import dev.nativesource.testlibrary.Script;
+import dev.nativesource.testlibrary.TestLibrary;
+import dev.nativesource.trino.catalog.Catalog;
+import dev.nativesource.trino.catalog.TableId;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.ConnectorIdentity;
+import io.trino.testing.TestingConnectorContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -97,5 +112,29 @@ class SourceCatalogTest {
     Trino.assertFails("SHOW SCHEMAS FROM " + broken)
         .hasMessageContaining("The catalog's source: reference");
     assertThat(Trino.column("SELECT file FROM " + broken + ".default.t")).hasSize(1);
+  }
+
+  @Test
+  void aWorkerAsksForTheSecretsThatASourceAddsToATable() {
+    var declared =
+        OpenReplyCompanion.newBuilder()
+            .addAllExtensions(List.of(EXTENSION_CATALOG, EXTENSION_SECRETS))
+            .addSecretOptions("token");
+    var found = FoundTable.newBuilder().setFound(true).putOptions("token", "of the table");
+    Script script =
+        new Script()
+            .on("open_source", reply(OpenReply.newBuilder().addCapabilitiesValue(1), declared))
+            .on("unknown_call", reply(CallReplyCompanion.newBuilder().setFindTable(found)));
+    Map<String, String> properties = Trino.properties("unused", Map.of(), Optional.empty());
+    properties.put("source", TestLibrary.NAME);
+    script.options().forEach((key, value) -> properties.put("option." + key, value));
+    var user = ConnectorIdentity.ofUser("user");
+
+    try (var node = new Catalog(properties, new TestingConnectorContext())) {
+      var listed = new TableId(new SchemaTableName("default", "u"), List.of("u"), false);
+      TableId planned = node.definition(listed, user).id();
+      assertThat(node.forPartitions(planned, user).discovery().secrets().reveal())
+          .containsEntry("token", "of the table");
+    }
   }
 }

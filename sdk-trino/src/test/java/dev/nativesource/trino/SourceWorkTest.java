@@ -62,6 +62,14 @@ class SourceWorkTest {
   }
 
   @Test
+  void anIsolatedLibraryAggregatesToo() {
+    Map<String, String> properties = Reference.properties(file, "password", "hunter2");
+    properties.put("isolated", "true");
+    assertThat(rowsSent("SELECT max(id) FROM %s", Trino.catalog(properties) + ".default.t"))
+        .isEqualTo(2);
+  }
+
+  @Test
   void aTableWithoutPartitionsCountsZero() throws IOException {
     Path empty = directory.resolve("empty.arrow");
     ReferenceSource.write(empty, Sale.class, List.of());
