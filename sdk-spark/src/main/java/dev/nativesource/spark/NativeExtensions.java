@@ -2,6 +2,7 @@ package dev.nativesource.spark;
 
 import dev.nativesource.spark.error.NativeSparkException;
 import dev.nativesource.spark.file.FileRules;
+import dev.nativesource.spark.join.JoinKeyRule;
 import dev.nativesource.spark.replace.ReplaceRules;
 import java.util.Collections;
 import java.util.Set;
@@ -24,6 +25,8 @@ public final class NativeExtensions implements SparkSessionExtensionsProvider {
     if (SparkVersion.isSupported() && SERVED.add(extensions)) {
       FileRules.inject(extensions);
       ReplaceRules.inject(extensions);
+      // It must see the formats that those two have given the scans.
+      JoinKeyRule.inject(extensions, Settings::joinKeys);
       TableRules.inject(extensions);
       UnreadableColumns.inject(extensions);
     }

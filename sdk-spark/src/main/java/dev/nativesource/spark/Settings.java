@@ -19,6 +19,7 @@ final class Settings {
   private static final String EXTRACTION_DIRECTORY =
       "spark.sql.dataSource.native.extractionDirectory";
   private static final String FULL_CHECKS = "spark.sql.dataSource.native.fullChecks.enabled";
+  private static final String JOIN_KEYS = "spark.sql.dataSource.native.joinKeys.enabled";
   private static final String ISOLATED = "spark.sql.dataSource.native.isolation.enabled";
   private static final String JAVA_HOME = "spark.sql.dataSource.native.isolation.javaHome";
   private static final String GRACE_TIME = "spark.sql.dataSource.native.isolation.graceTime";
@@ -43,10 +44,17 @@ final class Settings {
   }
 
   static boolean fullChecks(SparkSession session) {
-    String value = session.conf().get(FULL_CHECKS, "false").strip();
+    return flag(session, FULL_CHECKS, false);
+  }
+
+  static boolean joinKeys(SparkSession session) {
+    return flag(session, JOIN_KEYS, true);
+  }
+
+  private static boolean flag(SparkSession session, String key, boolean byDefault) {
+    String value = session.conf().get(key, String.valueOf(byDefault)).strip();
     if (!value.matches("(?i)true|false")) {
-      throw NativeSparkException.raise(
-          "Expected true or false as " + FULL_CHECKS + " but found " + value);
+      throw NativeSparkException.raise("Expected true or false as " + key + " but found " + value);
     }
     return Boolean.parseBoolean(value);
   }

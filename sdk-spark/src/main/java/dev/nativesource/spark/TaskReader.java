@@ -5,6 +5,7 @@ import dev.nativesource.io.FileIO;
 import dev.nativesource.metric.Metrics;
 import dev.nativesource.scan.Partition;
 import dev.nativesource.scan.ReadOptions;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.spark.metric.TaskSizes;
 import dev.nativesource.spark.vector.ColumnVectors;
 import java.io.Closeable;
@@ -44,11 +45,17 @@ public final class TaskReader implements Closeable {
   private final AtomicBoolean counted = new AtomicBoolean();
 
   public TaskReader(Partition partition, Shipment shipment, FileIO files) {
+    this(partition, shipment, files, List.of());
+  }
+
+  public TaskReader(
+      Partition partition, Shipment shipment, FileIO files, List<RuntimeFilter> filters) {
     fields = SparkTypes.toSpark(partition.schema().columns()).fields();
     SparkTask task = SparkTask.current();
     ReadOptions options =
         ReadOptions.defaults()
             .withEncodingsKept()
+            .withRuntimeFilters(filters)
             .withMetrics(metrics)
             .withTask(task.context())
             .withCancellation(task.cancellation())

@@ -1,6 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.TaskReader;
 import dev.nativesource.spark.error.FileError;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
@@ -105,7 +107,10 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
     HadoopFileIO files = reads.shipment().files();
     files.expect(location, range.fileSize(), pinned.map(RemoteVersion::text).orElse(null));
     return new TaskReader(
-        reads.files().partition(location, range.start(), range.length()), reads.shipment(), files);
+        reads.files().partition(location, range.start(), range.length()),
+        reads.shipment(),
+        files,
+        joinKeys());
   }
 
   private TaskReader openLocal() throws IOException {
@@ -118,7 +123,13 @@ public final class FileBatches extends AbstractIterator<ColumnarBatch> implement
     return new TaskReader(
         reads.files().partition(path, range.start(), range.length()),
         reads.shipment(),
-        reads.shipment().files());
+        reads.shipment().files(),
+        joinKeys());
+  }
+
+  /** The library decodes the keys for each range, which does not pay for one smaller than they. */
+  private List<RuntimeFilter> joinKeys() {
+    return reads.keys().stream().flatMap(keys -> keys.filter(range.length()).stream()).toList();
   }
 
   /** A file that is only deleted stays as it was for whoever has it open. */

@@ -7,6 +7,7 @@ import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.Shipment;
 import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.SparkTypes;
+import dev.nativesource.spark.join.BroadcastKeys;
 import dev.nativesource.spark.vector.UnsafeRows;
 import java.io.Closeable;
 import java.io.IOException;
@@ -41,6 +42,7 @@ public record FileReads(
     Shipment shipment,
     boolean hostFiles,
     boolean ignoreCorruptFiles,
+    List<BroadcastKeys> keys,
     Accumulators metrics)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
   /** Has the library plan the reads that Spark asks a file format for. */
@@ -49,6 +51,7 @@ public record FileReads(
       StructType requiredSchema,
       StructType partitionSchema,
       List<Filter> filters,
+      List<BroadcastKeys> keys,
       scala.collection.immutable.Map<String, String> options,
       Configuration hadoop,
       Accumulators metrics) {
@@ -64,6 +67,7 @@ public record FileReads(
                 call.shipment(hadoop),
                 opened.capabilities().contains(Capability.HOST_FILES),
                 new FileSourceOptions(options).ignoreCorruptFiles(),
+                keys,
                 metrics));
   }
 

@@ -8,6 +8,7 @@ import dev.nativesource.spark.SourceCall;
 import dev.nativesource.spark.version.SessionConf;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
@@ -17,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** A file format's source on the driver, and the options that it is opened with. Thread-safe. */
 public final class FormatSource {
   private record Description(
-      DeclaredSettings settings, boolean splittable, boolean hostFiles, List<Metric> metrics) {}
+      DeclaredSettings settings,
+      boolean splittable,
+      Set<Capability> capabilities,
+      List<Metric> metrics) {}
 
   private final SourceCall plain;
 
@@ -39,7 +43,11 @@ public final class FormatSource {
 
   public boolean isSplittable(Options given, boolean local) {
     Description format = describe(SparkOptions.others(given));
-    return format.splittable() && (local || format.hostFiles());
+    return format.splittable() && (local || format.capabilities().contains(Capability.HOST_FILES));
+  }
+
+  public boolean takesKeys(Options given) {
+    return describe(SparkOptions.others(given)).capabilities().contains(Capability.RUNTIME_FILTERS);
   }
 
   public DeclaredSettings settings(Options given) {
@@ -61,7 +69,7 @@ public final class FormatSource {
                         new Description(
                             DeclaredSettings.of(source),
                             source.fileFormat().isSplittable(),
-                            source.capabilities().contains(Capability.HOST_FILES),
+                            source.capabilities(),
                             source.metrics())));
   }
 

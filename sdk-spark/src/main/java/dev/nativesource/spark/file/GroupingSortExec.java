@@ -1,7 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.row.KeyedRows;
-import dev.nativesource.spark.version.OneChildPlan;
+import dev.nativesource.spark.version.JavaPlan;
 import dev.nativesource.spark.version.Scala;
 import java.io.IOException;
 import java.io.Serial;
@@ -36,7 +36,7 @@ import scala.collection.immutable.Seq;
  * The sort that brings together the rows of each partition and bucket of a write. It holds one key
  * for each file, as Spark's writer does too.
  */
-final class GroupingSortExec extends OneChildPlan {
+final class GroupingSortExec extends JavaPlan {
   @Serial private static final long serialVersionUID = 1;
 
   private static final String PEAK_MEMORY = "peakMemory";
@@ -132,8 +132,8 @@ final class GroupingSortExec extends OneChildPlan {
   }
 
   @Override
-  public SparkPlan withNewChildInternal(SparkPlan newChild) {
-    return new GroupingSortExec(order, newChild);
+  protected SparkPlan withInputs(List<SparkPlan> inputs) {
+    return new GroupingSortExec(order, inputs.get(0));
   }
 
   @Override

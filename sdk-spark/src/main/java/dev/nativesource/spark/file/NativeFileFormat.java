@@ -10,6 +10,8 @@ import dev.nativesource.spark.SparkTypes;
 import dev.nativesource.spark.SparkVersion;
 import dev.nativesource.spark.Unreadable;
 import dev.nativesource.spark.error.NativeSparkException;
+import dev.nativesource.spark.join.BroadcastKeys;
+import dev.nativesource.spark.join.KeyTaker;
 import dev.nativesource.spark.version.DataSources;
 import dev.nativesource.spark.version.JavaFileFormat;
 import dev.nativesource.spark.version.Members;
@@ -23,6 +25,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.DataSource;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.sources.DataSourceRegister;
@@ -43,11 +46,12 @@ import scala.util.Try;
  * formats are equal. Thread-safe.
  */
 public abstract class NativeFileFormat extends JavaFileFormat
-    implements DataSourceRegister, Measured {
+    implements DataSourceRegister, Measured, KeyTaker {
   /** Found at the first use, since Spark also makes instances only to look at their class. */
   private @Nullable FormatSource source;
 
   private volatile @Nullable Accumulators metrics;
+  private volatile List<BroadcastKeys> keys = List.of();
 
   protected NativeFileFormat() {
     SparkVersion.check();
@@ -100,6 +104,19 @@ public abstract class NativeFileFormat extends JavaFileFormat
   @Override
   public final @Nullable Accumulators metrics() {
     return metrics;
+  }
+
+  @Override
+  public final boolean takesKeys(HadoopFsRelation files) {
+    return source(files.sparkSession()).takesKeys(SparkOptions.all(files.options()));
+  }
+
+  @Override
+  public final void take(List<BroadcastKeys> given) {
+    // An instance without metrics is shared by a relation's queries.
+    if (metrics != null) {
+      keys = given;
+    }
   }
 
   private synchronized FormatSource source(SparkSession session) {
@@ -156,7 +173,8 @@ public abstract class NativeFileFormat extends JavaFileFormat
     SourceCall call = source(session).call(session, options, hadoop, requiredSchema);
     NativeExtensions.require(session, toString(), "read");
     Accumulators own = requireNonNullElseGet(metrics, () -> scanMetrics(session, options));
-    return FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, own);
+    return FileReads.plan(
+        call, requiredSchema, partitionSchema, filters, keys, options, hadoop, own);
   }
 
   /** A library gives nulls for a column that a file lacks, and does not say that it did. */

@@ -1,23 +1,16 @@
 package dev.nativesource.spark.replace;
 
-import dev.nativesource.spark.version.OneChildPlan;
+import dev.nativesource.spark.version.PassThroughPlan;
 import java.io.Serial;
 import java.util.List;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Seq;
 
 /**
  * A line in a plan, which does no work. Spark's own nodes have no place for one that every form of
  * EXPLAIN shows in full.
  */
-final class NoteExec extends OneChildPlan {
+final class NoteExec extends PassThroughPlan {
   @Serial private static final long serialVersionUID = 1;
 
   private static final String REPLACED = "ReplacedScan";
@@ -67,43 +60,13 @@ final class NoteExec extends OneChildPlan {
   }
 
   @Override
-  public SparkPlan withNewChildInternal(SparkPlan newChild) {
-    return new NoteExec(newChild, title, text);
+  protected SparkPlan withInputs(List<SparkPlan> inputs) {
+    return new NoteExec(inputs.get(0), title, text);
   }
 
   @Override
   public SparkPlan doCanonicalize() {
     return child.canonicalized();
-  }
-
-  @Override
-  public Seq<Attribute> output() {
-    return child.output().toList();
-  }
-
-  @Override
-  public Partitioning outputPartitioning() {
-    return child.outputPartitioning();
-  }
-
-  @Override
-  public Seq<SortOrder> outputOrdering() {
-    return child.outputOrdering().toList();
-  }
-
-  @Override
-  public boolean supportsColumnar() {
-    return child.supportsColumnar();
-  }
-
-  @Override
-  public RDD<InternalRow> doExecute() {
-    return child.execute();
-  }
-
-  @Override
-  public RDD<ColumnarBatch> doExecuteColumnar() {
-    return child.executeColumnar();
   }
 
   @Override

@@ -63,6 +63,10 @@ final class StandIn {
     return source.isSplittable(heeded(options), local);
   }
 
+  boolean takesKeys(scala.collection.immutable.Map<String, String> options) {
+    return source.takesKeys(heeded(options));
+  }
+
   /** Leaves out the options that Spark's Parquet passes over, on which a library might act. */
   private Options heeded(scala.collection.immutable.Map<String, String> options) {
     Options all = SparkOptions.all(options);

@@ -8,6 +8,8 @@ import dev.nativesource.spark.file.Accumulators;
 import dev.nativesource.spark.file.FileReads;
 import dev.nativesource.spark.file.LocalFile;
 import dev.nativesource.spark.file.Measured;
+import dev.nativesource.spark.join.BroadcastKeys;
+import dev.nativesource.spark.join.KeyTaker;
 import dev.nativesource.spark.version.JavaFileFormat;
 import dev.nativesource.spark.version.Scala;
 import java.util.ArrayList;
@@ -41,7 +43,7 @@ import scala.collection.immutable.Map;
  * The format of one scan in which a library stands in for Spark's reader. It names no classes of
  * vectors for Spark to generate code with, because either reader may give the next batch.
  */
-final class StandInFormat extends JavaFileFormat implements DataSourceRegister, Measured {
+final class StandInFormat extends JavaFileFormat implements DataSourceRegister, Measured, KeyTaker {
   static final String RANGES = "file_ranges";
   static final String RANGES_LEFT_TO_SPARK = "file_ranges_left_to_spark";
 
@@ -51,27 +53,34 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
   private final FileFormat original;
   private final String shortName;
   private final Accumulators metrics;
+  private volatile List<BroadcastKeys> keys = List.of();
 
-  /** Fails with the reason if the library might not read these columns as Spark does. */
-  StandInFormat(StandIn standIn, HadoopFsRelation files, StructType columns) {
+  /** Takes the metrics that {@link #check} has returned. */
+  StandInFormat(StandIn standIn, HadoopFsRelation files, List<Metric> declared) {
     this.standIn = standIn;
     original = files.fileFormat();
     shortName = files.toString();
+    List<Metric> all = new ArrayList<>(declared);
+    all.add(new Metric(RANGES, "file ranges", Metric.Unit.COUNT));
+    all.add(new Metric(RANGES_LEFT_TO_SPARK, "file ranges left to Spark", Metric.Unit.COUNT));
+    metrics = Accumulators.forReads(standIn.name(), all, files.sparkSession().sparkContext());
+  }
+
+  /**
+   * Returns the library's metrics, or fails with the reason if it might not read these columns as
+   * Spark does.
+   */
+  static List<Metric> check(StandIn standIn, HadoopFsRelation files, StructType columns) {
     SparkSession session = files.sparkSession();
     refuseWhatOnlySparkKnows(columns, files.options());
     Configuration hadoop = session.sessionState().newHadoopConfWithOptions(files.options());
-    List<Metric> all =
-        new ArrayList<>(
-            standIn
-                .call(session, files.options(), hadoop, columns)
-                .apply(
-                    source -> {
-                      source.fileFormat().readerFactory(SparkTypes.fromSpark(columns), List.of());
-                      return source.metrics();
-                    }));
-    all.add(new Metric(RANGES, "file ranges", Metric.Unit.COUNT));
-    all.add(new Metric(RANGES_LEFT_TO_SPARK, "file ranges left to Spark", Metric.Unit.COUNT));
-    metrics = Accumulators.forReads(standIn.name(), all, session.sparkContext());
+    return standIn
+        .call(session, files.options(), hadoop, columns)
+        .apply(
+            source -> {
+              source.fileFormat().readerFactory(SparkTypes.fromSpark(columns), List.of());
+              return source.metrics();
+            });
   }
 
   private static void refuseWhatOnlySparkKnows(StructType columns, Map<String, String> options) {
@@ -123,8 +132,9 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
     try {
       SourceCall call = standIn.call(session, options, hadoop, requiredSchema);
       return new StandInReads(
-          FileReads.plan(call, requiredSchema, partitionSchema, filters, options, hadoop, metrics),
-          !filters.isEmpty(),
+          FileReads.plan(
+              call, requiredSchema, partitionSchema, filters, keys, options, hadoop, metrics),
+          !filters.isEmpty() || !keys.isEmpty(),
           spark);
     } catch (Exception refused) {
       // The session's settings may have changed since the plan was made.
@@ -165,6 +175,16 @@ final class StandInFormat extends JavaFileFormat implements DataSourceRegister, 
   @Override
   public Accumulators metrics() {
     return metrics;
+  }
+
+  @Override
+  public boolean takesKeys(HadoopFsRelation files) {
+    return standIn.takesKeys(files.options());
+  }
+
+  @Override
+  public void take(List<BroadcastKeys> given) {
+    keys = given;
   }
 
   /** Spark decides by this name whether filters on nested fields are passed on. */

@@ -10,7 +10,7 @@ import scala.collection.Iterator;
 /**
  * What the tasks of a replaced scan open their files with.
  *
- * @param hinted whether the library was given filters, and so may leave out rows
+ * @param hinted whether the library was given filters or keys, and so may leave out rows
  */
 record StandInReads(FileReads library, boolean hinted, SparkReads spark)
     implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {

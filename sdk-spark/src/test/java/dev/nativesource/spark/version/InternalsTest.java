@@ -32,7 +32,7 @@ class InternalsTest {
   void onlyTheVersionPackageAndWhatExtendsSparksPlannerUseInternals() throws IOException {
     assertThat(filesWith(INTERNAL))
         // Spark has no public interface for a file format, or for a rule.
-        .filteredOn(file -> !file.matches("(version|file|replace)/.*"))
+        .filteredOn(file -> !file.matches("(version|file|join|replace)/.*"))
         .containsExactlyInAnyOrder(
             "CachedFrames",
             "DefinitionCheck",

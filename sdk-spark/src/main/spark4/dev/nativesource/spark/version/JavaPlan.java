@@ -4,25 +4,29 @@ import java.io.Serial;
 import java.util.List;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Option;
-import scala.collection.IndexedSeq;
-import scala.collection.Seq;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 
-/** A node that passes on what its one child gives. */
-public abstract class OneChildPlan extends SparkPlan {
+/** A node with the columns of its first child, which takes Java's lists in place of Scala's. */
+public abstract class JavaPlan extends SparkPlan {
   @Serial private static final long serialVersionUID = 1;
 
   public abstract SparkPlan child();
 
-  public abstract SparkPlan withNewChildInternal(SparkPlan child);
+  protected List<SparkPlan> inputs() {
+    return List.of(child());
+  }
+
+  protected abstract SparkPlan withInputs(List<SparkPlan> inputs);
 
   @Override
   public Seq<SparkPlan> children() {
-    return Scala.seq(List.of(child()));
+    return Scala.seq(inputs());
   }
 
   @Override
   public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-    return withNewChildInternal(children.head());
+    return withInputs(Scala.asJava(children));
   }
 
   @Override
