@@ -38,7 +38,7 @@ public final class SessionConf {
   /** Returns the value that was set, or else Spark's default. */
   public Optional<String> get(String key) {
     return exists(key) || conf.contains(key)
-        ? Optional.of(conf.getConfString(key)).filter(value -> !value.equals(UNDEFINED))
+        ? Optional.ofNullable(conf.getConfString(key)).filter(value -> !value.equals(UNDEFINED))
         : Optional.empty();
   }
 
