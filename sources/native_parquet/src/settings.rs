@@ -167,6 +167,36 @@ pub(crate) struct InferenceSettings {
     pub in_spark: bool,
 }
 
+/// Spark's JSON of the columns, for the footer. Stored writers hold the first two as an `Option`, so
+/// their order is fixed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum SparkSchema {
+    Absent,
+    Given(String),
+    /// From Spark 4.0, which fails on Parquet's annotation of a variant and goes by this alone.
+    AloneMarksVariants(String),
+}
+
+impl SparkSchema {
+    fn parse(options: &Options) -> Self {
+        let is_4_0 = options
+            .spark_version()
+            .is_some_and(|it| it.starts_with("4.0."));
+        match options.get("sparkSchema") {
+            Some(json) if is_4_0 => Self::AloneMarksVariants(json.into()),
+            Some(json) => Self::Given(json.into()),
+            None => Self::Absent,
+        }
+    }
+
+    pub fn json(&self) -> Option<&str> {
+        match self {
+            Self::Absent => None,
+            Self::Given(json) | Self::AloneMarksVariants(json) => Some(json),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WriteSettings {
     pub codec: Codec,
@@ -174,8 +204,7 @@ pub(crate) struct WriteSettings {
     pub datetime_rebase: RebaseMode,
     pub int96_rebase: RebaseMode,
     pub time_zone: String,
-    /// Spark's JSON of the columns, for the footer.
-    pub spark_schema: Option<String>,
+    pub spark_schema: SparkSchema,
     pub field_ids: FieldIds,
     pub block_bytes: usize,
     pub page_bytes: usize,
@@ -283,7 +312,7 @@ impl WriteSettings {
             datetime_rebase: rebase_mode(options, "datetimeRebaseModeInWrite")?,
             int96_rebase: rebase_mode(options, "int96RebaseModeInWrite")?,
             time_zone: options.get("timeZone").unwrap_or("UTC").to_owned(),
-            spark_schema: options.get("sparkSchema").map(str::to_owned),
+            spark_schema: SparkSchema::parse(options),
             field_ids: match is_off(options, first_given(WRITE_FIELD_IDS, "writeFieldIds"))? {
                 true => FieldIds::default(),
                 false => field_ids(options)?,

@@ -22,7 +22,7 @@ use crate::format::schema::{
     self, ADJUSTED_TO_UTC_KEY, FieldIds, SPARK_SCHEMA_KEY, any_field, children, extension,
     footer_value, map_parts, with_children,
 };
-use crate::settings::{InferenceSettings, TimestampType, WriteSettings};
+use crate::settings::{InferenceSettings, SparkSchema, TimestampType, WriteSettings};
 
 /// Spark's `int96TimestampConversion` shifts the timestamps of any writer whose name starts otherwise.
 pub(super) const WRITER: &str = "parquet-mr-compatible native_parquet";
@@ -45,11 +45,13 @@ impl Layout {
     /// Refuses a schema that Parquet cannot hold.
     pub fn new(schema: &SchemaRef, settings: &WriteSettings) -> Result<Self> {
         let schema = Arc::new(Schema::new(with_required_parts(schema.fields())));
-        let columns = Columns(settings.timestamp_type);
+        let columns = Columns(settings);
         let fields = columns.fields(schema.fields(), &settings.field_ids, "column")?;
         let root = Type::group_type_builder("spark_schema").with_fields(fields);
-        let json = match &settings.spark_schema {
-            Some(json) => spark_json::check(json, schema.fields()).map(|()| Some(json.clone()))?,
+        let json = match settings.spark_schema.json() {
+            Some(json) => {
+                spark_json::check(json, schema.fields()).map(|()| Some(json.to_owned()))?
+            }
             None => spark_json::of_schema(schema.fields()),
         };
         let (calendars, mut footer) = Calendars::for_writing(settings);
@@ -123,7 +125,9 @@ fn needs_arrow(field: &Field, settings: &WriteSettings) -> bool {
     };
     !field.metadata().keys().all(is_told_otherwise)
         || match field.data_type() {
-            DataType::Duration(datatypes::TimeUnit::Microsecond) => settings.spark_schema.is_none(),
+            DataType::Duration(datatypes::TimeUnit::Microsecond) => {
+                settings.spark_schema.json().is_none()
+            }
             DataType::Duration(_) | DataType::FixedSizeList(..) => true,
             DataType::Timestamp(_, Some(zone)) => &**zone != "UTC",
             _ => false,
@@ -147,9 +151,9 @@ fn with_required_parts(fields: &Fields) -> Fields {
     fields.iter().map(with_parts).collect()
 }
 
-struct Columns(TimestampType);
+struct Columns<'a>(&'a WriteSettings);
 
-impl Columns {
+impl Columns<'_> {
     fn fields(&self, fields: &Fields, ids: &FieldIds, noun: &str) -> Result<Vec<TypePtr>> {
         ensure!(!fields.is_empty(), "Parquet needs at least one {noun}");
         let mut names = HashSet::new();
@@ -173,10 +177,11 @@ impl Columns {
             Ok(vec![Arc::new(group.with_fields(fields).build()?)])
         };
         let (annotation, fields) = match field.data_type() {
-            DataType::Struct(fields) => (
-                extension::annotation(field),
-                self.fields(fields, ids, "field")?,
-            ),
+            DataType::Struct(fields) => {
+                let is_marked = matches!(self.0.spark_schema, SparkSchema::AloneMarksVariants(_));
+                let annotation = extension::annotation(field).filter(|_| !is_marked);
+                (annotation, self.fields(fields, ids, "field")?)
+            }
             DataType::List(element) | DataType::FixedSizeList(element, _) => {
                 let element = vec![part("element", element)?];
                 (Some(LogicalType::List), repeated("list", element)?)
@@ -249,11 +254,13 @@ impl Columns {
             T::Date32 => (P::INT32, Some(L::Date)),
             T::Time32(unit) => (P::INT32, Some(L::time(is_in_utc, stored_unit(unit)))),
             T::Time64(unit) => (P::INT64, Some(L::time(is_in_utc, stored_unit(unit)))),
-            T::Timestamp(datatypes::TimeUnit::Microsecond, Some(_)) => match self.0 {
-                TimestampType::Int96 => (P::INT96, None),
-                TimestampType::Micros => timestamp(true, TimeUnit::MICROS),
-                TimestampType::Millis => timestamp(true, TimeUnit::MILLIS),
-            },
+            T::Timestamp(datatypes::TimeUnit::Microsecond, Some(_)) => {
+                match self.0.timestamp_type {
+                    TimestampType::Int96 => (P::INT96, None),
+                    TimestampType::Micros => timestamp(true, TimeUnit::MICROS),
+                    TimestampType::Millis => timestamp(true, TimeUnit::MILLIS),
+                }
+            }
             T::Timestamp(unit, ref zone) => timestamp(zone.is_some(), stored_unit(unit)),
             T::Interval(_) => bail!("Parquet has no type for a calendar interval"),
             _ => bail!("Parquet has no type for {data_type}"),

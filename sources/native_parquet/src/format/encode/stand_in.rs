@@ -55,7 +55,7 @@ impl WriteStandIn {
     pub fn layout(&self, schema: &SchemaRef, settings: &WriteSettings) -> Result<Layout> {
         // Spark has no such codec unless the user installs one.
         ensure!(settings.codec != Codec::Brotli, "the codec is brotli");
-        let json = settings.spark_schema.as_deref().unwrap_or_default();
+        let json = settings.spark_schema.json().unwrap_or_default();
         let sparks = spark_footer::fields(json).context("Spark's schema cannot be parsed")?;
         ensure!(
             !(json.contains(r#""type":"udt""#) && json.contains("parquet.field.id")),
