@@ -207,4 +207,23 @@ abstract class FileTest extends SparkTest {
       return files.filter(file -> file.toString().contains("nativesource-staging")).toList();
     }
   }
+
+  /** Writes partitions and reads them under {@code replace}, and has Spark read them too. */
+  void assertReplacedRoundTrip(String location) throws IOException {
+    String replace = "spark.sql.dataSource.native.replace";
+    Dataset<Row> rows = spark.range(0, 100, 1, 1).selectExpr("id", "int(id % 2) AS part");
+    spark.conf().set(replace, "parquet=native_parquet");
+    rows.write().partitionBy("part").parquet(location);
+    Dataset<Row> written = spark.read().parquet(location);
+    assertThat(plan(written)).contains("ReplacedScan by native_parquet");
+    assertSameRows(written, rows);
+
+    spark.conf().unset(replace);
+    assertSameRows(spark.read().parquet(location), rows);
+    var first = new org.apache.hadoop.fs.Path(written.inputFiles()[0]);
+    var input = HadoopInputFile.fromPath(first, spark.sessionState().newHadoopConf());
+    try (var file = ParquetFileReader.open(input)) {
+      assertThat(file.getFileMetaData().getCreatedBy()).contains("native_parquet");
+    }
+  }
 }

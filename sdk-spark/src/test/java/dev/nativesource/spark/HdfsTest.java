@@ -79,6 +79,11 @@ class HdfsTest extends FileTest {
   }
 
   @Test
+  void standsInForSparksParquet() throws IOException {
+    assertReplacedRoundTrip(location("t"));
+  }
+
+  @Test
   void aLocalTableStaysLocal() throws IOException {
     writeFile("t/a.parquet", "1L AS id");
     spark.sql(

@@ -43,6 +43,11 @@ class S3WriteTest extends S3Test {
   }
 
   @Test
+  void standsInForSparksParquet() throws IOException {
+    assertReplacedRoundTrip(location("t"));
+  }
+
+  @Test
   void aStreamWritesToANativeSink() throws Exception {
     spark.range(5).write().parquet(path("in"));
 
