@@ -111,6 +111,15 @@ class ReplaceWriteTest extends FileTest {
   }
 
   @Test
+  void concurrentWritersKeepEveryRowOfAPartlySortedQuery() throws IOException {
+    spark.conf().set("spark.sql.maxConcurrentOutputFileWriters", 10);
+    Dataset<Row> rows = rows("id", "int(id % 2) AS a", "int(id % 3) AS b");
+    rows.sortWithinPartitions("a").write().partitionBy("a", "b").parquet(path("t"));
+    assertThat(wentNative("t")).isTrue();
+    assertSameRows(spark.read().parquet(path("t")), rows);
+  }
+
+  @Test
   void anAncientDateGetsTheErrorOfSpark() throws IOException {
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "EXCEPTION");
     Dataset<Row> rows = rows("array(date_from_unix_date(int(-20000 * id))) AS days");

@@ -56,9 +56,14 @@ final class GroupingSortExec extends OneChildPlan {
             SPILL_SIZE, SQLMetrics.createSizeMetric(sparkContext(), "spill size", -1));
   }
 
-  /** Returns the step's child in this form, unless it also sorts the rows within a file. */
+  /**
+   * Returns the step's child in this form, unless it also sorts the rows within a file. With
+   * concurrent writers Spark plans no sort, and one of the user's may leave a file's rows apart.
+   */
   static Optional<SparkPlan> below(WriteFilesExec write) {
-    if (!(write.child() instanceof SortExec sort) || sort.global()) {
+    if (!(write.child() instanceof SortExec sort)
+        || sort.global()
+        || write.conf().maxConcurrentOutputFileWriters() > 0) {
       return Optional.empty();
     }
     var partitions =
