@@ -120,6 +120,23 @@ class ReplaceWriteTest extends FileTest {
   }
 
   @Test
+  void aNullThatTheSchemaForbidsIsWrittenAsSparkWritesIt() throws Exception {
+    // Spark believes a schema's NOT NULL only for the output of a stream.
+    rows("nullif(id, 3) AS id").write().json(path("input"));
+    var stream = spark.readStream().schema("id long").json(path("input")).writeStream();
+    stream.option("checkpointLocation", path("checkpoint")).trigger(Trigger.AvailableNow());
+    stream.format(SPARKS).start(path("nulls")).awaitTermination();
+    Dataset<Row> rows = spark.read().schema("id long NOT NULL").parquet(path("nulls"));
+    assertThat(rows.schema().apply("id").nullable()).isFalse();
+
+    rows.write().parquet(path("t"));
+    assertThat(wentNative("t")).isTrue();
+    spark.conf().unset(REPLACE);
+    rows.write().parquet(path("sparks"));
+    assertSameRows(spark.read().parquet(path("t")), spark.read().parquet(path("sparks")));
+  }
+
+  @Test
   void anAncientDateGetsTheErrorOfSpark() throws IOException {
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "EXCEPTION");
     Dataset<Row> rows = rows("array(date_from_unix_date(int(-20000 * id))) AS days");

@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesSpec;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Takes the place of Spark's per-task step when that would make rows out of batches, or copy each
@@ -42,8 +43,11 @@ final class NativeWriteFilesExec extends WriteStep {
     this.ordinals = ordinals;
   }
 
-  static Optional<SparkPlan> replacing(WriteFilesExec write) {
+  static Optional<SparkPlan> replacing(WriteFilesExec write, boolean standsIn) {
     boolean isKeyed = write.partitionColumns().nonEmpty() || write.bucketSpec().isDefined();
+    if (!isKeyed && standsIn && forbidsNulls(write.child().schema())) {
+      return Optional.empty();
+    }
     Optional<SparkPlan> step = isKeyed ? forSortedRows(write) : forBatches(write);
     step.ifPresent(it -> it.copyTagsFrom(write));
     return step;
@@ -79,6 +83,14 @@ final class NativeWriteFilesExec extends WriteStep {
       ordinals.add(available.indexOf(attribute.exprId()));
     }
     return Optional.of(new NativeWriteFilesExec(rows.child(), ordinals));
+  }
+
+  /**
+   * Where a batch has a null that its schema forbids, Spark's rows have whatever lies beneath it. A
+   * stand-in must write that too.
+   */
+  private static boolean forbidsNulls(StructType schema) {
+    return !schema.equals(schema.asNullable());
   }
 
   @Override

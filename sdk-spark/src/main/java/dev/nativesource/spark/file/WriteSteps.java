@@ -21,9 +21,12 @@ final class WriteSteps extends Rule<SparkPlan> {
       var sorted =
           (WriteFilesExec)
               GroupingSortExec.below(write).map(it -> withChild(write, it)).orElse(write);
+      boolean standsIn = insert.fileFormat() instanceof NativeWriter;
       return withChild(
           plan,
-          WriteStep.isPossible() ? NativeWriteFilesExec.replacing(sorted).orElse(sorted) : sorted);
+          WriteStep.isPossible()
+              ? NativeWriteFilesExec.replacing(sorted, standsIn).orElse(sorted)
+              : sorted);
     }
     return plan;
   }
