@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -79,7 +80,11 @@ class RandomReplaceTest extends ReplacingTest {
           Map.entry(PARQUET + "int96RebaseModeInRead", "CORRECTED|LEGACY|EXCEPTION"));
 
   /** Columns as other programs store them, the types to read them as, and values. */
-  private record Foreign(String stored, String types, long... values) {}
+  private record Foreign(String stored, String types, List<Long> values) {
+    Foreign(String stored, String types, long... values) {
+      this(stored, types, LongStream.of(values).boxed().toList());
+    }
+  }
 
   private static final List<Foreign> FOREIGN =
       List.of(
@@ -215,7 +220,7 @@ class RandomReplaceTest extends ReplacingTest {
 
   private void checkForeignFile(Path file) throws IOException {
     Foreign column = dice.any(FOREIGN);
-    long value = column.values()[dice.below(column.values().length)];
+    long value = dice.any(column.values());
     String type = dice.any(column.types());
     story = new ArrayList<>(List.of(story.get(0), column.stored(), value, type));
     writeForeignFile(
