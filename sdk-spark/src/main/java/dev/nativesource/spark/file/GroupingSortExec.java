@@ -1,7 +1,7 @@
 package dev.nativesource.spark.file;
 
 import dev.nativesource.spark.row.KeyedRows;
-import dev.nativesource.spark.version.OneChildPlan;
+import dev.nativesource.spark.version.RowKeepingPlan;
 import dev.nativesource.spark.version.Scala;
 import java.io.IOException;
 import java.io.Serial;
@@ -23,7 +23,6 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
@@ -36,7 +35,7 @@ import scala.collection.immutable.Seq;
  * The sort that brings together the rows of each partition and bucket of a write. It holds one key
  * for each file, as Spark's writer does too.
  */
-final class GroupingSortExec extends OneChildPlan {
+final class GroupingSortExec extends RowKeepingPlan {
   @Serial private static final long serialVersionUID = 1;
 
   private static final String PEAK_MEMORY = "peakMemory";
@@ -46,7 +45,6 @@ final class GroupingSortExec extends OneChildPlan {
   private final SparkPlan child;
   private final Map<String, SQLMetric> metrics;
 
-  /** Spark copies a node by calling a public constructor with its product's elements. */
   public GroupingSortExec(List<SortOrder> order, SparkPlan child) {
     this.order = order;
     this.child = child;
@@ -142,32 +140,12 @@ final class GroupingSortExec extends OneChildPlan {
   }
 
   @Override
-  public Seq<Attribute> output() {
-    return child.output().toList();
-  }
-
-  @Override
-  public Partitioning outputPartitioning() {
-    return child.outputPartitioning();
-  }
-
-  @Override
   public Seq<SortOrder> outputOrdering() {
     return Scala.seq(order);
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return List.of(order, child).get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof GroupingSortExec;
+  protected List<Object> arguments() {
+    return List.of(order, child);
   }
 }

@@ -1,13 +1,11 @@
 package dev.nativesource.spark.replace;
 
-import dev.nativesource.spark.version.OneChildPlan;
+import dev.nativesource.spark.version.RowKeepingPlan;
 import java.io.Serial;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +15,7 @@ import scala.collection.immutable.Seq;
  * A line in a plan, which does no work. Spark's own nodes have no place for one that every form of
  * EXPLAIN shows in full.
  */
-final class NoteExec extends OneChildPlan {
+final class NoteExec extends RowKeepingPlan {
   @Serial private static final long serialVersionUID = 1;
 
   private static final String REPLACED = "ReplacedScan";
@@ -27,7 +25,6 @@ final class NoteExec extends OneChildPlan {
   private final String title;
   private final String text;
 
-  /** Spark copies a node by calling a public constructor with its product's elements. */
   public NoteExec(SparkPlan child, String title, String text) {
     this.child = child;
     this.title = title;
@@ -77,16 +74,6 @@ final class NoteExec extends OneChildPlan {
   }
 
   @Override
-  public Seq<Attribute> output() {
-    return child.output().toList();
-  }
-
-  @Override
-  public Partitioning outputPartitioning() {
-    return child.outputPartitioning();
-  }
-
-  @Override
   public Seq<SortOrder> outputOrdering() {
     return child.outputOrdering().toList();
   }
@@ -107,18 +94,8 @@ final class NoteExec extends OneChildPlan {
   }
 
   @Override
-  public int productArity() {
-    return 3;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return List.of(child, title, text).get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof NoteExec;
+  protected List<Object> arguments() {
+    return List.of(child, title, text);
   }
 
   @Override
