@@ -142,18 +142,8 @@ final class JoinKeysExec extends PassThroughPlan {
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return List.of(child, feeds).get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof JoinKeysExec;
+  protected List<Object> arguments() {
+    return List.of(child, feeds);
   }
 
   @Override

@@ -20,7 +20,6 @@ final class NoteExec extends PassThroughPlan {
   private final String title;
   private final String text;
 
-  /** Spark copies a node by calling a public constructor with its product's elements. */
   public NoteExec(SparkPlan child, String title, String text) {
     this.child = child;
     this.title = title;
@@ -70,18 +69,8 @@ final class NoteExec extends PassThroughPlan {
   }
 
   @Override
-  public int productArity() {
-    return 3;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return List.of(child, title, text).get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof NoteExec;
+  protected List<Object> arguments() {
+    return List.of(child, title, text);
   }
 
   @Override
