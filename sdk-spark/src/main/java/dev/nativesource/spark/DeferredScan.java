@@ -18,6 +18,6 @@ record DeferredScan(NativeScan scan) implements Scan {
 
   @Override
   public Batch toBatch() {
-    return scan;
+    return scan.toBatch();
   }
 }

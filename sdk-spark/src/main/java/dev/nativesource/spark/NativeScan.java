@@ -2,37 +2,60 @@ package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
 import dev.nativesource.metric.Metric;
-import dev.nativesource.scan.Pushdown;
+import dev.nativesource.scan.PartitionAttributes;
+import dev.nativesource.scan.RuntimeFilter;
+import dev.nativesource.scan.Statistics;
 import dev.nativesource.spark.metric.SparkMetric;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Function;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
-import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportOrdering;
+import org.apache.spark.sql.connector.read.SupportsReportPartitioning;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.partitioning.Partitioning;
+import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One scan of a native source. Spark reuses the results of scans that are equal. Thread-safe. */
-final class NativeScan implements SupportsReportStatistics, Batch {
-  private static final int LONGEST_FILTER_TEXT = 1000;
+final class NativeScan
+    implements SupportsReportStatistics,
+        SupportsReportPartitioning,
+        SupportsReportOrdering,
+        SupportsRuntimeV2Filtering {
+  private static final int LONGEST_LIST = 1000;
 
-  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {
+  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows)
+      implements org.apache.spark.sql.connector.read.Statistics {
     /** What Spark's own estimates add. Without it, any number of rows of no columns look tiny. */
     private static final double ROW_OVERHEAD = 8;
 
-    static Estimate of(dev.nativesource.scan.Statistics source) {
-      double overhead = ROW_OVERHEAD * source.rows().orElse(0);
-      return new Estimate(
-          source.bytes().stream().map(bytes -> (long) (bytes + overhead)).findAny(), source.rows());
+    static Estimate of(OptionalLong rows, OptionalLong bytes) {
+      double overhead = ROW_OVERHEAD * rows.orElse(0);
+      return new Estimate(bytes.stream().map(size -> (long) (size + overhead)).findAny(), rows);
     }
   }
 
   private final ScanRequest request;
+
+  /**
+   * Spark gives a scan its filters, and at once asks for the batch. Several nodes of a plan may
+   * share the scan, so the filters go to that batch alone.
+   */
+  @SuppressWarnings("ThreadLocalUsage") // It is empty again when that call returns.
+  private final ThreadLocal<List<RuntimeFilter>> filters = ThreadLocal.withInitial(List::of);
+
   private volatile boolean streaming;
   private Negotiation.@Nullable Answer answer;
+  private @Nullable Statistics statistics;
 
   /** Takes the answer if the negotiation could not wait. */
   NativeScan(ScanRequest request, Negotiation.@Nullable Answer answer) {
@@ -44,29 +67,107 @@ final class NativeScan implements SupportsReportStatistics, Batch {
     return request.call().name();
   }
 
-  private synchronized Negotiation.Answer answer() {
+  ScanRequest request() {
+    return request;
+  }
+
+  /** Is for a plan that Spark has chosen, and for which it needs no statistics any more. */
+  Negotiation.Answer answer() {
+    return answer(/* estimate= */ false);
+  }
+
+  private synchronized Negotiation.Answer answer(boolean estimate) {
     if (answer == null) {
-      answer = Conditions.scanning(request.call(), readSchema(), () -> Negotiation.anew(request));
+      answer = negotiate(estimate);
     }
     return answer;
+  }
+
+  private Negotiation.Answer negotiate(boolean estimate) {
+    return Conditions.scanning(
+        request.call(), readSchema(), () -> Negotiation.start(request).finish(request, estimate));
   }
 
   /** Asks the library now what Spark would ask while it plans, and puts off a failure. */
   Scan orDeferred() {
     try {
-      answer();
+      answer(/* estimate= */ true);
       return this;
     } catch (Exception unreadable) {
       return new DeferredScan(this);
     }
   }
 
+  private boolean declares(Capability capability) {
+    return !streaming && request.call().capabilities().contains(capability);
+  }
+
   @Override
-  public Statistics estimateStatistics() {
-    return Estimate.of(
-        streaming || !request.call().capabilities().contains(Capability.STATISTICS)
-            ? dev.nativesource.scan.Statistics.UNKNOWN
-            : answer().statistics());
+  public org.apache.spark.sql.connector.read.Statistics estimateStatistics() {
+    Statistics whole = declares(Capability.STATISTICS) ? statistics() : Statistics.UNKNOWN;
+    return Estimate.of(orTotal(whole, Statistics::rows), orTotal(whole, Statistics::bytes));
+  }
+
+  private synchronized Statistics statistics() {
+    if (statistics == null) {
+      statistics =
+          answer(/* estimate= */ true)
+              .statistics()
+              .or(() -> negotiate(/* estimate= */ true).statistics())
+              .orElseThrow();
+    }
+    return statistics;
+  }
+
+  /** Adds up the sizes of the partitions, if the source gives none for the whole scan. */
+  private OptionalLong orTotal(Statistics whole, Function<Statistics, OptionalLong> size) {
+    if (size.apply(whole).isPresent() || !declares(Capability.PARTITION_ATTRIBUTES)) {
+      return size.apply(whole);
+    }
+    List<OptionalLong> parts =
+        answer(/* estimate= */ true).claim().partitions().stream()
+            .map(PartitionAttributes::statistics)
+            .map(size)
+            .toList();
+    return parts.stream().allMatch(OptionalLong::isPresent)
+        ? OptionalLong.of((long) parts.stream().mapToDouble(OptionalLong::getAsLong).sum())
+        : OptionalLong.empty();
+  }
+
+  /** Spark's optimizer asks for the layout before it knows whether it needs statistics. */
+  private Layout layout(boolean declared) {
+    return declared ? answer(/* estimate= */ true).layout() : Layout.NONE;
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    List<?> keys = layout(declares(Capability.PARTITION_ATTRIBUTES)).keys();
+    return keys.isEmpty()
+        ? new UnknownPartitioning(0)
+        : answer().layout().partitioning(answer().partitions().size());
+  }
+
+  @Override
+  public SortOrder[] outputOrdering() {
+    return layout(declares(Capability.PARTITION_ATTRIBUTES)).ordering();
+  }
+
+  @Override
+  public NamedReference[] filterAttributes() {
+    return layout(declares(Capability.PARTITION_ATTRIBUTES) || declares(Capability.RUNTIME_FILTERS))
+        .filterAttributes();
+  }
+
+  @Override
+  public void filter(Predicate[] predicates) {
+    filters.set(LateFilters.translate(predicates, readSchema(), request.schema()));
+  }
+
+  @Override
+  public Batch toBatch() {
+    var batch = new NativeBatch(this, filters.get());
+    filters.remove();
+    return batch;
   }
 
   @Override
@@ -79,42 +180,45 @@ final class NativeScan implements SupportsReportStatistics, Batch {
     return request.readSchema();
   }
 
-  /** Shows the filters and the limit that the library took. A stream is offered neither. */
+  /** Shows the work that the library took, and its layout. A stream has neither. */
   @Override
   public String description() {
-    String columns = "ReadSchema: " + readSchema().simpleString();
-    if (streaming) {
-      return columns;
+    List<String> parts = new ArrayList<>();
+    if (!streaming) {
+      Negotiation.Answer taken = answer();
+      parts.add("PushedFilters: " + abbreviate(taken.pushdown().pushed()));
+      PushedAggregates aggregates = request.aggregates();
+      if (aggregates != null) {
+        parts.add("PushedAggregates: " + abbreviate(aggregates.aggregates()));
+        parts.add("PushedGroupBy: " + abbreviate(aggregates.groupBy()));
+      }
+      if (taken.topNPushed()) {
+        parts.add(
+            "PushedTopN: ORDER BY " + request.order() + " LIMIT " + request.limit().getAsInt());
+      } else if (taken.pushdown().limitPushed()) {
+        parts.add("PushedLimit: LIMIT " + request.limit().getAsInt());
+      }
+      if (!taken.layout().keys().isEmpty()) {
+        parts.add("PartitionKeys: " + taken.layout().keys());
+      }
+      if (!taken.layout().order().isEmpty()) {
+        parts.add("SortedBy: " + taken.layout().order());
+      }
     }
-    Pushdown pushdown = answer().pushdown();
-    String filters = pushdown.pushed().toString();
-    return "PushedFilters: "
-        + (filters.length() > LONGEST_FILTER_TEXT
-            ? filters.substring(0, LONGEST_FILTER_TEXT) + "...]"
-            : filters)
-        + (pushdown.limitPushed() ? ", PushedLimit: LIMIT " + request.limit().getAsInt() : "")
-        + ", "
-        + columns;
+    parts.add("ReadSchema: " + readSchema().simpleString());
+    return String.join(", ", parts);
+  }
+
+  private static String abbreviate(List<?> items) {
+    String text = items.toString();
+    return text.length() > LONGEST_LIST ? text.substring(0, LONGEST_LIST) + "...]" : text;
   }
 
   @Override
   public ColumnarSupportMode columnarSupportMode() {
-    return ColumnarSupportMode.SUPPORTED;
-  }
-
-  @Override
-  public Batch toBatch() {
-    return this;
-  }
-
-  @Override
-  public InputPartition[] planInputPartitions() {
-    return NativePartition.wrap(answer().partitions(), request.call());
-  }
-
-  @Override
-  public PartitionReaderFactory createReaderFactory() {
-    return new ReaderFactory(request.call().shipment());
+    return request.aggregates() == null
+        ? ColumnarSupportMode.SUPPORTED
+        : ColumnarSupportMode.UNSUPPORTED;
   }
 
   @Override

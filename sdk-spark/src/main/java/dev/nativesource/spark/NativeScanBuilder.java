@@ -1,7 +1,10 @@
 package dev.nativesource.spark;
 
 import dev.nativesource.Capability;
+import dev.nativesource.scan.SortKey;
+import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.spark.file.FileRules;
 import dev.nativesource.spark.version.SparkUtils;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,34 +14,51 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects Spark's pushdown. Spark keeps the limit, and every filter except those that a source
- * with exact filters applies completely.
+ * Collects Spark's pushdown. Spark keeps the order and the limit, merges partial aggregates, and
+ * keeps every filter except those that a source with exact filters applies completely.
  *
- * <p>To tell which those are, a negotiation stays open from {@link #pushPredicates} to {@link
- * #build}. Spark takes each step for all scans of a query in turn, so a failure in between would
- * leave the others' open. Such a failure is therefore met again, and thrown, when the scan is used.
+ * <p>To tell what the library takes, a negotiation stays open from {@link #pushPredicates} or
+ * {@link #pushAggregation} to {@link #build}. Spark takes each step for all scans of a query in
+ * turn, so a failure in between would leave the others' open. Such a failure is therefore met
+ * again, and thrown, when the scan is used.
  */
 final class NativeScanBuilder
-    implements SupportsPushDownV2Filters, SupportsPushDownLimit, SupportsPushDownRequiredColumns {
+    implements SupportsPushDownV2Filters,
+        SupportsPushDownAggregates,
+        SupportsPushDownTopN,
+        SupportsPushDownLimit,
+        SupportsPushDownRequiredColumns {
   private static final Set<Capability> EXACT_SCANS =
       Set.of(Capability.BATCH_READ, Capability.EXACT_FILTERS);
 
   private final SourceCall call;
   private final StructType table;
-  private final SourceSchema schema;
   private final List<dev.nativesource.predicate.Predicate> filter = new ArrayList<>();
   private final Set<dev.nativesource.predicate.Predicate> entrusted = new HashSet<>();
   private OptionalInt limit = OptionalInt.empty();
+  private List<SortKey> order = List.of();
+  private @Nullable PushedAggregates aggregates;
+  private boolean keepsAverages = true;
+  private SourceSchema schema;
   private StructType output;
   private boolean defersFailures;
   private @Nullable Negotiation negotiation;
@@ -112,17 +132,112 @@ final class NativeScanBuilder
     return limit.isPresent();
   }
 
-  /**
-   * Spark may ask for a part of a struct. The contract prunes whole columns, and the scan says so.
-   */
+  /** Spark sorts and limits again, so the library's answer can wait. */
+  @Override
+  public boolean pushTopN(SortOrder[] keys, int rows) {
+    List<SortKey> ours =
+        Stream.of(keys)
+            .flatMap(
+                key ->
+                    SparkColumn.of(key.expression(), table).stream()
+                        .map(
+                            column ->
+                                new SortKey(
+                                    column.reference(),
+                                    key.direction() == SortDirection.DESCENDING,
+                                    key.nullOrdering() == NullOrdering.NULLS_FIRST)))
+            .toList();
+    if (ours.isEmpty()
+        || ours.size() < keys.length
+        || !declares(Capability.TOP_N)
+        || !pushLimit(rows)) {
+      return false;
+    }
+    order = ours;
+    return true;
+  }
+
+  @Override
+  public boolean isPartiallyPushed() {
+    return true;
+  }
+
+  /** Only this call shows an average. The next has a sum and a count in its place. */
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    keepsAverages &= PushedAggregates.keepsAverages(aggregation, table);
+    return false;
+  }
+
+  /** A session without our rules lacks {@link DistinctConstants}. */
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    PushedAggregates offered = PushedAggregates.translate(aggregation, table).orElse(null);
+    if (offered == null
+        || !keepsAverages
+        || !declares(Capability.AGGREGATES)
+        || !FileRules.areIn(call.session())) {
+      return false;
+    }
+    try {
+      if (negotiation == null) {
+        negotiation = Negotiation.start(request());
+      }
+      if (negotiation.offer(offered)) {
+        aggregates = offered;
+        output = offered.schema();
+      }
+    } catch (Exception unreadable) {
+      abandonNegotiation();
+    }
+    return aggregates != null;
+  }
+
+  private boolean declares(Capability capability) {
+    return call.capabilities().contains(capability);
+  }
+
   @Override
   public void pruneColumns(StructType required) {
-    Set<String> names = new HashSet<>(List.of(required.fieldNames()));
-    output =
-        new StructType(
-            Stream.of(table.fields())
-                .filter(field -> names.contains(field.name()))
-                .toArray(StructField[]::new));
+    output = (StructType) prune(table, required);
+    // The SDK reads no part of a column that has an unknown type in it, so it is told of less.
+    List<Column> columns = new ArrayList<>(schema.columns());
+    for (StructField field : output.fields()) {
+      int position = table.fieldIndex(field.name());
+      if (Unreadable.isIn(table.fields()[position].dataType())
+          && !Unreadable.isIn(field.dataType())) {
+        columns.set(
+            position,
+            new Column(field.name(), SparkTypes.typeFromSpark(field.dataType()), field.nullable()));
+        abandonNegotiation();
+      }
+    }
+    schema = new SourceSchema(columns);
+  }
+
+  /** Keeps the table's own order, nullability and metadata. */
+  private static DataType prune(DataType whole, DataType wanted) {
+    if (whole instanceof StructType struct && wanted instanceof StructType part) {
+      return new StructType(
+          Stream.of(struct.fields())
+              .filter(field -> part.getFieldIndex(field.name()).isDefined())
+              .map(
+                  field ->
+                      new StructField(
+                          field.name(),
+                          prune(field.dataType(), part.apply(field.name()).dataType()),
+                          field.nullable(),
+                          field.metadata()))
+              .toArray(StructField[]::new));
+    } else if (whole instanceof ArrayType array && wanted instanceof ArrayType part) {
+      return new ArrayType(prune(array.elementType(), part.elementType()), array.containsNull());
+    } else if (whole instanceof MapType map && wanted instanceof MapType part) {
+      return new MapType(
+          prune(map.keyType(), part.keyType()),
+          prune(map.valueType(), part.valueType()),
+          map.valueContainsNull());
+    }
+    return whole;
   }
 
   @Override
@@ -137,14 +252,25 @@ final class NativeScanBuilder
   private Negotiation.@Nullable Answer finishNegotiation(ScanRequest request) {
     Negotiation open = negotiation;
     negotiation = null;
+    // Spark knows that an aggregate without groups has one row.
+    boolean estimate = aggregates == null || !aggregates.groupBy().isEmpty();
     try {
-      return open == null ? null : open.finish(request);
+      return open == null ? null : open.finish(request, estimate);
     } catch (Exception unreadable) {
       return null;
     }
   }
 
+  private void abandonNegotiation() {
+    Negotiation open = negotiation;
+    negotiation = null;
+    if (open != null) {
+      open.abandon();
+    }
+  }
+
   private ScanRequest request() {
-    return new ScanRequest(call, schema, output, List.copyOf(filter), Set.copyOf(entrusted), limit);
+    return new ScanRequest(
+        call, schema, output, List.copyOf(filter), Set.copyOf(entrusted), aggregates, order, limit);
   }
 }

@@ -127,7 +127,7 @@ final class NativeStream
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new ReaderFactory(call.shipment());
+    return new ReaderFactory(call.shipment(), null);
   }
 
   @Override

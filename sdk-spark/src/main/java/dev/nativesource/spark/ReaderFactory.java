@@ -15,24 +15,33 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Opens partitions on an executor, as columnar batches. */
-record ReaderFactory(Shipment shipment) implements PartitionReaderFactory {
+/** Opens partitions on an executor, as columnar batches, or as rows of partial aggregates. */
+record ReaderFactory(Shipment shipment, PartialRows.@Nullable Shape aggregates)
+    implements PartitionReaderFactory {
+  /** Stands for a scan without partitions, whose counts Spark still has to be given. */
+  record NoRows() implements InputPartition {}
+
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
-    return true;
+    return aggregates == null;
   }
 
   @Override
   public PartitionReader<InternalRow> createReader(InputPartition partition) {
-    throw new UnsupportedOperationException("Native sources are read as columns");
+    return new PartialRows(
+        requireNonNull(aggregates),
+        partition instanceof NoRows ? null : createColumnarReader(partition));
   }
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition input) {
-    Partition partition = ((NativePartition) input).partition();
+    var ours = (NativePartition) input;
+    Partition partition = ours.partition();
     try {
       return new BatchReader(
-          new TaskReader(partition, shipment, shipment.files()), partition, shipment.errors());
+          new TaskReader(partition, shipment, shipment.files(), ours.filters()),
+          partition,
+          shipment.errors());
     } catch (NativeSourceException e) {
       throw failed(e, partition, shipment.errors());
     }

@@ -24,6 +24,7 @@ final class TableRules {
     extensions.injectPostHocResolutionRule(session -> new StoreWriteOptions());
     extensions.injectPostHocResolutionRule(session -> new CachedFrames.HideLocations());
     extensions.injectCheckRule(session -> new DefinitionCheck());
+    extensions.injectPreCBORule(session -> new DistinctConstants());
     extensions.injectPlanNormalizationRule(session -> new CachedFrames.ShowLocations());
   }
 

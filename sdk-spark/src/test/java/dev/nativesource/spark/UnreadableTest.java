@@ -83,11 +83,13 @@ class UnreadableTest extends FileTest {
     assertThatThrownBy(() -> rows.where("t > '08:00'")).hasMessageContainingAll("t >", "time(6)");
   }
 
-  @Test
-  void aFileFormatReadsTheOtherFieldsOfAStruct() {
-    Dataset<Row> rows = ours().load(path("times"));
+  @ParameterizedTest
+  @ValueSource(strings = {OURS, V2})
+  void theOtherFieldsOfAStructAreRead(String route) {
+    Dataset<Row> rows = route(route).load(path("times"));
 
     assertThat(rows.selectExpr("s.a", "stops.a[0]").first().mkString(" ")).isEqualTo("2 3");
+    assertThat(firstColumn(rows.where("s.a = 2 AND id = 1").select("id"))).containsExactly(1L);
   }
 
   @ParameterizedTest

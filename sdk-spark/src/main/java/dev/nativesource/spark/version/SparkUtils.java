@@ -6,10 +6,13 @@ import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.SchemaUtils;
 import org.apache.spark.util.ThreadUtils;
 import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** Helpers of Spark that have no public counterpart. */
 public final class SparkUtils {
@@ -30,6 +33,11 @@ public final class SparkUtils {
   /** A bare number is seconds, as for Spark's own timeouts. */
   public static Duration duration(String time) {
     return Duration.ofMillis(Utils.timeStringAsMs(time.matches("\\d+") ? time + "s" : time));
+  }
+
+  /** Returns a row that reads its values from this array, as it is at the time. */
+  public static InternalRow row(@Nullable Object[] values) {
+    return new GenericInternalRow(values);
   }
 
   public static boolean isGlob(Path path) {

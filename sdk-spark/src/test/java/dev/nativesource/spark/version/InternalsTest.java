@@ -36,6 +36,7 @@ class InternalsTest {
         .containsExactlyInAnyOrder(
             "CachedFrames",
             "DefinitionCheck",
+            "DistinctConstants",
             "LocatedTable",
             "NameRegistration",
             "NativeCatalog",
