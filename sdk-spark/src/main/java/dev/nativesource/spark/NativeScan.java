@@ -78,7 +78,8 @@ final class NativeScan
 
   private synchronized Negotiation.Answer answer(boolean estimate) {
     if (answer == null) {
-      answer = negotiate(estimate);
+      // If Spark has dropped filters, a first negotiation has failed. This repeats it in full.
+      answer = negotiate(estimate || !request.entrusted().isEmpty());
     }
     return answer;
   }
@@ -104,7 +105,10 @@ final class NativeScan
 
   @Override
   public org.apache.spark.sql.connector.read.Statistics estimateStatistics() {
-    Statistics whole = declares(Capability.STATISTICS) ? statistics() : Statistics.UNKNOWN;
+    Statistics whole =
+        request.needsStatistics() && declares(Capability.STATISTICS)
+            ? statistics()
+            : Statistics.UNKNOWN;
     return Estimate.of(orTotal(whole, Statistics::rows), orTotal(whole, Statistics::bytes));
   }
 

@@ -252,10 +252,8 @@ final class NativeScanBuilder
   private Negotiation.@Nullable Answer finishNegotiation(ScanRequest request) {
     Negotiation open = negotiation;
     negotiation = null;
-    // Spark knows that an aggregate without groups has one row.
-    boolean estimate = aggregates == null || !aggregates.groupBy().isEmpty();
     try {
-      return open == null ? null : open.finish(request, estimate);
+      return open == null ? null : open.finish(request, request.needsStatistics());
     } catch (Exception unreadable) {
       return null;
     }

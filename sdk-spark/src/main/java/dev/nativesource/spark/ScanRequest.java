@@ -48,6 +48,11 @@ record ScanRequest(
                 .toArray(StructField[]::new)));
   }
 
+  /** Spark knows that an aggregate without groups has one row. */
+  boolean needsStatistics() {
+    return aggregates == null || !aggregates.groupBy().isEmpty();
+  }
+
   boolean givesEveryRow() {
     return aggregates == null && limit.isEmpty();
   }

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 /** Tasks get a secret whose name Spark would not hide, and nothing shows or stores it. */
 class SecretsTest extends FileTest {
   private static final String PIN = "seven-7-sept";
+  private static final String PATHS = "spark.sql.dataSource.native.paths";
 
   public record Item(long id) {}
 
@@ -47,6 +48,8 @@ class SecretsTest extends FileTest {
   @BeforeEach
   void listen() {
     spark.sparkContext().addSparkListener(listener);
+    // The packaged copy of the library, which is the file format, keeps ledgers of its own.
+    spark.conf().unset(PATHS);
   }
 
   @AfterEach
@@ -114,6 +117,7 @@ class SecretsTest extends FileTest {
 
   @Test
   void aFileFormat() throws Exception {
+    spark.conf().set(PATHS, PACKAGES.toString());
     Script reads = ids(2);
     Script format =
         ScriptedFormatTest.format(ScriptedFormatTest.readable(), reads)
