@@ -96,7 +96,7 @@ class SourceCatalogTest extends SparkTest {
             "DROP NAMESPACE db.Sales CASCADE")) {
       assertFails(statement, "UNSUPPORTED_FEATURE.CATALOG_OPERATION", "read-only");
     }
-    assertFails("INSERT INTO db.top VALUES (1, 'a')", "UNSUPPORTED_FEATURE.TABLE_OPERATION");
+    assertFails("INSERT INTO db.top VALUES (1, 'a')", "does not support append");
   }
 
   @Test
