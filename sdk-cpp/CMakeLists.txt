@@ -9,7 +9,8 @@ endif()
 add_executable(sdk_tests
   tests/arrow_types_test.cc tests/batches_test.cc tests/extensions_test.cc tests/jsonl_growth_test.cc
   tests/jsonl_kill_test.cc tests/jsonl_store_test.cc tests/jsonl_test.cc tests/file_system_test.cc
-  tests/libraries_test.cc tests/predicates_test.cc tests/reads_test.cc tests/writes_test.cc tests/exports.cc)
+  tests/libraries_test.cc tests/predicates_test.cc tests/pushdown_test.cc tests/reads_test.cc
+  tests/writes_test.cc tests/exports.cc)
 set_target_properties(sdk_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(sdk_tests PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(sdk_tests PRIVATE

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "nativesource/error.h"
+#include "nativesource/redaction.h"
 #include "spark_datasource.h"
 
 namespace nativesource {
@@ -25,7 +26,8 @@ inline std::atomic<void (*)(std::int32_t, const char*)> host_log = nullptr;
 template <class... Parts>
 void log(Level level, const Parts&... parts) {
   if (auto* const write = detail::host_log.load()) {
-    write(static_cast<std::int32_t>(level), detail::escape_nul(detail::concatenate(parts...)).c_str());
+    const auto line = detail::Redaction::apply(detail::concatenate(parts...));
+    write(static_cast<std::int32_t>(level), detail::escape_nul(line).c_str());
   }
 }
 

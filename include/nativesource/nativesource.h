@@ -4,6 +4,7 @@
 #include <arrow/api.h>
 
 #include "nativesource/batch/convert.h"
+#include "nativesource/catalog.h"
 #include "nativesource/error.h"
 #include "nativesource/export.h"
 #include "nativesource/file.h"

@@ -10,10 +10,14 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "nativesource/layout.h"
 #include "nativesource/predicate/expression.h"
+#include "nativesource/predicate/runtime_filters.h"
+#include "nativesource/pushdown.h"
 #include "nativesource/source.h"
 #include "nativesource/task.h"
 
@@ -29,23 +33,44 @@ struct ScanRequest {
     std::iota(projection.begin(), projection.end(), 0);
   }
 
+  /// The same request for the partial rows of an aggregation.
+  ScanRequest aggregated(const Aggregation& wanted) const {
+    auto request = *this;
+    request.aggregation = wanted;
+    request.schema = wanted.schema(*table_schema);
+    std::set<int> read;
+    for (const auto& column : wanted.group_by) read.insert(table_schema->GetFieldIndex(column[0]));
+    for (const auto& aggregate : wanted.aggregates) {
+      if (!aggregate.column.empty()) read.insert(table_schema->GetFieldIndex(aggregate.column[0]));
+    }
+    request.projection.assign(read.begin(), read.end());
+    return request;
+  }
+
   /// The columns before pruning: the user's schema, or the supported columns of the source's own.
   std::shared_ptr<arrow::Schema> table_schema;
   /// The columns of each batch. Batches may use any encoding that widens to these types.
   std::shared_ptr<arrow::Schema> schema;
-  /// For each column of `schema`, its position in `table_schema`.
+  /// For each column of `schema`, its position in `table_schema`. With an aggregation, the positions of
+  /// the columns that it reads.
   std::vector<int> projection;
   /// The accepted predicates. A row is wanted when all of them are true for it. With
   /// `exact_filters`, they may name columns that `schema` lacks.
   std::vector<Expression> predicates;
   /// The accepted limit. It counts the rows that match.
   std::optional<std::int64_t> limit;
+  /// The accepted aggregation. `schema` then has the columns of its partial rows.
+  std::optional<Aggregation> aggregation;
+  /// The accepted order, with its limit. `limit` is then empty.
+  std::optional<TopN> top_n;
 };
 
 /// What a reader knows besides its partition.
 struct ReadRequest {
   ScanRequest scan;
   TaskContext task;
+  /// Only for a source that declares `runtime_filters`, and never with an aggregation, an order or a limit.
+  RuntimeFilters runtime_filters{};
 };
 
 /// The batches of a partition. The host pulls them one at a time, and may stop early.
@@ -96,6 +121,8 @@ struct Plan {
   R reader{};
   /// One for each task, in the order of their rows.
   std::vector<typename R::Partition> partitions;
+  /// What is known of the partitions. Only a scan of a source that declares `partition_attributes` sends it.
+  Layout layout{};
 };
 
 template <class P>

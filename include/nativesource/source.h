@@ -21,7 +21,13 @@ enum class Capability : std::uint8_t {
   ExactFilters,
   AdmissionControl,
   FileRead,
-  FileWrite
+  FileWrite,
+  Catalog,
+  NestedFields,
+  Aggregates,
+  TopN,
+  RuntimeFilters,
+  PartitionAttributes
 };
 
 /// What a source implements, such as `Operations{.scan = true}`.
@@ -45,6 +51,16 @@ struct Operations {
   bool arrow_types = false;
   /// Whether the source opens its files through `files()`, and so takes locations such as `s3a://bucket/a`.
   bool host_files = false;
+  /// Whether the source lists tables.
+  bool catalog = false;
+  /// Whether a scan is offered structs without some fields, aggregates, and an order with a limit.
+  bool nested_fields = false;
+  bool aggregates = false;
+  bool top_n = false;
+  /// Whether the readers of scans and files get filters that arrive after planning.
+  bool runtime_filters = false;
+  /// Whether the host gets the layout of a scan's plan.
+  bool partition_attributes = false;
 };
 
 /// A value that can travel to another process: an empty struct, or whatever nlohmann/json converts both
@@ -64,6 +80,9 @@ concept Serializable = (std::is_empty_v<T> && std::default_initializable<T>) ||
 ///
 ///     // What the source's tasks may count, with `TaskContext::counter`.
 ///     static constexpr std::array metrics{Metric::count("pages_read", "pages read")};
+///     // The keys of the options that are secrets. Hosts store factories, partitions, offsets and commit
+///     // messages, so keep the values out of those. A task gets them from `TaskContext::secrets`.
+///     static constexpr std::array secret_options{"password"};
 ///     // Runs once in each process, before anything else of the source. If it throws, every use of the
 ///     // source in that process fails with its error.
 ///     static void init();

@@ -8,6 +8,7 @@
 #include "nativesource/error.h"
 #include "nativesource/file_system.h"
 #include "nativesource/metric.h"
+#include "nativesource/options.h"
 
 namespace nativesource {
 
@@ -48,6 +49,16 @@ class TaskContext {
   /// The files that the task may use. Once it is cancelled, the host fails its reads and writes.
   std::shared_ptr<FileSystem> files() const { return std::make_shared<FileSystem>(host_); }
 
+  /// Those of the source's `secret_options` that the user gave.
+  const Options& secrets() const { return secrets_; }
+
+  /// The same task, as a host with these secrets would give it.
+  TaskContext with_secrets(Options secrets) const {
+    auto task = *this;
+    task.secrets_ = std::move(secrets);
+    return task;
+  }
+
   /// Cancels this context and its copies, as a host would.
   void cancel() const { cancelled_->store(true); }
 
@@ -56,6 +67,7 @@ class TaskContext {
   std::shared_ptr<std::atomic<bool>> cancelled_ = std::make_shared<std::atomic<bool>>(false);
   std::shared_ptr<detail::Counters> counters_ = std::make_shared<detail::Counters>();
   detail::HostFiles host_;
+  Options secrets_;
 };
 
 }  // namespace nativesource

@@ -1,4 +1,4 @@
-// Consecutive ids: narrowing them, cutting them into parts and reading them.
+// Consecutive ids: narrowing them, cutting them into parts, aggregating them and reading them.
 #pragma once
 
 #include <nativesource/nativesource.h>
@@ -32,6 +32,8 @@ struct Ids {
     return low < high ? Ids{static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)} : Ids{};
   }
 
+  Ids first(std::int64_t wanted) const { return within(start, Wide{start} + wanted); }
+
   /// The ids for which the predicate is true, if it is of a kind that leaves a range.
   std::optional<Ids> matching(const ns::Expression& predicate) const {
     const auto& sides = predicate.children;
@@ -61,12 +63,28 @@ struct Ids {
     }
     return result;
   }
+
+  /// A count, a least or a greatest value. There is at least one id.
+  std::int64_t aggregate(ns::Aggregate::Function function) const {
+    if (function == ns::Aggregate::Function::Min) return start;
+    if (function == ns::Aggregate::Function::Max) return end - 1;
+    if (count() > largest_id) ns::fail("the number of ids does not fit in a bigint");
+    return static_cast<std::int64_t>(count());
+  }
+
+  /// With so many bigints in each row.
+  ns::Statistics size(int columns) const {
+    const Wide bytes = count() * columns * Wide{sizeof(std::int64_t)};
+    return {static_cast<std::uint64_t>(count()),
+            static_cast<std::uint64_t>(std::min<Wide>(bytes, UINT64_MAX))};
+  }
 };
 
 struct Reader {
   using Partition = Ids;
 
   static ns::Batches read(Ids ids, const ns::ReadRequest& request) {
+    if (request.scan.aggregation) return partial_row(ids, request.scan);
     const auto generated = request.task.counter(rows_generated);
     return [ids, generated, schema = request.scan.schema]() mutable -> ns::Batch {
       constexpr std::int64_t batch_rows = 8192;
@@ -84,6 +102,15 @@ struct Reader {
       generated.add(rows);
       return arrow::RecordBatch::Make(schema, rows, std::move(columns));
     };
+  }
+
+  static ns::Batch partial_row(Ids ids, const ns::ScanRequest& request) {
+    arrow::ArrayVector columns;
+    for (const auto& aggregate : request.aggregation->aggregates) {
+      const arrow::Int64Scalar value(ids.aggregate(aggregate.function));
+      columns.push_back(ns::unwrap(arrow::MakeArrayFromScalar(value, 1)));
+    }
+    return arrow::RecordBatch::Make(request.schema, 1, std::move(columns));
   }
 };
 

@@ -93,8 +93,12 @@ class Stream {
 class Range {
  public:
   static constexpr std::string_view name = "cpp_range";
-  static constexpr ns::Operations operations{
-      .scan = true, .micro_batch = true, .exact_filters = true, .admission_control = true};
+  static constexpr ns::Operations operations{.scan = true,
+                                             .micro_batch = true,
+                                             .exact_filters = true,
+                                             .admission_control = true,
+                                             .aggregates = true,
+                                             .partition_attributes = true};
   static constexpr std::array metrics{rows_generated};
 
   explicit Range(const ns::Options& options) : settings_(options) {}
@@ -106,17 +110,26 @@ class Range {
   static ns::PredicateUse accept_predicate(const ns::Expression& predicate, const arrow::Schema& /*schema*/) {
     return Ids().matching(predicate) ? ns::PredicateUse::Complete : ns::PredicateUse::Unused;
   }
+  static bool accept_aggregation(const ns::Aggregation& aggregation, const ns::ScanRequest& /*request*/) {
+    const auto is_sum = [](const ns::Aggregate& it) { return it.function == ns::Aggregate::Function::Sum; };
+    return aggregation.group_by.empty() && std::ranges::none_of(aggregation.aggregates, is_sum);
+  }
   static bool accept_limit(std::int64_t /*limit*/) { return true; }
   static bool accept_columns(const arrow::Schema& /*columns*/) { return true; }
 
   ns::Statistics statistics(const ns::ScanRequest& request) const {
-    const Wide rows = scanned(request).count();
-    const Wide bytes = rows * request.schema->num_fields() * Wide{sizeof(std::int64_t)};
-    return {static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(std::min<Wide>(bytes, UINT64_MAX))};
+    const auto ids = scanned(request);
+    // An aggregation gives one row for each partition.
+    const auto rows = request.aggregation ? ids.first(settings_.partitions) : ids;
+    return rows.size(request.schema->num_fields());
   }
 
   ns::Plan<Reader> plan(const ns::ScanRequest& request) const {
-    return {.partitions = scanned(request).split(settings_.partitions)};
+    ns::Plan<Reader> plan{.partitions = scanned(request).split(settings_.partitions)};
+    plan.layout.order = {{.column = {"id"}}};
+    for (const auto& ids : plan.partitions)
+      plan.layout.partitions.push_back({.size = ids.size(request.schema->num_fields())});
+    return plan;
   }
 
   Stream stream(const ns::ScanRequest& request) const {
@@ -130,7 +143,7 @@ class Range {
     if (!settings_.end) ns::fail("the option 'end' is required for a batch scan");
     Ids ids{settings_.start, *settings_.end};
     for (const auto& predicate : request.predicates) ids = ids.matching(predicate).value_or(ids);
-    return request.limit ? ids.within(ids.start, Wide{ids.start} + *request.limit) : ids;
+    return request.limit ? ids.first(*request.limit) : ids;
   }
 
   static void check_columns(const ns::ScanRequest& request) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the template outside the repository, together with the code of docs/cpp.md, and checks the
+# Builds the template outside the repository, together with the code of the C++ guides, and checks the
 # compiler's messages for unfinished sources.
 set -euo pipefail
 sdk=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
@@ -16,7 +16,8 @@ done
 (($(wc -l <source.cc) <= 60))
 
 # The guide's first example is the template. The others follow it.
-examples() { awk -v only="$1" '/^```/ { inside = $0 == "```cpp"; n += inside; next } inside && (only == (n == 1))' "$sdk/docs/cpp.md"; }
+guides=("$sdk/docs/cpp.md" "$sdk/docs/cpp-pushdown.md")
+examples() { awk -v only="$1" '/^```/ { inside = $0 == "```cpp"; n += inside; next } inside && (only == (n == 1))' "${guides[@]}"; }
 diff source.cc <(examples 1)
 examples 0 >>source.cc
 
@@ -25,7 +26,8 @@ cat >unfinished.cc <<'END'
 struct Unfinished {
   static constexpr std::string_view name = "unfinished";
   static constexpr nativesource::Operations operations{.scan = true, .micro_batch = true, .batch_write = true,
-                                                       .admission_control = true, .file_read = true, .file_write = true};
+                                                       .admission_control = true, .file_read = true, .file_write = true,
+                                                       .catalog = true, .nested_fields = true, .aggregates = true, .top_n = true};
   explicit Unfinished(const nativesource::Options&) {}
 };
 struct Nameless {};
@@ -47,6 +49,7 @@ diff <(nm -D --defined-only --format=just-symbols build/libspark_datasource_squa
 
 if cmake --build build --target spark_datasource_unfinished &>errors; then exit 1; fi
 for message in 'declares `.scan`' 'declares `.micro_batch`' 'declares a write' 'A source needs' \
-  'declares `.admission_control`' 'declares `.file_read`' 'declares `.file_write`' 'name has only' 'Two metrics'; do
+  'declares `.admission_control`' 'declares `.file_read`' 'declares `.file_write`' 'name has only' 'Two metrics' \
+  'declares `.catalog`' 'declares `.nested_fields`' 'declares `.aggregates`' 'declares `.top_n`'; do
   grep -F "static assertion failed" errors | grep -F "$message" || { cat errors; exit 1; }
 done

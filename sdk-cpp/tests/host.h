@@ -21,7 +21,9 @@ using Strings = std::vector<std::string>;
   }
 
 inline bool interrupted = false;
-inline const SparkDsHost host{sizeof(SparkDsHost), [](int32_t, const char*) {},
+/// The last line that this thread logged.
+inline thread_local std::string logged;
+inline const SparkDsHost host{sizeof(SparkDsHost), [](int32_t, const char* line) { logged = line; },
                               [](int64_t) { return interrupted; }};
 
 inline std::shared_ptr<arrow::Array> array(const std::shared_ptr<arrow::DataType>& type,

@@ -14,6 +14,9 @@ struct Script {
   std::vector<std::optional<std::int64_t>> aborted{};
   /// Those of the last source that was made.
   std::shared_ptr<ns::FileSystem> files{};
+  ns::Layout layout{};
+  /// Those of the last data writer that was opened.
+  ns::Options secrets{};
 };
 
 inline Script script;
@@ -44,7 +47,10 @@ struct Scripted {
 
   struct Writer {
     static Writer factory() { return {}; }
-    static Counter open(const ns::DataWriterRequest& /*request*/) { return {}; }
+    static Counter open(const ns::DataWriterRequest& request) {
+      script.secrets = request.task.secrets();
+      return {};
+    }
     static void commit(const ns::CommitRequest<std::int64_t>& /*request*/) { ns::fail("the disk is full"); }
     static void abort(const ns::AbortRequest<std::int64_t>& request) { script.aborted = request.messages; }
   };

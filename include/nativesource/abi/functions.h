@@ -44,13 +44,21 @@ inline HostFiles decode_host_files(const wire::Message& message) {
           message.int64(wire::HostFiles::Context)};
 }
 
-inline Options decode_options(const wire::Message& source, HostFiles files) {
-  Options options(files);
-  for (const auto bytes : source.repeated_bytes(wire::DataSource::Options)) {
+/// Adds the entries of the map field `number`.
+inline Options decode_options(const wire::Message& message, int number, Options options = {}) {
+  for (const auto bytes : message.repeated_bytes(number)) {
     const wire::Message entry(bytes);
     options.set(entry.bytes(wire::MapEntry::Key), entry.bytes(wire::MapEntry::Value));
   }
   return options;
+}
+
+inline Options only(const std::vector<std::string>& keys, const Options& options) {
+  Options kept;
+  for (const auto& key : keys) {
+    if (const auto value = options.get(key)) kept.set(key, *value);
+  }
+  return kept;
 }
 
 /// All but the options and the task, which need the source.
@@ -97,19 +105,31 @@ inline int open(std::span<const Registration> sources, const SparkDsHost* host, 
     const auto& source = find_source(sources, opening.source);
     if (!source.operations.arrow_types) opening.offered.erase(wire::Extension::ArrowTypes);
     if (!source.operations.host_files) opening.offered.erase(wire::Extension::HostFiles);
+    if (!source.operations.runtime_filters) opening.offered.erase(wire::Extension::RuntimeFilters);
+    if (source.secret_options().empty()) opening.offered.erase(wire::Extension::Secrets);
+    if (opening.offered.contains(wire::Extension::RuntimeFilters))
+      opening.runtime_filters = message.message(wire::OpenRequest::RuntimeFilters);
     const auto files = opening.offered.contains(wire::Extension::HostFiles)
                            ? decode_host_files(message.message(wire::OpenRequest::HostFiles))
                            : HostFiles();
     std::shared_ptr<Counters> counters;
+    Options secrets;
     if (opening.is_task()) {
       counters = std::make_shared<Counters>(source.metrics);
-      opening.task = decode_task(opening.object.message(wire::Worker::Task), *host, counters, files);
+      secrets =
+          decode_options(opening.state, State::Secrets, decode_options(message, wire::OpenRequest::Secrets));
+      opening.task = decode_task(opening.object.message(wire::Worker::Task), *host, counters, files)
+                         .with_secrets(secrets);
     } else {
-      opening.options = decode_options(opening.data_source(), files);
+      opening.options = decode_options(opening.data_source(), wire::DataSource::Options, Options(files));
+      secrets = only(source.secret_options(), opening.options);
     }
-    auto opened = std::make_unique<Handle>(source.open(opening), opening.offered, source.metrics, counters);
-    send(opened->opened(), reply, sink);
-    *handle = opened.release();
+    Redaction::during(secrets.entries(), [&] {
+      auto opened =
+          std::make_unique<Handle>(source.open(opening), opening.offered, source.metrics, counters, secrets);
+      send(opened->opened(), reply, sink);
+      *handle = opened.release();
+    });
   });
 }
 

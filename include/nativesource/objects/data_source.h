@@ -1,6 +1,7 @@
-// The handle that answers for a source's capabilities, schema and file format.
+// The handle that answers for a source's capabilities, schema, file format and catalog.
 #pragma once
 
+#include "nativesource/objects/catalog_calls.h"
 #include "nativesource/objects/file_format.h"
 #include "nativesource/objects/object.h"
 #include "nativesource/source.h"
@@ -28,6 +29,19 @@ bool offers(S& source, Capability capability) {
       break;
     case Capability::FileRead: declared = operations.file_read; break;
     case Capability::FileWrite: declared = operations.file_write; break;
+    case Capability::Catalog: declared = operations.catalog; break;
+    case Capability::NestedFields:
+      declared = operations.nested_fields && offers(source, Capability::Scan);
+      break;
+    case Capability::Aggregates: declared = operations.aggregates && offers(source, Capability::Scan); break;
+    case Capability::TopN: declared = operations.top_n && offers(source, Capability::Scan); break;
+    case Capability::RuntimeFilters:
+      declared = operations.runtime_filters &&
+                 (offers(source, Capability::Scan) || offers(source, Capability::FileRead));
+      break;
+    case Capability::PartitionAttributes:
+      declared = operations.partition_attributes && offers(source, Capability::Scan);
+      break;
   }
   // Looking for the name alone makes a wrong signature a compile error, not a member that is ignored.
   if constexpr (requires { &S::supports; }) {
@@ -56,10 +70,19 @@ Extensions extensions_of(S& source) {
   if constexpr (requires { &S::statistics; }) {
     if (offers(source, Capability::Scan)) extensions.insert(wire::Extension::Statistics);
   }
-  if (offers(source, Capability::ExactFilters)) extensions.insert(wire::Extension::ExactFilters);
-  if (offers(source, Capability::AdmissionControl)) extensions.insert(wire::Extension::AdmissionControl);
-  if (offers(source, Capability::FileRead) || offers(source, Capability::FileWrite))
-    extensions.insert(wire::Extension::FileFormat);
+  const auto add = [&](Capability capability, int extension) {
+    if (offers(source, capability)) extensions.insert(extension);
+  };
+  add(Capability::ExactFilters, wire::Extension::ExactFilters);
+  add(Capability::AdmissionControl, wire::Extension::AdmissionControl);
+  add(Capability::FileRead, wire::Extension::FileFormat);
+  add(Capability::FileWrite, wire::Extension::FileFormat);
+  add(Capability::Catalog, wire::Extension::Catalog);
+  add(Capability::NestedFields, wire::Extension::NestedFields);
+  add(Capability::Aggregates, wire::Extension::Aggregates);
+  add(Capability::TopN, wire::Extension::TopN);
+  add(Capability::RuntimeFilters, wire::Extension::RuntimeFilters);
+  add(Capability::PartitionAttributes, wire::Extension::PartitionAttributes);
   return extensions;
 }
 
@@ -67,6 +90,16 @@ template <class S>
 constexpr std::span<const Metric> metrics_of() {
   if constexpr (requires { &S::metrics; }) return S::metrics;
   return {};
+}
+
+/// In lower case.
+template <class S>
+std::vector<std::string> secret_options_of() {
+  std::vector<std::string> keys;
+  if constexpr (requires { &S::secret_options; }) {
+    for (const auto& key : S::secret_options) keys.push_back(lower_case(key));
+  }
+  return keys;
 }
 
 inline wire::Builder encode_metric(const Metric& metric) {
@@ -95,6 +128,9 @@ class DataSourceObject final : public Object {
       for (const auto& metric : metrics_of<S>())
         reply.message(wire::OpenReply::Metrics, encode_metric(metric));
     }
+    if (in_force.contains(wire::Extension::Secrets)) {
+      for (const auto& key : secret_options_of<S>()) reply.bytes(wire::OpenReply::SecretOptions, key);
+    }
     if (in_force.contains(wire::Extension::FileFormat)) {
       reply.message(wire::OpenReply::FileFormat,
                     describe_format(source_)
@@ -120,6 +156,11 @@ class DataSourceObject final : public Object {
         if constexpr (FileWrite<S>)
           return plan_file_writes(require(source_, Capability::FileWrite), request, types_);
         unsupported(S::name, Capability::FileWrite);
+      case wire::Call::ListNamespaces:
+      case wire::Call::ListTables:
+      case wire::Call::FindTable:
+        if constexpr (S::operations.catalog && Catalog<S>) return catalog_call(source_, call, request);
+        [[fallthrough]];
       default: refuse(call);
     }
   }

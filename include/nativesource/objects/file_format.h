@@ -50,15 +50,9 @@ std::shared_ptr<arrow::Schema> infer_file_schema([[maybe_unused]] S& source, con
   return nullptr;
 }
 
-/// `Fields` has the field numbers of the request.
-template <class Fields>
-EncodedSchema file_schema(const wire::Message& request, Types types) {
-  return {request.bytes(Fields::Schema), types == Types::Arrow ? request.bytes(Fields::ArrowSchema) : ""};
-}
-
 template <class S>
 wire::Builder plan_file_reads(S& source, const wire::Message& request, Types types) {
-  auto terms = file_schema<wire::PlanFileReads>(request, types).terms();
+  auto terms = EncodedSchema::in_request<wire::PlanFileReads>(request, types).terms();
   for (const auto json : request.repeated_bytes(wire::PlanFileReads::Predicates)) {
     if (parse_offered(json)) terms.bytes(State::Predicates, json);
   }
@@ -78,7 +72,7 @@ FileRange decode_range(std::string_view bytes) {
 
 template <class S>
 wire::Builder plan_file_writes(S& source, const wire::Message& request, Types types) {
-  const auto encoded = file_schema<wire::PlanFileWrites>(request, types);
+  const auto encoded = EncodedSchema::in_request<wire::PlanFileWrites>(request, types);
   const auto schema = encoded.decode();
   return state_reply(S::name, Capability::FileWrite, serialize(source.plan_file_writes(schema)),
                      encoded.terms());

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -40,6 +41,10 @@ class Object {
 
   /// Returns the fields of the reply to any other call numbered `call`, if it has a reply.
   virtual std::optional<wire::Builder> call(int call, const wire::Message& /*request*/) { refuse(call); }
+
+  /// The ScanLayout that goes with the reply to PlanPartitions.
+  virtual wire::Builder layout() { return {}; }
+
   virtual void read(ArrowArrayStream& /*out*/) { fail("only a partition reader can be read"); }
   virtual void write(ArrowArrayStream& /*in*/) { fail("only a data writer can be written"); }
 
@@ -49,6 +54,15 @@ class Object {
 
 inline wire::Builder bytes_reply(std::string_view bytes) {
   return wire::Builder().bytes(wire::only_field, bytes);
+}
+
+/// A message with the entries in its map field `number`.
+inline wire::Builder encode_map(int number, const std::map<std::string, std::string>& entries) {
+  wire::Builder message;
+  for (const auto& [key, value] : entries)
+    message.message(number,
+                    wire::Builder().bytes(wire::MapEntry::Key, key).bytes(wire::MapEntry::Value, value));
+  return message;
 }
 
 /// A size as an int64, which must not turn negative.

@@ -25,6 +25,8 @@ struct Opening {
   /// Of a partition reader or a data writer.
   wire::Message state{""};
   TaskContext task{};
+  /// Of a partition reader.
+  wire::Message runtime_filters{""};
 
   bool is_task() const {
     return kind == wire::OpenRequest::PartitionReader || kind == wire::OpenRequest::DataWriter;
@@ -52,6 +54,7 @@ struct Registration {
   std::string_view name;
   std::span<const Metric> metrics;
   Operations operations;
+  std::vector<std::string> (*secret_options)();
   std::unique_ptr<Object> (*open)(const Opening&);
 };
 
@@ -78,7 +81,7 @@ std::unique_ptr<Object> open_partition(const Opening& opening) {
     using Partition = typename Reader::Partition;
     return std::make_unique<PartitionReaderObject<Reader, Partition>>(
         opening.state, deserialize<Partition>("the partition", opening.object.bytes(wire::Worker::Partition)),
-        opening.task, opening.receiver());
+        opening.task, opening.runtime_filters, opening.receiver());
   }
   return nullptr;
 }
@@ -88,7 +91,7 @@ std::unique_ptr<Object> open_file_range([[maybe_unused]] const Opening& opening)
   if constexpr (S::operations.file_read && FileRead<S>) {
     return std::make_unique<PartitionReaderObject<FileReaderOf<S>, FileRange>>(
         opening.state, decode_range<S>(opening.object.bytes(wire::Worker::Partition)), opening.task,
-        opening.receiver());
+        opening.runtime_filters, opening.receiver());
   }
   unsupported(S::name, Capability::FileRead);
 }
@@ -141,6 +144,24 @@ constexpr void check_operations() {
   static_assert(!operations.file_write || FileWrite<S>,
                 "The source declares `.file_write`, so it needs `plan_file_writes(schema)`, which returns a "
                 "FileWriterFactory.");
+  static_assert(
+      !operations.catalog || Catalog<S>,
+      "The source declares `.catalog`, so it needs `tables(const Namespace&)` and `find_table(const "
+      "Namespace&, const std::string&)`.");
+  static_assert(operations.scan || !(operations.nested_fields || operations.aggregates || operations.top_n ||
+                                     operations.partition_attributes),
+                "`.nested_fields`, `.aggregates`, `.top_n` and `.partition_attributes` need `.scan`.");
+  static_assert(operations.scan || operations.file_read || !operations.runtime_filters,
+                "`.runtime_filters` needs `.scan` or `.file_read`.");
+  static_assert(
+      !operations.nested_fields || FieldPushdown<S>,
+      "The source declares `.nested_fields`, so it needs `bool accept_fields(const arrow::Schema&)`.");
+  static_assert(!operations.aggregates || AggregatePushdown<S>,
+                "The source declares `.aggregates`, so it needs `bool accept_aggregation(const Aggregation&, "
+                "const ScanRequest&)`.");
+  static_assert(
+      !operations.top_n || TopNPushdown<S>,
+      "The source declares `.top_n`, so it needs `bool accept_top_n(const TopN&, const ScanRequest&)`.");
 }
 
 template <class S>
@@ -159,7 +180,7 @@ std::unique_ptr<Object> open_object(const Opening& opening) {
   if (kind == Open::BatchReader || (kind == Open::PartitionReader && operation != Capability::MicroBatch)) {
     if constexpr (operations.scan && Scan<S>) {
       if (kind == Open::PartitionReader) return open_partition<ScanReaderOf<S>>(opening);
-      return std::make_unique<BatchReaderObject<S>>(opening.options, opening.schema());
+      return std::make_unique<BatchReaderObject<S>>(opening.options, opening.schema(), opening.types());
     }
     unsupported(S::name, Capability::Scan);
   }
@@ -207,7 +228,7 @@ constexpr Registration registration() {
     static_assert(std::ranges::all_of(metrics_of<S>(), is_name, &Metric::name),
                   "A metric's name has only letters, digits and underscores.");
     static_assert(have_distinct_names(metrics_of<S>()), "Two metrics of a source have the same name.");
-    return {S::name, metrics_of<S>(), S::operations, &open_object<S>};
+    return {S::name, metrics_of<S>(), S::operations, &secret_options_of<S>, &open_object<S>};
   }
   return {};
 }

@@ -5,9 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "nativesource/log.h"
 #include "nativesource/objects/object.h"
-#include "nativesource/predicate/parse.h"
+#include "nativesource/objects/pushdown_codec.h"
 #include "nativesource/read.h"
 #include "nativesource/schema/arrow_codec.h"
 #include "nativesource/schema/codec.h"
@@ -70,7 +69,14 @@ struct State {
     Limit,
     Mode,
     QueryId,
-    ArrowSchema
+    ArrowSchema,
+    /// The host's PushAggregates and PushTopN.
+    Aggregation,
+    TopN,
+    /// The terms of an EncodedSchema.
+    PrunedFields,
+    /// A map, for a host that cannot supply them when a task opens.
+    Secrets
   };
 };
 
@@ -78,6 +84,12 @@ struct State {
 struct EncodedSchema {
   static EncodedSchema in_state(const wire::Message& state) {
     return {state.bytes(State::Schema), state.bytes(State::ArrowSchema)};
+  }
+
+  /// `Fields` has the field numbers of the request.
+  template <class Fields>
+  static EncodedSchema in_request(const wire::Message& request, Types types) {
+    return {request.bytes(Fields::Schema), types == Types::Arrow ? request.bytes(Fields::ArrowSchema) : ""};
   }
 
   std::shared_ptr<arrow::Schema> decode() const {
@@ -104,16 +116,6 @@ inline wire::Builder state_reply(std::string_view source, Capability operation, 
   return bytes_reply(format_version + terms.str());
 }
 
-/// The host applies whatever stays unused, so a form from a later host does no harm.
-inline std::optional<Expression> parse_offered(std::string_view json) {
-  try {
-    return parse_predicate(json);
-  } catch (const std::exception& error) {
-    log(Level::Debug, "a predicate stays unused: ", error.what());
-    return std::nullopt;
-  }
-}
-
 inline ScanRequest scan_request(const wire::Message& state) {
   ScanRequest request(EncodedSchema::in_state(state).decode());
   if (state.boolean(State::Pruned)) {
@@ -126,6 +128,14 @@ inline ScanRequest scan_request(const wire::Message& state) {
   for (const auto json : state.repeated_bytes(State::Predicates))
     request.predicates.push_back(parse_predicate(json));
   if (state.boolean(State::Limited)) request.limit = state.int64(State::Limit);
+  if (state.has(State::TopN)) request.top_n = decode_top_n(state.message(State::TopN), *request.table_schema);
+  if (state.has(State::PrunedFields))
+    request.schema = EncodedSchema::in_state(state.message(State::PrunedFields)).decode();
+  if (state.has(State::Aggregation)) {
+    const auto aggregation = decode_aggregation(state.message(State::Aggregation));
+    if (!aggregation) fail("the task's state has an aggregate that this library does not know");
+    return request.aggregated(*aggregation);
+  }
   return request;
 }
 

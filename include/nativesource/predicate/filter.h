@@ -2,7 +2,9 @@
 // else, -0.0 equal to 0.0, and strings in the order of their UTF-8 bytes.
 #pragma once
 
+#include "nativesource/log.h"
 #include "nativesource/predicate/condition.h"
+#include "nativesource/predicate/key_condition.h"
 #include "nativesource/read.h"
 
 namespace nativesource {
@@ -12,11 +14,15 @@ namespace nativesource {
 class Filter {
  public:
   /// Binds predicates that must all be true. It throws for a missing, ambiguous or collated column, and
-  /// for types that cannot be compared exactly, such as a date and a timestamp.
-  Filter(const std::vector<Expression>& predicates, const arrow::Schema& schema) {
+  /// for types that cannot be compared exactly, such as a date and a timestamp. It also binds those
+  /// of the `hints` that it can, and leaves out the rest.
+  Filter(const std::vector<Expression>& predicates, const arrow::Schema& schema,
+         const RuntimeFilters& hints = {}) {
     std::vector<detail::Condition> conditions;
     conditions.reserve(predicates.size());
     for (const auto& predicate : predicates) conditions.push_back(detail::bind_condition(predicate, schema));
+    add_hints(hints.predicates, schema, conditions);
+    add_hints(hints.key_sets, schema, conditions);
     condition_ = detail::combine(Operator::And, std::move(conditions));
     for (const auto& field : schema.fields()) types_.push_back(types_of(field));
   }
@@ -61,6 +67,18 @@ class Filter {
   }
 
  private:
+  template <class Hint>
+  static void add_hints(const std::vector<Hint>& hints, const arrow::Schema& schema,
+                        std::vector<detail::Condition>& conditions) {
+    for (const auto& hint : hints) {
+      try {
+        conditions.push_back(detail::bind_condition(hint, schema));
+      } catch (const Error& error) {
+        log(Level::Debug, "a runtime filter stays unused: ", error.message());
+      }
+    }
+  }
+
   static detail::Types types_of(const detail::FieldPtr& field) {
     const auto basic = detail::host_field(field, detail::Types::Basic, 0);
     return basic && basic->Equals(plain_field(field)) ? detail::Types::Basic : detail::Types::Arrow;

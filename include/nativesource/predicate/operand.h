@@ -2,12 +2,12 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <vector>
 
 #include "nativesource/batch/convert.h"
 #include "nativesource/predicate/expression.h"
 #include "nativesource/predicate/units.h"
+#include "nativesource/schema/column_path.h"
 
 namespace nativesource::detail {
 
@@ -26,29 +26,10 @@ inline Operand bind_literal(const arrow::Scalar& literal) {
   return {literal.type, [array](const arrow::RecordBatch&) { return array; }, array};
 }
 
-inline int find_field(const arrow::FieldVector& fields, const std::string& name) {
-  int found = -1;
-  for (int i = 0; i < std::ssize(fields); ++i) {
-    if (fields[i]->name() != name) continue;
-    if (found >= 0) fail("the column '", name, "' is ambiguous");
-    found = i;
-  }
-  if (found < 0) fail("there is no column '", name, "'");
-  return found;
-}
-
-inline Operand bind_column(const std::vector<std::string>& path, const arrow::Schema& schema) {
-  const int position = find_field(schema.fields(), path.at(0));
-  const auto top = plain_field(schema.field(position));
-  if (!top) fail("the type of the column '", path[0], "' is not supported");
-  auto field = top;
-  std::vector<int> steps;
-  for (const auto& name : std::span(path).subspan(1)) {
-    if (field->type()->id() != arrow::Type::STRUCT) fail("the column '", field->name(), "' is not a struct");
-    steps.push_back(find_field(field->type()->fields(), name));
-    field = field->type()->field(steps.back());
-  }
-  const auto values = [position, top, steps](const arrow::RecordBatch& batch) {
+inline Operand bind_column(const ColumnPath& path, const arrow::Schema& schema) {
+  const auto found = find_column(path, schema);
+  const auto values = [found](const arrow::RecordBatch& batch) {
+    const auto& [position, top, steps, field] = found;
     if (position >= batch.num_columns() || batch.column_name(position) != top->name()) {
       fail("expected the column '", top->name(), "' at position ", position, " of the batch");
     }
@@ -58,8 +39,8 @@ inline Operand bind_column(const std::vector<std::string>& path, const arrow::Sc
     for (const int step : steps) array = unwrap(as<arrow::StructArray>(*array).GetFlattenedField(step));
     return array;
   };
-  const auto collation = metadata(*field, collation_key);
-  return {field->type(), values, nullptr, !collation.empty() && collation != "UTF8_BINARY"};
+  const auto collation = metadata(*found.field, collation_key);
+  return {found.field->type(), values, nullptr, !collation.empty() && collation != "UTF8_BINARY"};
 }
 
 inline TypePtr common_decimal(const arrow::DataType& left, const arrow::DataType& right) {

@@ -1,4 +1,4 @@
-// The field numbers of spark_datasource.proto, nativesource_extensions.proto and nativesource_files.proto.
+// The field numbers of the messages in proto/.
 #pragma once
 
 namespace nativesource::wire {
@@ -9,11 +9,12 @@ inline constexpr int only_field = 1;
 
 // clang-format off
 struct Extension { enum { Encodings = 1, Statistics, Metrics, ExactFilters, AdmissionControl, FileFormat, ArrowTypes,
-                          HostFiles = 9 }; };
+                          HostFiles = 9, Catalog, NestedFields, Aggregates, TopN, RuntimeFilters, PartitionAttributes,
+                          Secrets }; };
 struct OpenRequest { enum { ProtocolVersion = 2, DataSource = 10, BatchReader, StreamReader, Writer, PartitionReader, DataWriter,
-                            Extensions = 1000, FilePath, ArrowSchema, HostFiles = 1005 }; };
+                            Extensions = 1000, FilePath, ArrowSchema, HostFiles = 1005, RuntimeFilters, Secrets }; };
 struct HostFiles { enum { Function = 1, Context }; };
-struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat }; };
+struct OpenReply { enum { Capabilities = 1, Extensions = 1000, Metrics, FileFormat, SecretOptions }; };
 struct Metric { enum { Name = 1, Description, Unit, Scope }; };
 struct FileFormat { enum { Readable = 1, Writable, Splittable, FileExtension, SparkSettings }; };
 struct DataSource { enum { Name = 1, Options }; };
@@ -28,7 +29,8 @@ struct Task { enum { StageId = 1, StageAttemptNumber, PartitionId, AttemptNumber
 struct Call { enum { InferSchema = 1, PushPredicates, PushLimit, PruneColumns, PlanPartitions, Serialize, InitialOffset,
                      LatestOffset, PlanStreamPartitions, CommitOffset, Commit, Abort, CommitDataWriter, AbortDataWriter,
                      EstimateStatistics = 1000, ReportMetrics, LimitRange, InferFileSchema, PlanFileReads, PlanFileWrites,
-                     FinalMetrics = 1100, ArrowSchema }; };
+                     ListNamespaces, ListTables, FindTable, PruneFields, PushAggregates, PushTopN, ListRuntimeFilterColumns,
+                     FinalMetrics = 1100, ArrowSchema, Layout }; };
 struct PlanStreamPartitions { enum { Start = 1, End }; };
 /// Commit and Abort.
 struct Outcome { enum { EpochId = 1, Messages }; };
@@ -38,7 +40,20 @@ struct LimitRange { enum { Start = 1, End, MaxRows }; };
 struct PlanFileReads { enum { Schema = 1, Predicates, ArrowSchema }; };
 struct PlanFileWrites { enum { Schema = 1, ArrowSchema }; };
 struct FileRange { enum { Path = 1, Start, Length }; };
+struct PruneFields { enum { Schema = 1, ArrowSchema }; };
+/// And ListTables.
+struct FindTable { enum { Namespace = 1, Name }; };
+struct FoundTable { enum { Found = 1, Options }; };
 struct StreamRequest { enum { Read = 1, Write }; };
+
+struct PushAggregates { enum { GroupBy = 1, Aggregates }; };
+struct Aggregate { enum { Function = 1, Column }; };
+struct PushTopN { enum { Order = 1, Limit }; };
+struct SortKey { enum { Column = 1, Descending, NullsFirst }; };
+struct RuntimeFilters { enum { Predicates = 1, KeySets }; };
+struct KeySet { enum { Column = 1, Integers, Binaries }; };
+struct ScanLayout { enum { KeyColumns = 1, Order, Partitions }; };
+struct PartitionAttributes { enum { Hosts = 3, KeyValues }; };
 
 struct FileRequest { enum { Status = 1, List, Open, Read, Create, Write, Finish, Close, Rename, Delete, DescribeStore }; };
 struct FileReply { enum { Failure = 1, Entries, File, Store }; };

@@ -26,7 +26,7 @@ enum class WireType : std::uint8_t {
 /// default value, and the last of several wins.
 class Message {
  public:
-  explicit Message(std::string_view bytes) {
+  explicit Message(std::string_view bytes) : bytes_(bytes) {
     std::size_t groups = 0;
     while (!bytes.empty()) {
       const auto tag = take_varint(bytes);
@@ -60,6 +60,9 @@ class Message {
   std::string_view bytes(int number) const { return last(number, WireType::Bytes).bytes; }
   Message message(int number) const { return Message(bytes(number)); }
 
+  /// Whether the message numbered `number` is set, even if it is empty.
+  bool has(int number) const { return one_of(number, number) != 0; }
+
   /// Which of the messages numbered `first` to `last` is set, or 0.
   int one_of(int first, int last) const {
     int found = 0;
@@ -88,6 +91,9 @@ class Message {
     }
     return values;
   }
+
+  /// The bytes that it was parsed from.
+  std::string_view str() const { return bytes_; }
 
  private:
   struct Field {
@@ -124,6 +130,7 @@ class Message {
     return found;
   }
 
+  std::string_view bytes_;
   std::vector<Field> fields_;
 };
 

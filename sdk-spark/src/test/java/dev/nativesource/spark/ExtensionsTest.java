@@ -72,7 +72,7 @@ class ExtensionsTest extends SparkTest {
         .contains("PushedLimit: LIMIT 3")
         .doesNotContain("Filter (");
     assertThat(firstColumn(filtered.limit(3))).containsExactly(90L, 91L, 92L);
-    assertThat(explain(filtered.groupBy().count())).contains("ReadSchema: struct<>");
+    assertThat(explain(filtered.selectExpr("1"))).contains("ReadSchema: struct<>");
     assertThat(filtered.count()).isEqualTo(10);
 
     Dataset<Row> mixed = filtered.where("id % 4 = 1").limit(2);
