@@ -26,6 +26,7 @@ module dev.nativesource {
       dev.nativesource.ffm,
       dev.nativesource.worker;
   exports dev.nativesource.internal.loading to
+      dev.nativesource.check,
       dev.nativesource.worker;
   exports dev.nativesource.internal.compute to
       dev.nativesource.check;

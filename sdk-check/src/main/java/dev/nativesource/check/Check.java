@@ -12,6 +12,8 @@ public enum Check {
   ERROR_TEXTS,
   /** The source opens with its options, and declares something that it can do. */
   OPEN,
+  /** Listed tables are found and open, and no others are. */
+  CATALOG,
   /** Its schema is well-formed. */
   SCHEMA,
   /** With Arrow's types, a reply also has the basic form of the same columns. */
@@ -42,6 +44,18 @@ public enum Check {
   PREDICATES,
   /** A trusted predicate holds when its columns are pruned, and before a limit. */
   EXACT_FILTERS,
+  /** Structs without some of their fields have the same values in the others. */
+  NESTED_FIELDS,
+  /** Partial rows add up to the counts, bounds and sums of each group. */
+  AGGREGATES,
+  /** An order with a limit leaves the rows that sort first. */
+  TOP_N,
+  /** No runtime filter loses a row that passes it. */
+  RUNTIME_FILTERS,
+  /** Each partition has the key values and the order that are claimed for it. */
+  PARTITION_LAYOUT,
+  /** The values of secret options are in nothing that a host stores or cannot redact. */
+  SECRETS,
   /** Asking for estimates changes no row. */
   STATISTICS,
   /** Reported metrics are declared and never shrink, and asking for them changes no row. */

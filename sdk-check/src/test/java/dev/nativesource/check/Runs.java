@@ -78,7 +78,11 @@ final class Runs {
     SourceLibrary library = TestLibrary.discovery(flags).require(TestLibrary.NAME);
     var target =
         new Target(library, Path.of(""), options, null, scratch, Conformance.DEFAULT_SAMPLE_ROWS);
-    return new Schedule(() -> new LocalCheckRunner(target, DEAF)).run(Set.of(check), result -> {});
+    return here(target, Set.of(check));
+  }
+
+  static Report here(Target target, Set<Check> checks) {
+    return new Schedule(() -> new LocalCheckRunner(target, DEAF)).run(checks, result -> {});
   }
 
   /** Returns the failure of a check, which must be the only one. */

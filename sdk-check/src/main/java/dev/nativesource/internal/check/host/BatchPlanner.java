@@ -1,9 +1,11 @@
 package dev.nativesource.internal.check.host;
 
 import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.driver.ScanHandle;
 import dev.nativesource.internal.driver.SourceDefinition;
 import dev.nativesource.internal.messages.MessageScanHandle;
+import dev.nativesource.internal.read.ReadPlan;
 import dev.nativesource.internal.scan.ScanAnswer;
 import dev.nativesource.schema.SourceSchema;
 import java.util.function.Consumer;
@@ -39,11 +41,16 @@ public record BatchPlanner(
   public Answer negotiate(ScanHandle reader, Request request) {
     ScanAnswer answer = request.over(schema).negotiate(reader);
     beforePlanning.accept(reader);
+    PartitionPlan planned = reader.plan();
     return new Answer(
-        new Plan(answer.sentSchema(), reader.plan()),
+        new Plan(answer.sentSchema(), planned).withFilters(request.runtimeFilters()),
         answer.sent(),
         answer.complete(),
         answer.limitOffered() ? request.limit() : null,
-        answer.limitPushed());
+        answer.limitPushed(),
+        answer.aggregatesPushed()
+            || answer.topNPushed()
+            || !answer.sentSchema().equals(ReadPlan.project(schema, answer.sent())),
+        planned.layout());
   }
 }

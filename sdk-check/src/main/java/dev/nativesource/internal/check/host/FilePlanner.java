@@ -34,7 +34,7 @@ public record FilePlanner(SourceDefinition source, SourceSchema schema, String f
     try (SourceHandle format = host.driver().openSource(source)) {
       ByteString state = format.planFileReads(wanted, request.predicates());
       return new Answer(
-          new Plan(wanted, state, List.of(range(0, size))), columns, List.of(), null, false);
+          new Plan(wanted, state, List.of(range(0, size)), request.runtimeFilters()), columns);
     }
   }
 }

@@ -43,7 +43,8 @@ public record FileWrite(SourceDefinition format, SourceSchema schema, String fil
                 encoder.fields(),
                 encoder.cut(rows, new DictionaryProvider.MapDictionaryProvider()));
         DataWriterHandle writer =
-            host.driver().openDataWriter(task.context(), state, schema, Driver.BATCH_EPOCH, file)) {
+            host.driver(host.secrets().among(format.options()))
+                .openDataWriter(task.context(), state, schema, Driver.BATCH_EPOCH, file)) {
       try {
         writer.write(input);
         if (ending == Ending.COMMIT) {
@@ -62,7 +63,9 @@ public record FileWrite(SourceDefinition format, SourceSchema schema, String fil
 
   private ByteString plan(HostExchange host) {
     try (SourceHandle source = host.driver().openSource(format)) {
-      return source.planFileWrites(schema);
+      ByteString state = source.planFileWrites(schema);
+      host.secrets().requireAbsent("the state of its file writers", state.toByteArray());
+      return state;
     }
   }
 

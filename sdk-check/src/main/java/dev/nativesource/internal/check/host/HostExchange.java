@@ -33,14 +33,15 @@ public record HostExchange(
     Trace trace,
     List<Integer> extensions,
     boolean fromTheFuture,
-    FileIO files)
+    FileIO files,
+    SecretOptions secrets)
     implements Exchange {
   public HostExchange offering(List<Integer> others) {
-    return new HostExchange(library, allocator, trace, others, fromTheFuture, files);
+    return new HostExchange(library, allocator, trace, others, fromTheFuture, files, secrets);
   }
 
   public HostExchange lending(FileIO others) {
-    return new HostExchange(library, allocator, trace, extensions, fromTheFuture, others);
+    return new HostExchange(library, allocator, trace, extensions, fromTheFuture, others, secrets);
   }
 
   public HostExchange without(Extension extension) {
@@ -51,7 +52,7 @@ public record HostExchange(
   public HostExchange withUnknownFields() {
     List<Integer> more = new ArrayList<>(extensions);
     more.add(UnknownFields.EXTENSION);
-    return new HostExchange(library, allocator, trace, more, true, files);
+    return new HostExchange(library, allocator, trace, more, true, files, secrets);
   }
 
   public boolean offers(Extension extension) {
@@ -60,9 +61,20 @@ public record HostExchange(
 
   /** Returns the driver that applications use, with this host's requests and checks. */
   public MessageDriver driver() {
+    return driver(secrets.ofSource());
+  }
+
+  /** Does the same for the tasks of a source with other options. */
+  MessageDriver driver(Secrets given) {
     Backend.Library functions =
         offers(Extension.EXTENSION_ENCODINGS) ? library.takingSlices() : library.refusingSlices();
-    return new MessageDriver(functions, "", () -> false, this, files, Secrets.NONE);
+    return new MessageDriver(
+        functions,
+        "",
+        () -> false,
+        this,
+        files,
+        offers(Extension.EXTENSION_SECRETS) ? given : Secrets.NONE);
   }
 
   /** Makes a call that only a later version has. The library may refuse it or say nothing. */

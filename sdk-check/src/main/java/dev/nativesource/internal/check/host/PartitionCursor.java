@@ -48,7 +48,7 @@ public final class PartitionCursor implements AutoCloseable {
                   schema,
                   plan.partitions().get(partition),
                   1,
-                  List.of());
+                  plan.filters());
     } catch (Fault fault) {
       task.end();
       throw fault;

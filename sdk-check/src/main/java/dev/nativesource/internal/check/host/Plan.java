@@ -4,6 +4,7 @@ import dev.nativesource.internal.check.rows.Digest;
 import dev.nativesource.internal.check.rows.Rows;
 import dev.nativesource.internal.driver.PartitionPlan;
 import dev.nativesource.internal.protobuf.ByteString;
+import dev.nativesource.scan.RuntimeFilter;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import java.util.List;
@@ -13,19 +14,25 @@ import java.util.function.BiConsumer;
  * What any process needs to read some partitions. An immutable value.
  *
  * @param schema the columns that the library has promised
+ * @param filters what each partition reader gets when it opens
  */
-public record Plan(SourceSchema schema, ByteString state, List<ByteString> partitions)
+public record Plan(
+    SourceSchema schema, ByteString state, List<ByteString> partitions, List<RuntimeFilter> filters)
     implements Serializable {
   public Plan {
     partitions = List.copyOf(partitions);
   }
 
   public Plan(SourceSchema schema, PartitionPlan planned) {
-    this(schema, planned.state(), planned.partitions());
+    this(schema, planned.state(), planned.partitions(), List.of());
   }
 
   public Plan withPartitions(List<ByteString> others) {
-    return new Plan(schema, state, others);
+    return new Plan(schema, state, others, filters);
+  }
+
+  Plan withFilters(List<RuntimeFilter> others) {
+    return new Plan(schema, state, partitions, others);
   }
 
   /** Opens a partition reader, which the caller closes. */

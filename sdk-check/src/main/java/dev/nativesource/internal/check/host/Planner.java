@@ -1,6 +1,7 @@
 package dev.nativesource.internal.check.host;
 
 import dev.nativesource.internal.check.request.Request;
+import dev.nativesource.internal.driver.ClaimedLayout;
 import dev.nativesource.predicate.Predicate;
 import dev.nativesource.schema.SourceSchema;
 import java.util.List;
@@ -27,11 +28,19 @@ public interface Planner {
    * @param columns the positions in the planner's schema of the columns that it will send
    * @param complete the predicates that it claims to apply completely
    * @param limit the limit that it was told, if any
+   * @param clauseTaken whether it has accepted aggregates, a top-N or pruned fields
    */
   record Answer(
       Plan plan,
       List<Integer> columns,
       List<Predicate> complete,
       @Nullable Integer limit,
-      boolean limitApplied) {}
+      boolean limitApplied,
+      boolean clauseTaken,
+      ClaimedLayout layout) {
+    /** Promises only the columns. */
+    Answer(Plan plan, List<Integer> columns) {
+      this(plan, columns, List.of(), null, false, false, ClaimedLayout.NONE);
+    }
+  }
 }

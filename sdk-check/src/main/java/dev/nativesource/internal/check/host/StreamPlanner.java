@@ -7,7 +7,6 @@ import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.stream.Offset;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -67,10 +66,7 @@ public record StreamPlanner(SourceDefinition source, SourceSchema schema, Offset
     try (MessageStreamHandle reader = open(host)) {
       return new Answer(
           new Plan(schema, reader.plan(start, end)),
-          Request.PLAIN.over(schema).selected().positions(),
-          List.of(),
-          null,
-          false);
+          Request.PLAIN.over(schema).selected().positions());
     }
   }
 }

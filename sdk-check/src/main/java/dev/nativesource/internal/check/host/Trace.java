@@ -2,6 +2,7 @@ package dev.nativesource.internal.check.host;
 
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.spi.Fault;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ public final class Trace {
     void enter(String call);
 
     void leave();
+
+    /** A source has named its secret options. */
+    default void secrets(Set<String> names) {}
   }
 
   private final Listener listener;
@@ -25,6 +29,10 @@ public final class Trace {
 
   public Trace(Listener listener) {
     this.listener = listener;
+  }
+
+  public void secrets(Set<String> names) {
+    listener.secrets(names);
   }
 
   public String request() {

@@ -42,8 +42,7 @@ record EdgeValues(List<Literal> extremes, List<Literal> all) {
       values.addAll(extremes);
       extremes =
           List.of(
-              Collections.min(values, EdgeValues::compare),
-              Collections.max(values, EdgeValues::compare));
+              Collections.min(values, Values::compare), Collections.max(values, Values::compare));
     }
     unusual.ifPresent(seen::add);
     List<Object> all = new ArrayList<>(extremes);
@@ -61,17 +60,6 @@ record EdgeValues(List<Literal> extremes, List<Literal> all) {
 
   private static boolean isNotAscii(Object value) {
     return value instanceof String text && text.chars().anyMatch(unit -> unit > Byte.MAX_VALUE);
-  }
-
-  @SuppressWarnings("unchecked") // The values of one leaf have one class.
-  private static int compare(Object left, Object right) {
-    if (left instanceof UUID) {
-      // UUID.compareTo takes each half as signed. The text has the order of the bytes.
-      return left.toString().compareTo(right.toString());
-    }
-    return left instanceof byte[] bytes
-        ? Arrays.compareUnsigned(bytes, (byte[]) right)
-        : ((Comparable<Object>) left).compareTo(right);
   }
 
   /** An integer that wraps around lands on the other end of its type, which is an edge too. */
@@ -124,7 +112,7 @@ record EdgeValues(List<Literal> extremes, List<Literal> all) {
     };
   }
 
-  private static List<Literal> literals(ColumnType type, List<Object> values) {
+  static List<Literal> literals(ColumnType type, List<Object> values) {
     return values.stream()
         .filter(EdgeValues::isFinite)
         .flatMap(value -> Values.literal(type, shorten(value)).stream())

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes a failing request smaller for as long as it still fails. */
@@ -40,7 +41,7 @@ public final class Shrinker {
   /** Returns the requests that are one step smaller, with the largest steps first. */
   private static List<Request> smaller(Request request) {
     List<Request> smaller = new ArrayList<>();
-    List<Predicate> predicates = request.predicates();
+    Clause clause = request.clause();
     List<String> columns = request.columns();
     Integer limit = request.limit();
     if (limit != null) {
@@ -49,19 +50,14 @@ public final class Shrinker {
     if (columns != null) {
       smaller.add(request.select(null));
     }
-    for (int i = 0; i < predicates.size(); i++) {
-      smaller.add(request.where(without(predicates, i)));
-    }
-    for (int i = 0; i < predicates.size(); i++) {
-      for (Predicate simpler : simpler(predicates.get(i))) {
-        smaller.add(request.where(with(predicates, i, simpler)));
-      }
+    simpler(request.predicates()).map(request::where).forEach(smaller::add);
+    if (clause != null) {
+      smaller.add(request.with(null));
+      clause.smaller().stream().map(request::with).forEach(smaller::add);
     }
     if (columns != null) {
       smaller.add(request.select(List.copyOf(columns.subList(0, columns.size() / 2))));
-      for (int i = 0; i < columns.size(); i++) {
-        smaller.add(request.select(without(columns, i)));
-      }
+      fewer(columns, 0).map(request::select).forEach(smaller::add);
     }
     if (limit != null && limit > 1) {
       Stream.of(1, limit / 2, limit - 1).map(request::limit).forEach(smaller::add);
@@ -70,9 +66,29 @@ public final class Shrinker {
     return smaller;
   }
 
+  /** Leaves out each element in turn, unless that leaves fewer than the least. */
+  static <T> Stream<List<T>> fewer(List<T> list, int least) {
+    return IntStream.range(0, list.size() > least ? list.size() : 0)
+        .mapToObj(i -> without(list, i));
+  }
+
+  /** Leaves out each predicate in turn, and then simplifies each. */
+  static Stream<List<Predicate>> simpler(List<Predicate> predicates) {
+    return Stream.concat(
+        fewer(predicates, 0),
+        IntStream.range(0, predicates.size())
+            .boxed()
+            .flatMap(i -> simpler(predicates.get(i)).stream().map(it -> with(predicates, i, it))));
+  }
+
   private static List<Predicate> simpler(Predicate predicate) {
     List<Predicate> simpler = new ArrayList<>();
     List<Expression> children = predicate.children();
+    if (predicate.operator() == Operator.IN && children.size() > 3) {
+      int middle = (children.size() + 1) / 2;
+      simpler.add(children.get(0).in(children.subList(1, middle)));
+      simpler.add(children.get(0).in(children.subList(middle, children.size())));
+    }
     for (int i = 0; i < children.size(); i++) {
       if (children.get(i) instanceof Predicate child) {
         simpler.add(0, child);

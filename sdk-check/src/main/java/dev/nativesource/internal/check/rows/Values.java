@@ -1,19 +1,27 @@
 package dev.nativesource.internal.check.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.nativesource.internal.protobuf.ByteString;
 import dev.nativesource.internal.value.ColumnReader;
 import dev.nativesource.predicate.Literal;
+import dev.nativesource.scan.SortKey;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.spi.ArrayData;
 import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
 /** The values of plain arrays, as predicates and messages need them. */
 public final class Values {
@@ -88,8 +96,61 @@ public final class Values {
     if (!isComparable(type)) {
       return "...";
     }
-    Object value = of(type, data).apply(row);
-    return abbreviate(literal(type, value).map(Literal::toString).orElseGet(value::toString));
+    return describe(type, of(type, data).apply(row));
+  }
+
+  /** Spells a value of a comparable type, which may be {@linkplain #canonical canonical}. */
+  public static String describe(ColumnType type, @Nullable Object value) {
+    if (value == null) {
+      return "NULL";
+    }
+    Object plain = value instanceof ByteString bytes ? bytes.toByteArray() : value;
+    return abbreviate(literal(type, plain).map(Literal::toString).orElseGet(value::toString));
+  }
+
+  /** Returns an object that equals another if the contract takes their values for equal. */
+  public static @Nullable Object canonical(@Nullable Object value) {
+    // The sum of two different zeros is the positive one.
+    if (value instanceof Double number) {
+      return number + 0d;
+    }
+    if (value instanceof Float number) {
+      return number + 0f;
+    }
+    return value instanceof byte[] bytes ? ByteString.copyFrom(bytes) : value;
+  }
+
+  /** Has the contract's order, if floating-point numbers are {@linkplain #canonical canonical}. */
+  @SuppressWarnings("unchecked") // The values of one column have one class.
+  public static int compare(Object left, Object right) {
+    if (left instanceof String || left instanceof UUID) {
+      // Their own orders are those of UTF-16, and of signed halves.
+      return compare(left.toString().getBytes(UTF_8), right.toString().getBytes(UTF_8));
+    }
+    if (left instanceof ByteString bytes) {
+      return ByteString.unsignedLexicographicalComparator().compare(bytes, (ByteString) right);
+    }
+    return left instanceof byte[] bytes
+        ? Arrays.compareUnsigned(bytes, (byte[]) right)
+        : ((Comparable<Object>) left).compareTo(right);
+  }
+
+  /** Returns the order of lists that have a canonical value for each of these keys. */
+  public static Comparator<List<@Nullable Object>> order(List<SortKey> keys) {
+    return (left, right) -> {
+      int result = 0;
+      for (int i = 0; i < keys.size() && result == 0; i++) {
+        result = compare(keys.get(i), left.get(i), right.get(i));
+      }
+      return result;
+    };
+  }
+
+  private static int compare(SortKey key, @Nullable Object left, @Nullable Object right) {
+    if (left == null || right == null) {
+      return Boolean.compare(left == null, right == null) * (key.nullsFirst() ? -1 : 1);
+    }
+    return key.descending() ? compare(right, left) : compare(left, right);
   }
 
   private static String abbreviate(String text) {

@@ -25,6 +25,9 @@ final class Event {
   /** The outcome, which ends the channel. */
   static final int OUTCOME = 4;
 
+  /** The names of the secret options. */
+  static final int SECRETS = 5;
+
   private static final ObjectInputFilter OURS =
       ObjectInputFilter.Config.createFilter("dev.nativesource.**;java.lang.*;java.util.*;!*");
 

@@ -8,6 +8,8 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one job in a worker, so as to know what that was doing if it is lost. Thread-safe. */
@@ -15,11 +17,17 @@ final class JobMonitor {
   /** Between calls the worker runs only our code, which a library can still have wrecked. */
   private static final Duration BETWEEN_CALLS = Duration.ofMinutes(2);
 
+  private final Consumer<Set<String>> secrets;
   private String request = "";
   private @Nullable Request scan;
   private String call = "";
   private int callsInProgress;
   private long lastEvent = System.nanoTime();
+
+  /** Takes a listener for the names of secret options. */
+  JobMonitor(Consumer<Set<String>> secrets) {
+    this.secrets = secrets;
+  }
 
   /** Sends a job, and reads events until its outcome. */
   CheckRunner.Outcome follow(SocketChannel channel, Target target, CheckRunner.Job job)
@@ -34,6 +42,7 @@ final class JobMonitor {
         case Event.REQUEST -> begin((String) in.readObject(), (Request) in.readObject());
         case Event.ENTER -> enter(in.readUTF());
         case Event.LEAVE -> leave();
+        case Event.SECRETS -> secrets.accept(Set.of((String[]) in.readObject()));
         case Event.OUTCOME -> {
           return (CheckRunner.Outcome) in.readObject();
         }

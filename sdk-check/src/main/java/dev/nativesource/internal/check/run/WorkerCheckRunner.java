@@ -3,8 +3,11 @@ package dev.nativesource.internal.check.run;
 import dev.nativesource.check.Result;
 import dev.nativesource.discovery.Isolation;
 import dev.nativesource.error.ErrorCode;
+import dev.nativesource.internal.check.host.SecretOptions;
 import dev.nativesource.internal.check.suite.CheckRunner;
 import dev.nativesource.internal.check.suite.Target;
+import dev.nativesource.internal.loading.LibraryOutput;
+import dev.nativesource.secret.Secrets;
 import dev.nativesource.spi.Fault;
 import dev.nativesource.worker.process.Daemons;
 import dev.nativesource.worker.process.Exit;
@@ -14,6 +17,8 @@ import java.math.BigDecimal;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -33,12 +38,18 @@ public final class WorkerCheckRunner implements CheckRunner {
   private final Target target;
   private final Isolation isolation;
   private final Duration timeout;
+  private final SecretOptions secrets;
+
+  /** The log of a worker's output hides these while something refers to them. */
+  private final List<Secrets> hidden = new CopyOnWriteArrayList<>();
+
   private @Nullable WorkerJvm worker;
 
   public WorkerCheckRunner(Target target, Isolation isolation, Duration timeout) {
     this.target = target;
     this.isolation = isolation;
     this.timeout = timeout;
+    secrets = new SecretOptions(target.options(), target.scratch());
   }
 
   @Override
@@ -46,7 +57,7 @@ public final class WorkerCheckRunner implements CheckRunner {
     boolean fresh = worker == null;
     WorkerJvm jvm = worker == null ? WorkerJvm.start(isolation, MAIN_CLASS, List.of()) : worker;
     worker = jvm;
-    var watch = new JobMonitor();
+    var watch = new JobMonitor(this::hide);
     boolean connected = false;
     try (SocketChannel channel = jvm.connect()) {
       connected = true;
@@ -65,7 +76,7 @@ public final class WorkerCheckRunner implements CheckRunner {
                   watch.place(),
                   BigDecimal.valueOf(timeout.toMillis(), 3).stripTrailingZeros().toPlainString());
       close();
-      return Outcome.of(job.check(), Result.Status.FAILED, detail, watch.request());
+      return Outcome.of(job.check(), Result.Status.FAILED, detail, secrets.redact(watch.request()));
     } catch (IOException | ExecutionException lost) {
       worker = null;
       Exit exit = jvm.awaitExit();
@@ -76,15 +87,25 @@ public final class WorkerCheckRunner implements CheckRunner {
             lost);
       }
       String detail =
-          "it crashed " + watch.place() + ": the worker " + exit.summary() + exit.lastOutput();
+          "it crashed "
+              + watch.place()
+              + ": the worker "
+              + exit.summary()
+              + secrets.redact(exit.lastOutput());
       return new Outcome(
-          new Result(job.check(), Result.Status.FAILED, detail, watch.request()),
+          new Result(job.check(), Result.Status.FAILED, detail, secrets.redact(watch.request())),
           null,
           watch.scan());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new Fault(ErrorCode.CANCELLED, "the thread was interrupted", e);
     }
+  }
+
+  private void hide(Set<String> names) {
+    secrets.learn(names);
+    hidden.addAll(secrets.all());
+    hidden.forEach(LibraryOutput::hide);
   }
 
   @Override

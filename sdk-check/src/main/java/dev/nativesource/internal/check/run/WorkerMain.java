@@ -13,6 +13,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.SocketChannel;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The main class of a worker that runs checks. Its supervisor sends one job at a time. */
@@ -62,6 +63,11 @@ public final class WorkerMain implements Trace.Listener {
   @Override
   public void leave() {
     send(Event.LEAVE, stream -> {});
+  }
+
+  @Override
+  public void secrets(Set<String> names) {
+    send(Event.SECRETS, stream -> stream.writeObject(names.toArray(String[]::new)));
   }
 
   private interface Data {

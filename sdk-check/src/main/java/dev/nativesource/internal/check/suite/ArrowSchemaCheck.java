@@ -38,7 +38,7 @@ final class ArrowSchemaCheck {
         check.compareTable();
       }
       if (declared.readsFiles()) {
-        LocalPaths.dataFiles(subject.target().options(), 1).forEach(check::compareFile);
+        LocalPaths.dataFiles(declared.source().options(), 1).forEach(check::compareFile);
       }
       if (check.compared == 0) {
         throw new SkipException("it infers no schema");

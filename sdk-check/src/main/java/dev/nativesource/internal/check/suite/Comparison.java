@@ -2,11 +2,11 @@ package dev.nativesource.internal.check.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nativesource.internal.check.host.Bounds;
 import dev.nativesource.internal.check.host.Budget;
 import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.request.Clause;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.ExpectedRows;
@@ -19,11 +19,10 @@ import dev.nativesource.spi.Fault;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the library's own rows for one scan against the sample, and against its claims. */
-final class Comparison {
-  /** The rows of the sample need not come first. */
-  private static final int SAMPLES = 4;
+final class Comparison implements Verdict {
 
   private final Sample sample;
   private final Request request;
@@ -35,20 +34,26 @@ final class Comparison {
   private final RowFilter filter;
 
   private final Map<Predicate, RowFilter> claims = new LinkedHashMap<>();
+
+  /** Null unless the library has taken a top-N. */
+  private final @Nullable Ranking ranking;
+
   private long seen;
   private long matched;
 
-  Comparison(Sample sample, Request request, Planner.Answer answer, Bounds bounds) {
+  Comparison(Sample sample, Request request, Planner.Answer answer, Budget budget) {
     this.sample = sample;
     this.request = request;
     this.answer = answer;
-    budget = bounds.budget(sample.schema(), SAMPLES);
-    expected = sample.matching(request.predicates(), answer.columns());
+    this.budget = budget;
     SourceSchema sent = answer.plan().schema();
-    List<Predicate> visible =
-        request.predicates().stream()
-            .filter(predicate -> sent.names().containsAll(predicate.columns()))
-            .toList();
+    List<Predicate> conditions = request.conditions(sample.schema());
+    expected = sample.matching(conditions, answer.columns(), sent);
+    ranking =
+        answer.clauseTaken() && request.clause() instanceof Clause.Order order
+            ? new Ranking(sample, conditions, order.keys(), requireNonNull(request.limit()), sent)
+            : null;
+    List<Predicate> visible = conditions.stream().filter(it -> canRead(it, sent)).toList();
     filter = RowFilter.compile(visible, sent);
     for (Predicate predicate : visible) {
       if (answer.complete().contains(predicate)) {
@@ -57,11 +62,24 @@ final class Comparison {
     }
   }
 
-  /** Throws a {@link Fault} for a wrong row, a lost row or a claim that is not kept. */
-  void read(HostExchange host) {
+  private static boolean canRead(Predicate predicate, SourceSchema sent) {
+    try {
+      predicate.bind(sent);
+      return true;
+    } catch (IllegalArgumentException pruned) {
+      return false;
+    }
+  }
+
+  /** Throws for a wrong row, a lost row or a claim that is not kept. */
+  @Override
+  public void read(HostExchange host) {
     boolean ended = answer.plan().read(host, budget, this::accept);
     if (!ended || isDecided()) {
       return;
+    }
+    if (ranking != null) {
+      throw Fault.violation(ranking.shortfall().orElseThrow());
     }
     throw Fault.violation(
         answer.limit() == null
@@ -74,12 +92,19 @@ final class Comparison {
   }
 
   /** Returns whether the rows that had to come have come. */
-  boolean isDecided() {
+  @Override
+  public boolean isDecided() {
+    if (ranking != null) {
+      return ranking.shortfall().isEmpty();
+    }
     return answer.limit() == null ? expected.allArrived() : matched >= leastRows();
   }
 
-  /** Returns whether the library claimed a complete predicate, a limit or pruning. */
-  boolean hasClaim() {
+  @Override
+  public boolean hasClaim() {
+    if (request.clause() != null) {
+      return answer.clauseTaken();
+    }
     return !answer.complete().isEmpty()
         || answer.limitApplied()
         || !answer.plan().schema().equals(sample.schema());
@@ -107,6 +132,9 @@ final class Comparison {
                     ? ""
                     : ", such as " + rows.describe(row, request.filterColumns())));
       }
+    }
+    if (ranking != null) {
+      ranking.accept(rows, matches);
     }
     matched += matches.length;
     seen += rows.count();

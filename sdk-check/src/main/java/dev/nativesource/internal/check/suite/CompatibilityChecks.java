@@ -30,7 +30,12 @@ final class CompatibilityChecks {
           Extension.EXTENSION_METRICS,
           Extension.EXTENSION_EXACT_FILTERS,
           Extension.EXTENSION_ADMISSION_CONTROL,
-          Extension.EXTENSION_ARROW_TYPES);
+          Extension.EXTENSION_ARROW_TYPES,
+          Extension.EXTENSION_NESTED_FIELDS,
+          Extension.EXTENSION_AGGREGATES,
+          Extension.EXTENSION_TOP_N,
+          Extension.EXTENSION_RUNTIME_FILTERS,
+          Extension.EXTENSION_PARTITION_ATTRIBUTES);
 
   private CompatibilityChecks() {}
 

@@ -1,8 +1,9 @@
 package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.error.ErrorCode;
-import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.driver.SourceDefinition;
+import dev.nativesource.internal.driver.SourceHandle;
+import dev.nativesource.internal.messages.Channel;
 import dev.nativesource.internal.messages.MessageSourceHandle;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
@@ -10,45 +11,93 @@ import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.spi.Fault;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a source said of itself when it opened.
  *
- * @param onlyScratch whether it was opened with the scratch destination, which has nothing to read
+ * @param catalog the source as it was given, if that is a catalog
+ * @param readable false if its options name nothing to read
+ * @param remark empty, or how this differs from the source as it was given
  */
 record Declarations(
     SourceDefinition source,
     List<Messages.Capability> capabilities,
     OpenReplyCompanion companion,
-    boolean onlyScratch) {
+    @Nullable SourceDefinition catalog,
+    boolean readable,
+    String remark) {
   private static final Pattern LOCATION =
       Pattern.compile("(?i)(?:^|\")(?!file:)[a-z][a-z0-9+.-]++:(?:[a-z]++:)?/");
 
+  /** Opens the source, or the first of its tables if it is only a catalog. */
+  static Declarations of(SourceUnderTest subject) {
+    Declarations given = given(subject);
+    if (!given.has(Extension.EXTENSION_CATALOG) || given.isTable(subject)) {
+      return given;
+    }
+    return CatalogCheck.firstTable(subject, given.source)
+        .map(
+            table ->
+                open(subject, table.source())
+                    .standingFor(
+                        given,
+                        true,
+                        "it is a catalog, so the checks read its table " + table.name()))
+        .orElseGet(
+            () ->
+                given.standingFor(
+                    given,
+                    false,
+                    "it is a catalog without a table that opens, so nothing is read"));
+  }
+
   /** A sink may need no options but its destination, and may not open without that. */
-  static Declarations of(HostExchange host, Target target) {
+  private static Declarations given(SourceUnderTest subject) {
+    Target target = subject.target();
     try {
-      return of(host, target.name(), target.options(), false);
+      return open(subject, new SourceDefinition(target.name(), target.options()));
     } catch (Fault fault) {
       if (fault.code() != ErrorCode.SOURCE_FAILED
           || !target.options().isEmpty()
           || target.scratch() == null) {
         throw fault;
       }
-      return of(host, target.name(), target.scratch(), true);
+      Declarations sink = open(subject, new SourceDefinition(target.name(), target.scratch()));
+      return sink.standingFor(
+          sink, false, "opened with the scratch destination, so nothing is read");
     }
   }
 
-  private static Declarations of(
-      HostExchange host, String name, Map<String, String> options, boolean onlyScratch) {
-    var source = new SourceDefinition(name, options);
-    try (MessageSourceHandle handle = host.driver().openSource(source)) {
+  static Declarations open(SourceUnderTest subject, SourceDefinition source) {
+    try (MessageSourceHandle handle = subject.host().driver().openSource(source)) {
+      subject.learnSecrets(handle.secretOptions());
+      Channel channel = handle.channel();
       return new Declarations(
           source,
-          List.copyOf(handle.channel().reply().getCapabilitiesList()),
-          handle.channel().companion(),
-          onlyScratch);
+          List.copyOf(channel.reply().getCapabilitiesList()),
+          channel.companion(),
+          channel.has(Extension.EXTENSION_CATALOG) ? source : null,
+          true,
+          "");
+    }
+  }
+
+  private Declarations standingFor(Declarations given, boolean hasRows, String why) {
+    return new Declarations(source, capabilities, companion, given.catalog, hasRows, why);
+  }
+
+  /** Returns whether it reads, and has columns of its own or from the user. */
+  private boolean isTable(SourceUnderTest subject) {
+    if (!plansReads()) {
+      return readsFiles();
+    }
+    try (SourceHandle handle = subject.host().driver().openSource(source)) {
+      return handle.inferSchema().isPresent() || subject.target().schema() != null;
+    } catch (Fault fault) {
+      // Any other fault is for the check of the schema to report.
+      return fault.code() != ErrorCode.SOURCE_FAILED;
     }
   }
 
@@ -69,11 +118,11 @@ record Declarations(
   }
 
   boolean readsBatches() {
-    return !onlyScratch && capabilities.contains(Messages.Capability.CAPABILITY_BATCH_READ);
+    return readable && capabilities.contains(Messages.Capability.CAPABILITY_BATCH_READ);
   }
 
   boolean readsStreams() {
-    return !onlyScratch && capabilities.contains(Messages.Capability.CAPABILITY_MICRO_BATCH_READ);
+    return readable && capabilities.contains(Messages.Capability.CAPABILITY_MICRO_BATCH_READ);
   }
 
   /** Returns whether it reads without the host naming a file. */
@@ -82,7 +131,7 @@ record Declarations(
   }
 
   boolean readsFiles() {
-    return !onlyScratch
+    return readable
         && has(Extension.EXTENSION_FILE_FORMAT)
         && companion.getFileFormat().getReadable();
   }

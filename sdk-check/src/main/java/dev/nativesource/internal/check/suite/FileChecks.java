@@ -42,7 +42,7 @@ final class FileChecks {
       throw SkipException.undeclared("file reads");
     }
     List<FilePlanner> planners = new ArrayList<>();
-    for (Path file : LocalPaths.dataFiles(subject.target().options(), FILES)) {
+    for (Path file : LocalPaths.dataFiles(declared.source().options(), FILES)) {
       subject.trace().request("infer the schema of the file " + file.getFileName());
       try (SourceHandle format = subject.host().driver().openSource(declared.source())) {
         SourceSchema own =

@@ -93,13 +93,14 @@ final class InterfaceChecks {
     if (declared.has(Extension.EXTENSION_FILE_FORMAT)) {
       operations.add(Declarations.words(Extension.EXTENSION_FILE_FORMAT));
     }
+    if (declared.catalog() != null) {
+      operations.add(Declarations.words(Extension.EXTENSION_CATALOG));
+    }
     if (operations.isEmpty()) {
       throw Fault.violation("it declares no capability, so a host refuses everything");
     }
     return String.join(", ", operations)
-        + (declared.onlyScratch()
-            ? "; opened with the scratch destination, so nothing is read"
-            : "");
+        + (declared.remark().isEmpty() ? "" : "; " + subject.secrets().redact(declared.remark()));
   }
 
   static String schema(SourceUnderTest subject) {

@@ -3,6 +3,7 @@ package dev.nativesource.internal.check.suite;
 import dev.nativesource.check.Check;
 import dev.nativesource.check.Result;
 import dev.nativesource.error.NativeSourceException;
+import dev.nativesource.internal.check.host.SecretOptions;
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.spi.Fault;
 
@@ -16,6 +17,20 @@ public final class LocalCheckRunner implements CheckRunner {
 
   @Override
   public Outcome perform(Job job) {
+    Outcome outcome = attempt(job);
+    Result result = outcome.result();
+    SecretOptions secrets = subject.secrets();
+    // A short secret would garble the counts of a check that passed, which quotes no option.
+    return result.status() == Result.Status.PASSED
+        ? outcome
+        : Outcome.of(
+            job.check(),
+            result.status(),
+            secrets.redact(result.detail()),
+            secrets.redact(result.request()));
+  }
+
+  private Outcome attempt(Job job) {
     subject.begin(job.only());
     try {
       return job.handoff() == null
@@ -38,6 +53,7 @@ public final class LocalCheckRunner implements CheckRunner {
       case ABI_VERSION -> passed(check, InterfaceChecks.abiVersion(subject));
       case ERROR_TEXTS -> passed(check, InterfaceChecks.errorTexts(subject));
       case OPEN -> passed(check, InterfaceChecks.open(subject));
+      case CATALOG -> passed(check, CatalogCheck.run(subject));
       case SCHEMA -> passed(check, InterfaceChecks.schema(subject));
       case ARROW_SCHEMA -> passed(check, ArrowSchemaCheck.run(subject));
       case BATCHES -> passed(check, PartitionChecks.batches(subject));
@@ -52,6 +68,12 @@ public final class LocalCheckRunner implements CheckRunner {
       case LIMITS -> passed(check, PushdownChecks.limits(subject));
       case PREDICATES -> passed(check, PushdownChecks.predicates(subject));
       case EXACT_FILTERS -> passed(check, PushdownChecks.exactFilters(subject));
+      case NESTED_FIELDS -> passed(check, PushdownChecks.nestedFields(subject));
+      case AGGREGATES -> passed(check, PushdownChecks.aggregates(subject));
+      case TOP_N -> passed(check, PushdownChecks.topN(subject));
+      case RUNTIME_FILTERS -> passed(check, PushdownChecks.runtimeFilters(subject));
+      case PARTITION_LAYOUT -> passed(check, PushdownChecks.layout(subject));
+      case SECRETS -> passed(check, SecretsCheck.run(subject));
       case STATISTICS -> passed(check, PushdownChecks.statistics(subject));
       case METRICS -> passed(check, PartitionChecks.metrics(subject));
       case STREAM_REPLAY -> halfway(check, StreamChecks.replay(subject));

@@ -98,8 +98,13 @@ final class PartitionChecks {
 
   static Handoff freshProcess(SourceUnderTest subject) {
     PartitionBaseline baseline = subject.baseline();
-    return fresh ->
-        baseline.confirm(fresh, "in a fresh process", partition -> baseline.read(fresh, partition));
+    Set<String> secrets = subject.secrets().names();
+    return fresh -> {
+      // That process must not open the source, so it cannot ask.
+      fresh.learnSecrets(secrets);
+      return baseline.confirm(
+          fresh, "in a fresh process", partition -> baseline.read(fresh, partition));
+    };
   }
 
   static String metrics(SourceUnderTest subject) {

@@ -2,6 +2,7 @@ package dev.nativesource.internal.check.suite;
 
 import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.request.ClauseGenerator;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.request.RequestGenerator;
 import dev.nativesource.internal.check.request.Shrinker;
@@ -57,8 +58,12 @@ final class ReferenceScan {
     return requests;
   }
 
+  ClauseGenerator clauses() {
+    return new ClauseGenerator(sample, requests);
+  }
+
   String compare(HostExchange host, List<Request> scans) {
-    return compare(host, planner, scans);
+    return compare(host, planner, scans, Comparison::new);
   }
 
   /**
@@ -66,7 +71,7 @@ final class ReferenceScan {
    *
    * @throws Fault for the smallest scan that fails, which the trace then names
    */
-  String compare(HostExchange host, Planner through, List<Request> scans) {
+  String compare(HostExchange host, Planner through, List<Request> scans, Verdict.Judge judge) {
     if (sample.count() == 0) {
       throw SkipException.noRows();
     }
@@ -79,11 +84,11 @@ final class ReferenceScan {
       }
       tried++;
       try {
-        Comparison comparison = run(host, through, scan);
-        decided += comparison.isDecided() ? 1 : 0;
-        pushed += comparison.hasClaim() ? 1 : 0;
+        Verdict verdict = run(host, through, scan, judge);
+        decided += verdict.isDecided() ? 1 : 0;
+        pushed += verdict.hasClaim() ? 1 : 0;
       } catch (Fault fault) {
-        throw shrink(host, through, new Failure(scan, fault));
+        throw shrink(host, through, new Failure(scan, fault), judge);
       }
     }
     if (decided == 0) {
@@ -98,7 +103,7 @@ final class ReferenceScan {
 
   private record Failure(Request scan, Fault fault) {}
 
-  private Fault shrink(HostExchange host, Planner through, Failure first) {
+  private Fault shrink(HostExchange host, Planner through, Failure first, Verdict.Judge judge) {
     Failure smallest =
         Shrinker.shrink(
             first.scan(),
@@ -106,7 +111,7 @@ final class ReferenceScan {
             SHRINK_ATTEMPTS,
             scan -> {
               try {
-                run(host, through, scan);
+                run(host, through, scan, judge);
                 return Optional.empty();
               } catch (Fault fault) {
                 return Optional.of(new Failure(scan, fault));
@@ -116,10 +121,12 @@ final class ReferenceScan {
     return smallest.fault();
   }
 
-  private Comparison run(HostExchange host, Planner through, Request scan) {
+  private Verdict run(HostExchange host, Planner through, Request scan, Verdict.Judge judge) {
     subject.trace().request(through.describe(scan), scan);
-    var comparison = new Comparison(sample, scan, through.plan(host, scan), subject.bounds());
-    comparison.read(host);
-    return comparison;
+    Planner.Answer answer = through.plan(host, scan);
+    Verdict verdict =
+        judge.of(sample, scan, answer, subject.bounds().budget(sample.schema(), Verdict.SAMPLES));
+    verdict.read(host);
+    return verdict;
   }
 }

@@ -73,6 +73,7 @@ final class ScratchDestination implements AutoCloseable {
     // In a fresh worker, the API would otherwise load the library on a thread that soon ends.
     subject.host();
     sink = subject.trace().call("open DataSource", this::open);
+    subject.learnSecrets(sink.secretOptions());
     view = has(Capability.BATCH_READ) ? View.READS : path().isPresent() ? View.FILES : View.NONE;
   }
 

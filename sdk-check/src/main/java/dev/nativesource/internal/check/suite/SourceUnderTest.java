@@ -7,22 +7,20 @@ import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.OpenFiles;
 import dev.nativesource.internal.check.host.Plan;
 import dev.nativesource.internal.check.host.Planner;
+import dev.nativesource.internal.check.host.SecretOptions;
 import dev.nativesource.internal.check.host.StreamPlanner;
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.driver.SourceHandle;
 import dev.nativesource.internal.messages.Exchange;
-import dev.nativesource.internal.task.Tasks;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.io.FileIO;
 import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
-import dev.nativesource.spi.Backend;
-import dev.nativesource.spi.FileBuffers;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -37,6 +35,8 @@ final class SourceUnderTest {
   private final Target target;
   private final Trace trace;
   private final Bounds bounds;
+  private final SecretOptions secrets;
+  private final LoggingHost callbacks;
   private final BufferAllocator allocator = new RootAllocator();
   private final LoadingThread loader = new LoadingThread();
   private final OpenFiles openFiles = new OpenFiles();
@@ -53,13 +53,20 @@ final class SourceUnderTest {
     this.target = target;
     this.trace = trace;
     bounds = new Bounds(target.sampleRows());
+    secrets = new SecretOptions(target.options(), target.scratch());
+    callbacks = new LoggingHost(openFiles, secrets);
   }
 
   /** Starts a check, and its clock. */
   void begin(@Nullable Request only) {
     this.only = only;
-    started = System.nanoTime();
+    restartClock();
     trace.request("");
+  }
+
+  /** Gives the next part of a check as much time as the first. */
+  void restartClock() {
+    started = System.nanoTime();
   }
 
   /** Returns the one scan to which this check is confined, if it is. */
@@ -96,6 +103,20 @@ final class SourceUnderTest {
     return openFiles;
   }
 
+  SecretOptions secrets() {
+    return secrets;
+  }
+
+  /** From here on, tasks get these options, and nothing shows them. */
+  void learnSecrets(Set<String> names) {
+    secrets.learn(names);
+    trace.secrets(names);
+  }
+
+  LoggingHost callbacks() {
+    return callbacks;
+  }
+
   LoadingThread loader() {
     return loader;
   }
@@ -109,10 +130,16 @@ final class SourceUnderTest {
   HostExchange host() {
     if (host == null) {
       Path file = target.sharedLibrary();
-      StrictLibrary library = load(() -> new StrictLibrary(file, new LoggingHost(openFiles)));
+      StrictLibrary library = load(() -> new StrictLibrary(file, callbacks));
       host =
           new HostExchange(
-              library, allocator, trace, Exchange.ALL_EXTENSIONS, false, FileIO.standard());
+              library,
+              allocator,
+              trace,
+              Exchange.ALL_EXTENSIONS,
+              false,
+              FileIO.standard(),
+              secrets);
     }
     return host;
   }
@@ -120,7 +147,7 @@ final class SourceUnderTest {
   Declarations declared() {
     if (declared == null) {
       trace.request("open the source");
-      declared = Declarations.of(host(), target);
+      declared = Declarations.of(this);
     }
     return declared;
   }
@@ -219,29 +246,5 @@ final class SourceUnderTest {
       baseline = PartitionBaseline.of(this);
     }
     return baseline;
-  }
-
-  private record LoggingHost(OpenFiles openFiles) implements Backend.Host {
-    @Override
-    public byte[] accessFiles(long context, byte[] request, FileBuffers buffers)
-        throws IOException {
-      return openFiles.answer(context, request, buffers);
-    }
-
-    private static final int DEBUG = 4;
-    private static final int TRACE = 5;
-
-    /** The supervisor logs this stream, and quotes its end after a crash. */
-    @Override
-    public void log(int level, String message) {
-      if (level != DEBUG && level != TRACE) {
-        System.err.println(message);
-      }
-    }
-
-    @Override
-    public boolean isInterrupted(long taskAttemptId) {
-      return Tasks.isInterrupted(taskAttemptId);
-    }
   }
 }

@@ -5,6 +5,7 @@ import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.TaskContext;
 import dev.nativesource.discovery.Discovery;
+import dev.nativesource.internal.check.host.SecretOptions;
 import dev.nativesource.internal.check.host.Trace;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.write.CommitMessage;
@@ -23,6 +24,7 @@ final class TracedWrite implements AutoCloseable {
   private final Trace trace;
   private final RowGenerator rows;
   private final Discovery discovery;
+  private final SecretOptions secrets;
   private final Writer writer;
 
   /** Starts the write of an epoch, or a batch write for null. */
@@ -33,6 +35,7 @@ final class TracedWrite implements AutoCloseable {
       @Nullable Epoch epoch) {
     trace = subject.trace();
     rows = destination.rows();
+    secrets = subject.secrets();
     discovery = subject.target().discovery();
     NativeSource sink = destination.sink();
     SourceSchema schema = rows.schema();
@@ -59,7 +62,10 @@ final class TracedWrite implements AutoCloseable {
         () -> {
           try (TaskWriter task = open(partition, attempt)) {
             Stream.of(groups).forEach(group -> rows.write(group, task));
-            return task.commit();
+            CommitMessage message = task.commit();
+            secrets.requireAbsent("its commit message", message.toBytes());
+            secrets.requireAbsent("the state of its writer", writer.taskFactory().toBytes());
+            return message;
           }
         });
   }

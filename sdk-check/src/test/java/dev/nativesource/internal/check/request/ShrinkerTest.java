@@ -14,7 +14,8 @@ class ShrinkerTest {
       new Request(
           List.of(column("a").isNull(), not(column("b").in(1, 2, 3).or(column("c").lessThan(5)))),
           List.of("a", "b", "c"),
-          100);
+          100,
+          null);
 
   private static Request shrink(int attempts, Function<Request, Boolean> fails) {
     return Shrinker.shrink(
