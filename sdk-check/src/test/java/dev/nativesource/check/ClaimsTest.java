@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClaimsTest {
   private static final String PASSWORD = "correct horse \u00e9";
   private static final Discovery REFERENCE = TestLibrary.discovery(ReferenceSource.LIBRARY);
-  private static final Check[] CLAIMS = {
+  static final Check[] CLAIMS = {
     Check.CATALOG,
     Check.NESTED_FIELDS,
     Check.AGGREGATES,

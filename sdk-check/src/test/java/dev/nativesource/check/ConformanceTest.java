@@ -43,8 +43,11 @@ class ConformanceTest {
     Report report =
         Runs.inWorker(chatty).withScratch(Runs.scratch(directory, "none")).run(heard::add);
 
-    Runs.assertPasses(
-        report, EnumSet.complementOf(EnumSet.of(Check.ARROW_SCHEMA)).toArray(Check[]::new));
+    EnumSet<Check> undeclared = EnumSet.of(Check.ARROW_SCHEMA, ClaimsTest.CLAIMS);
+    Runs.assertPasses(report, EnumSet.complementOf(undeclared).toArray(Check[]::new));
+    assertThat(report.withStatus(Result.Status.SKIPPED))
+        .extracting(Result::check)
+        .containsExactlyElementsOf(undeclared);
     assertThat(Runs.resultOf(report, Check.ARROW_SCHEMA))
         .hasToString("arrow-schema skipped: it does not declare arrow types");
     assertThat(heard).isEqualTo(report.results());

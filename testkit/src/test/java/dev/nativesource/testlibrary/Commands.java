@@ -3,8 +3,10 @@ package dev.nativesource.testlibrary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nativesource.internal.protobuf.Message;
+import dev.nativesource.internal.wire.Extensions;
 import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.internal.wire.Extensions.OpenReplyCompanion;
+import dev.nativesource.internal.wire.Messages;
 import dev.nativesource.internal.wire.Messages.CallReply;
 import dev.nativesource.internal.wire.Messages.PredicateUse;
 import dev.nativesource.internal.wire.Messages.PushLimitReply;
@@ -63,5 +65,19 @@ public final class Commands {
   /** Sends this array as the batch's own struct. */
   public static String send(RawArray batch) {
     return "batch " + batch.arrayScript();
+  }
+
+  /** Opens a source that reads, writes and has a file format, and whose password is a secret. */
+  public static String replySecretPassword(Extension... others) {
+    return reply(
+        Messages.OpenReply.newBuilder()
+            .addCapabilities(Messages.Capability.CAPABILITY_BATCH_READ)
+            .addCapabilities(Messages.Capability.CAPABILITY_BATCH_WRITE),
+        OpenReplyCompanion.newBuilder()
+            .addExtensions(Extension.EXTENSION_SECRETS)
+            .addSecretOptions("password")
+            .addExtensions(Extension.EXTENSION_FILE_FORMAT)
+            .setFileFormat(Extensions.FileFormat.newBuilder().setReadable(true).setWritable(true))
+            .addAllExtensions(List.of(others)));
   }
 }

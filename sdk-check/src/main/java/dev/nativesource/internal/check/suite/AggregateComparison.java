@@ -80,7 +80,7 @@ final class AggregateComparison implements Verdict {
       List<Total> totals = totals(expected, keys.apply(row));
       Iterator<@Nullable Object> cells = values.apply(row).iterator();
       for (int i = 0; i < functions.size(); i++) {
-        totals.get(i).addRow(functions.get(i).column().isPresent() ? cells.next() : Boolean.TRUE);
+        totals.get(i).addRow(functions.get(i).column().isPresent() ? cells.next() : true);
       }
     }
   }
