@@ -3,19 +3,27 @@ package dev.nativesource.compatibility;
 import static dev.nativesource.compatibility.Sources.range;
 import static dev.nativesource.predicate.Predicates.column;
 import static dev.nativesource.predicate.Predicates.not;
+import static dev.nativesource.testlibrary.RawArrays.longs;
+import static dev.nativesource.testlibrary.RawArrays.struct;
 import static dev.nativesource.write.WriteMode.APPEND;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nativesource.NativeSource;
+import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.PackageWriter;
 import dev.nativesource.error.NativeSourceException;
 import dev.nativesource.flink.NativeTable;
+import dev.nativesource.internal.wire.Extensions.Extension;
 import dev.nativesource.predicate.PredicateJson;
 import dev.nativesource.scan.Partition;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.Release;
+import dev.nativesource.testlibrary.Script;
 import dev.nativesource.testlibrary.TestLibrary;
 import dev.nativesource.write.CommitMessage;
 import dev.nativesource.write.Epoch;
@@ -26,6 +34,7 @@ import java.io.Serializable;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -53,6 +62,7 @@ class StateRecorder {
       release = opened;
       record("packages", this::packages);
       record("values", this::values);
+      record("extended", this::extended);
       record("jsonl", this::jsonl);
       record("parquet", this::parquet);
       record("follower", this::follower);
@@ -115,6 +125,46 @@ class StateRecorder {
     serialize(directory.resolve("offset.ser"), StoredValuesTest.OFFSET);
     Files.writeString(
         directory.resolve("predicate.json"), PredicateJson.encode(StoredValuesTest.PREDICATE));
+  }
+
+  /**
+   * The values of a source with a secret. Its readers take runtime filters, and prune no fields.
+   */
+  private void extended(Path directory) throws IOException {
+    var place =
+        new ColumnType.Struct(
+            List.of(Column.optional("x", ColumnType.LONG), Column.optional("y", ColumnType.LONG)));
+    var script =
+        new Script()
+            .declares(Column.optional("place", place))
+            .sends(struct(struct(longs(1, 2).named("x"), longs(3, 4).named("y")).named("place")));
+    try (NativeSource source = openWithSecret(script.options())) {
+      Partition partition =
+          source.scan().selectFields(column("place", "y")).partitions().getFirst();
+      store(directory, "partition", partition, partition.toBytes());
+    }
+    try (NativeSource sink = openWithSecret(Sources.lines(release, "extended/out").options());
+        Writer writer = sink.writer(sink.schema(), APPEND)) {
+      var tasks = writer.taskFactory();
+      store(directory, "task-writer-factory", tasks, tasks.toBytes());
+      var readers =
+          sink.fileFormat()
+              .readerFactory(SourceSchema.of(sink.schema().columns().getFirst()), List.of());
+      store(directory, "file-reader-factory", readers, readers.toBytes());
+      var writers = sink.fileFormat().writerFactory(sink.schema());
+      store(directory, "file-writer-factory", writers, writers.toBytes());
+    }
+  }
+
+  private NativeSource openWithSecret(Map<String, String> options) {
+    Map<String, String> all = new HashMap<>(options);
+    all.putAll(StoredExtensionsTest.SECRETS);
+    all.put("on.open_source", Commands.replySecretPassword(Extension.EXTENSION_RUNTIME_FILTERS));
+    all.put("extensions", "1 " + Extension.EXTENSION_RUNTIME_FILTERS_VALUE);
+    return NativeSource.open(
+        release.source("lines"),
+        all,
+        Discovery.standard().withPackages(List.of(release.packageFile("sparkpkg"))));
   }
 
   private static void store(Path directory, String name, Serializable value, byte[] bytes)

@@ -24,7 +24,6 @@ import dev.nativesource.write.Epoch;
 import dev.nativesource.write.TaskWriterFactory;
 import dev.nativesource.write.Writer;
 import java.io.IOException;
-import java.io.ObjectInputStream;
 import java.math.BigDecimal;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -60,11 +59,6 @@ class StoredValuesTest extends ReleaseTest {
               new ColumnType.Map(ColumnType.STRING, new ColumnType.DayTimeInterval(1, 3), true)),
           Column.optional(
               "shipment", new ColumnType.Struct(List.of(Column.optional("day", ColumnType.DATE)))));
-
-  enum Form {
-    BYTES,
-    JAVA_SERIALIZATION
-  }
 
   @AutoClose private final RootAllocator allocator = new RootAllocator();
   private NativeTable rows;
@@ -156,17 +150,11 @@ class StoredValuesTest extends ReleaseTest {
     assertThat(PredicateJson.decode(json).bind(SCHEMA)).isEqualTo(PREDICATE.bind(SCHEMA));
   }
 
-  @SuppressWarnings("unchecked")
   private <T> T load(String name, Form form, Function<byte[], T> fromBytes) throws Exception {
-    return form == Form.BYTES
-        ? fromBytes.apply(Files.readAllBytes(release.resolve("values/" + name + ".bin")))
-        : (T) deserialize(name);
+    return form.load(release.resolve("values/" + name), fromBytes);
   }
 
   private Object deserialize(String name) throws Exception {
-    Path file = release.resolve("values/" + name + ".ser");
-    try (var in = new ObjectInputStream(Files.newInputStream(file))) {
-      return in.readObject();
-    }
+    return Form.deserialize(release.resolve("values/" + name));
   }
 }
