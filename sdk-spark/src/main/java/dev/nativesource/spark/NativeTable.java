@@ -1,6 +1,5 @@
 package dev.nativesource.spark;
 
-
 import dev.nativesource.Capability;
 import dev.nativesource.spark.version.Plans;
 import dev.nativesource.spark.version.SessionConf;
