@@ -5,9 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nativesource.discovery.Discovery;
 import dev.nativesource.discovery.SourceLibrary;
 import dev.nativesource.internal.check.suite.Target;
+import dev.nativesource.internal.wire.Extensions.Extension;
+import dev.nativesource.schema.Column;
+import dev.nativesource.schema.ColumnType;
+import dev.nativesource.schema.SourceSchema;
+import dev.nativesource.testlibrary.Commands;
 import dev.nativesource.testlibrary.ReferenceSource;
 import dev.nativesource.testlibrary.TestLibrary;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -18,6 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,6 +136,36 @@ class ClaimsTest {
     assertThat(failure.detail()).contains(detail);
     assertThat(failure.request()).matches(request);
     assertThat(report.toString()).doesNotContain(PASSWORD);
+  }
+
+  @Test
+  void aFileFormatGetsRuntimeFiltersToo() throws IOException {
+    String declaration = Commands.replySecretPassword(Extension.EXTENSION_RUNTIME_FILTERS);
+    Report report =
+        Runs.here(
+            Check.RUNTIME_FILTERS,
+            Runs.with(Runs.lines(catalog, "none"), "on.open_source", declaration),
+            null);
+
+    Runs.assertPasses(report, Check.RUNTIME_FILTERS);
+    assertThat(Runs.resultOf(report, Check.RUNTIME_FILTERS).detail()).contains("; in a file, ");
+  }
+
+  @Test
+  void aPlanMayRefuseAValueThatHasNoBasicForm() throws IOException {
+    Path file = catalog.resolve("times.arrow");
+    var schema = SourceSchema.of(Column.optional("seen", ColumnType.parse("timestamp_ntz(9)")));
+    try (var allocator = new RootAllocator();
+        var root = VectorSchemaRoot.create(schema.toArrow(), allocator);
+        var writer =
+            new ArrowFileWriter(root, null, Channels.newChannel(Files.newOutputStream(file)))) {
+      ((TimeStampVector) root.getVector(0)).setSafe(0, 1);
+      root.setRowCount(1);
+      writer.writeBatch();
+    }
+
+    Runs.assertPasses(
+        run(Map.of("path", file.toString()), 1000, Check.EXTENSIONS), Check.EXTENSIONS);
   }
 
   @Test

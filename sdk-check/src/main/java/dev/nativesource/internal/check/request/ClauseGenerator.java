@@ -7,6 +7,7 @@ import dev.nativesource.internal.driver.KnownTypes;
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Literal;
 import dev.nativesource.predicate.Predicate;
+import dev.nativesource.predicate.Predicates;
 import dev.nativesource.scan.Aggregate;
 import dev.nativesource.scan.SortKey;
 import dev.nativesource.schema.Column;
@@ -216,11 +217,22 @@ public final class ClauseGenerator {
             edges.extremes().stream().map(List::of),
             Stream.of(
                 List.of(Literal.of(leaf.type(), null)),
-                edges.all(),
+                withWiderKeys(leaf.type(), edges.all()),
                 some(edges.all(), 3),
                 EdgeValues.literals(leaf.type(), values)))
         .filter(keys -> !keys.isEmpty())
         .map(keys -> leaf.reference().in(keys));
+  }
+
+  /** The other side of a join may have wider integers. */
+  private static List<Literal> withWiderKeys(ColumnType type, List<Literal> keys) {
+    return switch (type.kind()) {
+      case BYTE, SHORT, INTEGER ->
+          Stream.concat(
+                  keys.stream(), Stream.of(Long.MIN_VALUE, Long.MAX_VALUE).map(Predicates::literal))
+              .toList();
+      default -> keys;
+    };
   }
 
   /** Returns a scan with only predicates. One in three has none. */

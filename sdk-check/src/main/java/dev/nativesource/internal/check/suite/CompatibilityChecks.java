@@ -1,5 +1,6 @@
 package dev.nativesource.internal.check.suite;
 
+import dev.nativesource.error.ErrorCode;
 import dev.nativesource.internal.check.host.HostExchange;
 import dev.nativesource.internal.check.host.PartitionCursor;
 import dev.nativesource.internal.check.host.Plan;
@@ -7,6 +8,7 @@ import dev.nativesource.internal.check.host.StreamPlanner;
 import dev.nativesource.internal.check.request.Request;
 import dev.nativesource.internal.check.rows.Counts;
 import dev.nativesource.internal.check.rows.Digest;
+import dev.nativesource.internal.check.rows.Sample;
 import dev.nativesource.internal.messages.Channel;
 import dev.nativesource.internal.messages.Exchange;
 import dev.nativesource.internal.messages.MessageSourceHandle;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Meets the library as a later host would, and as one with other extensions. */
 final class CompatibilityChecks {
@@ -153,7 +156,20 @@ final class CompatibilityChecks {
       }
     } catch (SkipException noSchema) {
       // Without one, no reader opens.
+    } catch (Fault fault) {
+      // A library may find as it plans that a value has no basic form. VersionOneCheck judges that.
+      if (fault.code() != ErrorCode.SOURCE_FAILED || !lacksBasicForm(subject, host)) {
+        throw fault;
+      }
     }
+  }
+
+  private static boolean lacksBasicForm(SourceUnderTest subject, HostExchange host) {
+    if (host.offers(Extension.EXTENSION_ARROW_TYPES) || subject.schema().isBasic()) {
+      return false;
+    }
+    Sample sample = subject.reference().sample();
+    return !IntStream.range(0, sample.schema().columns().size()).allMatch(sample::fitsBasicForm);
   }
 
   private static void requireOffered(Declarations declared, Channel handle, List<Integer> offer) {
