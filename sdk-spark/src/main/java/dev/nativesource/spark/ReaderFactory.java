@@ -57,6 +57,7 @@ record ReaderFactory(Shipment shipment, PartialRows.@Nullable Shape aggregates)
     private final TaskReader reader;
     private final Partition partition;
     private final Errors errors;
+    private CustomTaskMetric[] earlier = {};
     private @Nullable ColumnarBatch batch;
 
     BatchReader(TaskReader reader, Partition partition, Errors errors) {
@@ -82,7 +83,14 @@ record ReaderFactory(Shipment shipment, PartialRows.@Nullable Shape aggregates)
 
     @Override
     public CustomTaskMetric[] currentMetricsValues() {
-      return SparkMetric.report(reader.metrics());
+      return SparkMetric.report(reader.metrics(), earlier);
+    }
+
+    /** Before 4.2, a task that reads several partitions shows only the last reader's totals. */
+    @Override
+    @SuppressWarnings("deprecation")
+    public void initMetricsValues(CustomTaskMetric[] metrics) {
+      earlier = metrics;
     }
 
     @Override

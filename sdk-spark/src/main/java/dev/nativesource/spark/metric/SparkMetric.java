@@ -36,9 +36,15 @@ public abstract class SparkMetric implements CustomMetric {
     return metrics.stream().map(SparkMetric::of).toArray(CustomMetric[]::new);
   }
 
-  public static CustomTaskMetric[] report(Map<String, Long> totals) {
-    return totals.entrySet().stream()
-        .map(total -> new Value(key(total.getKey()), total.getValue()))
+  /** Returns a library's totals, added to those that its task has reported earlier. */
+  public static CustomTaskMetric[] report(Map<String, Long> totals, CustomTaskMetric... earlier) {
+    Map<String, Long> sums = new HashMap<>();
+    totals.forEach((name, total) -> sums.put(key(name), total));
+    for (CustomTaskMetric metric : earlier) {
+      sums.merge(metric.name(), metric.value(), Long::sum);
+    }
+    return sums.entrySet().stream()
+        .map(sum -> new Value(sum.getKey(), sum.getValue()))
         .toArray(CustomTaskMetric[]::new);
   }
 
