@@ -38,6 +38,13 @@ impl Filter {
         })
     }
 
+    /// Keeps the rows that have one of the keys. It fails as [`new`](Self::new) does, and for keys of
+    /// another kind than the column's.
+    pub fn of_keys(keys: &KeySet, schema: &Schema) -> Result<Self> {
+        let predicates = vec![bind_keys(keys, schema)?];
+        Ok(Self { predicates })
+    }
+
     /// Adds those of a host's runtime filters that can be bound. They are only hints, so it leaves out the rest.
     #[must_use]
     pub fn with_hints(mut self, hints: &RuntimeFilters, schema: &Schema) -> Self {

@@ -6,9 +6,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, bail, ensure};
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, PrimitiveArray};
 use arrow::array::{ArrowPrimitiveType, downcast_integer_array, downcast_temporal_array};
-use arrow::buffer::{BooleanBuffer, MutableBuffer};
+use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{DataType, Decimal128Type};
-use arrow::util::bit_util;
 
 use crate::{Result, wire};
 
@@ -89,10 +88,13 @@ impl KeySet {
         let rows = values.len();
         let found = match self.lookup.get_or_init(|| Lookup::new(&self.keys)) {
             Lookup::Empty => BooleanBuffer::new_unset(rows),
-            Lookup::Dense { least, bits } => test_integers(values, |value| {
-                let offset = value.wrapping_sub(*least) as u64;
-                offset < bits.len() as u64 && bits.value(offset as usize)
-            })?,
+            Lookup::Dense { least, words } => {
+                let (least, words, last) = (*least, &words[..], words.len() as u64 - 1);
+                test_integers(values, move |value| {
+                    let offset = value.wrapping_sub(least) as u64;
+                    (words[last.min(offset / 64) as usize] >> (offset % 64)) & 1 == 1
+                })?
+            }
             Lookup::Sparse(keys) => test_integers(values, |value| keys.contains(&value))?,
             Lookup::Binaries(keys) => {
                 let test = |value: &[u8]| keys.contains(value);
@@ -114,10 +116,11 @@ impl KeySet {
 #[derive(Debug)]
 enum Lookup {
     Empty,
-    /// One bit for each integer from the least key to the greatest.
+    /// One bit for each integer from the least key to the greatest. An empty last word stands for
+    /// all other integers, which spares a branch that could not be predicted.
     Dense {
         least: i64,
-        bits: BooleanBuffer,
+        words: Vec<u64>,
     },
     Sparse(HashSet<i64, ahash::RandomState>),
     Binaries(HashSet<Vec<u8>, ahash::RandomState>),
@@ -144,13 +147,12 @@ impl Lookup {
         if span >= Self::DENSE_BITS.max(Self::DENSE_BITS_PER_KEY * values.len() as u64) {
             return Self::Sparse(values.iter().copied().collect());
         }
-        let length = span as usize + 1;
-        let mut bits = MutableBuffer::new_null(length);
+        let mut words = vec![0; span as usize / 64 + 2];
         for value in values {
-            bit_util::set_bit(&mut bits, value.abs_diff(least) as usize);
+            let offset = value.abs_diff(least) as usize;
+            words[offset / 64] |= 1 << (offset % 64);
         }
-        let bits = BooleanBuffer::new(bits.into(), 0, length);
-        Self::Dense { least, bits }
+        Self::Dense { least, words }
     }
 }
 

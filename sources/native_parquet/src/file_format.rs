@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{Schema, SchemaRef};
 use file_listing::sink::FileTask;
+use nativesource::predicate::RuntimeFilters;
 use nativesource::{
     Batches, FileFormat, FileRange, FileRead, FileWrite, FileWriterFactory, ReadRequest,
     ReaderFactory, Result, ScanRequest, TaskRequest, TaskWriter,
@@ -65,8 +66,10 @@ impl ReaderFactory for RangeReaders {
     fn read(self, range: FileRange, mut request: ReadRequest) -> Result<impl Batches> {
         if !self.0.takes_hints() {
             request.scan.predicates.clear();
+            request.runtime_filters = RuntimeFilters::default();
         }
         let decoder = Decoder::new(&request.scan, Filtering::Hints, self.0)?;
+        let decoder = decoder.with_runtime_filters(&request.runtime_filters);
         let (bytes, counters) = (range.start..range.end(), ReadCounters::of(&request.task));
         let constants = Constants::new();
         let open = |file: &_| decoder.open(&range.path, file, None, bytes, &constants, &counters);

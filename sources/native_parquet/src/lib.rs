@@ -64,6 +64,7 @@ impl Source for NativeParquet {
         .host_files()
         .scan()
         .exact_filters()
+        .runtime_filters()
         .batch_write()
         .truncate()
         .partitioned_write()
@@ -100,6 +101,10 @@ impl Scan for NativeParquet {
 
     fn accept_columns(&self, _: &Schema) -> bool {
         true
+    }
+
+    fn runtime_filter_columns(&self, schema: &Schema) -> Vec<Vec<String>> {
+        format::comparable_paths(schema.fields())
     }
 
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {

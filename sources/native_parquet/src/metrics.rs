@@ -6,6 +6,8 @@ const BYTES_READ: Metric = Metric::bytes("bytes_read", "bytes read from files").
 const ROWS_GIVEN: Metric = Metric::count("rows_given", "rows given by the library").of_reads();
 const ROWS_RULED_OUT: Metric =
     Metric::count("rows_ruled_out", "rows ruled out by filters").of_reads();
+const FILES_SKIPPED: Metric =
+    Metric::count("files_skipped", "files skipped by runtime filters").of_reads();
 const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read").of_reads();
 const ROW_GROUPS_SKIPPED: Metric =
     Metric::count("row_groups_skipped", "row groups skipped").of_reads();
@@ -20,6 +22,7 @@ pub(crate) const ALL: &[Metric] = &[
     BYTES_READ,
     ROWS_GIVEN,
     ROWS_RULED_OUT,
+    FILES_SKIPPED,
     ROW_GROUPS_READ,
     ROW_GROUPS_SKIPPED,
     PAGES_SKIPPED,
@@ -33,6 +36,7 @@ pub(crate) struct ReadCounters {
     pub bytes: Counter,
     pub rows_given: Counter,
     pub rows_ruled_out: Counter,
+    pub files_skipped: Counter,
     pub row_groups: Counter,
     pub row_groups_skipped: Counter,
     pub pages_skipped: Counter,
@@ -45,6 +49,7 @@ impl ReadCounters {
             bytes: task.counter(&BYTES_READ),
             rows_given: task.counter(&ROWS_GIVEN),
             rows_ruled_out: task.counter(&ROWS_RULED_OUT),
+            files_skipped: task.counter(&FILES_SKIPPED),
             row_groups: task.counter(&ROW_GROUPS_READ),
             row_groups_skipped: task.counter(&ROW_GROUPS_SKIPPED),
             pages_skipped: task.counter(&PAGES_SKIPPED),

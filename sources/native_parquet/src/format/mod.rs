@@ -10,6 +10,7 @@ mod footer;
 mod inference;
 mod input;
 mod opener;
+mod paths;
 mod predicates;
 mod range;
 mod schema;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use arrow::array::ArrayRef;
 use arrow::datatypes::{Schema, SchemaRef};
 use file_listing::InputFile;
-use nativesource::predicate::Expression;
+use nativesource::predicate::{Expression, RuntimeFilters};
 use nativesource::{Error, Result, ScanRequest, ensure};
 
 use crate::allocator;
@@ -39,8 +40,9 @@ use file::ParquetFile;
 pub(crate) use inference::{infer_as_spark, infer_fields};
 use input::Input;
 pub(crate) use opener::{FileRef, Opener, map_files};
-use predicates::Predicate;
+pub(crate) use paths::comparable_paths;
 pub(crate) use predicates::can_evaluate;
+use predicates::{Predicate, Role};
 use range::BoundFile;
 pub(crate) use range::{Estimate, RangeReader};
 pub(crate) use schema::{FieldIds, are_alike};
@@ -68,8 +70,8 @@ pub(crate) struct Decoder {
     output: SchemaRef,
     /// Those, and then the ones that only predicates read.
     schema: SchemaRef,
-    predicates: Arc<[Predicate]>,
-    filtering: Filtering,
+    /// The exact ones come first.
+    predicates: Vec<Arc<Predicate>>,
     settings: Arc<ReadSettings>,
     /// How many may decode the columns of one row group.
     threads: usize,
@@ -94,7 +96,11 @@ impl Decoder {
             }
         }
         let schema = Arc::new(Schema::new(fields));
-        let predicates = predicates::prepare(&scan.predicates, &schema);
+        let role = match filtering {
+            Filtering::Exact => Role::Exact,
+            Filtering::Hints => Role::Hint,
+        };
+        let predicates = predicates::prepare(&scan.predicates, &schema, role);
         ensure!(
             filtering == Filtering::Hints || predicates.len() == scan.predicates.len(),
             "a predicate that was not accepted is part of the scan"
@@ -102,8 +108,7 @@ impl Decoder {
         Ok(Self {
             output: scan.schema.clone(),
             schema,
-            predicates: predicates.into(),
-            filtering,
+            predicates: predicates.into_iter().map(Arc::new).collect(),
             settings: settings.into(),
             threads: 1,
             limit: (scan.limit.filter(|_| filtering == Filtering::Exact)).unwrap_or(usize::MAX),
@@ -114,8 +119,16 @@ impl Decoder {
         Self { threads, ..self }
     }
 
+    pub fn with_runtime_filters(mut self, filters: &RuntimeFilters) -> Self {
+        let predicates = predicates::prepare(&filters.predicates, &self.output, Role::RuntimeHint);
+        let keys = predicates::prepare_keys(&filters.key_sets, &self.output);
+        self.predicates
+            .extend(predicates.into_iter().chain(keys).map(Arc::new));
+        self
+    }
+
     pub fn without_predicates(self) -> Self {
-        let predicates = Arc::default();
+        let predicates = Vec::new();
         Self { predicates, ..self }
     }
 

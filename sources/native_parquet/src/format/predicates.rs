@@ -7,13 +7,24 @@ use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{Schema, SchemaRef};
 use nativesource::Result;
-use nativesource::predicate::{Comparison, Expression, Filter};
+use nativesource::predicate::{Comparison, Expression, Filter, KeySet};
 
 use crate::pruning::{ColumnPath, Condition, Outcomes, Zone};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// No row that fails it may come.
+    Exact,
+    /// The host applies it again.
+    Hint,
+    /// A hint that arrived after planning, and that Spark's own reader would not have.
+    RuntimeHint,
+}
 
 pub(super) struct Predicate {
     /// The positions of the columns that it reads.
     pub inputs: Vec<usize>,
+    pub role: Role,
     /// Whether it looks for certain values, which may be absent although they lie within the bounds.
     pub is_lookup: bool,
     input_schema: SchemaRef,
@@ -27,26 +38,71 @@ pub(crate) fn can_evaluate(predicate: &Expression, schema: &Schema) -> bool {
 }
 
 /// Leaves out those that cannot be evaluated.
-pub(super) fn prepare(predicates: &[Expression], schema: &Schema) -> Vec<Predicate> {
-    let positions: HashMap<_, _> = schema.fields().iter().map(|f| f.name()).zip(0..).collect();
+pub(super) fn prepare(predicates: &[Expression], schema: &Schema, role: Role) -> Vec<Predicate> {
+    let columns = Columns::of(schema);
     let prepare = |expression: &Expression| {
-        let columns = expression.columns().into_iter();
-        let inputs = columns.map(|names| positions.get(names.first()?).copied());
+        columns.predicate(
+            &expression.columns(),
+            role,
+            is_lookup(expression),
+            |inputs| {
+                let filter = Filter::new(std::slice::from_ref(expression), inputs)?;
+                Ok((filter, Condition::new(expression, inputs.fields())))
+            },
+        )
+    };
+    predicates.iter().filter_map(prepare).collect()
+}
+
+/// Leaves out those that do not fit their columns.
+pub(super) fn prepare_keys(key_sets: &[KeySet], schema: &Schema) -> Vec<Predicate> {
+    let columns = Columns::of(schema);
+    let prepare = |keys: &KeySet| {
+        columns.predicate(&[keys.column()], Role::RuntimeHint, true, |inputs| {
+            let filter = Filter::of_keys(keys, inputs)?;
+            Ok((filter, Condition::of_keys(keys, inputs.fields())))
+        })
+    };
+    key_sets.iter().filter_map(prepare).collect()
+}
+
+struct Columns<'a> {
+    schema: &'a Schema,
+    positions: HashMap<&'a String, usize>,
+}
+
+impl<'a> Columns<'a> {
+    fn of(schema: &'a Schema) -> Self {
+        let positions = schema.fields().iter().map(|f| f.name()).zip(0..).collect();
+        Self { schema, positions }
+    }
+
+    /// `bind` gets the schema of the columns that the paths start with.
+    fn predicate(
+        &self,
+        paths: &[&[String]],
+        role: Role,
+        is_lookup: bool,
+        bind: impl FnOnce(&Schema) -> Result<(Filter, Condition)>,
+    ) -> Option<Predicate> {
+        let inputs = paths
+            .iter()
+            .map(|names| self.positions.get(names.first()?).copied());
         let inputs = Vec::from_iter(inputs.collect::<Option<BTreeSet<usize>>>()?);
-        let input_schema = Arc::new(schema.project(&inputs).ok()?);
-        let mut condition = Condition::new(expression, input_schema.fields());
+        let input_schema = Arc::new(self.schema.project(&inputs).ok()?);
+        let (filter, mut condition) = bind(&input_schema).ok()?;
         for path in &mut condition.columns {
             path[0] = inputs[path[0]];
         }
         Some(Predicate {
-            filter: Filter::new(std::slice::from_ref(expression), &input_schema).ok()?,
             inputs,
-            is_lookup: is_lookup(expression),
+            role,
+            is_lookup,
             input_schema,
             condition,
+            filter,
         })
-    };
-    predicates.iter().filter_map(prepare).collect()
+    }
 }
 
 fn is_lookup(expression: &Expression) -> bool {

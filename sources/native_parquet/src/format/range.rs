@@ -104,14 +104,14 @@ pub(crate) struct RangeReader {
 impl RangeReader {
     pub(super) fn new(
         path: &Path,
-        file: BoundFile,
+        mut file: BoundFile,
         range: Range<u64>,
         counters: ReadCounters,
     ) -> Result<Self> {
         let (mut row_groups, may_remove_rows) = match file.decoder.settings.stands_in_for() {
             Some(spark) => {
                 let within = stand_in::row_groups(&file.file, &range)?;
-                let may_remove_rows = stand_in::check_chunks(&file, &within, spark)?;
+                let may_remove_rows = stand_in::check_chunks(&mut file, &within, spark)?;
                 (within, may_remove_rows)
             }
             None => {

@@ -4,6 +4,7 @@
 //! `schema::stand_in` judges a file's columns.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Fields, IntervalUnit, TimeUnit};
 use nativesource::{Context, Options, Result, bail, ensure};
@@ -12,6 +13,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use serde_json::Value;
 
 use super::file::ParquetFile;
+use super::predicates::{Predicate, Role};
 use super::range::BoundFile;
 use super::schema::{BoundLeaf, any_field, follows_parquet_java};
 use super::statistics;
@@ -108,12 +110,15 @@ pub(super) fn row_groups(file: &ParquetFile, range: &Range<u64>) -> Result<Vec<u
 }
 
 /// Fails if Spark might not decode the row groups as this library does. Otherwise says whether hints
-/// may remove single rows, which they may not if Spark could fail on one of those.
-pub(super) fn check_chunks(file: &BoundFile, groups: &[usize], spark: Release) -> Result<bool> {
+/// may remove single rows, which they may not if Spark could fail on one of those. Runtime filters are
+/// then dropped, since Spark would not even skip a row group by them.
+pub(super) fn check_chunks(file: &mut BoundFile, groups: &[usize], spark: Release) -> Result<bool> {
     let mut leaves = Vec::new();
     for column in &file.columns {
         column.collect_leaves(&mut leaves);
     }
+    let is_planned = |predicate: &Arc<Predicate>| predicate.role != Role::RuntimeHint;
+    let has_filter = file.decoder.predicates.iter().any(is_planned);
     let mut may_remove_rows = true;
     for &index in groups {
         let group = file.file.metadata.row_group(index);
@@ -124,13 +129,16 @@ pub(super) fn check_chunks(file: &BoundFile, groups: &[usize], spark: Release) -
             if may_hide_failure(file, group, leaf) {
                 // INT96 never has bounds. Any other column probably holds such a value.
                 ensure!(
-                    leaf.column.physical == Physical::INT96,
+                    !has_filter || leaf.column.physical == Physical::INT96,
                     "{} may hold a date or a timestamp that Spark refuses",
                     name()
                 );
                 may_remove_rows = false;
             }
         }
+    }
+    if !may_remove_rows {
+        file.decoder.predicates.retain(is_planned);
     }
     Ok(may_remove_rows)
 }

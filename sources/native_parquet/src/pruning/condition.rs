@@ -1,11 +1,11 @@
 //! A predicate, prepared for evaluation over zones.
 
-use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, Fields};
-use nativesource::predicate::{Comparison, Expression, Literal};
+use nativesource::predicate::{Comparison, Expression, KeySet, Literal};
 
+use super::members::Members;
 use super::{Outcomes, Value, Zone};
 
 /// The position of a column, then that of a field at each level of nesting.
@@ -30,8 +30,7 @@ enum Term {
 enum Test {
     Below(Value),
     AtMost(Value),
-    /// In ascending order.
-    OneOf(Vec<Value>),
+    OneOf(Members),
     StartsWith(Vec<u8>),
     EndsWith(Vec<u8>),
     Contains(String),
@@ -40,23 +39,36 @@ enum Test {
 impl Condition {
     /// Whatever bounds cannot decide, such as a comparison of two columns, may have any outcome.
     pub fn new(predicate: &Expression, fields: &Fields) -> Self {
-        let mut compiler = Compiler {
-            fields,
-            slots: HashMap::new(),
-            columns: Vec::new(),
-        };
+        let mut compiler = Compiler::new(fields);
         let root = compiler.term(predicate);
         let columns = compiler.columns;
         Self { columns, root }
     }
 
+    /// The keys must be of the column's kind.
+    pub fn of_keys(keys: &KeySet, fields: &Fields) -> Self {
+        let mut compiler = Compiler::new(fields);
+        let root = match compiler.slot(keys.column()) {
+            Some((slot, _)) => Term::Test(slot, Test::OneOf(Members::Keys(keys.clone()))),
+            None => Term::Fixed(Outcomes::ANY),
+        };
+        let columns = compiler.columns;
+        Self { columns, root }
+    }
+
     pub fn evaluate(&self, zones: &[Zone]) -> Outcomes {
-        self.root.evaluate(zones)
+        self.probe(zones, &|_, _| true)
+    }
+
+    /// `may_hold` is asked whether one of the columns may have a value that its zone allows.
+    pub fn probe(&self, zones: &[Zone], may_hold: &dyn Fn(usize, &Value) -> bool) -> Outcomes {
+        self.root.evaluate(zones, may_hold)
     }
 }
 
 impl Term {
-    fn evaluate(&self, zones: &[Zone]) -> Outcomes {
+    fn evaluate(&self, zones: &[Zone], may_hold: &dyn Fn(usize, &Value) -> bool) -> Outcomes {
+        let of = |term: &Self| term.evaluate(zones, may_hold);
         match self {
             Self::Fixed(outcomes) => *outcomes,
             Self::IsNull(slot) => {
@@ -65,17 +77,20 @@ impl Term {
             }
             Self::Test(slot, test) => {
                 let zone = &zones[*slot];
-                let (may_pass, may_fail) = match &zone.bounds {
+                let (may_pass, may_fail) = match (test, &zone.bounds) {
                     _ if !zone.may_have_value => (false, false),
-                    Some((min, max)) => test.evaluate(min, max),
-                    None => (true, true),
+                    (Test::OneOf(members), bounds) => {
+                        members.evaluate(bounds.as_ref(), |value| may_hold(*slot, value))
+                    }
+                    (_, Some((min, max))) => test.evaluate(min, max),
+                    (_, None) => (true, true),
                 };
                 // NaN fails every test, since no literal is NaN.
                 Outcomes::new(may_pass, may_fail || zone.may_have_nan, zone.may_have_null)
             }
-            Self::And(left, right) => left.evaluate(zones).and(right.evaluate(zones)),
-            Self::Or(left, right) => left.evaluate(zones).or(right.evaluate(zones)),
-            Self::Not(child) => child.evaluate(zones).not(),
+            Self::And(left, right) => of(left).and(of(right)),
+            Self::Or(left, right) => of(left).or(of(right)),
+            Self::Not(child) => of(child).not(),
         }
     }
 
@@ -91,11 +106,6 @@ impl Test {
         match (self, min, max) {
             (Self::Below(limit), ..) => (min < limit, max >= limit),
             (Self::AtMost(limit), ..) => (min <= limit, max > limit),
-            (Self::OneOf(values), ..) => {
-                let first = values.get(values.partition_point(|value| value < min));
-                let may_pass = first.is_some_and(|value| value <= max);
-                (may_pass, !may_pass || min != max)
-            }
             (Self::StartsWith(prefix), Value::Bytes(min), Value::Bytes(max)) => (
                 max >= prefix && (min < prefix || min.starts_with(prefix)),
                 !(min.starts_with(prefix) && max.starts_with(prefix)),
@@ -118,6 +128,14 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    fn new(fields: &'a Fields) -> Self {
+        Self {
+            fields,
+            slots: HashMap::new(),
+            columns: Vec::new(),
+        }
+    }
+
     fn term(&mut self, expression: &'a Expression) -> Term {
         let term = self.try_term(expression);
         term.unwrap_or(Term::Fixed(Outcomes::ANY))
@@ -153,16 +171,17 @@ impl<'a> Compiler<'a> {
             _ => Value::of_literal(to, data_type)?,
         };
         let test = |test| Term::Test(slot, test);
+        let equals = |value| test(Test::OneOf(Members::of(vec![value])));
         Some(match by {
             Comparison::Less => test(Test::Below(value)),
             Comparison::LessOrEqual => test(Test::AtMost(value)),
             Comparison::Greater => test(Test::AtMost(value)).not(),
             Comparison::GreaterOrEqual => test(Test::Below(value)).not(),
-            Comparison::Equal => test(Test::OneOf(vec![value])),
-            Comparison::NotEqual => test(Test::OneOf(vec![value])).not(),
+            Comparison::Equal => equals(value),
+            Comparison::NotEqual => equals(value).not(),
             Comparison::NullSafeEqual => {
                 let is_not_null = Term::IsNull(slot).not();
-                Term::And(is_not_null.into(), test(Test::OneOf(vec![value])).into())
+                Term::And(is_not_null.into(), equals(value).into())
             }
         })
     }
@@ -178,8 +197,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let has_null = values.len() < candidates.len();
-        values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-        let test = Term::Test(slot, Test::OneOf(values));
+        let test = Term::Test(slot, Test::OneOf(Members::of(values)));
         Some(match has_null {
             true => Term::Or(test.into(), Term::Fixed(Outcomes::NULL).into()),
             false => test,
@@ -199,10 +217,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn column(&mut self, expression: &'a Expression) -> Option<(usize, &'a DataType)> {
-        let Expression::Column(names) = expression else {
-            return None;
-        };
-        if let Some(known) = self.slots.get(names.as_slice()) {
+        match expression {
+            Expression::Column(names) => self.slot(names),
+            _ => None,
+        }
+    }
+
+    fn slot(&mut self, names: &'a [String]) -> Option<(usize, &'a DataType)> {
+        if let Some(known) = self.slots.get(names) {
             return Some(*known);
         }
         let mut path = Vec::new();

@@ -4,6 +4,7 @@
 //! it lacks true. Keeping false and null apart is what makes `NOT` safe.
 
 mod condition;
+mod members;
 mod zone;
 
 pub(crate) use condition::{ColumnPath, Condition};

@@ -45,6 +45,7 @@ impl ReaderFactory for TableReader {
     fn read(self, splits: Vec<Split>, request: ReadRequest) -> Result<impl Batches> {
         let scan = request.scan;
         let decoder = Decoder::new(&scan, Filtering::Exact, self.settings.clone())?;
+        let decoder = decoder.with_runtime_filters(&request.runtime_filters);
         let opener = SplitOpener {
             directories: directory_columns(self.keys, &scan, &decoder, &self.settings),
             decoder: decoder.with_threads(request.threads),
@@ -133,14 +134,24 @@ struct SplitOpener {
 
 impl SplitOpener {
     fn open(&self, split: &Split) -> Result<Option<WatchedRange>> {
-        let (file, open) = (&split.file, |input: &_| self.open_range(split, input));
+        let file = &split.file;
+        let constants = self.directories.constants(&file.values);
+        let constants = constants.with_context(|| cannot_read(&file.path))?;
+        if !self.decoder.may_match(&constants) {
+            self.counters.files_skipped.add(1);
+            return Ok(None);
+        }
+        let open = |input: &_| self.open_range(split, input, &constants);
         WatchedRange::open(self.task.files(), &file.path, Some(&file.version), open)
     }
 
-    fn open_range(&self, split: &Split, input: &InputFile) -> Result<Option<RangeReader>> {
-        let constants = self.directories.constants(&split.file.values);
-        let constants = constants.with_context(|| cannot_read(&split.file.path))?;
-        let reader = split.open(input, &self.decoder, &constants, &self.counters)?;
+    fn open_range(
+        &self,
+        split: &Split,
+        input: &InputFile,
+        constants: &Constants,
+    ) -> Result<Option<RangeReader>> {
+        let reader = split.open(input, &self.decoder, constants, &self.counters)?;
         if let Some(reader) = &reader
             && self.directories.are_repeated(reader.column_names())
         {

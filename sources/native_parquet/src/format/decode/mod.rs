@@ -40,8 +40,8 @@ use arrow::buffer::BooleanBuffer;
 use arrow::compute::FilterBuilder;
 use nativesource::Result;
 
-use super::Filtering;
 use super::failure::refusal;
+use super::predicates::Role;
 use super::range::BoundFile;
 use super::schema::Binding;
 use batch_size::{BatchSize, MAX_ROWS, MAX_SPARSE_ROWS, TARGET_BYTES};
@@ -221,8 +221,8 @@ impl RowGroupReader {
         decoded: &mut [Option<ArrayRef>],
     ) -> Result<BooleanBuffer> {
         let rows = row_count(runs);
-        let are_hints = file.decoder.filtering == Filtering::Hints;
         let (mut matches, mut kept) = (BooleanBuffer::new_set(rows), rows);
+        let mut exact = matches.clone();
         for at in 0..self.predicates.len() {
             if kept == 0 || self.stretches <= self.rests_until[at] {
                 continue;
@@ -237,18 +237,21 @@ impl RowGroupReader {
             }
             matches = &matches & &predicate.matches(inputs, rows).map_err(refusal)?;
             let before = mem::replace(&mut kept, matches.count_set_bits());
-            // Several weak hints can pay together, so each is held to half the standard.
-            if are_hints && (before - kept) * 2 * ROWS_PER_REMOVAL < before {
+            if predicate.role == Role::Exact {
+                exact = matches.clone();
+            } else if (before - kept) * 2 * ROWS_PER_REMOVAL < before {
+                // Several weak hints can pay together, so each is held to half the standard.
                 self.rests_until[at] = self.stretches + REST_STRETCHES;
             }
         }
-        if are_hints && (rows - kept) * ROWS_PER_REMOVAL < rows {
-            for until in &mut self.rests_until {
-                if *until < self.stretches {
+        let before = exact.count_set_bits();
+        if (before - kept) * ROWS_PER_REMOVAL < before {
+            for (until, &at) in self.rests_until.iter_mut().zip(&self.predicates) {
+                if *until < self.stretches && file.decoder.predicates[at].role != Role::Exact {
                     *until = self.stretches + REST_STRETCHES;
                 }
             }
-            return Ok(BooleanBuffer::new_set(rows));
+            return Ok(exact);
         }
         Ok(matches)
     }
