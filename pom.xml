@@ -292,6 +292,10 @@
             <systemPropertyVariables>
               <repository.root>${repository.root}</repository.root>
             </systemPropertyVariables>
+            <environmentVariables>
+              <!-- Where scripts/fetch-databases puts the drivers' manifests. -->
+              <ADBC_DRIVER_PATH>${repository.root}/build/databases/drivers</ADBC_DRIVER_PATH>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
