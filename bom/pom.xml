@@ -76,6 +76,11 @@
       </dependency>
       <dependency>
         <groupId>dev.nativesource</groupId>
+        <artifactId>nativesource-adbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.nativesource</groupId>
         <artifactId>nativesource-arrow</artifactId>
         <version>${project.version}</version>
       </dependency>

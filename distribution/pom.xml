@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>dev.nativesource</groupId>
+      <artifactId>nativesource-adbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-arrow</artifactId>
     </dependency>
     <dependency>

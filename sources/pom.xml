@@ -16,6 +16,7 @@
 
   <modules>
     <module>cpp_jsonl</module>
+    <module>native_adbc</module>
     <module>native_arrow</module>
     <module>native_parquet</module>
     <module>native_protobuf</module>

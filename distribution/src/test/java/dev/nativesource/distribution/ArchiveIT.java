@@ -40,6 +40,7 @@ class ArchiveIT {
         .contains(
             "cpp_jsonl",
             "cpp_range",
+            "native_adbc",
             "native_arrow",
             "native_parquet",
             "native_protobuf",

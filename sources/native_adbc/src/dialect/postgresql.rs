@@ -1,0 +1,145 @@
+//! PostgreSQL.
+
+use nativesource::Result;
+use nativesource::arrow::array::ArrayRef;
+use nativesource::arrow::datatypes::{DataType, Field};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::{BINARY, Dialect, Login, Sum, fields};
+use crate::session::Session;
+use crate::table::Column;
+
+pub const PREAMBLE: &[&str] = &[
+    "SET default_transaction_read_only = on",
+    "SET client_encoding = 'UTF8'",
+    // A scan could otherwise start in the middle, and a host that resumes one counts on its order.
+    "SET synchronize_seqscans = off",
+];
+
+/// Others have rules of their own, such as the padding of `bpchar` and the order of an enum.
+const COMPARABLE: [&str; 11] = [
+    "bool",
+    "int2",
+    "int4",
+    "int8",
+    "float4",
+    "float8",
+    "numeric",
+    "bytea",
+    "date",
+    "timestamp",
+    "timestamptz",
+];
+const TEXTS: [&str; 2] = ["text", "varchar"];
+
+/// The driver takes a user and a password only within its URI, which may also be a list of keywords.
+pub fn login(uri: &str, username: Option<&str>, password: Option<&str>) -> Login {
+    let is_url = uri.starts_with("postgresql://") || uri.starts_with("postgres://");
+    let escape = |value: &str| match is_url {
+        true => utf8_percent_encode(value, NON_ALPHANUMERIC).to_string(),
+        false => format!("'{}'", value.replace('\\', r"\\").replace('\'', r"\'")),
+    };
+    let mut whole = uri.to_owned();
+    for (key, value) in [("user", username), ("password", password)] {
+        let separator = match is_url {
+            true if whole.ends_with(['?', '&']) => "",
+            true if whole.contains('?') => "&",
+            true => "?",
+            false => " ",
+        };
+        whole.extend(value.map(|value| format!("{separator}{key}={}", escape(value))));
+    }
+    let mut login = Login::new(whole, []);
+    login
+        .disguises
+        .extend(password.map(|it| ("password", escape(it))));
+    login
+}
+
+pub fn describe(session: &mut Session, relation: &str) -> Result<Vec<(Field, Column)>> {
+    // The collation C orders strings by the bytes that the server stores.
+    let is_utf8 = session.text("SELECT current_setting('server_encoding')")? == "UTF8";
+    let describe = |field: Field| {
+        let name = field
+            .metadata()
+            .get("POSTGRESQL:type")
+            .map_or("", String::as_str);
+        let decimal = (name == "numeric").then(|| decimal(&field));
+        let comparable = decimal != Some(None)
+            && (COMPARABLE.contains(&name) || (is_utf8 && TEXTS.contains(&name)));
+        let field = match decimal {
+            Some(data_type) => Field::new(field.name(), data_type.unwrap_or(DataType::Utf8), true),
+            None => {
+                let metadata = field
+                    .metadata()
+                    .iter()
+                    .filter(|(key, _)| key.starts_with("ARROW:"));
+                let metadata: Vec<_> = metadata
+                    .map(|(key, value)| (key.clone(), value.clone()))
+                    .collect();
+                field.with_metadata(std::collections::HashMap::from_iter(metadata))
+            }
+        };
+        let column = Column::plain(Dialect::PostgreSql, &field, comparable);
+        (field, column)
+    };
+    Ok(fields(session, relation)?
+        .into_iter()
+        .map(describe)
+        .collect())
+}
+
+/// The type of a `numeric` that has a precision. The driver sends its values as text.
+fn decimal(field: &Field) -> Option<DataType> {
+    let modifier: u32 = field.metadata().get("POSTGRESQL:typmod")?.parse().ok()?;
+    let modifier = modifier.checked_sub(4)?;
+    // The scale is a signed number of 11 bits, and may lie beyond the precision.
+    let (digits, scale) = (
+        (modifier >> 16) as i32,
+        ((modifier & 0x7ff) as i32 ^ 1024) - 1024,
+    );
+    let (precision, scale) = ((digits - scale.min(0)).max(scale), scale.max(0));
+    match precision {
+        ..=38 => Some(DataType::Decimal128(precision as u8, scale as i8)),
+        39..=76 => Some(DataType::Decimal256(precision as u8, scale as i8)),
+        _ => None,
+    }
+}
+
+/// The driver holds the whole result of a query with parameters in memory, and streams any other. So the
+/// values are bound to settings of the session, and the query reads each once.
+pub fn parameter(number: usize, data_type: &str) -> String {
+    let text = format!("current_setting('nativesource.value_{number}')");
+    match data_type {
+        BINARY => format!("(SELECT decode({text}, 'hex'))"),
+        _ => format!("(SELECT CAST({text} AS {data_type}))"),
+    }
+}
+
+pub fn set_parameters(session: &mut Session, values: &[ArrayRef]) -> Result<()> {
+    const MAX_COLUMNS: usize = 1000;
+    for (before, values) in (0..).step_by(MAX_COLUMNS).zip(values.chunks(MAX_COLUMNS)) {
+        let calls = (1..=values.len()).map(|index| {
+            format!(
+                "set_config('nativesource.value_{}', ${index}, false)",
+                before + index
+            )
+        });
+        session.fetch(
+            &format!("SELECT {}", Vec::from_iter(calls).join(", ")),
+            values.to_vec(),
+        )?;
+    }
+    Ok(())
+}
+
+/// PostgreSQL fails where a sum would be infinite, so the largest values are scaled down, exactly.
+pub fn sum_of_doubles(value: &str) -> Sum {
+    const SHIFT: i32 = 128;
+    let large = format!("abs({value}) > float8 '1e250'");
+    Sum::Split {
+        upper: format!("sum({value} / power(float8 '2', {SHIFT})) FILTER (WHERE {large})"),
+        shift: SHIFT,
+        lower: format!("sum({value}) FILTER (WHERE NOT {large})"),
+    }
+}
