@@ -3,6 +3,7 @@ package dev.nativesource.spark.join;
 import java.util.function.Predicate;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -42,10 +43,18 @@ public final class JoinKeyRule extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan plan) {
     return plan.exists(BaseJoinExec.class::isInstance)
             && plan.exists(JoinKeyRule::isNativeScan)
+            && !plan.exists(JoinKeyRule::isStreaming)
             && session.sessionState().conf().exchangeReuseEnabled()
             && enabled.test(session)
         ? new KeyRouter(plan, adaptive).route()
         : plan;
+  }
+
+  /**
+   * A stream's progress reports count the rows of its plan's leaves, and match these by position.
+   */
+  private static boolean isStreaming(SparkPlan node) {
+    return node.logicalLink().exists(LogicalPlan::isStreaming);
   }
 
   private static boolean isNativeScan(SparkPlan node) {

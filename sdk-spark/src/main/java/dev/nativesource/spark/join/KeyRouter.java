@@ -1,7 +1,6 @@
 package dev.nativesource.spark.join;
 
 import dev.nativesource.spark.join.JoinKeysExec.Feed;
-import dev.nativesource.spark.version.Plans;
 import dev.nativesource.spark.version.Scala;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -235,14 +234,12 @@ final class KeyRouter {
         .sum();
   }
 
-  /** A stream's scan is left alone, because its progress reports count the rows that it gives. */
   private static SparkPlan feed(SparkPlan node, List<Feed> had, List<Demand> demands) {
     Map<Feed, Feed> feeds = new LinkedHashMap<>();
     had.forEach(feed -> feeds.put(feed.canonicalized(), feed));
     if (!demands.isEmpty()
         && node instanceof FileSourceScanExec scan
         && scan.relation().fileFormat() instanceof KeyTaker format
-        && !Plans.isOfStream(scan)
         && format.takesKeys(scan.relation())) {
       // The columns of directories and of metadata come after those of the files.
       StructField[] stored = scan.requiredSchema().fields();

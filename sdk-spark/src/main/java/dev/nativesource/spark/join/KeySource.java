@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
@@ -122,14 +123,26 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
         && stage.getRuntimeStatistics().rowCount().exists(rows -> rows.longValue() <= most))) {
       return Optional.empty();
     }
-    NamedExpression shuffled = stage.output().apply(((BoundReference) key).ordinal());
     List<Expression> keys = List.of(reference(0, key));
-    var table =
-        new BroadcastExchangeExec(
-            new HashedRelationBroadcastMode(
-                HashJoin$.MODULE$.rewriteKeyExpr(Scala.seq(keys)), /* isNullAware= */ false),
-            new ProjectExec(Scala.seq(List.of(shuffled)), stage));
+    SparkPlan table = table(stage, ((BoundReference) key).ordinal(), keys);
     return Optional.of(new BroadcastKeys(table.executeBroadcast(), inTable(keys, 0), column));
+  }
+
+  /** Returns a broadcast of one column of a shuffle, which all scans that wait for it share. */
+  private static synchronized SparkPlan table(
+      ShuffleQueryStageExec stage, int column, List<Expression> keys) {
+    var shuffle = (SparkPlan) stage.shuffle();
+    var tag = new TreeNodeTag<SparkPlan>(KeySource.class.getName() + column);
+    if (shuffle.getTagValue(tag).isEmpty()) {
+      NamedExpression shuffled = stage.output().apply(column);
+      var mode =
+          new HashedRelationBroadcastMode(
+              HashJoin$.MODULE$.rewriteKeyExpr(Scala.seq(keys)), /* isNullAware= */ false);
+      shuffle.setTagValue(
+          tag,
+          new BroadcastExchangeExec(mode, new ProjectExec(Scala.seq(List.of(shuffled)), stage)));
+    }
+    return shuffle.getTagValue(tag).get();
   }
 
   KeySource withPlan(SparkPlan other) {
