@@ -2,24 +2,18 @@ package dev.nativesource.spark.join;
 
 import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.scan.RuntimeFilter;
+import dev.nativesource.spark.SparkKeys;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.LongStream;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.joins.HashedRelation;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.unsafe.types.UTF8String;
 import scala.collection.Iterator;
 
 /**
@@ -39,19 +33,6 @@ public record BroadcastKeys(Broadcast<?> table, Expression key, List<String> col
   private static final Map<HashedRelation, Map<Use, Optional<Extract>>> EXTRACTS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** Returns whether Spark's values of a type are equal exactly when a library's are. */
-  static boolean supports(DataType type) {
-    return Field.isInteger(type)
-        || (type instanceof DecimalType decimal && decimal.precision() <= Decimal.MAX_LONG_DIGITS())
-        || List.of(
-                DataTypes.DateType,
-                DataTypes.TimestampType,
-                DataTypes.TimestampNTZType,
-                DataTypes.StringType,
-                DataTypes.BinaryType)
-            .contains(type);
-  }
-
   /** Returns the filter, in a task, unless its keys take more than so many bytes. */
   public Optional<RuntimeFilter> filter(long maxBytes) {
     // Another plugin may have put its own kind of table in the place of Spark's.
@@ -66,30 +47,13 @@ public record BroadcastKeys(Broadcast<?> table, Expression key, List<String> col
   }
 
   private Optional<Extract> extract(HashedRelation relation) {
-    LongStream.Builder integers = LongStream.builder();
-    List<byte[]> binaries = new ArrayList<>();
-    long bytes = 0;
+    var keys = new SparkKeys(key.dataType());
     for (Iterator<InternalRow> rows = relation.keys(); rows.hasNext(); ) {
-      Object value = key.eval(rows.next());
-      if (value instanceof Number number) {
-        integers.add(number.longValue());
-      } else if (value instanceof Decimal decimal) {
-        integers.add(decimal.toUnscaledLong());
-      } else if (value != null) {
-        byte[] binary = value instanceof UTF8String text ? text.getBytes() : (byte[]) value;
-        binaries.add(binary);
-        bytes += binary.length;
-      }
-      bytes += Long.BYTES;
-      if (bytes > MAX_BYTES) {
+      keys.add(key.eval(rows.next()));
+      if (keys.bytes() > MAX_BYTES) {
         return Optional.empty();
       }
     }
-    var reference = new ColumnReference(column);
-    RuntimeFilter filter =
-        List.of(DataTypes.StringType, DataTypes.BinaryType).contains(key.dataType())
-            ? RuntimeFilter.keys(reference, binaries)
-            : RuntimeFilter.keys(reference, integers.build().toArray());
-    return Optional.of(new Extract(filter, bytes));
+    return Optional.of(new Extract(keys.toFilter(new ColumnReference(column)), keys.bytes()));
   }
 }

@@ -30,15 +30,11 @@ record Field(ExprId column, List<String> path) {
       String name = get.childSchema().fields()[get.ordinal()].name();
       return of(get.child()).map(struct -> struct.inner(List.of(name)));
     } else if (expression instanceof Cast cast
-        && isInteger(cast.child().dataType())
+        && INTEGERS.contains(cast.child().dataType())
         && INTEGERS.indexOf(cast.child().dataType()) <= INTEGERS.indexOf(cast.dataType())) {
       return of(cast.child());
     }
     return Optional.empty();
-  }
-
-  static boolean isInteger(DataType type) {
-    return INTEGERS.contains(type);
   }
 
   /** Returns the field from which one of these expressions makes this. */

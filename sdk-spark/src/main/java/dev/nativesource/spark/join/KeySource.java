@@ -1,5 +1,6 @@
 package dev.nativesource.spark.join;
 
+import dev.nativesource.spark.SparkKeys;
 import dev.nativesource.spark.version.Scala;
 import java.io.Serializable;
 import java.util.List;
@@ -88,7 +89,7 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
 
   private static Optional<KeySource> of(
       SparkPlan plan, Expression column, Supplier<Expression> key, boolean adaptive) {
-    if (!BroadcastKeys.supports(column.dataType())
+    if (!SparkKeys.supports(column.dataType())
         || operators(plan).count() > MAX_OPERATORS
         || !operators(plan).allMatch(node -> canRepeat(node, adaptive))) {
       return Optional.empty();
