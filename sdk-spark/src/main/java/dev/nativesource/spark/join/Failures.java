@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.types.NumericType;
 
 /**
@@ -40,6 +41,7 @@ final class Failures {
           Literal.class,
           GetStructField.class,
           SortOrder.class,
+          HashPartitioning.class,
           And.class,
           Or.class,
           Not.class,
