@@ -1,5 +1,6 @@
 package dev.nativesource.spark.join;
 
+import dev.nativesource.spark.SparkKeys;
 import dev.nativesource.spark.version.Scala;
 import java.io.Serializable;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
@@ -87,7 +89,7 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
 
   private static Optional<KeySource> of(
       SparkPlan plan, Expression column, Supplier<Expression> key, boolean adaptive) {
-    if (!BroadcastKeys.supports(column.dataType())
+    if (!SparkKeys.supports(column.dataType())
         || operators(plan).count() > MAX_OPERATORS
         || !operators(plan).allMatch(node -> canRepeat(node, adaptive))) {
       return Optional.empty();
@@ -122,14 +124,26 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
         && stage.getRuntimeStatistics().rowCount().exists(rows -> rows.longValue() <= most))) {
       return Optional.empty();
     }
-    NamedExpression shuffled = stage.output().apply(((BoundReference) key).ordinal());
     List<Expression> keys = List.of(reference(0, key));
-    var table =
-        new BroadcastExchangeExec(
-            new HashedRelationBroadcastMode(
-                HashJoin$.MODULE$.rewriteKeyExpr(Scala.seq(keys)), /* isNullAware= */ false),
-            new ProjectExec(Scala.seq(List.of(shuffled)), stage));
+    SparkPlan table = table(stage, ((BoundReference) key).ordinal(), keys);
     return Optional.of(new BroadcastKeys(table.executeBroadcast(), inTable(keys, 0), column));
+  }
+
+  /** Returns a broadcast of one column of a shuffle, which all scans that wait for it share. */
+  private static synchronized SparkPlan table(
+      ShuffleQueryStageExec stage, int column, List<Expression> keys) {
+    var shuffle = (SparkPlan) stage.shuffle();
+    var tag = new TreeNodeTag<SparkPlan>(KeySource.class.getName() + column);
+    if (shuffle.getTagValue(tag).isEmpty()) {
+      NamedExpression shuffled = stage.output().apply(column);
+      var mode =
+          new HashedRelationBroadcastMode(
+              HashJoin$.MODULE$.rewriteKeyExpr(Scala.seq(keys)), /* isNullAware= */ false);
+      shuffle.setTagValue(
+          tag,
+          new BroadcastExchangeExec(mode, new ProjectExec(Scala.seq(List.of(shuffled)), stage)));
+    }
+    return shuffle.getTagValue(tag).get();
   }
 
   KeySource withPlan(SparkPlan other) {
