@@ -21,9 +21,11 @@ use arrow::datatypes::{Schema, SchemaRef};
 use file_listing::Finder;
 use nativesource::predicate::Expression;
 use nativesource::{
-    Metric, Operations, Options, Plan, PredicateUse, Result, Scan, ScanRequest, Source, Statistics,
+    Aggregation, Metric, Operations, Options, Plan, PredicateUse, Result, Scan, ScanRequest,
+    Source, Statistics, TopN,
 };
 
+use settings::ReadSettings;
 use table::Table;
 pub use table::TableReader;
 
@@ -65,6 +67,10 @@ impl Source for NativeParquet {
         .scan()
         .exact_filters()
         .runtime_filters()
+        .aggregates()
+        .top_n()
+        .nested_fields()
+        .partition_attributes()
         .batch_write()
         .truncate()
         .partitioned_write()
@@ -95,6 +101,14 @@ impl Scan for NativeParquet {
         }
     }
 
+    fn accept_aggregation(&self, aggregation: &Aggregation, request: &ScanRequest) -> Result<bool> {
+        Ok(self.table()?.can_aggregate(aggregation, request))
+    }
+
+    fn accept_top_n(&self, top_n: &TopN, request: &ScanRequest) -> Result<bool> {
+        Ok(self.table()?.can_order(top_n, request))
+    }
+
     fn accept_limit(&self, _: usize) -> bool {
         true
     }
@@ -103,12 +117,17 @@ impl Scan for NativeParquet {
         true
     }
 
+    fn accept_fields(&self, columns: &Schema) -> bool {
+        let settings = ReadSettings::parse(&self.options);
+        settings.is_ok_and(|settings| format::can_prune(columns.fields(), &settings))
+    }
+
     fn runtime_filter_columns(&self, schema: &Schema) -> Vec<Vec<String>> {
         format::comparable_paths(schema.fields())
     }
 
     fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
-        table::estimate(self.table()?, request)
+        self.table()?.statistics(request)
     }
 
     fn plan(self, request: &ScanRequest) -> Result<Plan<TableReader>> {

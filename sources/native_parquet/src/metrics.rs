@@ -11,6 +11,10 @@ const FILES_SKIPPED: Metric =
 const ROW_GROUPS_READ: Metric = Metric::count("row_groups_read", "row groups read").of_reads();
 const ROW_GROUPS_SKIPPED: Metric =
     Metric::count("row_groups_skipped", "row groups skipped").of_reads();
+const BLOOM_FILTER_SKIPS: Metric =
+    Metric::count("bloom_filter_skips", "row groups skipped by bloom filters").of_reads();
+const ROW_GROUPS_SUMMARIZED: Metric =
+    Metric::count("row_groups_summarized", "row groups answered from footers").of_reads();
 const PAGES_SKIPPED: Metric =
     Metric::count("pages_skipped", "pages of filter columns skipped").of_reads();
 const CORRUPT_FILES: Metric = Metric::count("corrupt_files", "corrupt files skipped").of_reads();
@@ -25,6 +29,8 @@ pub(crate) const ALL: &[Metric] = &[
     FILES_SKIPPED,
     ROW_GROUPS_READ,
     ROW_GROUPS_SKIPPED,
+    BLOOM_FILTER_SKIPS,
+    ROW_GROUPS_SUMMARIZED,
     PAGES_SKIPPED,
     CORRUPT_FILES,
     BYTES_WRITTEN,
@@ -39,6 +45,8 @@ pub(crate) struct ReadCounters {
     pub files_skipped: Counter,
     pub row_groups: Counter,
     pub row_groups_skipped: Counter,
+    pub bloom_filter_skips: Counter,
+    pub row_groups_summarized: Counter,
     pub pages_skipped: Counter,
     pub corrupt_files: Counter,
 }
@@ -52,6 +60,8 @@ impl ReadCounters {
             files_skipped: task.counter(&FILES_SKIPPED),
             row_groups: task.counter(&ROW_GROUPS_READ),
             row_groups_skipped: task.counter(&ROW_GROUPS_SKIPPED),
+            bloom_filter_skips: task.counter(&BLOOM_FILTER_SKIPS),
+            row_groups_summarized: task.counter(&ROW_GROUPS_SUMMARIZED),
             pages_skipped: task.counter(&PAGES_SKIPPED),
             corrupt_files: task.counter(&CORRUPT_FILES),
         }

@@ -9,6 +9,7 @@ mod file;
 mod footer;
 mod inference;
 mod input;
+mod leaders;
 mod opener;
 mod paths;
 mod predicates;
@@ -16,22 +17,23 @@ mod range;
 mod schema;
 mod stand_in;
 mod statistics;
+mod summary;
 mod thrift;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
-use arrow::datatypes::{Schema, SchemaRef};
+use arrow::datatypes::{Fields, Schema, SchemaRef};
 use file_listing::InputFile;
 use nativesource::predicate::{Expression, RuntimeFilters};
 use nativesource::{Error, Result, ScanRequest, ensure};
 
 use crate::allocator;
 use crate::metrics::ReadCounters;
-use crate::pruning::Zone;
+use crate::pruning::{Standing, Zone};
 use crate::settings::ReadSettings;
 pub(crate) use encode::{Codec, FileWriter, Layout, WriteStandIn};
 pub(crate) use failure::is_host_failure;
@@ -39,20 +41,41 @@ use failure::{in_file, refusal, skip_corrupt};
 use file::ParquetFile;
 pub(crate) use inference::{infer_as_spark, infer_fields};
 use input::Input;
+use leaders::Leaders;
+pub(crate) use leaders::can_lead;
 pub(crate) use opener::{FileRef, Opener, map_files};
-pub(crate) use paths::comparable_paths;
+pub(crate) use paths::{can_prune, comparable_paths, is_ordered};
 pub(crate) use predicates::can_evaluate;
 use predicates::{Predicate, Role};
 use range::BoundFile;
 pub(crate) use range::{Estimate, RangeReader};
 pub(crate) use schema::{FieldIds, are_alike};
 pub(crate) use stand_in::check_scan;
+use summary::Summary;
+pub(crate) use summary::can_summarize;
 
 /// Arrays of one value, by position in the schema, for columns that do not come from the file.
 pub(crate) type Constants = HashMap<usize, ArrayRef>;
 
-/// A byte range of a file, and its weight in bytes.
-type Piece = (Range<u64>, u64);
+/// A byte range of a file.
+pub(crate) struct Piece {
+    pub range: Range<u64>,
+    /// The work of reading it, in bytes.
+    pub weight: u64,
+    pub rows: Option<u64>,
+    pub standing: Standing,
+}
+
+impl Piece {
+    pub fn whole_file(size: u64) -> Self {
+        Self {
+            range: 0..u64::MAX,
+            weight: size,
+            rows: None,
+            standing: Standing::UNKNOWN,
+        }
+    }
+}
 
 /// What a decoder owes its predicates.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,12 +89,15 @@ pub(crate) enum Filtering {
 /// A schema and predicates, prepared once for any number of files.
 #[derive(Clone)]
 pub(crate) struct Decoder {
-    /// The columns of the batches.
+    /// The columns of the batches, or those that a summary reads.
     output: SchemaRef,
-    /// Those, and then the ones that only predicates read.
+    /// Those, and then the columns and fields that only predicates read.
     schema: SchemaRef,
     /// The exact ones come first.
     predicates: Vec<Arc<Predicate>>,
+    /// They outlast a file, so a decoder with an order serves one partition.
+    leaders: Option<Arc<Leaders>>,
+    summary: Option<Arc<Summary>>,
     settings: Arc<ReadSettings>,
     /// How many may decode the columns of one row group.
     threads: usize,
@@ -82,20 +108,21 @@ pub(crate) struct Decoder {
 impl Decoder {
     pub fn new(scan: &ScanRequest, filtering: Filtering, settings: ReadSettings) -> Result<Self> {
         allocator::keep_freed_memory_longer();
-        let mut fields = scan.schema.fields().to_vec();
-        let mut present: HashSet<_> = scan.schema.fields().iter().map(|f| f.name()).collect();
-        let paths = scan.predicates.iter().flat_map(Expression::columns);
-        for name in paths.filter_map(|path| path.first()) {
-            if present.insert(name) {
-                fields.extend(
-                    scan.table_schema
-                        .fields()
-                        .find(name)
-                        .map(|(_, f)| f.clone()),
-                );
-            }
-        }
-        let schema = Arc::new(Schema::new(fields));
+        let widen = |selected: &Fields, paths: Vec<&[String]>| {
+            let fields = paths::widen(selected, scan.table_schema.fields(), &paths, &settings);
+            Arc::new(Schema::new(fields))
+        };
+        let aggregation = scan.aggregation.as_ref();
+        let output = match aggregation {
+            Some(aggregation) => widen(&Fields::empty(), aggregation.columns().collect()),
+            None => scan.schema.clone(),
+        };
+        let keys = scan.top_n.iter().flat_map(|top_n| &top_n.order);
+        let tested = scan.predicates.iter().flat_map(Expression::columns);
+        let schema = widen(
+            output.fields(),
+            tested.chain(keys.map(|key| &key.column[..])).collect(),
+        );
         let role = match filtering {
             Filtering::Exact => Role::Exact,
             Filtering::Hints => Role::Hint,
@@ -105,8 +132,12 @@ impl Decoder {
             filtering == Filtering::Hints || predicates.len() == scan.predicates.len(),
             "a predicate that was not accepted is part of the scan"
         );
+        let leaders = scan.top_n.as_ref().map(|it| Leaders::new(it, &schema));
+        let summary = aggregation.map(|it| Summary::new(it, &output, scan.schema.clone()));
         Ok(Self {
-            output: scan.schema.clone(),
+            leaders: leaders.transpose()?.map(Arc::new),
+            summary: summary.transpose()?.map(Arc::new),
+            output,
             schema,
             predicates: predicates.into_iter().map(Arc::new).collect(),
             settings: settings.into(),
@@ -120,8 +151,8 @@ impl Decoder {
     }
 
     pub fn with_runtime_filters(mut self, filters: &RuntimeFilters) -> Self {
-        let predicates = predicates::prepare(&filters.predicates, &self.output, Role::RuntimeHint);
-        let keys = predicates::prepare_keys(&filters.key_sets, &self.output);
+        let predicates = predicates::prepare(&filters.predicates, &self.schema, Role::RuntimeHint);
+        let keys = predicates::prepare_keys(&filters.key_sets, &self.schema);
         self.predicates
             .extend(predicates.into_iter().chain(keys).map(Arc::new));
         self

@@ -13,6 +13,7 @@ use super::decode::{RowGroupReader, row_bytes};
 use super::failure::{in_file, refusal, skip_corrupt};
 use super::file::ParquetFile;
 use super::schema::{self, Binding};
+use super::statistics::bloom;
 use super::{Constants, Decoder, Piece, fetch, stand_in, statistics};
 use crate::metrics::ReadCounters;
 
@@ -49,13 +50,20 @@ impl BoundFile {
         let groups: Vec<_> = groups.map(|group| (middle(group), group)).collect();
         // Ranges could not keep row groups apart, or in order, if they were laid out otherwise.
         if !groups.is_sorted_by(|a, b| a.0 < b.0) {
-            return vec![(0..u64::MAX, self.file.input.size)];
+            return vec![Piece::whole_file(self.file.input.size)];
         }
-        let wanted = groups.into_iter();
-        wanted
-            .filter(|(_, group)| statistics::undecided_predicates(self, group).is_some())
-            .map(|(middle, group)| (middle..middle + 1, group.compressed_size() as u64))
-            .collect()
+        let piece = |(middle, group): (u64, &RowGroupMetaData)| {
+            let undecided = statistics::undecided_predicates(self, group)?;
+            Some(Piece {
+                range: middle..middle + 1,
+                weight: self
+                    .summary_of(group)
+                    .map_or(group.compressed_size() as u64, |_| 0),
+                rows: Some(group.num_rows() as u64),
+                standing: statistics::standing(self, group, undecided.is_empty()),
+            })
+        };
+        groups.into_iter().filter_map(piece).collect()
     }
 
     /// The rows of one row group stand for those of all, since sizing them may read dictionaries.
@@ -71,6 +79,11 @@ impl BoundFile {
         let output = &self.columns[..self.decoder.output.fields().len()];
         let bytes = rows.saturating_mul(row_bytes(&self.file, output, sample)?);
         Ok(Estimate { rows, bytes })
+    }
+
+    /// The partial row of a row group that need not be decoded.
+    fn summary_of(&self, group: &RowGroupMetaData) -> Option<RecordBatch> {
+        self.decoder.summary.as_ref()?.of_footer(self, group)
     }
 
     fn row_groups(&self) -> impl Iterator<Item = (usize, &RowGroupMetaData)> {
@@ -90,11 +103,13 @@ fn middle(group: &RowGroupMetaData) -> u64 {
 pub(crate) struct RangeReader {
     path: Arc<Path>,
     file: BoundFile,
+    /// The partial rows that came from the footer.
+    summaries: Vec<RecordBatch>,
     row_groups: vec::IntoIter<usize>,
     /// With the position of its row group.
     current: Option<(usize, RowGroupReader)>,
     may_remove_rows: bool,
-    /// The number of the range's rows before each row group of the file, and then of all.
+    /// The number of the range's rows that come before each row group of the file, and then of all.
     first_rows: Vec<u64>,
     /// How many of them were given or ruled out.
     rows_passed: u64,
@@ -120,22 +135,34 @@ impl RangeReader {
                 (within.map(|(index, _)| index).collect(), true)
             }
         };
-        let mut first_rows = vec![0];
-        for (index, group) in file.file.metadata.row_groups().iter().enumerate() {
-            let rows = row_groups
-                .binary_search(&index)
-                .map_or(0, |_| group.num_rows());
-            first_rows.push(first_rows[index] + rows as u64);
+        let groups = file.file.metadata.row_groups();
+        let mut summaries = Vec::new();
+        row_groups.retain(|&at| {
+            file.summary_of(&groups[at])
+                .map(|row| summaries.push(row))
+                .is_none()
+        });
+        counters.row_groups_summarized.add(summaries.len() as u64);
+        // The most promising ones spare the others. A fetcher can only go forwards.
+        if file.decoder.leaders.is_some() && file.file.input.fetcher().is_none() {
+            let ranked = |&at: &usize| (statistics::standing(&file, &groups[at], false).best, at);
+            let mut ranked = Vec::from_iter(row_groups.iter().map(ranked));
+            ranked.sort_by(|a, b| a.0.compare(&b.0));
+            row_groups = ranked.into_iter().map(|(_, at)| at).collect();
         }
+        let (mut first_rows, mut rows) = (vec![0; groups.len()], 0);
+        for &at in &row_groups {
+            first_rows[at] = rows;
+            rows += groups[at].num_rows() as u64;
+        }
+        first_rows.push(rows);
         if let Some(fetcher) = file.file.input.fetcher() {
-            let before = row_groups.len();
-            fetch::plan(&file, fetcher, &mut row_groups)?;
-            let skipped = before - row_groups.len();
-            counters.row_groups_skipped.add(skipped as u64);
+            fetch::plan(&file, fetcher, &mut row_groups, &counters)?;
             fetcher.start(OPENING_BYTES)?;
         }
         Ok(Self {
             path: path.into(),
+            summaries,
             row_groups: row_groups.into_iter(),
             file,
             current: None,
@@ -155,6 +182,9 @@ impl RangeReader {
     /// The next batch, which is empty if no row of a stretch matched. `wanted` is a hint: how many
     /// more rows the caller needs. There must be no call after the end.
     pub fn next(&mut self, wanted: usize) -> Result<Option<RecordBatch>> {
+        if let Some(row) = self.summaries.pop() {
+            return Ok(Some(row));
+        }
         let batch = in_file(&self.path.clone(), || self.decode(wanted));
         let bytes = self.file.file.input.take_bytes_read();
         self.counters.bytes.add(bytes);
@@ -163,16 +193,21 @@ impl RangeReader {
         }
         let batch = skip_corrupt(batch, self.file.decoder.settings.ignore_corrupt_files)?;
         self.counters.corrupt_files.add(batch.is_none().into());
-        Ok(batch.flatten())
+        match (batch.flatten(), &self.file.decoder.summary) {
+            (Some(batch), Some(summary)) if batch.num_rows() > 0 => {
+                summary.of_batch(&batch).map(Some)
+            }
+            (batch, _) => Ok(batch),
+        }
     }
 
     /// After a failure, Spark's reader resumes at the sum of these two counts.
     fn count_rows(&mut self, given: u64) {
         let passed = match &self.current {
-            Some((index, reader)) => match reader.next_row() {
-                Some(row) => self.first_rows[*index] + row as u64,
-                None => self.first_rows[index + 1],
-            },
+            Some((index, reader)) => {
+                let rows = self.file.file.metadata.row_group(*index).num_rows() as usize;
+                self.first_rows[*index] + reader.next_row().unwrap_or(rows) as u64
+            }
             None => self.first_rows[self.first_rows.len() - 1],
         };
         let before = mem::replace(&mut self.rows_passed, passed);
@@ -198,6 +233,10 @@ impl RangeReader {
             };
             if let Some(fetcher) = self.file.file.input.fetcher() {
                 fetcher.enter_row_group(index)?;
+            } else if bloom::rules_out(&self.file, group, &predicates) {
+                self.counters.row_groups_skipped.add(1);
+                self.counters.bloom_filter_skips.add(1);
+                continue;
             }
             let (rows, pages) = statistics::candidate_rows(&self.file, group, &predicates);
             self.counters.row_groups.add(1);

@@ -11,6 +11,26 @@ use super::{Outcomes, Value, Zone};
 /// The position of a column, then that of a field at each level of nesting.
 pub(crate) type ColumnPath = Vec<usize>;
 
+/// Finds a column or a field of structs by its names.
+pub(crate) fn locate<'a>(
+    columns: &'a Fields,
+    names: &[String],
+) -> Option<(ColumnPath, &'a DataType)> {
+    let mut path = Vec::new();
+    let mut data_type: Option<&DataType> = None;
+    for name in names {
+        let fields = match data_type {
+            None => columns,
+            Some(DataType::Struct(fields)) => fields,
+            Some(_) => return None,
+        };
+        let (at, field) = fields.find(name)?;
+        path.push(at);
+        data_type = Some(field.data_type());
+    }
+    Some((path, data_type?))
+}
+
 pub(crate) struct Condition {
     /// The columns whose zones [`evaluate`](Self::evaluate) takes.
     pub columns: Vec<ColumnPath>,
@@ -227,19 +247,8 @@ impl<'a> Compiler<'a> {
         if let Some(known) = self.slots.get(names) {
             return Some(*known);
         }
-        let mut path = Vec::new();
-        let mut data_type: Option<&DataType> = None;
-        for name in names {
-            let fields = match data_type {
-                None => self.fields,
-                Some(DataType::Struct(fields)) => fields,
-                Some(_) => return None,
-            };
-            let (at, field) = fields.find(name)?;
-            path.push(at);
-            data_type = Some(field.data_type());
-        }
-        let column = (self.columns.len(), data_type?);
+        let (path, data_type) = locate(self.fields, names)?;
+        let column = (self.columns.len(), data_type);
         self.columns.push(path);
         self.slots.insert(names, column);
         Some(column)

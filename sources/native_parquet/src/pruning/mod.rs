@@ -5,9 +5,11 @@
 
 mod condition;
 mod members;
+mod rank;
 mod zone;
 
-pub(crate) use condition::{ColumnPath, Condition};
+pub(crate) use condition::{ColumnPath, Condition, locate};
+pub(crate) use rank::{Rank, Standing};
 pub(crate) use zone::{Value, Zone};
 
 /// Which truth values some row may give.

@@ -15,6 +15,15 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    /// Whether [`of_array`](Self::of_array) takes this type.
+    pub fn has_type(data_type: &DataType) -> bool {
+        use DataType::*;
+        data_type.is_signed_integer()
+            || matches!(data_type, Boolean | Float32 | Float64 | Decimal128(..))
+            || matches!(data_type, Date32 | Timestamp(..) | Time32(_) | Time64(_))
+            || matches!(data_type, Utf8 | Binary | FixedSizeBinary(_))
+    }
+
     /// The value at a position that is not null.
     pub fn of_array(array: &dyn Array, at: usize) -> Option<Self> {
         fn integer<T>(array: &dyn Array, at: usize) -> Option<Value>
@@ -38,6 +47,7 @@ impl Value {
             DataType::Float64 => Self::float(array.as_primitive::<Float64Type>().value(at)),
             DataType::Utf8 => Some(Self::Bytes(array.as_string::<i32>().value(at).into())),
             DataType::Binary => Some(Self::Bytes(array.as_binary::<i32>().value(at).into())),
+            DataType::LargeBinary => Some(Self::Bytes(array.as_binary::<i64>().value(at).into())),
             DataType::FixedSizeBinary(_) => {
                 Some(Self::Bytes(array.as_fixed_size_binary().value(at).into()))
             }
@@ -117,6 +127,8 @@ pub(crate) struct Zone {
     pub may_have_nan: bool,
     /// No value is below the first or above the second. They need not occur themselves.
     pub bounds: Option<(Value, Value)>,
+    /// As the writer counted them.
+    pub nulls: Option<u64>,
 }
 
 impl Zone {
@@ -125,6 +137,7 @@ impl Zone {
         may_have_value: true,
         may_have_nan: true,
         bounds: None,
+        nulls: None,
     };
 
     pub const ALL_NULL: Self = Self {
@@ -132,6 +145,7 @@ impl Zone {
         may_have_value: false,
         may_have_nan: false,
         bounds: None,
+        nulls: None,
     };
 
     /// Rows that all hold the array's one value.
@@ -145,6 +159,16 @@ impl Zone {
             may_have_value: true,
             may_have_nan: value.is_none(),
             bounds: value.map(|value| (value.clone(), value)),
+            nulls: None,
+        }
+    }
+
+    /// How many of its `rows` are null, if that is known.
+    pub fn null_count(&self, rows: u64) -> Option<u64> {
+        match (self.may_have_null, self.may_have_value) {
+            (false, _) => Some(0),
+            (_, false) => Some(rows),
+            _ => self.nulls.filter(|&nulls| nulls < rows),
         }
     }
 }

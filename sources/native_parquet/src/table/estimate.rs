@@ -8,7 +8,7 @@ use crate::format::{Decoder, Estimate, Filtering, is_host_failure, map_files};
 const SAMPLED_FILES: usize = 16;
 
 /// Counts the row groups that statistics do not rule out. Files beyond the sample count by their size.
-pub(crate) fn estimate(table: &Table, request: &ScanRequest) -> Result<Statistics> {
+pub(super) fn estimate(table: &Table, request: &ScanRequest) -> Result<Statistics> {
     let decoder = Decoder::new(request, Filtering::Exact, table.settings.clone())?;
     let mut files = table.matching_files(request, &decoder)?;
     let size: u64 = files.iter().map(|(file, _)| file.size).sum();
@@ -46,7 +46,7 @@ pub(crate) fn estimate(table: &Table, request: &ScanRequest) -> Result<Statistic
     })
 }
 
-fn scale(amount: u64, numerator: u64, denominator: u64) -> u64 {
+pub(super) fn scale(amount: u64, numerator: u64, denominator: u64) -> u64 {
     let scaled = u128::from(amount) * u128::from(numerator) / u128::from(denominator.max(1));
     scaled.try_into().unwrap_or(u64::MAX)
 }

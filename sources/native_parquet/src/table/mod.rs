@@ -1,17 +1,19 @@
 //! A set of files as one table: its options, its files and its schema.
 
 mod estimate;
+mod layout;
 mod plan;
 mod reader;
 mod watched;
 
+use std::sync::OnceLock;
+
 use arrow::datatypes::SchemaRef;
 use file_listing::{DataFile, DirectoryColumns, Finder, Keys, Listing, Selection, cannot_read};
-use nativesource::{Context, Options, Result, ScanRequest, ensure};
+use nativesource::{Aggregation, Context, Options, Result, ScanRequest, Statistics, TopN, ensure};
 
 use crate::format::{self, Constants, Decoder, FileRef, Opener};
 use crate::settings::{self, Case, InferenceSettings, ReadSettings};
-pub(crate) use estimate::estimate;
 pub(crate) use plan::plan;
 pub use reader::TableReader;
 pub(crate) use watched::WatchedRange;
@@ -26,6 +28,8 @@ pub(crate) struct Table {
     partition_bytes: Option<usize>,
     listing: Listing,
     opener: Opener,
+    /// The size of the scan, if the host has asked for it.
+    estimate: OnceLock<Statistics>,
 }
 
 impl Table {
@@ -41,9 +45,36 @@ impl Table {
             partition_bytes: settings::count(options, "partitionBytes")?,
             listing: finder.list(selection)?,
             opener: Opener::new(options.files().clone()),
+            estimate: OnceLock::new(),
             finder,
             selection,
         })
+    }
+
+    pub fn statistics(&self, request: &ScanRequest) -> Result<Statistics> {
+        let estimate = estimate::estimate(self, request)?;
+        self.estimate.get_or_init(|| estimate);
+        Ok(estimate)
+    }
+
+    /// Only directories may make the groups. A footer says nothing of the rows that damage leaves.
+    pub fn can_aggregate(&self, aggregation: &Aggregation, scan: &ScanRequest) -> bool {
+        let (table, keys) = (&scan.table_schema, self.listing.keys.clone());
+        let case_sensitive = self.settings.case == Case::Sensitive;
+        let in_files = DirectoryColumns::new(keys, table, table.clone(), case_sensitive).others();
+        let is_in_files = |path: &Vec<String>| {
+            in_files
+                .iter()
+                .any(|&at| *table.field(at).name() == path[0])
+        };
+        !self.settings.ignore_corrupt_files
+            && format::can_summarize(aggregation, table)
+            && !aggregation.group_by.iter().any(is_in_files)
+    }
+
+    /// Rows are left out for the sake of others, which damage must not take away.
+    pub fn can_order(&self, top_n: &TopN, scan: &ScanRequest) -> bool {
+        !self.settings.ignore_corrupt_files && format::can_lead(top_n, &scan.table_schema)
     }
 
     /// The files that their directories do not rule out, with the values of those.

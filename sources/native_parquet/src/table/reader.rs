@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
+use arrow::compute::concat_batches;
 use arrow::datatypes::Schema;
 use file_listing::{Background, DataFile, DirectoryColumns, InputFile, Keys, cannot_read};
 use nativesource::files::is_location;
@@ -22,6 +23,8 @@ use crate::settings::{InferenceSettings, ReadSettings};
 
 /// How many files of a store are opened before their turn.
 const FILES_AHEAD: usize = 16;
+/// The memory of the partial rows that are joined into one batch.
+const PARTIAL_ROWS_BYTES: usize = 1 << 20;
 
 /// What all partitions of a scan share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,10 +61,17 @@ impl ReaderFactory for TableReader {
             current: None,
             opening: VecDeque::new(),
             splits: splits.into(),
-            files_ahead: scan.limit.map_or(FILES_AHEAD, |_| 0),
+            files_ahead: match scan.limit.is_some() || scan.top_n.is_some() {
+                true => 0,
+                false => FILES_AHEAD,
+            },
             wanted: scan.limit.unwrap_or(usize::MAX),
         };
-        Ok(iter::from_fn(move || reader.next().transpose()))
+        let next = match scan.aggregation {
+            Some(_) => PartitionReader::next_partial_rows,
+            None => PartitionReader::next,
+        };
+        Ok(iter::from_fn(move || next(&mut reader).transpose()))
     }
 }
 
@@ -71,7 +81,7 @@ struct PartitionReader {
     /// These come next, and then the splits.
     opening: VecDeque<Background<Result<Option<WatchedRange>>>>,
     splits: VecDeque<Split>,
-    /// Under a limit, this grows with each file that was not enough.
+    /// Under a limit or an order, this grows with each file that was not enough.
     files_ahead: usize,
     wanted: usize,
 }
@@ -104,6 +114,22 @@ impl PartitionReader {
             self.opener.task.check_cancelled()?;
         }
         Ok(None)
+    }
+
+    /// They come one at a time, and each batch has its cost in the host.
+    fn next_partial_rows(&mut self) -> Result<Option<RecordBatch>> {
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        while bytes < PARTIAL_ROWS_BYTES
+            && let Some(row) = self.next()?
+        {
+            bytes += size_of::<RecordBatch>() + row.get_array_memory_size();
+            rows.push(row);
+            self.opener.task.check_cancelled()?;
+        }
+        let batch = rows
+            .first()
+            .map(|first| concat_batches(first.schema_ref(), &rows));
+        Ok(batch.transpose()?)
     }
 
     /// `None` at the end. Within that, `None` for a file that is skipped.

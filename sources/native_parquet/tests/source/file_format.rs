@@ -14,7 +14,7 @@ use crate::files::{Folder, longs};
 use crate::scan::{compare, query};
 
 /// Ten row groups of ten pages, with `id`, `digit` (its last one) and `text` (of ten bytes).
-fn numbers(folder: &Folder, name: &str) -> PathBuf {
+pub fn numbers(folder: &Folder, name: &str) -> PathBuf {
     let properties = WriterProperties::builder()
         .set_max_row_group_row_count(Some(1000))
         .set_write_batch_size(100)
@@ -28,7 +28,7 @@ fn numbers(folder: &Folder, name: &str) -> PathBuf {
     folder.write_with(name, columns, properties)
 }
 
-fn ids(batches: Vec<RecordBatch>) -> Vec<i64> {
+pub fn ids(batches: Vec<RecordBatch>) -> Vec<i64> {
     let ids = batches
         .iter()
         .map(|batch| batch.column(0).as_primitive::<Int64Type>());

@@ -15,6 +15,7 @@ mod nested;
 mod pages;
 mod partitions;
 mod public_files;
+mod pushdown;
 mod races;
 mod random;
 mod remote;

@@ -8,7 +8,7 @@ use arrow::compute::concat_batches;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use memory_files::MemoryFiles;
-use nativesource::predicate::{Comparison, Expression, Literal};
+use nativesource::predicate::{Comparison, Expression, KeySet, Keys, Literal, RuntimeFilters};
 use nativesource::schema::{declared_field, plain_field};
 use nativesource::*;
 use spark_datasource_native_parquet::NativeParquet;
@@ -19,6 +19,11 @@ pub struct Query {
     schema: Option<SchemaRef>,
     predicates: Vec<Expression>,
     limit: Option<usize>,
+    runtime_filters: RuntimeFilters,
+    aggregation: Option<Aggregation>,
+    top_n: Option<TopN>,
+    /// The columns with pruned structs.
+    pruned: Option<SchemaRef>,
     spark_version: &'static str,
     arrow_types: bool,
     projection: Option<Vec<usize>>,
@@ -79,6 +84,58 @@ impl Query {
         self
     }
 
+    pub fn keys(mut self, column: &str, keys: Keys) -> Self {
+        self.runtime_filters
+            .key_sets
+            .push(KeySet::new(path(column), keys));
+        self
+    }
+
+    pub fn hint(mut self, predicate: Expression) -> Self {
+        self.runtime_filters.predicates.push(predicate);
+        self
+    }
+
+    pub fn aggregate(mut self, group_by: &[&str], aggregates: &[Aggregate]) -> Self {
+        self.aggregation = Some(Aggregation {
+            group_by: group_by.iter().copied().map(path).collect(),
+            aggregates: aggregates.into(),
+        });
+        self
+    }
+
+    pub fn first(mut self, limit: usize, order: &[SortKey]) -> Self {
+        let order = order.into();
+        self.top_n = Some(TopN { order, limit });
+        self
+    }
+
+    /// Whether the source takes the aggregates or the order.
+    pub fn is_accepted(&self) -> bool {
+        let (source, plain) = (
+            self.open().unwrap(),
+            ScanRequest::new(self.schema().unwrap()),
+        );
+        match (&self.aggregation, &self.top_n) {
+            (Some(aggregation), _) => source.accept_aggregation(aggregation, &plain).unwrap(),
+            (_, top_n) => source
+                .accept_top_n(top_n.as_ref().unwrap(), &plain)
+                .unwrap(),
+        }
+    }
+
+    pub fn prune(mut self, fields: Vec<Field>) -> Self {
+        self.pruned = Some(Arc::new(Schema::new(fields)));
+        self
+    }
+
+    /// As a host gets it that has asked for statistics.
+    pub fn layout(&self) -> Layout {
+        let (source, request) = (self.open().unwrap(), self.request().unwrap());
+        source.statistics(&request).unwrap();
+        source.plan(&request).unwrap().layout
+    }
+
     pub fn select(mut self, projection: &[usize]) -> Self {
         self.projection = Some(projection.into());
         self
@@ -118,7 +175,14 @@ impl Query {
             start,
             length,
         };
-        readers.read(range, ReadRequest::new(request, self.task.clone()))
+        readers.read(range, self.read_request(request))
+    }
+
+    fn read_request(&self, scan: ScanRequest) -> ReadRequest {
+        let mut request = ReadRequest::new(scan, self.task.clone());
+        request.threads = self.threads.unwrap_or(1);
+        request.runtime_filters = self.runtime_filters.clone();
+        request
     }
 
     fn request(&self) -> Result<ScanRequest> {
@@ -128,7 +192,12 @@ impl Query {
             request.schema = request.table_schema.project(projection)?.into();
             request.projection = projection.clone();
         }
-        Ok(request)
+        request.schema = self.pruned.clone().unwrap_or(request.schema);
+        request.top_n = self.top_n.clone();
+        match &self.aggregation {
+            Some(aggregation) => request.aggregated(aggregation.clone()),
+            None => Ok(request),
+        }
     }
 
     pub fn open(&self) -> Result<NativeParquet> {
@@ -166,8 +235,7 @@ impl Query {
         scan: ScanRequest,
     ) -> Result<impl Iterator<Item = Result<impl Batches + use<>>> + use<>> {
         let plan = source.plan(&scan)?;
-        let mut request = ReadRequest::new(scan, self.task.clone());
-        request.threads = self.threads.unwrap_or(1);
+        let request = self.read_request(scan);
         let (reader, partitions) = (plan.reader, plan.partitions.into_iter());
         Ok(partitions.map(move |partition| reader.clone().read(partition, request.clone())))
     }
@@ -214,8 +282,12 @@ impl Query {
     }
 }
 
+pub fn path(name: &str) -> Vec<String> {
+    name.split('.').map(String::from).collect()
+}
+
 pub fn column(name: &str) -> Box<Expression> {
-    Expression::Column(name.split('.').map(String::from).collect()).into()
+    Expression::Column(path(name)).into()
 }
 
 pub fn compare(name: &str, comparison: Comparison, literal: Literal) -> Expression {

@@ -20,7 +20,7 @@ use crate::scan::{Query, compare, query};
 
 const RELEASES: [&str; 4] = ["3.5.7-amzn-1", "4.0.1", "4.1.2", "4.3.0"];
 
-fn stand_in(path: &Path, version: &str) -> Query {
+pub fn stand_in(path: &Path, version: &str) -> Query {
     let scan = query(path).in_spark();
     let inferred = scan.schema().unwrap();
     let fields = inferred.fields().iter().map(|field| (**field).clone());

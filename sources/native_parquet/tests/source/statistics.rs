@@ -14,7 +14,7 @@ use parquet::file::statistics::Statistics;
 use crate::files::{Folder, longs};
 use crate::scan::{column, compare, query};
 
-fn metadata(path: &Path) -> ParquetMetaData {
+pub fn metadata(path: &Path) -> ParquetMetaData {
     let file = fs::File::open(path).unwrap();
     ParquetMetaDataReader::new()
         .parse_and_finish(&file)
@@ -22,7 +22,7 @@ fn metadata(path: &Path) -> ParquetMetaData {
 }
 
 /// A file of one column and one row group, with the statistics that another writer would record.
-fn with_statistics(
+pub fn with_statistics(
     folder: &Folder,
     values: ArrayRef,
     statistics: Statistics,

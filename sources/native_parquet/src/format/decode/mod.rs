@@ -41,6 +41,7 @@ use arrow::compute::FilterBuilder;
 use nativesource::Result;
 
 use super::failure::refusal;
+use super::paths::narrow;
 use super::predicates::Role;
 use super::range::BoundFile;
 use super::schema::Binding;
@@ -68,7 +69,9 @@ pub(super) struct RowGroupReader {
     predicates: Vec<usize>,
     /// For each of them, the number of the last stretch that goes without it.
     rests_until: Vec<usize>,
-    /// The positions of the columns that they read.
+    /// Whether there are any, or an order.
+    tests_rows: bool,
+    /// The positions of the columns that those read.
     inputs: BTreeSet<usize>,
     /// By position in the schema.
     columns: Vec<Column>,
@@ -99,13 +102,17 @@ impl RowGroupReader {
         let inputs = predicates
             .iter()
             .map(|&at| &file.decoder.predicates[at].inputs);
+        let leaders = file.decoder.leaders.as_ref();
+        let inputs = inputs.chain(leaders.map(|leaders| &leaders.inputs));
+        let tests_rows = !predicates.is_empty() || leaders.is_some();
         Ok(Self {
             pending: rows.into(),
             left_over: None,
-            most_rows: match predicates.is_empty() {
-                true => MAX_ROWS.min(wanted),
-                false => MAX_ROWS,
+            most_rows: match tests_rows {
+                true => MAX_ROWS,
+                false => MAX_ROWS.min(wanted),
             },
+            tests_rows,
             rests_until: vec![0; predicates.len()],
             inputs: inputs.flatten().copied().collect(),
             predicates,
@@ -146,6 +153,7 @@ impl RowGroupReader {
                 Some(array) => array.clone(),
                 None => column.read(file, runs_to_read(&stretch))?,
             };
+            let array = narrow(array, schema.field(at).data_type())?;
             Ok(match &filter {
                 Some(filter) if array.len() > kept => filter.filter(&array)?,
                 _ => array,
@@ -173,10 +181,16 @@ impl RowGroupReader {
         }
         self.stretches += 1;
         let mut decoded = vec![None; file.columns.len()];
-        let matches = self.matches(file, &runs, &mut decoded)?;
+        let mut matches = self.matches(file, &runs, &mut decoded)?;
+        if let Some(leaders) = &file.decoder.leaders
+            && matches.count_set_bits() > 0
+        {
+            let keys = self.read_inputs(file, &leaders.inputs, &runs, &mut decoded)?;
+            matches = leaders.admit(keys, &matches).map_err(refusal)?;
+        }
         decoded.truncate(file.decoder.output.fields().len());
         let stretch = Stretch::new(runs, matches, decoded);
-        if !self.predicates.is_empty() {
+        if self.tests_rows {
             self.most_rows = most_rows_like(&stretch);
         }
         Ok(stretch)
@@ -199,7 +213,7 @@ impl RowGroupReader {
             return Ok(stretch);
         }
         let rest = stretch.slice(rows..available);
-        if self.predicates.is_empty() {
+        if !self.tests_rows {
             // These rows can join those after them, which saves a short batch.
             for run in rest.runs.into_iter().rev() {
                 match self.pending.front_mut() {
@@ -228,13 +242,7 @@ impl RowGroupReader {
                 continue;
             }
             let predicate = &file.decoder.predicates[self.predicates[at]];
-            let mut inputs = Vec::with_capacity(predicate.inputs.len());
-            for &column in &predicate.inputs {
-                if decoded[column].is_none() {
-                    decoded[column] = Some(self.columns[column].read(file, runs)?);
-                }
-                inputs.extend(decoded[column].clone());
-            }
+            let inputs = self.read_inputs(file, &predicate.inputs, runs, decoded)?;
             matches = &matches & &predicate.matches(inputs, rows).map_err(refusal)?;
             let before = mem::replace(&mut kept, matches.count_set_bits());
             if predicate.role == Role::Exact {
@@ -254,6 +262,23 @@ impl RowGroupReader {
             return Ok(exact);
         }
         Ok(matches)
+    }
+
+    fn read_inputs(
+        &mut self,
+        file: &BoundFile,
+        positions: &[usize],
+        runs: &[Range<usize>],
+        decoded: &mut [Option<ArrayRef>],
+    ) -> Result<Vec<ArrayRef>> {
+        let mut inputs = Vec::with_capacity(positions.len());
+        for &column in positions {
+            if decoded[column].is_none() {
+                decoded[column] = Some(self.columns[column].read(file, runs)?);
+            }
+            inputs.extend(decoded[column].clone());
+        }
+        Ok(inputs)
     }
 }
 

@@ -4,6 +4,7 @@
 //! those as the decoder advances. The decoder reads by position as it does in a local file. What was not
 //! foreseen costs a request of its own, so a schedule decides the speed and never the result.
 
+mod blooms;
 mod dictionaries;
 mod schedule;
 mod wanted;

@@ -8,12 +8,13 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::index_reader::decode_offset_index;
 
 use super::schedule::{self, WantedGroup};
-use super::{Fetcher, dictionaries, length};
+use super::{Fetcher, blooms, dictionaries, length};
 use crate::format::decode::chunk_to_count;
 use crate::format::file::ParquetFile;
 use crate::format::range::BoundFile;
 use crate::format::schema::Binding;
 use crate::format::statistics;
+use crate::metrics::ReadCounters;
 
 /// An index or a dictionary costs a round trip, in which a store could send more than this.
 pub(super) const BYTES_WORTH_AN_INDEX: u64 = 256 << 10;
@@ -30,16 +31,28 @@ pub(super) struct Candidate<'a> {
     share: f64,
 }
 
-/// Gives the fetcher its schedule for the row groups, and removes those that dictionaries rule out.
+/// Gives the fetcher its schedule for the row groups, and removes those that dictionaries or bloom
+/// filters rule out.
 pub(in crate::format) fn plan(
     file: &BoundFile,
     fetcher: &Fetcher,
     row_groups: &mut Vec<usize>,
+    counters: &ReadCounters,
 ) -> Result<()> {
     let mut candidates = candidates(file, row_groups);
-    let ruled_out = dictionaries::ruled_out(file, fetcher, &candidates)?;
-    row_groups.retain(|index| ruled_out.binary_search(index).is_err());
-    candidates.retain(|it| ruled_out.binary_search(&it.index).is_err());
+    let mut remove = |candidates: &mut Vec<Candidate>, ruled_out: Vec<usize>| {
+        row_groups.retain(|index| ruled_out.binary_search(index).is_err());
+        let before = candidates.len();
+        candidates.retain(|it| ruled_out.binary_search(&it.index).is_err());
+        counters
+            .row_groups_skipped
+            .add((before - candidates.len()) as u64);
+    };
+    let by_dictionaries = dictionaries::ruled_out(file, fetcher, &candidates)?;
+    remove(&mut candidates, by_dictionaries);
+    let by_blooms = blooms::ruled_out(file, fetcher, &candidates)?;
+    counters.bloom_filter_skips.add(by_blooms.len() as u64);
+    remove(&mut candidates, by_blooms);
     let rows = candidate_rows(file, fetcher, &candidates)?;
     let groups = candidates.iter().zip(rows).map(|(candidate, rows)| {
         let chunks = candidate.chunks.iter();
@@ -101,8 +114,12 @@ fn candidate_rows(
     let is_in_file = |part: &Range<u64>| part.end <= file.file.input.size;
     let (mut parts, mut bytes_at_stake) = (Vec::new(), 0);
     for candidate in candidates {
-        let leaves = predicate_leaves(file, &candidate.predicates).into_iter();
-        let chunks = leaves.map(|leaf| candidate.group.column(leaf));
+        let mut leaves = predicate_leaves(file, &candidate.predicates);
+        let leaders = file.decoder.leaders.iter();
+        leaves.extend(leaves_of(
+            leaders.filter_map(|it| statistics::binding(file, &it.first_column)),
+        ));
+        let chunks = leaves.into_iter().map(|leaf| candidate.group.column(leaf));
         let pairs =
             chunks.filter_map(|it| Some([it.column_index_range()?, it.offset_index_range()?]));
         let own = Vec::from_iter(pairs.flatten().filter(is_in_file));

@@ -135,6 +135,17 @@ impl Conversion {
         self.step == Step::Relabel && self.stepped == self.target
     }
 
+    /// Whether no two stored values become the same.
+    pub fn is_one_to_one(&self) -> bool {
+        match self.step {
+            Step::Null | Step::Int96(_) | Step::Int96Nanos(_) => false,
+            Step::Date(calendar) | Step::Timestamp(_, calendar) => {
+                !matches!(calendar, Calendar::Hybrid(_))
+            }
+            _ => true,
+        }
+    }
+
     /// Whether some values fail that Spark's reader refuses as well.
     pub fn fails_in_spark_too(&self) -> bool {
         match self.step {

@@ -1,5 +1,8 @@
 //! The statistics of one column chunk, as far as they can be trusted.
 
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryArray, BooleanArray};
 use arrow::datatypes::DataType;
 use parquet::basic::{ColumnOrder, Type as Physical};
 use parquet::data_type::AsBytes;
@@ -7,13 +10,14 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::page_index::column_index::{ColumnIndexMetaData, PrimitiveColumnIndex};
 use parquet::file::page_index::index_reader::{decode_column_index, decode_offset_index};
 
+use super::{Extreme, writers};
 use crate::format::file::ParquetFile;
 use crate::format::schema::{BoundLeaf, Stored};
 use crate::pruning::{Value, Zone};
 
 pub(super) struct LeafStatistics<'a> {
     file: &'a ParquetFile,
-    chunk: &'a ColumnChunkMetaData,
+    pub chunk: &'a ColumnChunkMetaData,
     leaf: &'a BoundLeaf,
     rows: u64,
 }
@@ -49,6 +53,44 @@ impl<'a> LeafStatistics<'a> {
         })
     }
 
+    /// The least or the greatest value, as an array of one, if the bound is sure to occur.
+    pub fn exact_bound(&self, extreme: Extreme) -> Option<ArrayRef> {
+        let (zone, statistics) = (self.chunk_zone(), self.chunk.statistics()?);
+        let (min, max) = zone.bounds?;
+        let (bound, plain, is_flagged) = match extreme {
+            Extreme::Min => (&min, statistics.min_bytes_opt()?, statistics.min_is_exact()),
+            Extreme::Max if zone.may_have_nan => return None,
+            Extreme::Max => (&max, statistics.max_bytes_opt()?, statistics.max_is_exact()),
+        };
+        let is_exact = match (bound, self.leaf.column.physical) {
+            // Either zero stands for both, and some writers leave the greatest finite number in
+            // the place of an infinity.
+            (Value::Float(number), _) => ![0.0, f32::MAX.into(), f64::MAX].contains(&number.abs()),
+            (_, Physical::BYTE_ARRAY) => {
+                min == max || (is_flagged && writers::flags_exact_bounds(self.writer()))
+            }
+            _ => true,
+        };
+        self.array(plain).filter(|_| is_exact)
+    }
+
+    /// The PLAIN encoding of the only stored value that is read as this one.
+    pub fn stored(&self, value: &Value) -> Option<Vec<u8>> {
+        let plain = match (value, self.leaf.column.physical) {
+            (&Value::Integer(number), Physical::INT32) => (number as i32).as_bytes().to_vec(),
+            (&Value::Integer(number), Physical::INT64) => (number as i64).as_bytes().to_vec(),
+            (&Value::Float(number), _) if number == 0.0 => return None,
+            (&Value::Float(number), Physical::FLOAT) => (number as f32).as_bytes().to_vec(),
+            (&Value::Float(number), Physical::DOUBLE) => number.as_bytes().to_vec(),
+            (Value::Bytes(bytes), Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY) => {
+                bytes.clone()
+            }
+            _ => return None,
+        };
+        let is_only = self.leaf.conversion.is_one_to_one() && self.value(&plain)? == *value;
+        is_only.then_some(plain)
+    }
+
     /// The first row and the zone of each page. An index that is absent or damaged gives none.
     pub fn page_zones(&self) -> Option<Vec<(usize, Zone)>> {
         let input = &self.file.input;
@@ -80,7 +122,11 @@ impl<'a> LeafStatistics<'a> {
         Some(zones.collect())
     }
 
-    fn zone(&self, recorded: Recorded) -> Zone {
+    fn zone(&self, mut recorded: Recorded) -> Zone {
+        if self.leaf.column.physical == Physical::BYTE_ARRAY && writers::misses_nulls(self.writer())
+        {
+            recorded.nulls = recorded.nulls.filter(|&nulls| nulls == recorded.rows);
+        }
         let is_optional = self.chunk.column_descr().max_def_level() > 0;
         if is_optional && recorded.nulls == Some(recorded.rows) && recorded.bounds.is_none() {
             return Zone::ALL_NULL;
@@ -95,6 +141,7 @@ impl<'a> LeafStatistics<'a> {
             may_have_value: true,
             may_have_nan: is_float && recorded.nans != Some(0),
             bounds: bounds.filter(|(min, max)| min <= max && self.leaf.conversion.keeps_order(min)),
+            nulls: recorded.nulls,
         }
     }
 
@@ -112,7 +159,7 @@ impl<'a> LeafStatistics<'a> {
             // Several writers have compared decimals of unequal length as plain bytes.
             (Physical::BYTE_ARRAY, Stored::Decimal { .. }) => false,
             (Physical::FIXED_LEN_BYTE_ARRAY, Stored::Decimal { .. }) => {
-                is_modern && !metadata.created_by().is_some_and(misorders_decimals)
+                is_modern && !writers::misorders_decimals(self.writer())
             }
             (Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY, _)
             | (_, Stored::Unsigned(_)) => is_modern,
@@ -126,21 +173,27 @@ impl<'a> LeafStatistics<'a> {
             DataType::Utf8 | DataType::Binary | DataType::FixedSizeBinary(_) => {
                 Some(Value::Bytes(plain.to_vec()))
             }
-            DataType::Boolean => Some(Value::Integer((*plain.first()? != 0).into())),
-            _ if Some(plain.len()) != self.leaf.column.width() => None,
-            _ => {
-                let array = self.leaf.column.plain_array(plain).ok()?;
-                Value::of_array(&self.leaf.conversion.apply(&array).ok()?, 0)
-            }
+            _ => Value::of_array(&self.array(plain)?, 0),
         }
     }
-}
 
-/// Arrow C++ compared the bytes of decimals as signed until version 4.
-fn misorders_decimals(writer: &str) -> bool {
-    let version = writer.strip_prefix("parquet-cpp-arrow version ");
-    let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-    writer.starts_with("parquet-cpp") && major.is_none_or(|major| major < 4)
+    fn array(&self, plain: &[u8]) -> Option<ArrayRef> {
+        let stored: ArrayRef = match self.leaf.column.physical {
+            Physical::BOOLEAN => Arc::new(BooleanArray::from(vec![*plain.first()? != 0])),
+            Physical::BYTE_ARRAY => Arc::new(BinaryArray::from_vec(vec![plain])),
+            _ if Some(plain.len()) != self.leaf.column.width() => return None,
+            _ => self.leaf.column.plain_array(plain).ok()?,
+        };
+        self.leaf.conversion.apply(&stored).ok()
+    }
+
+    fn writer(&self) -> &str {
+        self.file
+            .metadata
+            .file_metadata()
+            .created_by()
+            .unwrap_or_default()
+    }
 }
 
 fn page_bounds(index: &ColumnIndexMetaData, page: usize) -> Option<(&[u8], &[u8])> {

@@ -1,23 +1,38 @@
 //! Skipping row groups and pages by their statistics.
 
+pub(super) mod bloom;
 mod leaf;
+mod writers;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use arrow::array::{ArrayRef, new_null_array};
+use arrow::datatypes::DataType;
 use parquet::file::metadata::RowGroupMetaData;
 
 use super::range::BoundFile;
 use super::schema::{Binding, BoundLeaf};
-use crate::pruning::{ColumnPath, Zone};
+use crate::pruning::{ColumnPath, Standing, Zone};
 use leaf::LeafStatistics;
 
+#[derive(Clone, Copy)]
+pub(super) enum Extreme {
+    Min,
+    Max,
+}
+
 /// The positions of the predicates that the row group's rows must still be tested with, or `None` if
-/// no row matches.
+/// no row matches or none can be among the first of the order.
 pub(super) fn undecided_predicates(
     file: &BoundFile,
     group: &RowGroupMetaData,
 ) -> Option<Vec<usize>> {
+    if let Some(leaders) = &file.decoder.leaders
+        && leaders.are_ahead_of(&standing(file, group, false).best)
+    {
+        return None;
+    }
     let mut undecided = Vec::new();
     for (at, predicate) in file.decoder.predicates.iter().enumerate() {
         match predicate.outcomes(|path| chunk_zone(file, group, path)) {
@@ -64,6 +79,31 @@ pub(super) fn candidate_rows(
             }
         }
     }
+    if let Some(leaders) = &file.decoder.leaders
+        && let Some(Binding::Leaf(leaf)) = binding(file, &leaders.first_column)
+        && let Some(pages) = LeafStatistics::new(&file.file, group, leaf).page_zones()
+    {
+        let edges = Vec::from_iter(pages.iter().map(|(row, _)| *row).chain([rows]));
+        let runs = || edges.windows(2).map(|page| page[0]..page[1]);
+        let standing = |(run, (_, zone)): (Range<usize>, _)| {
+            Standing::of(
+                leaders.first_key(),
+                zone,
+                run.len() as u64,
+                predicates.is_empty(),
+            )
+        };
+        let standings = Vec::from_iter(runs().zip(pages).map(standing));
+        let cutoff = Standing::cutoff(standings.iter(), leaders.limit());
+        let is_late = |page: &Standing| page.best > cutoff || leaders.are_ahead_of(&page.best);
+        excluded.extend(
+            runs()
+                .zip(&standings)
+                .filter(|(_, page)| is_late(page))
+                .map(|(run, _)| run),
+        );
+        page_edges.insert(leaf.column.index, edges);
+    }
     let kept = complement(excluded, rows);
     let pages = page_edges.values().flat_map(|edges| edges.windows(2));
     let skipped = pages.filter(|page| {
@@ -72,6 +112,36 @@ pub(super) fn candidate_rows(
     });
     let skipped = skipped.count() as u64;
     (kept, skipped)
+}
+
+/// Where the row group's rows fall in the scan's order. `all_match` says that no filter removes any.
+pub(super) fn standing(file: &BoundFile, group: &RowGroupMetaData, all_match: bool) -> Standing {
+    let Some(leaders) = &file.decoder.leaders else {
+        return Standing::UNKNOWN;
+    };
+    let zone = chunk_zone(file, group, &leaders.first_column);
+    Standing::of(
+        leaders.first_key(),
+        zone,
+        group.num_rows() as u64,
+        all_match,
+    )
+}
+
+/// The least or the greatest value of a column, as an array of one, if the footer proves it.
+pub(super) fn exact_bound(
+    file: &BoundFile,
+    group: &RowGroupMetaData,
+    path: &ColumnPath,
+    data_type: &DataType,
+    extreme: Extreme,
+) -> Option<ArrayRef> {
+    match binding(file, path)? {
+        _ if !chunk_zone(file, group, path).may_have_value => Some(new_null_array(data_type, 1)),
+        Binding::Constant(value) => Some(value.clone()),
+        Binding::Leaf(leaf) => LeafStatistics::new(&file.file, group, leaf).exact_bound(extreme),
+        _ => None,
+    }
 }
 
 /// Whether the statistics show that the least and the greatest value of the chunk can be converted.
@@ -93,7 +163,7 @@ fn complement(mut excluded: Vec<Range<usize>>, rows: usize) -> Vec<Range<usize>>
     kept
 }
 
-fn chunk_zone(file: &BoundFile, group: &RowGroupMetaData, path: &ColumnPath) -> Zone {
+pub(super) fn chunk_zone(file: &BoundFile, group: &RowGroupMetaData, path: &ColumnPath) -> Zone {
     match binding(file, path) {
         Some(Binding::Leaf(leaf)) => LeafStatistics::new(&file.file, group, leaf).chunk_zone(),
         Some(Binding::Constant(value)) => Zone::constant(value),
@@ -102,7 +172,7 @@ fn chunk_zone(file: &BoundFile, group: &RowGroupMetaData, path: &ColumnPath) -> 
     }
 }
 
-fn binding<'a>(file: &'a BoundFile, path: &ColumnPath) -> Option<&'a Binding> {
+pub(super) fn binding<'a>(file: &'a BoundFile, path: &ColumnPath) -> Option<&'a Binding> {
     let mut fields = path[1..].iter();
     fields.try_fold(&file.columns[path[0]], |parent, &at| match parent {
         Binding::Struct { children, .. } => Some(&children[at]),

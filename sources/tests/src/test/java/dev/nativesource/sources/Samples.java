@@ -77,7 +77,11 @@ final class Samples {
   }
 
   static List<List<Object>> rows(Partition partition) throws IOException {
-    ReadOptions options = ReadOptions.defaults().withFullChecks().withDiscovery(DISCOVERY);
+    return rows(partition, ReadOptions.defaults());
+  }
+
+  static List<List<Object>> rows(Partition partition, ReadOptions given) throws IOException {
+    ReadOptions options = given.withFullChecks().withDiscovery(DISCOVERY);
     try (var allocator = new RootAllocator();
         ArrowReader reader = partition.open(allocator, options)) {
       return rows(reader);
