@@ -2,6 +2,7 @@ package dev.nativesource.check;
 
 import static dev.nativesource.check.Check.ABORT;
 import static dev.nativesource.check.Check.ADMISSION_CONTROL;
+import static dev.nativesource.check.Check.AGGREGATES;
 import static dev.nativesource.check.Check.APPEND;
 import static dev.nativesource.check.Check.ARROW_SCHEMA;
 import static dev.nativesource.check.Check.EPOCHS;
@@ -16,8 +17,10 @@ import static dev.nativesource.check.Check.METRICS;
 import static dev.nativesource.check.Check.OVERWRITE;
 import static dev.nativesource.check.Check.PREDICATES;
 import static dev.nativesource.check.Check.PROJECTIONS;
+import static dev.nativesource.check.Check.RUNTIME_FILTERS;
 import static dev.nativesource.check.Check.STATISTICS;
 import static dev.nativesource.check.Check.STREAM_REPLAY;
+import static dev.nativesource.check.Check.TOP_N;
 import static dev.nativesource.check.Check.VERSION_1_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -137,6 +140,9 @@ class SamplesTest {
         VERSION_1_HOST,
         PREDICATES,
         EXACT_FILTERS,
+        AGGREGATES,
+        TOP_N,
+        RUNTIME_FILTERS,
         FILE_RANGES,
         FILE_HINTS,
         HOST_READS,
