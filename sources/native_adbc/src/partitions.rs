@@ -4,6 +4,7 @@ use nativesource::predicate::{Comparison, Expression, Literal};
 use nativesource::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::dialect::explain;
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::table::{Kind, Table};
@@ -32,9 +33,7 @@ pub fn plan(settings: &Settings, table: &Table, session: &mut Session) -> Result
         "SELECT min({key}), max({key}) FROM {}",
         table.relation
     ));
-    let bounds = bounds
-        .map_err(|error| table.dialect.explain(error, table))?
-        .concat();
+    let bounds = bounds.map_err(|error| explain(error, table))?.concat();
     let bounds = Vec::from_iter(bounds.iter().filter_map(|it| it.parse::<i128>().ok()));
     let mut cuts = Vec::new();
     if let [least, greatest] = bounds[..] {

@@ -6,7 +6,7 @@ use nativesource::{Batches, Context, Metric, ReadRequest, ReaderFactory, Result,
 use serde::{Deserialize, Serialize};
 
 use crate::condition::Conditions;
-use crate::dialect::{Dialect, Sum};
+use crate::dialect::{Dialect, Sum, explain};
 use crate::partitions::Range;
 use crate::select::{Output, Select};
 use crate::session::Session;
@@ -50,10 +50,10 @@ impl ReaderFactory for Reader {
         let mut session = Session::open(&settings, task.secrets())?;
         let values = dialect.prepare(&mut session, conditions.values)?;
         let cursor = session.stream(&select.sql, values, &task);
-        let cursor = cursor.map_err(|error| dialect.explain(error, &table))?;
+        let cursor = cursor.map_err(|error| explain(error, &table))?;
         let fetched = task.counter(&ROWS_FETCHED);
         Ok(cursor.map(move |batch| {
-            let batch = batch.map_err(|error| dialect.explain(error, &table))?;
+            let batch = batch.map_err(|error| explain(error, &table))?;
             let leading = select.leading_rows.min(batch.num_rows());
             select.leading_rows -= leading;
             let batch = batch.slice(leading, batch.num_rows() - leading);

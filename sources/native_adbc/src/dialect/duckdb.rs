@@ -1,7 +1,7 @@
 //! DuckDB.
 
 use nativesource::Result;
-use nativesource::arrow::datatypes::Field;
+use nativesource::arrow::datatypes::{DataType, Field};
 
 use super::{BINARY, Dialect, Login, fields};
 use crate::session::Session;
@@ -44,7 +44,18 @@ pub fn describe(session: &mut Session, relation: &str) -> Result<Vec<(Field, Col
             .split('(')
             .next()
             .is_some_and(|it| COMPARABLE.contains(&it));
-        let column = Column::plain(Dialect::DuckDb, &field, comparable);
+        let field = match *field.data_type() {
+            // The driver names the machine's zone.
+            DataType::Timestamp(unit, Some(_)) => {
+                field.with_data_type(DataType::Timestamp(unit, Some("UTC".into())))
+            }
+            _ => field,
+        };
+        let mut column = Column::plain(Dialect::DuckDb, &field, comparable);
+        // The driver passes the bits of these on as a decimal, whether or not they fit one.
+        if let Some(lists) = data_type.trim_start_matches('U').strip_prefix("HUGEINT") {
+            column.value = format!("CAST({} AS DECIMAL(38,0){lists})", column.value);
+        }
         (field, column)
     };
     Ok(fields

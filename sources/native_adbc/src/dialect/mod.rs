@@ -4,12 +4,13 @@ mod duckdb;
 mod postgresql;
 mod sqlite;
 
-use nativesource::Result;
+use nativesource::anyhow::anyhow;
 use nativesource::arrow::array::{ArrayRef, StringArray};
 use nativesource::arrow::datatypes::Field;
 use nativesource::arrow::temporal_conversions::{date32_to_datetime, timestamp_us_to_datetime};
 use nativesource::arrow::util::display::array_value_to_string;
 use nativesource::predicate::Literal;
+use nativesource::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::session::Session;
@@ -185,13 +186,29 @@ impl Dialect {
             _ => None,
         }
     }
+}
 
-    /// Puts a failure that the dialect's own SQL has raised into words.
-    pub fn explain(self, error: nativesource::Error, table: &Table) -> nativesource::Error {
-        match self {
-            Self::Sqlite => sqlite::explain(&error.to_string(), table).unwrap_or(error),
-            _ => error,
-        }
+/// Starts and ends the text with which a query of ours fails on a value that it cannot give.
+const REFUSAL: &str = "~nativesource~";
+
+/// The SQL for that text. `reason` is SQL too.
+fn refusal(position: usize, reason: &str) -> String {
+    format!("'{REFUSAL}{position}{REFUSAL}' || {reason} || '{REFUSAL}'")
+}
+
+/// Puts such a failure into words, and passes on any other.
+pub fn explain(error: Error, table: &Table) -> Error {
+    let message = error.to_string();
+    let mut parts = message.split(REFUSAL).skip(1);
+    let column = parts
+        .next()
+        .and_then(|it| table.columns.get(it.parse::<usize>().ok()?));
+    match column.zip(parts.next()) {
+        Some((column, reason)) => anyhow!(
+            "the column '{}' {reason}, which its type cannot hold. Read it through a query with a CAST",
+            column.name
+        ),
+        None => error,
     }
 }
 

@@ -1,11 +1,13 @@
 //! PostgreSQL.
 
+use std::collections::HashMap;
+
 use nativesource::Result;
 use nativesource::arrow::array::ArrayRef;
 use nativesource::arrow::datatypes::{DataType, Field};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{BINARY, Dialect, Login, Sum, fields};
+use super::{BINARY, Dialect, Login, Sum, fields, refusal};
 use crate::session::Session;
 use crate::table::Column;
 
@@ -31,6 +33,10 @@ const COMPARABLE: [&str; 11] = [
     "timestamptz",
 ];
 const TEXTS: [&str; 2] = ["text", "varchar"];
+/// The driver gives these as they are too.
+const FAITHFUL: [&str; 7] = [
+    "bpchar", "name", "uuid", "json", "jsonb", "time", "interval",
+];
 
 /// The driver takes a user and a password only within its URI, which may also be a list of keywords.
 pub fn login(uri: &str, username: Option<&str>, password: Option<&str>) -> Login {
@@ -59,34 +65,71 @@ pub fn login(uri: &str, username: Option<&str>, password: Option<&str>) -> Login
 pub fn describe(session: &mut Session, relation: &str) -> Result<Vec<(Field, Column)>> {
     // The collation C orders strings by the bytes that the server stores.
     let is_utf8 = session.text("SELECT current_setting('server_encoding')")? == "UTF8";
-    let describe = |field: Field| {
+    let describe = |(position, field): (usize, Field)| {
         let name = field
             .metadata()
             .get("POSTGRESQL:type")
             .map_or("", String::as_str);
-        let decimal = (name == "numeric").then(|| decimal(&field));
-        let comparable = decimal != Some(None)
-            && (COMPARABLE.contains(&name) || (is_utf8 && TEXTS.contains(&name)));
-        let field = match decimal {
-            Some(data_type) => Field::new(field.name(), data_type.unwrap_or(DataType::Utf8), true),
-            None => {
-                let metadata = field
-                    .metadata()
-                    .iter()
-                    .filter(|(key, _)| key.starts_with("ARROW:"));
-                let metadata: Vec<_> = metadata
-                    .map(|(key, value)| (key.clone(), value.clone()))
-                    .collect();
-                field.with_metadata(std::collections::HashMap::from_iter(metadata))
-            }
+        let bare = Dialect::PostgreSql.column(field.name());
+        let (field, value) = represent(&field, name, &bare);
+        let comparable = match field.data_type() {
+            DataType::Utf8 => is_utf8 && TEXTS.contains(&name),
+            _ => COMPARABLE.contains(&name),
         };
-        let column = Column::plain(Dialect::PostgreSql, &field, comparable);
+        let mut column = Column::plain(Dialect::PostgreSql, &field, comparable);
+        column.value = match field.data_type() {
+            DataType::List(_) => one_dimension(&bare, &value, position),
+            _ => value,
+        };
         (field, column)
     };
     Ok(fields(session, relation)?
         .into_iter()
+        .enumerate()
         .map(describe)
         .collect())
+}
+
+/// The field for a column of the type of this name, and the SQL for its values. The driver gives most
+/// other types as the server's own bytes, and `oid` and `money` as other numbers, so they are read as text.
+fn represent(sent: &Field, name: &str, bare: &str) -> (Field, String) {
+    let is_faithful = |name| {
+        name != "numeric"
+            && [&COMPARABLE[..], &TEXTS, &FAITHFUL]
+                .concat()
+                .contains(&name)
+    };
+    let field = |data_type| Field::new(sent.name(), data_type, true);
+    match (sent.data_type(), name.strip_prefix('_')) {
+        _ if name == "numeric" => (field(decimal(sent).unwrap_or(DataType::Utf8)), bare.into()),
+        (DataType::List(_), Some(element)) if !is_faithful(element) => (
+            field(DataType::new_list(DataType::Utf8, true)),
+            format!("CAST({bare} AS text[])"),
+        ),
+        (data_type, element) if is_faithful(element.unwrap_or(name)) => {
+            let extension = sent
+                .metadata()
+                .iter()
+                .filter(|(key, _)| key.starts_with("ARROW:"));
+            let extension =
+                HashMap::from_iter(extension.map(|(key, value)| (key.clone(), value.clone())));
+            (
+                field(data_type.clone()).with_metadata(extension),
+                bare.into(),
+            )
+        }
+        _ => (field(DataType::Utf8), format!("CAST({bare} AS text)")),
+    }
+}
+
+/// Fails on an array of several dimensions, which the driver would flatten. A cast's error quotes its text.
+fn one_dimension(bare: &str, value: &str, position: usize) -> String {
+    let refusal = refusal(
+        position,
+        &format!("'holds an array of ' || array_ndims({bare}) || ' dimensions'"),
+    );
+    let failure = format!("CASE WHEN CAST({refusal} AS boolean) THEN {value} END");
+    format!("CASE WHEN array_ndims({bare}) > 1 THEN {failure} ELSE {value} END")
 }
 
 /// The type of a `numeric` that has a precision. The driver sends its values as text.

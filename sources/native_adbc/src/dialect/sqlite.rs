@@ -2,20 +2,16 @@
 
 use std::path::Path;
 
-use nativesource::anyhow::anyhow;
 use nativesource::arrow::datatypes::{DataType, Field};
-use nativesource::{Error, Result, ensure};
+use nativesource::{Result, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Dialect, Login, Sum};
+use super::{Dialect, Login, Sum, refusal};
 use crate::session::Session;
-use crate::table::{Column, Kind, Table};
+use crate::table::{Column, Kind};
 
 /// How many values decide the type of a column that declares none.
 const SAMPLE: usize = 1000;
-
-/// Starts the text with which a query fails on a value of the wrong type.
-const STRAY: &str = "nativesource stray";
 
 pub fn login(uri: &str) -> Result<Login> {
     let uri = if uri.starts_with("file:") {
@@ -117,18 +113,12 @@ fn checked(bare: &str, data_type: &DataType, position: usize) -> String {
         ),
     };
     // Only a trigger can raise an error, but a bad JSON path is quoted in one.
-    let failure = format!("json_extract('{{}}', '{STRAY} {position} ' || typeof({bare}) || ' ')");
-    format!("CASE WHEN {fits} THEN {value} WHEN {bare} IS NOT NULL THEN {failure} END")
-}
-
-pub fn explain(message: &str, table: &Table) -> Option<Error> {
-    let mut words = message.split_once(STRAY)?.1.split_whitespace();
-    let column = table.columns.get(words.next()?.parse::<usize>().ok()?)?;
-    Some(anyhow!(
-        "the column '{}' holds a value of SQLite's class {}, which its type cannot hold. Read it through a query with a CAST",
-        column.name,
-        words.next()?
-    ))
+    let refusal = refusal(
+        position,
+        &format!("'holds a value of the class ' || typeof({bare})"),
+    );
+    let failure = format!("json_extract('{{}}', {refusal})");
+    format!("CASE WHEN {fits} THEN {value} WHEN typeof({bare}) <> 'null' THEN {failure} END")
 }
 
 /// SQLite fails where a sum leaves 64 bits.
