@@ -89,7 +89,7 @@ class JoinKeysTest extends ReplacingTest {
     spark.conf().set(ADAPTIVE, seed % 2 == 0);
     spark.conf().set("spark.sql.codegen.wholeStage", random.nextInt(4) > 0);
     spark.conf().set(OPEN_COST, 1000);
-    spark.conf().set("spark.sql.adaptive.autoBroadcastJoinThreshold", random.nextInt(2) * 9999);
+    spark.conf().set("spark.sql.adaptive.autoBroadcastJoinThreshold", random.nextInt(2) * 9999L);
     String query = randomQuery(random);
     List<String> expected = texts(spark.sql(query));
     if (random.nextBoolean()) {

@@ -46,7 +46,7 @@ final class PostgresServer {
   private final int port;
 
   private PostgresServer() throws IOException {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = socket.getLocalPort();
     }
     String prefix = Database.INSTALLED.resolve("postgresql").toString();
