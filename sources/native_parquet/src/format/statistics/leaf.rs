@@ -79,7 +79,7 @@ impl<'a> LeafStatistics<'a> {
         let plain = match (value, self.leaf.column.physical) {
             (&Value::Integer(number), Physical::INT32) => (number as i32).as_bytes().to_vec(),
             (&Value::Integer(number), Physical::INT64) => (number as i64).as_bytes().to_vec(),
-            (&Value::Float(number), _) if number == 0.0 => return None,
+            (&Value::Float(0.0), _) => return None,
             (&Value::Float(number), Physical::FLOAT) => (number as f32).as_bytes().to_vec(),
             (&Value::Float(number), Physical::DOUBLE) => number.as_bytes().to_vec(),
             (Value::Bytes(bytes), Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY) => {
