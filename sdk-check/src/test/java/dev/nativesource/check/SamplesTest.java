@@ -14,7 +14,9 @@ import static dev.nativesource.check.Check.FRESH_PROCESS;
 import static dev.nativesource.check.Check.HOST_READS;
 import static dev.nativesource.check.Check.HOST_WRITES;
 import static dev.nativesource.check.Check.METRICS;
+import static dev.nativesource.check.Check.NESTED_FIELDS;
 import static dev.nativesource.check.Check.OVERWRITE;
+import static dev.nativesource.check.Check.PARTITION_LAYOUT;
 import static dev.nativesource.check.Check.PREDICATES;
 import static dev.nativesource.check.Check.PROJECTIONS;
 import static dev.nativesource.check.Check.RUNTIME_FILTERS;
@@ -126,6 +128,9 @@ class SamplesTest {
         METRICS,
         STREAM_REPLAY,
         ADMISSION_CONTROL);
+    if (name.equals("cpp_range")) {
+      Runs.assertPasses(report, AGGREGATES, PARTITION_LAYOUT);
+    }
   }
 
   @Test
@@ -140,6 +145,7 @@ class SamplesTest {
         VERSION_1_HOST,
         PREDICATES,
         EXACT_FILTERS,
+        NESTED_FIELDS,
         AGGREGATES,
         TOP_N,
         RUNTIME_FILTERS,
@@ -150,6 +156,20 @@ class SamplesTest {
         ABORT,
         OVERWRITE,
         FILE_WRITES);
+  }
+
+  @Test
+  void nativeParquetPassesWithDirectoriesAsKeys() throws SQLException, IOException {
+    Path table = directory.resolve("table");
+    for (String value : List.of("a", "b", "__HIVE_DEFAULT_PARTITION__")) {
+      Path part = Files.createDirectories(table.resolve("key=" + value));
+      Files.move(parquet("FROM range(20) AS numbers(id)"), part.resolve("part.parquet"));
+    }
+    Map<String, String> options = Map.of("path", table.toString(), "partitionBytes", "8000");
+
+    Report report = sample("native_parquet", options).only(AGGREGATES, PARTITION_LAYOUT).run();
+
+    Runs.assertPasses(report, AGGREGATES, PARTITION_LAYOUT);
   }
 
   @Test
