@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Base64;
@@ -204,6 +205,35 @@ class CatalogTest {
           .doesNotContain(spellings());
     }
     assertThat(Trino.rows("SELECT * FROM system.metadata.catalogs").toString())
+        .doesNotContain(spellings());
+  }
+
+  @Test
+  void aSecretIsInNoLog() throws IOException {
+    Path tables = Files.createDirectory(directory.resolve(SECRET));
+    Path file = tables.resolve("ids.arrow");
+    ReferenceSource.write(file, Id.class, List.of(List.of(new Id(1), new Id(2))));
+    Map<String, String> properties = Reference.properties(file, "password", SECRET);
+    properties.put("source", ReferenceSource.NAME);
+    properties.put("option.path", tables.toString());
+    properties.put("option.password", SECRET);
+    properties.put("table.lost.source", ReferenceSource.NAME);
+    properties.put("table.lost.option.path", tables.resolve("lost.arrow").toString());
+    properties.put("table.lost.option.password", SECRET);
+
+    String log =
+        Trino.logOf(
+            () -> {
+              String catalog = Trino.catalog(properties);
+              Trino.rows(
+                  "SELECT id FROM %1$s.t UNION ALL SELECT sum(id) FROM %1$s.ids"
+                      .formatted(catalog + ".default"));
+              Trino.rows("SELECT * FROM " + catalog + ".information_schema.columns");
+              Trino.assertFails("SELECT * FROM " + catalog + ".default.lost");
+            });
+
+    assertThat(log)
+        .contains("Cannot list the columns of default.lost", "is QUEUED")
         .doesNotContain(spellings());
   }
 

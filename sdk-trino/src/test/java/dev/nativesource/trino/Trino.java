@@ -1,6 +1,7 @@
 package dev.nativesource.trino;
 
 import static io.trino.testing.TestingSession.testSessionBuilder;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +22,7 @@ import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
 import io.trino.testing.StandaloneQueryRunner;
 import io.trino.testing.TestingConnectorSession;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,6 +33,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.assertj.core.api.AbstractThrowableAssert;
 
 /** The server that the tests share. It ends with the JVM. */
@@ -142,6 +149,28 @@ final class Trino {
 
   static AbstractThrowableAssert<?, ? extends Throwable> assertFails(String sql) {
     return assertThatThrownBy(() -> rows(sql)).isInstanceOf(QueryFailedException.class);
+  }
+
+  /** Returns what the server logs during an action at the debug level, with stack traces. */
+  static String logOf(Runnable action) {
+    Logger root = Logger.getLogger("");
+    Level level = root.getLevel();
+    List<Handler> consoles = List.of(root.getHandlers());
+    var text = new ByteArrayOutputStream();
+    var recorder = new StreamHandler(text, new SimpleFormatter());
+    recorder.setLevel(Level.ALL);
+    consoles.forEach(root::removeHandler);
+    root.addHandler(recorder);
+    root.setLevel(Level.FINE);
+    try {
+      action.run();
+    } finally {
+      root.setLevel(level);
+      root.removeHandler(recorder);
+      consoles.forEach(root::addHandler);
+      recorder.close();
+    }
+    return text.toString(UTF_8);
   }
 
   /** Cancels the running query that has this text. */
