@@ -54,6 +54,18 @@ class SourceWorkTest {
   }
 
   @Test
+  void aColumnAndItsCastAreAggregatedSideBySide() {
+    String query =
+        """
+        SELECT shop, CAST(shop AS bigint), max(shop), max(CAST(shop AS bigint)), count(*)
+        FROM %s WHERE shop = 3 OR shop = 4 GROUP BY 1, 2"""
+            .formatted(Reference.table(file));
+    assertThat(Trino.explain(query)).contains("groupBy=[shop");
+    assertThat(Trino.rows(query))
+        .containsExactlyInAnyOrder(List.of(3L, 3L, 3L, 3L, 100L), List.of(4L, 4L, 4L, 4L, 100L));
+  }
+
+  @Test
   void anAggregateThatTheLibraryDeclinesKeepsItsSplits() {
     String table = Reference.table(file, "off", "filters");
     assertThat(Trino.explain("SELECT count(*) FROM " + table + " WHERE shop = 1"))
