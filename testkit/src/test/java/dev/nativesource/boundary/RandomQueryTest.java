@@ -2,7 +2,6 @@ package dev.nativesource.boundary;
 
 import static dev.nativesource.error.ErrorCode.LIMIT_EXCEEDED;
 import static dev.nativesource.predicate.Predicates.column;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nativesource.NativeSource;
@@ -14,6 +13,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import dev.nativesource.schema.StoredAs;
+import dev.nativesource.testlibrary.Oracle;
 import dev.nativesource.testlibrary.ReferenceSource;
 import dev.nativesource.value.RecordBatches;
 import java.io.IOException;
@@ -22,15 +22,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -78,6 +74,7 @@ class RandomQueryTest extends BoundaryTest {
       Map<String, Inner> map) {}
 
   private static final SourceSchema SCHEMA = RecordBatches.schemaOf(Row.class);
+  private static final Oracle ORACLE = new Oracle(SCHEMA);
   private static final List<ColumnReference> NUMBERS =
       paths("id tiny small large single wide price huge outer.amount outer.inner.ratio");
   private static final List<ColumnReference> COMPARABLE =
@@ -127,7 +124,9 @@ class RandomQueryTest extends BoundaryTest {
         ColumnReference amount = column("outer", "amount");
         List<List<Object>> rows =
             table.stream()
-                .filter(row -> !filtered || (value(row, amount) instanceof Long it && it > least))
+                .filter(
+                    row ->
+                        !filtered || (ORACLE.value(row, amount) instanceof Long it && it > least))
                 .toList();
         List<Scan> scans =
             sources.stream()
@@ -153,26 +152,11 @@ class RandomQueryTest extends BoundaryTest {
     aggregates.addAll(some(3, () -> Aggregate.of(Aggregate.Kind.SUM, pick(NUMBERS))));
     aggregates.add(
         Aggregate.of(Aggregate.Kind.COUNT, pick(paths("text outer outer.inner.ratio list"))));
-    Map<List<Object>, List<List<Object>>> groups = new HashMap<>();
-    if (groupBy.isEmpty()) {
-      groups.put(List.of(), new ArrayList<>());
-    }
-    rows.forEach(
-        row -> groups.computeIfAbsent(values(row, groupBy), key -> new ArrayList<>()).add(row));
-    Set<List<Object>> expected = new HashSet<>();
-    boolean overflows = false;
-    try {
-      groups.forEach(
-          (key, members) ->
-              expected.add(
-                  Stream.concat(key.stream(), aggregates.stream().map(it -> compute(it, members)))
-                      .toList()));
-    } catch (ArithmeticException e) {
-      overflows = true;
-    }
+    var answer = ORACLE.aggregate(rows, groupBy, aggregates);
+    Set<List<Object>> expected = new HashSet<>(answer.orElse(List.of()));
     for (Scan scan : scans) {
       Scan query = scan.aggregate(groupBy, aggregates);
-      if (overflows) {
+      if (answer.isEmpty()) {
         assertFails(LIMIT_EXCEEDED, () -> rows(query), "sum(", "overflows");
       } else {
         List<List<Object>> found = rows(query);
@@ -185,37 +169,6 @@ class RandomQueryTest extends BoundaryTest {
     }
   }
 
-  private static Object compute(Aggregate aggregate, List<List<Object>> rows) {
-    if (aggregate.column().isEmpty()) {
-      return (long) rows.size();
-    }
-    List<Object> values =
-        rows.stream()
-            .map(row -> value(row, aggregate.column().get()))
-            .filter(Objects::nonNull)
-            .toList();
-    return switch (aggregate.kind()) {
-      case COUNT -> (long) values.size();
-      case MIN -> values.stream().min(RandomQueryTest::compare).orElse(null);
-      case MAX -> values.stream().max(RandomQueryTest::compare).orElse(null);
-      case SUM -> values.isEmpty() ? null : sum(values);
-    };
-  }
-
-  private static Object sum(List<Object> values) {
-    if (values.get(0) instanceof Float || values.get(0) instanceof Double) {
-      return values.stream().map(it -> ((Number) it).doubleValue()).reduce(0.0, Double::sum);
-    }
-    BigDecimal total =
-        values.stream()
-            .map(it -> new BigDecimal(it.toString()))
-            .reduce(BigDecimal.ZERO, BigDecimal::add);
-    if (total.precision() > 38) {
-      throw new ArithmeticException();
-    }
-    return values.get(0) instanceof Long ? (Object) total.longValueExact() : total;
-  }
-
   private void checkTopN(List<Scan> scans, List<List<Object>> rows, int limit) {
     List<SortKey> order =
         new ArrayList<>(
@@ -223,20 +176,11 @@ class RandomQueryTest extends BoundaryTest {
                 4,
                 () -> new SortKey(pick(COMPARABLE), random.nextBoolean(), random.nextBoolean())));
     order.add(new SortKey(column("id"), random.nextBoolean(), false));
-    List<Comparator<List<Object>>> keys = new ArrayList<>();
-    for (SortKey key : order) {
-      Comparator<Object> values = RandomQueryTest::compare;
-      values = key.descending() ? values.reversed() : values;
-      keys.add(
-          Comparator.comparing(
-              row -> value(row, key.column()),
-              key.nullsFirst() ? Comparator.nullsFirst(values) : Comparator.nullsLast(values)));
-    }
     List<String> selected =
         random.nextBoolean() ? SCHEMA.names() : some(4, () -> pick(SCHEMA.names()));
     List<List<Object>> expected =
         rows.stream()
-            .sorted(keys.stream().reduce(Comparator::thenComparing).orElseThrow())
+            .sorted(ORACLE.order(order))
             .limit(limit)
             .map(
                 row ->
@@ -294,35 +238,6 @@ class RandomQueryTest extends BoundaryTest {
         : parts.stream()
             .map(it -> prune(Collections.singletonList(it), children, wanted.children().get(0)))
             .toList();
-  }
-
-  private static List<Object> values(List<Object> row, List<ColumnReference> columns) {
-    return columns.stream().map(column -> value(row, column)).toList();
-  }
-
-  /** Returns a column or a field, with 0.0 for -0.0. */
-  private static Object value(List<Object> row, ColumnReference column) {
-    Object value = row;
-    List<Column> fields = SCHEMA.columns();
-    for (String name : column.path()) {
-      int position = 0;
-      while (!fields.get(position).name().equals(name)) {
-        position++;
-      }
-      value = value == null ? null : ((List<?>) value).get(position);
-      fields = fields.get(position).children();
-    }
-    if (value instanceof Float single) {
-      return single + 0f;
-    }
-    return value instanceof Double wide ? (Object) (wide + 0.0) : value;
-  }
-
-  @SuppressWarnings("unchecked") // Both are of one column.
-  private static int compare(Object left, Object right) {
-    return left instanceof String text
-        ? Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8))
-        : ((Comparable<Object>) left).compareTo(right);
   }
 
   private Row row(long id) {

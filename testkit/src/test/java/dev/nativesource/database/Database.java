@@ -31,6 +31,10 @@ public record Database(String driver, String uri) {
   /** Has characters that a URI or a connection string must escape. */
   public static final String PASSWORD = "c0rrect h@rse/'&%41\\";
 
+  /** Gives PostgreSQL the collation {@code blind}, which ignores case and accents. */
+  public static final String CREATE_BLIND =
+      "create collation blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)";
+
   private static final String EXECUTE =
       """
       import sys
@@ -63,6 +67,19 @@ public record Database(String driver, String uri) {
     String name = "test" + CREATED.incrementAndGet();
     new Database("postgresql", PostgresServer.uri("postgres")).query("create database " + name);
     return new Database("postgresql", PostgresServer.uri(name));
+  }
+
+  /** Creates a database with the table {@code shop.sales}, whose cities compare without case. */
+  public static Database postgresqlShop() {
+    return postgresql()
+        .execute(
+            "create schema shop",
+            CREATE_BLIND,
+            "create table shop.sales (id bigint, city text collate blind, price numeric(10,2))",
+            """
+            insert into shop.sales values
+            (1, 'Oslo', 1.25), (2, 'oslo', 2.5), (3, 'Rome', 3), (4, 'Oslo', 4), (5, null, null)
+            """);
   }
 
   /** Runs statements in another process. */
