@@ -95,7 +95,7 @@
       <version>${hadoop.aws.sdk.version}</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- For its S3 server. -->
+    <!-- For its S3 server and its databases. -->
     <dependency>
       <groupId>dev.nativesource</groupId>
       <artifactId>nativesource-testkit</artifactId>
