@@ -30,16 +30,23 @@ public record NativeTable(
 
   /**
    * Returns how this machine finds the library, where it runs it, and the files that it lends it.
+   * It also supplies the secrets, which no stored partition has.
    */
   public Discovery discovery() {
     return ClusterSettings.discovery()
         .withDirectories(paths(directories))
         .withPackages(paths(packages))
-        .withFileIO(new FlinkFileIO());
+        .withFileIO(new FlinkFileIO())
+        .withSecrets(options);
   }
 
   private static List<Path> paths(List<String> names) {
     return names.stream().map(Path::of).toList();
+  }
+
+  /** Returns the same source with these options in place of its own. */
+  public NativeTable withOptions(Map<String, String> other) {
+    return new NativeTable(source, other, directories, packages);
   }
 
   /** Opens the source on this machine. The caller closes it. */

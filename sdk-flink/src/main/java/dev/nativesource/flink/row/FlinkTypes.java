@@ -8,9 +8,12 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.ColumnType;
 import dev.nativesource.schema.SourceSchema;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.flink.table.api.ValidationException;
@@ -175,6 +178,28 @@ public final class FlinkTypes {
     } catch (ValidationException e) {
       return Optional.of(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** Returns why Flink cannot read them, by name, for the columns that it cannot. */
+  public static Map<String, String> refusals(SourceSchema schema) {
+    Map<String, String> refusals = new LinkedHashMap<>();
+    Set<String> names = new HashSet<>();
+    for (Column column : schema.columns()) {
+      String name = column.name();
+      refusal(column).ifPresent(reason -> refusals.put(name, reason));
+      if (!names.add(name)) {
+        refusals.put(name, "Column " + name + " is ambiguous: several have that name");
+      }
+    }
+    return refusals;
+  }
+
+  /** Returns the columns that have no {@linkplain #refusals refusal}. */
+  public static RowType usableColumns(SourceSchema schema) {
+    Set<String> refused = refusals(schema).keySet();
+    return toRowType(
+        new SourceSchema(
+            schema.columns().stream().filter(column -> !refused.contains(column.name())).toList()));
   }
 
   private static List<RowType.RowField> toFields(List<Column> columns, String prefix) {

@@ -45,7 +45,7 @@ import org.apache.flink.table.types.logical.TimeType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * An Arrow vector's buffers, copied whole to the heap. Immutable.
+ * An Arrow vector's buffers, copied whole to the heap. Immutable once its batch is complete.
  *
  * <p>Flink never says when it is done with a record, and its strings must be heap arrays anyway. A
  * row over these columns is valid for as long as anybody holds it. One class serves every type, so
@@ -86,11 +86,11 @@ public final class HeapColumnVector
    */
   private final long largest;
 
-  private final boolean hasNulls;
   private final boolean isDuration;
   private final boolean isTime;
   private final boolean isNanoseconds;
   private final VectorizedColumnBatch children;
+  private boolean hasNulls;
   private byte[] validity = {};
   private byte[] bytes = {};
   private short[] shorts = {};
@@ -230,6 +230,20 @@ public final class HeapColumnVector
 
   private static boolean isSet(byte[] bits, int i) {
     return (bits[i >>> 3] & (1 << (i & 7))) != 0;
+  }
+
+  /** Returns a field of this struct as a column, which is null wherever the struct is. */
+  public HeapColumnVector extractField(int index) {
+    var field = (HeapColumnVector) children.columns[index];
+    if (hasNulls && field.hasNulls) {
+      for (int i = 0; i < validity.length; i++) {
+        field.validity[i] &= validity[i];
+      }
+    } else if (hasNulls) {
+      field.validity = validity.clone();
+      field.hasNulls = true;
+    }
+    return field;
   }
 
   @Override

@@ -4,7 +4,10 @@ import dev.nativesource.Capability;
 import dev.nativesource.NativeSource;
 import dev.nativesource.flink.ClusterSettings;
 import dev.nativesource.flink.NativeTable;
+import dev.nativesource.predicate.ColumnReference;
 import dev.nativesource.predicate.Predicate;
+import dev.nativesource.scan.Aggregate;
+import dev.nativesource.scan.PartitionAttributes;
 import dev.nativesource.scan.ReadOptions;
 import dev.nativesource.scan.Reader;
 import dev.nativesource.scan.Statistics;
@@ -12,6 +15,8 @@ import dev.nativesource.stream.MicroBatchStream;
 import java.io.Serial;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -71,6 +76,49 @@ public final class NativeFlinkSource
     return new NativeFlinkSource(query.select(columns), polling, fullChecks);
   }
 
+  /**
+   * Returns columns and fields of structs side by side. A field of a null struct is null.
+   *
+   * @param paths for each, its index in {@link #rowType} and in every struct on the way
+   * @param produced their names and types
+   */
+  public NativeFlinkSource project(int[][] paths, RowType produced) {
+    return new NativeFlinkSource(query.project(paths, produced), polling, fullChecks);
+  }
+
+  /** Returns the source's column or field that is at this index of {@link #rowType}. */
+  public ColumnReference reference(int index) {
+    return query.output().reference(index);
+  }
+
+  /**
+   * Returns a source of partial aggregates, if the library on this machine takes them.
+   *
+   * @param produced the grouping columns, then one for each aggregate. An integer sum wraps around
+   *     in its type.
+   * @param zeroIfEmpty the positions in {@code produced} of sums that are 0 for no values
+   */
+  public Optional<NativeFlinkSource> aggregate(
+      List<ColumnReference> groupBy,
+      List<Aggregate> aggregates,
+      RowType produced,
+      Set<Integer> zeroIfEmpty) {
+    if (polling != null) {
+      return Optional.empty();
+    }
+    var partial = PartialAggregates.of(groupBy, aggregates, produced, zeroIfEmpty);
+    try (NativeSource source = query.table().open()) {
+      if (!source.capabilities().contains(Capability.AGGREGATES)) {
+        return Optional.empty();
+      }
+      try (Reader reader = query.scan(source).reader()) {
+        return partial.push(reader)
+            ? Optional.of(new NativeFlinkSource(query.aggregate(partial), null, fullChecks))
+            : Optional.empty();
+      }
+    }
+  }
+
   /** Keeps the rows for which this predicate is true by the SDK's rules, which are not Flink's. */
   public NativeFlinkSource where(Predicate predicate) {
     return new NativeFlinkSource(query.where(predicate), polling, fullChecks);
@@ -99,9 +147,9 @@ public final class NativeFlinkSource
     return new NativeFlinkSource(query, polling, true);
   }
 
-  /** Asks the library on this machine for its estimates. A stream has none. */
+  /** Asks the library on this machine for its estimates. Streams and aggregates have none. */
   public Statistics statistics() {
-    if (polling != null) {
+    if (polling != null || query.reshaped() instanceof PartialAggregates) {
       return Statistics.UNKNOWN;
     }
     try (NativeSource source = query.table().open()) {
@@ -140,8 +188,16 @@ public final class NativeFlinkSource
     try (NativeSource source = query.table().open()) {
       if (polling == null) {
         try (Reader reader = query.scan(source).reader()) {
+          if (query.reshaped() instanceof PartialAggregates partial && !partial.push(reader)) {
+            throw new IllegalStateException(
+                "%s took aggregates when the job was planned, and declines them here. Install the same library on every machine, or turn scan.aggregate-pushdown off"
+                    .formatted(query.table().source()));
+          }
+          List<NativeSourceSplit> splits =
+              NativeSourceSplit.of(0, reader.planExactPartitions(), query);
+          List<PartitionAttributes> attributes = reader.layout().partitions();
           return new ScanEnumerator(
-              context, NativeSourceSplit.of(0, reader.planExactPartitions(), query));
+              context, splits, split -> attributes.get(split.partition().index()).hosts());
         }
       }
       try (MicroBatchStream stream = query.scan(source).stream()) {
@@ -160,7 +216,7 @@ public final class NativeFlinkSource
               .formatted(query.table().source()));
     }
     if (polling == null) {
-      return new ScanEnumerator(context, state.splits());
+      return new ScanEnumerator(context, state.splits(), split -> List.of());
     }
     return new StreamEnumerator(context, query, state, polling);
   }

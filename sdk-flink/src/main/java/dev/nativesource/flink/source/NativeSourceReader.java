@@ -27,7 +27,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.ColumnVector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NativeSourceReader implements SourceReader<RowData, NativeSourceSplit> {
   private final SourceReaderContext context;
-  private final RowType type;
+  private final Output shape;
   private final SourceSchema schema;
   private final String restriction;
   private final Cancellation stop = new Cancellation();
@@ -57,8 +56,8 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
 
   NativeSourceReader(SourceReaderContext context, Query query, boolean fullChecks) {
     this.context = context;
-    type = query.rowType();
-    schema = FlinkTypes.inMicroseconds(FlinkTypes.toSchema(type));
+    shape = query.output();
+    schema = FlinkTypes.inMicroseconds(FlinkTypes.toSchema(shape.read()));
     restriction = query.restriction();
     counters = new MetricCounters(context.metricGroup());
     options =
@@ -80,7 +79,7 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
     OpenSplit(NativeSourceSplit split, SourceOutput<RowData> output) {
       this.split = split;
       this.output = output;
-      cursor = new SplitCursor(split, type, allocator, options);
+      cursor = new SplitCursor(split, shape, allocator, options);
       rowsRead = split.rowsRead();
       fetched = fetch(cursor);
     }
@@ -97,7 +96,7 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
     NativeSourceSplit position() {
       return rowsRead == split.rowsRead()
           ? split
-          : split.at(rowsRead, new ColumnarRowData(batch, row - 1), type);
+          : split.at(rowsRead, new ColumnarRowData(batch, row - 1), shape.rowType());
     }
   }
 
@@ -181,7 +180,11 @@ final class NativeSourceReader implements SourceReader<RowData, NativeSourceSpli
    * Its timestamps may have either unit, which follows the source.
    */
   private void requireOurs(NativeSourceSplit split) {
-    if (!FlinkTypes.inMicroseconds(split.partition().schema()).equals(schema)) {
+    SourceSchema found = FlinkTypes.inMicroseconds(split.partition().schema());
+    // The library decides which columns of partial rows may be null.
+    if (shape instanceof PartialAggregates
+        ? !found.names().equals(schema.names())
+        : !found.equals(schema)) {
       throw new IllegalStateException(
           "Expected restored splits of (%s) but found (%s). Restore the job with the columns that it had"
               .formatted(schema, split.partition().schema()));

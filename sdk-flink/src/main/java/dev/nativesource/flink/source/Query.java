@@ -10,6 +10,7 @@ import dev.nativesource.schema.Column;
 import dev.nativesource.schema.SourceSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a job wants.
@@ -28,6 +30,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param declared the columns that the job knows of, and that Flink has types for
  * @param refusals for each other column that it knows of, why it cannot be used
  * @param selected the names of the columns that it reads
+ * @param reshaped what it makes of those columns, unless it emits them as they are
  * @param filters predicates as JSON
  * @param limit the most rows of one partition
  */
@@ -36,6 +39,7 @@ record Query(
     RowType declared,
     Map<String, String> refusals,
     List<String> selected,
+    @Nullable Output reshaped,
     List<String> filters,
     long limit)
     implements Serializable {
@@ -43,23 +47,18 @@ record Query(
 
   static Query of(NativeTable table, RowType columns) {
     FlinkTypes.toSchema(columns);
-    return new Query(table, columns, Map.of(), columns.getFieldNames(), List.of(), NO_LIMIT);
+    return new Query(table, columns, Map.of(), columns.getFieldNames(), null, List.of(), NO_LIMIT);
   }
 
   static Query of(NativeTable table, SourceSchema inferred) {
-    Map<String, String> refusals = new HashMap<>();
-    Set<String> names = new HashSet<>();
-    for (Column column : inferred.columns()) {
-      String name = column.name();
-      FlinkTypes.refusal(column).ifPresent(reason -> refusals.put(name, reason));
-      if (!names.add(name)) {
-        refusals.put(name, "Column " + name + " is ambiguous: several have that name");
-      }
-    }
-    List<Column> usable =
-        inferred.columns().stream().filter(column -> !refusals.containsKey(column.name())).toList();
-    RowType declared = FlinkTypes.toRowType(new SourceSchema(usable));
-    return new Query(table, declared, refusals, inferred.names(), List.of(), NO_LIMIT);
+    return new Query(
+        table,
+        FlinkTypes.usableColumns(inferred),
+        FlinkTypes.refusals(inferred),
+        inferred.names(),
+        null,
+        List.of(),
+        NO_LIMIT);
   }
 
   Query select(List<String> columns) {
@@ -68,13 +67,13 @@ record Query(
       throw new IllegalArgumentException(
           "Expected columns among " + declared.getFieldNames() + " but found " + columns);
     }
-    return new Query(table, declared, refusals, List.copyOf(columns), filters, limit);
+    return new Query(table, declared, refusals, List.copyOf(columns), null, filters, limit);
   }
 
   Query where(Predicate predicate) {
     requireUsable(predicate.columns());
     List<String> more = Stream.concat(filters.stream(), Stream.of(encode(predicate))).toList();
-    return new Query(table, declared, refusals, selected, more, limit);
+    return new Query(table, declared, refusals, selected, reshaped, more, limit);
   }
 
   /**
@@ -89,15 +88,37 @@ record Query(
   }
 
   Query limit(long rows) {
-    return new Query(table, declared, refusals, selected, filters, rows);
+    return new Query(table, declared, refusals, selected, reshaped, filters, rows);
   }
 
-  /** Returns the selected columns. */
-  RowType rowType() {
+  /** Takes paths of indexes into the selected columns, and the names and types to give them. */
+  Query project(int[][] paths, RowType produced) {
+    RowType input = rowType();
+    if (Arrays.stream(paths).allMatch(path -> path.length == 1)) {
+      List<String> names = input.getFieldNames();
+      return select(Arrays.stream(paths).map(path -> names.get(path[0])).toList());
+    }
+    var fields = FlatFields.of(declared, output().references(paths), produced);
+    return new Query(
+        table, declared, refusals, fields.read().getFieldNames(), fields, filters, limit);
+  }
+
+  Query aggregate(PartialAggregates aggregates) {
+    return new Query(table, declared, refusals, selected, aggregates, filters, limit);
+  }
+
+  Output output() {
+    if (reshaped != null) {
+      return reshaped;
+    }
     requireUsable(selected);
     Map<String, RowType.RowField> fields = new HashMap<>();
     declared.getFields().forEach(field -> fields.put(field.getName(), field));
-    return new RowType(false, selected.stream().map(fields::get).toList());
+    return new Output.Columns(new RowType(false, selected.stream().map(fields::get).toList()));
+  }
+
+  RowType rowType() {
+    return output().rowType();
   }
 
   private void requireUsable(Collection<String> columns) {
@@ -119,7 +140,10 @@ record Query(
     for (Predicate predicate : predicates) {
       scan = scan.where(predicate);
     }
-    return scan.select(selected).limit(limit);
+    return (reshaped instanceof FlatFields flat
+            ? scan.selectFields(flat.references())
+            : scan.select(selected))
+        .limit(limit);
   }
 
   /** Returns text that differs between queries whose partitions may keep other rows. */

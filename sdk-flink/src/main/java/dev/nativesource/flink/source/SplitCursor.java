@@ -1,6 +1,5 @@
 package dev.nativesource.flink.source;
 
-import dev.nativesource.flink.row.HeapColumnVector;
 import dev.nativesource.scan.ReadOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,7 +9,6 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SplitCursor implements AutoCloseable {
   private final NativeSourceSplit split;
-  private final RowType type;
+  private final Output output;
   private final BufferAllocator allocator;
   private final ReadOptions options;
   private @Nullable ArrowReader batches;
@@ -30,9 +28,9 @@ final class SplitCursor implements AutoCloseable {
   record Rows(VectorizedColumnBatch batch, int first) {}
 
   SplitCursor(
-      NativeSourceSplit split, RowType type, BufferAllocator allocator, ReadOptions options) {
+      NativeSourceSplit split, Output output, BufferAllocator allocator, ReadOptions options) {
     this.split = split;
-    this.type = type;
+    this.output = output;
     this.allocator = allocator;
     this.options = options;
     toSkip = split.rowsRead();
@@ -49,7 +47,7 @@ final class SplitCursor implements AutoCloseable {
         int skipped = (int) Math.min(toSkip, root.getRowCount());
         toSkip -= skipped;
         if (toSkip == 0) {
-          VectorizedColumnBatch batch = HeapColumnVector.copyOf(root, type);
+          VectorizedColumnBatch batch = output.copyOf(root);
           if (skipped > 0) {
             requireSameRow(new ColumnarRowData(batch, skipped - 1));
           }
@@ -71,7 +69,7 @@ final class SplitCursor implements AutoCloseable {
   }
 
   private void requireSameRow(RowData row) {
-    if (!split.stoppedAt(row, type)) {
+    if (!split.stoppedAt(row, output.rowType())) {
       throw new IllegalStateException(
           "%s has changed since the checkpoint: its row %d is another. To resume a partition, its library must give the same rows in the same order"
               .formatted(split.partition(), split.rowsRead()));

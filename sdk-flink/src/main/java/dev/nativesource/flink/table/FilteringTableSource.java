@@ -1,14 +1,16 @@
 package dev.nativesource.flink.table;
 
-import dev.nativesource.flink.source.NativeFlinkSource;
 import dev.nativesource.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.expressions.ResolvedExpression;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes filters too. Partitions give exactly the rows of their predicates, so Flink drops the
@@ -20,17 +22,32 @@ import org.jspecify.annotations.Nullable;
  * sees only the result, and a query can compute a string from any column, so a table must ask for
  * this class.
  */
-final class FilteringTableSource extends NativeTableSource implements SupportsFilterPushDown {
-  FilteringTableSource(String name, NativeFlinkSource source, @Nullable Integer parallelism) {
-    super(name, source, parallelism);
+sealed class FilteringTableSource extends NativeTableSource implements SupportsFilterPushDown {
+  /** Takes filters and {@linkplain NativeTableSource.Aggregating aggregates}. */
+  static final class AndAggregating extends FilteringTableSource
+      implements SupportsAggregatePushDown {
+    AndAggregating(NativeTableSource other) {
+      super(other);
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+      return new AndAggregating(this);
+    }
+  }
+
+  FilteringTableSource(NativeTableSource other) {
+    super(other);
   }
 
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
     List<ResolvedExpression> accepted = new ArrayList<>();
     List<ResolvedExpression> remaining = new ArrayList<>();
+    Set<String> columns = topLevelColumns();
     for (ResolvedExpression filter : filters) {
-      Optional<Predicate> predicate = Filters.translate(filter);
+      Optional<Predicate> predicate =
+          Filters.translate(filter).filter(it -> columns.containsAll(it.columns()));
       if (predicate.isPresent()) {
         source = source.where(predicate.get());
         accepted.add(filter);
@@ -42,8 +59,19 @@ final class FilteringTableSource extends NativeTableSource implements SupportsFi
     return Result.of(accepted, remaining);
   }
 
+  /**
+   * The planner calls a projected field {@code a.b} by the name {@code a_b}, as a column may be.
+   */
+  private Set<String> topLevelColumns() {
+    List<String> names = source.rowType().getFieldNames();
+    return IntStream.range(0, names.size())
+        .filter(i -> source.reference(i).path().equals(List.of(names.get(i))))
+        .mapToObj(names::get)
+        .collect(Collectors.toSet());
+  }
+
   @Override
   public DynamicTableSource copy() {
-    return new FilteringTableSource(name, source, parallelism);
+    return new FilteringTableSource(this);
   }
 }

@@ -1,6 +1,7 @@
 package dev.nativesource.flink.table;
 
 import static org.apache.flink.configuration.ConfigOptions.key;
+import static org.apache.flink.configuration.ExecutionOptions.RUNTIME_MODE;
 import static org.apache.flink.table.factories.FactoryUtil.CONNECTOR;
 import static org.apache.flink.table.factories.FactoryUtil.PROPERTY_VERSION;
 import static org.apache.flink.table.factories.FactoryUtil.SINK_PARALLELISM;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
@@ -40,6 +42,10 @@ public final class NativeTableFactory
       key("scan.max-rows-per-micro-batch").longType().defaultValue(Long.MAX_VALUE);
   private static final ConfigOption<Boolean> FILTER_PUSHDOWN =
       key("scan.filter-pushdown").booleanType().defaultValue(false);
+  private static final ConfigOption<Boolean> AGGREGATE_PUSHDOWN =
+      key("scan.aggregate-pushdown").booleanType().defaultValue(false);
+  private static final ConfigOption<Boolean> NESTED_PUSHDOWN =
+      key("scan.nested-pushdown").booleanType().noDefaultValue();
   private static final ConfigOption<Boolean> FULL_CHECKS =
       key("scan.full-checks").booleanType().defaultValue(false);
 
@@ -61,6 +67,8 @@ public final class NativeTableFactory
         POLL_INTERVAL,
         MAX_ROWS,
         FILTER_PUSHDOWN,
+        AGGREGATE_PUSHDOWN,
+        NESTED_PUSHDOWN,
         FULL_CHECKS,
         SOURCE_PARALLELISM,
         SINK_PARALLELISM);
@@ -68,22 +76,37 @@ public final class NativeTableFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    return createSource(context, table(options(context)));
+  }
+
+  /** Reads a table with the columns and the connector's options that the context has. */
+  DynamicTableSource createSource(Context context, NativeTable table) {
     Configuration options = options(context);
     if (options.contains(MAX_ROWS) && !options.contains(POLL_INTERVAL)) {
       throw new ValidationException(
           "%s is for streams, so it needs %s".formatted(MAX_ROWS.key(), POLL_INTERVAL.key()));
     }
-    NativeFlinkSource plain = NativeFlinkSource.of(table(options), columns(context));
+    NativeFlinkSource plain = NativeFlinkSource.of(table, columns(context));
     NativeFlinkSource scan = options.get(FULL_CHECKS) ? plain.withFullChecks() : plain;
     NativeFlinkSource source =
         options
             .getOptional(POLL_INTERVAL)
             .map(interval -> scan.stream(interval, options.get(MAX_ROWS)))
             .orElse(scan);
-    Integer parallelism = options.get(SOURCE_PARALLELISM);
-    return options.get(FILTER_PUSHDOWN)
-        ? new FilteringTableSource(options.get(SOURCE), source, parallelism)
-        : new NativeTableSource(options.get(SOURCE), source, parallelism);
+    // Nested fields change a job's operators, by which a savepoint finds its state.
+    boolean nested =
+        options
+                .getOptional(NESTED_PUSHDOWN)
+                .orElse(context.getConfiguration().get(RUNTIME_MODE) == RuntimeExecutionMode.BATCH)
+            && columns(context).equals(NestedNulls.declare(columns(context)));
+    var base =
+        new NativeTableSource(table.source(), source, options.get(SOURCE_PARALLELISM), nested);
+    if (options.get(FILTER_PUSHDOWN)) {
+      return options.get(AGGREGATE_PUSHDOWN)
+          ? new FilteringTableSource.AndAggregating(base)
+          : new FilteringTableSource(base);
+    }
+    return options.get(AGGREGATE_PUSHDOWN) ? new NativeTableSource.Aggregating(base) : base;
   }
 
   @Override
@@ -100,7 +123,8 @@ public final class NativeTableFactory
     return options;
   }
 
-  private NativeTable table(Configuration options) {
+  /** Returns the source, with the options that are not the connector's own. */
+  NativeTable table(Configuration options) {
     Map<String, String> forLibrary = new HashMap<>(options.toMap());
     Stream.concat(Stream.of(CONNECTOR, PROPERTY_VERSION, SOURCE), optionalOptions().stream())
         .forEach(own -> forLibrary.remove(own.key()));

@@ -1,4 +1,4 @@
-/** The SQL connector {@code native}. */
+/** The SQL connector and the catalog {@code native}. */
 @NullMarked
 package dev.nativesource.flink.table;
 

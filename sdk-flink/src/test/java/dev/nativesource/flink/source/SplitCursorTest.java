@@ -38,7 +38,8 @@ class SplitCursorTest {
       NativeSourceSplit split =
           NativeSourceSplit.SERIALIZER.deserialize(
               NativeSourceSplit.SERIALIZER.getVersion(), stored);
-      try (var cursor = new SplitCursor(split, type, allocator, ReadOptions.defaults())) {
+      try (var cursor =
+          new SplitCursor(split, new Output.Columns(type), allocator, ReadOptions.defaults())) {
         SplitCursor.Rows rows = cursor.next();
         return rows.batch().getLong(rows.first(), 0);
       }
