@@ -17,8 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import java.util.function.Function;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
@@ -152,11 +152,19 @@ class CatalogTest {
 
   @Test
   void aRestoredJobUsesAChangedPassword() throws Exception {
-    Database database = Database.postgresql().execute(
-        "create role rotating login password 'first-password'",
-        "create table ids as select generate_series(0, 9)::bigint as id",
-        "grant select on ids to rotating");
-    Function<String, NativeFlinkSource> ids = password -> NativeFlinkSource.of(Samples.table(Database.SOURCE, database.options("table", "ids", "username", "rotating", "password", password)));
+    Database database =
+        Database.postgresql()
+            .execute(
+                "create role rotating login password 'first-password'",
+                "create table ids as select generate_series(0, 9)::bigint as id",
+                "grant select on ids to rotating");
+    Function<String, NativeFlinkSource> ids =
+        password ->
+            NativeFlinkSource.of(
+                Samples.table(
+                    Database.SOURCE,
+                    database.options(
+                        "table", "ids", "username", "rotating", "password", password)));
     Path out = directory.resolve("out");
     Map<String, String> alone = new HashMap<>(SteeredJob.CHECKPOINTS);
     alone.put("parallelism.default", "1");
@@ -166,7 +174,9 @@ class CatalogTest {
       savepoint = job.savepoint(directory.resolve("savepoints"));
     }
     database.execute("alter role rotating password 'second-password'");
-    try (var job = new SteeredJob(ids.apply("second-password"), jsonl(out), SteeredJob.restoring(savepoint, 1))) {
+    try (var job =
+        new SteeredJob(
+            ids.apply("second-password"), jsonl(out), SteeredJob.restoring(savepoint, 1))) {
       job.finish();
     }
     assertThat(ids(out)).isEqualTo(LongStream.range(0, 10).boxed().toList());
@@ -194,12 +204,11 @@ class CatalogTest {
     assertThat(query(tables, "SELECT MIN(city), MAX(city), SUM(age) FROM c.public.people"))
         .containsExactly(Row.of("A", "a", 7));
     assertThat(tables.explainSql("SELECT SUM(age) FROM c.public.people")).contains("aggregates=[");
-    // A hint that changes an option of the library's could also change the address.
+    // A query that changes an option of the library's gets no secret, and the URI is one.
     assertThatThrownBy(
             () ->
                 query(
-                    tables,
-                    "SELECT age FROM c.public.people /*+ OPTIONS('username' = 'other') */"))
-        .hasStackTraceContaining("no password supplied");
+                    tables, "SELECT age FROM c.public.people /*+ OPTIONS('username' = 'other') */"))
+        .hasStackTraceContaining("the option 'uri' is required");
   }
 }

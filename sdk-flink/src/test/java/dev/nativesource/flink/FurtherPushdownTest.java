@@ -144,10 +144,10 @@ class FurtherPushdownTest {
         "2",
         "m DECIMAL(9, 2), w DECIMAL(38, 0), ts TIMESTAMP(6)",
         samples.withOptions(Map.of("path", file.toString())));
-    assertThat(compare("SELECT SUM(m), MIN(m), MAX(w), MAX(ts) FROM $2"))
-        .contains("aggregates=[");
-    assertThatThrownBy(() -> tables.explainSql("SELECT AVG(m) FROM pushed2")).hasStackTraceContaining("DecimalAvgAggFunction");
-assertThat(tables.explainSql("SELECT SUM(w) FROM pushed2")).doesNotContain("aggregates=[");
+    assertThat(compare("SELECT SUM(m), MIN(m), MAX(w), MAX(ts) FROM $2")).contains("aggregates=[");
+    assertThatThrownBy(() -> tables.explainSql("SELECT AVG(m) FROM pushed2"))
+        .hasStackTraceContaining("DecimalAvgAggFunction");
+    assertThat(tables.explainSql("SELECT SUM(w) FROM pushed2")).doesNotContain("aggregates=[");
   }
 
   @Test
@@ -189,8 +189,7 @@ assertThat(tables.explainSql("SELECT SUM(w) FROM pushed2")).doesNotContain("aggr
   @Test
   void nestedFields() throws Exception {
     assertThat(compare("SELECT a.s.n.z, k, a.s.u, a.s.n.y FROM $ a")).contains("s_n_z");
-    assertThat(compare("SELECT a.s.x, s_x, a.s.n FROM $ a WHERE s_x = 7"))
-        .contains("s_n");
+    assertThat(compare("SELECT a.s.x, s_x, a.s.n FROM $ a WHERE s_x = 7")).contains("s_n");
     compare("SELECT a.s.x, a.s.n.z FROM $ a WHERE a.s.x > 1");
     compare(
         "SELECT a.s.n.z, CAST(NULL AS STRING) FROM $ a UNION ALL SELECT k, CAST(s AS STRING) FROM $");

@@ -1,5 +1,7 @@
 package dev.nativesource.flink.row;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
 import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
@@ -56,7 +58,7 @@ public record SumColumnVector(HeapColumnVector sums, boolean zeroIfEmpty)
   @Override
   public DecimalData getDecimal(int i, int precision, int scale) {
     return sums.isNullAt(i)
-        ? DecimalData.zero(precision, scale)
+        ? requireNonNull(DecimalData.zero(precision, scale))
         : sums.getDecimal(i, precision, scale);
   }
 }

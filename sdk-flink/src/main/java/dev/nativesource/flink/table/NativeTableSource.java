@@ -39,8 +39,9 @@ sealed class NativeTableSource
   private boolean declinedAggregates;
 
   /**
-   * Takes aggregates too. A table must ask for this class, because the planner fails on the average of a decimal and on some counts
-   * of expressions as it prepares its offer to any source that has the interface.
+   * Takes aggregates too. A table must ask for this class, because the planner fails on the average
+   * of a decimal and on some counts of expressions as it prepares its offer to any source that has
+   * the interface.
    */
   static final class Aggregating extends NativeTableSource implements SupportsAggregatePushDown {
     Aggregating(NativeTableSource other) {
