@@ -12,7 +12,7 @@ mod settings;
 mod table;
 mod values;
 
-use std::cell::{OnceCell, RefCell, RefMut};
+use std::cell::OnceCell;
 
 use nativesource::arrow::datatypes::{Schema, SchemaRef};
 use nativesource::predicate::Expression;
@@ -31,26 +31,20 @@ struct Adbc {
     settings: Settings,
     /// With the secrets, which `settings` lacks.
     options: Options,
-    session: RefCell<Option<Session>>,
     described: OnceCell<(Table, SchemaRef)>,
 }
 
 impl Adbc {
-    /// Connects at the first use.
-    fn session(&self) -> Result<RefMut<'_, Session>> {
-        let mut slot = self.session.borrow_mut();
-        let session = match slot.take() {
-            Some(session) => session,
-            None => Session::open(&self.settings, &self.options)?,
-        };
-        Ok(RefMut::map(slot, |slot| slot.insert(session)))
+    /// Each question has a connection of its own, so an idle source holds no lock.
+    fn session(&self) -> Result<Session> {
+        Session::open(&self.settings, &self.options)
     }
 
     fn described(&self) -> Result<&(Table, SchemaRef)> {
         if let Some(described) = self.described.get() {
             return Ok(described);
         }
-        let described = Table::describe(&self.settings, &mut *self.session()?)?;
+        let described = Table::describe(&self.settings, &mut self.session()?)?;
         Ok(self.described.get_or_init(|| described))
     }
 
@@ -77,7 +71,6 @@ impl Source for Adbc {
         Ok(Self {
             settings: Settings::new(options)?,
             options: options.clone(),
-            session: RefCell::default(),
             described: OnceCell::new(),
         })
     }
@@ -135,7 +128,7 @@ impl Scan for Adbc {
 
     fn plan(self, request: &ScanRequest) -> Result<Plan<Reader>> {
         let table = self.table(&request.table_schema)?;
-        let ranges = partitions::plan(&self.settings, &table, &mut *self.session()?)?;
+        let ranges = partitions::plan(&self.settings, &table, &self.options)?;
         let settings = self.settings;
         Ok(Plan::new(Reader { settings, table }, ranges))
     }

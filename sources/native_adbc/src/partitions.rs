@@ -1,7 +1,7 @@
 //! Splitting a table by the values of an integer column.
 
 use nativesource::predicate::{Comparison, Expression, Literal};
-use nativesource::{Context, Result};
+use nativesource::{Context, Options, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::dialect::explain;
@@ -17,7 +17,7 @@ pub struct Range {
     end: Option<i64>,
 }
 
-pub fn plan(settings: &Settings, table: &Table, session: &mut Session) -> Result<Vec<Range>> {
+pub fn plan(settings: &Settings, table: &Table, secrets: &Options) -> Result<Vec<Range>> {
     let Some(name) = &settings.partition_column else {
         return Ok(vec![Range::default()]);
     };
@@ -29,6 +29,7 @@ pub fn plan(settings: &Settings, table: &Table, session: &mut Session) -> Result
             )
         })?
         .key;
+    let mut session = Session::open(settings, secrets)?;
     let bounds = session.texts(&format!(
         "SELECT min({key}), max({key}) FROM {}",
         table.relation

@@ -27,11 +27,8 @@ pub struct Session {
 impl Session {
     pub fn open(settings: &Settings, secrets: &Options) -> Result<Self> {
         let dialect = settings.dialect;
-        let login = dialect.login(
-            secrets.require("uri")?,
-            settings.username.as_deref(),
-            secrets.get("password"),
-        )?;
+        let uri = secrets.require("uri")?;
+        let login = dialect.login(uri, settings.username.as_deref(), secrets.get("password"))?;
         let mut driver = driver::load(&settings.driver)?;
         let options = login.options.iter();
         let options =
@@ -39,7 +36,7 @@ impl Session {
         let connection = driver
             .new_database_with_opts(options)
             .and_then(|database| database.new_connection())
-            .map_err(|error| anyhow!("cannot connect: {}", login.redact(error.message)))?;
+            .map_err(|error| anyhow!("cannot connect: {}", login.redact(error.message, uri)))?;
         let mut session = Self {
             connection,
             dialect,

@@ -42,11 +42,13 @@ impl Login {
         }
     }
 
-    pub fn redact(&self, message: String) -> String {
+    /// `uri` is the user's own.
+    pub fn redact(&self, message: String, uri: &str) -> String {
         let disguises = self.disguises.iter().filter(|(_, text)| !text.is_empty());
-        disguises.fold(message, |message, (key, text)| {
+        let message = disguises.fold(message, |message, (key, text)| {
             message.replace(text, &format!("<{key}>"))
-        })
+        });
+        postgresql::hide_quoted_password(&message, uri)
     }
 }
 

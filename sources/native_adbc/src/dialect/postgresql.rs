@@ -1,6 +1,7 @@
 //! PostgreSQL.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use nativesource::Result;
 use nativesource::arrow::array::ArrayRef;
@@ -11,11 +12,12 @@ use super::{BINARY, Dialect, Login, Sum, fields, refusal};
 use crate::session::Session;
 use crate::table::Column;
 
+/// All in one transaction, since a pooler may give each transaction another client's session.
 pub const PREAMBLE: &[&str] = &[
-    "SET default_transaction_read_only = on",
-    "SET client_encoding = 'UTF8'",
+    "BEGIN READ ONLY",
+    "SET LOCAL client_encoding = 'UTF8'",
     // A scan could otherwise start in the middle, and a host that resumes one counts on its order.
-    "SET synchronize_seqscans = off",
+    "SET LOCAL synchronize_seqscans = off",
 ];
 
 /// Others have rules of their own, such as the padding of `bpchar` and the order of an enum.
@@ -60,6 +62,31 @@ pub fn login(uri: &str, username: Option<&str>, password: Option<&str>) -> Login
         .disguises
         .extend(password.map(|it| ("password", escape(it))));
     login
+}
+
+/// The parts of a URI that may be a password.
+fn password_spans(uri: &str) -> Vec<Range<usize>> {
+    let after = |start: usize, mark: &str| Some(start + uri[start..].find(mark)? + mark.len());
+    let in_userinfo = after(0, "//")
+        .and_then(|user| after(user, ":"))
+        .zip(uri.rfind('@'));
+    let as_keyword = after(0, "password").zip(Some(uri.len()));
+    (in_userinfo.into_iter().chain(as_keyword))
+        .map(|(start, end)| start..end)
+        .collect()
+}
+
+/// The client library quotes the piece of a URI that it cannot parse or resolve, which may start in a password.
+pub fn hide_quoted_password(message: &str, uri: &str) -> String {
+    let spans = password_spans(uri);
+    let is_secret = |piece: &str| {
+        let mut starts = uri.match_indices(piece).map(|(start, _)| start);
+        !piece.is_empty() && starts.any(|start| spans.iter().any(|span| span.contains(&start)))
+    };
+    let pieces = message
+        .split('"')
+        .map(|it| if is_secret(it) { "<password>" } else { it });
+    Vec::from_iter(pieces).join("\"")
 }
 
 pub fn describe(session: &mut Session, relation: &str) -> Result<Vec<(Field, Column)>> {
@@ -150,7 +177,7 @@ fn decimal(field: &Field) -> Option<DataType> {
 }
 
 /// The driver holds the whole result of a query with parameters in memory, and streams any other. So the
-/// values are bound to settings of the session, and the query reads each once.
+/// values are bound to settings of the transaction, and the query reads each once.
 pub fn parameter(number: usize, data_type: &str) -> String {
     let text = format!("current_setting('nativesource.value_{number}')");
     match data_type {
@@ -164,7 +191,7 @@ pub fn set_parameters(session: &mut Session, values: &[ArrayRef]) -> Result<()> 
     for (before, values) in (0..).step_by(MAX_COLUMNS).zip(values.chunks(MAX_COLUMNS)) {
         let calls = (1..=values.len()).map(|index| {
             format!(
-                "set_config('nativesource.value_{}', ${index}, false)",
+                "set_config('nativesource.value_{}', ${index}, true)",
                 before + index
             )
         });

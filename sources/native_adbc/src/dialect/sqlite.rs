@@ -30,7 +30,6 @@ pub fn login(uri: &str) -> Result<Login> {
 
 pub fn describe(session: &mut Session, relation: &str) -> Result<Vec<(Field, Column)>> {
     // A view has the declared types of a query's columns too. It is gone with the connection.
-    session.run("DROP VIEW IF EXISTS temp.nativesource_columns")?;
     session.run(&format!(
         "CREATE TEMP VIEW nativesource_columns AS SELECT * FROM {relation}"
     ))?;

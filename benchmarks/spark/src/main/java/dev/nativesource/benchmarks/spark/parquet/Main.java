@@ -1,6 +1,5 @@
 package dev.nativesource.benchmarks.spark.parquet;
 
-
 import dev.nativesource.benchmarks.Race;
 import dev.nativesource.benchmarks.Result;
 import dev.nativesource.benchmarks.Workspace;
