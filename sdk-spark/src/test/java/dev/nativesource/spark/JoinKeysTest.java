@@ -206,6 +206,14 @@ class JoinKeysTest extends ReplacingTest {
     assertThat(assertDrops(query, ROWS / 4)).doesNotContain("BroadcastHashJoin");
   }
 
+  /** On a busy cluster, the job that collects them may wait behind a long stage. */
+  @Test
+  void theKeysOfAShuffleHaveNoTimeLimit() {
+    spark.conf().set(OPEN_COST, 1000);
+    spark.conf().set("spark.sql.broadcastTimeout", 0);
+    assertDrops("SELECT b.id FROM few f JOIN big b ON f.i = b.i WHERE f.id < 6", ROWS / 4);
+  }
+
   @Test
   void theFileFormatTakesKeysUnlessTheSettingIsOff() {
     views(OURS);

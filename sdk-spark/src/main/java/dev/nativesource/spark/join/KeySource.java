@@ -1,12 +1,15 @@
 package dev.nativesource.spark.join;
 
+import dev.nativesource.spark.Errors;
 import dev.nativesource.spark.SparkKeys;
 import dev.nativesource.spark.version.Scala;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -125,15 +128,25 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
       return Optional.empty();
     }
     List<Expression> keys = List.of(reference(0, key));
-    SparkPlan table = table(stage, ((BoundReference) key).ordinal(), keys);
-    return Optional.of(new BroadcastKeys(table.executeBroadcast(), inTable(keys, 0), column));
+    BroadcastExchangeExec table = table(stage, ((BoundReference) key).ordinal(), keys);
+    return Optional.of(new BroadcastKeys(collect(table), inTable(keys, 0), column));
+  }
+
+  /** Sets no time limit, as adaptive execution does not: the job may wait behind a long stage. */
+  private static Broadcast<?> collect(BroadcastExchangeExec table) {
+    table.prepare();
+    try {
+      return table.relationFuture().get();
+    } catch (ExecutionException | InterruptedException e) {
+      throw Errors.rethrow(e);
+    }
   }
 
   /** Returns a broadcast of one column of a shuffle, which all scans that wait for it share. */
-  private static synchronized SparkPlan table(
+  private static synchronized BroadcastExchangeExec table(
       ShuffleQueryStageExec stage, int column, List<Expression> keys) {
     var shuffle = (SparkPlan) stage.shuffle();
-    var tag = new TreeNodeTag<SparkPlan>(KeySource.class.getName() + column);
+    var tag = new TreeNodeTag<BroadcastExchangeExec>(KeySource.class.getName() + column);
     if (shuffle.getTagValue(tag).isEmpty()) {
       NamedExpression shuffled = stage.output().apply(column);
       var mode =
