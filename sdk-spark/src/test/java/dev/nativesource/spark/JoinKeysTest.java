@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation$;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.util.Utils;
@@ -212,6 +214,29 @@ class JoinKeysTest extends ReplacingTest {
     spark.conf().set(OPEN_COST, 1000);
     spark.conf().set("spark.sql.broadcastTimeout", 0);
     assertDrops("SELECT b.id FROM few f JOIN big b ON f.i = b.i WHERE f.id < 6", ROWS / 4);
+  }
+
+  @Test
+  void longKeysOfAShuffleAreNotCollected() {
+    spark.conf().set(OPEN_COST, 1000);
+    spark
+        .conf()
+        .set(
+            "spark.sql.adaptive.optimizer.excludedRules",
+            AQEPropagateEmptyRelation$.MODULE$.ruleName());
+    assertThat(jobsWithKeysOf(6_000_000)).isEqualTo(jobsWithKeysOf(1) - 1);
+  }
+
+  private int jobsWithKeysOf(int letters) {
+    String query =
+        """
+        SELECT b.id FROM (SELECT repeat(CAST(id AS string), %d) text FROM few WHERE id < 6) f
+        JOIN big b ON f.text = b.text"""
+            .formatted(letters);
+    DAGScheduler scheduler = spark.sparkContext().dagScheduler();
+    int before = scheduler.numTotalJobs();
+    assertThat(replaced(() -> texts(spark.sql(query)))).isEmpty();
+    return scheduler.numTotalJobs() - before;
   }
 
   @Test

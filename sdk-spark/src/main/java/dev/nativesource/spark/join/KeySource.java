@@ -16,6 +16,8 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -54,6 +56,9 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
   private static final long MAX_SHUFFLED_FILE_BYTES = 1L << 30;
 
   private static final long MAX_SHUFFLED_ROWS = BroadcastKeys.MAX_BYTES / Long.BYTES;
+
+  /** Keys of any length are collected on the driver only from a shuffle of at most this size. */
+  private static final long MAX_SHUFFLED_BYTES = 4 * BroadcastKeys.MAX_BYTES;
 
   /** To collect one key from a shuffle costs about as much as to scan and join so many bytes. */
   private static final long BYTES_PER_KEY = 64;
@@ -124,12 +129,18 @@ record KeySource(SparkPlan plan, Expression key, String name, boolean selective,
     }
     long most = Math.min(MAX_SHUFFLED_ROWS, scan.relation().sizeInBytes() / BYTES_PER_KEY);
     if (!(plan.collectLeaves().head() instanceof ShuffleQueryStageExec stage
-        && stage.getRuntimeStatistics().rowCount().exists(rows -> rows.longValue() <= most))) {
+        && fits(stage.getRuntimeStatistics(), most))) {
       return Optional.empty();
     }
     List<Expression> keys = List.of(reference(0, key));
     BroadcastExchangeExec table = table(stage, ((BoundReference) key).ordinal(), keys);
     return Optional.of(new BroadcastKeys(collect(table), inTable(keys, 0), column));
+  }
+
+  private boolean fits(Statistics shuffle, long mostRows) {
+    return shuffle.rowCount().exists(rows -> rows.longValue() <= mostRows)
+        && (UnsafeRow.isFixedLength(key.dataType())
+            || shuffle.sizeInBytes().longValue() <= MAX_SHUFFLED_BYTES);
   }
 
   /** Sets no time limit, as adaptive execution does not: the job may wait behind a long stage. */
