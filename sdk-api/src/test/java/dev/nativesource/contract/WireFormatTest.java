@@ -265,6 +265,11 @@ class WireFormatTest {
         1 name string
         2 description string
         3 unit MetricUnit
+        4 scope MetricScope
+      MetricScope
+        0 METRIC_SCOPE_ALL enum-value
+        1 METRIC_SCOPE_READS enum-value
+        2 METRIC_SCOPE_WRITES enum-value
       MetricUnit
         0 METRIC_UNIT_COUNT enum-value
         1 METRIC_UNIT_BYTES enum-value

@@ -174,6 +174,9 @@ class AdbcConnectionTest extends AdbcTest {
               List.of("username", "stranger"),
               List.of("uri", database.uri() + "_absent"),
               List.of("uri", database.uri() + "?%zz"),
+              List.of("uri", database.uri().replace("//", "//user:" + TELLTALE + "%off@")),
+              List.of("uri", database.uri() + "?password=" + TELLTALE + "%off"),
+              List.of("uri", "host=127.0.0.1 password=first " + TELLTALE),
               List.of("table", PASSWORD))) {
         catchThrowable(() -> rows(database, "table", "one", wrong.get(0), wrong.get(1)))
             .printStackTrace(new PrintWriter(seen));
