@@ -122,7 +122,8 @@ impl Scan for Adbc {
     fn runtime_filter_columns(&self, schema: &Schema) -> Vec<Vec<String>> {
         let columns = self.table(schema).map(|table| table.columns);
         (columns.into_iter().flatten())
-            .filter_map(|column| column.kind.map(|_| vec![column.name]))
+            .filter(|column| column.kind.is_some() && schema.index_of(&column.name).is_ok())
+            .map(|column| vec![column.name])
             .collect()
     }
 

@@ -33,6 +33,8 @@ impl Settings {
             "query",
             "partitionColumn",
             "partitions",
+            // Spark gives each table of its own catalog a location.
+            "path",
         ])?;
         options.require("uri")?;
         let driver = options.require("driver")?;

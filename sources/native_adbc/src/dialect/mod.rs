@@ -207,7 +207,7 @@ pub fn explain(error: Error, table: &Table) -> Error {
         .and_then(|it| table.columns.get(it.parse::<usize>().ok()?));
     match column.zip(parts.next()) {
         Some((column, reason)) => anyhow!(
-            "the column '{}' {reason}, which its type cannot hold. Read it through a query with a CAST",
+            "the column '{}' {reason}, which its type cannot hold. Give a query that converts such values, or makes them null with NULLIF",
             column.name
         ),
         None => error,

@@ -29,6 +29,19 @@ class PostgresqlTest extends ReferenceTest {
     check("SELECT id FROM db.shop.sales ORDER BY city DESC LIMIT 1", "[2]");
   }
 
+  @Test
+  void aTableWithALocationMayDeclareSomeOfTheColumns() {
+    var options = Database.postgresqlShop().options("namespace", "shop", "table", "sales");
+    Dataset<Row> prices =
+        spark
+            .read()
+            .format(Database.SOURCE)
+            .schema("price decimal(10,2)")
+            .options(options)
+            .load(directory.toString());
+    assertThat(sorted(prices.where("price = 2.5"))).containsExactly("[2.50]");
+  }
+
   private void check(String sql, String... rows) {
     Dataset<Row> query = spark.sql(sql);
     assertThat(sorted(query)).containsExactlyInAnyOrder(rows);
