@@ -103,6 +103,7 @@ class ArchiveIT {
             ".predicate",
             ".scan",
             ".schema",
+            ".secret",
             ".stream",
             ".value",
             ".write");
@@ -133,7 +134,7 @@ class ArchiveIT {
   void eachPackageIsAModule() {
     assertThat(ModuleFinder.of(home.resolve("packages")).findAll())
         .extracting(module -> module.descriptor().name())
-        .hasSize(6)
+        .hasSize(7)
         .allMatch(name -> name.startsWith("dev.nativesource.source."));
   }
 
